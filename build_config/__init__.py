@@ -1,0 +1,11 @@
+"""How the compiled modules are built.
+
+modes.py    release or debug, from NDREDUCE_BUILD
+openmp.py   the OpenMP probe, and NDREDUCE_OPENMP
+targets.py  the CPU targets, each of which gets its own copy of the kernels
+command.py  the setuptools command that puts these together
+"""
+
+from .command import BuildExtensions, extensions
+
+__all__ = ["BuildExtensions", "extensions"]

@@ -1,0 +1,26 @@
+"""The build modes and their compiler flags."""
+
+import os
+from typing import NamedTuple
+
+# Fusing a multiply with an add would give other bits on targets that have the instruction.
+# Python's own flags include -fwrapv and -DNDEBUG; those below come later and win.
+COMMON = ("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-Wall")
+
+
+class Mode(NamedTuple):
+    name: str
+    flags: tuple[str, ...]
+
+
+MODES = {
+    "release": Mode("release", (*COMMON, "-O3", "-g0", "-DCYTHON_WITHOUT_ASSERTIONS")),
+    "debug": Mode("debug", (*COMMON, "-O1", "-g", "-UNDEBUG", "-DNDREDUCE_DEBUG")),
+}
+
+
+def requested_mode() -> Mode:
+    name = os.environ.get("NDREDUCE_BUILD") or "release"
+    if name not in MODES:
+        raise SystemExit(f"NDREDUCE_BUILD is {name!r}; the valid values are {', '.join(MODES)}")
+    return MODES[name]

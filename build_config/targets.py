@@ -1,0 +1,15 @@
+"""The CPU targets. The engine picks one at import (pyx/engine/targets.pxi)."""
+
+import sysconfig
+
+# The kernels are small steps that a shared driver calls through constant pointers. They are
+# fast only if all of them are inlined, which the compiler's size limits would not allow.
+FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
+
+
+def targets() -> dict[str, tuple[str, ...]]:
+    """The name and compiler flags of each target for this platform."""
+    found: dict[str, tuple[str, ...]] = {"baseline": ()}
+    if sysconfig.get_platform().endswith("x86_64"):
+        found["avx2"] = ("-mavx2", "-mfma")
+    return found

@@ -1,0 +1,65 @@
+"""Reductions over NumPy arrays at the speed of memory: accurate, and the same on any thread count.
+
+>>> import numpy as np
+>>> import ndreduce as nr
+>>> nr.std(np.array([[1.0, 2.0], [3.0, 6.0]]), axis=0)
+array([1., 2.])
+"""
+
+from ._average import average
+from ._nanreductions import (
+    nanargmax,
+    nanargmin,
+    nanmax,
+    nanmean,
+    nanmin,
+    nanprod,
+    nanstd,
+    nansum,
+    nanvar,
+)
+from ._reductions import (
+    all,
+    any,
+    argmax,
+    argmin,
+    count_nonzero,
+    max,
+    mean,
+    min,
+    prod,
+    ptp,
+    std,
+    sum,
+    var,
+)
+from ._runtime import build_info, get_num_threads, set_num_threads
+
+__all__ = [
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "average",
+    "build_info",
+    "count_nonzero",
+    "get_num_threads",
+    "max",
+    "mean",
+    "min",
+    "nanargmax",
+    "nanargmin",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nanprod",
+    "nanstd",
+    "nansum",
+    "nanvar",
+    "prod",
+    "ptp",
+    "set_num_threads",
+    "std",
+    "sum",
+    "var",
+]

@@ -1,0 +1,136 @@
+"""NumPy's rules for the arguments of a reduction."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from . import _engine
+from ._fallback import NoKernel
+from ._statistics import STATISTICS, takes
+from ._types import FLOAT64, NO_VALUE, Array, DType, has_kernel, native
+
+PLAIN_ARRAYS = (np.ndarray, np.memmap)
+PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
+KINDS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+
+
+def is_foreign(value: Any, method: str = "sum") -> bool:
+    """Whether NumPy would let a value of this type have its say in a reduction."""
+    if type(value) in PLAIN_ARRAYS or isinstance(value, np.generic):
+        return False
+    return any(hasattr(type(value), name) for name in (*PROTOCOLS, method))
+
+
+def as_array(value: Any, method: str = "sum") -> Array:
+    if type(value) is not np.ndarray:
+        if is_foreign(value, method):
+            raise NoKernel(f"{type(value).__name__} has its own behaviour")
+        value = np.asarray(value)
+    if not has_kernel(value.dtype):
+        raise NoKernel(f"no kernel takes {value.dtype}")
+    return value  # type: ignore[no-any-return]
+
+
+def as_mask(where: Any, shape: tuple[int, ...]) -> Array | None:
+    if where is True or where is NO_VALUE:
+        return None
+    if is_foreign(where):
+        raise NoKernel(f"where is a {type(where).__name__}")
+    if isinstance(where, np.ndarray) and where.dtype != np.bool:
+        raise TypeError(
+            f"Cannot cast array data from {where.dtype!r} to dtype('bool') "
+            "according to the rule 'safe'"
+        )
+    mask = np.asarray(where, np.bool)
+    check_broadcast("where", mask.shape, shape)
+    return mask
+
+
+def check_broadcast(name: str, shape: tuple[int, ...], target: tuple[int, ...]) -> None:
+    pairs = zip(reversed(shape), reversed(target), strict=False)
+    if len(shape) > len(target) or any(mine not in (1, theirs) for mine, theirs in pairs):
+        raise ValueError(f"{name} of shape {shape} could not be broadcast to shape {target}")
+
+
+def as_initial(initial: Any, dtype: DType) -> Array:
+    value = np.empty((), dtype)
+    value[()] = initial
+    return value.astype(FLOAT64) if dtype == np.float16 else value
+
+
+def as_ddof(ddof: Any, correction: Any = NO_VALUE) -> float:
+    if correction is not NO_VALUE:
+        if ddof != 0:
+            raise ValueError("ddof and correction can't be provided simultaneously.")
+        ddof = correction
+    if not hasattr(ddof, "__float__"):
+        raise TypeError(f"ddof must be a number, not {ddof!r}")
+    return float(ddof)
+
+
+def as_integer(name: str, value: Any, least: int | None = None) -> int:
+    if isinstance(value, bool | np.bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    number = operator.index(value)
+    if least is not None and number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}")
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(f"{name} is too large: {number}")
+    return number
+
+
+def result_dtype(name: str, values: DType, dtype: Any = None, out: Any = None) -> DType:
+    """The dtype to compute a statistic in, unless it asks for another kind of arithmetic."""
+    if not takes(name, values):
+        raise NoKernel(f"no kernel takes the {name} of {values}")
+    result = STATISTICS[name].result(values)
+    if dtype is not None:
+        result = same_arithmetic(result, np.dtype(dtype), "dtype")
+    if out is None:
+        return result
+    if type(out) not in PLAIN_ARRAYS:
+        raise NoKernel(f"out is a {type(out).__name__}")
+    wanted = same_arithmetic(result, out.dtype, "out")
+    if name.startswith("arg") and not np.can_cast(wanted, result):
+        raise TypeError(f"Cannot cast array data from {wanted!r} to {result!r} safely")
+    if dtype is not None or STATISTICS[name].of_truth:
+        return result
+    if name in ("min", "max", "ptp") and (values.kind == "b" or not np.can_cast(result, wanted)):
+        return result
+    return wanted
+
+
+def same_arithmetic(default: DType, wanted: DType, name: str) -> DType:
+    if not has_kernel(wanted) or KINDS[wanted.kind] < KINDS[default.kind]:
+        raise NoKernel(f"{name} asks for {wanted} in place of {default}")
+    return native(wanted)
+
+
+def check_axis(name: str, axis: Any, ndim: int) -> None:
+    """The rules that go beyond those of a ufunc's `reduce`."""
+    if axis is not None and name in ("argmin", "argmax"):
+        operator.index(axis)
+    elif ndim == 0 and axis is not None and name in ("mean", "var", "std"):
+        _engine.reduced_axes(axis if isinstance(axis, tuple) else (axis,), 0)
+
+
+def slice_length(shape: tuple[int, ...], axis: Any) -> int:
+    return math.prod(shape[i] for i in _engine.reduced_axes(axis, len(shape)))
+
+
+def refuse_empty(name: str) -> ValueError:
+    if name.startswith("arg"):
+        return ValueError(f"attempt to get {name} of an empty sequence")
+    ufunc = {"sum": "add", "prod": "multiply", "min": "minimum"}.get(name, "maximum")
+    return ValueError(f"zero-size array to reduction operation {ufunc} which has no identity")
+
+
+def deliver(result: Any, out: Array | None) -> Any:
+    if out is None or result is out:
+        return result
+    if out.shape != result.shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
+    np.copyto(out, result, casting="unsafe")
+    return out

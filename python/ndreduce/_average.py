@@ -1,0 +1,96 @@
+"""The weighted mean: two sums in one read."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import ArrayLike
+
+from . import _arguments as arguments
+from . import _faults
+from ._fallback import NoKernel, call_numpy
+from ._plans import CACHED_PLANS, Plan, load_values
+from ._statistics import inexact, lower, without_nan
+from ._tape import Tape
+from ._types import INDEX, NO_VALUE, Array, Axis, DType, native, widest
+
+
+def average(
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = NO_VALUE,
+    skipna: bool = False,
+) -> Any:
+    """The weighted mean, as `numpy.average`, with no temporary.
+
+    `weights` has the shape of `a`, or that of the reduced axes. With `skipna`, a NaN in `a` is
+    left out together with its weight, and a slice of only NaN gives NaN.
+
+    >>> nr.average([1.0, np.nan, 4.0], weights=[2, 5, 1], skipna=True, returned=True)
+    (np.float64(2.0), np.float64(3.0))
+    """
+    try:
+        array = arguments.as_array(a, "mean")
+        factors = None if weights is None else arguments.as_array(weights)
+    except NoKernel as reason:
+        options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
+        return call_numpy("average", reason, a, axis, options)
+
+    axes = None if axis is None else normalize_axis_tuple(axis, array.ndim, argname="axis")
+    inputs = (array,) if factors is None else (array, along_axes(factors, array.shape, axes))
+    dtypes = [native(x.dtype) for x in inputs]
+    skipna = bool(skipna) and dtypes[0].kind in "fc"
+    plan = plan_average(skipna, *dtypes)
+    results, faults = plan.run(inputs, axes, keepdims is not NO_VALUE and keepdims)
+    mean, total = conclude(results, faults, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
+    return (mean, total) if returned else mean
+
+
+def along_axes(weights: Array, shape: tuple[int, ...], axes: tuple[int, ...] | None) -> Array:
+    """The weights, shaped to broadcast against the values."""
+    if weights.shape == shape:
+        return weights
+    if axes is None:
+        raise TypeError("Axis must be specified when shapes of a and weights differ.")
+    if weights.shape != tuple(shape[axis] for axis in axes):
+        raise ValueError(
+            "Shape of weights must be consistent with shape of a along specified axis."
+        )
+    ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
+    return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]
+
+
+@lru_cache(CACHED_PLANS)
+def plan_average(skipna: bool, dtype: DType, weights: DType | None = None) -> Plan:
+    """Gives the count, and then the mean, or the sums of the weighted values and the weights."""
+    tape = Tape()
+    values = load_values(tape, dtype, skipna, masked=False)
+    if weights is None:
+        mean = lower(tape, "mean", values, inexact(dtype))
+        return Plan(tape, [lower(tape, "count", values, INDEX), mean])
+    values, wide = without_nan(tape, values), widest(dtype, weights)
+    factors = tape.cast(tape.load(weights), wide)
+    terms = tape.call(np.multiply, tape.cast(values.data, wide), factors)
+    sums = [lower(tape, "sum", values._replace(data=data), wide) for data in (terms, factors)]
+    return Plan(tape, [lower(tape, "count", values._replace(data=factors), INDEX), *sums])
+
+
+def conclude(results: list[Any], faults: int, skipna: bool, dtype: DType) -> tuple[Any, Any]:
+    """The mean and the total weight, from the results of a plan."""
+    if len(results) == 2:
+        total, mean = results
+    else:
+        count, weighted, total = results
+        if np.count_nonzero((total == 0) & ((count > 0) | (not skipna))):
+            raise ZeroDivisionError("Weights sum to zero, can't be normalized")
+        with np.errstate(invalid="ignore"):
+            mean = weighted / total
+    if faults:
+        _faults.report("mean", skipna, faults)
+    with np.errstate(over="ignore"):  # a count can be more than float16 holds
+        total = total.astype(dtype, copy=False)
+    return mean.astype(dtype, copy=False), total

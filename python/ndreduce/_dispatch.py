@@ -1,0 +1,103 @@
+"""The path of every NumPy-style reduction: check the arguments, plan, run, and report."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _arguments as arguments
+from . import _faults
+from ._fallback import NoKernel, call_numpy
+from ._plans import plan_statistic
+from ._types import NO_VALUE, Array, DType, native, real
+
+NO_IDENTITY = ("min", "max", "ptp", "argmin", "argmax")
+ABOUT_A_CENTER = {"var": "mean_square", "std": "root_mean_square"}
+
+
+def reduce(function: str, a: Any, axis: Any, **options: Any) -> Any:
+    try:
+        return reduce_array(function, a, axis, **options)
+    except NoKernel as error:
+        reason = error.with_traceback(None)
+    return call_numpy(function, reason, a, axis, options)
+
+
+def reduce_array(
+    function: str,
+    a: Any,
+    axis: Any,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = NO_VALUE,
+    where: Any = NO_VALUE,
+    initial: Any = NO_VALUE,
+    ddof: Any = 0,
+    correction: Any = NO_VALUE,
+    mean: Any = NO_VALUE,
+    fill_value: Any = None,
+) -> Any:
+    name = statistic = function.removeprefix("nan")
+    array = arguments.as_array(a, name)
+    values = native(array.dtype)
+    skipna = name != function and values.kind in "fc"
+    ddof = arguments.as_ddof(ddof, correction)
+    if fill_value is not None:
+        fill_value = arguments.as_integer("fill_value", fill_value)
+
+    center, promoted = None, values
+    if mean is not NO_VALUE and mean is not None:
+        center, statistic = arguments.as_array(mean), ABOUT_A_CENTER[name]
+        if not skipna:
+            promoted = np.result_type(values, mean if np.isscalar(mean) else center)
+    result = arguments.result_dtype(name, promoted, dtype, out)
+    computed = result if values.kind == "c" and name in ("sum", "mean") else real(result)
+
+    mask = arguments.as_mask(where, array.shape)
+    arguments.check_axis(function if skipna and name[:3] != "arg" else name, axis, array.ndim)
+    if initial is None or (initial is NO_VALUE and name in NO_IDENTITY):
+        require_values(name, array, axis, mask)
+    start: tuple[Array, ...] = ()
+    if initial is not NO_VALUE and initial is not None:
+        start = initial_parts(initial, result, values)
+    if initial is not NO_VALUE and name == "sum":
+        statistic = "signed_sum"
+
+    plan = plan_statistic(
+        statistic,
+        values,
+        computed,
+        skipna,
+        mask is not None,
+        start[0].dtype if start else None,
+        None if center is None else native(center.dtype),
+    )
+    inputs = tuple(x for x in (array, mask, *start, center) if x is not None)
+    keepdims = keepdims is not NO_VALUE and keepdims
+    may_refuse = skipna and name.startswith("arg")  # then `out` must stay as it is
+    (answer,), faults = plan.run(inputs, axis, keepdims, ddof, None if may_refuse else out)
+    if faults & _faults.EMPTY and fill_value is not None:
+        answer, faults = np.where(answer < 0, fill_value, answer)[()], 0
+    if faults:
+        _faults.report(name, skipna, faults, plain=type(a) is np.ndarray)
+    if computed != result:
+        answer = answer.astype(result)
+    return arguments.deliver(answer, out)
+
+
+def require_values(name: str, array: Array, axis: Any, mask: Array | None) -> None:
+    if mask is not None:
+        raise ValueError(
+            f"reduction operation '{name}' does not have an identity, "
+            "so to use a where mask one has to specify 'initial'"
+        )
+    if array.size == 0 and arguments.slice_length(array.shape, axis) == 0:
+        raise arguments.refuse_empty(name)
+
+
+def initial_parts(initial: Any, result: DType, values: DType) -> tuple[Array, ...]:
+    value = arguments.as_initial(initial, result)
+    if values.kind == "c":
+        return value.real, value.imag
+    if result.kind == "c":
+        raise NoKernel("initial is complex, and the values are not")
+    return (value,)

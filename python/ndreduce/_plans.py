@@ -1,0 +1,77 @@
+"""A plan is a compiled tape, with what turns the engine's outputs into statistics."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from . import _engine
+from ._statistics import Lowered, Values, lower, without_nan
+from ._tape import Tape, assign_registers
+from ._types import BOOL, Array, DType, real, widest
+
+CACHED_PLANS = 1024
+
+
+def compile_tape(tape: Tape, c_order: bool = False) -> _engine.Program:
+    return _engine.Program(tape.inputs, tape.steps, assign_registers(tape.steps), c_order)
+
+
+class Plan:
+    def __init__(self, tape: Tape, statistics: Sequence[Lowered], c_order: bool = False) -> None:
+        self.tape = tape
+        self.program = compile_tape(tape, c_order)
+        place = tape.results().index
+        self.statistics = [([*map(place, each.projections)], each.finish) for each in statistics]
+        self.writes_in_place = len(statistics) == 1 and statistics[0].finish is None
+
+    def run(
+        self,
+        arrays: tuple[Array, ...],
+        axis: Any,
+        keepdims: bool = False,
+        ddof: float = 0,
+        out: Array | None = None,
+    ) -> tuple[list[Any], int]:
+        """The statistics and their faults. `out` is used if it suits; the caller must look."""
+        offered = None
+        if out is not None and self.writes_in_place:
+            offered = None if any(np.may_share_memory(out, a) for a in arrays) else (out,)
+        outputs, faults, tape_faults = self.program.run(arrays, axis, keepdims, ddof, offered)
+        return self.finish(outputs), faults | tape_faults
+
+    def finish(self, outputs: Sequence[Any]) -> list[Any]:
+        return [
+            finish(*(outputs[place] for place in places)) if finish else outputs[places[0]]
+            for places, finish in self.statistics
+        ]
+
+
+def load_values(tape: Tape, dtype: DType, skipna: bool, masked: bool) -> Values:
+    return Values(tape.load(dtype), tape.load(BOOL) if masked else None, skipna)
+
+
+@lru_cache(CACHED_PLANS)
+def plan_statistic(
+    name: str,
+    dtype: DType,
+    result: DType,
+    skipna: bool = False,
+    masked: bool = False,
+    initial: DType | None = None,
+    center: DType | None = None,
+) -> Plan:
+    """Takes the values; then, if so planned, the mask, the initial value's parts and the center."""
+    tape = Tape()
+    values = load_values(tape, dtype, skipna, masked)
+    if initial is not None:
+        first = tape.input(real(initial))
+        second = tape.input(real(initial)) if dtype.kind == "c" else None
+        values = values._replace(initial=(first, second))
+    if center is not None:
+        values = without_nan(tape, values)
+        pair = [tape.cast(x, widest(dtype, center)) for x in (values.data, tape.load(center))]
+        values = values._replace(data=tape.call(np.subtract, *pair))
+    statistic = lower(tape, name, values, result, skipna=skipna and dtype.kind in "fc")
+    return Plan(tape, [statistic], c_order=name.startswith("arg"))

@@ -1,0 +1,70 @@
+"""Threads and the CPU target: their settings, and how they are chosen at import."""
+
+import operator
+import os
+from typing import Any
+
+from . import _engine, _host
+
+VERSION = "0.1.0"
+MAX_THREADS = 256  # OpenMP ends the process if it cannot start a thread
+
+
+def set_num_threads(n: int | None) -> None:
+    """Set the number of threads for the whole process, from 1 to 256. None restores the default.
+
+    The default is NDREDUCE_NUM_THREADS if that was set at import. Otherwise it is OpenMP's number
+    (OMP_NUM_THREADS, threadpoolctl), capped by the CPU affinity and the container's quota.
+    Results never depend on it.
+
+    >>> nr.set_num_threads(1)
+    >>> nr.get_num_threads()
+    1
+    >>> nr.set_num_threads(None)
+    """
+    if n is None:
+        _engine.choose_threads(DEFAULT_THREADS)
+        return
+    if isinstance(n, bool) or not hasattr(n, "__index__"):
+        raise TypeError(f"the number of threads must be an integer or None, not {n!r}")
+    if not 1 <= operator.index(n) <= MAX_THREADS:
+        raise ValueError(f"the number of threads must be from 1 to {MAX_THREADS}, not {n}")
+    _engine.choose_threads(n)
+
+
+def get_num_threads() -> int:
+    """The most threads that a call would use now: 1 in a forked child, or without OpenMP."""
+    return _engine.thread_count()
+
+
+def build_info() -> dict[str, Any]:
+    """The version, mode, openmp, compiler, isa (in use) and isas (usable here) of this build."""
+    return {"version": VERSION, **_engine.BUILD, "isa": ISA, "isas": _engine.usable_targets()}
+
+
+def requested_isa() -> str:
+    usable = _engine.usable_targets()
+    name = os.environ.get("NDREDUCE_ISA") or usable[-1]
+    if name not in usable:
+        raise ValueError(f"NDREDUCE_ISA is {name!r}; the valid values here are {', '.join(usable)}")
+    return name
+
+
+def requested_threads() -> int:
+    """0 if none are."""
+    text = os.environ.get("NDREDUCE_NUM_THREADS", "").strip()
+    if text and not (text.isdecimal() and 1 <= int(text) <= MAX_THREADS):
+        raise ValueError(
+            f"NDREDUCE_NUM_THREADS is {text!r}; the valid values are 1 to {MAX_THREADS}"
+        )
+    return int(text or 0)
+
+
+ISA = requested_isa()
+DEFAULT_THREADS = requested_threads()
+_engine.use_target(ISA)
+_engine.choose_threads(DEFAULT_THREADS)
+_engine.limit_default_threads(min(_host.cpu_quota() or MAX_THREADS, MAX_THREADS))
+os.register_at_fork(after_in_child=_engine.after_fork)
+if _host.is_forked():
+    _engine.after_fork()

@@ -1,0 +1,129 @@
+# What the engine and the kernels agree on.
+#
+# A reducer is a struct of doubles, its state, and four steps:
+#
+#   init      the state of no values
+#   reduce    add the rows of a tile to the states of its columns
+#   combine   add one state to another; the order of the two never changes what is meant
+#   project   a statistic of a state
+#
+# The engine asks for a step on many columns at once, through the reducer's kernel.
+
+cdef enum Type:
+    BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64
+    FLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128
+
+cdef enum:
+    LINE = 64  # bytes in a cache line
+    PIECE = 4 * LINE  # bytes that one entry of a lookahead stands for
+    # The widest vector of any target. Whatever decides how a value is rounded counts columns
+    # in these, never in the target's own width.
+    LANES = 4
+    BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
+    MAX_FIELDS = 9  # doubles in the largest state
+
+# What went wrong in a result. The first four are NumPy's floating-point error bits.
+cdef enum Fault:
+    DIVIDE = 1
+    OVERFLOW = 2
+    UNDERFLOW = 4
+    INVALID = 8
+    EMPTY = 16  # a slice had no values
+    NO_FREEDOM = 32  # a slice had no more values than ddof
+
+# The memory that the next tile will come from. Kernels prefetch it as they go.
+cdef struct Lookahead:
+    const char** next
+    const char** end
+    float pace  # pieces to prefetch for each value handled
+
+# Values of one type in native byte order, with adjacent columns. Each column has its own state.
+cdef struct Tile:
+    const char* data
+    Py_ssize_t stride  # bytes from row to row
+    Py_ssize_t rows
+    Py_ssize_t columns
+    Type type
+    bint skipna  # NaN is an absent value
+    const unsigned char* where  # NULL, or a byte for each value: zero where it is absent
+    Py_ssize_t where_stride
+    double index  # the position of the first row along the reduced axes
+    double index_step
+
+# Field f of column c is data[f * stride + c]. LANES doubles past the last column can be read.
+cdef struct States:
+    double* data
+    Py_ssize_t stride
+
+cdef enum Step:
+    INIT, REDUCE, COMBINE, PROJECT
+
+cdef struct Projection:
+    int statistic  # a position in Reducer.statistics
+    bint integer  # write int64, wrapped, instead of float64
+    bint skipna  # too few values give NaN, not a division by zero
+    double ddof
+
+cdef struct Request:
+    Step step
+    States states
+    Py_ssize_t columns
+    # REDUCE
+    Tile tile
+    bint first  # the states hold nothing yet, not even what INIT leaves
+    Lookahead* lookahead
+    # COMBINE
+    States others
+    # PROJECT
+    Projection projection
+    double* results
+
+# Returns the faults of a projection.
+ctypedef int (*Kernel)(const Request* request) noexcept nogil
+
+cdef enum Trait:
+    # Takes these types as they are, and is fastest on long rows of them. Others want floats.
+    CONDENSES_INTEGERS = 1
+    CONDENSES_FLOATS = 2
+    CONDENSES = 3
+    # The last field is a position along the reduced axes.
+    INDEXED = 4
+    # The result is known once the second field is true (or false, which is stored as -0).
+    SETTLES_ON_TRUE = 8
+    SETTLES_ON_FALSE = 16
+
+cdef struct Reducer:
+    const char* name
+    Kernel kernel
+    int fields
+    int traits
+    const char* statistics  # their names, with spaces between
+
+# Rows and columns of values anywhere in memory.
+cdef struct Patch:
+    char* data
+    Py_ssize_t rows
+    Py_ssize_t columns
+    Py_ssize_t row_stride
+    Py_ssize_t column_stride
+
+# All that one CPU target provides.
+cdef struct Target:
+    const Reducer* reducers
+    int reducer_count
+    void (*gather)(char* tile, const Patch* patch, int size, Lookahead* lookahead) noexcept nogil
+    void (*scatter)(const Patch* patch, const char* tile, int size) noexcept nogil
+    void (*swap)(char* tile, Py_ssize_t count, int size) noexcept nogil
+    bint (*convert)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
+    void (*choose)(char* out, const char* condition, const char* yes, const char* no,
+                   Py_ssize_t count, int size) noexcept nogil
+
+
+cdef inline int size_of(Type type) noexcept nogil:
+    if type <= UINT8:
+        return 1
+    if type <= UINT16 or type == FLOAT16:
+        return 2
+    if type <= UINT32 or type == FLOAT32:
+        return 4
+    return 16 if type == COMPLEX128 else 8

@@ -1,0 +1,54 @@
+/* OpenMP with serial stand-ins, and what the engine needs to know of the CPU. */
+#ifndef NDREDUCE_MACHINE_H
+#define NDREDUCE_MACHINE_H
+
+#include <fenv.h>
+#include <stdint.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#define NR_OPENMP 1
+#else
+#define NR_OPENMP 0
+#define omp_get_max_threads() 1
+#define omp_get_num_procs() 1
+#define omp_in_parallel() 0
+#endif
+
+#ifdef __clang__
+#define NR_COMPILER "clang " __clang_version__
+#else
+#define NR_COMPILER "gcc " __VERSION__
+#endif
+
+#define nr_fetch_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
+#define nr_atomic_load(variable) __atomic_load_n(variable, __ATOMIC_RELAXED)
+#define nr_atomic_store(variable, value) __atomic_store_n(variable, value, __ATOMIC_RELAXED)
+
+/* Other libraries leave flush-to-zero or a rounding mode set on the threads that they used. */
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#define nr_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#define NR_DEFAULT_CSR 0x1f80u
+#define NR_CSR_FLAGS 0x3fu
+typedef unsigned nr_float_mode;
+
+static inline void nr_enter_default_mode(nr_float_mode *saved) {
+    *saved = _mm_getcsr();
+    if ((*saved & ~NR_CSR_FLAGS) != NR_DEFAULT_CSR) _mm_setcsr(NR_DEFAULT_CSR);
+}
+static inline void nr_restore_mode(const nr_float_mode *saved) {
+    if ((*saved & ~NR_CSR_FLAGS) != NR_DEFAULT_CSR) _mm_setcsr(*saved);
+}
+#else
+#define nr_has_avx2() 0
+typedef fenv_t nr_float_mode;
+
+static inline void nr_enter_default_mode(nr_float_mode *saved) {
+    fegetenv(saved);
+    fesetenv(FE_DFL_ENV);
+}
+static inline void nr_restore_mode(const nr_float_mode *saved) { fesetenv(saved); }
+#endif
+
+#endif

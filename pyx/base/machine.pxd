@@ -1,0 +1,23 @@
+cdef extern from "machine.h" nogil:
+    enum:
+        OPENMP "NR_OPENMP"
+    const char* COMPILER "NR_COMPILER"
+    bint has_avx2 "nr_has_avx2"()
+
+    int omp_get_max_threads()
+    int omp_get_num_procs()
+    bint omp_in_parallel()
+
+    Py_ssize_t fetch_add "nr_fetch_add"(Py_ssize_t* counter, Py_ssize_t amount)
+    Py_ssize_t atomic_load "nr_atomic_load"(const Py_ssize_t* variable)
+    void atomic_store "nr_atomic_store"(Py_ssize_t* variable, Py_ssize_t value)
+
+    ctypedef struct FloatMode "nr_float_mode":
+        pass
+    void enter_default_mode "nr_enter_default_mode"(FloatMode* saved)
+    void restore_mode "nr_restore_mode"(const FloatMode* saved)
+
+    enum:
+        FE_DIVBYZERO, FE_OVERFLOW, FE_UNDERFLOW, FE_INVALID
+    int fetestexcept(int flags)
+    int feclearexcept(int flags)

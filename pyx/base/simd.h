@@ -1,0 +1,104 @@
+/* `vec`, a vector of doubles, and `mask`, a vector of 64-bit integers: the only intrinsics.
+ *
+ * Every helper acts on each lane alone and rounds the same way on every target. Without the
+ * compiler's vector extension, or with NDREDUCE_PORTABLE, a vector has one lane. */
+#ifndef NDREDUCE_SIMD_H
+#define NDREDUCE_SIMD_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if !defined(__GNUC__) || defined(NDREDUCE_PORTABLE)
+#define NR_WIDTH 1
+#elif defined(__AVX2__)
+#define NR_WIDTH 4
+#define NR_X86(name) _mm256_##name##_pd
+#include <immintrin.h>
+#elif defined(__SSE2__)
+#define NR_WIDTH 2
+#define NR_X86(name) _mm_##name##_pd
+#include <emmintrin.h>
+#else
+#define NR_WIDTH 1
+#endif
+
+#ifdef __GNUC__
+#define NR_INLINE static inline __attribute__((always_inline))
+#define nr_prefetch(address) __builtin_prefetch(address)
+#else
+#define NR_INLINE static inline
+#define nr_prefetch(address) ((void)(address))
+#endif
+
+NR_INLINE uint64_t nr_double_bits(double x) { uint64_t b; memcpy(&b, &x, 8); return b; }
+NR_INLINE double nr_bits_double(uint64_t b) { double x; memcpy(&x, &b, 8); return x; }
+NR_INLINE uint32_t nr_float_bits(float x) { uint32_t b; memcpy(&b, &x, 4); return b; }
+NR_INLINE float nr_bits_float(uint32_t b) { float x; memcpy(&x, &b, 4); return x; }
+
+#if NR_WIDTH > 1
+typedef double nr_vec __attribute__((vector_size(8 * NR_WIDTH)));
+typedef uint64_t nr_mask __attribute__((vector_size(8 * NR_WIDTH)));
+#define NR_MASK(comparison) ((nr_mask)(comparison))
+
+NR_INLINE nr_mask nr_bits(nr_vec x) { return (nr_mask)x; }
+NR_INLINE nr_vec nr_from_bits(nr_mask m) { return (nr_vec)m; }
+NR_INLINE nr_vec nr_splat(double x) { return NR_X86(set1)(x); }
+NR_INLINE nr_vec nr_sqrt(nr_vec x) { return NR_X86(sqrt)(x); }
+NR_INLINE nr_vec nr_larger(nr_vec a, nr_vec b) { return NR_X86(max)(a, b); }
+NR_INLINE nr_vec nr_smaller(nr_vec a, nr_vec b) { return NR_X86(min)(a, b); }
+NR_INLINE int nr_any(nr_mask m) { return NR_X86(movemask)((nr_vec)m) != 0; }
+#else
+typedef double nr_vec;
+typedef uint64_t nr_mask;
+#define NR_MASK(comparison) (-(nr_mask)(comparison))
+
+NR_INLINE nr_mask nr_bits(nr_vec x) { return nr_double_bits(x); }
+NR_INLINE nr_vec nr_from_bits(nr_mask m) { return nr_bits_double(m); }
+NR_INLINE nr_vec nr_splat(double x) { return x; }
+NR_INLINE nr_vec nr_sqrt(nr_vec x) { return sqrt(x); }
+NR_INLINE nr_vec nr_larger(nr_vec a, nr_vec b) { return a > b ? a : b; }
+NR_INLINE nr_vec nr_smaller(nr_vec a, nr_vec b) { return a < b ? a : b; }
+NR_INLINE int nr_any(nr_mask m) { return m != 0; }
+#endif
+
+NR_INLINE nr_vec nr_load(const void *p) { nr_vec x; memcpy(&x, p, sizeof x); return x; }
+NR_INLINE void nr_store(void *p, nr_vec x) { memcpy(p, &x, sizeof x); }
+NR_INLINE nr_mask nr_less(nr_vec a, nr_vec b) { return NR_MASK(a < b); }
+NR_INLINE nr_mask nr_at_most(nr_vec a, nr_vec b) { return NR_MASK(a <= b); }
+NR_INLINE nr_mask nr_equal(nr_vec a, nr_vec b) { return NR_MASK(a == b); }
+NR_INLINE nr_mask nr_differ(nr_vec a, nr_vec b) { return NR_MASK(a != b); }
+NR_INLINE nr_vec nr_abs(nr_vec x) { return nr_from_bits(nr_bits(x) & ~nr_bits(nr_splat(-0.0))); }
+NR_INLINE nr_vec nr_keep(nr_mask m, nr_vec x) { return nr_from_bits(m & nr_bits(x)); }
+
+NR_INLINE nr_vec nr_load_floats(const void *p) {
+#if NR_WIDTH == 4
+    return _mm256_cvtps_pd(_mm_loadu_ps((const float *)p));
+#elif NR_WIDTH == 2
+    return _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)p)));
+#else
+    return *(const float *)p;
+#endif
+}
+
+NR_INLINE nr_vec nr_select(nr_mask m, nr_vec yes, nr_vec no) {
+#if NR_WIDTH == 4
+    return _mm256_blendv_pd(no, yes, (nr_vec)m);
+#else
+    return nr_from_bits((m & nr_bits(yes)) | (~m & nr_bits(no)));
+#endif
+}
+
+/* a * b - product, where product is within a few ulp of a * b. Both forms are exact for
+ * factors below 2**996 of which one is a whole number, so they give the same bits. */
+NR_INLINE nr_vec nr_product_error(nr_vec a, nr_vec b, nr_vec product) {
+#if NR_WIDTH == 4 && defined(__FMA__)
+    return _mm256_fmsub_pd(a, b, product);
+#else
+    nr_vec a_big = a * 134217729.0, a_top = a_big - (a_big - a), a_rest = a - a_top;
+    nr_vec b_big = b * 134217729.0, b_top = b_big - (b_big - b), b_rest = b - b_top;
+    return ((a_top * b_top - product) + a_top * b_rest + a_rest * b_top) + a_rest * b_rest;
+#endif
+}
+
+#endif

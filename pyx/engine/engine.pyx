@@ -1,0 +1,46 @@
+"""The engine: it walks arrays tile by tile and hands the tiles to the kernels."""
+#   targets    the kernels in use, and NumPy's types, casts and loops
+#   schedule   runs numbered tasks, serially or in a prange; the one file that knows of threads
+#   layout     turns shapes and strides into loops over tiles
+#   cursor     a position in those loops
+#   tape       the instructions that load, compute and reduce one tile
+#   steps      calls to a reducer: folding narrow tiles, and writing results
+#   sweep      one read of the inputs: tasks, their states, and the results
+#   operands   axes, broadcasting, and the arrays for the results
+#   program    a tape as a Python object, which runs sweeps
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from cython.parallel cimport prange
+from libc.stdint cimport uintptr_t
+from libc.stdlib cimport llabs
+from libc.string cimport memcpy
+from posix.time cimport (
+    CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, clockid_t, timespec,
+)
+
+from checks cimport MODE, check, static_assert, unlikely
+from contract cimport *
+from machine cimport *
+
+import importlib
+import operator
+
+import numpy
+
+cnp.import_array()
+cnp.import_ufunc()
+
+include "targets.pxi"
+include "schedule.pxi"
+include "layout.pxi"
+include "cursor.pxi"
+include "tape.pxi"
+include "steps.pxi"
+include "sweep.pxi"
+include "operands.pxi"
+include "program.pxi"
+
+BUILD = {"mode": MODE.decode(), "openmp": bool(OPENMP), "compiler": COMPILER.decode().strip()}

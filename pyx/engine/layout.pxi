@@ -1,0 +1,204 @@
+# A tile's rows run along one reduced axis and its columns along one kept axis. All other axes,
+# and the steps from tile to tile, are loops:
+#
+#   kept loops        one pass of the inner loops is a panel: some outputs, and all their values
+#     reduced loops
+#       strips        the tiles that lie side by side in a wide panel
+#
+# Nothing here depends on addresses, threads or the CPU target, and so no result does.
+
+cdef enum:
+    MAX_AXES = 64
+    MAX_OPERANDS = 64
+    SHORT = 16  # an axis of less is a poor choice for a tile
+    LONG_RUN = 256  # innermost reduced axes of this length are read as they lie
+    PANEL_COLUMNS = 1024
+    WIDE_ROWS = 16  # rows of a wide panel that are read at once
+    TRANSPOSED_ROWS = 128
+
+cdef struct Axis:
+    Py_ssize_t length
+    Py_ssize_t* strides  # one for each operand
+    Py_ssize_t multiple  # of the strides, when this is a loop over blocks of an axis
+    double span  # bytes that one step covers in all the inputs
+
+# The arrays of a sweep over one common shape: first the inputs, then the outputs, and last a
+# pseudo-array whose "address" is the position along the reduced axes, in C order.
+cdef struct Operands:
+    int count, inputs, ndim
+    Py_ssize_t[MAX_AXES] shape
+    bint[MAX_AXES] reduced
+    Py_ssize_t[MAX_OPERANDS] addresses
+    Py_ssize_t[MAX_AXES * MAX_OPERANDS] strides  # [axis * count + operand]
+
+cdef struct Layout:
+    Axis rows, columns
+    Py_ssize_t tile_rows, tile_columns, panel_columns
+    Axis[MAX_AXES + 3] loops  # outermost first; the last is over strips
+    int loop_count, row_loop, panel_loop
+    Py_ssize_t panels, strips
+    Py_ssize_t steps  # tiles in a panel
+
+cdef Py_ssize_t[MAX_OPERANDS] no_strides
+
+
+cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values) noexcept nogil:
+    cdef Axis[MAX_AXES] kept, reduced
+    cdef int kept_count = simplify_axes(kept, operands, False)
+    cdef int reduced_count = simplify_axes(reduced, operands, True)
+    cdef int row_axis = reduced_count - 1, column_axis = kept_count - 1, i
+    cdef Axis unit = Axis(1, &no_strides[0], 1, 0)
+
+    # Take the innermost axes, unless they would make tiny tiles.
+    layout.rows = reduced[row_axis] if reduced_count else unit
+    layout.columns = kept[column_axis] if kept_count else unit
+    if reduced_count > 1 and layout.rows.length * min(layout.columns.length, 64) < LONG_RUN:
+        row_axis = long_axis(reduced, reduced_count, LONG_RUN // min(layout.columns.length, 64))
+        layout.rows = reduced[row_axis]
+    if kept_count > 1 and layout.columns.length < SHORT and layout.rows.length < LONG_RUN:
+        column_axis = long_axis(kept, kept_count, SHORT)
+        layout.columns = kept[column_axis]
+    cdef bint transposed = layout.rows.length > 1 and layout.rows.span < layout.columns.span
+    if transposed and (layout.rows.length >= LONG_RUN
+                       or (layout.columns.length < LANES and layout.rows.length >= SHORT)):
+        column_axis, layout.columns = -1, unit
+    size_tiles(layout, tile_values, transposed)
+
+    layout.loop_count = 0
+    for i in range(kept_count):
+        if i != column_axis:
+            add_loop(layout, kept[i])
+    layout.panel_loop = insert_loop(layout, 0, layout.columns, layout.panel_columns)
+    layout.panels = product_of_loops(layout, 0)
+    kept_count = layout.loop_count
+    for i in range(reduced_count):
+        if i != row_axis:
+            add_loop(layout, reduced[i])
+    layout.row_loop = insert_loop(layout, kept_count, layout.rows, layout.tile_rows)
+    add_loop(layout, Axis(layout.strips, layout.columns.strides, layout.tile_columns, 0))
+    layout.steps = product_of_loops(layout, kept_count)
+
+
+cdef int simplify_axes(Axis* axes, Operands* operands, bint reduced) noexcept nogil:
+    """The kept or the reduced axes: walked forwards, outermost first, merged where they abut."""
+    cdef int count = 0, merged = 0, i, j
+    cdef Axis axis
+    for i in range(operands.ndim):
+        if operands.reduced[i] == reduced and operands.shape[i] != 1:
+            axis = forwards(operands, i)
+            j = count
+            while j and axes[j - 1].span < axis.span:
+                axes[j] = axes[j - 1]
+                j -= 1
+            axes[j] = axis
+            count += 1
+    for i in range(count):
+        if merged and abut(axes[merged - 1], axes[i], operands.count):
+            axes[i].length *= axes[merged - 1].length
+            merged -= 1
+        axes[merged] = axes[i]
+        merged += 1
+    return merged
+
+
+cdef inline Axis forwards(Operands* operands, int number) noexcept nogil:
+    cdef Py_ssize_t* strides = &operands.strides[number * operands.count]
+    cdef Axis axis = Axis(operands.shape[number], strides, 1, 0)
+    cdef double direction = 0
+    cdef int i
+    for i in range(operands.inputs):
+        direction += axis.strides[i]
+        axis.span += llabs(axis.strides[i])
+    if direction < 0:
+        for i in range(operands.count):
+            operands.addresses[i] += (axis.length - 1) * axis.strides[i]
+            axis.strides[i] = -axis.strides[i]
+    return axis
+
+
+cdef inline bint abut(Axis outer, Axis inner, int operands) noexcept nogil:
+    cdef int i
+    for i in range(operands):
+        if outer.strides[i] != inner.length * inner.strides[i]:
+            return False
+    return True
+
+
+cdef int long_axis(const Axis* axes, int count, Py_ssize_t enough) noexcept nogil:
+    """The innermost axis that is long enough, or else the longest."""
+    cdef int best = count - 1, i
+    for i in range(count - 2, -1, -1):
+        if axes[best].length < enough and axes[i].length > axes[best].length:
+            best = i
+    return best
+
+
+cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcept nogil:
+    cdef Py_ssize_t rows = max(layout.rows.length, 1), columns = layout.columns.length, most
+    layout.strips = 1
+    if columns * WIDE_ROWS <= values and not (transposed and columns >= LANES):
+        most = values  # a power of two, so that any fold divides it
+        while most * columns > values:
+            most >>= 1
+        layout.tile_rows = min(rows, most)
+        layout.tile_columns = layout.panel_columns = columns
+        return
+    if transposed:
+        layout.tile_rows = even_part(rows, min(TRANSPOSED_ROWS, values // 16), 8)
+    else:
+        layout.tile_rows = rows if rows <= BLOCK_ROWS else WIDE_ROWS
+    most = min(values // layout.tile_rows, PANEL_COLUMNS) & -8
+    layout.tile_columns = even_part(columns, most, 16 if most % 16 == 0 else 8)
+    if not transposed and rows > layout.tile_rows:
+        layout.strips = even_part(ceil_divide(columns, layout.tile_columns),
+                                  PANEL_COLUMNS // layout.tile_columns, 1)
+    layout.panel_columns = layout.strips * layout.tile_columns
+
+
+cdef inline Py_ssize_t even_part(Py_ssize_t length, Py_ssize_t most,
+                                 Py_ssize_t unit) noexcept nogil:
+    """The size of the fewest parts, of at most `most`, that cover a length about evenly."""
+    if length <= most:
+        return length
+    return round_up(ceil_divide(length, ceil_divide(length, most)), unit)
+
+
+cdef inline void add_loop(Layout* layout, Axis loop) noexcept nogil:
+    layout.loops[layout.loop_count] = loop
+    layout.loop_count += 1
+
+
+cdef int insert_loop(Layout* layout, int first, Axis axis, Py_ssize_t block) noexcept nogil:
+    """Loop over blocks of an axis, outside the loops from `first` on that take smaller steps."""
+    cdef int at = layout.loop_count
+    while at > first and layout.loops[at - 1].span < axis.span * block:
+        layout.loops[at] = layout.loops[at - 1]
+        at -= 1
+    layout.loops[at] = Axis(ceil_divide(axis.length, block), axis.strides, block, axis.span * block)
+    layout.loop_count += 1
+    return at
+
+
+cdef inline Py_ssize_t product_of_loops(const Layout* layout, int first) noexcept nogil:
+    cdef Py_ssize_t product = 1
+    cdef int i
+    for i in range(first, layout.loop_count):
+        product *= layout.loops[i].length
+    return product
+
+
+cdef Py_ssize_t choose_fold(const Layout* layout, Py_ssize_t wanted) noexcept nogil:
+    """How many rows of a narrow tile a reducer takes as one, to have `wanted` columns.
+
+    Each of them has its own states, which are combined at the end. A run of values that go to
+    one output is the case of one column.
+    """
+    cdef Py_ssize_t columns = layout.columns.length, fold = 1, rows = layout.tile_rows
+    if columns != layout.tile_columns:
+        return 1
+    while fold * columns < LANES and 2 * fold <= rows:
+        fold *= 2
+    while ((fold * columns < wanted or (fold * columns % LANES and columns < 4 * SHORT))
+           and 16 * fold <= rows):
+        fold *= 2
+    return fold

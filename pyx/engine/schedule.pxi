@@ -1,0 +1,156 @@
+# A job is a number of tasks that the shape alone decides. Which thread runs a task never
+# matters: what tasks leave to be combined is collected in their order, by the calling thread.
+
+# `slot` is below Job.slots, and is this task's own until it has been collected.
+ctypedef void (*Work)(void* context, Py_ssize_t task, int worker, Py_ssize_t slot) noexcept nogil
+
+cdef struct Job:
+    void* context
+    Work work
+    Work collect  # may be NULL; runs as worker 0
+    Py_ssize_t tasks
+    Py_ssize_t slots
+    int workers  # that have scratch memory
+    bint brief  # not worth releasing the GIL for
+
+cdef enum:
+    TASK_VALUES = 1 << 17  # about how many values one task handles
+    BRIEF_VALUES = 1 << 12
+    SLAB_NANOSECONDS = 50_000_000  # between checks for Ctrl-C
+    BACK_OFF = 30  # time to stay serial, for each unit of time that threads lost
+
+ctypedef long long nanoseconds
+
+# All of these are guarded by the GIL.
+cdef int chosen_threads = 0  # 0 for the default
+cdef int thread_quota = 1 << 30
+cdef bint forked = False
+cdef int running_jobs = 0
+cdef nanoseconds serial_until = 0
+
+
+def choose_threads(int threads):
+    global chosen_threads, serial_until
+    chosen_threads, serial_until = threads, 0
+
+
+def limit_default_threads(int quota):
+    global thread_quota
+    thread_quota = quota
+
+
+def after_fork():
+    """OpenMP's threads are gone in a forked child, and a parallel region would wait for them."""
+    global forked, running_jobs
+    forked, running_jobs = True, 0
+
+
+cpdef int thread_count() noexcept:
+    if forked or not OPENMP:
+        return 1
+    return chosen_threads or min(omp_get_max_threads(), omp_get_num_procs(), thread_quota)
+
+
+cdef inline int workers_for(Py_ssize_t tasks) noexcept:
+    return 1 if tasks < 2 or omp_in_parallel() else <int>min(tasks, thread_count())
+
+
+cdef inline nanoseconds read_clock(clockid_t clock=CLOCK_MONOTONIC) noexcept nogil:
+    cdef timespec time
+    clock_gettime(clock, &time)
+    return time.tv_sec * <nanoseconds>1_000_000_000 + time.tv_nsec
+
+
+cdef int run_job(const Job* job) except -1:
+    """Run all the tasks, in slabs, with a check for signals between them."""
+    global running_jobs, serial_until
+    cdef Py_ssize_t done = 0
+    cdef nanoseconds lost
+    cdef bint parallel
+    if job.brief:
+        run_serial(job, 0, 0)
+        return 0
+    while done < job.tasks:
+        # Callers on several Python threads are parallel already.
+        parallel = job.workers > 1 and running_jobs == 0 and read_clock() >= serial_until
+        lost = 0
+        running_jobs += 1
+        with nogil:
+            if parallel:
+                done = run_parallel(job, done, &lost)
+            else:
+                done = run_serial(job, done, read_clock() + SLAB_NANOSECONDS)
+        running_jobs -= 1
+        if lost > 0:  # the cores are busy, so threads wait for one another
+            serial_until = read_clock() + BACK_OFF * min(lost, SLAB_NANOSECONDS)
+        PyErr_CheckSignals()
+    return 0
+
+
+cdef Py_ssize_t run_serial(const Job* job, Py_ssize_t task, nanoseconds deadline) noexcept nogil:
+    """Returns the first task not done. A deadline of 0 is none."""
+    cdef FloatMode mode
+    enter_default_mode(&mode)
+    while task < job.tasks:
+        job.work(job.context, task, 0, 0)
+        if job.collect != NULL:
+            job.collect(job.context, task, 0, 0)
+        task += 1
+        if deadline and task < job.tasks and read_clock() > deadline:
+            break
+    restore_mode(&mode)
+    return task
+
+
+cdef Py_ssize_t run_parallel(const Job* job, Py_ssize_t first, nanoseconds* lost) noexcept nogil:
+    """Also reports how much longer this took than one thread would have."""
+    cdef Py_ssize_t stop = job.tasks if job.collect == NULL else min(job.tasks, first + job.slots)
+    cdef Py_ssize_t claimed = first, task
+    cdef Py_ssize_t* counter = &claimed
+    cdef nanoseconds start = read_clock(), busy = 0
+    cdef int worker
+    cdef FloatMode mode
+    for worker in prange(job.workers, num_threads=job.workers, schedule="static", chunksize=1):
+        busy += claim_tasks(job, worker, counter, first, stop, start + SLAB_NANOSECONDS)
+    lost[0] = read_clock() - start - busy
+    stop = min(stop, claimed)
+    if job.collect != NULL:
+        enter_default_mode(&mode)
+        for task in range(first, stop):
+            job.collect(job.context, task, 0, task - first)
+        restore_mode(&mode)
+    return stop
+
+
+cdef nanoseconds claim_tasks(const Job* job, int worker, Py_ssize_t* counter, Py_ssize_t first,
+                             Py_ssize_t stop, nanoseconds deadline) noexcept nogil:
+    """Take tasks in order until they or the time run out. Returns the CPU time used."""
+    cdef nanoseconds start = read_clock(CLOCK_THREAD_CPUTIME_ID)
+    cdef Py_ssize_t task = fetch_add(counter, 1)
+    cdef FloatMode mode
+    enter_default_mode(&mode)
+    while task < stop:
+        job.work(job.context, task, worker, task - first)
+        task = fetch_add(counter, 1) if read_clock() < deadline else stop
+    restore_mode(&mode)
+    return read_clock(CLOCK_THREAD_CPUTIME_ID) - start
+
+
+cdef inline Py_ssize_t ceil_divide(Py_ssize_t count, Py_ssize_t part) noexcept nogil:
+    return 1 if 0 < count <= part else (count + part - 1) // part
+
+
+cdef inline Py_ssize_t round_up(Py_ssize_t count, Py_ssize_t power_of_two) noexcept nogil:
+    return (count + power_of_two - 1) & -power_of_two
+
+
+cdef inline char* align(void* memory) noexcept nogil:
+    return <char*>((<uintptr_t>memory + LINE - 1) & ~<uintptr_t>(LINE - 1))
+
+
+cdef void* allocate(Py_ssize_t size) except NULL:
+    """Scratch memory with room to align it. Free it with PyMem_RawFree."""
+    cdef void* memory = PyMem_RawMalloc(size + LINE)
+    if unlikely(memory == NULL):
+        raise MemoryError(f"cannot allocate {size} bytes of scratch memory")
+    return memory

@@ -1,0 +1,156 @@
+# A tape says what to do with each tile. A plain reduction is LOAD and REDUCE; several REDUCEs
+# are `describe`; instructions between them are `fuse`.
+
+cdef enum Operation:
+    LOAD, SCALAR, CAST, CALL, SELECT, PART, SINK, STORE
+
+cdef struct Instruction:
+    Operation operation
+    Type type  # of the value that it makes, reduces or stores
+    int out  # a register
+    int arity
+    int[3] arguments  # registers
+    int number  # of the operand, the sink, or the part of a complex number
+    UfuncLoop loop
+    void* loop_data
+
+# A reducer at the end of a tape.
+cdef struct Sink:
+    const Reducer* reducer
+    Type type  # of the tiles that it is given
+    bint skipna
+    int initial  # a scalar operand that counts as one more value, or -1
+
+# An array that receives a statistic or a state's field from a sink, or else what STORE gives.
+cdef struct Output:
+    int sink  # -1 for STORE
+    int field  # -1 for a statistic
+    int statistic
+    bint skipna
+    Type type
+
+cdef enum:
+    MAX_SINKS = MAX_OPERANDS
+
+cdef struct Tape:
+    Instruction* instructions
+    int length, registers, inputs, sink_count, output_count
+    Type[MAX_OPERANDS] input_types
+    Sink[MAX_SINKS] sinks
+    Output[MAX_OPERANDS] outputs
+    int widest  # bytes in the widest type
+
+# The value of a register: in its own buffer, or still in the input.
+cdef struct View:
+    char* data
+    Py_ssize_t stride
+    int step  # bytes from column to column: 0 for a scalar
+    Type type
+
+# One worker's registers, and the size of the tile that is in them.
+cdef struct Machine:
+    View* views
+    char* buffers  # one more than there are registers
+    Py_ssize_t buffer_size
+    Py_ssize_t rows, columns
+    Lookahead lookahead
+    int faults
+
+
+cdef inline View fresh_view(const Machine* machine, int register, Type type) noexcept nogil:
+    cdef int size = size_of(type)
+    check(machine.rows * machine.columns * size <= machine.buffer_size)
+    return View(machine.buffers + register * machine.buffer_size, machine.columns * size, size, type)
+
+
+cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogil:
+    return view.stride == machine.columns * view.step
+
+
+cdef void load_tile(Machine* machine, int register, Type type, const Patch* patch, bint in_place,
+                    bint swapped) noexcept nogil:
+    cdef View view = fresh_view(machine, register, type)
+    cdef int parts = 2 if type >= COMPLEX64 else 1
+    if in_place:
+        view.data = patch.data
+        if patch.rows > 1:
+            view.stride = patch.row_stride
+    else:
+        target.gather(view.data, patch, view.step, &machine.lookahead)
+        if swapped:
+            target.swap(view.data, patch.rows * patch.columns * parts, view.step // parts)
+    machine.views[register] = view
+
+
+cdef void compute(Machine* machine, const Instruction* instruction) noexcept nogil:
+    """Run a CAST, CALL or SELECT: on the whole tile if its rows abut, or else row by row."""
+    cdef View[4] views
+    cdef char* at[4]
+    cdef cnp.npy_intp[4] steps
+    cdef cnp.npy_intp count = machine.columns
+    cdef Py_ssize_t rows = machine.rows, row
+    cdef int arity = instruction.arity, i
+    cdef bint flat = True
+    for i in range(arity):
+        views[i] = machine.views[instruction.arguments[i]]
+        flat &= is_flat(machine, &views[i])
+    views[arity] = fresh_view(machine, instruction.out, instruction.type)
+    if flat:
+        count, rows = count * rows, 1
+    for row in range(rows):
+        for i in range(arity + 1):
+            at[i], steps[i] = views[i].data + row * views[i].stride, views[i].step
+        if instruction.operation == CALL:
+            instruction.loop(at, &count, steps, instruction.loop_data)
+        elif instruction.operation == CAST:
+            cast(at[1], instruction.type, at[0], views[0].type, count)
+        else:
+            target.choose(at[3], at[0], at[1], at[2], count, views[3].step)
+    machine.views[instruction.out] = views[arity]
+
+
+cdef void take_part(Machine* machine, const Instruction* instruction) noexcept nogil:
+    cdef const View* view = &machine.views[instruction.arguments[0]]
+    cdef Patch patch = Patch(view.data + instruction.number * size_of(instruction.type),
+                             machine.rows, machine.columns, view.stride, view.step)
+    load_tile(machine, instruction.out, instruction.type, &patch, False, False)
+
+
+cdef void store_tile(const Machine* machine, const View* view, Patch patch) noexcept nogil:
+    cdef Py_ssize_t row
+    if patch.columns == 1:
+        patch = Patch(patch.data, 1, patch.rows, 0, patch.row_stride)
+    if is_flat(machine, view):
+        target.scatter(&patch, view.data, view.step)
+        return
+    patch.rows = 1
+    for row in range(machine.rows):
+        target.scatter(&patch, view.data + row * view.stride, view.step)
+        patch.data += patch.row_stride
+
+
+cdef Tile tile_for(Machine* machine, const Instruction* instruction, const Sink* sink,
+                   int spare) noexcept nogil:
+    """What a SINK instruction hands to its reducer, widened if the reducer wants floats."""
+    cdef const View* view = &machine.views[instruction.arguments[0]]
+    cdef Instruction widen
+    if view.type != sink.type:
+        widen = instruction[0]
+        widen.operation, widen.type, widen.out, widen.arity = CAST, sink.type, spare, 1
+        compute(machine, &widen)
+        view = &machine.views[spare]
+    cdef Tile tile = Tile(view.data, view.stride, machine.rows, machine.columns, sink.type,
+                          sink.skipna, NULL, 0, 0, 0)
+    if instruction.arity == 2:
+        view = &machine.views[instruction.arguments[1]]
+        tile.where, tile.where_stride = <unsigned char*>view.data, view.stride
+    return tile
+
+
+cdef inline Type tile_type(const Reducer* reducer, Type type) noexcept nogil:
+    """The type in which a reducer is fastest, among those that hold the values exactly."""
+    if type == FLOAT16:
+        return FLOAT32
+    if type > UINT32 or reducer.traits & CONDENSES_INTEGERS:
+        return type
+    return FLOAT32 if type <= UINT16 else FLOAT64

@@ -1,0 +1,106 @@
+ctypedef void (*Cast)(void* x, void* out, cnp.npy_intp count, void*, void*) noexcept nogil
+ctypedef void (*UfuncLoop)(char** args, const cnp.npy_intp* count, const cnp.npy_intp* steps,
+                           void* data) noexcept nogil
+
+cdef extern from *:
+    """
+    #define nr_numpy_cast(of, to) PyDataType_GetArrFuncs(of)->cast[(to)->type_num]
+    """
+    Cast numpy_cast "nr_numpy_cast"(cnp.dtype of, cnp.dtype to)
+    enum:
+        LAST_NUMBER "NPY_HALF"  # of the types that have kernels
+    int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
+
+cdef const Target* target = NULL
+
+# In the order of Type.
+cdef tuple DTYPES = tuple(map(numpy.dtype, "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()))
+
+cdef Cast[COMPLEX128 + 1][COMPLEX128 + 1] casts
+cdef int[LAST_NUMBER + 1] types_by_number
+
+
+cdef void learn_types() except *:
+    cdef cnp.dtype of
+    for i, of in enumerate(DTYPES):
+        for j, to in enumerate(DTYPES):
+            if j != FLOAT16:
+                casts[i][j] = <Cast>numpy_cast(of, to)
+    for number in range(LAST_NUMBER + 1):
+        types_by_number[number] = -1
+    for code in "?bBhHiIlLqQefdFD":
+        of = numpy.dtype(code)
+        types_by_number[of.type_num] = DTYPES.index(of)
+
+
+learn_types()
+
+
+cdef inline int type_of(cnp.dtype dtype) noexcept:
+    """A Type, or -1."""
+    if 0 <= dtype.type_num <= LAST_NUMBER:
+        return types_by_number[dtype.type_num]
+    return -1
+
+
+cdef void cast(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil:
+    cdef double[256] wide
+    cdef Py_ssize_t part
+    if target.convert(out, to, x, of, count):
+        return
+    if to != FLOAT16:
+        casts[<int>of][<int>to](<void*>x, out, count, NULL, NULL)
+        return
+    while count:  # NumPy's table of casts has no column for float16
+        part = min(count, 256)
+        cast(<char*>wide, FLOAT64, x, of, part)
+        cast(out, FLOAT16, <char*>wide, FLOAT64, part)
+        out, x, count = out + 2 * part, x + size_of(of) * part, count - part
+
+
+cdef inline int take_faults() noexcept nogil:
+    """The floating-point errors on this thread since the last call."""
+    cdef int flags = fetestexcept(FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID)
+    if not flags:
+        return 0
+    feclearexcept(flags)
+    return ((DIVIDE if flags & FE_DIVBYZERO else 0) | (OVERFLOW if flags & FE_OVERFLOW else 0)
+            | (UNDERFLOW if flags & FE_UNDERFLOW else 0) | (INVALID if flags & FE_INVALID else 0))
+
+
+def give_errors(str name, int faults):
+    """Warn of, raise or ignore floating-point errors, as numpy.errstate says."""
+    PyUFunc_GiveFloatingpointErrors(name.encode(), faults & (DIVIDE | OVERFLOW | UNDERFLOW | INVALID))
+
+
+def usable_targets():
+    """The CPU targets that this machine can run, the best one last."""
+    return ("baseline", "avx2") if has_avx2() else ("baseline",)
+
+
+def use_target(str name):
+    global target
+    module = importlib.import_module(f"ndreduce._kernels_{name}")
+    target = <const Target*>PyCapsule_GetPointer(module.target, "ndreduce.target")
+
+
+def reducers():
+    """The name of each reducer, with its number of fields and its statistics."""
+    cdef const Reducer* row
+    found = {}
+    for i in range(target.reducer_count):
+        row = &target.reducers[i]
+        found[row.name.decode()] = (row.fields, tuple(row.statistics.decode().split()))
+    return found
+
+
+cdef const Reducer* find_reducer(str name) except NULL:
+    cdef int i
+    for i in range(target.reducer_count):
+        if target.reducers[i].name.decode() == name:
+            return &target.reducers[i]
+    raise KeyError(name)
+
+
+cdef int find_statistic(const Reducer* reducer, str name) except -1:
+    return reducer.statistics.decode().split().index(name)

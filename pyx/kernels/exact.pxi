@@ -1,0 +1,74 @@
+# A number as the unevaluated sum of two doubles. It holds any 64-bit integer exactly.
+cdef struct Pair:
+    vec high, low
+
+
+cdef inline vec power_of_two(int exponent) noexcept nogil:
+    return splat(bits_double(<uint64_t>(1023 + exponent) << 52))
+
+
+cdef inline mask is_nan(vec x) noexcept nogil:
+    return differ(x, x)
+
+
+cdef inline mask is_zero(vec x) noexcept nogil:
+    return equal(x, splat(0))
+
+
+cdef inline mask is_finite(vec x) noexcept nogil:
+    return less(absolute(x), splat(INFINITY))
+
+
+cdef inline mask every_lane() noexcept nogil:
+    return is_zero(splat(0))
+
+
+cdef inline Pair single(vec x) noexcept nogil:
+    return Pair(x, splat(0))
+
+
+cdef inline Pair plus(Pair total, vec x) noexcept nogil:
+    """Add, and keep the rounding error in the low part (Knuth's two-sum)."""
+    cdef vec high = total.high + x
+    cdef vec added = high - total.high
+    return Pair(high, total.low + ((total.high - (high - added)) + (x - added)))
+
+
+cdef inline Pair plus_smaller(Pair total, vec x) noexcept nogil:
+    """Cheaper than plus(). Where x is the larger, this one addition is left uncompensated."""
+    cdef vec high = total.high + x
+    return Pair(high, total.low + (x - (high - total.high)))
+
+
+cdef inline Pair times(Pair x, vec factor) noexcept nogil:
+    return Pair(x.high * factor, x.low * factor)
+
+
+cdef inline Pair negated(Pair x) noexcept nogil:
+    return Pair(-x.high, -x.low)
+
+
+cdef inline vec rounded(Pair x) noexcept nogil:
+    return x.high + x.low
+
+
+cdef inline mask to_integer(Pair x) noexcept nogil:
+    """A whole number below 2**104, modulo 2**64."""
+    # Adding 1.5 * 2**(52 + n) rounds to a multiple of 2**n, whose count is left in the low bits.
+    cdef vec wraps = 1.5 * power_of_two(116)
+    cdef vec words = 1.5 * power_of_two(84)
+    cdef vec units = 1.5 * power_of_two(52)
+    cdef vec high = x.high - ((x.high + wraps) - wraps)
+    cdef vec top = high + words
+    cdef vec rest = (high - (top - words)) + x.low
+    return (bits(top) << 32) + (bits(rest + units) - bits(units))
+
+
+cdef inline Pair from_integer(mask x, bint signed) noexcept nogil:
+    """The nearest double, and the exact remainder."""
+    cdef vec words = power_of_two(84)
+    cdef vec units = power_of_two(52)
+    cdef mask biased = x ^ bits(splat(-0.0)) if signed else x
+    cdef vec top = from_bits(biased >> 32 | bits(words))
+    cdef vec rest = from_bits(x << 32 >> 32 | bits(units)) - units
+    return plus_smaller(single(top - (words + power_of_two(63) if signed else words)), rest)

@@ -1,0 +1,59 @@
+# The kernels: arithmetic on tiles, built once for each CPU target, with no Python objects.
+#
+#   lookahead   prefetching of the next tile
+#   loaders     any stride, byte order or type into a tile, and back
+#   exact       arithmetic on (high, low) pairs
+#   source      how a reducer reads a tile, one vector of columns at a time
+#   condense    shortcuts that reduce many rows to one in their own type
+#   driver      the loops that apply a reducer's steps to tiles and states
+#   reducers/   one file for each reducer
+#
+# A branch on any_lane() may skip work, but must never change what a lane computes: the lanes
+# that share a vector differ between targets.
+from cpython.pycapsule cimport PyCapsule_New
+from libc.math cimport INFINITY, NAN
+from libc.stdint cimport (
+    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t,
+)
+from libc.string cimport memcpy, memset
+
+from checks cimport check, static_assert, unlikely
+from contract cimport *
+from simd cimport *
+
+include "lookahead.pxi"
+include "loaders.pxi"
+include "exact.pxi"
+include "source.pxi"
+include "condense.pxi"
+include "driver.pxi"
+
+cdef Reducer[32] reducers
+cdef Target table
+table.reducers = &reducers[0]
+table.gather = gather
+table.scatter = scatter
+table.swap = swap
+table.convert = convert
+table.choose = choose
+
+
+cdef void register(const char* name, Kernel kernel, int fields, int traits,
+                   const char* statistics) noexcept:
+    check(fields <= MAX_FIELDS and table.reducer_count < 32)
+    reducers[table.reducer_count] = Reducer(name, kernel, fields, traits, statistics)
+    table.reducer_count += 1
+
+
+include "reducers/sum.pxi"
+include "reducers/moments.pxi"
+include "reducers/product.pxi"
+include "reducers/extreme.pxi"
+
+static_assert(LANES % WIDTH == 0)
+static_assert(BLOCK_ROWS % 8 == 0)
+static_assert(sizeof(vec) == WIDTH * sizeof(double))
+static_assert(sizeof(mask) == sizeof(vec))
+static_assert(LINE % sizeof(vec) == 0)  # scratch is aligned to lines, and so to vectors
+
+target = PyCapsule_New(&table, "ndreduce.target", NULL)

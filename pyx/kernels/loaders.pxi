@@ -1,0 +1,229 @@
+# Values move as unsigned words of their size, through memcpy, since they may be unaligned.
+cdef struct Word128:
+    uint64_t first, second
+
+ctypedef fused word:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    Word128
+
+ctypedef fused number:
+    int8_t
+    uint8_t
+    int16_t
+    uint16_t
+    int32_t
+    uint32_t
+    int64_t
+    uint64_t
+    float
+    double
+
+
+cdef void gather(char* tile, const Patch* patch, int size, Lookahead* ahead) noexcept nogil:
+    """Copy a patch into adjacent rows of adjacent columns."""
+    if size == 8:
+        gather_words(<uint64_t*>tile, patch[0], ahead)
+    elif size == 4:
+        gather_words(<uint32_t*>tile, patch[0], ahead)
+    elif size == 2:
+        gather_words(<uint16_t*>tile, patch[0], ahead)
+    elif size == 1:
+        gather_words(<uint8_t*>tile, patch[0], ahead)
+    else:
+        gather_words(<Word128*>tile, patch[0], ahead)
+
+
+cdef inline void gather_words(word* tile, Patch patch, Lookahead* ahead) noexcept nogil:
+    cdef Py_ssize_t row, column
+    if patch.columns == 1:
+        gather_line(tile, patch.data, patch.rows, patch.row_stride, ahead)
+    elif patch.row_stride == patch.columns * patch.column_stride:
+        gather_line(tile, patch.data, patch.rows * patch.columns, patch.column_stride, ahead)
+    elif patch.columns >= 8:
+        for row in range(patch.rows):
+            gather_line(tile + row * patch.columns, patch.data + row * patch.row_stride,
+                        patch.columns, patch.column_stride, ahead)
+    else:
+        for column in range(patch.columns):
+            look_ahead(ahead, patch.rows)
+            for row in range(patch.rows):
+                memcpy(tile + row * patch.columns + column,
+                       patch.data + row * patch.row_stride + column * patch.column_stride,
+                       sizeof(word))
+
+
+cdef inline void gather_line(word* out, const char* data, Py_ssize_t count, Py_ssize_t stride,
+                             Lookahead* ahead) noexcept nogil:
+    cdef word[8] group
+    cdef Py_ssize_t part, i
+    while count:
+        part = min(count, 256)
+        count -= part
+        look_ahead(ahead, part)
+        if stride == <Py_ssize_t>sizeof(word):
+            memcpy(out, data, part * sizeof(word))
+            out += part
+            data += part * stride
+            continue
+        while part >= 8:  # read before writing, so that the compiler can merge the stores
+            for i in range(8):
+                memcpy(&group[i], data + i * stride, sizeof(word))
+            for i in range(8):
+                out[i] = group[i]
+            out += 8
+            data += 8 * stride
+            part -= 8
+        for i in range(part):
+            memcpy(out + i, data + i * stride, sizeof(word))
+
+
+cdef void scatter(const Patch* patch, const char* tile, int size) noexcept nogil:
+    """The reverse of gather."""
+    if size == 8:
+        scatter_words(patch[0], <const uint64_t*>tile)
+    elif size == 4:
+        scatter_words(patch[0], <const uint32_t*>tile)
+    elif size == 2:
+        scatter_words(patch[0], <const uint16_t*>tile)
+    elif size == 1:
+        scatter_words(patch[0], <const uint8_t*>tile)
+    else:
+        scatter_words(patch[0], <const Word128*>tile)
+
+
+cdef inline void scatter_words(Patch patch, const word* tile) noexcept nogil:
+    cdef Py_ssize_t row, column
+    cdef char* out
+    for row in range(patch.rows):
+        out = patch.data + row * patch.row_stride
+        if patch.column_stride == <Py_ssize_t>sizeof(word):
+            memcpy(out, tile, patch.columns * sizeof(word))
+        else:
+            for column in range(patch.columns):
+                memcpy(out + column * patch.column_stride, tile + column, sizeof(word))
+        tile += patch.columns
+
+
+cdef void swap(char* tile, Py_ssize_t count, int size) noexcept nogil:
+    """Reverse the bytes of each of `count` numbers."""
+    cdef Py_ssize_t i
+    cdef uint64_t x
+    if size == 2:
+        for i in range(count):
+            x = (<uint16_t*>tile)[i]
+            (<uint16_t*>tile)[i] = <uint16_t>(x << 8 | x >> 8)
+    elif size == 4:
+        for i in range(count):
+            (<uint32_t*>tile)[i] = swapped((<uint32_t*>tile)[i])
+    else:
+        for i in range(count):
+            x = (<uint64_t*>tile)[i]
+            (<uint64_t*>tile)[i] = <uint64_t>swapped(<uint32_t>x) << 32 | swapped(x >> 32)
+
+
+cdef inline uint32_t swapped(uint32_t x) noexcept nogil:
+    return x << 24 | (x & 0xff00U) << 8 | (x >> 8 & 0xff00U) | x >> 24
+
+
+cdef bint convert(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil:
+    """The conversions that reductions need. False for any other pair of types."""
+    cdef Py_ssize_t i
+    if of == FLOAT64 and to == FLOAT16:
+        for i in range(count):
+            (<uint16_t*>out)[i] = double_to_half((<const double*>x)[i])
+        return True
+    if of > FLOAT64 or not (to == BOOL or to == FLOAT32 or to == FLOAT64):
+        return False
+    if of == FLOAT16 or of == BOOL:
+        if to != FLOAT32:
+            return False
+        if of == BOOL:
+            for i in range(count):
+                (<float*>out)[i] = x[i] != 0
+        else:
+            for i in range(count):
+                (<float*>out)[i] = half_to_float((<const uint16_t*>x)[i])
+    elif of == INT8:
+        convert_numbers(out, to, <const int8_t*>x, count)
+    elif of == UINT8:
+        convert_numbers(out, to, <const uint8_t*>x, count)
+    elif of == INT16:
+        convert_numbers(out, to, <const int16_t*>x, count)
+    elif of == UINT16:
+        convert_numbers(out, to, <const uint16_t*>x, count)
+    elif of == INT32:
+        convert_numbers(out, to, <const int32_t*>x, count)
+    elif of == UINT32:
+        convert_numbers(out, to, <const uint32_t*>x, count)
+    elif of == INT64:
+        convert_numbers(out, to, <const int64_t*>x, count)
+    elif of == UINT64:
+        convert_numbers(out, to, <const uint64_t*>x, count)
+    elif of == FLOAT32:
+        convert_numbers(out, to, <const float*>x, count)
+    else:
+        convert_numbers(out, to, <const double*>x, count)
+    return True
+
+
+cdef inline void convert_numbers(char* out, Type to, const number* x,
+                                 Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    if to == BOOL:
+        for i in range(count):
+            out[i] = x[i] != 0
+    elif to == FLOAT32:
+        for i in range(count):
+            (<float*>out)[i] = <float>x[i]
+    else:
+        for i in range(count):
+            (<double*>out)[i] = <double>x[i]
+
+
+cdef inline float half_to_float(uint32_t half) noexcept nogil:
+    cdef uint32_t size = half & 0x7fffU
+    cdef uint32_t normal = (size << 13) + (0x70000000U if size >= 0x7c00U else 0x38000000U)
+    cdef uint32_t subnormal = float_bits(<float><int32_t>size * <float>(1.0 / (1 << 24)))
+    return bits_float((subnormal if size < 0x400U else normal) | (half & 0x8000U) << 16)
+
+
+cdef inline uint16_t double_to_half(double x) noexcept nogil:
+    cdef uint16_t sign = double_bits(x) >> 48 & 0x8000U
+    cdef double size = bits_double(double_bits(x) << 1 >> 1)
+    if not size < INFINITY:
+        return sign | (0x7c00U if size == INFINITY else 0x7e00U)
+    size = min(size, 65536.0)
+    # Adding this rounds to the 11 bits of a half, or to the step of its subnormals.
+    cdef double shift = bits_double(double_bits(max(size, 1.0 / 16384)) >> 52 << 52) * 2.0 ** 42
+    size = (size + shift) - shift
+    if size < 1.0 / 16384:
+        return sign | <uint16_t>(size * (1 << 24))
+    # Where a half overflows so does this float, which raises the flag.
+    return sign | ((float_bits(<float>(size * 2.0 ** 112)) >> 13) - (224 << 10))
+
+
+cdef void choose(char* out, const char* condition, const char* yes, const char* no,
+                 Py_ssize_t count, int size) noexcept nogil:
+    """numpy.where on a tile."""
+    if size == 8:
+        choose_words(<uint64_t*>out, condition, <uint64_t*>yes, <uint64_t*>no, count)
+    elif size == 4:
+        choose_words(<uint32_t*>out, condition, <uint32_t*>yes, <uint32_t*>no, count)
+    elif size == 2:
+        choose_words(<uint16_t*>out, condition, <uint16_t*>yes, <uint16_t*>no, count)
+    elif size == 1:
+        choose_words(<uint8_t*>out, condition, <uint8_t*>yes, <uint8_t*>no, count)
+    else:
+        choose_words(<Word128*>out, condition, <Word128*>yes, <Word128*>no, count)
+
+
+cdef inline void choose_words(word* out, const char* condition, word* yes, word* no,
+                              Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef word first, second
+    for i in range(count):
+        first, second = yes[i], no[i]
+        out[i] = first if condition[i] else second

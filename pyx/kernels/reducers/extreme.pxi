@@ -1,0 +1,109 @@
+# The largest value and its position; the smallest is the largest of the negated values.
+# NaN is larger than all, and ties go to the lowest position. On truth values these are also
+# `any` and `all`.
+
+cdef struct Extreme:
+    vec count  # of rows as given, which may be condensed ones: it tells only whether it is zero
+    Pair best
+    vec index
+
+cdef enum:
+    VALUE_FIELDS = 3
+    POSITION_FIELDS = 4
+
+cdef enum:
+    EXTREME, POSITION, TRUTH
+
+
+cdef inline void extreme_init(Extreme* s) noexcept nogil:
+    s.count, s.best, s.index = splat(0), single(splat(-INFINITY)), splat(INFINITY)
+
+
+cdef inline void extreme_combine(Extreme* s, const Extreme* other) noexcept nogil:
+    cdef Pair a = s.best, b = other.best
+    cdef mask tie = equal(a.high, b.high) | (is_nan(a.high) & is_nan(b.high))
+    cdef mask wins = ~at_most(b.high, a.high) & equal(a.high, a.high)
+    wins |= tie & (less(a.low, b.low) | (equal(a.low, b.low) & less(other.index, s.index)))
+    s.count += other.count
+    s.best = Pair(select(wins, b.high, a.high), select(wins, b.low, a.low))
+    s.index = select(wins, other.index, s.index)
+
+
+cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) noexcept nogil:
+    cdef Extreme one, nothing
+    cdef Value value
+    cdef Py_ssize_t row
+    extreme_init(&nothing)
+    for row in range(source.rows):
+        value = fetch(source, row)
+        one.count, one.best = splat(1), Pair(value.high, value.low)
+        one.index = source.index + row * source.index_step
+        if negate:
+            one.best = negated(one.best)
+        if source.gaps:
+            blend(&one, ~value.present, &nothing, POSITION_FIELDS)
+        extreme_combine(s, &one)
+
+
+cdef inline Pair extreme_project(const Extreme* s, const Projection* how, mask* faults,
+                                 bint negate) noexcept nogil:
+    """With no values: NaN, or 0 for an integer; position -1; `any` false and `all` true."""
+    cdef mask empty = is_zero(s.count)
+    cdef Pair best = negated(s.best) if negate else s.best
+    if how.statistic == TRUTH:
+        return single(keep(less(splat(0), best.high), splat(1)))
+    report(faults, EMPTY, empty)
+    if how.statistic == POSITION:
+        return single(select(empty, splat(-1), s.index))
+    return Pair(select(empty, splat(0 if how.integer else NAN), best.high), best.low)
+
+
+cdef inline void max_reduce(Extreme* s, const Source* source) noexcept nogil:
+    extreme_reduce(s, source, False)
+
+
+cdef inline void min_reduce(Extreme* s, const Source* source) noexcept nogil:
+    extreme_reduce(s, source, True)
+
+
+cdef inline Pair max_project(const Extreme* s, const Projection* how, mask* faults) noexcept nogil:
+    return extreme_project(s, how, faults, False)
+
+
+cdef inline Pair min_project(const Extreme* s, const Projection* how, mask* faults) noexcept nogil:
+    return extreme_project(s, how, faults, True)
+
+
+cdef inline Steps max_steps(int fields, Condensing condensing) noexcept nogil:
+    static_assert(sizeof(Extreme) == POSITION_FIELDS * sizeof(vec))
+    return Steps(fields, condensing, <Init>extreme_init, <Reduce>max_reduce,
+                 <Combine>extreme_combine, <Project>max_project)
+
+
+cdef inline Steps min_steps(int fields, Condensing condensing) noexcept nogil:
+    return Steps(fields, condensing, <Init>extreme_init, <Reduce>min_reduce,
+                 <Combine>extreme_combine, <Project>min_project)
+
+
+cdef int max_kernel(const Request* request) noexcept nogil:
+    return drive(max_steps(VALUE_FIELDS, LARGEST), request)
+
+
+cdef int min_kernel(const Request* request) noexcept nogil:
+    return drive(min_steps(VALUE_FIELDS, SMALLEST), request)
+
+
+cdef int argmax_kernel(const Request* request) noexcept nogil:
+    return drive(max_steps(POSITION_FIELDS, FIRST_LARGEST), request)
+
+
+cdef int argmin_kernel(const Request* request) noexcept nogil:
+    return drive(min_steps(POSITION_FIELDS, FIRST_SMALLEST), request)
+
+
+register("max", max_kernel, VALUE_FIELDS, CONDENSES, "max")
+register("min", min_kernel, VALUE_FIELDS, CONDENSES, "min")
+register("argmax", argmax_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "max argmax")
+register("argmin", argmin_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "min argmin")
+register("any", max_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_TRUE, "- - any")
+register("all", min_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_FALSE, "- - all")

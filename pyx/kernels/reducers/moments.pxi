@@ -1,0 +1,247 @@
+# Variance, skewness and kurtosis, from sums of powers about a pivot.
+#
+# The pivot stays within half a standard deviation of the mean, so that little cancels in
+# n * sum(d**2) - sum(d)**2. Rows that would break this are summarised about their own mean and
+# combined in, which moves the pivot. So the mean is never rounded at the data's magnitude.
+
+cdef struct Moments:
+    vec count
+    vec scale  # a power of two on the values, other than 1 only if they are huge or tiny
+    vec pivot
+    Pair first
+    Pair second  # infinite after an infinity, and NaN after a NaN
+    vec third, fourth
+
+cdef enum:
+    VARIANCE_FIELDS = 7
+    SHAPE_FIELDS = 9
+
+cdef enum:
+    VAR, STD, MOMENTS_COUNT, MEAN_SQUARE, ROOT_MEAN_SQUARE, SKEW, KURTOSIS
+
+
+cdef inline void moments_init(Moments* s) noexcept nogil:
+    cdef vec zero = splat(0)
+    s[0] = moments_from(Powers(zero, zero, zero, zero, zero), zero, splat(1))
+
+
+cdef inline Moments moments_from(Powers rows, vec pivot, vec scale) noexcept nogil:
+    cdef Moments s
+    s.count, s.scale, s.pivot = rows.count, scale, pivot
+    s.first, s.second = single(rows.first), single(rows.second)
+    s.third, s.fourth = rows.third, rows.fourth
+    return s
+
+
+cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil:
+    cdef mask fresh = is_zero(s.count), redo
+    cdef Moments before, after
+    cdef Source copy
+    cdef Powers rows
+    if not any_lane(~fresh):
+        s[0] = moments_of(source)
+        redo = moments_out_of_range(s, source)
+        if unlikely(any_lane(redo)):
+            after, copy = s[0], source[0]
+            moments_rescue(&after, &copy, redo)
+            s[0] = after
+        return
+
+    before, rows = s[0], powers(source, s.pivot)
+    moments_add(s, rows)
+    redo = fresh | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
+    redo |= less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
+    if unlikely(any_lane(redo)):
+        blend(s, redo, &before, SHAPE_FIELDS)
+        redo &= less(splat(0), rows.count)
+        if any_lane(redo):
+            after, copy = s[0], source[0]
+            moments_redo(&after, &copy, redo)
+            s[0] = after
+
+
+cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
+    s.count += rows.count
+    s.first = plus_smaller(s.first, rows.first)
+    s.second = plus_smaller(s.second, rows.second)
+    s.third += rows.third
+    s.fourth += rows.fourth
+
+
+cdef inline Moments moments_of(const Source* source) noexcept nogil:
+    """Two passes: one for a pivot, and one about it."""
+    cdef Powers rows = powers(source, splat(0))
+    cdef vec pivot = rows.first * (1 / larger(rows.count, splat(1)))
+    return moments_from(powers(source, pivot), pivot, source.scale)
+
+
+cdef inline vec moments_size(const Moments* s) noexcept nogil:
+    return s.second.high + s.pivot * s.pivot
+
+
+cdef inline mask moments_out_of_range(const Moments* s, const Source* source) noexcept nogil:
+    """Where a fourth power may have overflowed or vanished. Zeros and NaN need no rescue."""
+    cdef vec size = moments_size(s)
+    cdef mask doubt = ~(less(power_of_two(-320), size) & less(size, power_of_two(400)))
+    if unlikely(any_lane(doubt)):
+        doubt &= less(splat(0), magnitude(source))
+    return doubt
+
+
+cdef void moments_rescue(Moments* s, Source* source, mask lanes) noexcept nogil:
+    """Summarise the rows again in the given lanes, scaled to about 1."""
+    cdef vec largest = splat(0)
+    cdef Value value
+    cdef Py_ssize_t row
+    for row in range(source.rows):
+        value = fetch(source, row)
+        largest = larger(largest, keep(value.present, absolute(value.high)))
+    cdef mask infinite = ~is_finite(largest)
+    largest = larger(smaller(largest, power_of_two(1000)), power_of_two(-1000))
+    source.scale = 1 / keep(bits(splat(INFINITY)), largest)
+    cdef Moments scaled = moments_of(source), spoiled
+    moments_init(&spoiled)
+    spoiled.count, spoiled.second.high = scaled.count, splat(INFINITY)
+    blend(&scaled, infinite, &spoiled, SHAPE_FIELDS)
+    blend(s, lanes, &scaled, SHAPE_FIELDS)
+
+
+cdef void moments_redo(Moments* s, Source* source, mask lanes) noexcept nogil:
+    """Summarise the rows on their own, and combine them into the given lanes."""
+    cdef Moments rows = moments_of(source), total = s[0]
+    cdef mask doubt = lanes & moments_out_of_range(&rows, source)
+    if any_lane(doubt):
+        moments_rescue(&rows, source, doubt)
+    moments_combine(&total, &rows)
+    blend(&total, is_zero(s.count), &rows, SHAPE_FIELDS)
+    blend(s, lanes, &total, SHAPE_FIELDS)
+
+
+cdef inline void moments_combine(Moments* s, const Moments* other) noexcept nogil:
+    """Move both to their common mean, and add (Chan, Golub and LeVeque; Pébay)."""
+    cdef Moments b = other[0]
+    if unlikely(any_lane(differ(s.scale, b.scale))):
+        moments_match_scales(s, &b)
+    s.pivot = select(is_zero(s.count), b.pivot, s.pivot)
+    cdef vec offset = (s.first.high + b.first.high) + b.count * (b.pivot - s.pivot)
+    cdef vec pivot = s.pivot + offset / larger(s.count + b.count, splat(1))
+    moments_move(s, pivot)
+    moments_move(&b, pivot)
+    s.count += b.count
+    s.first = plus(Pair(s.first.high, s.first.low + b.first.low), b.first.high)
+    s.second = plus(Pair(s.second.high, s.second.low + b.second.low), b.second.high)
+    s.third += b.third
+    s.fourth += b.fourth
+
+
+cdef inline void moments_move(Moments* s, vec pivot) noexcept nogil:
+    """Expand the sums of (d + shift)**k."""
+    cdef vec shift = s.pivot - pivot, first = rounded(s.first), second = rounded(s.second)
+    cdef vec moved = s.count * shift
+    s.fourth += shift * (4 * s.third + shift * (6 * second + shift * (4 * first + moved)))
+    s.third += shift * (3 * second + shift * (3 * first + moved))
+    s.second = plus_smaller(s.second, shift * (2 * first + moved))
+    s.first = plus(s.first, moved)
+    s.pivot = pivot
+
+
+cdef inline void moments_match_scales(Moments* a, Moments* b) noexcept nogil:
+    """Use the scale of the larger values. A state of only zeros goes with any."""
+    cdef vec scale = smaller(a.scale, b.scale)
+    scale = select(is_zero(moments_size(a)), b.scale, scale)
+    scale = select(is_zero(moments_size(b)), a.scale, scale)
+    moments_rescale(a, scale)
+    moments_rescale(b, scale)
+
+
+cdef inline void moments_rescale(Moments* s, vec scale) noexcept nogil:
+    cdef vec factor = scale / s.scale
+    s.scale = scale
+    s.pivot *= factor
+    s.first = times(s.first, factor)
+    s.second = times(times(s.second, factor), factor)
+    s.third = s.third * factor * factor * factor
+    s.fourth = s.fourth * factor * factor * factor * factor
+
+
+cdef inline vec moments_spread(const Moments* s) noexcept nogil:
+    """The count times the sum of squares about the mean."""
+    cdef vec first = rounded(s.first), square = first * first
+    cdef vec whole = s.count * rounded(s.second)
+    # No double is near enough to the mean of close integers above 2**53 to serve as a pivot.
+    # Their sums are exact, and so the products can be.
+    cdef mask cancels = less(whole, 2 * square)
+    if unlikely(any_lane(cancels)):
+        return select(cancels, moments_exact_spread(s), whole - square)
+    return whole - square
+
+
+cdef inline vec moments_exact_spread(const Moments* s) noexcept nogil:
+    cdef vec first = rounded(s.first), square = first * first, whole = s.count * s.second.high
+    cdef vec rest = product_error(s.count, s.second.high, whole) + s.count * s.second.low
+    return larger(splat(0), (whole - square) + (rest - product_error(first, first, square)))
+
+
+cdef inline Pair moments_project(const Moments* s, const Projection* how,
+                                 mask* faults) noexcept nogil:
+    cdef vec freedom = larger(splat(0), s.count - how.ddof), spread, result
+    cdef bint root = how.statistic == STD or how.statistic == ROOT_MEAN_SQUARE
+    cdef mask bound
+    if how.statistic <= STD:
+        spread = moments_spread(s)
+        result = spread / (larger(s.count, splat(1)) * freedom)
+    elif how.statistic == MOMENTS_COUNT:
+        return single(s.count)
+    elif how.statistic <= ROOT_MEAN_SQUARE:
+        spread = rounded(s.second) + s.pivot * (2 * rounded(s.first) + s.count * s.pivot)
+        result = spread / freedom
+    else:
+        return single(moments_shape(s, how.statistic))
+    if root:
+        result = sqrt(result)
+
+    if unlikely(any_lane(differ(s.scale, splat(1)) | ~is_finite(result) | is_zero(s.count))):
+        bound = is_zero(freedom)
+        result = result / s.scale if root else result / s.scale / s.scale
+        result = select(is_finite(s.second.high), result, splat(NAN))
+        report(faults, EMPTY, is_zero(s.count))
+        report(faults, NO_FREEDOM, bound)
+        report(faults, INVALID, equal(s.second.high, splat(INFINITY)))
+        report(faults, OVERFLOW, equal(result, splat(INFINITY)) & ~bound)
+        if how.skipna:
+            return single(select(bound, splat(NAN), result))
+        report(faults, DIVIDE, bound & equal(result, splat(INFINITY)))
+        report(faults, INVALID, (bound & is_zero(spread)) | is_zero(s.count))
+    return single(result)
+
+
+cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
+    """Biased skewness, or biased excess kurtosis."""
+    cdef Moments central = s[0]
+    central.pivot = splat(0)
+    moments_move(&central, rounded(s.first) / s.count)
+    cdef vec variance = moments_spread(s) / (s.count * s.count)
+    variance = select(is_zero(variance) | ~is_finite(s.second.high), splat(NAN), variance)
+    if statistic == SKEW:
+        return central.third / (s.count * variance * sqrt(variance))
+    return central.fourth / (s.count * variance * variance) - 3
+
+
+cdef inline Steps moments_steps(int fields) noexcept nogil:
+    static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
+    return Steps(fields, NOTHING, <Init>moments_init, <Reduce>moments_reduce,
+                 <Combine>moments_combine, <Project>moments_project)
+
+
+cdef int variance_kernel(const Request* request) noexcept nogil:
+    return drive(moments_steps(VARIANCE_FIELDS), request)
+
+
+cdef int shape_kernel(const Request* request) noexcept nogil:
+    return drive(moments_steps(SHAPE_FIELDS), request)
+
+
+register("variance", variance_kernel, VARIANCE_FIELDS, 0,
+         "var std count mean_square root_mean_square")
+register("shape", shape_kernel, SHAPE_FIELDS, 0,
+         "var std count mean_square root_mean_square skew kurtosis")

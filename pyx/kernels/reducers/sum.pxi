@@ -1,0 +1,147 @@
+# Sum and mean. Rows are added in trees of up to eight, and each tree exactly into a pair.
+
+cdef struct Sum:
+    vec count
+    Pair total
+    # The factor on the values in `total`: 1, less once it came near overflow, and 0 after a NaN.
+    vec scale
+
+cdef enum:
+    SUM_FIELDS = 4
+    SUM_LIMIT = 900  # exponents
+    SUM_RESCALE = -200
+
+cdef enum:
+    SUM_FROM_ZERO, SUM_AS_IS, MEAN, SUM_COUNT
+
+
+cdef inline void sum_init(Sum* s) noexcept nogil:
+    s.count, s.total, s.scale = splat(0), single(splat(-0.0)), splat(1)
+
+
+cdef inline void sum_reduce(Sum* s, const Source* source) noexcept nogil:
+    cdef Sum before = s[0], after
+    cdef Source copy
+    sum_add_rows(s, source)
+    cdef mask doubt = differ(s.scale, splat(1)) | ~sum_is_safe(s.total)
+    if unlikely(any_lane(doubt)):
+        after, copy = s[0], source[0]
+        sum_redo(&after, before, &copy, doubt)
+        s[0] = after
+
+
+cdef inline mask sum_is_safe(Pair total) noexcept nogil:
+    return less(absolute(total.high) + absolute(total.low), power_of_two(SUM_LIMIT))
+
+
+cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
+    cdef Py_ssize_t row = 0
+    cdef vec zero = splat(0)
+    # The mean of equal values must be exact. A tree of them is, if it has no gaps or if they
+    # have bits to spare.
+    if source.form == FLOATS or not source.gaps:
+        while row + 8 <= source.rows:
+            sum_add_tree(s, source, powers_of_8(source, row, zero))
+            row += 8
+        if source.rows & 4:
+            sum_add_tree(s, source, powers_of_4(source, row, zero))
+            row += 4
+        if source.rows & 2:
+            sum_add_tree(s, source, powers_of_2(source, row, zero))
+            row += 2
+    while row < source.rows:
+        sum_add_value(s, source, fetch(source, row))
+        row += 1
+    if not source.gaps:
+        s.count += splat(source.rows)
+    if source.form == STAGED:  # keep the low part small, so that it holds integers exactly
+        s.total = sum_normalised(s.total)
+
+
+cdef inline void sum_add_tree(Sum* s, const Source* source, Powers tree) noexcept nogil:
+    s.total = plus(s.total, tree.first)
+    if source.gaps:
+        s.count += tree.count
+
+
+cdef inline void sum_add_value(Sum* s, const Source* source, Value value) noexcept nogil:
+    if source.form == STAGED:
+        s.total = plus(s.total, select(value.present, value.high, splat(-0.0)))
+        s.total.low += keep(value.present, value.low)
+        s.count += keep(value.present, splat(source.weight))
+    else:
+        sum_add_tree(s, source, Powers(if_present(source, value, splat(1)),
+                                       if_present(source, value, value.high),
+                                       value.low, value.low, value.low))
+
+
+cdef inline Pair sum_normalised(Pair total) noexcept nogil:
+    cdef mask adjust = less(splat(0), absolute(total.low))  # neither -0 nor infinity is lost
+    cdef Pair exact = plus(single(total.high), total.low)
+    return Pair(select(adjust, exact.high, total.high), keep(adjust, exact.low))
+
+
+cdef void sum_redo(Sum* s, Sum before, Source* source, mask lanes) noexcept nogil:
+    """Add the rows again, scaled down. What is then not finite came from such a value."""
+    cdef mask spoiled = is_zero(before.scale) | is_nan(magnitude(source))
+    if any_lane(lanes & ~spoiled):
+        source.scale = power_of_two(SUM_RESCALE)
+        before.total = times(before.total, source.scale / before.scale)
+        before.scale = source.scale
+        sum_add_rows(&before, source)
+        blend(s, lanes & ~spoiled, &before, SUM_FIELDS)
+    s.scale = keep(~spoiled, s.scale)
+
+
+cdef inline void sum_combine(Sum* s, const Sum* other) noexcept nogil:
+    cdef Pair added = other.total
+    cdef vec scale = smaller(s.scale, other.scale)
+    if unlikely(any_lane(differ(scale, splat(1)))):
+        s.total = times(s.total, scale / s.scale)
+        added = times(added, scale / other.scale)
+    s.total = plus(s.total, added.high)
+    s.total = sum_normalised(Pair(s.total.high, s.total.low + added.low))
+    s.count += other.count
+    s.scale = scale
+
+
+cdef inline Pair sum_project(const Sum* s, const Projection* how, mask* faults) noexcept nogil:
+    cdef Pair result = sum_normalised(s.total)
+    cdef mask spoiled, undefined
+    cdef vec share, product
+    if how.statistic == SUM_COUNT:
+        return single(s.count)
+    if how.statistic == MEAN:
+        share = result.high / s.count
+        product = share * s.count
+        result.low += (result.high - product) - product_error(share, s.count, product)
+        result.high = share + result.low / s.count
+    elif how.statistic == SUM_FROM_ZERO:
+        result.high += splat(0)
+
+    if unlikely(any_lane(differ(s.scale, splat(1)) | is_zero(s.count))):
+        spoiled, undefined = is_zero(s.scale), is_nan(s.total.high)
+        result.high = select(is_finite(s.total.high), result.high / s.scale, s.total.high)
+        report(faults, EMPTY, is_zero(s.count))
+        report(faults, INVALID, undefined & ~spoiled)
+        report(faults, OVERFLOW,
+               is_finite(s.total.high) & equal(absolute(result.high), splat(INFINITY)))
+    return result
+
+
+cdef inline Steps sum_steps(Condensing condensing) noexcept nogil:
+    static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
+    return Steps(SUM_FIELDS, condensing, <Init>sum_init, <Reduce>sum_reduce,
+                 <Combine>sum_combine, <Project>sum_project)
+
+
+cdef int sum_kernel(const Request* request) noexcept nogil:
+    return drive(sum_steps(EXACT_SUM), request)
+
+
+cdef int wrapped_sum_kernel(const Request* request) noexcept nogil:
+    return drive(sum_steps(WRAPPED_SUM), request)
+
+
+register("sum", sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS, "sum signed_sum mean count")
+register("wrapped_sum", wrapped_sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS, "sum")
