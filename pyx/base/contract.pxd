@@ -15,7 +15,8 @@ cdef enum Type:
 
 cdef enum:
     LINE = 64  # bytes in a cache line
-    PIECE = 4 * LINE  # bytes that one entry of a lookahead stands for
+    STREAMS = 4  # places in an input from which memory is fetched at once
+    MAX_PREFETCHED = 4  # inputs
     # The widest vector of any target. Whatever decides how a value is rounded counts columns
     # in these, never in the target's own width.
     LANES = 4
@@ -31,11 +32,16 @@ cdef enum Fault:
     EMPTY = 16  # a slice had no values
     NO_FREEDOM = 32  # a slice had no more values than ddof
 
-# The memory that the next tile will come from. Kernels prefetch it as they go.
+# Memory delivers several distant streams faster than one, so while the kernels work through one
+# stretch of an input, they prefetch a part of each of the next STREAMS stretches. The byte at
+# `position` calls for origin + (position & ~within) + (position & within) / STREAMS + i * gap.
 cdef struct Lookahead:
-    const char** next
-    const char** end
-    float pace  # pieces to prefetch for each value handled
+    Py_ssize_t position, end
+    Py_ssize_t due  # how far the work has come, in 1/256 bytes
+    Py_ssize_t pace  # the same, for each value handled
+    Py_ssize_t within, gap
+    int inputs
+    Py_ssize_t[MAX_PREFETCHED] origins
 
 # Values of one type in native byte order, with adjacent columns. Each column has its own state.
 cdef struct Tile:
@@ -114,7 +120,7 @@ cdef struct Target:
     void (*gather)(char* tile, const Patch* patch, int size, Lookahead* lookahead) noexcept nogil
     void (*scatter)(const Patch* patch, const char* tile, int size) noexcept nogil
     void (*swap)(char* tile, Py_ssize_t count, int size) noexcept nogil
-    bint (*convert)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
+    void (*cast)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
     void (*choose)(char* out, const char* condition, const char* yes, const char* no,
                    Py_ssize_t count, int size) noexcept nogil
 

@@ -26,9 +26,12 @@
 #ifdef __GNUC__
 #define NR_INLINE static inline __attribute__((always_inline))
 #define nr_prefetch(address) __builtin_prefetch(address)
+/* Hides where a pointer came from, or the compiler precomputes and spills every row's address. */
+NR_INLINE const char *nr_opaque(const char *p) { __asm__("" : "+r"(p)); return p; }
 #else
 #define NR_INLINE static inline
 #define nr_prefetch(address) ((void)(address))
+#define nr_opaque(p) (p)
 #endif
 
 NR_INLINE uint64_t nr_double_bits(double x) { uint64_t b; memcpy(&b, &x, 8); return b; }
@@ -86,6 +89,17 @@ NR_INLINE nr_vec nr_select(nr_mask m, nr_vec yes, nr_vec no) {
     return _mm256_blendv_pd(no, yes, (nr_vec)m);
 #else
     return nr_from_bits((m & nr_bits(yes)) | (~m & nr_bits(no)));
+#endif
+}
+
+/* a - b. The fused form has the same bits, and leaves the adders free for the sums that follow. */
+NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) {
+#if NR_WIDTH == 4 && defined(__FMA__)
+    nr_vec one = nr_splat(1);
+    __asm__("" : "+x"(one));
+    return _mm256_fmsub_pd(a, one, b);
+#else
+    return a - b;
 #endif
 }
 

@@ -14,11 +14,13 @@ cdef extern from "simd.h" nogil:
     vec load_floats "nr_load_floats"(const void* floats)
     void store "nr_store"(void* doubles, vec x)
     void prefetch "nr_prefetch"(const void* address)
+    const char* opaque "nr_opaque"(const char* address)
 
     vec sqrt "nr_sqrt"(vec x)
     vec absolute "nr_abs"(vec x)
     vec larger "nr_larger"(vec a, vec b)  # b, if either is NaN
     vec smaller "nr_smaller"(vec a, vec b)
+    vec minus "nr_minus"(vec a, vec b)
     vec product_error "nr_product_error"(vec a, vec b, vec product)
 
     mask less "nr_less"(vec a, vec b)

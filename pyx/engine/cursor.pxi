@@ -3,9 +3,6 @@ cdef struct Cursor:
     Py_ssize_t[MAX_AXES + 3] counters
     Py_ssize_t[MAX_OPERANDS] addresses
 
-cdef enum:
-    MAX_PIECES = 256
-
 
 cdef void seek(Cursor* cursor, const Layout* layout, const Operands* operands,
                Py_ssize_t step) noexcept nogil:
@@ -69,25 +66,3 @@ cdef inline Patch patch_of(const Layout* layout, const Py_ssize_t* addresses, in
                            Py_ssize_t rows, Py_ssize_t columns) noexcept nogil:
     return Patch(<char*>addresses[operand], rows, columns, layout.rows.strides[operand],
                  layout.columns.strides[operand])
-
-
-cdef const char** list_pieces(const char** out, const char** end, Patch patch) noexcept nogil:
-    """List the memory of a patch for prefetching, unless it is too thinly spread."""
-    cdef Py_ssize_t inner = patch.columns, outer = patch.rows, i, j
-    cdef Py_ssize_t step = patch.column_stride, jump = patch.row_stride
-    if inner == 1 or (outer > 1 and llabs(jump) < llabs(step)):
-        inner, outer, step, jump = outer, inner, jump, step
-    cdef Py_ssize_t length = inner * step
-    if jump == 0:
-        outer = 1
-    elif 0 < jump <= length + LINE:
-        length, outer = outer * jump, 1
-    if step > 2 * LINE or length < 2 * LINE:
-        return out
-    cdef Py_ssize_t pieces = (length + PIECE - 1) // PIECE
-    for i in range(outer):
-        pieces = min(pieces, end - out)
-        for j in range(pieces):
-            out[j] = patch.data + i * jump + j * PIECE
-        out += pieces
-    return out

@@ -1,8 +1,9 @@
 """The engine: it walks arrays tile by tile and hands the tiles to the kernels."""
-#   targets    the kernels in use, and NumPy's types, casts and loops
+#   targets    the kernels in use, and NumPy's types and floating-point errors
 #   schedule   runs numbered tasks, serially or in a prange; the one file that knows of threads
 #   layout     turns shapes and strides into loops over tiles
 #   cursor     a position in those loops
+#   prefetch   which memory the kernels fetch ahead of its use
 #   tape       the instructions that load, compute and reduce one tile
 #   steps      calls to a reducer: folding narrow tiles, and writing results
 #   sweep      one read of the inputs: tasks, their states, and the results
@@ -37,6 +38,7 @@ include "targets.pxi"
 include "schedule.pxi"
 include "layout.pxi"
 include "cursor.pxi"
+include "prefetch.pxi"
 include "tape.pxi"
 include "steps.pxi"
 include "sweep.pxi"

@@ -12,7 +12,7 @@ cdef enum:
     MAX_OPERANDS = 64
     SHORT = 16  # an axis of less is a poor choice for a tile
     LONG_RUN = 256  # innermost reduced axes of this length are read as they lie
-    PANEL_COLUMNS = 1024
+    PANEL_COLUMNS = 3072
     WIDE_ROWS = 16  # rows of a wide panel that are read at once
     TRANSPOSED_ROWS = 128
 
@@ -146,7 +146,9 @@ cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcep
     if transposed:
         layout.tile_rows = even_part(rows, min(TRANSPOSED_ROWS, values // 16), 8)
     else:
-        layout.tile_rows = rows if rows <= BLOCK_ROWS else WIDE_ROWS
+        layout.tile_rows = rows if rows <= WIDE_ROWS + WIDE_ROWS // 2 else WIDE_ROWS
+        if rows > WIDE_ROWS and layout.rows.strides[0] % 1024 == 0:  # they would share a cache set
+            layout.tile_rows = WIDE_ROWS // 2
     most = min(values // layout.tile_rows, PANEL_COLUMNS) & -8
     layout.tile_columns = even_part(columns, most, 16 if most % 16 == 0 else 8)
     if not transposed and rows > layout.tile_rows:

@@ -58,9 +58,10 @@ cdef void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_s
 
 cdef void add_initial(const Reducer* reducer, States states, Py_ssize_t columns, char* value,
                       Type type, bint skipna, double* buffer) noexcept nogil:
-    cdef Lookahead nothing = Lookahead(NULL, NULL, 0)
+    cdef Lookahead nothing
     cdef Patch patch = Patch(value, 1, columns, 0, 0)
     cdef Request request
+    aim_at_nothing(&nothing)
     target.gather(<char*>buffer, &patch, size_of(type), &nothing)
     request.tile = Tile(<char*>buffer, 0, 1, columns, type, skipna, NULL, 0, 0, 0)
     request.states, request.first, request.lookahead = states, False, &nothing
@@ -83,10 +84,10 @@ cdef int write_output(const Reducer* reducer, States states, const Output* outpu
     request.results = <double*>narrow if size == 8 else buffer
     faults = reducer.kernel(&request)
     if integer and size < 8:
-        cast(narrow, output.type, <char*>buffer, INT64, patch.columns)
+        target.cast(narrow, output.type, <char*>buffer, INT64, patch.columns)
     elif size < 8:
         take_faults()
-        cast(narrow, output.type, <char*>buffer, FLOAT64, patch.columns)
+        target.cast(narrow, output.type, <char*>buffer, FLOAT64, patch.columns)
         faults |= take_faults() & (OVERFLOW | UNDERFLOW)
     if not adjacent:
         target.scatter(patch, narrow, size)

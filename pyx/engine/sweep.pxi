@@ -5,8 +5,7 @@ cdef enum:
     TILE_BYTES = 16384
     CONDENSED_BYTES = 256  # the length of row that condensing needs to run at full speed
     CHUNK_ROWS = 512  # at least, so that combining a chunk costs little beside reducing it
-    SLOT_BYTES = 1 << 19  # for all the slots together, unless the workers need more
-    CACHED_BYTES = 1 << 18  # smaller inputs are not prefetched
+    SLOT_BYTES = 1 << 20  # for all the slots together, unless the workers need more
 
 # Where a sink's states lie within a block of all the sinks' states.
 cdef struct Berth:
@@ -19,7 +18,7 @@ cdef struct Sweep:
     double ddof
     bint[MAX_OPERANDS] swapped, aligned, in_place  # of each input
     Berth[MAX_SINKS] berths
-    int readers  # instructions that prefetch as they go; 0 for no prefetching
+    Prefetch prefetch
     int settles  # the trait of a lone sink that can stop early
     Py_ssize_t batch, chunks, chunk_steps
     Py_ssize_t buffer_size, block_size, worker_size
@@ -31,8 +30,7 @@ cdef struct Worker:
     Machine machine
     char* block
     int faults  # of the results
-    const char* pieces[MAX_PIECES]
-    double[2 * PANEL_COLUMNS] results
+    double* results  # room for two rows of a panel
 
 # A block of states starts with a line that says whether it holds any.
 cdef struct BlockHead:
@@ -45,7 +43,8 @@ cdef int run_sweep(Sweep* sweep, int* faults, int* tape_faults) except -1:
     cdef const Tape* tape = sweep.tape
     cdef Py_ssize_t views = round_up(sizeof(Worker), LINE)
     cdef Py_ssize_t buffers = views + round_up((tape.registers + 1) * sizeof(View), LINE)
-    cdef Py_ssize_t block = buffers + (tape.registers + 1) * sweep.buffer_size
+    cdef Py_ssize_t results = buffers + (tape.registers + 1) * sweep.buffer_size
+    cdef Py_ssize_t block = results + round_up(16 * sweep.layout.panel_columns, LINE)
     cdef Py_ssize_t slots = 0 if sweep.chunks == 1 else job.slots + 1
     sweep.worker_size = block + (0 if slots else sweep.block_size)
     cdef void* memory = allocate(job.workers * sweep.worker_size + slots * sweep.block_size)
@@ -55,9 +54,12 @@ cdef int run_sweep(Sweep* sweep, int* faults, int* tape_faults) except -1:
     cdef int i
     for i in range(job.workers):
         worker = worker_of(sweep, i)
-        worker.machine = Machine(<View*>(<char*>worker + views), <char*>worker + buffers,
-                                 sweep.buffer_size, 0, 0, Lookahead(NULL, NULL, 0), 0)
-        worker.block, worker.faults = <char*>worker + block, 0
+        worker.machine.views = <View*>(<char*>worker + views)
+        worker.machine.buffers = <char*>worker + buffers
+        worker.machine.buffer_size = sweep.buffer_size
+        worker.results, worker.block = <double*>(<char*>worker + results), <char*>worker + block
+        worker.faults = worker.machine.faults = 0
+        aim_at_nothing(&worker.machine.lookahead)
     try:
         run_job(&job)
         for i in range(job.workers):
@@ -85,9 +87,10 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef bint folded = plan_states(sweep)
     cdef Py_ssize_t tile = layout.tile_rows * layout.tile_columns
     cdef double values = <double>tile * layout.steps * layout.panels
-    plan_loads(sweep, folded or layout.tile_columns < SHORT)
-    if values * tape.widest < CACHED_BYTES:
-        sweep.readers = 0
+    cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
+    sweep.prefetch.count = 0
+    if readers and values * tape.widest >= CACHED:
+        plan_prefetch(&sweep.prefetch, layout, tape.inputs, readers)
     sweep.buffer_size = round_up(tile * tape.widest, LINE) + LINE
     sweep.settles = 0
     if tape.sink_count == 1 and tape.output_count == 1:
@@ -114,7 +117,7 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     job.work, job.collect, job.tasks = sweep_chunk, collect_chunk, layout.panels * sweep.chunks
     job.workers = workers_for(job.tasks)
     if job.workers > 1:
-        job.slots = min(job.tasks, max(4 * job.workers, min(SLOT_BYTES // sweep.block_size, 256)))
+        job.slots = min(job.tasks, max(2 * job.workers, min(SLOT_BYTES // sweep.block_size, 256)))
     return job
 
 
@@ -139,11 +142,10 @@ cdef bint plan_states(Sweep* sweep) noexcept nogil:
     return folded
 
 
-cdef void plan_loads(Sweep* sweep, bint flat) noexcept nogil:
-    """Find the inputs whose tiles need no copy. `flat` tiles must have rows that abut."""
+cdef int plan_loads(Sweep* sweep, bint flat) noexcept nogil:
+    """Find the inputs whose tiles need no copy, and count the others. `flat` rows must abut."""
     cdef const Layout* layout = &sweep.layout
-    cdef int i, size
-    sweep.readers = sweep.tape.sink_count
+    cdef int i, size, copied = 0
     for i in range(sweep.tape.inputs):
         size = size_of(sweep.tape.input_types[i])
         sweep.in_place[i] = (
@@ -151,7 +153,8 @@ cdef void plan_loads(Sweep* sweep, bint flat) noexcept nogil:
             and (layout.tile_columns == 1 or layout.columns.strides[i] == size)
             and (layout.tile_rows == 1 or not flat
                  or layout.rows.strides[i] == layout.tile_columns * size))
-        sweep.readers += not sweep.in_place[i] and layout.columns.strides[i] != 0
+        copied += not sweep.in_place[i] and (layout.rows.strides[i] or layout.columns.strides[i]) != 0
+    return copied
 
 
 cdef inline States states_in(const Sweep* sweep, char* block, int sink) noexcept nogil:
@@ -235,11 +238,11 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
         strip = strip_at(cursor, layout)
         for i in range(sweep.operands.count):
             addresses[i] = cursor.addresses[i]
+        if sweep.prefetch.count:
+            aim(&machine.lookahead, &sweep.prefetch, layout, cursor, machine.rows, machine.columns)
         advance(cursor, layout, sweep.operands.count)
         if machine.columns <= 0:
             continue
-        if sweep.readers:
-            plan_lookahead(sweep, worker, cursor)
         run_tape(sweep, machine, addresses, block, strip, step < layout.strips)
         if sweep.settles and strip + machine.columns == columns and step + 1 < steps:
             settled = is_settled(sweep, block, columns)
@@ -249,21 +252,6 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
         unfold(tape.sinks[i].reducer, states_in(sweep, block, i), columns, sweep.berths[i].fold,
                layout.rows.strides[sweep.operands.count - 1])
     return settled
-
-
-cdef inline void plan_lookahead(const Sweep* sweep, Worker* worker,
-                                const Cursor* cursor) noexcept nogil:
-    cdef Py_ssize_t rows = rows_at(cursor, &sweep.layout)
-    cdef Py_ssize_t columns = columns_at(cursor, &sweep.layout)
-    cdef Py_ssize_t values = worker.machine.rows * worker.machine.columns * sweep.readers
-    cdef const char** pieces = &worker.pieces[0]
-    cdef const char** end = pieces
-    cdef int i
-    if columns > 0:
-        for i in range(sweep.tape.inputs):
-            end = list_pieces(end, pieces + <int>MAX_PIECES,
-                              patch_of(&sweep.layout, cursor.addresses, i, rows, columns))
-    worker.machine.lookahead = Lookahead(pieces, end, <float>(end - pieces) / values)
 
 
 cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addresses, char* block,

@@ -103,7 +103,7 @@ cdef void compute(Machine* machine, const Instruction* instruction) noexcept nog
         if instruction.operation == CALL:
             instruction.loop(at, &count, steps, instruction.loop_data)
         elif instruction.operation == CAST:
-            cast(at[1], instruction.type, at[0], views[0].type, count)
+            target.cast(at[1], instruction.type, at[0], views[0].type, count)
         else:
             target.choose(at[3], at[0], at[1], at[2], count, views[3].step)
     machine.views[instruction.out] = views[arity]

@@ -1,12 +1,7 @@
-ctypedef void (*Cast)(void* x, void* out, cnp.npy_intp count, void*, void*) noexcept nogil
 ctypedef void (*UfuncLoop)(char** args, const cnp.npy_intp* count, const cnp.npy_intp* steps,
                            void* data) noexcept nogil
 
 cdef extern from *:
-    """
-    #define nr_numpy_cast(of, to) PyDataType_GetArrFuncs(of)->cast[(to)->type_num]
-    """
-    Cast numpy_cast "nr_numpy_cast"(cnp.dtype of, cnp.dtype to)
     enum:
         LAST_NUMBER "NPY_HALF"  # of the types that have kernels
     int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
@@ -16,21 +11,14 @@ cdef const Target* target = NULL
 # In the order of Type.
 cdef tuple DTYPES = tuple(map(numpy.dtype, "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()))
 
-cdef Cast[COMPLEX128 + 1][COMPLEX128 + 1] casts
 cdef int[LAST_NUMBER + 1] types_by_number
 
 
 cdef void learn_types() except *:
-    cdef cnp.dtype of
-    for i, of in enumerate(DTYPES):
-        for j, to in enumerate(DTYPES):
-            if j != FLOAT16:
-                casts[i][j] = <Cast>numpy_cast(of, to)
     for number in range(LAST_NUMBER + 1):
         types_by_number[number] = -1
     for code in "?bBhHiIlLqQefdFD":
-        of = numpy.dtype(code)
-        types_by_number[of.type_num] = DTYPES.index(of)
+        types_by_number[numpy.dtype(code).num] = DTYPES.index(numpy.dtype(code))
 
 
 learn_types()
@@ -41,21 +29,6 @@ cdef inline int type_of(cnp.dtype dtype) noexcept:
     if 0 <= dtype.type_num <= LAST_NUMBER:
         return types_by_number[dtype.type_num]
     return -1
-
-
-cdef void cast(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil:
-    cdef double[256] wide
-    cdef Py_ssize_t part
-    if target.convert(out, to, x, of, count):
-        return
-    if to != FLOAT16:
-        casts[<int>of][<int>to](<void*>x, out, count, NULL, NULL)
-        return
-    while count:  # NumPy's table of casts has no column for float16
-        part = min(count, 256)
-        cast(<char*>wide, FLOAT64, x, of, part)
-        cast(out, FLOAT16, <char*>wide, FLOAT64, part)
-        out, x, count = out + 2 * part, x + size_of(of) * part, count - part
 
 
 cdef inline int take_faults() noexcept nogil:

@@ -43,15 +43,19 @@ cdef inline void blend(void* state, mask lanes, const void* other, int fields) n
 
 cdef inline void get_state(Steps steps, vec* state, States states, Py_ssize_t at) noexcept nogil:
     cdef int f
+    cdef const char* field = <char*>(states.data + at)
     steps.init(state)
     for f in range(steps.fields):
-        state[f] = load(states.data + f * states.stride + at)
+        state[f] = load(field)
+        field = opaque(field + states.stride * sizeof(double))
 
 
 cdef inline void put_state(Steps steps, States states, Py_ssize_t at, vec* state) noexcept nogil:
     cdef int f
+    cdef char* field = <char*>(states.data + at)
     for f in range(steps.fields):
-        store(states.data + f * states.stride + at, state[f])
+        store(field, state[f])
+        field = <char*>opaque(field + states.stride * sizeof(double))
 
 
 cdef inline mask first_lanes(Py_ssize_t count) noexcept nogil:
@@ -133,7 +137,7 @@ cdef struct Block:
 cdef inline void reduce_tile(Steps steps, const Request* request) noexcept nogil:
     cdef const Tile* tile = &request.tile
     cdef bint condensing = can_condense(steps.condensing, tile)
-    cdef Py_ssize_t most_rows = CONDENSED_ROWS if condensing else BLOCK_ROWS
+    cdef Py_ssize_t most_rows = CONDENSED_ROWS if condensing else tile.rows
     cdef Py_ssize_t most_columns = CONDENSED_COLUMNS if condensing else tile.columns
     cdef Py_ssize_t row = 0, column
     cdef Condensed condensed
@@ -184,46 +188,70 @@ cdef inline void condense_block(Condensing how, Block* block, Condensed* condens
 
 cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead) noexcept nogil:
     cdef const Tile* tile = &block.tile
-    cdef Py_ssize_t done = 0, strip, padded
-    cdef double[3 * STAGE] planes
-    cdef Tile part
+    cdef Py_ssize_t done = 0
     if tile.where == NULL and (tile.type == FLOAT64 or tile.type == FLOAT32):
         done = tile.columns & ~(LANES - 1)
         if tile.type == FLOAT64 and tile.skipna:
-            reduce_columns(steps, block, DOUBLES, True, tile.data, tile.stride, 0, done, ahead)
+            reduce_columns(steps, block, done, DOUBLES, True, ahead)
         elif tile.type == FLOAT64:
-            reduce_columns(steps, block, DOUBLES, False, tile.data, tile.stride, 0, done, ahead)
+            reduce_columns(steps, block, done, DOUBLES, False, ahead)
         elif tile.skipna:
-            reduce_columns(steps, block, FLOATS, True, tile.data, tile.stride, 0, done, ahead)
+            reduce_columns(steps, block, done, FLOATS, True, ahead)
         else:
-            reduce_columns(steps, block, FLOATS, False, tile.data, tile.stride, 0, done, ahead)
-    while done < tile.columns:
-        strip = STAGE if tile.rows == 1 else STAGE // 8 if tile.rows <= 8 else STAGE // BLOCK_ROWS
-        part = part_of(tile, 0, tile.rows, done, strip)
-        padded = (part.columns + LANES - 1) & ~(LANES - 1)
-        stage(planes, &part, padded)
-        reduce_columns(steps, block, STAGED, True, <char*>planes, padded * sizeof(double), done,
-                       done + part.columns, ahead)
-        done += strip
+            reduce_columns(steps, block, done, FLOATS, False, ahead)
+    if done < tile.columns:
+        reduce_staged(steps, block, done, ahead)
 
 
-cdef inline void reduce_columns(Steps steps, const Block* block, Form form, bint gaps,
-                                const char* data, Py_ssize_t stride, Py_ssize_t column,
-                                Py_ssize_t stop, Lookahead* ahead) noexcept nogil:
-    cdef Source source = Source(form, gaps, data, stride, block.tile.rows, splat(1), block.weight,
-                                splat(block.tile.index), block.tile.index_step)
+cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t column,
+                               Lookahead* ahead) noexcept nogil:
+    cdef double[3 * STAGE] planes
+    cdef Py_ssize_t strip = STAGE // BLOCK_ROWS, rows = BLOCK_ROWS, row, padded
+    cdef Block part = block[0]
+    if block.tile.rows <= 8:
+        strip = STAGE if block.tile.rows == 1 else STAGE // 8
+    elif block.tile.columns - column <= LANES:
+        rows = STAGE // LANES
+    while column < block.tile.columns:
+        part.states.data = block.states.data + column
+        if block.rows != NULL:
+            part.rows = block.rows + column
+        row = 0
+        while row < block.tile.rows:
+            part.tile = part_of(&block.tile, row, rows, column, strip)
+            part.first = block.first and row == 0
+            padded = (part.tile.columns + LANES - 1) & ~(LANES - 1)
+            stage(planes, &part.tile, padded)
+            part.tile.data, part.tile.stride = <char*>planes, padded * sizeof(double)
+            reduce_columns(steps, &part, part.tile.columns, STAGED, True, ahead)
+            row += rows
+        column += strip
+
+
+cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t columns, Form form,
+                                bint gaps, Lookahead* ahead) noexcept nogil:
+    cdef const Tile* tile = &block.tile
+    cdef Source source = Source(form, gaps, NULL, tile.stride, 0, splat(1), block.weight, splat(0),
+                                tile.index_step)
     cdef States states = block.states
-    cdef bint first = block.first
+    cdef Py_ssize_t column = 0, left
     cdef vec[MAX_FIELDS] state
-    while column < stop:
-        look_ahead(ahead, source.rows * WIDTH)
-        if steps.condensing >= FIRST_LARGEST and block.rows != NULL:
-            source.index = block.tile.index + load(block.rows + column) * source.index_step
-        if first:
+    while column < columns:
+        source.data = tile.data + column * (sizeof(float) if form == FLOATS else sizeof(double))
+        source.index = splat(tile.index)
+        if block.rows != NULL:
+            source.index += load(block.rows + column) * source.index_step
+        if block.first:
             steps.init(state)
         else:
             get_state(steps, state, states, column)
-        steps.reduce(state, &source)
+        left = tile.rows
+        while left:
+            source.rows = min(left, BLOCK_ROWS)
+            look_ahead(ahead, source.rows * WIDTH)
+            steps.reduce(state, &source)
+            source.data += source.rows * source.stride
+            source.index += source.rows * source.index_step
+            left -= source.rows
         put_state(steps, states, column, state)
-        source.data += WIDTH * (sizeof(float) if form == FLOATS else sizeof(double))
         column += WIDTH

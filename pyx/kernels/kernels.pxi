@@ -1,7 +1,8 @@
 # The kernels: arithmetic on tiles, built once for each CPU target, with no Python objects.
 #
-#   lookahead   prefetching of the next tile
-#   loaders     any stride, byte order or type into a tile, and back
+#   lookahead   prefetching
+#   loaders     any stride or byte order into a tile, and back
+#   casts       one type to another
 #   exact       arithmetic on (high, low) pairs
 #   source      how a reducer reads a tile, one vector of columns at a time
 #   condense    shortcuts that reduce many rows to one in their own type
@@ -23,6 +24,7 @@ from simd cimport *
 
 include "lookahead.pxi"
 include "loaders.pxi"
+include "casts.pxi"
 include "exact.pxi"
 include "source.pxi"
 include "condense.pxi"
@@ -34,7 +36,7 @@ table.reducers = &reducers[0]
 table.gather = gather
 table.scatter = scatter
 table.swap = swap
-table.convert = convert
+table.cast = cast
 table.choose = choose
 
 

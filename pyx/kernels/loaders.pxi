@@ -9,18 +9,6 @@ ctypedef fused word:
     uint64_t
     Word128
 
-ctypedef fused number:
-    int8_t
-    uint8_t
-    int16_t
-    uint16_t
-    int32_t
-    uint32_t
-    int64_t
-    uint64_t
-    float
-    double
-
 
 cdef void gather(char* tile, const Patch* patch, int size, Lookahead* ahead) noexcept nogil:
     """Copy a patch into adjacent rows of adjacent columns."""
@@ -126,83 +114,6 @@ cdef void swap(char* tile, Py_ssize_t count, int size) noexcept nogil:
 
 cdef inline uint32_t swapped(uint32_t x) noexcept nogil:
     return x << 24 | (x & 0xff00U) << 8 | (x >> 8 & 0xff00U) | x >> 24
-
-
-cdef bint convert(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil:
-    """The conversions that reductions need. False for any other pair of types."""
-    cdef Py_ssize_t i
-    if of == FLOAT64 and to == FLOAT16:
-        for i in range(count):
-            (<uint16_t*>out)[i] = double_to_half((<const double*>x)[i])
-        return True
-    if of > FLOAT64 or not (to == BOOL or to == FLOAT32 or to == FLOAT64):
-        return False
-    if of == FLOAT16 or of == BOOL:
-        if to != FLOAT32:
-            return False
-        if of == BOOL:
-            for i in range(count):
-                (<float*>out)[i] = x[i] != 0
-        else:
-            for i in range(count):
-                (<float*>out)[i] = half_to_float((<const uint16_t*>x)[i])
-    elif of == INT8:
-        convert_numbers(out, to, <const int8_t*>x, count)
-    elif of == UINT8:
-        convert_numbers(out, to, <const uint8_t*>x, count)
-    elif of == INT16:
-        convert_numbers(out, to, <const int16_t*>x, count)
-    elif of == UINT16:
-        convert_numbers(out, to, <const uint16_t*>x, count)
-    elif of == INT32:
-        convert_numbers(out, to, <const int32_t*>x, count)
-    elif of == UINT32:
-        convert_numbers(out, to, <const uint32_t*>x, count)
-    elif of == INT64:
-        convert_numbers(out, to, <const int64_t*>x, count)
-    elif of == UINT64:
-        convert_numbers(out, to, <const uint64_t*>x, count)
-    elif of == FLOAT32:
-        convert_numbers(out, to, <const float*>x, count)
-    else:
-        convert_numbers(out, to, <const double*>x, count)
-    return True
-
-
-cdef inline void convert_numbers(char* out, Type to, const number* x,
-                                 Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i
-    if to == BOOL:
-        for i in range(count):
-            out[i] = x[i] != 0
-    elif to == FLOAT32:
-        for i in range(count):
-            (<float*>out)[i] = <float>x[i]
-    else:
-        for i in range(count):
-            (<double*>out)[i] = <double>x[i]
-
-
-cdef inline float half_to_float(uint32_t half) noexcept nogil:
-    cdef uint32_t size = half & 0x7fffU
-    cdef uint32_t normal = (size << 13) + (0x70000000U if size >= 0x7c00U else 0x38000000U)
-    cdef uint32_t subnormal = float_bits(<float><int32_t>size * <float>(1.0 / (1 << 24)))
-    return bits_float((subnormal if size < 0x400U else normal) | (half & 0x8000U) << 16)
-
-
-cdef inline uint16_t double_to_half(double x) noexcept nogil:
-    cdef uint16_t sign = double_bits(x) >> 48 & 0x8000U
-    cdef double size = bits_double(double_bits(x) << 1 >> 1)
-    if not size < INFINITY:
-        return sign | (0x7c00U if size == INFINITY else 0x7e00U)
-    size = min(size, 65536.0)
-    # Adding this rounds to the 11 bits of a half, or to the step of its subnormals.
-    cdef double shift = bits_double(double_bits(max(size, 1.0 / 16384)) >> 52 << 52) * 2.0 ** 42
-    size = (size + shift) - shift
-    if size < 1.0 / 16384:
-        return sign | <uint16_t>(size * (1 << 24))
-    # Where a half overflows so does this float, which raises the flag.
-    return sign | ((float_bits(<float>(size * 2.0 ** 112)) >> 13) - (224 << 10))
 
 
 cdef void choose(char* out, const char* condition, const char* yes, const char* no,

@@ -1,13 +1,15 @@
 cdef inline void look_ahead(Lookahead* ahead, Py_ssize_t values) noexcept nogil:
-    """Prefetch the share of the next tile that goes with handling `values` values."""
-    cdef const char** piece = ahead.next
-    cdef const char** end
-    cdef int line
-    if piece == ahead.end:
-        return
-    end = piece + min(<Py_ssize_t>(ahead.pace * values + <float>0.95), ahead.end - piece)
-    while piece != end:
-        for line in range(PIECE // LINE):
-            prefetch(piece[0] + line * LINE)
-        piece += 1
-    ahead.next = end
+    """Prefetch the share of what is to come that goes with handling `values` values."""
+    cdef Py_ssize_t position = ahead.position, offset, stop
+    cdef const char* address
+    cdef int i, stream
+    ahead.due += ahead.pace * values
+    stop = min(ahead.due >> 8, ahead.end)
+    while position < stop:
+        offset = (position & ~ahead.within) + <size_t>(position & ahead.within) // STREAMS
+        for i in range(ahead.inputs):
+            address = <char*>(ahead.origins[i] + offset)
+            for stream in range(STREAMS):
+                prefetch(address + stream * ahead.gap)
+        position += STREAMS * LINE
+    ahead.position = position

@@ -26,9 +26,11 @@ cdef struct Value:
     mask present
 
 
-cdef inline Value fetch(const Source* source, Py_ssize_t row) noexcept nogil:
-    cdef const char* at = source.data + row * source.stride
+cdef inline Value fetch(const Source* source, const char** row) noexcept nogil:
+    """Read a row, and move on to the next. The first is at `source.data`."""
+    cdef const char* at = row[0]
     cdef vec x = load_floats(at) if source.form == FLOATS else load(at)
+    row[0] = opaque(at + source.stride)
     if source.form == STAGED:
         return Value(x * source.scale, load(<const double*>at + STAGE) * source.scale,
                      bits(load(<const double*>at + 2 * STAGE)))
@@ -43,9 +45,9 @@ cdef inline vec magnitude(const Source* source) noexcept nogil:
     """The sum of the absolute values: zero only if all are, and NaN only if one is."""
     cdef vec total = splat(0)
     cdef Value value
-    cdef Py_ssize_t row
-    for row in range(source.rows):
-        value = fetch(source, row)
+    cdef const char* row = source.data
+    for _ in range(source.rows):
+        value = fetch(source, &row)
         total += if_present(source, value, absolute(value.high))
     return total
 
@@ -61,44 +63,51 @@ cdef inline Powers add_powers(Powers a, Powers b) noexcept nogil:
                   a.third + b.third, a.fourth + b.fourth)
 
 
-cdef inline Powers powers_of_1(const Source* source, Py_ssize_t row, vec pivot) noexcept nogil:
+cdef inline Powers powers_of_1(const Source* source, const char** row,
+                               const vec* pivot) noexcept nogil:
+    """About zero, if the pivot is NULL."""
     cdef Value value = fetch(source, row)
-    cdef vec d = value.high - pivot
+    cdef vec d = value.high if pivot == NULL else minus(value.high, pivot[0])
     if source.form == STAGED:
         d += value.low
     d = if_present(source, value, d)
     return Powers(if_present(source, value, splat(1)), d, d * d, d * d * d, (d * d) * (d * d))
 
 
-cdef inline Powers powers_of_2(const Source* source, Py_ssize_t row, vec pivot) noexcept nogil:
-    return add_powers(powers_of_1(source, row, pivot), powers_of_1(source, row + 1, pivot))
+cdef inline Powers powers_of_2(const Source* source, const char** row,
+                               const vec* pivot) noexcept nogil:
+    cdef Powers half = powers_of_1(source, row, pivot)
+    return add_powers(half, powers_of_1(source, row, pivot))
 
 
-cdef inline Powers powers_of_4(const Source* source, Py_ssize_t row, vec pivot) noexcept nogil:
-    return add_powers(powers_of_2(source, row, pivot), powers_of_2(source, row + 2, pivot))
+cdef inline Powers powers_of_4(const Source* source, const char** row,
+                               const vec* pivot) noexcept nogil:
+    cdef Powers half = powers_of_2(source, row, pivot)
+    return add_powers(half, powers_of_2(source, row, pivot))
 
 
-cdef inline Powers powers_of_8(const Source* source, Py_ssize_t row, vec pivot) noexcept nogil:
-    return add_powers(powers_of_4(source, row, pivot), powers_of_4(source, row + 4, pivot))
+cdef inline Powers powers_of_8(const Source* source, const char** row,
+                               const vec* pivot) noexcept nogil:
+    cdef Powers half = powers_of_4(source, row, pivot)
+    return add_powers(half, powers_of_4(source, row, pivot))
 
 
-cdef inline Powers powers(const Source* source, vec pivot) noexcept nogil:
+cdef inline Powers powers(const Source* source, const vec* pivot) noexcept nogil:
     """Of all the rows, summed in trees of eight."""
-    cdef vec nothing = splat(-0.0)  # unlike +0, the compiler may drop an addition of it
-    cdef Powers total = Powers(nothing, nothing, nothing, nothing, nothing)
-    cdef Py_ssize_t row = 0
-    if source.rows & 1:
-        total = powers_of_1(source, 0, pivot)
-        row = 1
-    if source.rows & 2:
-        total = add_powers(total, powers_of_2(source, row, pivot))
-        row += 2
-    if source.rows & 4:
-        total = add_powers(total, powers_of_4(source, row, pivot))
-        row += 4
-    while row < source.rows:
-        total = add_powers(total, powers_of_8(source, row, pivot))
-        row += 8
+    cdef vec zero = splat(0)
+    cdef Powers total = Powers(zero, zero, zero, zero, zero)
+    cdef const char* row = source.data
+    if source.rows & 7:
+        if source.rows & 1:
+            total = powers_of_1(source, &row, pivot)
+        if source.rows & 2:
+            total = add_powers(total, powers_of_2(source, &row, pivot))
+        if source.rows & 4:
+            total = add_powers(total, powers_of_4(source, &row, pivot))
+    cdef Py_ssize_t trees = source.rows >> 3
+    while trees:
+        total = add_powers(total, powers_of_8(source, &row, pivot))
+        trees -= 1
     if not source.gaps:
         total.count = splat(source.rows)
     return total
@@ -135,7 +144,7 @@ cdef void stage(double* planes, const Tile* tile, Py_ssize_t padded) noexcept no
         data = <char*>planes
     elif not wide and tile.type != FLOAT64:
         check(tile.type != FLOAT16 and tile.type < FLOAT64)
-        convert(<char*>planes, FLOAT64, data, tile.type, count)
+        cast(<char*>planes, FLOAT64, data, tile.type, count)
         data = <char*>planes
 
     cdef bint partial = tile.where != NULL or padded != tile.columns

@@ -32,12 +32,13 @@ cdef inline void extreme_combine(Extreme* s, const Extreme* other) noexcept nogi
 cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) noexcept nogil:
     cdef Extreme one, nothing
     cdef Value value
-    cdef Py_ssize_t row
+    cdef const char* row = source.data
+    cdef vec index = source.index
     extreme_init(&nothing)
-    for row in range(source.rows):
-        value = fetch(source, row)
+    for _ in range(source.rows):
+        value = fetch(source, &row)
         one.count, one.best = splat(1), Pair(value.high, value.low)
-        one.index = source.index + row * source.index_step
+        one.index, index = index, index + source.index_step
         if negate:
             one.best = negated(one.best)
         if source.gaps:

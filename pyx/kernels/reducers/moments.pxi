@@ -47,7 +47,7 @@ cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil
             s[0] = after
         return
 
-    before, rows = s[0], powers(source, s.pivot)
+    before, rows = s[0], powers(source, &s.pivot)
     moments_add(s, rows)
     redo = fresh | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
     redo |= less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
@@ -70,9 +70,9 @@ cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
 
 cdef inline Moments moments_of(const Source* source) noexcept nogil:
     """Two passes: one for a pivot, and one about it."""
-    cdef Powers rows = powers(source, splat(0))
+    cdef Powers rows = powers(source, NULL)
     cdef vec pivot = rows.first * (1 / larger(rows.count, splat(1)))
-    return moments_from(powers(source, pivot), pivot, source.scale)
+    return moments_from(powers(source, &pivot), pivot, source.scale)
 
 
 cdef inline vec moments_size(const Moments* s) noexcept nogil:
@@ -92,9 +92,9 @@ cdef void moments_rescue(Moments* s, Source* source, mask lanes) noexcept nogil:
     """Summarise the rows again in the given lanes, scaled to about 1."""
     cdef vec largest = splat(0)
     cdef Value value
-    cdef Py_ssize_t row
-    for row in range(source.rows):
-        value = fetch(source, row)
+    cdef const char* row = source.data
+    for _ in range(source.rows):
+        value = fetch(source, &row)
         largest = larger(largest, keep(value.present, absolute(value.high)))
     cdef mask infinite = ~is_finite(largest)
     largest = larger(smaller(largest, power_of_two(1000)), power_of_two(-1000))

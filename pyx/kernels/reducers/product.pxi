@@ -29,11 +29,11 @@ cdef inline Product product_of(vec x) noexcept nogil:
 cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil:
     cdef Product factor, rows
     cdef Value value
-    cdef Py_ssize_t row
+    cdef const char* row = source.data
     cdef mask spoiled = ~every_lane()
     product_init(&rows)
-    for row in range(source.rows):
-        value = fetch(source, row)
+    for _ in range(source.rows):
+        value = fetch(source, &row)
         value.high = select(value.present, value.high, splat(1)) if source.gaps else value.high
         factor = product_of(value.high)
         spoiled |= is_nan(value.high)
@@ -87,9 +87,9 @@ cdef inline void wrapped_init(WrappedProduct* s) noexcept nogil:
 
 cdef inline void wrapped_reduce(WrappedProduct* s, const Source* source) noexcept nogil:
     cdef Value value
-    cdef Py_ssize_t row
-    for row in range(source.rows):
-        value = fetch(source, row)
+    cdef const char* row = source.data
+    for _ in range(source.rows):
+        value = fetch(source, &row)
         s.count += keep(value.present, splat(1))
         s.product *= to_integer(Pair(select(value.present, value.high, splat(1)),
                                      keep(value.present, value.low)))

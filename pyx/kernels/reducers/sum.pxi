@@ -35,23 +35,22 @@ cdef inline mask sum_is_safe(Pair total) noexcept nogil:
 
 
 cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
-    cdef Py_ssize_t row = 0
-    cdef vec zero = splat(0)
+    cdef const char* row = source.data
+    cdef Py_ssize_t left = source.rows
     # The mean of equal values must be exact. A tree of them is, if it has no gaps or if they
     # have bits to spare.
     if source.form == FLOATS or not source.gaps:
-        while row + 8 <= source.rows:
-            sum_add_tree(s, source, powers_of_8(source, row, zero))
-            row += 8
-        if source.rows & 4:
-            sum_add_tree(s, source, powers_of_4(source, row, zero))
-            row += 4
-        if source.rows & 2:
-            sum_add_tree(s, source, powers_of_2(source, row, zero))
-            row += 2
-    while row < source.rows:
-        sum_add_value(s, source, fetch(source, row))
-        row += 1
+        while left >= 8:
+            sum_add_tree(s, source, powers_of_8(source, &row, NULL))
+            left -= 8
+        if left & 4:
+            sum_add_tree(s, source, powers_of_4(source, &row, NULL))
+        if left & 2:
+            sum_add_tree(s, source, powers_of_2(source, &row, NULL))
+        left &= 1
+    while left:
+        sum_add_value(s, source, fetch(source, &row))
+        left -= 1
     if not source.gaps:
         s.count += splat(source.rows)
     if source.form == STAGED:  # keep the low part small, so that it holds integers exactly
