@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy
@@ -55,8 +56,23 @@ def sources(*folders: str) -> list[str]:
     return sorted(str(path) for folder in folders for path in Path("pyx", folder).rglob("*.*"))
 
 
+def translate(modules: list[Extension], folder: Path) -> list[Extension]:
+    """The same modules with C sources, which Cython writes under `folder`."""
+    translated: list[Extension] = cythonize(  # type: ignore[no-untyped-call]
+        modules,
+        build_dir=str(folder),
+        include_path=[BASE],
+        compiler_directives=DIRECTIVES,
+        quiet=True,
+    )
+    return translated
+
+
 class BuildExtensions(build_ext):
     """Builds in a folder named after the settings, so that no stale module is ever reused."""
+
+    build_lib: str
+    parallel: int | None
 
     def build_extensions(self) -> None:
         mode, openmp = requested_mode(), find_openmp(self.compiler)
@@ -66,18 +82,8 @@ class BuildExtensions(build_ext):
                 extension.extra_compile_args += openmp.compile_flags
                 extension.extra_link_args += openmp.link_flags
 
-        settings = [self.compiler.compiler_so, self.compiler.linker_so, numpy.__version__]
-        settings += [sys.version, *(extension.extra_compile_args for extension in self.extensions)]
-        folder = Path(
-            "build", f"{mode.name}-{hashlib.sha1(repr(settings).encode()).hexdigest():.8}"
-        )
-        translated = cythonize(
-            self.extensions,
-            build_dir=str(folder),
-            include_path=[BASE],
-            compiler_directives=DIRECTIVES,
-            quiet=True,
-        )
+        folder = Path("build", f"{mode.name}-{self.fingerprint()}")
+        translated = translate(self.extensions, folder)
         originals = [extension.sources for extension in self.extensions]
         for extension, result in zip(self.extensions, translated, strict=True):
             extension.sources = result.sources
@@ -95,3 +101,15 @@ class BuildExtensions(build_ext):
             target.unlink(missing_ok=True)
             self.copy_file(path, str(target), preserve_times=False)
             extension.sources = original
+
+    def fingerprint(self) -> str:
+        """A digest of all that shapes the modules, but for their sources."""
+        settings = (
+            (sys.version, numpy.__version__, version("Cython"), DIRECTIVES),
+            (self.compiler.compiler_so, self.compiler.linker_so),
+            [
+                (extension.extra_compile_args, extension.define_macros)
+                for extension in self.extensions
+            ],
+        )
+        return hashlib.sha256(repr(settings).encode()).hexdigest()[:8]

@@ -4,8 +4,9 @@ import os
 from typing import NamedTuple
 
 # Fusing a multiply with an add would give other bits on targets that have the instruction.
-# Python's own flags include -fwrapv and -DNDEBUG; those below come later and win.
-COMMON = ("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-Wall")
+# These come after Python's own flags and win. They repeat -fwrapv and -DNDEBUG, because
+# setuptools drops Python's flags when CFLAGS is set.
+COMMON = ("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv", "-Wall")
 
 
 class Mode(NamedTuple):
@@ -14,7 +15,7 @@ class Mode(NamedTuple):
 
 
 MODES = {
-    "release": Mode("release", (*COMMON, "-O3", "-g0", "-DCYTHON_WITHOUT_ASSERTIONS")),
+    "release": Mode("release", (*COMMON, "-O3", "-g0", "-DNDEBUG", "-DCYTHON_WITHOUT_ASSERTIONS")),
     "debug": Mode("debug", (*COMMON, "-O1", "-g", "-UNDEBUG", "-DNDREDUCE_DEBUG")),
 }
 
