@@ -1,0 +1,90 @@
+"""The arrays that are reduced. They are made on demand, and are the same in every run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Axis = int | tuple[int, ...] | None
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str  # means are taken within a group
+    name: str
+    inputs: Callable[[], dict[str, Array]]  # by the names that expressions use
+    constants: Mapping[str, Any]  # likewise: axis, window...
+
+
+def sample(dtype: str, shape: tuple[int, ...], seed: int = 0) -> Array:
+    random = np.random.default_rng(seed)
+    if np.dtype(dtype).kind == "f":
+        return random.normal(10, 2, shape).astype(dtype, copy=False)
+    limits = np.iinfo(dtype)
+    low, high = max(limits.min, -(10**9)), min(limits.max, 10**9)
+    return random.integers(low, high, shape, np.dtype(dtype), endpoint=True)
+
+
+def group(
+    title: str,
+    *rows: tuple[str, str, tuple[int, ...], Axis],
+    view: Callable[[Array], Array] = np.asarray,
+) -> list[Case]:
+    """A case with one input, `a`, for each name, dtype, shape and axis."""
+
+    def case(name: str, dtype: str, shape: tuple[int, ...], axis: Axis) -> Case:
+        return Case(title, name, lambda: {"a": view(sample(dtype, shape))}, {"axis": axis})
+
+    return [case(*row) for row in rows]
+
+
+def with_nan(case: Case) -> Case:
+    """The same case with a tenth of its values missing, at random."""
+
+    def inputs() -> dict[str, Array]:
+        arrays, random = case.inputs(), np.random.default_rng(1)
+        for array in arrays.values():
+            array[random.random(array.shape) < 0.1] = np.nan
+        return arrays
+
+    return replace(case, inputs=inputs)
+
+
+LARGE = group(
+    "large float",
+    ("middle axis", "float64", (1024, 10, 1024), 1),
+    ("flat", "float64", (10_000_000,), None),
+    ("flat", "float32", (20_000_000,), None),
+    ("rows", "float64", (4000, 2500), 1),
+    ("columns", "float64", (4000, 2500), 0),
+    ("short rows", "float64", (3_000_000, 3), 1),
+    ("narrow columns", "float64", (3_000_000, 3), 0),
+    ("channels", "float32", (64, 64, 56, 56), (0, 2, 3)),
+)
+EXTRA = [
+    *group(
+        "extra",
+        ("middle axis", "float32", (1024, 10, 1024), 1),
+        ("rows", "float32", (4000, 2500), 1),
+        ("columns", "float32", (4000, 2500), 0),
+        ("short rows", "float32", (3_000_000, 3), 1),
+        ("narrow columns", "float32", (3_000_000, 3), 0),
+    ),
+    *group("extra", ("Fortran order", "float64", (4000, 2500), 1), view=np.asfortranarray),
+    *group("extra", ("stepped view", "float64", (4000, 2500), 1), view=lambda a: a[:, ::2]),
+]
+SMALL = group(
+    "small",
+    ("in cache", "float64", (32_768,), None),
+    ("tiny", "float64", (100,), None),
+)
+INTEGER = group(
+    "integer",
+    ("images", "uint8", (128, 224, 224, 3), (0, 1, 2)),
+    ("stack", "int16", (100, 512, 512), 0),
+    ("flat", "int64", (10_000_000,), None),
+)
+TINY = group("tiny", *((f"{n} values", "float64", (n,), None) for n in (10, 30, 100)))

@@ -1,0 +1,89 @@
+"""The table of benchmarks: for each suite, its cases and what each contender computes.
+
+A contender is a Python expression, which timeit compiles into its loop, so no wrapper is timed.
+It may use the case's inputs and constants and its library's names (libraries.py), and may give
+a tuple of results:
+
+    {"ndreduce": "errors(a, b, axis)", "NumPy": "(a - b).mean(axis), (a - b).std(axis)"}
+
+NumPy's expression, on inputs widened to float64, is the oracle for ours.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .cases import EXTRA, INTEGER, LARGE, SMALL, TINY, Case, with_nan
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    title: str
+    cases: Sequence[Case]
+    contenders: Mapping[str, str]
+    oracle: str | None = None  # a NumPy expression, where NumPy is not a contender
+    helpers: Mapping[str, Any] = field(default_factory=dict)  # more names for the expressions
+
+
+# bottleneck and numbagg have only the forms that skip NaN, which is what their users call.
+STD = {
+    "ndreduce": "nr.std(a, axis)",
+    "NumPy": "np.std(a, axis)",
+    "bottleneck": "bn.nanstd(a, axis)",
+    "numbagg": "numbagg.nanstd(a, axis=axis, ddof=0)",
+    "reducers": "reducers.std(a, axis)",
+    "PyTorch": "torch.std(a, axis, correction=0)",
+    "JAX": "jnp.std(a, axis)",
+}
+NANSTD = {
+    "ndreduce": "nr.nanstd(a, axis)",
+    "NumPy": "np.nanstd(a, axis)",
+    "bottleneck": "bn.nanstd(a, axis)",
+    "numbagg": "numbagg.nanstd(a, axis=axis, ddof=0)",
+    "reducers": "reducers.nanstd(a, axis)",
+    "JAX": "jnp.nanstd(a, axis)",
+}
+SUM = {
+    "ndreduce": "nr.sum(a, axis)",
+    "NumPy": "np.sum(a, axis)",
+    "bottleneck": "bn.nansum(a, axis)",
+    "numbagg": "numbagg.nansum(a, axis=axis)",
+    "reducers": "reducers.sum(a, axis)",
+    "PyTorch": "torch.sum(a, axis)",
+    "JAX": "jnp.sum(a, axis)",
+}
+MAX = {
+    "ndreduce": "nr.max(a, axis)",
+    "NumPy": "np.max(a, axis)",
+    "bottleneck": "bn.nanmax(a, axis)",
+    "numbagg": "numbagg.nanmax(a, axis=axis)",
+    "reducers": "reducers.max(a, axis)",
+    "PyTorch": "torch.amax(a, axis)",
+    "JAX": "jnp.max(a, axis)",
+}
+ARGMAX = {
+    "ndreduce": "nr.argmax(a, axis)",
+    "NumPy": "np.argmax(a, axis)",
+    "bottleneck": "bn.nanargmax(a, axis)",
+    "numbagg": "numbagg.nanargmax(a, axis=axis)",
+    "PyTorch": "torch.argmax(a, axis)",
+    "JAX": "jnp.argmax(a, axis)",
+}
+
+
+def tiny(ours: str, bottleneck: str) -> Benchmark:
+    contenders = {"ndreduce": f"nr.{ours}(a)", "bottleneck": f"bn.{bottleneck}(a)"}
+    return Benchmark(f"{ours} of a few values", TINY, contenders, oracle=f"np.{ours}(a)")
+
+
+ONE_AXIS = [case for case in LARGE if not isinstance(case.constants["axis"], tuple)]
+
+SUITES = {
+    "std": [Benchmark("std", [*LARGE, *EXTRA, *SMALL], STD)],
+    "nanstd": [Benchmark("nanstd, 10% NaN", [*map(with_nan, LARGE)], NANSTD)],
+    "integer": [Benchmark("std of integers", INTEGER, STD)],
+    "sum": [Benchmark("sum", LARGE, SUM)],
+    "max": [Benchmark("max", LARGE, MAX)],
+    "argmax": [Benchmark("argmax", ONE_AXIS, ARGMAX)],
+    "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
+}
