@@ -52,6 +52,15 @@ def load_values(tape: Tape, dtype: DType, skipna: bool, masked: bool) -> Values:
     return Values(tape.load(dtype), tape.load(BOOL) if masked else None, skipna)
 
 
+def distance(tape: Tape, x: int, center: int) -> int:
+    """The difference, or its negative. That of integers is exact."""
+    common = np.result_type(tape.dtype(x), tape.dtype(center))
+    if common.kind not in "iu" or common.itemsize < 8:
+        return tape.call(np.subtract, tape.cast(x, widest(common)), center)
+    ends = (tape.call(end, x, center) for end in (np.maximum, np.minimum))
+    return tape.cast(tape.call(np.subtract, *ends), np.dtype(np.uint64))
+
+
 @lru_cache(CACHED_PLANS)
 def plan_statistic(
     name: str,
@@ -71,7 +80,6 @@ def plan_statistic(
         values = values._replace(initial=(first, second))
     if center is not None:
         values = without_nan(tape, values)
-        pair = [tape.cast(x, widest(dtype, center)) for x in (values.data, tape.load(center))]
-        values = values._replace(data=tape.call(np.subtract, *pair))
+        values = values._replace(data=distance(tape, values.data, tape.load(center)))
     statistic = lower(tape, name, values, result, skipna=skipna and dtype.kind in "fc")
     return Plan(tape, [statistic], c_order=name.startswith("arg"))

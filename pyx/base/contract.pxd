@@ -40,6 +40,7 @@ cdef struct Lookahead:
     Py_ssize_t due  # how far the work has come, in 1/256 bytes
     Py_ssize_t pace  # the same, for each value handled
     Py_ssize_t within, gap
+    bint wide  # the rows are long and far apart, and are the streams themselves
     int inputs
     Py_ssize_t[MAX_PREFETCHED] origins
 

@@ -1,7 +1,7 @@
 # Aims the kernels' Lookahead. A slab is the memory of all the rows and columns at one position of
 # the other loops. Where slabs follow one another, stretches are pieces of the input as a whole.
-# Where short slabs lie apart, the stretches are the next slabs. Wide panels need nothing: each
-# of their rows is a stream already.
+# Where short slabs lie apart, the stretches are the next slabs. In a wide panel, each
+# row is a stream already.
 
 cdef enum:
     STRETCH = 1 << 14
@@ -27,8 +27,8 @@ cdef void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
                 > layout.rows.strides[main] + layout.columns.strides[main]):
             main = i
     cdef Py_ssize_t row = layout.rows.strides[main], column = layout.columns.strides[main]
-    plan.count = 0
     plan.rows_inner = layout.columns.length == 1 or (layout.rows.length > 1 and row < column)
+    plan.lookahead.wide = not plan.rows_inner and layout.tile_columns >= 4 * SHORT
     cdef Axis inner = layout.rows if plan.rows_inner else layout.columns
     cdef Axis outer = layout.columns if plan.rows_inner else layout.rows
     cdef Py_ssize_t line = inner.length * inner.strides[main]
@@ -58,7 +58,7 @@ cdef void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
                 and layout.columns.strides[i] == column):
             plan.inputs[plan.count] = i
             plan.count += 1
-    plan.lookahead.inputs = plan.count
+    plan.lookahead.inputs, plan.lookahead.wide = plan.count, False
 
 
 cdef Py_ssize_t next_slab(const Layout* layout, int operand) noexcept nogil:
@@ -95,3 +95,4 @@ cdef inline void aim(Lookahead* ahead, const Prefetch* plan, const Layout* layou
 
 cdef inline void aim_at_nothing(Lookahead* ahead) noexcept nogil:
     ahead.position = ahead.end = ahead.due = ahead.pace = 0
+    ahead.wide = False

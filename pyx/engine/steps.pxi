@@ -15,7 +15,7 @@ cdef inline void combine_states(const Reducer* reducer, States states, States ot
 
 
 cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fold) noexcept nogil:
-    """Reduce a tile, taking every `fold` rows as one. Folded states must be initialised."""
+    """Reduce a tile, taking every `fold` rows as one."""
     cdef Tile* tile = &request.tile
     cdef Py_ssize_t columns = tile.columns, rest = tile.rows & (fold - 1)
     request.step, request.columns = REDUCE, columns
@@ -23,7 +23,8 @@ cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fol
         reducer.kernel(request)
         return
     check(tile.stride == columns * size_of(tile.type))
-    request.first = False
+    if request.first and tile.rows < fold:
+        init_states(reducer, request.states, fold * columns)
     tile.rows = <unsigned>tile.rows // <unsigned>fold
     tile.stride *= fold
     tile.where_stride *= fold
@@ -36,7 +37,7 @@ cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fol
         if tile.where != NULL:
             tile.where += tile.rows * tile.where_stride
         tile.index += tile.rows * tile.index_step
-        tile.rows = 1
+        tile.rows, request.first = 1, False
         request.columns = tile.columns = rest * columns
         reducer.kernel(request)
 

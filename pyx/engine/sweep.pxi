@@ -59,7 +59,7 @@ cdef int run_sweep(Sweep* sweep, int* faults, int* tape_faults) except -1:
         worker.machine.buffer_size = sweep.buffer_size
         worker.results, worker.block = <double*>(<char*>worker + results), <char*>worker + block
         worker.faults = worker.machine.faults = 0
-        aim_at_nothing(&worker.machine.lookahead)
+        worker.machine.lookahead = sweep.prefetch.lookahead
     try:
         run_job(&job)
         for i in range(job.workers):
@@ -89,6 +89,7 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef double values = <double>tile * layout.steps * layout.panels
     cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
     sweep.prefetch.count = 0
+    aim_at_nothing(&sweep.prefetch.lookahead)
     if readers and values * tape.widest >= CACHED:
         plan_prefetch(&sweep.prefetch, layout, tape.inputs, readers)
     sweep.buffer_size = round_up(tile * tape.widest, LINE) + LINE
@@ -229,10 +230,9 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
     cdef Py_ssize_t[MAX_OPERANDS] addresses
     cdef bint settled = False
     cdef int i
-    for i in range(tape.sink_count):
-        if sweep.berths[i].fold > 1 or steps == 0:
-            init_states(tape.sinks[i].reducer, states_in(sweep, block, i),
-                        sweep.berths[i].fold * columns)
+    if steps == 0:
+        for i in range(tape.sink_count):
+            init_states(tape.sinks[i].reducer, states_in(sweep, block, i), columns)
     for step in range(steps):
         machine.rows, machine.columns = rows_at(cursor, layout), columns_at(cursor, layout)
         strip = strip_at(cursor, layout)

@@ -37,25 +37,49 @@ cdef inline void report(mask* faults, Fault fault, mask lanes) noexcept nogil:
 cdef inline void blend(void* state, mask lanes, const void* other, int fields) noexcept nogil:
     """Replace the given lanes of a state."""
     cdef int f
-    for f in range(fields):
-        (<vec*>state)[f] = select(lanes, (<const vec*>other)[f], (<vec*>state)[f])
+    for f in range(MAX_FIELDS):  # a constant, so it is unrolled in time to keep states in registers
+        if f < fields:
+            (<vec*>state)[f] = select(lanes, (<const vec*>other)[f], (<vec*>state)[f])
+
+
+ctypedef void (*Redo)(vec* state, Source* source, mask lanes) noexcept nogil
+
+
+cdef inline void rarely(Redo redo, Init init, void* state, const Source* source,
+                        mask lanes) noexcept nogil:
+    """Call a slow path on copies, so that the fast one can keep the originals in registers."""
+    cdef vec[MAX_FIELDS] state_copy
+    cdef Source source_copy = source[0]
+    init(state_copy)
+    copy_state(state_copy, <vec*>state, source.fields)
+    redo(state_copy, &source_copy, lanes)
+    copy_state(<vec*>state, state_copy, source.fields)
+
+
+cdef inline void copy_state(vec* state, const vec* other, int fields) noexcept nogil:
+    cdef int f
+    for f in range(MAX_FIELDS):
+        if f < fields:
+            state[f] = other[f]
 
 
 cdef inline void get_state(Steps steps, vec* state, States states, Py_ssize_t at) noexcept nogil:
     cdef int f
     cdef const char* field = <char*>(states.data + at)
     steps.init(state)
-    for f in range(steps.fields):
-        state[f] = load(field)
-        field = opaque(field + states.stride * sizeof(double))
+    for f in range(MAX_FIELDS):
+        if f < steps.fields:
+            state[f] = load(field)
+            field = opaque(field + states.stride * sizeof(double))
 
 
 cdef inline void put_state(Steps steps, States states, Py_ssize_t at, vec* state) noexcept nogil:
     cdef int f
     cdef char* field = <char*>(states.data + at)
-    for f in range(steps.fields):
-        store(field, state[f])
-        field = <char*>opaque(field + states.stride * sizeof(double))
+    for f in range(MAX_FIELDS):
+        if f < steps.fields:
+            store(field, state[f])
+            field = <char*>opaque(field + states.stride * sizeof(double))
 
 
 cdef inline mask first_lanes(Py_ssize_t count) noexcept nogil:
@@ -230,24 +254,38 @@ cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t colum
 
 cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t columns, Form form,
                                 bint gaps, Lookahead* ahead) noexcept nogil:
-    cdef const Tile* tile = &block.tile
-    cdef Source source = Source(form, gaps, NULL, tile.stride, 0, splat(1), block.weight, splat(0),
-                                tile.index_step)
+    cdef Py_ssize_t done = 0
+    cdef Source source = Source(form, gaps, True, steps.fields, NULL, block.tile.stride, 0, splat(1),
+                                block.weight, splat(0), block.tile.index_step)
+    if block.first:
+        done = min(block.tile.rows, BLOCK_ROWS)
+        reduce_rows(steps, block, source, 0, done, columns, ahead)
+    if done < block.tile.rows:
+        source.first = False
+        reduce_rows(steps, block, source, done, block.tile.rows - done, columns, ahead)
+
+
+cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_ssize_t row,
+                             Py_ssize_t rows, Py_ssize_t columns, Lookahead* ahead) noexcept nogil:
+    cdef const char* data = block.tile.data + row * source.stride
     cdef States states = block.states
-    cdef Py_ssize_t column = 0, left
+    cdef Py_ssize_t size = 4 if source.form == FLOATS else 8, column = 0, left
+    cdef bint wide = ahead.wide and source.form != STAGED and source.stride > columns * size
     cdef vec[MAX_FIELDS] state
     while column < columns:
-        source.data = tile.data + column * (sizeof(float) if form == FLOATS else sizeof(double))
-        source.index = splat(tile.index)
+        source.data = data + column * size
+        if wide and column * size % LINE == 0:
+            look_along(source.data, source.stride, rows)
+        source.index = splat(block.tile.index + row * source.index_step)
         if block.rows != NULL:
             source.index += load(block.rows + column) * source.index_step
-        if block.first:
+        if source.first:
             steps.init(state)
         else:
             get_state(steps, state, states, column)
-        left = tile.rows
+        left = rows
         while left:
-            source.rows = min(left, BLOCK_ROWS)
+            source.rows = left if source.first else min(left, BLOCK_ROWS)
             look_ahead(ahead, source.rows * WIDTH)
             steps.reduce(state, &source)
             source.data += source.rows * source.stride

@@ -30,6 +30,8 @@ cdef inline void gather_words(word* tile, Patch patch, Lookahead* ahead) noexcep
         gather_line(tile, patch.data, patch.rows, patch.row_stride, ahead)
     elif patch.row_stride == patch.columns * patch.column_stride:
         gather_line(tile, patch.data, patch.rows * patch.columns, patch.column_stride, ahead)
+    elif patch.columns >= 8 and patch.rows >= 8 and 0 < patch.row_stride < patch.column_stride:
+        gather_transposed(tile, patch, ahead)
     elif patch.columns >= 8:
         for row in range(patch.rows):
             gather_line(tile + row * patch.columns, patch.data + row * patch.row_stride,
@@ -43,12 +45,36 @@ cdef inline void gather_words(word* tile, Patch patch, Lookahead* ahead) noexcep
                        sizeof(word))
 
 
+cdef inline void gather_eight(word* out, const char* data, Py_ssize_t stride) noexcept nogil:
+    """Reads all before it writes, so that the compiler can merge the stores."""
+    cdef word[8] group
+    cdef int i
+    for i in range(8):
+        memcpy(&group[i], data + i * stride, sizeof(word))
+    for i in range(8):
+        out[i] = group[i]
+
+
+cdef inline void gather_transposed(word* tile, Patch patch, Lookahead* ahead) noexcept nogil:
+    """Down eight columns at a time. The last eight may overlap those before."""
+    cdef Py_ssize_t column = 0, row
+    cdef const char* data
+    while column < patch.columns:
+        column = min(column, patch.columns - 8)
+        data = patch.data + column * patch.column_stride
+        for row in range(patch.rows):
+            if row % 16 == 0:
+                look_ahead(ahead, 8 * min(16, patch.rows - row))
+            gather_eight(tile + row * patch.columns + column, data, patch.column_stride)
+            data = opaque(data + patch.row_stride)
+        column += 8
+
+
 cdef inline void gather_line(word* out, const char* data, Py_ssize_t count, Py_ssize_t stride,
                              Lookahead* ahead) noexcept nogil:
-    cdef word[8] group
     cdef Py_ssize_t part, i
     while count:
-        part = min(count, 256)
+        part = min(count, 128)
         count -= part
         look_ahead(ahead, part)
         if stride == <Py_ssize_t>sizeof(word):
@@ -56,11 +82,8 @@ cdef inline void gather_line(word* out, const char* data, Py_ssize_t count, Py_s
             out += part
             data += part * stride
             continue
-        while part >= 8:  # read before writing, so that the compiler can merge the stores
-            for i in range(8):
-                memcpy(&group[i], data + i * stride, sizeof(word))
-            for i in range(8):
-                out[i] = group[i]
+        while part >= 8:
+            gather_eight(out, data, stride)
             out += 8
             data += 8 * stride
             part -= 8

@@ -13,3 +13,11 @@ cdef inline void look_ahead(Lookahead* ahead, Py_ssize_t values) noexcept nogil:
                 prefetch(address + stream * ahead.gap)
         position += STREAMS * LINE
     ahead.position = position
+
+
+cdef inline void look_along(const char* data, Py_ssize_t stride, Py_ssize_t rows) noexcept nogil:
+    """Prefetch a little further along each row of a wide panel."""
+    data += 4 * LINE
+    for _ in range(rows):
+        prefetch(data)
+        data += stride

@@ -1,8 +1,8 @@
 # Up to BLOCK_ROWS rows of one vector of columns: what a reducer's `reduce` step is given.
 #
 # Floats are read where they lie. All else (integers, masked values, the last few columns) is
-# first staged as exact pairs. The driver sets `form` and `gaps` to constants, so that the
-# compiler makes a version of the step for each case.
+# first staged as exact pairs. The driver sets the first four fields to constants, so that
+# the compiler makes a version of the step for each case.
 
 cdef enum Form:
     DOUBLES, FLOATS, STAGED
@@ -13,6 +13,8 @@ cdef enum:
 cdef struct Source:
     Form form
     bint gaps  # some values may be absent
+    bint first  # the state is as `init` left it
+    int fields  # of the state that are in use
     const char* data
     Py_ssize_t stride
     Py_ssize_t rows

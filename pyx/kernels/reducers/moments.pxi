@@ -34,30 +34,23 @@ cdef inline Moments moments_from(Powers rows, vec pivot, vec scale) noexcept nog
 
 
 cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil:
-    cdef mask fresh = is_zero(s.count), redo
-    cdef Moments before, after
-    cdef Source copy
+    cdef Moments before = s[0]
     cdef Powers rows
-    if not any_lane(~fresh):
+    cdef mask redo
+    if source.first:
         s[0] = moments_of(source)
         redo = moments_out_of_range(s, source)
-        if unlikely(any_lane(redo)):
-            after, copy = s[0], source[0]
-            moments_rescue(&after, &copy, redo)
-            s[0] = after
-        return
-
-    before, rows = s[0], powers(source, &s.pivot)
-    moments_add(s, rows)
-    redo = fresh | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
-    redo |= less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
+    else:
+        rows = powers(source, &s.pivot)
+        moments_add(s, rows)
+        redo = is_zero(before.count) | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
+        redo |= less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
     if unlikely(any_lane(redo)):
-        blend(s, redo, &before, SHAPE_FIELDS)
-        redo &= less(splat(0), rows.count)
+        blend(s, redo, &before, source.fields)
+        if not source.first:
+            redo &= less(splat(0), rows.count)
         if any_lane(redo):
-            after, copy = s[0], source[0]
-            moments_redo(&after, &copy, redo)
-            s[0] = after
+            rarely(<Redo>moments_redo, <Init>moments_init, s, source, redo)
 
 
 cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:

@@ -20,14 +20,13 @@ cdef inline void sum_init(Sum* s) noexcept nogil:
 
 
 cdef inline void sum_reduce(Sum* s, const Source* source) noexcept nogil:
-    cdef Sum before = s[0], after
-    cdef Source copy
+    cdef Sum before = s[0]
     sum_add_rows(s, source)
     cdef mask doubt = differ(s.scale, splat(1)) | ~sum_is_safe(s.total)
     if unlikely(any_lane(doubt)):
-        after, copy = s[0], source[0]
-        sum_redo(&after, before, &copy, doubt)
-        s[0] = after
+        before.count = s.count
+        blend(s, doubt, &before, SUM_FIELDS)
+        rarely(<Redo>sum_redo, <Init>sum_init, s, source, doubt)
 
 
 cdef inline mask sum_is_safe(Pair total) noexcept nogil:
@@ -80,15 +79,17 @@ cdef inline Pair sum_normalised(Pair total) noexcept nogil:
     return Pair(select(adjust, exact.high, total.high), keep(adjust, exact.low))
 
 
-cdef void sum_redo(Sum* s, Sum before, Source* source, mask lanes) noexcept nogil:
+cdef void sum_redo(Sum* s, Source* source, mask lanes) noexcept nogil:
     """Add the rows again, scaled down. What is then not finite came from such a value."""
-    cdef mask spoiled = is_zero(before.scale) | is_nan(magnitude(source))
+    cdef mask spoiled = lanes & (is_zero(s.scale) | is_nan(magnitude(source)))
+    cdef Sum scaled = s[0]
     if any_lane(lanes & ~spoiled):
-        source.scale = power_of_two(SUM_RESCALE)
-        before.total = times(before.total, source.scale / before.scale)
-        before.scale = source.scale
-        sum_add_rows(&before, source)
-        blend(s, lanes & ~spoiled, &before, SUM_FIELDS)
+        scaled.scale = source.scale = power_of_two(SUM_RESCALE)
+        scaled.total = times(s.total, scaled.scale / s.scale)
+        sum_add_rows(&scaled, source)
+        scaled.count = s.count
+        blend(s, lanes, &scaled, SUM_FIELDS)
+    s.total.high = select(spoiled, splat(NAN), s.total.high)
     s.scale = keep(~spoiled, s.scale)
 
 
