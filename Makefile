@@ -19,10 +19,11 @@ compare: install
 test: $(VENV)/test.txt install
 	$(BIN)/python -m pytest $(ARGS)
 
+# cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/lint.txt
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $$(find pyx -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find pyx -name '*.pyx' -o -name '*.px[di]')
 	$(BIN)/mypy
 
 bench: $(VENV)/bench.txt install

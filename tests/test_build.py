@@ -50,6 +50,8 @@ class Checkout:
 
     def python(self, *arguments, **variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("NDREDUCE_")}
+        if "CFLAGS" in inherited:  # an `assert` that is compiled out leaves unused variables
+            inherited["CFLAGS"] += " -Wno-error"
         return subprocess.run(
             [sys.executable, *arguments],
             cwd=self.path,
