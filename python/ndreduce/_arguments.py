@@ -14,6 +14,15 @@ from ._types import FLOAT64, NO_VALUE, Array, DType, has_kernel, native
 PLAIN_ARRAYS = (np.ndarray, np.memmap)
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
 KINDS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+UFUNCS = {
+    "sum": "add",
+    "prod": "multiply",
+    "min": "minimum",
+    "max": "maximum",
+    "ptp": "maximum",
+    "nanmin": "fmin",
+    "nanmax": "fmax",
+}
 
 
 def is_foreign(value: Any, method: str = "sum") -> bool:
@@ -48,9 +57,13 @@ def as_mask(where: Any, shape: tuple[int, ...]) -> Array | None:
     return mask
 
 
-def check_broadcast(name: str, shape: tuple[int, ...], target: tuple[int, ...]) -> None:
+def broadcasts(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
     pairs = zip(reversed(shape), reversed(target), strict=False)
-    if len(shape) > len(target) or any(mine not in (1, theirs) for mine, theirs in pairs):
+    return len(shape) <= len(target) and all(mine in (1, theirs) for mine, theirs in pairs)
+
+
+def check_broadcast(name: str, shape: tuple[int, ...], target: tuple[int, ...]) -> None:
+    if not broadcasts(shape, target):
         raise ValueError(f"{name} of shape {shape} could not be broadcast to shape {target}")
 
 
@@ -87,7 +100,9 @@ def result_dtype(name: str, values: DType, dtype: Any = None, out: Any = None) -
         raise NoKernel(f"no kernel takes the {name} of {values}")
     result = STATISTICS[name].result(values)
     if dtype is not None:
-        result = same_arithmetic(result, np.dtype(dtype), "dtype")
+        if not np.dtype(dtype).isnative:
+            raise NoKernel("dtype has a byte order")
+        result = same_arithmetic(values if values.kind == "c" else result, np.dtype(dtype), "dtype")
     if out is None:
         return result
     if type(out) not in PLAIN_ARRAYS:
@@ -95,11 +110,13 @@ def result_dtype(name: str, values: DType, dtype: Any = None, out: Any = None) -
     wanted = same_arithmetic(result, out.dtype, "out")
     if name.startswith("arg") and not np.can_cast(wanted, result):
         raise TypeError(f"Cannot cast array data from {wanted!r} to {result!r} safely")
+    if name == "ptp" and not np.can_cast(np.result_type(result, wanted), wanted, "same_kind"):
+        raise TypeError(f"Cannot cast the ptp of {result!r} to {wanted!r}")
     if dtype is not None or STATISTICS[name].of_truth:
         return result
-    if name in ("min", "max", "ptp") and (values.kind == "b" or not np.can_cast(result, wanted)):
-        return result
-    return wanted
+    if name in ("min", "max", "ptp"):
+        return wanted if values.kind != "b" and np.can_cast(result, wanted) else result
+    return wanted if wanted.kind in "fc" or np.can_cast(result, wanted) else result
 
 
 def same_arithmetic(default: DType, wanted: DType, name: str) -> DType:
@@ -120,17 +137,23 @@ def slice_length(shape: tuple[int, ...], axis: Any) -> int:
     return math.prod(shape[i] for i in _engine.reduced_axes(axis, len(shape)))
 
 
-def refuse_empty(name: str) -> ValueError:
-    if name.startswith("arg"):
-        return ValueError(f"attempt to get {name} of an empty sequence")
-    ufunc = {"sum": "add", "prod": "multiply", "min": "minimum"}.get(name, "maximum")
-    return ValueError(f"zero-size array to reduction operation {ufunc} which has no identity")
+def operation(function: str) -> str:
+    """What NumPy's messages call a reduction."""
+    return f"reduction operation {UFUNCS.get(function, function)}"
 
 
-def deliver(result: Any, out: Array | None) -> Any:
+def refuse_empty(function: str) -> ValueError:
+    if "arg" in function:
+        return ValueError(f"attempt to get {function.removeprefix('nan')} of an empty sequence")
+    return ValueError(f"zero-size array to {operation(function)} which has no identity")
+
+
+def deliver(function: str, result: Any, out: Array | None) -> Any:
     if out is None or result is out:
         return result
     if out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
+        raise ValueError(
+            f"out has shape {out.shape}, but {operation(function)} gives {result.shape}"
+        )
     np.copyto(out, result, casting="unsafe")
     return out

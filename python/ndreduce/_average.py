@@ -36,21 +36,31 @@ def average(
     try:
         array = arguments.as_array(a, "mean")
         factors = None if weights is None else arguments.as_array(weights)
-    except NoKernel as reason:
-        options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
-        return call_numpy("average", reason, a, axis, options)
+    except NoKernel as error:
+        reason = error.with_traceback(None)
+    else:
+        results = average_array(array, axis, factors, keepdims is not NO_VALUE and keepdims, skipna)
+        return results if returned else results[0]
+    if skipna and axis is not None:
+        axis = normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+    if skipna and weights is not None:
+        weights = along_axes(np.asarray(weights), np.shape(a), axis)
+    options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
+    return call_numpy("average", reason, a, axis, options)
 
+
+def average_array(
+    array: Array, axis: Axis, weights: Array | None, keepdims: bool, skipna: bool
+) -> tuple[Any, Any]:
     axes = None if axis is None else normalize_axis_tuple(axis, array.ndim, argname="axis")
-    inputs = (array,) if factors is None else (array, along_axes(factors, array.shape, axes))
+    inputs = (array,) if weights is None else (array, along_axes(weights, array.shape, axes))
     dtypes = [native(x.dtype) for x in inputs]
     skipna = bool(skipna) and dtypes[0].kind in "fc"
-    plan = plan_average(skipna, *dtypes)
-    results, faults = plan.run(inputs, axes, keepdims is not NO_VALUE and keepdims)
-    mean, total = conclude(results, faults, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
-    return (mean, total) if returned else mean
+    results, faults = plan_average(skipna, *dtypes).run(inputs, axes, keepdims)
+    return conclude(results, faults, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
 
 
-def along_axes(weights: Array, shape: tuple[int, ...], axes: tuple[int, ...] | None) -> Array:
+def along_axes(weights: Array, shape: tuple[int, ...], axes: Any) -> Array:
     """The weights, shaped to broadcast against the values."""
     if weights.shape == shape:
         return weights

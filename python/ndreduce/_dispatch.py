@@ -36,26 +36,30 @@ def reduce_array(
     mean: Any = NO_VALUE,
     fill_value: Any = None,
 ) -> Any:
+    if fill_value is not None:
+        fill_value = arguments.as_integer("fill_value", fill_value)
     name = statistic = function.removeprefix("nan")
     array = arguments.as_array(a, name)
     values = native(array.dtype)
     skipna = name != function and values.kind in "fc"
     ddof = arguments.as_ddof(ddof, correction)
-    if fill_value is not None:
-        fill_value = arguments.as_integer("fill_value", fill_value)
 
     center, promoted = None, values
     if mean is not NO_VALUE and mean is not None:
         center, statistic = arguments.as_array(mean), ABOUT_A_CENTER[name]
-        if not skipna:
+        if not arguments.broadcasts(center.shape, array.shape):
+            raise NoKernel(f"mean has shape {center.shape}, and the values {array.shape}")
+        if not skipna and values.kind in "fc":
             promoted = np.result_type(values, mean if np.isscalar(mean) else center)
     result = arguments.result_dtype(name, promoted, dtype, out)
-    computed = result if values.kind == "c" and name in ("sum", "mean") else real(result)
+    if result.kind == "c" and values.kind != "c":
+        raise NoKernel(f"{result} is asked of real values")
+    computed = result if name in ("sum", "mean") else real(result)
 
     mask = arguments.as_mask(where, array.shape)
     arguments.check_axis(function if skipna and name[:3] != "arg" else name, axis, array.ndim)
     if initial is None or (initial is NO_VALUE and name in NO_IDENTITY):
-        require_values(name, array, axis, mask)
+        require_values(function, array, axis, mask)
     start: tuple[Array, ...] = ()
     if initial is not NO_VALUE and initial is not None:
         start = initial_parts(initial, result, values)
@@ -78,26 +82,24 @@ def reduce_array(
     if faults & _faults.EMPTY and fill_value is not None:
         answer, faults = np.where(answer < 0, fill_value, answer)[()], 0
     if faults:
-        _faults.report(name, skipna, faults, plain=type(a) is np.ndarray)
+        _faults.report(name, skipna, faults, plain=type(a) in arguments.PLAIN_ARRAYS)
+    elif array.size == 0 and mask is None and not skipna:
+        _faults.report_without_results(name, arguments.slice_length(array.shape, axis), ddof)
     if computed != result:
         answer = answer.astype(result)
-    return arguments.deliver(answer, out)
+    return arguments.deliver(function, answer, out)
 
 
-def require_values(name: str, array: Array, axis: Any, mask: Array | None) -> None:
+def require_values(function: str, array: Array, axis: Any, mask: Array | None) -> None:
     if mask is not None:
         raise ValueError(
-            f"reduction operation '{name}' does not have an identity, "
+            f"{arguments.operation(function)} does not have an identity, "
             "so to use a where mask one has to specify 'initial'"
         )
     if array.size == 0 and arguments.slice_length(array.shape, axis) == 0:
-        raise arguments.refuse_empty(name)
+        raise arguments.refuse_empty(function)
 
 
 def initial_parts(initial: Any, result: DType, values: DType) -> tuple[Array, ...]:
     value = arguments.as_initial(initial, result)
-    if values.kind == "c":
-        return value.real, value.imag
-    if result.kind == "c":
-        raise NoKernel("initial is complex, and the values are not")
-    return (value,)
+    return (value.real, value.imag) if values.kind == "c" else (value,)

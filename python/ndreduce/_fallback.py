@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _faults
 from ._types import NO_VALUE
 
 logger = logging.getLogger("ndreduce")
@@ -18,6 +19,8 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
     """Forwards only the options that were given, since other array types reject some."""
     logger.debug("%s goes to NumPy: %s", function, reason)
     given = {name: value for name, value in options.items() if is_given(name, value)}
+    if function == "count_nonzero" and given["keepdims"] is False:  # its default
+        del given["keepdims"]
     if axis is not None:
         given["axis"] = axis
     if "fill_value" in given:
@@ -32,6 +35,8 @@ def is_given(name: str, value: Any) -> bool:
         return type(value) is not int or value != 0
     if name in ("dtype", "out", "weights", "fill_value"):
         return value is not None
+    if name == "returned":
+        return value is not False
     return value is not NO_VALUE
 
 
@@ -44,8 +49,18 @@ def filled_position(function: str, a: Any, fill_value: int, **options: Any) -> A
     return result if "out" in options else result[()]
 
 
-def average_without_nan(a: Any, returned: bool = False, **options: Any) -> Any:
+def average_without_nan(
+    a: Any, axis: Any = None, weights: Any = True, returned: bool = False, keepdims: bool = False
+) -> Any:
+    """The weights must broadcast against the values. Masked values are left out too."""
     a = np.asanyarray(a)
-    results = np.ma.average(np.ma.masked_where(a != a, a), returned=True, **options)
-    mean, total = np.ma.filled(results[0], np.nan), np.ma.filled(results[1], 0)
+    present = np.asarray(np.ma.filled(a == a, False))
+    empty = ~np.any(present, axis, keepdims=True)
+    values, weights = np.where(present, a, False), np.where(present, weights, empty)
+    mean, total = np.average(values, axis, weights, returned=True, keepdims=True)
+    if empty.any():
+        _faults.report("mean", True, _faults.EMPTY)
+    mean, total = np.where(empty, np.nan, mean), np.where(empty, 0, total)
+    if not keepdims:
+        mean, total = mean.squeeze(axis), total.squeeze(axis)
     return (mean[()], total[()]) if returned else mean[()]

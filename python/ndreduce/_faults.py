@@ -19,8 +19,16 @@ def warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
+def report_without_results(name: str, length: int, ddof: float) -> None:
+    """NumPy warns of slices that are too short even when there are none of them."""
+    if name == "mean" and length == 0:
+        warn("Mean of empty slice")
+    elif name in ("var", "std") and length <= ddof:
+        report(name, False, NO_FREEDOM)
+
+
 def report(name: str, skipna: bool, faults: int, plain: bool = True) -> None:
-    """`plain` is whether the input was an ndarray itself, which changes one of NumPy's messages."""
+    """`plain` is whether the input was an ndarray or memmap, which changes NumPy's wording."""
     if faults & EMPTY and name == "mean":
         warn("Mean of empty slice")
         faults |= 0 if skipna else INVALID

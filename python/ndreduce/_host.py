@@ -23,7 +23,7 @@ def cpu_quota(root: Path = Path("/")) -> int | None:
     """The tightest quota, in whole CPUs, of this process's control group and those above it."""
     quotas = []
     for line in read(root / "proc/self/cgroup").splitlines():
-        _, controllers, group = line.split(":", 2)
+        controllers, _, group = line.partition(":")[2].partition(":")
         if controllers and "cpu" not in controllers.split(","):
             continue
         for level in (Path(group), *Path(group).parents):
