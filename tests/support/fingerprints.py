@@ -1,0 +1,45 @@
+"""Digests of the bits of seeded calls, to compare between settings and between processes."""
+
+import hashlib
+
+import numpy as np
+
+import ndreduce as nr
+
+from . import values
+from .arrays import awkward, pick
+from .calls import call_summary, native_dtypes, random_options
+from .outcomes import outcome
+
+
+def rough(rng, shape, dtype):
+    """Values whose sums round, with some of all that takes a slow path."""
+    if dtype.kind not in "fc":
+        return values.whole_range(rng, shape, dtype)
+    fill = pick(rng, (values.noise, values.few, *values.FINITE_FLOATS))
+    specials = ((), (), (np.nan,), (0.0, -0.0), (np.nan, -np.nan, np.inf, -np.inf, 6e4))
+    return values.sprinkled(fill, *pick(rng, specials))(rng, shape, dtype)
+
+
+def near_one(rng, shape, dtype):
+    """Factors whose product rounds, and stays in range."""
+    return 1 + rng.standard_normal(shape) / 1000 if dtype.kind == "f" else rough(rng, shape, dtype)
+
+
+def seeded_call(name, seed, sizes, offset=None):
+    """An array and options. `offset` changes the array's address, and nothing else."""
+    rng = np.random.default_rng([seed, *name.encode()])
+    dtype = pick(rng, pick(rng, (native_dtypes(name), ("f4", "f8", "f8"))))
+    fill = pick(rng, (rough, near_one)) if name.endswith("prod") else rough
+    array = awkward(rng, fill, dtype, sizes, offset)
+    options = random_options(rng, name, array)
+    if name.startswith("nanarg"):
+        options["fill_value"] = -1
+    return array, options
+
+
+def fingerprint(name, array, options):
+    """The call in words, with its warnings or its exception, and a digest of its result."""
+    result, error, warnings = outcome(getattr(nr, name), array, **options)
+    digest = "" if error else hashlib.sha256(np.asarray(result).tobytes()).hexdigest()[:16]
+    return f"{call_summary(name, array, options)} {error} {sorted(warnings)} {digest}"

@@ -1,0 +1,65 @@
+"""The examples in docstrings, and the pycon blocks of the README and the docs, give what they say.
+
+They may use `np` and `nr` without importing them. The blocks of one page share their names.
+"""
+
+import doctest
+import importlib
+import pkgutil
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ndreduce as nr
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(r"^ *```pycon\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
+MODULES = ["ndreduce", *(each.name for each in pkgutil.walk_packages(nr.__path__, "ndreduce."))]
+PAGES = [
+    page
+    for page in (*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md")))
+    if BLOCK.search(page.read_text())
+]
+
+
+def assert_examples_hold(text, name):
+    test = doctest.DocTestParser().get_doctest(text, {"np": np, "nr": nr}, name, name, 0)
+    report = []
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    assert not runner.run(test, out=report.append).failed, "".join(report)
+
+
+def import_unless_optional(name):
+    """Skips a module that needs another package which is absent, or another CPU."""
+    if name.startswith("ndreduce._kernels_") and name.split("_")[-1] not in nr.build_info()["isas"]:
+        pytest.skip("not for this CPU")
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if error.name.startswith("ndreduce"):
+            raise
+        pytest.skip(f"needs {error.name}")
+
+
+@pytest.mark.parametrize("name", [name for name in MODULES if not name.endswith("__main__")])
+def test_docstrings(name):
+    for test in doctest.DocTestFinder().find(import_unless_optional(name)):
+        assert_examples_hold(test.docstring, test.name)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_pages(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert_examples_hold("\n".join(BLOCK.findall(page.read_text())), page.name)
+
+
+@pytest.mark.parametrize("name", nr.__all__)
+def test_public_names_are_documented(name):
+    assert getattr(nr, name).__doc__
+
+
+def test_a_wrong_example_fails():
+    with pytest.raises(AssertionError, match="Expected"):
+        assert_examples_hold(">>> nr.sum([1, 2])\nnp.int64(4)\n", "wrong")

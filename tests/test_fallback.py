@@ -1,0 +1,123 @@
+"""What has no kernel goes to NumPy, which is said once on the logger."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from support.calls import REDUCTIONS
+from support.outcomes import assert_same_outcome, outcome
+
+import ndreduce as nr
+
+GRID = np.array([[4, 1, 7], [2, 8, 5]])
+
+
+class Subclass(np.ndarray):
+    pass
+
+
+class Overriding:
+    """Answers any NumPy function with the call that it got."""
+
+    def __array_function__(self, function, types, arguments, options):
+        return function, options
+
+
+FOREIGN = {
+    "object": GRID * Fraction(1, 2),
+    "long double": GRID.astype(np.longdouble),
+    "timedelta": GRID.astype("m8[s]"),
+    "datetime": GRID.astype("M8[D]"),
+    "text": GRID.astype(str),
+    "records": GRID.astype([("x", int)]),
+    "huge integers": [[2**70, 1], [2, 3]],
+    "masked": np.ma.masked_equal(GRID.astype(float), 8),
+    "matrix": GRID.view(np.matrix),
+    "subclass": GRID.view(Subclass),
+}
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+def test_other_types(name, fallbacks):
+    for array in FOREIGN.values():
+        for options in ({}, {"axis": 1}, {"axis": 0, "keepdims": True}):
+            ours, theirs = (outcome(getattr(m, name), array, **options) for m in (nr, np))
+            assert repr(ours) == repr(theirs)
+    assert len(fallbacks()) == 3 * len(FOREIGN)
+    assert all(reason.startswith(f"{name} goes to NumPy: ") for reason in fallbacks())
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in REDUCTIONS if name.endswith(("prod", "min", "max", "ptp"))]
+)
+def test_complex_numbers_without_a_kernel(name, fallbacks):
+    assert_same_outcome(*(outcome(getattr(m, name), GRID + 1j, 1) for m in (nr, np)))
+    assert len(fallbacks()) == 1
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+def test_only_given_options_are_forwarded(name):
+    assert getattr(nr, name)(Overriding()) == (getattr(np, name), {})
+    assert getattr(nr, name)(Overriding(), 1) == (getattr(np, name), {"axis": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [("sum", "out"), ("mean", "where"), ("any", "where"), ("std", "mean"), ("average", "weights")],
+)
+def test_other_arguments_may_override(name, option):
+    value = Overriding()
+    assert getattr(nr, name)(GRID, **{option: value}) == (getattr(np, name), {option: value})
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("mean", 12), ("nanmean", 12), ("nansum", 24), ("nanstd", 2), ("min", 10)]
+)
+def test_masked_values_stay_out(name, value):
+    rows = np.ma.masked_less([[10.0, -999.0, 14.0]] * 2, 0)
+    for array, axis in ((rows[0], None), (rows, 1), (rows.T, 0)):
+        assert np.all(getattr(nr, name)(array, axis) == value)
+
+
+def test_another_kind_of_arithmetic(fallbacks):
+    assert nr.sum([0.6, 0.6], dtype=int) == 0
+    assert nr.sum([0.6, 0.6], out=np.zeros((), int)) == 1
+    assert nr.mean([1, 2], dtype=object) == 1.5
+    assert len(fallbacks()) == 3
+
+
+@pytest.mark.parametrize("dtype", [np.longdouble, object, complex])
+def test_fill_value(dtype):
+    array = np.array([[np.nan, np.nan], [np.nan, 1.0]], dtype)
+    assert nr.nanargmin(array, 1, fill_value=-1).tolist() == [-1, 1]
+    assert nr.nanargmax(array, 1, keepdims=True, fill_value=7).tolist() == [[7], [1]]
+    assert nr.nanargmax(array[0], fill_value=-1) == -1
+    assert np.isnan(array[0].astype(complex)).all()
+
+
+@pytest.mark.parametrize("dtype", [np.longdouble, object])
+def test_skipna(dtype):
+    array = np.array([[1, np.nan, 4], [np.nan] * 3], dtype)
+    assert nr.average(array, skipna=True) == 2.5
+    assert nr.average(array[0, 0, ...], skipna=True) == 1
+    assert nr.average(array[:1], 1, keepdims=True, skipna=True).tolist() == [[2.5]]
+    ours, native = (
+        outcome(nr.average, x, 1, [2, 5, 1], returned=True, skipna=True)
+        for x in (array, array.astype(float))
+    )
+    np.testing.assert_array_equal(np.array(ours.result, float), [[2, np.nan], [3, 0]])
+    assert ours.warnings == native.warnings
+    with pytest.raises(ZeroDivisionError):
+        nr.average(array[0], weights=[0, 1, 0], skipna=True)
+
+
+def test_skipna_honours_a_mask():
+    array = np.ma.masked_equal([1, np.nan, 9, 3], 9)
+    assert nr.average(array, skipna=True) == 2
+
+
+def test_a_numpy_error_does_not_mention_the_kernels():
+    for name in ("mean", "average"):
+        with pytest.raises(TypeError) as raised:
+            getattr(nr, name)(np.array([None, 1]))
+        assert raised.value.__context__ is None

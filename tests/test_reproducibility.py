@@ -1,0 +1,68 @@
+"""The bits of a result depend on no setting: not threads, the CPU target, or the address."""
+
+import pytest
+from hypothesis import given, settings
+from support.arrays import LARGE, seeds
+from support.calls import REDUCTIONS
+from support.fingerprints import fingerprint, seeded_call
+from support.processes import run_python
+
+import ndreduce as nr
+
+pytestmark = pytest.mark.usefixtures("native_only")
+
+EXAMPLES = settings().max_examples
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+@settings(max_examples=EXAMPLES // 12)
+@given(seeds)
+def test_on_any_number_of_threads(name, seed):
+    array, options = seeded_call(name, seed, LARGE)
+    found = set()
+    for threads in (1, 2, 3, 7):
+        nr.set_num_threads(threads)  # which also ends a spell of serial calls on a busy machine
+        found.add(fingerprint(name, array, options))
+    assert len(found) == 1
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+@settings(max_examples=EXAMPLES // 4)
+@given(seeds)
+def test_at_any_address(name, seed):
+    calls = (seeded_call(name, seed, None, offset) for offset in (0, 1, 8, 16, 36))
+    assert len({fingerprint(name, *call).replace(", unaligned", "") for call in calls}) == 1
+
+
+def test_on_every_cpu_target():
+    code = f"""
+        from support.arrays import LARGE
+        from support.fingerprints import fingerprint, seeded_call
+
+        print(nr.build_info()["isa"])
+        for name in {REDUCTIONS}:
+            for seed in range({EXAMPLES}):
+                print(fingerprint(name, *seeded_call(name, seed, None if seed % 30 else LARGE)))
+    """
+    outputs = []
+    for isa in nr.build_info()["isas"]:
+        used, *lines = run_python(code, timeout=5 * EXAMPLES, NDREDUCE_ISA=isa).splitlines()
+        assert (used, len(lines)) == (isa, len(REDUCTIONS) * EXAMPLES)
+        outputs.append(lines)
+    assert [lines for lines in zip(*outputs, strict=True) if len(set(lines)) > 1] == []
+
+
+def test_under_another_rounding_mode():
+    """Other libraries leave such modes set."""
+    code = """
+        import ctypes, ctypes.util, platform
+
+        upward = {"x86_64": 0x800}.get(platform.machine(), 0x400000)
+        set_rounding = ctypes.CDLL(ctypes.util.find_library("m")).fesetround
+        x = np.random.default_rng(0).standard_normal((3000, 100))
+        calls = [(f, a) for f in (nr.sum, nr.std) for a in (x, x[:9], x.astype("f4"))]
+        before = [f(a, 0).tobytes() for f, a in calls]
+        assert set_rounding(upward) == 0
+        print(before == [f(a, 0).tobytes() for f, a in calls], np.add(1, 1e-30) > 1)
+    """
+    assert run_python(code) == "True True"
