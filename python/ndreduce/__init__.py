@@ -6,7 +6,9 @@
 array([1., 2.])
 """
 
+from ._accumulator import Accumulator
 from ._average import average
+from ._describe import describe
 from ._nanreductions import (
     nanargmax,
     nanargmin,
@@ -36,6 +38,7 @@ from ._reductions import (
 from ._runtime import build_info, get_num_threads, set_num_threads
 
 __all__ = [
+    "Accumulator",
     "all",
     "any",
     "argmax",
@@ -43,6 +46,7 @@ __all__ = [
     "average",
     "build_info",
     "count_nonzero",
+    "describe",
     "get_num_threads",
     "max",
     "mean",

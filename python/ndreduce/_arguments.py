@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _engine
 from ._fallback import NoKernel
+from ._lazy import is_lazy
 from ._statistics import STATISTICS, takes
 from ._types import FLOAT64, NO_VALUE, Array, DType, has_kernel, native
 
@@ -32,8 +33,17 @@ def is_foreign(value: Any, method: str = "sum") -> bool:
     return any(hasattr(type(value), name) for name in (*PROTOCOLS, method))
 
 
+def is_plain(value: Any) -> bool:
+    return type(value) in PLAIN_ARRAYS or is_plain_lazy(value)
+
+
+def is_plain_lazy(value: Any) -> bool:
+    return is_lazy(value) and type(value._meta) in PLAIN_ARRAYS
+
+
 def as_array(value: Any, method: str = "sum") -> Array:
-    if type(value) is not np.ndarray:
+    """An ndarray, or else a Dask array of them."""
+    if type(value) is not np.ndarray and not is_plain_lazy(value):
         if is_foreign(value, method):
             raise NoKernel(f"{type(value).__name__} has its own behaviour")
         value = np.asarray(value)
@@ -45,21 +55,45 @@ def as_array(value: Any, method: str = "sum") -> Array:
 def as_mask(where: Any, shape: tuple[int, ...]) -> Array | None:
     if where is True or where is NO_VALUE:
         return None
-    if is_foreign(where):
+    lazy = is_plain_lazy(where)
+    if is_foreign(where) and not lazy:
         raise NoKernel(f"where is a {type(where).__name__}")
-    if isinstance(where, np.ndarray) and where.dtype != np.bool:
+    if (lazy or isinstance(where, np.ndarray)) and where.dtype != np.bool:
         raise TypeError(
             f"Cannot cast array data from {where.dtype!r} to dtype('bool') "
             "according to the rule 'safe'"
         )
-    mask = np.asarray(where, np.bool)
+    mask: Array = where if lazy else np.asarray(where, np.bool)
     check_broadcast("where", mask.shape, shape)
     return mask
 
 
+def as_values(caller: str, a: Any, where: Any = True) -> tuple[Array, Array | None]:
+    """The values and mask for a function that NumPy lacks, and so cannot be left to it."""
+    masked = isinstance(a, np.ndarray) and type(a) is not np.ndarray and np.ma.is_masked(a)
+    try:
+        array = as_array(stripped(a))
+        mask = as_mask(stripped(where), array.shape)
+    except NoKernel as reason:
+        raise TypeError(f"{caller} cannot take this input: {reason}") from None
+    if masked:
+        mask = ~a.mask if mask is None else mask & ~a.mask
+    return array, mask
+
+
+def stripped(value: Any) -> Any:
+    """The plain array inside a pandas or xarray object or a subclass, never computed."""
+    if hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None:
+        return getattr(value, "data", value)
+    return np.asarray(value) if is_foreign(value) else value
+
+
 def broadcasts(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
     pairs = zip(reversed(shape), reversed(target), strict=False)
-    return len(shape) <= len(target) and all(mine in (1, theirs) for mine, theirs in pairs)
+    return len(shape) <= len(target) and all(
+        mine in (1, theirs) or math.isnan(mine + theirs)  # Dask may not know a length
+        for mine, theirs in pairs
+    )
 
 
 def check_broadcast(name: str, shape: tuple[int, ...], target: tuple[int, ...]) -> None:

@@ -1,6 +1,6 @@
 """The weighted mean: two sums in one read."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import _arguments as arguments
 from . import _faults
 from ._fallback import NoKernel, call_numpy
+from ._lazy import evaluate
 from ._plans import CACHED_PLANS, Plan, load_values
 from ._statistics import inexact, lower, without_nan
 from ._tape import Tape
@@ -56,13 +57,14 @@ def average_array(
     inputs = (array,) if weights is None else (array, along_axes(weights, array.shape, axes))
     dtypes = [native(x.dtype) for x in inputs]
     skipna = bool(skipna) and dtypes[0].kind in "fc"
-    results, faults = plan_average(skipna, *dtypes).run(inputs, axes, keepdims)
-    return conclude(results, faults, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
+    conclusion = partial(conclude, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
+    mean, total = evaluate(plan_average(skipna, *dtypes), inputs, axes, keepdims, 0, conclusion)
+    return mean, total
 
 
 def along_axes(weights: Array, shape: tuple[int, ...], axes: Any) -> Array:
     """The weights, shaped to broadcast against the values."""
-    if weights.shape == shape:
+    if repr(weights.shape) == repr(shape):  # Dask's unknown lengths are NaN
         return weights
     if axes is None:
         raise TypeError("Axis must be specified when shapes of a and weights differ.")
@@ -89,7 +91,7 @@ def plan_average(skipna: bool, dtype: DType, weights: DType | None = None) -> Pl
     return Plan(tape, [lower(tape, "count", values._replace(data=factors), INDEX), *sums])
 
 
-def conclude(results: list[Any], faults: int, skipna: bool, dtype: DType) -> tuple[Any, Any]:
+def conclude(skipna: bool, dtype: DType, results: list[Any], faults: int) -> tuple[Any, Any]:
     """The mean and the total weight, from the results of a plan."""
     if len(results) == 2:
         total, mean = results

@@ -1,5 +1,6 @@
 """The path of every NumPy-style reduction: check the arguments, plan, run, and report."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from . import _arguments as arguments
 from . import _faults
 from ._fallback import NoKernel, call_numpy
+from ._lazy import evaluate, is_lazy
 from ._plans import plan_statistic
 from ._types import NO_VALUE, Array, DType, native, real
 
@@ -58,11 +60,14 @@ def reduce_array(
 
     mask = arguments.as_mask(where, array.shape)
     arguments.check_axis(function if skipna and name[:3] != "arg" else name, axis, array.ndim)
-    if initial is None or (initial is NO_VALUE and name in NO_IDENTITY):
+    needs_values = initial is None or (initial is NO_VALUE and name in NO_IDENTITY)
+    if needs_values:
         require_values(function, array, axis, mask)
     start: tuple[Array, ...] = ()
     if initial is not NO_VALUE and initial is not None:
         start = initial_parts(initial, result, values)
+        if skipna and name in NO_IDENTITY and np.isnan(start[0]):
+            start = ()
     if initial is not NO_VALUE and name == "sum":
         statistic = "signed_sum"
 
@@ -77,17 +82,37 @@ def reduce_array(
     )
     inputs = tuple(x for x in (array, mask, *start, center) if x is not None)
     keepdims = keepdims is not NO_VALUE and keepdims
+    lazy = any(map(is_lazy, inputs))
+    if lazy and out is not None:
+        raise TypeError("out cannot be filled lazily; use dask.array.store on the result")
+    ending = Ending(function, skipna, result, fill_value, needs_values, arguments.is_plain(a))
     may_refuse = skipna and name.startswith("arg")  # then `out` must stay as it is
-    (answer,), faults = plan.run(inputs, axis, keepdims, ddof, None if may_refuse else out)
-    if faults & _faults.EMPTY and fill_value is not None:
-        answer, faults = np.where(answer < 0, fill_value, answer)[()], 0
-    if faults:
-        _faults.report(name, skipna, faults, plain=type(a) in arguments.PLAIN_ARRAYS)
-    elif array.size == 0 and mask is None and not skipna:
+    (answer,) = evaluate(plan, inputs, axis, keepdims, ddof, ending, None if may_refuse else out)
+    if not lazy and answer.size == 0 and mask is None and not skipna:
         _faults.report_without_results(name, arguments.slice_length(array.shape, axis), ddof)
-    if computed != result:
-        answer = answer.astype(result)
     return arguments.deliver(function, answer, out)
+
+
+@dataclass
+class Ending:
+    """What follows the kernels, at once or in a Dask task."""
+
+    function: str
+    skipna: bool
+    dtype: DType
+    fill_value: int | None
+    needs_values: bool
+    plain: bool
+
+    def __call__(self, results: list[Any], faults: int) -> list[Any]:
+        (answer,) = results
+        if faults & _faults.EMPTY and self.needs_values and not self.skipna:
+            raise arguments.refuse_empty(self.function)  # Dask did not know the length
+        if faults & _faults.EMPTY and self.fill_value is not None:
+            answer = np.where(answer < 0, self.fill_value, answer)[()]
+        elif faults:
+            _faults.report(self.function.removeprefix("nan"), self.skipna, faults, self.plain)
+        return [answer if native(answer.dtype) == self.dtype else answer.astype(self.dtype)]
 
 
 def require_values(function: str, array: Array, axis: Any, mask: Array | None) -> None:

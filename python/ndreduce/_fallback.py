@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _faults
+from ._lazy import is_lazy
 from ._types import NO_VALUE
 
 logger = logging.getLogger("ndreduce")
@@ -23,6 +24,8 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
         del given["keepdims"]
     if axis is not None:
         given["axis"] = axis
+    if is_lazy(a) and ("fill_value" in given or given.get("skipna")):
+        raise TypeError(f"{function} cannot do this lazily: {reason}")
     if "fill_value" in given:
         return filled_position(function, a, **given)
     if given.pop("skipna", False):

@@ -20,11 +20,14 @@ def compile_tape(tape: Tape, c_order: bool = False) -> _engine.Program:
 
 class Plan:
     def __init__(self, tape: Tape, statistics: Sequence[Lowered], c_order: bool = False) -> None:
-        self.tape = tape
+        self.tape, self.recipe = tape, (tape, statistics, c_order)
         self.program = compile_tape(tape, c_order)
         place = tape.results().index
         self.statistics = [([*map(place, each.projections)], each.finish) for each in statistics]
         self.writes_in_place = len(statistics) == 1 and statistics[0].finish is None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plan, self.recipe
 
     def run(
         self,

@@ -116,11 +116,12 @@ def lower(
 ) -> Lowered:
     """Write the steps of a statistic.
 
-    It shares the state of any of the reducers `beside` it that will serve. `skipna` says whether
-    the caller skips NaN, if `values` no longer do.
+    It shares the state of any of the reducers `beside` it that will serve. With `skipna`, which by
+    default is that of the values, too few values give NaN rather than a division by zero.
     """
     statistic, dtype = STATISTICS[name], builder.dtype(values.data)
-    skipna = (values.skipna if skipna is None else skipna) and dtype.kind in "fc"
+    if skipna is None:
+        skipna = values.skipna and dtype.kind in "fc"
     if name == "ptp":
         ends = [lower(builder, end, values, result).projections[0] for end in ("max", "min")]
         return Lowered(tuple(ends), np.subtract)

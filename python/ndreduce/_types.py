@@ -8,7 +8,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 DType: TypeAlias = np.dtype[Any]
 Axis: TypeAlias = int | tuple[int, ...] | None
 
-NO_VALUE: Any = np._NoValue  # type: ignore[attr-defined]  # NumPy's mark for "not given"
+NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"
 
 BOOL: DType = np.dtype(np.bool)
 INDEX: DType = np.dtype(np.intp)

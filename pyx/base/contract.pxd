@@ -104,7 +104,8 @@ cdef struct Reducer:
     Kernel kernel
     int fields
     int traits
-    const char* statistics  # their names, with spaces between
+    const char* field_names  # with spaces between; stored states are matched by these
+    const char* statistics  # likewise
 
 # Rows and columns of values anywhere in memory.
 cdef struct Patch:

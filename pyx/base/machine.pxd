@@ -9,6 +9,7 @@ cdef extern from "machine.h" nogil:
     bint omp_in_parallel()
 
     Py_ssize_t fetch_add "nr_fetch_add"(Py_ssize_t* counter, Py_ssize_t amount)
+    void fetch_or "nr_fetch_or"(Py_ssize_t* flags, Py_ssize_t more)
     Py_ssize_t atomic_load "nr_atomic_load"(const Py_ssize_t* variable)
     void atomic_store "nr_atomic_store"(Py_ssize_t* variable, Py_ssize_t value)
 

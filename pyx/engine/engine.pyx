@@ -9,6 +9,7 @@
 #   sweep      one read of the inputs: tasks, their states, and the results
 #   operands   axes, broadcasting, and the arrays for the results
 #   program    a tape as a Python object, which runs sweeps
+#   stored     combining and projecting states that are kept in arrays
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
@@ -17,7 +18,6 @@ from cpython.pycapsule cimport PyCapsule_GetPointer
 from cython.parallel cimport prange
 from libc.stdint cimport uintptr_t
 from libc.stdlib cimport llabs
-from libc.string cimport memcpy
 from posix.time cimport (
     CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, clockid_t, timespec,
 )
@@ -26,7 +26,7 @@ from checks cimport MODE, check, static_assert, unlikely
 from contract cimport *
 from machine cimport *
 
-import importlib
+import importlib.util
 import operator
 
 import numpy
@@ -44,5 +44,11 @@ include "steps.pxi"
 include "sweep.pxi"
 include "operands.pxi"
 include "program.pxi"
+include "stored.pxi"
+
+static_assert(sizeof(BlockHead) <= LINE)
+static_assert(STRETCH % (STREAMS * LINE) == 0)
+static_assert(TILE_BYTES // 16 >= WIDE_ROWS * SHORT)  # even the widest type fills a useful tile
+static_assert(STORED_STRIDE >= STORED_COLUMNS + LANES)
 
 BUILD = {"mode": MODE.decode(), "openmp": bool(OPENMP), "compiler": COMPILER.decode().strip()}

@@ -3,11 +3,13 @@
 
 # `slot` is below Job.slots, and is this task's own until it has been collected.
 ctypedef void (*Work)(void* context, Py_ssize_t task, int worker, Py_ssize_t slot) noexcept nogil
+# Runs as worker 0. Returns the next task that is needed.
+ctypedef Py_ssize_t (*Collect)(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil
 
 cdef struct Job:
     void* context
     Work work
-    Work collect  # may be NULL; runs as worker 0
+    Collect collect  # may be NULL
     Py_ssize_t tasks
     Py_ssize_t slots
     int workers  # that have scratch memory
@@ -93,9 +95,7 @@ cdef Py_ssize_t run_serial(const Job* job, Py_ssize_t task, nanoseconds deadline
     enter_default_mode(&mode)
     while task < job.tasks:
         job.work(job.context, task, 0, 0)
-        if job.collect != NULL:
-            job.collect(job.context, task, 0, 0)
-        task += 1
+        task = task + 1 if job.collect == NULL else job.collect(job.context, task, 0)
         if deadline and task < job.tasks and read_clock() > deadline:
             break
     restore_mode(&mode)
@@ -105,7 +105,7 @@ cdef Py_ssize_t run_serial(const Job* job, Py_ssize_t task, nanoseconds deadline
 cdef Py_ssize_t run_parallel(const Job* job, Py_ssize_t first, nanoseconds* lost) noexcept nogil:
     """Also reports how much longer this took than one thread would have."""
     cdef Py_ssize_t stop = job.tasks if job.collect == NULL else min(job.tasks, first + job.slots)
-    cdef Py_ssize_t claimed = first, task
+    cdef Py_ssize_t claimed = first, task = first
     cdef Py_ssize_t* counter = &claimed
     cdef nanoseconds start = read_clock(), busy = 0
     cdef int worker
@@ -114,12 +114,13 @@ cdef Py_ssize_t run_parallel(const Job* job, Py_ssize_t first, nanoseconds* lost
         busy += claim_tasks(job, worker, counter, first, stop, start + SLAB_NANOSECONDS)
     lost[0] = read_clock() - start - busy
     stop = min(stop, claimed)
-    if job.collect != NULL:
-        enter_default_mode(&mode)
-        for task in range(first, stop):
-            job.collect(job.context, task, 0, task - first)
-        restore_mode(&mode)
-    return stop
+    if job.collect == NULL:
+        return stop
+    enter_default_mode(&mode)
+    while task < stop:
+        task = job.collect(job.context, task, task - first)
+    restore_mode(&mode)
+    return task
 
 
 cdef nanoseconds claim_tasks(const Job* job, int worker, Py_ssize_t* counter, Py_ssize_t first,

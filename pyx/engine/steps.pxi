@@ -58,13 +58,13 @@ cdef void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_s
 
 
 cdef void add_initial(const Reducer* reducer, States states, Py_ssize_t columns, char* value,
-                      Type type, bint skipna, double* buffer) noexcept nogil:
+                      Type type, double* buffer) noexcept nogil:
     cdef Lookahead nothing
     cdef Patch patch = Patch(value, 1, columns, 0, 0)
     cdef Request request
     aim_at_nothing(&nothing)
     target.gather(<char*>buffer, &patch, size_of(type), &nothing)
-    request.tile = Tile(<char*>buffer, 0, 1, columns, type, skipna, NULL, 0, 0, 0)
+    request.tile = Tile(<char*>buffer, 0, 1, columns, type, False, NULL, 0, 0, 0)
     request.states, request.first, request.lookahead = states, False, &nothing
     reduce_folded(reducer, &request, 1)
 

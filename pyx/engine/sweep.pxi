@@ -154,7 +154,8 @@ cdef int plan_loads(Sweep* sweep, bint flat) noexcept nogil:
             and (layout.tile_columns == 1 or layout.columns.strides[i] == size)
             and (layout.tile_rows == 1 or not flat
                  or layout.rows.strides[i] == layout.tile_columns * size))
-        copied += not sweep.in_place[i] and (layout.rows.strides[i] or layout.columns.strides[i]) != 0
+        if layout.rows.strides[i] or layout.columns.strides[i]:
+            copied += not sweep.in_place[i]
     return copied
 
 
@@ -200,7 +201,7 @@ cdef void sweep_chunk(void* context, Py_ssize_t task, int number, Py_ssize_t slo
             atomic_store(&sweep.settled_panel, panel)
 
 
-cdef void collect_chunk(void* context, Py_ssize_t task, int number, Py_ssize_t slot) noexcept nogil:
+cdef Py_ssize_t collect_chunk(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
     cdef Sweep* sweep = <Sweep*>context
     cdef char* block = sweep.slots + (1 + slot) * sweep.block_size
     cdef Py_ssize_t chunk = task % sweep.chunks
@@ -216,8 +217,10 @@ cdef void collect_chunk(void* context, Py_ssize_t task, int number, Py_ssize_t s
         if not (<BlockHead*>block).skipped:
             combine_states(reducer, states_in(sweep, sweep.slots, i), states_in(sweep, block, i),
                            columns)
-    if chunk == sweep.chunks - 1:
-        write_results(sweep, worker_of(sweep, number), sweep.slots, cursor.addresses, columns)
+    if chunk < sweep.chunks - 1 and not is_settled(sweep, sweep.slots, columns, 1):
+        return task + 1
+    write_results(sweep, worker_of(sweep, 0), sweep.slots, cursor.addresses, columns)
+    return task - chunk + sweep.chunks
 
 
 cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ssize_t steps,
@@ -245,7 +248,7 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
             continue
         run_tape(sweep, machine, addresses, block, strip, step < layout.strips)
         if sweep.settles and strip + machine.columns == columns and step + 1 < steps:
-            settled = is_settled(sweep, block, columns)
+            settled = is_settled(sweep, block, columns, sweep.berths[0].fold)
             if settled:
                 break
     for i in range(tape.sink_count):
@@ -293,13 +296,16 @@ cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addre
             machine.faults |= take_faults()  # now: NumPy's loops may clear the flags
 
 
-cdef bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns) noexcept nogil:
+cdef bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,
+                     Py_ssize_t fold) noexcept nogil:
+    if not sweep.settles:
+        return False
     cdef States states = states_in(sweep, block, 0)
     cdef const double* truth = states.data + states.stride
     cdef double goal = 1 if sweep.settles == SETTLES_ON_TRUE else 0
     cdef Py_ssize_t column, lane
     for column in range(columns):
-        for lane in range(sweep.berths[0].fold):
+        for lane in range(fold):
             if truth[lane * columns + column] == goal:
                 break
         else:
@@ -319,7 +325,7 @@ cdef void write_results(const Sweep* sweep, Worker* worker, char* block,
         if sink.initial >= 0:
             add_initial(sink.reducer, states_in(sweep, block, i), columns,
                         <char*>addresses[sink.initial], tape.input_types[sink.initial],
-                        sink.skipna, worker.results)
+                        worker.results)
     for i in range(tape.output_count):
         output = &tape.outputs[i]
         if output.sink >= 0:

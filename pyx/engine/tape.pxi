@@ -60,7 +60,8 @@ cdef struct Machine:
 cdef inline View fresh_view(const Machine* machine, int register, Type type) noexcept nogil:
     cdef int size = size_of(type)
     check(machine.rows * machine.columns * size <= machine.buffer_size)
-    return View(machine.buffers + register * machine.buffer_size, machine.columns * size, size, type)
+    cdef char* buffer = machine.buffers + register * machine.buffer_size
+    return View(buffer, machine.columns * size, size, type)
 
 
 cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogil:

@@ -43,12 +43,14 @@ cdef inline int take_faults() noexcept nogil:
 
 def give_errors(str name, int faults):
     """Warn of, raise or ignore floating-point errors, as numpy.errstate says."""
-    PyUFunc_GiveFloatingpointErrors(name.encode(), faults & (DIVIDE | OVERFLOW | UNDERFLOW | INVALID))
+    faults &= DIVIDE | OVERFLOW | UNDERFLOW | INVALID
+    PyUFunc_GiveFloatingpointErrors(name.encode(), faults)
 
 
 def usable_targets():
     """The CPU targets that this machine can run, the best one last."""
-    return ("baseline", "avx2") if has_avx2() else ("baseline",)
+    built = importlib.util.find_spec("ndreduce._kernels_avx2") is not None
+    return ("baseline", "avx2") if built and has_avx2() else ("baseline",)
 
 
 def use_target(str name):
@@ -57,14 +59,8 @@ def use_target(str name):
     target = <const Target*>PyCapsule_GetPointer(module.target, "ndreduce.target")
 
 
-def reducers():
-    """The name of each reducer, with its number of fields and its statistics."""
-    cdef const Reducer* row
-    found = {}
-    for i in range(target.reducer_count):
-        row = &target.reducers[i]
-        found[row.name.decode()] = (row.fields, tuple(row.statistics.decode().split()))
-    return found
+def field_names(str reducer):
+    return tuple(find_reducer(reducer).field_names.decode().split())
 
 
 cdef const Reducer* find_reducer(str name) except NULL:

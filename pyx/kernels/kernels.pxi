@@ -41,9 +41,9 @@ table.choose = choose
 
 
 cdef void register(const char* name, Kernel kernel, int fields, int traits,
-                   const char* statistics) noexcept:
+                   const char* field_names, const char* statistics) noexcept:
     check(fields <= MAX_FIELDS and table.reducer_count < 32)
-    reducers[table.reducer_count] = Reducer(name, kernel, fields, traits, statistics)
+    reducers[table.reducer_count] = Reducer(name, kernel, fields, traits, field_names, statistics)
     table.reducer_count += 1
 
 

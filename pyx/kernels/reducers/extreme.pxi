@@ -102,9 +102,11 @@ cdef int argmin_kernel(const Request* request) noexcept nogil:
     return drive(min_steps(POSITION_FIELDS, FIRST_SMALLEST), request)
 
 
-register("max", max_kernel, VALUE_FIELDS, CONDENSES, "max")
-register("min", min_kernel, VALUE_FIELDS, CONDENSES, "min")
-register("argmax", argmax_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "max argmax")
-register("argmin", argmin_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "min argmin")
-register("any", max_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_TRUE, "- - any")
-register("all", min_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_FALSE, "- - all")
+register("max", max_kernel, VALUE_FIELDS, CONDENSES, "count high low", "max")
+register("min", min_kernel, VALUE_FIELDS, CONDENSES, "count high low", "min")
+register("argmax", argmax_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "count high low index",
+         "max argmax")
+register("argmin", argmin_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "count high low index",
+         "min argmin")
+register("any", max_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_TRUE, "count high low", "- - any")
+register("all", min_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_FALSE, "count high low", "- - all")

@@ -179,7 +179,7 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
                                  mask* faults) noexcept nogil:
     cdef vec freedom = larger(splat(0), s.count - how.ddof), spread, result
     cdef bint root = how.statistic == STD or how.statistic == ROOT_MEAN_SQUARE
-    cdef mask bound
+    cdef mask bound, finite
     if how.statistic <= STD:
         spread = moments_spread(s)
         result = spread / (larger(s.count, splat(1)) * freedom)
@@ -196,15 +196,18 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
     if unlikely(any_lane(differ(s.scale, splat(1)) | ~is_finite(result) | is_zero(s.count))):
         bound = is_zero(freedom)
         result = result / s.scale if root else result / s.scale / s.scale
-        result = select(is_finite(s.second.high), result, splat(NAN))
+        finite = is_finite(s.second.high)
+        result = select(finite, result, splat(NAN) if how.statistic <= STD else s.second.high)
         report(faults, EMPTY, is_zero(s.count))
         report(faults, NO_FREEDOM, bound)
-        report(faults, INVALID, equal(s.second.high, splat(INFINITY)))
-        report(faults, OVERFLOW, equal(result, splat(INFINITY)) & ~bound)
+        report(faults, INVALID, equal(s.second.high, splat(INFINITY)) & is_nan(result))
+        report(faults, OVERFLOW, finite & ~bound & equal(result, splat(INFINITY)))
         if how.skipna:
             return single(select(bound, splat(NAN), result))
-        report(faults, DIVIDE, bound & equal(result, splat(INFINITY)))
-        report(faults, INVALID, (bound & is_zero(spread)) | is_zero(s.count))
+        report(faults, DIVIDE, finite & bound & equal(result, splat(INFINITY)))
+        report(faults, INVALID, bound & is_zero(spread))
+        if how.statistic <= STD:  # of the mean
+            report(faults, INVALID, is_zero(s.count))
     return single(result)
 
 
@@ -235,6 +238,8 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
 
 
 register("variance", variance_kernel, VARIANCE_FIELDS, 0,
+         "count scale pivot first first_low second second_low",
          "var std count mean_square root_mean_square")
 register("shape", shape_kernel, SHAPE_FIELDS, 0,
+         "count scale pivot first first_low second second_low third fourth",
          "var std count mean_square root_mean_square skew kurtosis")

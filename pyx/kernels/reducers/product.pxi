@@ -59,7 +59,8 @@ cdef inline Pair product_project(const Product* s, const Projection* how,
     report(faults, EMPTY, is_zero(s.count))
     report(faults, INVALID, is_nan(result) & ~is_nan(s.exponent))
     report(faults, OVERFLOW, regular & ~is_finite(result))
-    report(faults, UNDERFLOW, regular & less(absolute(result), power_of_two(-1022)))
+    report(faults, UNDERFLOW, regular & less(absolute(result), power_of_two(-1022))
+           & differ(result * product_power(-inner) * product_power(inner - exponent), s.mantissa))
     return single(result)
 
 
@@ -112,5 +113,5 @@ cdef int wrapped_product_kernel(const Request* request) noexcept nogil:
                        <Combine>wrapped_combine, <Project>wrapped_project), request)
 
 
-register("product", product_kernel, PRODUCT_FIELDS, 0, "prod")
-register("wrapped_product", wrapped_product_kernel, WRAPPED_FIELDS, 0, "prod")
+register("product", product_kernel, PRODUCT_FIELDS, 0, "count mantissa exponent", "prod")
+register("wrapped_product", wrapped_product_kernel, WRAPPED_FIELDS, 0, "count bits", "prod")

@@ -143,5 +143,7 @@ cdef int wrapped_sum_kernel(const Request* request) noexcept nogil:
     return drive(sum_steps(WRAPPED_SUM), request)
 
 
-register("sum", sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS, "sum signed_sum mean count")
-register("wrapped_sum", wrapped_sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS, "sum")
+register("sum", sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS, "count high low scale",
+         "sum signed_sum mean count")
+register("wrapped_sum", wrapped_sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS,
+         "count high low scale", "sum")

@@ -1,0 +1,145 @@
+"""Statistics of data that comes in batches."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arguments as arguments
+from . import _engine, _stored
+from ._describe import KNOWN, STATS, as_names, conclude, description, plan_description, with_count
+from ._lazy import is_lazy
+from ._states import Halves, halves, merge
+from ._types import FLOAT64, Array, Axis, DType, native
+
+STREAMED = tuple(name for name in KNOWN if not name.startswith("arg"))
+
+
+class Summary(NamedTuple):
+    """All that is known of some batches. It is never changed, only replaced."""
+
+    states: Array
+    dtype: DType  # that the batches promote to
+    axes: tuple[int, ...] | None  # counted from the front
+    filled: bool  # empty batches have no say in the dtype
+
+
+class Accumulator:
+    """The statistics of `describe`, but for argmin and argmax, over batches along `axis`.
+
+    The result is that of the batches joined together, as accurate as from one array. They must
+    agree on the lengths of the other axes; their dtypes promote. An accumulator can be updated
+    from several threads, and pickled.
+
+    >>> total = nr.Accumulator(axis=0, stats=("count", "mean"))
+    >>> total.update([[1.0, 10.0], [2.0, 20.0]])
+    >>> total.update([[6.0, 60.0]])
+    >>> total.result()
+    Description(count=array([3, 3]), mean=array([ 3., 30.]))
+    """
+
+    __module__ = "ndreduce"  # pickles name the public place
+
+    def __init__(
+        self, axis: Axis = None, *, stats: Iterable[str] = STATS, skipna: bool = False
+    ) -> None:
+        if isinstance(axis, tuple):
+            axis = tuple(arguments.as_integer("axis", item) for item in axis)
+        elif axis is not None:
+            axis = arguments.as_integer("axis", axis)
+        self._axis: Axis = axis
+        self._names = as_names(stats, STREAMED)
+        self._skipna = bool(skipna)
+        self._summary: Summary | None = None
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"Accumulator(axis={self._axis}, stats={self._names}, skipna={self._skipna})"
+
+    def update(self, batch: ArrayLike) -> None:
+        """Add a batch. One that does not fit raises ValueError, and changes nothing."""
+        if is_lazy(batch):
+            raise TypeError("an Accumulator does not compute a Dask array; describe takes one")
+        try:
+            array, mask = arguments.as_values("an Accumulator", batch, True)
+            steps = self._halves(native(array.dtype), masked=mask is not None)
+        except TypeError as error:
+            raise ValueError(f"the batch does not fit: {error}") from None
+        axes = _engine.reduced_axes(self._axis, array.ndim)
+        states = steps.summarise((array,) if mask is None else (array, mask), axes).squeeze(axes)
+        known = None if self._axis is None else axes
+        self._add(Summary(states, native(array.dtype), known, array.size > 0))
+
+    def merge(self, other: "Accumulator") -> None:
+        """Add all that another has seen. One that does not fit raises ValueError."""
+        if not isinstance(other, Accumulator):
+            raise TypeError(f"can merge only an Accumulator, not {type(other).__name__}")
+        summary = other._summary
+        seen = summary or self._summary
+        ndim = seen.states.ndim + len(seen.axes) if seen and seen.axes is not None else None
+        if self._settings(ndim) != other._settings(ndim):
+            raise ValueError(f"cannot merge {other!r} into {self!r}")
+        if summary is not None:
+            self._add(summary)
+
+    def result(self, ddof: float = 0, min_count: int = 0) -> Any:
+        """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
+        min_count = arguments.as_integer("min_count", min_count, least=0)
+        summary = self._summary
+        steps = self._halves(summary.dtype if summary else FLOAT64)
+        states = summary.states if summary else steps.summarise((np.empty(0),), (0,)).squeeze()
+        results, faults = steps.project(states, arguments.as_ddof(ddof))
+        return description(self._names, conclude(self._names, min_count, True, results, faults))
+
+    def _halves(self, dtype: DType, masked: bool = False) -> Halves:
+        names = with_count(self._names)
+        return halves(plan_description(names, dtype, self._skipna, masked, wraps=False))
+
+    def _settings(self, ndim: int | None) -> tuple[Any, ...]:
+        axes: Any = self._axis
+        if axes is not None and ndim is not None:
+            axes = _engine.reduced_axes(axes, ndim)
+        elif axes is not None:
+            axes = set(axes) if isinstance(axes, tuple) else {axes}
+        return axes, set(self._names), self._skipna
+
+    def _add(self, new: Summary) -> None:
+        with self._lock:
+            self._summary = new if self._summary is None else joined(self._summary, new)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _stored.write(self._axis, self._names, self._skipna, self._summary)
+
+    def __setstate__(self, stored: Any) -> None:
+        with _stored.reading(stored):
+            Accumulator.__init__(
+                self, stored["axis"], stats=stored["stats"], skipna=stored["skipna"]
+            )
+            if stored["summary"] is not None:
+                self._summary = self._read_summary(stored["summary"])
+
+    def _read_summary(self, stored: dict[str, Any]) -> Summary:
+        dtype = _stored.read_dtype(stored)
+        states = _stored.read_states(stored, self._halves(dtype).dtype)
+        axes = None
+        if self._axis is not None:
+            axes = _engine.reduced_axes(self._axis, states.ndim + stored["reduced"])
+        if (stored["reduced"] != len(axes)) if axes is not None else states.ndim:
+            raise ValueError("the shape does not go with the axis")
+        return Summary(states, dtype, axes, bool(stored["filled"]))
+
+
+def joined(old: Summary, new: Summary) -> Summary:
+    if (old.states.shape, old.axes) != (new.states.shape, new.axes):
+        raise ValueError(
+            f"batches with results of shape {new.states.shape} (over axes {new.axes}) do not fit "
+            f"those so far, of shape {old.states.shape} (over axes {old.axes})"
+        )
+    if not (old.filled and new.filled):
+        return new if new.filled else old
+    if (old.dtype.kind == "c") != (new.dtype.kind == "c"):
+        raise ValueError(f"batches of {new.dtype} do not fit those so far, of {old.dtype}")
+    states = merge(old.states, new.states)
+    return Summary(states, np.result_type(old.dtype, new.dtype), old.axes, True)

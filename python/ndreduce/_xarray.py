@@ -1,0 +1,138 @@
+"""The accessor `.nr`: names of dimensions in place of axes, with coordinates kept."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import xarray as xr
+
+from . import _nanreductions, _reductions
+from ._describe import KNOWN, STATS, as_names, describe
+
+Dims = Any  # a name, several, or None or ... for all
+SAME_UNITS = ("sum", "mean", "std", "min", "max", "ptp")  # these keep the attributes
+
+
+def described(name: str) -> Callable[..., Any]:
+    def method(self: "Accessor", dim: Dims = None, **options: Any) -> Any:
+        return self._each(dim, lambda a, dims: summarise(a, dims, (name,), **options)[0])
+
+    method.__name__ = name
+    method.__doc__ = f"The {name} over `dim`. Takes ddof, skipna and min_count, as describe does."
+    return method
+
+
+def plain(name: str) -> Callable[..., Any]:
+    def method(self: "Accessor", dim: Dims = None) -> Any:
+        function = getattr(_reductions, name)
+        return self._each(dim, lambda a, dims: reduce(function, a, dims, (name,))[0])
+
+    method.__name__ = name
+    method.__doc__ = f"ndreduce.{name} over `dim`."
+    return method
+
+
+class Accessor:
+    """Reductions over named dimensions. NaN is skipped unless skipna is False."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+
+    def describe(
+        self,
+        dim: Dims = None,
+        *,
+        stats: Iterable[str] = STATS,
+        ddof: float = 0,
+        skipna: bool | None = None,
+        min_count: int = 0,
+    ) -> xr.Dataset:
+        """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
+        names, dims = as_names(stats, KNOWN), self._dims(dim)
+        single = isinstance(self._data, xr.DataArray)
+        variables = {}
+        for label, array in ({None: self._data} if single else self._numeric()).items():
+            results = summarise(array, shared(dims, array), names, ddof, skipna, min_count)
+            for name, result in zip(names, results, strict=True):
+                variables[name if single else f"{label}_{name}"] = result
+        return self._dataset(variables, dims)
+
+    count, sum, mean, var, std, min, max, argmin, argmax, skew, kurtosis = map(described, KNOWN)
+    any, all, count_nonzero = map(plain, ("any", "all", "count_nonzero"))
+
+    def prod(self, dim: Dims = None, *, skipna: bool | None = None) -> Any:
+        """The product over `dim`."""
+        function = _nanreductions.nanprod if skips(skipna) else _reductions.prod
+        return self._each(dim, lambda a, dims: reduce(function, a, dims, ("prod",))[0])
+
+    def ptp(self, dim: Dims = None, *, skipna: bool | None = None) -> Any:
+        """The largest value minus the smallest, over `dim`."""
+
+        def spread(a: Any, axis: tuple[int, ...]) -> Any:
+            ends = describe(a, axis, stats=("min", "max"), skipna=skips(skipna))
+            return ends.max - ends.min
+
+        return self._each(dim, lambda a, dims: reduce(spread, a, dims, ("ptp",))[0])
+
+    def _dims(self, dim: Dims) -> list[Hashable]:
+        if dim is None or dim is ...:
+            return list(self._data.dims)
+        dims = [dim] if isinstance(dim, str) or not isinstance(dim, Iterable) else list(dim)
+        if len(set(dims)) < len(dims) or not set(dims) <= set(self._data.dims):
+            raise ValueError(f"dim must name some of {tuple(self._data.dims)}, once, not {dim!r}")
+        return dims
+
+    def _numeric(self) -> dict[Hashable, xr.DataArray]:
+        return {name: a for name, a in self._data.data_vars.items() if a.dtype.kind in "biufc"}
+
+    def _dataset(self, variables: dict[Any, xr.DataArray], gone: Sequence[Hashable]) -> xr.Dataset:
+        coords = {name: c for name, c in self._data.coords.items() if not shared(gone, c)}
+        attrs = self._data.attrs if isinstance(self._data, xr.Dataset) else None
+        return xr.Dataset({name: a.variable for name, a in variables.items()}, coords, attrs)
+
+    def _each(self, dim: Dims, function: Callable[[xr.DataArray, list[Hashable]], Any]) -> Any:
+        dims = self._dims(dim)
+        if isinstance(self._data, xr.DataArray):
+            return function(self._data, dims)
+        results = {name: function(a, shared(dims, a)) for name, a in self._numeric().items()}
+        return self._dataset(results, dims)
+
+
+def skips(skipna: bool | None) -> bool:
+    return skipna is None or bool(skipna)
+
+
+def shared(dims: Sequence[Hashable], array: xr.DataArray) -> list[Hashable]:
+    return [dim for dim in dims if dim in array.dims]
+
+
+def summarise(
+    array: xr.DataArray,
+    dims: list[Hashable],
+    names: tuple[str, ...],
+    ddof: float = 0,
+    skipna: bool | None = None,
+    min_count: int | None = 0,
+) -> list[xr.DataArray]:
+    options: dict[str, Any] = {"ddof": ddof, "skipna": skips(skipna), "min_count": min_count or 0}
+    return reduce(partial(describe, stats=names, **options), array, dims, names)
+
+
+def reduce(
+    function: Callable[..., Any], array: xr.DataArray, dims: list[Hashable], names: tuple[str, ...]
+) -> list[xr.DataArray]:
+    results = function(array.data, tuple(array.get_axis_num(dims)))
+    kept = [dim for dim in array.dims if dim not in dims]
+    coords = array.drop_vars([name for name, c in array.coords.items() if shared(dims, c)]).coords
+    return [
+        xr.DataArray(
+            result, coords, kept, attrs=array.attrs if name in SAME_UNITS else None
+        ).rename(array.name)
+        for name, result in zip(
+            names, results if isinstance(results, tuple) else [results], strict=True
+        )
+    ]
+
+
+xr.register_dataarray_accessor("nr")(Accessor)
+xr.register_dataset_accessor("nr")(Accessor)
