@@ -6,7 +6,7 @@ from hypothesis import given, note, settings
 from support import values
 from support.arrays import LARGE, awkward, pick, random_axis, scramble, seeds
 from support.calls import REDUCTIONS, call_summary, native_dtypes, random_options, takes
-from support.outcomes import form, outcome
+from support.outcomes import form, outcome, stride_order
 
 import ndreduce as nr
 
@@ -93,9 +93,12 @@ def check_against_numpy(name, seed, sizes=None):
     assert ours.error == theirs.error
     if ours.error:
         return
-    # Where NumPy first copies a broadcast view, its result has the order of that copy.
-    ordered = all(array.strides) or not name.startswith(("nan", "count"))
-    assert form(ours.result, ordered) == form(theirs.result, ordered)
+    assert form(ours.result, ordered=False) == form(theirs.result, ordered=False)
+    # Where NumPy works on a copy of the input, its result has the order of that copy alone.
+    copy_differs = array.size == 0 or not all(array.strides) or "mean" in options
+    if not (copy_differs and name.startswith(("nan", "count"))):
+        first = 0 if options.get("returned") else ...
+        assert stride_order(ours.result[first]) == stride_order(theirs.result[first])
     assert ours.result is options.get("out", ours.result)
 
     expected = outcome(in_double_precision, name, array, options, theirs.result)

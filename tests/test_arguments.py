@@ -63,6 +63,14 @@ class TestEveryFunction:
                 if name != "average" or np.sum(np.ones(shape), axis).size:
                     compare(name, np.ones(shape, dtype), axis)
 
+    def test_an_empty_axis_among_others(self, name):
+        """Axes that cannot be merged, so that a tile would have rows if there were any tiles."""
+        axis = 2 if "arg" in name else (0, 1, 2)
+        for rows, columns, dtype in itertools.product((3, 9, 300), (1, 3), ("f8", "i2")):
+            array = np.ones((6, rows + 1, 1, columns), dtype)[:5, :rows, :0]
+            outcome(getattr(nr, name), np.full((rows, 40), 7.0), 0)  # leaves scratch behind
+            compare(name, array, axis)
+
     def test_lists_and_buffers(self, name):
         buffers = (array_module.array("f", [1, 3]), memoryview(GRID), bytearray([1, 3]))
         for value in (GRID.tolist(), (1, 3), range(2), [[1], [2, 3]], [], *buffers):

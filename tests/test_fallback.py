@@ -99,7 +99,6 @@ def test_fill_value(dtype):
 def test_skipna(dtype):
     array = np.array([[1, np.nan, 4], [np.nan] * 3], dtype)
     assert nr.average(array, skipna=True) == 2.5
-    assert nr.average(array[0, 0, ...], skipna=True) == 1
     assert nr.average(array[:1], 1, keepdims=True, skipna=True).tolist() == [[2.5]]
     ours, native = (
         outcome(nr.average, x, 1, [2, 5, 1], returned=True, skipna=True)

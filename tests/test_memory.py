@@ -31,7 +31,9 @@ def test_allocations_do_not_grow_with_the_outputs(count_allocations, threads):
     pairs = [[call.format(x=x, axis=1) for x in ("few", "many")] for call in CALLS]
     pairs += [[f"nr.{name}({x}_columns, 0)" for x in ("few", "many")] for name in REDUCTIONS]
     usage = count_allocations(setup, [call for pair in pairs for call in pair])
-    slack = 0 if threads == 1 else 8  # OpenMP allocates when the size of its team changes
+    # NumPy's and OpenMP's caches move the count a little either way. One call for each task
+    # would add 7, and one for each tile hundreds.
+    slack = 4
     assert [
         (b, usage[a], usage[b]) for a, b in pairs if usage[b].calls > usage[a].calls + slack
     ] == []
