@@ -10,7 +10,7 @@ from . import _nanreductions, _reductions
 from ._describe import KNOWN, STATS, as_names, describe
 
 Dims = Any  # a name, several, or None or ... for all
-SAME_UNITS = ("sum", "mean", "std", "min", "max", "ptp")  # these keep the attributes
+SAME_UNITS = ("sum", "mean", "std", "min", "max")  # these keep the attributes
 
 
 def described(name: str) -> Callable[..., Any]:
@@ -65,15 +65,6 @@ class Accessor:
         function = _nanreductions.nanprod if skips(skipna) else _reductions.prod
         return self._each(dim, lambda a, dims: reduce(function, a, dims, ("prod",))[0])
 
-    def ptp(self, dim: Dims = None, *, skipna: bool | None = None) -> Any:
-        """The largest value minus the smallest, over `dim`."""
-
-        def spread(a: Any, axis: tuple[int, ...]) -> Any:
-            ends = describe(a, axis, stats=("min", "max"), skipna=skips(skipna))
-            return ends.max - ends.min
-
-        return self._each(dim, lambda a, dims: reduce(spread, a, dims, ("ptp",))[0])
-
     def _dims(self, dim: Dims) -> list[Hashable]:
         if dim is None or dim is ...:
             return list(self._data.dims)
@@ -86,16 +77,27 @@ class Accessor:
         return {name: a for name, a in self._data.data_vars.items() if a.dtype.kind in "biufc"}
 
     def _dataset(self, variables: dict[Any, xr.DataArray], gone: Sequence[Hashable]) -> xr.Dataset:
-        coords = {name: c for name, c in self._data.coords.items() if not shared(gone, c)}
         attrs = self._data.attrs if isinstance(self._data, xr.Dataset) else None
-        return xr.Dataset({name: a.variable for name, a in variables.items()}, coords, attrs)
+        bare = {name: array.variable for name, array in variables.items()}
+        return xr.Dataset(bare, kept_coordinates(self._data, gone), attrs)
 
     def _each(self, dim: Dims, function: Callable[[xr.DataArray, list[Hashable]], Any]) -> Any:
+        """As in xarray, other variables than numbers stay, unless they have one of the dims."""
         dims = self._dims(dim)
         if isinstance(self._data, xr.DataArray):
             return function(self._data, dims)
-        results = {name: function(a, shared(dims, a)) for name, a in self._numeric().items()}
+        numeric = self._numeric()
+        results = {
+            name: function(array, shared(dims, array)) if name in numeric else array
+            for name, array in self._data.data_vars.items()
+            if name in numeric or not shared(dims, array)
+        }
         return self._dataset(results, dims)
+
+
+def kept_coordinates(data: Any, gone: Sequence[Hashable]) -> xr.Coordinates:
+    """With their indexes, which a plain mapping would lose."""
+    return data.drop_vars([name for name, c in data.coords.items() if shared(gone, c)]).coords
 
 
 def skips(skipna: bool | None) -> bool:
@@ -123,7 +125,7 @@ def reduce(
 ) -> list[xr.DataArray]:
     results = function(array.data, tuple(array.get_axis_num(dims)))
     kept = [dim for dim in array.dims if dim not in dims]
-    coords = array.drop_vars([name for name, c in array.coords.items() if shared(dims, c)]).coords
+    coords = kept_coordinates(array, dims)
     return [
         xr.DataArray(
             result, coords, kept, attrs=array.attrs if name in SAME_UNITS else None
