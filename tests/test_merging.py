@@ -1,0 +1,99 @@
+"""For every reducer, any split and merge agrees with a single pass."""
+
+import numpy as np
+import pytest
+from hypothesis import given, note
+from numpy.testing import assert_allclose, assert_array_equal
+from support import values
+from support.arrays import FLOATS, INTEGERS, REALS, pick, scramble, seeds
+from support.descriptions import random_fill
+from support.fingerprints import near_one
+from support.lazy import random_sizes
+
+from ndreduce._plans import plan_statistic
+from ndreduce._states import columns, halves, merge, reducer_of, squeezed
+from ndreduce._statistics import STATISTICS, WRAPPED
+
+# Each reducer, with the statistics and dtypes that lead to it.
+REDUCERS = {
+    "sum": (("sum", "mean", "count", "count_nonzero"), FLOATS),
+    "wrapped_sum": (("sum",), INTEGERS),
+    "product": (("prod",), FLOATS),
+    "wrapped_product": (("prod",), INTEGERS),
+    "variance": (("var", "std", "mean_square"), REALS),
+    "shape": (("skew", "kurtosis"), REALS),
+    **{name: ((name,), REALS) for name in ("min", "max", "argmin", "argmax", "any", "all")},
+}
+
+
+def test_no_reducer_is_left_out():
+    assert set(REDUCERS) == {each.reducer for each in STATISTICS.values()} | {*WRAPPED.values()}
+
+
+def random_values(rng, name, dtype):
+    shape = pick(rng, (0, 1, 2, 7, 100, 1500)), pick(rng, (1, 3, 20, 300))
+    if name == "prod":
+        fill = near_one if dtype.kind == "f" else lambda *how: values.whole_range(*how) | 1
+    else:
+        fill = pick(rng, (values.few, random_fill(rng, dtype, gaps=False)))
+    specials = pick(rng, ((), (), (np.nan,), (np.inf,), (np.inf, -np.inf, np.nan, 0.0)))
+    return scramble(rng, values.sprinkled(fill, *specials)(rng, shape, dtype))
+
+
+def split_and_merge(rng, steps, arrays):
+    """Rows are cut anywhere, and the parts are merged in any order and any tree."""
+    parts, start = [], 0
+    for size in random_sizes(rng, len(arrays[0]), 12):
+        parts.append(steps.summarise(tuple(a[start : start + size] for a in arrays), (0,)))
+        for _, field, column in columns(parts[-1]):
+            if field == "index":
+                column += start
+        start += size
+    while len(parts) > 1:
+        count = rng.integers(2, len(parts) + 1)
+        parts.append(merge(*(parts.pop(rng.integers(len(parts))) for _ in range(count))))
+    return squeezed(parts[0], (0,))
+
+
+def assert_agree(name, merged, single, array):
+    """Each may be off by the promised ulp, so they may differ by twice that."""
+    assert (merged.dtype, merged.shape) == (single.dtype, single.shape)
+    if single.dtype.kind != "f" or name in ("min", "max"):
+        return assert_array_equal(merged, single)
+    finite, info = np.isfinite(single), np.finfo(single.dtype)
+    assert_array_equal(merged[~finite], single[~finite])
+    merged, single = merged[finite].astype(float), single[finite].astype(float)
+    if name in ("skew", "kurtosis"):
+        return assert_allclose(merged, single, *[max(float(info.eps), 1e-11)] * 2)
+    scale = np.abs(single)
+    if name in ("sum", "mean"):
+        largest = np.abs(np.where(np.isfinite(array), array, 0), dtype=float).max(0, initial=0)
+        scale = largest[finite] * (len(array) if name == "sum" else 1)
+    limit = {"prod": len(array), "var": 16, "mean_square": 16}.get(name, 8)
+    step = np.maximum(scale * float(info.eps), float(info.smallest_subnormal))
+    assert np.all(np.abs(merged - single) <= (limit if info.bits == 64 else 1) * step)
+
+
+@pytest.mark.parametrize("reducer", REDUCERS)
+@given(seeds)
+def test_any_split_and_merge_agrees_with_a_single_pass(reducer, seed):
+    rng = np.random.default_rng(seed)
+    name, dtype = (pick(rng, choices) for choices in REDUCERS[reducer])
+    with np.errstate(all="ignore"):
+        array = random_values(rng, name, dtype)
+        arrays = (array,) if rng.random() < 0.7 else (array, rng.random(array.shape) < 0.5)
+        skipna = rng.random() < 0.5 and not STATISTICS[name].of_truth
+        note(f"{name} of {dtype} {array.shape}, skipna={skipna}, masked={len(arrays) > 1}")
+        plan = plan_statistic(name, dtype, STATISTICS[name].result(dtype), skipna, len(arrays) > 1)
+        states = split_and_merge(rng, halves(plan), arrays)
+        assert [*map(reducer_of, states)] == [reducer]
+        ((merged,), _), ((single,), _) = halves(plan).project(states, 0), plan.run(arrays, 0)
+        assert_agree(name, merged, single, array)
+
+
+def test_merging_leaves_its_arguments_alone():
+    steps = halves(plan_statistic("var", np.dtype("f8"), np.dtype("f8")))
+    parts = [steps.summarise((np.arange(6.0).reshape(2, 3) * i,), (0,)) for i in range(3)]
+    before = [part["variance"].copy() for part in parts]
+    merge(*parts)
+    assert_array_equal([part["variance"] for part in parts], before)

@@ -1,0 +1,188 @@
+"""The stored form of an Accumulator.
+
+Every release must open the files in samples/, so never write one again. For a new format, add
+`pickle.dumps({name: accumulator(name) for name in SAMPLES}, 4)` under a new name.
+"""
+
+import copy
+import pickle
+import pickletools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from support.descriptions import MOMENTS, STREAMED, assert_describes, bits
+from support.processes import run_python
+
+import ndreduce as nr
+from ndreduce._stored import VERSION
+
+FOLDER = Path(__file__).with_name("samples")
+STEPS = np.array([0, 1, 4, 9, 16, 25, 3, 7, 2, 40, 11, 5])
+FLOATS = np.transpose(
+    [
+        *(STEPS / 7, 1e9 + STEPS / 10, STEPS * 4e306, STEPS * 1e-300),
+        *(np.where(STEPS % 2, np.nan, STEPS / 3), STEPS * np.nan),
+    ]
+)
+INTEGERS = np.transpose([2**62 + STEPS * 1001, -(2**62) - STEPS * 1001, 2**57 * (STEPS - 20) + 1])
+
+# Values and options. Between them, they use every field of every reducer that can be stored.
+SAMPLES = {
+    "floats": (FLOATS, {"axis": 0, "stats": STREAMED, "skipna": True}),
+    "variance": (FLOATS, {"axis": -2, "stats": ("std", "var"), "skipna": True}),
+    "integers": (INTEGERS, {"axis": 0, "stats": STREAMED}),
+    "integer sum": (INTEGERS.astype("u8"), {"axis": 0, "stats": ("sum",)}),
+    "extremes": (STEPS > 3, {"stats": ("max", "min")}),
+    "images": (np.uint8(np.outer(STEPS, range(6)).reshape(12, 2, 3)), {"axis": (0, 1)}),
+    "singles": (np.float32(STEPS / 7), {}),
+    "complex": (STEPS / 7 + 1j * STEPS[::-1], {"stats": MOMENTS}),
+    "spoiled": (np.transpose([STEPS + np.inf, STEPS + np.nan]), {"axis": 0}),
+    "empty": (np.empty((0, 2), "i2"), {"axis": 0}),
+    "unused": (None, {"axis": 1, "skipna": True}),
+}
+
+
+def accumulator(name):
+    array, options = SAMPLES[name]
+    total = nr.Accumulator(**options)
+    for batch in () if array is None else (array[:5], array[5:6], array[6:]):
+        total.update(batch)
+    return total
+
+
+def opened(version):
+    return pickle.loads((FOLDER / f"accumulators-{version}.pickle").read_bytes())
+
+
+def assert_holds(total, array, options):
+    with np.errstate(over="ignore", invalid="ignore"):
+        result, wanted = total.result(), nr.describe(array, **options)
+    assert [(x.dtype, x.shape) for x in result] == [(x.dtype, x.shape) for x in wanted]
+    if array.dtype.kind == "c" or np.isinf(array).any():
+        assert_allclose(result, wanted, 1e-15)
+    else:
+        assert_describes(result, array, options.get("axis"), skipna="skipna" in options, most=9)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_stored_sample_opens_and_goes_on(version, name):
+    total, (array, options) = opened(version)[name], SAMPLES[name]
+    assert repr(total) == repr(nr.Accumulator(**options))
+    if array is None:
+        assert total.result().count == 0
+        return
+    assert_holds(total, array, options)
+    total.update(array[:2])
+    total.merge(accumulator(name))
+    assert_holds(total, np.concatenate([array, array[:2], array]), options)
+
+
+def test_the_samples_use_every_field():
+    used, written = set(), set()
+    for name, total in opened(VERSION).items():
+        if SAMPLES[name][0] is not None:
+            states = total.__getstate__()["summary"]["states"]
+            used |= {field for field, data in states.items() if np.frombuffer(data, "<f8").any()}
+            written |= {*accumulator(name).__getstate__()["summary"]["states"]}
+    assert {field.replace("'", "") for field in used} == {f.replace("'", "") for f in written}
+    assert {field.partition(".")[0] for field in used} == {
+        *("sum", "variance", "shape", "min", "max", "sum'", "variance'")
+    }
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_round_trip_keeps_every_bit(name, protocol):
+    total = accumulator(name)
+    back = pickle.loads(pickle.dumps(total, protocol))
+    with np.errstate(all="ignore"):
+        assert bits(back.result()) == bits(total.result())
+    assert back.__getstate__() == total.__getstate__()
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_independent(duplicate):
+    total = accumulator("singles")
+    other = duplicate(total)
+    other.update([1.0])
+    assert (total.result().count, other.result().count) == (12, 13)
+
+
+def test_a_pickle_names_only_the_public_class():
+    data = pickle.dumps([*map(accumulator, SAMPLES)], 3)
+    names = [name for code, name, _ in pickletools.genops(data) if code.name == "GLOBAL"]
+    assert names == ["ndreduce Accumulator"]
+
+
+def test_every_cpu_target_stores_the_same_bytes():
+    code = """
+        import pickle
+
+        array = np.random.default_rng(0).normal(1e3, 1, (3, 70, 11))
+        total = nr.Accumulator(0, stats=("mean", "skew", "min", "max"))
+        for batch in array:
+            total.update(batch)
+        print(pickle.dumps(total).hex())
+    """
+    assert len({run_python(code, NDREDUCE_ISA=isa) for isa in nr.build_info()["isas"]}) == 1
+
+
+class Altered:
+    """Pickles as an Accumulator, with one stored entry replaced, or removed by `...`."""
+
+    def __init__(self, path, value):
+        self.stored = {"": accumulator("floats").__getstate__()}
+        *parents, last = ["", *path.split()]
+        place = self.stored
+        for parent in parents:
+            place = place[parent]
+        place[last] = value
+        if value is ...:
+            del place[last]
+
+    def __reduce__(self):
+        return nr.Accumulator, (), self.stored[""]
+
+
+def numbers(value):
+    return np.full(FLOATS.shape[1], value, "<f8").tobytes()
+
+
+def test_a_newer_format_is_refused():
+    with pytest.raises(ValueError, match=f"format {VERSION + 1}.*upgrade ndreduce"):
+        pickle.loads(pickle.dumps(Altered("", {"version": VERSION + 1})))
+
+
+MALFORMED = {
+    "": [{}, [1], "text"],
+    "version": [..., 0, "1", True, None],
+    "axis": [..., None, "0", 2, (0, 1)],
+    "stats": [..., (), ("mean",), ("median",), 3],
+    "skipna": [..., "no"],
+    "summary": [..., {}, 3],
+    "summary dtype": [..., "object", "f8", "complex128", "nonsense", None],
+    "summary shape": [..., (5,), (-1,), (2**40, 2**40), None],
+    "summary reduced": [..., 0, 2, -1, 2**70, "1"],
+    "summary filled": [..., False, "yes"],
+    "summary states": [..., {}, None],
+    "summary states sum.high": [..., b"", numbers(1)[:-1], numbers(1) * 2, "text"],
+    "summary states sum.unknown": [numbers(1)],
+    "summary states sum.count": [*map(numbers, (-1, 0.5, np.nan, np.inf))],
+    "summary states shape.scale": [*map(numbers, (0, 3, -1, np.nan, np.inf))],
+}
+
+
+@pytest.mark.parametrize("path", MALFORMED)
+def test_a_malformed_one_is_refused(path):
+    for value in MALFORMED[path]:
+        with pytest.raises(ValueError, match="stored Accumulator is malformed"):
+            pickle.loads(pickle.dumps(Altered(path, value)))
+
+
+def test_an_alteration_that_fits_is_accepted():
+    total = pickle.loads(pickle.dumps(Altered("summary dtype", "float32")))
+    with np.errstate(all="ignore"):
+        assert total.result().mean.dtype == "f4"
