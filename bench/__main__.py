@@ -43,6 +43,9 @@ def run_suite(suite: str, options: argparse.Namespace, usable: list[str]) -> lis
     """Print the suite's tables and return its records."""
     everything, records = [], []
     for benchmark in SUITES[suite]:
+        if benchmark.needs and not LIBRARIES[benchmark.needs].version():
+            print(f"\nSkipped, since {benchmark.needs} is not installed: {benchmark.title}")
+            continue
         contenders = [name for name in benchmark.contenders if name in usable]
         results = [
             measure(benchmark, case, contenders, options.rounds)

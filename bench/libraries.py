@@ -74,7 +74,19 @@ LIBRARIES = {
     "reducers": Library("reducers", "reducers"),
     "PyTorch": Torch("torch", "torch"),
     "JAX": Jax("jax.numpy", "jnp"),
+    "Dask": Library("dask.array", "da"),
 }
+
+
+def in_chunks(array: Array) -> Any:
+    """A Dask array, cut into eight along its first axis."""
+    import dask.array as da
+
+    return da.from_array(array, {0: -(-len(array) // 8)}, name=False)
+
+
+def compute(lazy: Any) -> Any:
+    return lazy.compute(scheduler="threads", num_workers=ndreduce.get_num_threads())
 
 
 def use_threads(threads: int) -> None:

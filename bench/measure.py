@@ -44,9 +44,10 @@ class Result:
 
 def measure(benchmark: Benchmark, case: Case, contenders: list[str], rounds: int) -> Result:
     inputs, constants = case.inputs(), {**benchmark.helpers, **case.constants}
+    given = {name: benchmark.convert(array) for name, array in inputs.items()}
     timers, refusals = {}, {}
     for name in contenders:
-        expression, names = LIBRARIES[name].prepare(benchmark.contenders[name], inputs, constants)
+        expression, names = LIBRARIES[name].prepare(benchmark.contenders[name], given, constants)
         try:
             answer = eval(expression, names)  # also the warm-up
         except Exception as error:  # peers refuse some axes and dtypes, each in its own way

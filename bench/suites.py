@@ -9,11 +9,12 @@ a tuple of results:
 NumPy's expression, on inputs widened to float64, is the oracle for ours.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from .cases import EXTRA, INTEGER, LARGE, SMALL, TINY, Case, with_nan
+from .libraries import compute, in_chunks
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Benchmark:
     contenders: Mapping[str, str]
     oracle: str | None = None  # a NumPy expression, where NumPy is not a contender
     helpers: Mapping[str, Any] = field(default_factory=dict)  # more names for the expressions
+    convert: Callable[[Any], Any] = lambda array: array  # each input, before the timing
+    needs: str | None = None  # a library without which not even ours can run
 
 
 # bottleneck and numbagg have only the forms that skip NaN, which is what their users call.
@@ -69,6 +72,21 @@ ARGMAX = {
     "PyTorch": "torch.argmax(a, axis)",
     "JAX": "jnp.argmax(a, axis)",
 }
+DESCRIBE = {
+    "ndreduce": "nr.describe(a, axis, stats=('mean', 'std', 'min', 'max'))",
+    "NumPy": "np.mean(a, axis), np.std(a, axis), np.min(a, axis), np.max(a, axis)",
+    "JAX": "jnp.mean(a, axis), jnp.std(a, axis), jnp.min(a, axis), jnp.max(a, axis)",
+}
+# The time includes building the graph.
+DASK = Benchmark(
+    "nanstd of a Dask array in 8 chunks, 10% NaN",
+    [*map(with_nan, LARGE)],
+    {"ndreduce": "compute(nr.nanstd(a, axis))", "Dask": "compute(da.nanstd(a, axis))"},
+    oracle="np.nanstd(a, axis)",
+    helpers={"compute": compute},
+    convert=in_chunks,
+    needs="Dask",
+)
 
 
 def tiny(ours: str, bottleneck: str) -> Benchmark:
@@ -85,5 +103,7 @@ SUITES = {
     "sum": [Benchmark("sum", LARGE, SUM)],
     "max": [Benchmark("max", LARGE, MAX)],
     "argmax": [Benchmark("argmax", ONE_AXIS, ARGMAX)],
+    "describe": [Benchmark("mean, std, min and max", LARGE, DESCRIBE)],
+    "dask": [DASK],
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }
