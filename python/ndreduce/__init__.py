@@ -9,6 +9,7 @@ array([1., 2.])
 from ._accumulator import Accumulator
 from ._average import average
 from ._describe import describe
+from ._fuse import fuse
 from ._nanreductions import (
     nanargmax,
     nanargmin,
@@ -47,6 +48,7 @@ __all__ = [
     "build_info",
     "count_nonzero",
     "describe",
+    "fuse",
     "get_num_threads",
     "max",
     "mean",

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from . import _arguments as arguments
 from . import _engine, _stored
 from ._describe import KNOWN, STATS, as_names, conclude, description, plan_description, with_count
-from ._lazy import is_lazy
-from ._states import Halves, halves, merge
-from ._types import FLOAT64, Array, Axis, DType, native
+from ._lazy import refuse_lazy
+from ._states import Halves, States, halves, merge, shape_of, squeezed
+from ._types import FLOAT64, Axis, DType, native
 
 STREAMED = tuple(name for name in KNOWN if not name.startswith("arg"))
 
@@ -20,7 +20,7 @@ STREAMED = tuple(name for name in KNOWN if not name.startswith("arg"))
 class Summary(NamedTuple):
     """All that is known of some batches. It is never changed, only replaced."""
 
-    states: Array
+    states: States
     dtype: DType  # that the batches promote to
     axes: tuple[int, ...] | None  # counted from the front
     filled: bool  # empty batches have no say in the dtype
@@ -60,17 +60,16 @@ class Accumulator:
 
     def update(self, batch: ArrayLike) -> None:
         """Add a batch. One that does not fit raises ValueError, and changes nothing."""
-        if is_lazy(batch):
-            raise TypeError("an Accumulator does not compute a Dask array; describe takes one")
+        refuse_lazy(batch=batch)
         try:
             array, mask = arguments.as_values("an Accumulator", batch, True)
             steps = self._halves(native(array.dtype), masked=mask is not None)
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
         axes = _engine.reduced_axes(self._axis, array.ndim)
-        states = steps.summarise((array,) if mask is None else (array, mask), axes).squeeze(axes)
+        states = steps.summarise((array,) if mask is None else (array, mask), axes)
         known = None if self._axis is None else axes
-        self._add(Summary(states, native(array.dtype), known, array.size > 0))
+        self._add(Summary(squeezed(states, axes), native(array.dtype), known, array.size > 0))
 
     def merge(self, other: "Accumulator") -> None:
         """Add all that another has seen. One that does not fit raises ValueError."""
@@ -78,7 +77,7 @@ class Accumulator:
             raise TypeError(f"can merge only an Accumulator, not {type(other).__name__}")
         summary = other._summary
         seen = summary or self._summary
-        ndim = seen.states.ndim + len(seen.axes) if seen and seen.axes is not None else None
+        ndim = len(shape_of(seen.states) + seen.axes) if seen and seen.axes is not None else None
         if self._settings(ndim) != other._settings(ndim):
             raise ValueError(f"cannot merge {other!r} into {self!r}")
         if summary is not None:
@@ -86,10 +85,13 @@ class Accumulator:
 
     def result(self, ddof: float = 0, min_count: int = 0) -> Any:
         """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
+        refuse_lazy(ddof=ddof, min_count=min_count)
         min_count = arguments.as_integer("min_count", min_count, least=0)
         summary = self._summary
         steps = self._halves(summary.dtype if summary else FLOAT64)
-        states = summary.states if summary else steps.summarise((np.empty(0),), (0,)).squeeze()
+        states = (
+            summary.states if summary else squeezed(steps.summarise((np.empty(0),), (0,)), (0,))
+        )
         results, faults = steps.project(states, arguments.as_ddof(ddof))
         return description(self._names, conclude(self._names, min_count, True, results, faults))
 
@@ -114,28 +116,27 @@ class Accumulator:
 
     def __setstate__(self, stored: Any) -> None:
         with _stored.reading(stored):
-            Accumulator.__init__(
-                self, stored["axis"], stats=stored["stats"], skipna=stored["skipna"]
-            )
+            skipna = _stored.read_flag(stored, "skipna")
+            Accumulator.__init__(self, stored["axis"], stats=stored["stats"], skipna=skipna)
             if stored["summary"] is not None:
                 self._summary = self._read_summary(stored["summary"])
 
     def _read_summary(self, stored: dict[str, Any]) -> Summary:
         dtype = _stored.read_dtype(stored)
-        states = _stored.read_states(stored, self._halves(dtype).dtype)
-        axes = None
-        if self._axis is not None:
-            axes = _engine.reduced_axes(self._axis, states.ndim + stored["reduced"])
-        if (stored["reduced"] != len(axes)) if axes is not None else states.ndim:
+        states = _stored.read_states(stored, self._halves(dtype))
+        kept, reduced = len(shape_of(states)), stored["reduced"]
+        axes = None if self._axis is None else _engine.reduced_axes(self._axis, kept + reduced)
+        if reduced != len(axes or ()) or (axes is None and kept):
             raise ValueError("the shape does not go with the axis")
-        return Summary(states, dtype, axes, bool(stored["filled"]))
+        return Summary(states, dtype, axes, _stored.read_flag(stored, "filled"))
 
 
 def joined(old: Summary, new: Summary) -> Summary:
-    if (old.states.shape, old.axes) != (new.states.shape, new.axes):
+    old_shape, new_shape = shape_of(old.states), shape_of(new.states)
+    if (old_shape, old.axes) != (new_shape, new.axes):
         raise ValueError(
-            f"batches with results of shape {new.states.shape} (over axes {new.axes}) do not fit "
-            f"those so far, of shape {old.states.shape} (over axes {old.axes})"
+            f"batches with results of shape {new_shape} (over axes {new.axes}) do not fit "
+            f"those so far, of shape {old_shape} (over axes {old.axes})"
         )
     if not (old.filled and new.filled):
         return new if new.filled else old

@@ -8,9 +8,10 @@ import numpy as np
 
 from . import _engine
 from ._fallback import NoKernel
-from ._lazy import is_lazy
+from ._lazy import is_lazy, refuse_lazy
 from ._statistics import STATISTICS, takes
 from ._types import FLOAT64, NO_VALUE, Array, DType, has_kernel, native
+from .graph.tracing import Tracer
 
 PLAIN_ARRAYS = (np.ndarray, np.memmap)
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
@@ -38,14 +39,15 @@ def is_plain(value: Any) -> bool:
 
 
 def is_plain_lazy(value: Any) -> bool:
-    return is_lazy(value) and type(value._meta) in PLAIN_ARRAYS
+    return type(value) is Tracer or (is_lazy(value) and type(value._meta) in PLAIN_ARRAYS)
 
 
 def as_array(value: Any, method: str = "sum") -> Array:
-    """An ndarray, or else a Dask array of them."""
+    """An ndarray, or what stands for one: a Dask array of them, or traced data."""
     if type(value) is not np.ndarray and not is_plain_lazy(value):
         if is_foreign(value, method):
             raise NoKernel(f"{type(value).__name__} has its own behaviour")
+        refuse_lazy(a=value)
         value = np.asarray(value)
     if not has_kernel(value.dtype):
         raise NoKernel(f"no kernel takes {value.dtype}")
@@ -85,7 +87,7 @@ def stripped(value: Any) -> Any:
     """The plain array inside a pandas or xarray object or a subclass, never computed."""
     if hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None:
         return getattr(value, "data", value)
-    return np.asarray(value) if is_foreign(value) else value
+    return np.asarray(value) if is_foreign(value) and type(value) is not Tracer else value
 
 
 def broadcasts(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
@@ -107,14 +109,14 @@ def as_initial(initial: Any, dtype: DType) -> Array:
     return value.astype(FLOAT64) if dtype == np.float16 else value
 
 
-def as_ddof(ddof: Any, correction: Any = NO_VALUE) -> float:
+def as_ddof(ddof: Any, correction: Any = NO_VALUE) -> Any:
     if correction is not NO_VALUE:
         if ddof != 0:
             raise ValueError("ddof and correction can't be provided simultaneously.")
         ddof = correction
     if not hasattr(ddof, "__float__"):
         raise TypeError(f"ddof must be a number, not {ddof!r}")
-    return float(ddof)
+    return ddof if type(ddof) is Tracer else float(ddof)
 
 
 def as_integer(name: str, value: Any, least: int | None = None) -> int:

@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 from . import _arguments as arguments
 from . import _faults
 from ._fallback import NoKernel, call_numpy
-from ._lazy import evaluate
+from ._lazy import evaluate, is_lazy, refuse_lazy
 from ._plans import CACHED_PLANS, Plan, load_values
 from ._statistics import inexact, lower, without_nan
 from ._tape import Tape
 from ._types import INDEX, NO_VALUE, Array, Axis, DType, native, widest
+from .graph.tracing import Tracer
 
 
 def average(
@@ -34,6 +35,8 @@ def average(
     >>> nr.average([1.0, np.nan, 4.0], weights=[2, 5, 1], skipna=True, returned=True)
     (np.float64(2.0), np.float64(3.0))
     """
+    if is_lazy(a):
+        refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
     try:
         array = arguments.as_array(a, "mean")
         factors = None if weights is None else arguments.as_array(weights)
@@ -42,6 +45,8 @@ def average(
     else:
         results = average_array(array, axis, factors, keepdims is not NO_VALUE and keepdims, skipna)
         return results if returned else results[0]
+    if skipna:
+        refuse_lazy(a=a, weights=weights)
     if skipna and axis is not None:
         axis = normalize_axis_tuple(axis, np.ndim(a), argname="axis")
     if skipna and weights is not None:
@@ -62,7 +67,7 @@ def average_array(
     return mean, total
 
 
-def along_axes(weights: Array, shape: tuple[int, ...], axes: Any) -> Array:
+def along_axes(weights: Any, shape: tuple[int, ...], axes: Any) -> Any:
     """The weights, shaped to broadcast against the values."""
     if repr(weights.shape) == repr(shape):  # Dask's unknown lengths are NaN
         return weights
@@ -72,6 +77,9 @@ def along_axes(weights: Array, shape: tuple[int, ...], axes: Any) -> Array:
         raise ValueError(
             "Shape of weights must be consistent with shape of a along specified axis."
         )
+    if isinstance(weights, Tracer):
+        viewed = tuple(n if axis in axes else 1 for axis, n in enumerate(shape))
+        return weights._view(partial(along_axes, shape=shape, axes=axes), viewed)
     ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
     return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]
 

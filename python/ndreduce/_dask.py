@@ -1,22 +1,25 @@
-"""A plan on Dask arrays: the kernels summarise each chunk, and states merge in Dask's tree."""
+"""A plan on Dask arrays: the kernels summarise each chunk, and states merge in Dask's tree.
 
-import itertools
+The blocks between the first task and the last are not arrays, so Dask must not concatenate them.
+"""
+
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.core import flatten
 
 from . import _engine
 from ._lazy import Conclusion, is_lazy
 from ._plans import Plan
-from ._states import halves, merge, reducer_of
-from ._types import Array, DType
+from ._states import States, columns, fields_of, halves, merge, squeezed
+from ._types import Array
 
 Axes = tuple[int, ...]
-Chunks = tuple[tuple[Any, ...], ...]
+Chunks = tuple[tuple[Any, ...], ...]  # an unknown size is NaN
 
 
 def reduce(
@@ -25,108 +28,128 @@ def reduce(
     """The other arrays must broadcast against the first."""
     values = da.asarray(arrays[0])
     axes = _engine.reduced_axes(axis, values.ndim)
-    state_dtype = halves(plan).dtype
-    if index_fields(state_dtype) and any(math.isnan(values.shape[i]) for i in axes):
+    indexed = any("index" in fields_of(key) for key in halves(plan).keys.values())
+    if indexed and any(math.isnan(values.shape[i]) for i in axes):
         raise ValueError(
             "argmin and argmax need the chunk sizes along the reduced axes; "
             "call compute_chunk_sizes() first"
         )
 
-    summarise = partial(summarise_block, plan, axes, values.chunks)
-    states = da.map_blocks(
-        summarise,
+    first: Callable[..., Any]
+    last: Callable[..., Any]
+    if all(values.numblocks[i] == 1 for i in axes):  # states could be larger than the chunks
+        first, last = partial(reduce_block, plan, axes, keepdims, ddof, conclude), only_block
+    else:
+        first = partial(summarise_block, plan, axes, values.chunks if indexed else None)
+        last = partial(conclude_blocks, plan, ddof, conclude)
+    blocks = da.map_blocks(
+        first,
         values,
         *(chunked_like(other, values) for other in arrays[1:]),
         chunks=[(1,) * len(sizes) if i in axes else sizes for i, sizes in enumerate(values.chunks)],
-        meta=nothing(values.ndim, state_dtype),
+        meta=nothing(values.ndim, bool),  # a stand-in that Dask can cast to any dtype
         token="ndreduce-summarise",
     )
-    ndim = values.ndim if keepdims else values.ndim - len(axes)
-    if axes:
-        states = da.reduction(
-            states,
-            merge_blocks,
-            merge_blocks,
-            axis=axes,
-            keepdims=keepdims,
-            dtype=state_dtype,
-            meta=nothing(ndim, state_dtype),
-            name="ndreduce-merge",
-        )
-
-    samples = tuple(np.ones((), array.dtype) for array in arrays)
-    results = conclude(plan.run(samples, None)[0], 0)
-    packed = np.dtype([(str(i), result.dtype) for i, result in enumerate(results)])
-    project = partial(project_block, plan, ddof, conclude, packed)
-    blocks = states.map_blocks(project, meta=nothing(ndim, packed), token="ndreduce-project")
+    dtypes = plan.result_dtypes(conclude)
+    results = da.reduction(
+        blocks,
+        unchanged,  # Dask fuses this step with the one before
+        last,
+        axes,
+        bool(keepdims),
+        dtypes[0] if len(dtypes) == 1 else object,
+        combine=merge_blocks,
+        concatenate=False,
+        name="ndreduce-merge",
+        meta=nothing(values.ndim if keepdims else values.ndim - len(axes), dtypes[0]),
+    )
+    if len(dtypes) == 1:
+        return [results]
     return [
-        blocks.map_blocks(unpack, field, meta=nothing(ndim, packed[field]))
-        for field in packed.names or ()
+        results.map_blocks(pick, i, meta=nothing(results.ndim, dtype), token="ndreduce-pick")
+        for i, dtype in enumerate(dtypes)
     ]
 
 
-def nothing(ndim: int, dtype: DType) -> Array:
-    return np.empty((0,) * ndim, dtype)
+def nothing(ndim: int, dtype: Any) -> Array:
+    return np.zeros((0,) * ndim, dtype)
 
 
 def chunked_like(other: Any, values: Any) -> Any:
     """Cut where the values are cut, except along the axes that it is broadcast over."""
-    other = other if is_lazy(other) else da.from_array(other, chunks=-1)
     if other.ndim > values.ndim:
         raise ValueError(f"cannot broadcast shape {other.shape} to shape {values.shape}")
-    other = other[(None,) * (values.ndim - other.ndim)]
+    other = other[(None,) * (values.ndim - other.ndim) + (...,)]
     wanted = tuple((1,) if n == 1 else c for n, c in zip(other.shape, values.chunks, strict=True))
-    if repr(wanted) == repr(other.chunks):  # unknown sizes are NaN
+    if is_lazy(other) and all(map(partial(np.array_equal, equal_nan=True), wanted, other.chunks)):
         return other
     if np.isnan([*other.shape, *map(sum, wanted)]).any():
         raise ValueError("cannot match chunks of unknown size; call compute_chunk_sizes() first")
     if other.shape != tuple(map(sum, wanted)):
         raise ValueError(f"cannot broadcast shape {other.shape} to shape {values.shape}")
-    return other.rechunk(wanted)
+    return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
 
 
-def index_fields(dtype: DType) -> list[str]:
-    names = dtype.names or ()
-    return [field for field in names if _engine.field_names(reducer_of(field))[-1] == "index"]
-
-
-def summarise_block(plan: Plan, axes: Axes, chunks: Chunks, *blocks: Any, block_id: Axes) -> Array:
+def as_arrays(blocks: Sequence[Any]) -> tuple[Array, ...]:
     if any(isinstance(block, np.ma.MaskedArray) for block in blocks):
         raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
-    arrays = tuple(map(np.asarray, blocks))
-    states = halves(plan).summarise(arrays, axes, initial=not any(block_id[i] for i in axes))
-    for field in index_fields(states.dtype) if axes else ():
-        index = states[field][..., -1]
-        found = np.isfinite(index)
-        if found.any():
-            local = np.unravel_index(
-                index[found].astype(np.intp), [arrays[0].shape[i] for i in axes]
-            )
-            starts = [sum(chunks[i][: block_id[i]]) for i in axes]
-            places = tuple(itertools.starmap(np.add, zip(local, starts, strict=True)))
-            index[found] = np.ravel_multi_index(places, [sum(chunks[i]) for i in axes])
+    return tuple(map(np.asarray, blocks))
+
+
+def reduce_block(
+    plan: Plan, axes: Axes, keepdims: bool, ddof: float, conclude: Conclusion, *blocks: Any
+) -> Any:
+    """For a chunk that holds whole slices, and so has nothing to merge with."""
+    return packed(conclude(*plan.run(as_arrays(blocks), axes, keepdims, ddof)))
+
+
+def summarise_block(
+    plan: Plan, axes: Axes, chunks: Chunks | None, *blocks: Any, block_id: Axes
+) -> States:
+    """Given the chunks, positions are those in the whole array."""
+    initial = not any(block_id[i] for i in axes)
+    states = halves(plan).summarise(as_arrays(blocks), axes, initial)
+    for _, field, column in columns(states):
+        if field == "index" and chunks:
+            relocate(column, [chunks[i] for i in axes], [block_id[i] for i in axes])
     return states
 
 
-def merge_blocks(states: Array, axis: Axes, keepdims: bool) -> Array:
-    kept = tuple(n for i, n in enumerate(states.shape) if i not in axis)
-    count = math.prod(states.shape[i] for i in axis)
-    parts = np.moveaxis(states, axis, range(len(axis))).reshape(count, *kept)
-    # Dask also calls this with no states at all, to learn the type of the result.
-    total = parts[0, ...].copy() if count else np.zeros(kept, states.dtype)
-    for i in range(1, count):
-        merge(total, parts[i, ...], out=total)
-    return np.expand_dims(total, axis) if keepdims else total
+def relocate(index: Array, chunks: Sequence[Sequence[int]], block: Sequence[int]) -> None:
+    """Turn flat positions in a block into flat positions in the array."""
+    found = np.isfinite(index)
+    if found.any():
+        spans = [(sum(sizes[:i]), sizes[i]) for sizes, i in zip(chunks, block, strict=True)]
+        starts, shape = zip(*spans, strict=True)
+        local = np.unravel_index(index[found].astype(np.intp), shape)
+        index[found] = np.ravel_multi_index([*map(np.add, local, starts)], [*map(sum, chunks)])
 
 
-def project_block(
-    plan: Plan, ddof: float, conclude: Conclusion, packed: DType, states: Any
-) -> Array:
-    block = np.empty(states.shape, packed)
-    for i, result in enumerate(conclude(*halves(plan).project(np.asarray(states), ddof))):
-        block[str(i)] = result
+def unchanged(block: Any, axis: Axes, keepdims: bool) -> Any:
     return block
 
 
-def unpack(block: Array, field: str) -> Any:
-    return np.array(block[field])[()]
+def only_block(blocks: Any, axis: Axes, keepdims: bool) -> Any:
+    (block,) = flatten([blocks])
+    return block
+
+
+def merge_blocks(blocks: Any, axis: Axes, keepdims: bool) -> States:
+    """The blocks are in nested lists, one level for each reduced axis."""
+    states = merge(*flatten(blocks))
+    return states if keepdims else squeezed(states, axis)
+
+
+def conclude_blocks(
+    plan: Plan, ddof: float, conclude: Conclusion, blocks: Any, axis: Axes, keepdims: bool
+) -> Any:
+    return packed(conclude(*halves(plan).project(merge_blocks(blocks, axis, keepdims), ddof)))
+
+
+def packed(results: Sequence[Any]) -> Any:
+    """One result is the block itself. Several are not a list, which `flatten` would open."""
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def pick(results: Sequence[Any], number: int) -> Any:
+    return results[number]

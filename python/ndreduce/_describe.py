@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from . import _arguments as arguments
 from . import _faults
-from ._lazy import evaluate
+from ._lazy import evaluate, is_lazy, refuse_lazy
 from ._plans import CACHED_PLANS, Plan, load_values
-from ._statistics import STATISTICS, lower, takes
+from ._statistics import GIVES_NAN, STATISTICS, lower, takes
 from ._tape import Tape
 from ._types import Axis, DType, native
 
@@ -41,6 +41,8 @@ def describe(
     >>> nr.describe([1.0, np.nan, 3.0], stats=("count", "mean", "argmax"), skipna=True)
     Description(count=np.int64(2), mean=np.float64(2.0), argmax=np.int64(2))
     """
+    if is_lazy(a):
+        refuse_lazy(axis=axis, ddof=ddof, skipna=skipna, min_count=min_count, keepdims=keepdims)
     names = as_names(stats, KNOWN)
     min_count = arguments.as_integer("min_count", min_count, least=0)
     array, mask = arguments.as_values("describe", a, where)
@@ -86,7 +88,9 @@ def plan_description(
     tape = Tape()
     values = load_values(tape, dtype, bool(skipna), masked)
     results = {name: STATISTICS[name].result(dtype) for name in names}
-    return Plan(tape, [lower(tape, name, values, results[name], beside, True) for name in names])
+    return Plan(
+        tape, [lower(tape, name, values, results[name], beside, GIVES_NAN) for name in names]
+    )
 
 
 def conclude(

@@ -8,7 +8,7 @@ import numpy as np
 from . import _arguments as arguments
 from . import _faults
 from ._fallback import NoKernel, call_numpy
-from ._lazy import evaluate, is_lazy
+from ._lazy import evaluate, is_lazy, refuse_lazy
 from ._plans import plan_statistic
 from ._types import NO_VALUE, Array, DType, native, real
 
@@ -38,6 +38,9 @@ def reduce_array(
     mean: Any = NO_VALUE,
     fill_value: Any = None,
 ) -> Any:
+    if is_lazy(a):
+        refuse_lazy(axis=axis, keepdims=keepdims, initial=initial, fill_value=fill_value)
+        refuse_lazy(ddof=ddof, correction=correction)
     if fill_value is not None:
         fill_value = arguments.as_integer("fill_value", fill_value)
     name = statistic = function.removeprefix("nan")
@@ -82,13 +85,12 @@ def reduce_array(
     )
     inputs = tuple(x for x in (array, mask, *start, center) if x is not None)
     keepdims = keepdims is not NO_VALUE and keepdims
-    lazy = any(map(is_lazy, inputs))
-    if lazy and out is not None:
-        raise TypeError("out cannot be filled lazily; use dask.array.store on the result")
+    if out is not None and any(map(arguments.is_plain_lazy, (*inputs, ddof))):
+        raise TypeError(f"{function} cannot fill out= lazily, in Dask or in a fused function")
     ending = Ending(function, skipna, result, fill_value, needs_values, arguments.is_plain(a))
     may_refuse = skipna and name.startswith("arg")  # then `out` must stay as it is
     (answer,) = evaluate(plan, inputs, axis, keepdims, ddof, ending, None if may_refuse else out)
-    if not lazy and answer.size == 0 and mask is None and not skipna:
+    if type(answer) is np.ndarray and answer.size == 0 and mask is None and not skipna:
         _faults.report_without_results(name, arguments.slice_length(array.shape, axis), ddof)
     return arguments.deliver(function, answer, out)
 

@@ -1,13 +1,15 @@
 """The one way from here to NumPy's own reductions, for what has no kernel."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from . import _faults
-from ._lazy import is_lazy
+from ._lazy import holds_lazy
 from ._types import NO_VALUE
+from .graph.tracing import Tracer, unsupported
 
 logger = logging.getLogger("ndreduce")
 
@@ -18,19 +20,26 @@ class NoKernel(Exception):
 
 def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict[str, Any]) -> Any:
     """Forwards only the options that were given, since other array types reject some."""
+    if any(type(value) is Tracer for value in (a, *options.values())):
+        raise unsupported(f"this call to {function} ({reason})")
     logger.debug("%s goes to NumPy: %s", function, reason)
     given = {name: value for name, value in options.items() if is_given(name, value)}
     if function == "count_nonzero" and given["keepdims"] is False:  # its default
         del given["keepdims"]
     if axis is not None:
         given["axis"] = axis
-    if is_lazy(a) and ("fill_value" in given or given.get("skipna")):
+    if holds_lazy(a) and ("fill_value" in given or given.get("skipna")):
         raise TypeError(f"{function} cannot do this lazily: {reason}")
     if "fill_value" in given:
         return filled_position(function, a, **given)
     if given.pop("skipna", False):
         return average_without_nan(a, **given)
     return getattr(np, function)(a, **given)
+
+
+def call_unfused(name: str, reason: Exception, call: Callable[[], Any]) -> Any:
+    logger.debug("%s goes to NumPy: %s", name, reason)
+    return call()
 
 
 def is_given(name: str, value: Any) -> bool:

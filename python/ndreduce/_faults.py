@@ -7,7 +7,9 @@ from types import FrameType
 from . import _engine
 
 # As Fault in contract.pxd.
-DIVIDE, OVERFLOW, UNDERFLOW, INVALID, EMPTY, NO_FREEDOM = (1 << bit for bit in range(6))
+DIVIDE, OVERFLOW, UNDERFLOW, INVALID, EMPTY, NO_FREEDOM, NEGATIVE_POWER = (
+    1 << bit for bit in range(7)
+)
 
 
 def warn(message: str) -> None:
@@ -39,3 +41,9 @@ def report(name: str, skipna: bool, faults: int, plain: bool = True) -> None:
     if faults & NO_FREEDOM:
         warn("Degrees of freedom <= 0 for slice" + "." * skipna)
     _engine.give_errors("divide" if faults & (EMPTY | NO_FREEDOM) else "reduce", faults)
+
+
+def report_elementwise(name: str, faults: int) -> None:
+    if faults & NEGATIVE_POWER:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    _engine.give_errors(name, faults)

@@ -1,13 +1,14 @@
 """A plan is a compiled tape, with what turns the engine's outputs into statistics."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from . import _engine
-from ._statistics import Lowered, Values, lower, without_nan
+from ._statistics import DIVIDED, GIVES_NAN, Lowered, Values, lower, without_nan
 from ._tape import Tape, assign_registers
 from ._types import BOOL, Array, DType, real, widest
 
@@ -42,7 +43,11 @@ class Plan:
         if out is not None and self.writes_in_place:
             offered = None if any(np.may_share_memory(out, a) for a in arrays) else (out,)
         outputs, faults, tape_faults = self.program.run(arrays, axis, keepdims, ddof, offered)
-        return self.finish(outputs), faults | tape_faults
+        return self.finish(outputs), reduce(or_, faults, tape_faults)
+
+    def result_dtypes(self, conclude: Callable[[list[Any], int], Sequence[Any]]) -> list[DType]:
+        samples = tuple(np.ones((), dtype) for dtype in self.tape.inputs)
+        return [result.dtype for result in conclude(self.run(samples, None)[0], 0)]
 
     def finish(self, outputs: Sequence[Any]) -> list[Any]:
         return [
@@ -84,5 +89,5 @@ def plan_statistic(
     if center is not None:
         values = without_nan(tape, values)
         values = values._replace(data=distance(tape, values.data, tape.load(center)))
-    statistic = lower(tape, name, values, result, skipna=skipna and dtype.kind in "fc")
+    statistic = lower(tape, name, values, result, undefined=GIVES_NAN if skipna else DIVIDED)
     return Plan(tape, [statistic], c_order=name.startswith("arg"))

@@ -1,8 +1,10 @@
 """A plan in two halves: from values to states, which can be kept and merged, and on to results.
 
-States are a structured array with an element for each output and a field for each reducer.
+States hold a float64 array for each reducer, of shape (fields, *outputs). Each field is contiguous,
+as in the kernels. Once made, states are not changed.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -13,40 +15,56 @@ from ._plans import CACHED_PLANS, Plan, compile_tape
 from ._tape import Step, Tape
 from ._types import FLOAT64, Array
 
-
-def reducer_of(field: str) -> str:
-    """A field is named after its reducer, with a prime for each earlier use of the same one."""
-    return field.rstrip("'")
+States = dict[str, Array]
 
 
-def table(states: Array, field: str) -> Array:
+def reducer_of(key: str) -> str:
+    """A key is the name of its reducer, with a prime for each earlier use of the same one."""
+    return key.rstrip("'")
+
+
+def fields_of(key: str) -> tuple[str, ...]:
+    return _engine.field_names(reducer_of(key))
+
+
+def shape_of(states: States) -> tuple[int, ...]:
+    """That of the outputs."""
+    return tuple(next(iter(states.values())).shape[1:])
+
+
+def columns(states: States) -> Iterator[tuple[str, str, Array]]:
+    """The key, name and a view of each field."""
+    for key, array in states.items():
+        for number, field in enumerate(fields_of(key)):
+            yield key, field, array[number, ...]
+
+
+def squeezed(states: States, axes: tuple[int, ...]) -> States:
+    return {key: array.squeeze(tuple(1 + i for i in axes)) for key, array in states.items()}
+
+
+def table(array: Array) -> Array:
     """One reducer's states as the engine takes them. It is a view, if they are contiguous."""
-    return states[field].reshape(-1, *states.dtype[field].shape)
+    return array.reshape(len(array), -1).T
 
 
-def merge(first: Array, second: Array, out: Array | None = None) -> Array:
-    """`out` must be contiguous, and may be one of the others."""
-    out = np.empty(first.shape, first.dtype) if out is None else out
-    for field in first.dtype.names or ():
-        tables = (table(states, field) for states in (first, second, out))
-        _engine.combine_stored(reducer_of(field), *tables)
-    return out
+def merge(total: States, *others: States) -> States:
+    merged = {key: np.empty(array.shape) for key, array in total.items()}
+    for other in others:
+        for key, out in merged.items():
+            _engine.combine_stored(reducer_of(key), *map(table, (total[key], other[key], out)))
+        total = merged
+    return total
 
 
 class Halves:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.fields: dict[int, str] = {}  # by the step that reduces
+        self.keys: dict[int, str] = {}  # by the step that reduces
         for i, step in enumerate(plan.tape.steps):
             if step.operation == "reduce":
-                earlier = sum(reducer_of(field) == step.detail[0] for field in self.fields.values())
-                self.fields[i] = step.detail[0] + "'" * earlier
-        self.dtype = np.dtype(
-            [
-                (field, FLOAT64, (len(_engine.field_names(reducer_of(field))),))
-                for field in self.fields.values()
-            ]
-        )
+                earlier = sum(reducer_of(key) == step.detail[0] for key in self.keys.values())
+                self.keys[i] = step.detail[0] + "'" * earlier
         self.programs = [compile_tape(self.state_tape(initial)) for initial in (False, True)]
 
     def state_tape(self, initial: bool) -> Tape:
@@ -59,37 +77,36 @@ class Halves:
             if step.operation != "project":
                 arguments = tuple(numbers[argument] for argument in step.arguments)
                 numbers[i] = tape.add(step._replace(arguments=arguments))
-        for i, field in self.fields.items():
-            for number in range(self.dtype[field].shape[0]):
+        for i, key in self.keys.items():
+            for number in range(len(fields_of(key))):
                 tape.add(Step("project", (numbers[i],), FLOAT64, (number, False)))
         return tape
 
+    def allocate(self, shape: tuple[int, ...]) -> States:
+        return {key: np.empty((len(fields_of(key)), *shape)) for key in self.keys.values()}
+
     def summarise(
         self, arrays: tuple[Array, ...], axes: tuple[int, ...], initial: bool = True
-    ) -> Array:
+    ) -> States:
         """The states of arrays that broadcast against the first. Reduced axes stay, as length 1."""
         shape = tuple(1 if axis in axes else n for axis, n in enumerate(arrays[0].shape))
-        states = np.empty(shape, self.dtype)
-        columns = tuple(
-            states[field][..., number]
-            for field in self.fields.values()
-            for number in range(self.dtype[field].shape[0])
-        )
-        _, _, faults = self.programs[initial].run(arrays, axes, True, 0, columns)
+        states = self.allocate(shape)
+        out = tuple(column for _, _, column in columns(states))
+        _, _, faults = self.programs[initial].run(arrays, axes, True, 0, out)
         if faults:
             _engine.give_errors("reduce", faults)
         return states
 
-    def project(self, states: Array, ddof: float) -> tuple[list[Any], int]:
+    def project(self, states: States, ddof: float) -> tuple[list[Any], int]:
         """As Plan.run."""
         outputs, faults = [], 0
         for i in self.plan.tape.results():
             step = self.plan.tape.steps[i]
-            field = self.fields[step.arguments[0]]
+            key = self.keys[step.arguments[0]]
             output, found = _engine.project_stored(
-                reducer_of(field), table(states, field), step.detail, step.dtype, ddof
+                reducer_of(key), table(states[key]), step.detail, step.dtype, ddof
             )
-            outputs.append(output.reshape(states.shape)[()])
+            outputs.append(output.reshape(shape_of(states))[()])
             faults |= found
         return self.plan.finish(outputs), faults
 

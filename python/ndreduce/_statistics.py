@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._tape import Builder, Step
+from ._tape import Step, Tape
 from ._types import BOOL, FLOAT64, INDEX, Array, DType, real
 
 
@@ -32,12 +32,13 @@ def join(real_part: Any, imaginary_part: Any, dtype: DType) -> Any:
     return result[()]
 
 
-def add(first: Any, second: Any, dtype: DType) -> Any:
-    return np.add(first, second).astype(dtype, copy=False)
+def spread(combine: np.ufunc, first: Any, second: Any, dtype: DType) -> Any:
+    """The variance or std of complex values, from those of their parts (see PART_OF_A_SUM)."""
+    total = np.where(np.isnan(first) | np.isnan(second), np.nan, combine(first, second))
+    return (total / ~(np.signbit(first) & np.signbit(second))).astype(dtype, copy=False)
 
 
-def hypot(first: Any, second: Any, dtype: DType) -> Any:
-    return np.hypot(first, second).astype(dtype, copy=False)
+add, hypot = partial(spread, np.add), partial(spread, np.hypot)
 
 
 class Statistic(NamedTuple):
@@ -70,6 +71,9 @@ STATISTICS = {
     "count_nonzero": Statistic("sum", lambda _: INDEX, of_truth=True, projection="sum"),
 }
 
+# What a variance gives with no degrees of freedom; as Undefined in contract.pxd.
+DIVIDED, GIVES_NAN, PART_OF_A_SUM = range(3)
+
 # For integer results, which wrap.
 WRAPPED = {"sum": "wrapped_sum", "signed_sum": "wrapped_sum", "prod": "wrapped_product"}
 
@@ -78,7 +82,7 @@ RICHER = {"wrapped_sum": "sum", "variance": "shape", "min": "argmin", "max": "ar
 
 
 class Values(NamedTuple):
-    """What a statistic is taken of. The numbers are a builder's."""
+    """What a statistic is taken of. The numbers are a tape's."""
 
     data: int
     where: int | None = None
@@ -96,45 +100,47 @@ def takes(name: str, dtype: DType) -> bool:
     return dtype.kind != "c" or statistic.of_truth or statistic.from_parts is not None
 
 
-def without_nan(builder: Builder, values: Values) -> Values:
+def without_nan(tape: Tape, values: Values) -> Values:
     """Turn `skipna` into a mask, for values that will be transformed before they are reduced."""
-    if not values.skipna or builder.dtype(values.data).kind not in "fc":
+    if not values.skipna or tape.dtype(values.data).kind not in "fc":
         return values
-    present = builder.call(np.equal, values.data, values.data)
+    present = tape.call(np.equal, values.data, values.data)
     if values.where is not None:
-        present = builder.call(np.logical_and, present, values.where)
+        present = tape.call(np.logical_and, present, values.where)
     return values._replace(where=present, skipna=False)
 
 
 def lower(
-    builder: Builder,
+    tape: Tape,
     name: str,
     values: Values,
     result: DType,
     beside: Collection[str] = (),
-    skipna: bool | None = None,
+    undefined: int | None = None,
 ) -> Lowered:
     """Write the steps of a statistic.
 
-    It shares the state of any of the reducers `beside` it that will serve. With `skipna`, which by
-    default is that of the values, too few values give NaN rather than a division by zero.
+    It shares the state of any of the reducers `beside` it that will serve. `undefined` is by
+    default as NumPy has it.
     """
-    statistic, dtype = STATISTICS[name], builder.dtype(values.data)
-    if skipna is None:
-        skipna = values.skipna and dtype.kind in "fc"
+    statistic, dtype = STATISTICS[name], tape.dtype(values.data)
+    if undefined is None:
+        undefined = GIVES_NAN if values.skipna and dtype.kind in "fc" else DIVIDED
     if name == "ptp":
-        ends = [lower(builder, end, values, result).projections[0] for end in ("max", "min")]
+        ends = [lower(tape, end, values, result).projections[0] for end in ("max", "min")]
         return Lowered(tuple(ends), np.subtract)
     if statistic.of_truth:
-        values = values._replace(data=builder.cast(values.data, BOOL))
+        values = values._replace(data=tape.cast(values.data, BOOL))
     elif dtype.kind == "c":
-        values = without_nan(builder, values)
+        values = without_nan(tape, values)
         projections: tuple[int, ...] = ()
         for part in (0, 1) if statistic.from_parts else (0,):
-            data = builder.add(Step("part", (values.data,), real(dtype), part))
+            data = tape.add(Step("part", (values.data,), real(dtype), part))
             half = Values(data, values.where, False, (values.initial[part], None))
             wide = FLOAT64 if statistic.from_parts else result
-            projections += lower(builder, name, half, wide, beside, skipna).projections
+            projections += lower(
+                tape, name, half, wide, beside, undefined or PART_OF_A_SUM
+            ).projections
         finish = statistic.from_parts
         return Lowered(projections, finish and partial(finish, dtype=result))
 
@@ -147,5 +153,5 @@ def lower(
         reducer = RICHER[reducer]
     arguments = (values.data,) if values.where is None else (values.data, values.where)
     detail = (reducer, values.skipna, values.initial[0])
-    state = builder.add(Step("reduce", arguments, builder.dtype(values.data), detail))
-    return Lowered((builder.add(Step("project", (state,), result, (projection, skipna))),))
+    state = tape.add(Step("reduce", arguments, tape.dtype(values.data), detail))
+    return Lowered((tape.add(Step("project", (state,), result, (projection, undefined))),))

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _engine
-from ._states import reducer_of
+from ._states import Halves, States, columns, reducer_of, shape_of
 from ._types import Array, Axis, DType, has_kernel
 
 if TYPE_CHECKING:
@@ -30,20 +29,15 @@ def write(
     if summary is not None:
         stored["summary"] = {
             "dtype": summary.dtype.name,
-            "shape": summary.states.shape,
+            "shape": shape_of(summary.states),
             "reduced": len(summary.axes or ()),
             "filled": summary.filled,
             "states": {
-                key: column.astype(NUMBERS).tobytes() for key, column in columns(summary.states)
+                f"{key}.{field}": column.astype(NUMBERS).tobytes()
+                for key, field, column in columns(summary.states)
             },
         }
     return stored
-
-
-def columns(states: Array) -> Iterator[tuple[str, Array]]:
-    for field in states.dtype.names or ():
-        for number, name in enumerate(_engine.field_names(reducer_of(field))):
-            yield f"{field}.{name}", states[field][..., number]
 
 
 @contextmanager
@@ -63,6 +57,12 @@ def reading(stored: Any) -> Iterator[None]:
         raise ValueError(f"this stored Accumulator is malformed: {error!r}") from None
 
 
+def read_flag(stored: dict[str, Any], name: str) -> bool:
+    if type(stored[name]) is not bool:
+        raise ValueError(f"{name} is {stored[name]!r}")
+    return bool(stored[name])
+
+
 def read_dtype(summary: dict[str, Any]) -> DType:
     dtype: DType = np.dtype(summary["dtype"])
     if not has_kernel(dtype) or dtype.name != summary["dtype"]:
@@ -70,18 +70,27 @@ def read_dtype(summary: dict[str, Any]) -> DType:
     return dtype
 
 
-def read_states(summary: dict[str, Any], dtype: DType) -> Array:
+def read_states(summary: dict[str, Any], steps: Halves) -> States:
     shape = tuple(summary["shape"])
     stored = {
-        key: np.frombuffer(data, NUMBERS).reshape(shape) for key, data in summary["states"].items()
+        name: np.frombuffer(data, NUMBERS).reshape(shape)
+        for name, data in summary["states"].items()
     }
-    if set(stored) != {key for key, _ in columns(np.empty((), dtype))}:
+    if set(stored) != {f"{key}.{field}" for key, field, _ in columns(steps.allocate(()))}:
         raise ValueError("its states do not go with its statistics")
-    states = np.empty(shape, dtype)
-    for key, column in columns(states):
-        values = column[...] = stored[key]
-        if key.endswith(".count") and not np.all((values >= 0) & (np.floor(values) == values)):
-            raise ValueError(f"{key} is not a count")
-        if key.endswith(".scale") and not np.isin(np.frexp(values)[0], (0, 0.5)).all():
-            raise ValueError(f"{key} is not a power of two")
+    states = steps.allocate(shape)
+    for key, field, column in columns(states):
+        column[...] = stored[f"{key}.{field}"]
+        if not is_possible(reducer_of(key), field, column):
+            raise ValueError(f"{key}.{field} has an impossible value")
+        if field == "count" and column.any() and not summary["filled"]:
+            raise ValueError("it has counted values, but is marked as empty")
     return states
+
+
+def is_possible(reducer: str, field: str, values: Array) -> bool:
+    if field == "count":
+        return bool(np.all(np.isfinite(values) & (values >= 0) & (np.floor(values) == values)))
+    if field == "scale":  # a power of two; a sum that has met NaN has 0
+        return bool(np.all((np.frexp(values)[0] == 0.5) | ((values == 0) & (reducer == "sum"))))
+    return True

@@ -2,13 +2,14 @@
 
 operation  arguments          detail
 load                          the number of an input
-scalar                        the same, for a 0-d input that only `call` steps use
+scalar                        a label; the values are given apart from the inputs, in order
+spread     scalar             as a whole tile, which all but `call` need
 cast       value
-call       values             a ufunc
+call       values             (a ufunc, the number of its result)
 select     condition, yes, no
 part       complex value      0 for real, 1 for imaginary
 reduce     value, [where]     (reducer, skipna, the number of an initial value's input or None)
-project    a `reduce` step    (statistic or number of a field, skipna)
+project    a `reduce` step    (statistic or number of a field, what to give where it is undefined)
 store      value
 
 Each `project` and `store` makes one result.
@@ -31,25 +32,8 @@ class Step(NamedTuple):
     detail: Any = None
 
 
-class Builder:
-    """Writes steps, and names each by the number that `add` returns."""
-
-    def add(self, step: Step) -> int:
-        raise NotImplementedError
-
-    def dtype(self, value: int) -> DType:
-        raise NotImplementedError
-
-    def cast(self, value: int, dtype: DType) -> int:
-        return value if self.dtype(value) == dtype else self.add(Step("cast", (value,), dtype))
-
-    def call(self, ufunc: np.ufunc, *values: int) -> int:
-        *wanted, result = ufunc.resolve_dtypes((*map(self.dtype, values), None))
-        return self.add(Step("call", tuple(map(self.cast, values, wanted)), result, ufunc))
-
-
-class Tape(Builder):
-    """A step that is asked for twice is written once."""
+class Tape:
+    """Steps, each named by its number. A step that is added twice is written once."""
 
     def __init__(self) -> None:
         self.inputs: list[DType] = []
@@ -58,12 +42,22 @@ class Tape(Builder):
 
     def add(self, step: Step) -> int:
         if step not in self.numbers:
-            self.numbers[step] = len(self.steps)
-            self.steps.append(step)
+            self.numbers[step] = self.append(step)
         return self.numbers[step]
+
+    def append(self, step: Step) -> int:
+        self.steps.append(step)
+        return len(self.steps) - 1
 
     def dtype(self, value: int) -> DType:
         return self.steps[value].dtype
+
+    def cast(self, value: int, dtype: DType) -> int:
+        return value if self.dtype(value) == dtype else self.add(Step("cast", (value,), dtype))
+
+    def call(self, ufunc: np.ufunc, *values: int) -> int:
+        *wanted, result = ufunc.resolve_dtypes((*map(self.dtype, values), None))
+        return self.add(Step("call", tuple(map(self.cast, values, wanted)), result, (ufunc, 0)))
 
     def input(self, dtype: DType) -> int:
         """Declare the next input, and return its number."""
@@ -85,7 +79,7 @@ def assign_registers(steps: Sequence[Step]) -> list[int]:
     free: list[int] = []
     count = 0
     for i, step in enumerate(steps):
-        if step.operation in ("reduce", "project", "store"):
+        if step.operation in ("scalar", "reduce", "project", "store"):
             registers.append(NO_REGISTER)
         elif free:
             registers.append(free.pop())

@@ -21,7 +21,7 @@ cdef enum:
     # in these, never in the target's own width.
     LANES = 4
     BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
-    MAX_FIELDS = 9  # doubles in the largest state
+    MAX_FIELDS = 10  # doubles in the largest state
 
 # What went wrong in a result. The first four are NumPy's floating-point error bits.
 cdef enum Fault:
@@ -31,6 +31,7 @@ cdef enum Fault:
     INVALID = 8
     EMPTY = 16  # a slice had no values
     NO_FREEDOM = 32  # a slice had no more values than ddof
+    NEGATIVE_POWER = 64  # of an integer, in a fused expression
 
 # Memory delivers several distant streams faster than one, so while the kernels work through one
 # stretch of an input, they prefetch a part of each of the next STREAMS stretches. The byte at
@@ -65,10 +66,16 @@ cdef struct States:
 cdef enum Step:
     INIT, REDUCE, COMBINE, PROJECT
 
+# What a variance gives with no degrees of freedom.
+cdef enum Undefined:
+    DIVIDED  # by zero, as numpy.var does
+    GIVES_NAN  # as numpy.nanvar does
+    PART_OF_A_SUM  # as DIVIDED, but -0 for 0 / 0, since another part may yet be nonzero
+
 cdef struct Projection:
     int statistic  # a position in Reducer.statistics
     bint integer  # write int64, wrapped, instead of float64
-    bint skipna  # too few values give NaN, not a division by zero
+    Undefined undefined
     double ddof
 
 cdef struct Request:

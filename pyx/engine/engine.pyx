@@ -15,9 +15,11 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from cython.parallel cimport prange
-from libc.stdint cimport uintptr_t
+from libc.stdint cimport int32_t, uintptr_t
 from libc.stdlib cimport llabs
+from libc.string cimport memset
 from posix.time cimport (
     CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, clockid_t, timespec,
 )
@@ -46,6 +48,8 @@ include "operands.pxi"
 include "program.pxi"
 include "stored.pxi"
 
+static_assert(sizeof(NodeId) == 4)
+static_assert(<NodeId>NO_NODE < 0)  # so an optional node takes no more room
 static_assert(sizeof(BlockHead) <= LINE)
 static_assert(STRETCH % (STREAMS * LINE) == 0)
 static_assert(TILE_BYTES // 16 >= WIDE_ROWS * SHORT)  # even the widest type fills a useful tile

@@ -46,8 +46,13 @@ cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values
     cdef Axis[MAX_AXES] kept, reduced
     cdef int kept_count = simplify_axes(kept, operands, False)
     cdef int reduced_count = simplify_axes(reduced, operands, True)
-    cdef int row_axis = reduced_count - 1, column_axis = kept_count - 1, i
     cdef Axis unit = Axis(1, &no_strides[0], 1, 0)
+    cdef int i
+    for i in range(reduced_count):
+        if reduced[i].length == 0:  # then no other reduced axis matters
+            reduced[0], reduced_count = reduced[i], 1
+            break
+    cdef int row_axis = reduced_count - 1, column_axis = kept_count - 1
 
     # Take the innermost axes, unless they would make tiny tiles.
     layout.rows = reduced[row_axis] if reduced_count else unit
@@ -109,6 +114,8 @@ cdef inline Axis forwards(Operands* operands, int number) noexcept nogil:
     for i in range(operands.inputs):
         direction += axis.strides[i]
         axis.span += llabs(axis.strides[i])
+    if axis.span == 0:  # broadcast: outermost, so that each pass sees all the distinct values
+        axis.span = 1e100
     if direction < 0:
         for i in range(operands.count):
             operands.addresses[i] += (axis.length - 1) * axis.strides[i]

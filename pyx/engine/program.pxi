@@ -1,6 +1,6 @@
 cdef dict OPERATIONS = {
     "load": LOAD, "scalar": SCALAR, "cast": CAST, "call": CALL, "select": SELECT,
-    "part": PART, "reduce": SINK, "store": STORE,
+    "part": PART, "spread": PART, "reduce": SINK, "store": STORE,
 }
 
 
@@ -12,6 +12,7 @@ cdef class Program:
     cdef bint indexed
     cdef bint c_order
     cdef object steps  # keeps the ufuncs alive
+    cdef list scalar_types
 
     def __cinit__(self, input_dtypes, steps, registers, bint c_order=False):
         cdef Tape* tape = &self.tape
@@ -22,40 +23,44 @@ cdef class Program:
         tape.instructions = <Instruction*>PyMem_RawCalloc(len(steps), sizeof(Instruction))
         if tape.instructions == NULL:
             raise MemoryError
-        self.steps, self.c_order = steps, c_order
+        self.steps, self.c_order, self.scalar_types, tape.nodes = steps, c_order, [], len(steps)
         tape.inputs, tape.registers, tape.widest = len(input_dtypes), max(registers) + 1, 1
         for i, dtype in enumerate(input_dtypes):
             tape.input_types[i] = known_type(dtype)
         numbers = []
-        for step, register in zip(steps, registers):
+        for node, step in enumerate(steps):
             if step.operation == "project":
                 numbers.append(self.add_projection(step, numbers[step.arguments[0]]))
             else:
-                numbers.append(self.add_instruction(step, register, steps, registers))
+                numbers.append(self.add_instruction(node, step, registers[node]))
 
     def __dealloc__(self):
         PyMem_RawFree(self.tape.instructions)
 
-    cdef int add_instruction(self, step, int register, steps, registers) except -1:
+    cdef int add_instruction(self, NodeId node, step, int register) except -1:
         cdef Tape* tape = &self.tape
         cdef Instruction* instruction = &tape.instructions[tape.length]
         tape.length += 1
         instruction.operation = OPERATIONS[step.operation]
-        instruction.type, instruction.out = known_type(step.dtype), register
-        instruction.arity = len(step.arguments)
-        check(instruction.arity <= 3)
-        for i, argument in enumerate(step.arguments):
-            instruction.arguments[i] = registers[argument]
+        instruction.type = known_type(step.dtype)
+        instruction.node, instruction.register = node, register
+        for i in range(3):
+            instruction.arguments[i] = step.arguments[i] if i < len(step.arguments) else NO_NODE
+            check(instruction.arguments[i] < node)
         if instruction.operation != SCALAR:
             tape.widest = max(tape.widest, size_of(instruction.type))
 
-        if instruction.operation in (LOAD, SCALAR, PART):
-            instruction.number = step.detail
+        if instruction.operation in (LOAD, PART):
+            instruction.number = step.detail or 0
+        elif instruction.operation == SCALAR:
+            instruction.number = len(self.scalar_types)
+            self.scalar_types.append(instruction.type)
         elif instruction.operation == CALL:
-            dtypes = [steps[argument].dtype for argument in step.arguments]
-            find_loop(instruction, step.detail, [*dtypes, step.dtype])
+            ufunc, instruction.number = step.detail
+            find_loop(instruction, ufunc, [self.steps[i].dtype for i in step.arguments])
+            tape.widest = max(tape.widest, instruction.dropped_size)
         elif instruction.operation == STORE:
-            instruction.number = self.add_output(Output(-1, -1, 0, False, instruction.type))
+            instruction.number = self.add_output(Output(-1, -1, 0, DIVIDED, instruction.type))
         elif instruction.operation == SINK:
             instruction.number = self.add_sink(instruction.type, step.detail)
         return instruction.number
@@ -84,24 +89,40 @@ cdef class Program:
         self.tape.output_count += 1
         return self.tape.inputs + self.tape.output_count - 1
 
-    def run(self, tuple arrays, axis=None, bint keepdims=False, double ddof=0, tuple out=None):
-        """Sweep the arrays. Returns the results, their faults, and those of the steps before.
+    @property
+    def scratch(self):
+        """The most bytes of tiles that one thread uses."""
+        return (self.tape.registers + 1) * tile_values(&self.tape) * self.tape.widest
 
-        Arrays offered in `out` must not overlap the inputs. Each is used if it has the result's
-        shape and dtype. Other results with no dimensions are scalars.
+    def run(self, tuple arrays, axis=None, bint keepdims=False, ddof=0, tuple out=None,
+            tuple scalars=()):
+        """Sweep the arrays. Returns the results, a byte of faults for each, and the tape's faults.
+
+        `ddof` is a number, or a list with one for each result. Arrays offered in `out` must not
+        overlap the inputs; each is used if it has the result's shape and dtype. Other results
+        with no dimensions are scalars.
         """
         cdef Sweep sweep
+        cdef int i
+        for i in range(self.tape.output_count):
+            sweep.ddof[i] = ddof[i] if type(ddof) is list else ddof
+        read_scalars(&sweep, scalars, self.scalar_types)
+        results = self.sweep(&sweep, arrays, axis, keepdims, out)
+        return results, sweep.faults[:self.tape.output_count], sweep.tape_faults
+
+    cdef list sweep(self, Sweep* sweep, tuple arrays, axis, bint keepdims, tuple out):
         cdef int[MAX_AXES] order
-        cdef int faults = 0, tape_faults = 0, i
         cdef const Output* output
         cdef bint empty = False
-        sweep.tape, sweep.ddof = &self.tape, ddof
-        read_inputs(&sweep, arrays)
+        cdef int i
+        sweep.tape, sweep.tape_faults = &self.tape, 0
+        read_inputs(sweep, arrays)
         read_axes(sweep.operands.reduced, sweep.operands.ndim, axis)
         memory_order(order, &sweep.operands)
         cdef list results = []
         for i in range(self.tape.output_count):
             output = &self.tape.outputs[i]
+            sweep.faults[i] = 0
             results.append(attach_output(
                 &sweep.operands, self.tape.inputs + i, output.type,
                 NULL if self.c_order else &order[0], output.sink < 0, keepdims,
@@ -112,11 +133,11 @@ cdef class Program:
         for i in range(sweep.operands.ndim):
             empty |= sweep.operands.shape[i] == 0 and not sweep.operands.reduced[i]
         if not empty:
-            run_sweep(&sweep, &faults, &tape_faults)
+            run_sweep(sweep)
         for i in range(self.tape.output_count):
             if (<cnp.ndarray>results[i]).ndim == 0 and (out is None or results[i] is not out[i]):
                 results[i] = cnp.PyArray_ToScalar((<cnp.ndarray>results[i]).data, results[i])
-        return results, faults, tape_faults
+        return results
 
 
 cdef Type known_type(cnp.dtype dtype) except *:
@@ -126,28 +147,31 @@ cdef Type known_type(cnp.dtype dtype) except *:
 
 
 cdef Output output_for(const Reducer* reducer, int sink, detail, dtype) except *:
-    statistic, skipna = detail  # a name, or the number of a field of the state
+    statistic, undefined = detail  # a name, or the number of a field of the state
     cdef Type type = known_type(dtype)
     if type > FLOAT64:
         raise TypeError("reducers give real numbers")
     if isinstance(statistic, str):
-        return Output(sink, -1, find_statistic(reducer, statistic), skipna, type)
+        return Output(sink, -1, find_statistic(reducer, statistic), undefined, type)
     if not 0 <= statistic < reducer.fields or type != FLOAT64:
         raise ValueError(f"the state has no such field: {statistic}")
-    return Output(sink, statistic, 0, False, type)
+    return Output(sink, statistic, 0, DIVIDED, type)
 
 
 cdef int find_loop(Instruction* instruction, cnp.ufunc ufunc, list dtypes) except -1:
-    """NumPy's own inner loop for these types."""
-    cdef int loop, i, number
-    for loop in range(ufunc.ntypes if ufunc.nargs == len(dtypes) else 0):
-        for i in range(ufunc.nargs):
-            number = ufunc.types[loop * ufunc.nargs + i]
-            if number > LAST_NUMBER or types_by_number[number] != type_of(dtypes[i]):
-                break
-        else:
-            if ufunc.functions[loop] != NULL:
-                instruction.loop = <UfuncLoop><void*>ufunc.functions[loop]
-                instruction.loop_data = ufunc.data[loop] if ufunc.data != NULL else NULL
-                return 0
+    """NumPy's own inner loop for arguments of these types."""
+    cdef int loop, i
+    cdef const char* numbers
+    for loop in range(ufunc.ntypes if ufunc.nin == len(dtypes) and ufunc.nargs <= 4 else 0):
+        numbers = ufunc.types + loop * ufunc.nargs
+        found = [types_by_number[<int>numbers[i]] if numbers[i] <= LAST_NUMBER else -1
+                 for i in range(ufunc.nargs)]
+        if (found[:ufunc.nin] == [type_of(dtype) for dtype in dtypes] and -1 not in found
+                and found.pop(ufunc.nin + instruction.number) == instruction.type
+                and ufunc.functions[loop] != NULL):
+            instruction.loop = <UfuncLoop><void*>ufunc.functions[loop]
+            instruction.loop_data = ufunc.data[loop] if ufunc.data != NULL else NULL
+            instruction.dropped_size = size_of(found.pop()) if ufunc.nout == 2 else 0
+            instruction.integer_power = ufunc is numpy.power and dtypes[0].kind == "i"
+            return 0
     raise TypeError(f"{ufunc.__name__} has no loop for {', '.join(map(str, dtypes))}")

@@ -81,7 +81,7 @@ cdef int write_output(const Reducer* reducer, States states, const Output* outpu
     cdef char* narrow = patch.data if adjacent else <char*>(buffer + patch.columns)
     cdef Request request
     request.step, request.states, request.columns = PROJECT, states, patch.columns
-    request.projection = Projection(output.statistic, integer, output.skipna, ddof)
+    request.projection = Projection(output.statistic, integer, output.undefined, ddof)
     request.results = <double*>narrow if size == 8 else buffer
     faults = reducer.kernel(&request)
     if integer and size < 8:

@@ -15,7 +15,10 @@ cdef struct Sweep:
     const Tape* tape
     Operands operands
     Layout layout
-    double ddof
+    ArrayObject** scalars
+    double[MAX_OPERANDS] ddof  # for each output
+    unsigned char[MAX_OPERANDS] faults  # likewise
+    int tape_faults
     bint[MAX_OPERANDS] swapped, aligned, in_place  # of each input
     Berth[MAX_SINKS] berths
     Prefetch prefetch
@@ -29,7 +32,7 @@ cdef struct Sweep:
 cdef struct Worker:
     Machine machine
     char* block
-    int faults  # of the results
+    unsigned char[MAX_OPERANDS] faults
     double* results  # room for two rows of a panel
 
 # A block of states starts with a line that says whether it holds any.
@@ -37,12 +40,12 @@ cdef struct BlockHead:
     bint skipped
 
 
-cdef int run_sweep(Sweep* sweep, int* faults, int* tape_faults) except -1:
-    """Needs the tape, the operands, ddof, and the inputs' byte order and alignment."""
+cdef int run_sweep(Sweep* sweep) except -1:
+    """Needs the tape, operands, scalars and ddof, and adds to the faults."""
     cdef Job job = plan_sweep(sweep)
     cdef const Tape* tape = sweep.tape
     cdef Py_ssize_t views = round_up(sizeof(Worker), LINE)
-    cdef Py_ssize_t buffers = views + round_up((tape.registers + 1) * sizeof(View), LINE)
+    cdef Py_ssize_t buffers = views + round_up(tape.nodes * sizeof(View), LINE)
     cdef Py_ssize_t results = buffers + (tape.registers + 1) * sweep.buffer_size
     cdef Py_ssize_t block = results + round_up(16 * sweep.layout.panel_columns, LINE)
     cdef Py_ssize_t slots = 0 if sweep.chunks == 1 else job.slots + 1
@@ -51,20 +54,22 @@ cdef int run_sweep(Sweep* sweep, int* faults, int* tape_faults) except -1:
     sweep.workers = align(memory)
     sweep.slots = sweep.workers + job.workers * sweep.worker_size
     cdef Worker* worker
-    cdef int i
+    cdef int i, j
     for i in range(job.workers):
         worker = worker_of(sweep, i)
         worker.machine.views = <View*>(<char*>worker + views)
         worker.machine.buffers = <char*>worker + buffers
-        worker.machine.buffer_size = sweep.buffer_size
+        worker.machine.buffer_size, worker.machine.spare = sweep.buffer_size, tape.registers
         worker.results, worker.block = <double*>(<char*>worker + results), <char*>worker + block
-        worker.faults = worker.machine.faults = 0
+        worker.machine.faults = 0
+        memset(worker.faults, 0, sizeof(worker.faults))
         worker.machine.lookahead = sweep.prefetch.lookahead
     try:
         run_job(&job)
         for i in range(job.workers):
-            faults[0] |= worker_of(sweep, i).faults
-            tape_faults[0] |= worker_of(sweep, i).machine.faults
+            sweep.tape_faults |= worker_of(sweep, i).machine.faults
+            for j in range(tape.output_count):
+                sweep.faults[j] |= worker_of(sweep, i).faults[j]
     finally:
         PyMem_RawFree(memory)
     return 0
@@ -236,6 +241,7 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
     if steps == 0:
         for i in range(tape.sink_count):
             init_states(tape.sinks[i].reducer, states_in(sweep, block, i), columns)
+        return False
     for step in range(steps):
         machine.rows, machine.columns = rows_at(cursor, layout), columns_at(cursor, layout)
         strip = strip_at(cursor, layout)
@@ -270,10 +276,9 @@ cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addre
         number = instruction.number
         if instruction.operation == LOAD:
             patch = patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
-            load_tile(machine, instruction.out, instruction.type, &patch, sweep.in_place[number],
-                      sweep.swapped[number])
+            load_tile(machine, instruction, &patch, sweep.in_place[number], sweep.swapped[number])
         elif instruction.operation == SINK:
-            request.tile = tile_for(machine, instruction, &tape.sinks[number], tape.registers)
+            request.tile = tile_for(machine, instruction, &tape.sinks[number])
             request.tile.index = addresses[position]
             request.tile.index_step = sweep.layout.rows.strides[position]
             request.states = states_in(sweep, block, number)
@@ -282,7 +287,8 @@ cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addre
             reduce_folded(tape.sinks[number].reducer, &request, sweep.berths[number].fold)
             clean = False
         elif instruction.operation == SCALAR:
-            machine.views[instruction.out] = View(<char*>addresses[number], 0, 0, instruction.type)
+            machine.views[instruction.node] = View(array_data(sweep.scalars[number]), 0, 0,
+                                                   instruction.type)
         elif instruction.operation == PART:
             take_part(machine, instruction)
         elif instruction.operation == STORE:
@@ -330,6 +336,6 @@ cdef void write_results(const Sweep* sweep, Worker* worker, char* block,
         output = &tape.outputs[i]
         if output.sink >= 0:
             patch = patch_of(&sweep.layout, addresses, tape.inputs + i, 1, columns)
-            worker.faults |= write_output(tape.sinks[output.sink].reducer,
-                                          states_in(sweep, block, output.sink), output,
-                                          sweep.ddof, &patch, worker.results)
+            worker.faults[i] |= write_output(tape.sinks[output.sink].reducer,
+                                             states_in(sweep, block, output.sink), output,
+                                             sweep.ddof[i], &patch, worker.results)

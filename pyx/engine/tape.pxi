@@ -4,15 +4,22 @@
 cdef enum Operation:
     LOAD, SCALAR, CAST, CALL, SELECT, PART, SINK, STORE
 
+# Names the value that an instruction makes, as in ndreduce.graph.
+ctypedef int32_t NodeId
+cdef enum:
+    NO_NODE = -1
+
 cdef struct Instruction:
     Operation operation
     Type type  # of the value that it makes, reduces or stores
-    int out  # a register
-    int arity
-    int[3] arguments  # registers
-    int number  # of the operand, the sink, or the part of a complex number
+    NodeId node
+    NodeId[3] arguments  # NO_NODE for those that it lacks
+    int register
+    int number  # of the operand, scalar or sink, the part of a complex value, or a ufunc's result
     UfuncLoop loop
     void* loop_data
+    int dropped_size  # of the other result of a ufunc that has two; else 0
+    bint integer_power
 
 # A reducer at the end of a tape.
 cdef struct Sink:
@@ -26,7 +33,7 @@ cdef struct Output:
     int sink  # -1 for STORE
     int field  # -1 for a statistic
     int statistic
-    bint skipna
+    Undefined undefined
     Type type
 
 cdef enum:
@@ -34,13 +41,13 @@ cdef enum:
 
 cdef struct Tape:
     Instruction* instructions
-    int length, registers, inputs, sink_count, output_count
+    int length, nodes, registers, inputs, sink_count, output_count
     Type[MAX_OPERANDS] input_types
     Sink[MAX_SINKS] sinks
     Output[MAX_OPERANDS] outputs
     int widest  # bytes in the widest type
 
-# The value of a register: in its own buffer, or still in the input.
+# A value: in a register's buffer, or still in the input.
 cdef struct View:
     char* data
     Py_ssize_t stride
@@ -49,8 +56,9 @@ cdef struct View:
 
 # One worker's registers, and the size of the tile that is in them.
 cdef struct Machine:
-    View* views
-    char* buffers  # one more than there are registers
+    View* views  # by NodeId
+    char* buffers  # one for each register, and a spare
+    int spare
     Py_ssize_t buffer_size
     Py_ssize_t rows, columns
     Lookahead lookahead
@@ -68,10 +76,10 @@ cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogi
     return view.stride == machine.columns * view.step
 
 
-cdef void load_tile(Machine* machine, int register, Type type, const Patch* patch, bint in_place,
-                    bint swapped) noexcept nogil:
-    cdef View view = fresh_view(machine, register, type)
-    cdef int parts = 2 if type >= COMPLEX64 else 1
+cdef void load_tile(Machine* machine, const Instruction* instruction, const Patch* patch,
+                    bint in_place, bint swapped) noexcept nogil:
+    cdef View view = fresh_view(machine, instruction.register, instruction.type)
+    cdef int parts = 2 if view.type >= COMPLEX64 else 1
     if in_place:
         view.data = patch.data
         if patch.rows > 1:
@@ -80,7 +88,7 @@ cdef void load_tile(Machine* machine, int register, Type type, const Patch* patc
         target.gather(view.data, patch, view.step, &machine.lookahead)
         if swapped:
             target.swap(view.data, patch.rows * patch.columns * parts, view.step // parts)
-    machine.views[register] = view
+    machine.views[instruction.node] = view
 
 
 cdef void compute(Machine* machine, const Instruction* instruction) noexcept nogil:
@@ -90,31 +98,48 @@ cdef void compute(Machine* machine, const Instruction* instruction) noexcept nog
     cdef cnp.npy_intp[4] steps
     cdef cnp.npy_intp count = machine.columns
     cdef Py_ssize_t rows = machine.rows, row
-    cdef int arity = instruction.arity, i
+    cdef int arity = 0, operands, i
     cdef bint flat = True
-    for i in range(arity):
-        views[i] = machine.views[instruction.arguments[i]]
-        flat &= is_flat(machine, &views[i])
-    views[arity] = fresh_view(machine, instruction.out, instruction.type)
+    while arity < 3 and instruction.arguments[arity] != NO_NODE:
+        views[arity] = machine.views[instruction.arguments[arity]]
+        flat &= is_flat(machine, &views[arity])
+        arity += 1
+    cdef View result = fresh_view(machine, instruction.register, instruction.type)
+    views[arity], operands = result, arity + 1
+    if instruction.dropped_size:
+        views[arity + 1], operands = result, arity + 2
+        views[arity + 1 - instruction.number] = View(
+            fresh_view(machine, machine.spare, BOOL).data, 0, instruction.dropped_size, BOOL)
     if flat:
         count, rows = count * rows, 1
     for row in range(rows):
-        for i in range(arity + 1):
+        for i in range(operands):
             at[i], steps[i] = views[i].data + row * views[i].stride, views[i].step
-        if instruction.operation == CALL:
+        if unlikely(instruction.integer_power) and any_negative(at[1], views[1], count):
+            machine.faults |= NEGATIVE_POWER  # NumPy's loop would raise, on any thread
+        elif instruction.operation == CALL:
             instruction.loop(at, &count, steps, instruction.loop_data)
         elif instruction.operation == CAST:
             target.cast(at[1], instruction.type, at[0], views[0].type, count)
         else:
             target.choose(at[3], at[0], at[1], at[2], count, views[3].step)
-    machine.views[instruction.out] = views[arity]
+    machine.views[instruction.node] = result
+
+
+cdef bint any_negative(const char* integers, View view, Py_ssize_t count) noexcept nogil:
+    cdef const char* top = integers + (size_of(view.type) - 1 if PY_LITTLE_ENDIAN else 0)
+    cdef Py_ssize_t i
+    cdef int bits = 0
+    for i in range(count if view.step else 1):
+        bits |= top[i * view.step]
+    return bits & 0x80 != 0
 
 
 cdef void take_part(Machine* machine, const Instruction* instruction) noexcept nogil:
     cdef const View* view = &machine.views[instruction.arguments[0]]
     cdef Patch patch = Patch(view.data + instruction.number * size_of(instruction.type),
                              machine.rows, machine.columns, view.stride, view.step)
-    load_tile(machine, instruction.out, instruction.type, &patch, False, False)
+    load_tile(machine, instruction, &patch, False, False)
 
 
 cdef void store_tile(const Machine* machine, const View* view, Patch patch) noexcept nogil:
@@ -130,19 +155,20 @@ cdef void store_tile(const Machine* machine, const View* view, Patch patch) noex
         patch.data += patch.row_stride
 
 
-cdef Tile tile_for(Machine* machine, const Instruction* instruction, const Sink* sink,
-                   int spare) noexcept nogil:
+cdef Tile tile_for(Machine* machine, const Instruction* instruction,
+                   const Sink* sink) noexcept nogil:
     """What a SINK instruction hands to its reducer, widened if the reducer wants floats."""
     cdef const View* view = &machine.views[instruction.arguments[0]]
     cdef Instruction widen
     if view.type != sink.type:
         widen = instruction[0]
-        widen.operation, widen.type, widen.out, widen.arity = CAST, sink.type, spare, 1
+        widen.operation, widen.type, widen.register = CAST, sink.type, machine.spare
+        widen.arguments[1] = NO_NODE
         compute(machine, &widen)
-        view = &machine.views[spare]
+        view = &machine.views[widen.node]
     cdef Tile tile = Tile(view.data, view.stride, machine.rows, machine.columns, sink.type,
                           sink.skipna, NULL, 0, 0, 0)
-    if instruction.arity == 2:
+    if instruction.arguments[1] != NO_NODE:
         view = &machine.views[instruction.arguments[1]]
         tile.where, tile.where_stride = <unsigned char*>view.data, view.stride
     return tile

@@ -4,6 +4,9 @@ ctypedef void (*UfuncLoop)(char** args, const cnp.npy_intp* count, const cnp.npy
 cdef extern from *:
     enum:
         LAST_NUMBER "NPY_HALF"  # of the types that have kernels
+        PY_LITTLE_ENDIAN
+    ctypedef struct ArrayObject "PyArrayObject"
+    char* array_data "PyArray_BYTES"(ArrayObject* array) nogil
     int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
 
 cdef const Target* target = NULL

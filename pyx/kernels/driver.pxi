@@ -255,8 +255,9 @@ cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t colum
 cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t columns, Form form,
                                 bint gaps, Lookahead* ahead) noexcept nogil:
     cdef Py_ssize_t done = 0
-    cdef Source source = Source(form, gaps, True, steps.fields, NULL, block.tile.stride, 0, splat(1),
-                                block.weight, splat(0), block.tile.index_step)
+    cdef bint wide = form == STAGED and (block.tile.type == INT64 or block.tile.type == UINT64)
+    cdef Source source = Source(form, gaps, True, steps.fields, wide, NULL, block.tile.stride, 0,
+                                splat(1), block.weight, splat(0), block.tile.index_step)
     if block.first:
         done = min(block.tile.rows, BLOCK_ROWS)
         reduce_rows(steps, block, source, 0, done, columns, ahead)

@@ -48,6 +48,10 @@ cdef inline Pair negated(Pair x) noexcept nogil:
     return Pair(-x.high, -x.low)
 
 
+cdef inline vec difference(Pair a, Pair b) noexcept nogil:
+    return (a.high - b.high) + (a.low - b.low)
+
+
 cdef inline vec rounded(Pair x) noexcept nogil:
     return x.high + x.low
 

@@ -15,6 +15,7 @@ cdef struct Source:
     bint gaps  # some values may be absent
     bint first  # the state is as `init` left it
     int fields  # of the state that are in use
+    bint wide  # 64-bit integers, which alone have low parts
     const char* data
     Py_ssize_t stride
     Py_ssize_t rows
@@ -66,35 +67,35 @@ cdef inline Powers add_powers(Powers a, Powers b) noexcept nogil:
 
 
 cdef inline Powers powers_of_1(const Source* source, const char** row,
-                               const vec* pivot) noexcept nogil:
+                               const Pair* pivot) noexcept nogil:
     """About zero, if the pivot is NULL."""
     cdef Value value = fetch(source, row)
-    cdef vec d = value.high if pivot == NULL else minus(value.high, pivot[0])
+    cdef vec d = value.high if pivot == NULL else minus(value.high, pivot.high)
     if source.form == STAGED:
-        d += value.low
+        d += value.low if pivot == NULL else value.low - pivot.low
     d = if_present(source, value, d)
     return Powers(if_present(source, value, splat(1)), d, d * d, d * d * d, (d * d) * (d * d))
 
 
 cdef inline Powers powers_of_2(const Source* source, const char** row,
-                               const vec* pivot) noexcept nogil:
+                               const Pair* pivot) noexcept nogil:
     cdef Powers half = powers_of_1(source, row, pivot)
     return add_powers(half, powers_of_1(source, row, pivot))
 
 
 cdef inline Powers powers_of_4(const Source* source, const char** row,
-                               const vec* pivot) noexcept nogil:
+                               const Pair* pivot) noexcept nogil:
     cdef Powers half = powers_of_2(source, row, pivot)
     return add_powers(half, powers_of_2(source, row, pivot))
 
 
 cdef inline Powers powers_of_8(const Source* source, const char** row,
-                               const vec* pivot) noexcept nogil:
+                               const Pair* pivot) noexcept nogil:
     cdef Powers half = powers_of_4(source, row, pivot)
     return add_powers(half, powers_of_4(source, row, pivot))
 
 
-cdef inline Powers powers(const Source* source, const vec* pivot) noexcept nogil:
+cdef inline Powers powers(const Source* source, const Pair* pivot) noexcept nogil:
     """Of all the rows, summed in trees of eight."""
     cdef vec zero = splat(0)
     cdef Powers total = Powers(zero, zero, zero, zero, zero)

@@ -7,14 +7,14 @@
 cdef struct Moments:
     vec count
     vec scale  # a power of two on the values, other than 1 only if they are huge or tiny
-    vec pivot
+    Pair pivot  # has a low part only among integers that are too large for a double
     Pair first
     Pair second  # infinite after an infinity, and NaN after a NaN
     vec third, fourth
 
 cdef enum:
-    VARIANCE_FIELDS = 7
-    SHAPE_FIELDS = 9
+    VARIANCE_FIELDS = 8
+    SHAPE_FIELDS = 10
 
 cdef enum:
     VAR, STD, MOMENTS_COUNT, MEAN_SQUARE, ROOT_MEAN_SQUARE, SKEW, KURTOSIS
@@ -22,10 +22,10 @@ cdef enum:
 
 cdef inline void moments_init(Moments* s) noexcept nogil:
     cdef vec zero = splat(0)
-    s[0] = moments_from(Powers(zero, zero, zero, zero, zero), zero, splat(1))
+    s[0] = moments_from(Powers(zero, zero, zero, zero, zero), single(zero), splat(1))
 
 
-cdef inline Moments moments_from(Powers rows, vec pivot, vec scale) noexcept nogil:
+cdef inline Moments moments_from(Powers rows, Pair pivot, vec scale) noexcept nogil:
     cdef Moments s
     s.count, s.scale, s.pivot = rows.count, scale, pivot
     s.first, s.second = single(rows.first), single(rows.second)
@@ -64,12 +64,31 @@ cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
 cdef inline Moments moments_of(const Source* source) noexcept nogil:
     """Two passes: one for a pivot, and one about it."""
     cdef Powers rows = powers(source, NULL)
-    cdef vec pivot = rows.first * (1 / larger(rows.count, splat(1)))
+    cdef vec share = 1 / larger(rows.count, splat(1))
+    cdef Pair pivot = single(rows.first * share), better
+    cdef mask coarse = moments_is_coarse(pivot.high)
+    if unlikely(source.wide and any_lane(coarse)):
+        better = moments_pivot(pivot, powers(source, &pivot).first * share, True)
+        blend(&pivot, coarse, &better, 2)
     return moments_from(powers(source, &pivot), pivot, source.scale)
 
 
+cdef inline mask moments_is_coarse(vec x) noexcept nogil:
+    """Whether this is where 64-bit integers lie closer together than doubles do."""
+    return at_most(power_of_two(53), absolute(x)) & less(absolute(x), power_of_two(65))
+
+
+cdef inline Pair moments_pivot(Pair base, vec offset, bint wide) noexcept nogil:
+    """The value nearest to base + offset, so that close values stay an exact distance from it."""
+    cdef Pair pivot = plus(single(base.high), base.low + offset)
+    cdef vec units = 1.5 * power_of_two(52)
+    if not wide:
+        return single(pivot.high)
+    return Pair(pivot.high, keep(moments_is_coarse(pivot.high), (pivot.low + units) - units))
+
+
 cdef inline vec moments_size(const Moments* s) noexcept nogil:
-    return s.second.high + s.pivot * s.pivot
+    return s.second.high + s.pivot.high * s.pivot.high
 
 
 cdef inline mask moments_out_of_range(const Moments* s, const Source* source) noexcept nogil:
@@ -105,19 +124,23 @@ cdef void moments_redo(Moments* s, Source* source, mask lanes) noexcept nogil:
     cdef mask doubt = lanes & moments_out_of_range(&rows, source)
     if any_lane(doubt):
         moments_rescue(&rows, source, doubt)
-    moments_combine(&total, &rows)
+    moments_join(&total, &rows, source.wide)
     blend(&total, is_zero(s.count), &rows, SHAPE_FIELDS)
     blend(s, lanes, &total, SHAPE_FIELDS)
 
 
 cdef inline void moments_combine(Moments* s, const Moments* other) noexcept nogil:
+    moments_join(s, other, True)
+
+
+cdef inline void moments_join(Moments* s, const Moments* other, bint wide) noexcept nogil:
     """Move both to their common mean, and add (Chan, Golub and LeVeque; Pébay)."""
     cdef Moments b = other[0]
     if unlikely(any_lane(differ(s.scale, b.scale))):
         moments_match_scales(s, &b)
-    s.pivot = select(is_zero(s.count), b.pivot, s.pivot)
-    cdef vec offset = (s.first.high + b.first.high) + b.count * (b.pivot - s.pivot)
-    cdef vec pivot = s.pivot + offset / larger(s.count + b.count, splat(1))
+    blend(&s.pivot, is_zero(s.count), &b.pivot, 2)
+    cdef vec offset = (s.first.high + b.first.high) + b.count * difference(b.pivot, s.pivot)
+    cdef Pair pivot = moments_pivot(s.pivot, offset / larger(s.count + b.count, splat(1)), wide)
     moments_move(s, pivot)
     moments_move(&b, pivot)
     s.count += b.count
@@ -127,10 +150,10 @@ cdef inline void moments_combine(Moments* s, const Moments* other) noexcept nogi
     s.fourth += b.fourth
 
 
-cdef inline void moments_move(Moments* s, vec pivot) noexcept nogil:
+cdef inline void moments_move(Moments* s, Pair pivot) noexcept nogil:
     """Expand the sums of (d + shift)**k."""
-    cdef vec shift = s.pivot - pivot, first = rounded(s.first), second = rounded(s.second)
-    cdef vec moved = s.count * shift
+    cdef vec shift = difference(s.pivot, pivot), moved = s.count * shift
+    cdef vec first = rounded(s.first), second = rounded(s.second)
     s.fourth += shift * (4 * s.third + shift * (6 * second + shift * (4 * first + moved)))
     s.third += shift * (3 * second + shift * (3 * first + moved))
     s.second = plus_smaller(s.second, shift * (2 * first + moved))
@@ -150,7 +173,7 @@ cdef inline void moments_match_scales(Moments* a, Moments* b) noexcept nogil:
 cdef inline void moments_rescale(Moments* s, vec scale) noexcept nogil:
     cdef vec factor = scale / s.scale
     s.scale = scale
-    s.pivot *= factor
+    s.pivot = times(s.pivot, factor)
     s.first = times(s.first, factor)
     s.second = times(times(s.second, factor), factor)
     s.third = s.third * factor * factor * factor
@@ -159,25 +182,13 @@ cdef inline void moments_rescale(Moments* s, vec scale) noexcept nogil:
 
 cdef inline vec moments_spread(const Moments* s) noexcept nogil:
     """The count times the sum of squares about the mean."""
-    cdef vec first = rounded(s.first), square = first * first
-    cdef vec whole = s.count * rounded(s.second)
-    # No double is near enough to the mean of close integers above 2**53 to serve as a pivot.
-    # Their sums are exact, and so the products can be.
-    cdef mask cancels = less(whole, 2 * square)
-    if unlikely(any_lane(cancels)):
-        return select(cancels, moments_exact_spread(s), whole - square)
-    return whole - square
-
-
-cdef inline vec moments_exact_spread(const Moments* s) noexcept nogil:
-    cdef vec first = rounded(s.first), square = first * first, whole = s.count * s.second.high
-    cdef vec rest = product_error(s.count, s.second.high, whole) + s.count * s.second.low
-    return larger(splat(0), (whole - square) + (rest - product_error(first, first, square)))
+    cdef vec first = rounded(s.first)
+    return s.count * rounded(s.second) - first * first
 
 
 cdef inline Pair moments_project(const Moments* s, const Projection* how,
                                  mask* faults) noexcept nogil:
-    cdef vec freedom = larger(splat(0), s.count - how.ddof), spread, result
+    cdef vec freedom = larger(splat(0), s.count - how.ddof), pivot = s.pivot.high, spread, result
     cdef bint root = how.statistic == STD or how.statistic == ROOT_MEAN_SQUARE
     cdef mask bound, finite
     if how.statistic <= STD:
@@ -186,7 +197,7 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
     elif how.statistic == MOMENTS_COUNT:
         return single(s.count)
     elif how.statistic <= ROOT_MEAN_SQUARE:
-        spread = rounded(s.second) + s.pivot * (2 * rounded(s.first) + s.count * s.pivot)
+        spread = rounded(s.second) + pivot * (2 * rounded(s.first) + s.count * pivot)
         result = spread / freedom
     else:
         return single(moments_shape(s, how.statistic))
@@ -202,20 +213,22 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
         report(faults, NO_FREEDOM, bound)
         report(faults, INVALID, equal(s.second.high, splat(INFINITY)) & is_nan(result))
         report(faults, OVERFLOW, finite & ~bound & equal(result, splat(INFINITY)))
-        if how.skipna:
+        if how.undefined == GIVES_NAN:
             return single(select(bound, splat(NAN), result))
         report(faults, DIVIDE, finite & bound & equal(result, splat(INFINITY)))
-        report(faults, INVALID, bound & is_zero(spread))
         if how.statistic <= STD:  # of the mean
             report(faults, INVALID, is_zero(s.count))
+        if how.undefined == PART_OF_A_SUM:
+            return single(select(bound & is_zero(spread), splat(-0.0), result))
+        report(faults, INVALID, bound & is_zero(spread))
     return single(result)
 
 
 cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
     """Biased skewness, or biased excess kurtosis."""
     cdef Moments central = s[0]
-    central.pivot = splat(0)
-    moments_move(&central, rounded(s.first) / s.count)
+    central.pivot = single(splat(0))
+    moments_move(&central, single(rounded(s.first) / s.count))
     cdef vec variance = moments_spread(s) / (s.count * s.count)
     variance = select(is_zero(variance) | ~is_finite(s.second.high), splat(NAN), variance)
     if statistic == SKEW:
@@ -238,8 +251,8 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
 
 
 register("variance", variance_kernel, VARIANCE_FIELDS, 0,
-         "count scale pivot first first_low second second_low",
+         "count scale pivot pivot_low first first_low second second_low",
          "var std count mean_square root_mean_square")
 register("shape", shape_kernel, SHAPE_FIELDS, 0,
-         "count scale pivot first first_low second second_low third fourth",
+         "count scale pivot pivot_low first first_low second second_low third fourth",
          "var std count mean_square root_mean_square skew kurtosis")

@@ -1,0 +1,177 @@
+"""The decorator: signatures, the cache of plans, and the structure of results."""
+
+import functools
+import inspect
+import itertools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from . import _average, _engine, _nanreductions, _reductions
+from ._arguments import as_array
+from ._fallback import NoKernel, call_unfused
+from ._runner import Runner, SweepStage
+from .graph.explain import Plan
+from .graph.host import Unplanned
+from .graph.passes import run_passes
+from .graph.tracing import NUMBERS, Trace, Tracer
+
+CACHED_SIGNATURES = 128
+
+REDUCTIONS = {
+    name: function
+    for module in (_reductions, _nanreductions)
+    for name, function in vars(module).items()
+    if getattr(function, "__module__", None) == module.__name__
+} | {"average": _average.average}
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Rebuild = Callable[[Iterator[Any]], Any]  # puts the values of the outputs into their containers
+
+
+def fuse(function: Callable[Arguments, Result]) -> "Fused[Arguments, Result]":
+    """Run a function of NumPy expressions and reductions with no full-size temporary.
+
+    The function is traced once for each combination of shapes and dtypes. Arrays and numbers
+    that it is given are read at each call; what it captures is frozen. `explain(*args)` on the
+    result returns the plan.
+
+    >>> @nr.fuse
+    ... def rmse(a, b):
+    ...     return np.sqrt(((a - b) ** 2).mean())
+    >>> rmse(np.array([4.0, 1.0]), np.array([1.0, 4.0]))
+    np.float64(3.0)
+    """
+    if not callable(function):
+        raise TypeError(f"fuse takes a function, not {type(function).__name__}")
+    return Fused(function)
+
+
+class Fused(Generic[Arguments, Result]):
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        functools.update_wrapper(self, function, updated=())
+        self._function = function
+        self._name = getattr(function, "__name__", type(function).__name__)
+        self._plans: dict[object, tuple[Runner, Rebuild]] = {}
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<fused function {self._name}>"
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """By name if the decorator took over the function's name, and else by the function."""
+        found: Any = inspect.getmodule(self._function)
+        name = getattr(self._function, "__qualname__", "")
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        return (
+            name if found is self and self.__module__ != "__main__" else (fuse, (self._function,))
+        )
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            signature, inputs = read_arguments((*args, *kwargs.values()))
+            key = (*signature, *kwargs)
+            runner, rebuild = self._plans.get(key) or self._remember(key, args, kwargs)
+            return rebuild(iter(runner.run(inputs)))  # type: ignore[no-any-return]
+        except Nested:
+            reason = None
+        except (NoKernel, Unplanned) as error:
+            reason = error.with_traceback(None)
+        call = functools.partial(self._function, *args, **kwargs)
+        return call() if reason is None else call_unfused(self._name, reason, call)
+
+    def explain(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Plan:
+        """The plan for arguments like these, without running it. Print it, or draw `to_dot()`."""
+        try:
+            history, _ = self._plan(args, kwargs)
+        except (NoKernel, Unplanned) as reason:
+            raise TypeError(f"{self._name} runs unfused on these arguments: {reason}") from None
+        stages = Runner(self._name, [*history.values()][-1]).stages
+        scratch = [stage.program.scratch for stage in stages if isinstance(stage, SweepStage)]
+        return Plan(self._name, history, scratch)
+
+    def _remember(self, key: object, args: Any, kwargs: Any) -> tuple[Runner, Rebuild]:
+        history, rebuild = self._plan(args, kwargs)
+        plan = Runner(self._name, [*history.values()][-1]), rebuild
+        with self._lock:
+            if len(self._plans) >= CACHED_SIGNATURES:
+                del self._plans[next(iter(self._plans))]
+            self._plans[key] = plan
+        return plan
+
+    def _plan(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[dict[str, Any], Rebuild]:
+        trace = Trace(REDUCTIONS)
+
+        def traced(name: str, argument: Any) -> Any:
+            _, inputs = read_arguments([argument])
+            return trace.leaf("input", inputs[0], name) if inputs else argument
+
+        positional = [*map(traced, parameter_names(self._function), args)]
+        named = {name: traced(name, argument) for name, argument in kwargs.items()}
+        try:
+            rebuild = take_apart(trace, self._function(*positional, **named))
+        finally:
+            trace.open = False
+        return run_passes(trace.graph, verify=_engine.BUILD["mode"] == "debug"), rebuild
+
+
+class Nested(Exception):
+    """A fused function was called by one that is being traced, and becomes part of it."""
+
+
+def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Any]]:
+    """What a plan depends on, and the values that it reads."""
+    signature: list[object] = []
+    inputs = []
+    for argument in arguments:
+        if type(argument) in NUMBERS:
+            signature.append(type(argument))
+            inputs.append(argument)
+        elif type(argument) is not np.ndarray and is_fixed(argument):
+            signature.append(("fixed", argument, repr(argument) if type(argument) is tuple else ""))
+        elif isinstance(argument, Tracer):
+            raise Nested
+        else:
+            array = as_array(argument)
+            if type(array) is not np.ndarray:
+                raise NoKernel("a Dask array has its own behaviour")
+            signature.append((array.dtype.char, array.shape))
+            inputs.append(array if array.ndim else array[()])
+    return signature, inputs
+
+
+def is_fixed(argument: Any) -> bool:
+    """Options, such as axes and dtypes, are part of the signature."""
+    if type(argument) is tuple:
+        return all(isinstance(item, int | np.integer) or is_fixed(item) for item in argument)
+    return argument is None or isinstance(argument, str | np.dtype) or callable(argument)
+
+
+def parameter_names(function: Callable[..., Any]) -> Iterator[str]:
+    try:
+        parameters = [*inspect.signature(function).parameters.values()]
+    except (TypeError, ValueError):
+        parameters = []
+    names = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    return itertools.chain(names, (f"argument {i}" for i in itertools.count(len(names))))
+
+
+def take_apart(trace: Trace, result: Any) -> Rebuild:
+    """Make an output of each array in the result."""
+    if isinstance(result, Tracer | np.ndarray):
+        trace.graph.outputs.append(trace.lift(result)._node)
+        return next
+    if isinstance(result, dict):
+        items = {key: take_apart(trace, value) for key, value in result.items()}
+        return lambda values: {key: rebuild(values) for key, rebuild in items.items()}
+    if isinstance(result, tuple | list):
+        parts = [take_apart(trace, item) for item in result]
+        kind = getattr(type(result), "_make", type(result))
+        return lambda values: kind([rebuild(values) for rebuild in parts])
+    if result is None or isinstance(result, (*NUMBERS, str, np.generic, np.dtype)):
+        return lambda _: result
+    raise TypeError(f"a fused function cannot return a {type(result).__name__}")

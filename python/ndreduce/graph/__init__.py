@@ -1,0 +1,10 @@
+"""The planner behind `fuse`. It is private, and imports nothing compiled.
+
+nodes.py     the graph
+tracing.py   stand-ins for arrays, which record a function into a graph
+host.py      what a node means, in NumPy
+passes.py    the pass manager, and the passes that rewrite the graph
+schedule.py  the passes that cut it into sweeps and write their tapes
+drawing.py   Graphviz
+explain.py   the plan as users see it
+"""
