@@ -12,13 +12,14 @@ import numpy as np
 from . import _average, _engine, _nanreductions, _reductions
 from ._arguments import as_array
 from ._fallback import NoKernel, call_unfused
-from ._runner import Runner, SweepStage
+from ._runner import Runner, program_of
 from .graph.explain import Plan
 from .graph.host import Unplanned
 from .graph.passes import run_passes
 from .graph.tracing import NUMBERS, Trace, Tracer
 
 CACHED_SIGNATURES = 128
+COMMON_DTYPES = frozenset(map(np.dtype, "?bBhHiIlLefdFD"))  # their arrays need no closer look
 
 REDUCTIONS = {
     name: function
@@ -73,7 +74,7 @@ class Fused(Generic[Arguments, Result]):
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
-            signature, inputs = read_arguments((*args, *kwargs.values()))
+            signature, inputs = read_arguments((*args, *kwargs.values()) if kwargs else args)
             key = (*signature, *kwargs)
             runner, rebuild = self._plans.get(key) or self._remember(key, args, kwargs)
             return rebuild(iter(runner.run(inputs)))  # type: ignore[no-any-return]
@@ -90,8 +91,8 @@ class Fused(Generic[Arguments, Result]):
             history, _ = self._plan(args, kwargs)
         except (NoKernel, Unplanned) as reason:
             raise TypeError(f"{self._name} runs unfused on these arguments: {reason}") from None
-        stages = Runner(self._name, [*history.values()][-1]).stages
-        scratch = [stage.program.scratch for stage in stages if isinstance(stage, SweepStage)]
+        final = [*history.values()][-1]
+        scratch = [program_of(final.graph, sweep).scratch for sweep in final.sweeps]
         return Plan(self._name, history, scratch)
 
     def _remember(self, key: object, args: Any, kwargs: Any) -> tuple[Runner, Rebuild]:
@@ -128,7 +129,10 @@ def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Any]]:
     signature: list[object] = []
     inputs = []
     for argument in arguments:
-        if type(argument) in NUMBERS:
+        if type(argument) is np.ndarray and argument.ndim and argument.dtype in COMMON_DTYPES:
+            signature.append((argument.dtype.char, argument.shape))
+            inputs.append(argument)
+        elif type(argument) in NUMBERS:
             signature.append(type(argument))
             inputs.append(argument)
         elif type(argument) is not np.ndarray and is_fixed(argument):
@@ -171,6 +175,9 @@ def take_apart(trace: Trace, result: Any) -> Rebuild:
     if isinstance(result, tuple | list):
         parts = [take_apart(trace, item) for item in result]
         kind = getattr(type(result), "_make", type(result))
+        if kind is tuple and all(part is next for part in parts):
+            count = len(parts)
+            return lambda values: tuple(itertools.islice(values, count))
         return lambda values: kind([rebuild(values) for rebuild in parts])
     if result is None or isinstance(result, (*NUMBERS, str, np.generic, np.dtype)):
         return lambda _: result

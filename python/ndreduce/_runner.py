@@ -1,6 +1,7 @@
 """Runs what the planner made: sweeps on the engine, and the small steps between them in NumPy."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,67 +18,94 @@ class Runner:
     def __init__(self, name: str, compilation: Compilation) -> None:
         graph = compilation.graph
         self.inputs = [number for number, node in graph if node.operation == "input"]
-        self.constants = [
-            node.detail if node.operation == "constant" else None for _, node in graph
-        ]
+        self.constants: list[Any] = [None] * len(graph)
+        for number, node in graph:
+            if node.operation == "constant":  # the engine takes arrays, so convert them once
+                keep = type(node.dtype) is type or number in graph.outputs
+                self.constants[number] = node.detail if keep else np.asarray(node.detail)
         self.stages = [
-            SweepStage(name, graph, stage) if isinstance(stage, Sweep) else host_stage(graph, stage)
+            sweep_stage(name, graph, stage)
+            if isinstance(stage, Sweep)
+            else host_stage(graph, stage)
             for stage in compilation.stages
         ]
-        # Callers may change a result, so it must not be an argument, a constant or another result.
-        self.outputs = [
-            (output, is_borrowed(graph, output) or output in graph.outputs[:place])
-            for place, output in enumerate(graph.outputs)
-        ]
+        self.outputs = getter(graph.outputs)
+        self.borrowed = borrowed(compilation)
 
     def run(self, arguments: Sequence[Any]) -> list[Any]:
         values = self.constants.copy()
-        for number, argument in zip(self.inputs, arguments, strict=True):
-            values[number] = argument
+        for place, number in enumerate(self.inputs):
+            values[number] = arguments[place]
         for stage in self.stages:
             stage(values)
-        return [own(values[output]) if copy else values[output] for output, copy in self.outputs]
+        results = [*self.outputs(values)]
+        for place in self.borrowed:
+            if isinstance(results[place], np.ndarray):
+                results[place] = np.array(results[place])
+        return results
 
 
-def is_borrowed(graph: Graph, output: NodeId) -> bool:
-    return graph[output].operation in ("input", "constant", "part")
+def getter(numbers: Sequence[NodeId]) -> Callable[[list[Any]], Sequence[Any]]:
+    """As itemgetter, but it gives a sequence however few the numbers are."""
+    if len(numbers) > 1:
+        return itemgetter(*numbers)
+    return itemgetter(slice(numbers[0], numbers[0] + 1) if numbers else slice(0))
 
 
-def own(value: Any) -> Any:
-    return np.array(value) if isinstance(value, np.ndarray) else value
+def borrowed(compilation: Compilation) -> list[int]:
+    """The results to copy: callers may change one, so it must not share memory with anything."""
+    graph = compilation.graph
+    stored = {result for sweep in compilation.sweeps for result in sweep.results}
+    owners: dict[NodeId, NodeId] = {}  # the first statistic that returns each projection
+    places, seen = [], set()
+    for place, output in enumerate(graph.outputs):
+        node = graph[output]
+        shared = node.operation in ("input", "constant", "part") and output not in stored
+        if node.operation == "result":
+            (statistic,) = node.arguments
+            users = {owners.setdefault(each, statistic) for each in graph[statistic].arguments}
+            shared = users != {statistic}
+        if shared or output in seen:
+            places.append(place)
+        seen.add(output)
+    return places
 
 
 def host_stage(graph: Graph, number: NodeId) -> Stage:
-    function, arguments = function_of(graph[number]), graph[number].arguments
+    node = graph[number]
+    function, arguments = function_of(node), getter(node.arguments)
 
     def run(values: list[Any]) -> None:
-        values[number] = function(*[values[argument] for argument in arguments])
+        values[number] = function(*arguments(values))
 
     return run
 
 
-class SweepStage:
-    def __init__(self, name: str, graph: Graph, sweep: Sweep) -> None:
-        self.name, self.sweep = name, sweep
-        dtypes = [graph.dtypes[array] for array in sweep.arrays]
-        self.program = _engine.Program(dtypes, sweep.steps, sweep.registers)
-        results = [graph[result] for result in sweep.results]
-        self.projected = [node.operation == "project" for node in results]
-        self.ddof = [
-            node.arguments[1] if node.operation == "project" else NO_NODE for node in results
-        ]
+def program_of(graph: Graph, sweep: Sweep) -> _engine.Program:
+    dtypes = [graph.dtypes[array] for array in sweep.arrays]
+    return _engine.Program(dtypes, sweep.steps, sweep.registers)
 
-    def __call__(self, values: list[Any]) -> None:
-        sweep = self.sweep
-        outputs, faults, tape_faults = self.program.run(
-            tuple([np.asarray(values[array]) for array in sweep.arrays]),
-            sweep.axes,
-            False,
-            [0 if option == NO_NODE else values[option] for option in self.ddof],
-            None,
-            tuple([np.asarray(values[scalar]) for scalar in sweep.scalars]),
+
+def sweep_stage(name: str, graph: Graph, sweep: Sweep) -> Stage:
+    program, axes = program_of(graph, sweep), sweep.axes
+    arrays, scalars = getter(sweep.arrays), getter(sweep.scalars)
+    nodes = [graph[result] for result in sweep.results]
+    results = [(i, sweep.results[i], node.operation == "project") for i, node in enumerate(nodes)]
+    options = [node.arguments[1] if node.operation == "project" else NO_NODE for node in nodes]
+    has_ddof = any(option != NO_NODE for option in options)
+    narrow = graph.common_shape(sweep.arrays) != sweep.shape  # as when it only adds up weights
+
+    def run(values: list[Any]) -> None:
+        inputs = tuple(map(np.asarray, arrays(values)))
+        if narrow:
+            inputs = (np.broadcast_to(inputs[0], sweep.shape), *inputs[1:])
+        ddof = [0 if each == NO_NODE else values[each] for each in options] if has_ddof else 0
+        outputs, faults, tape_faults = program.run(
+            inputs, axes, False, ddof, None, tuple(map(np.asarray, scalars(values)))
         )
         if tape_faults:
-            _faults.report_elementwise(self.name, tape_faults)
-        for i, result in enumerate(sweep.results):
-            values[result] = (outputs[i], faults[i]) if self.projected[i] else outputs[i]
+            _faults.report_elementwise(name, tape_faults)
+        for i, result, projected in results:
+            values[result] = (outputs[i], faults[i]) if projected else outputs[i]
+
+    return run

@@ -1,7 +1,8 @@
 """The planner behind `fuse`. It is private, and imports nothing compiled.
 
 nodes.py     the graph
-tracing.py   stand-ins for arrays, which record a function into a graph
+tracer.py    stand-ins for arrays: their operators, methods and NumPy's protocols
+tracing.py   records what is done with them into a graph
 host.py      what a node means, in NumPy
 passes.py    the pass manager, and the passes that rewrite the graph
 schedule.py  the passes that cut it into sweeps and write their tapes

@@ -1,9 +1,15 @@
 """A compilation as Graphviz's DOT."""
 
-from .nodes import Graph, Node, NodeId
-from .schedule import Compilation, Sweep
+from collections.abc import Sequence
 
-COLORS = {"input": "#dbe9f6", "reduce": "#fde3c4", "constant": "#f0f0f0"}
+from .nodes import Graph, Node, NodeId
+from .schedule import Compilation
+
+COLORS = {"input": "#dbe9f6", "reduce": "#fde3c4", "project": "#fef4e6", "constant": "#f0f0f0"}
+ALIASES = {
+    **{"wrapped_sum": "sum", "signed_sum": "sum", "wrapped_product": "prod"},
+    **{"mean_square": "var", "root_mean_square": "std"},
+}
 
 
 def name_of(graph: Graph, node: Node) -> str:
@@ -19,12 +25,15 @@ def name_of(graph: Graph, node: Node) -> str:
         case "part":
             return "imag" if node.detail else "real"
         case "reduce":
-            return f"{node.detail[0]} state, axes {node.detail[2]}"
+            return f"{node.detail[0].replace('_', ' ')} state"
         case "project":
-            return "nan" * bool(graph.details[node.arguments[0]][1]) + str(node.detail[0])
-        case "statistic":
-            tape = node.detail.tape
-            return ", ".join(tape.steps[i].detail[0] for i in tape.results())
+            skipna = graph.details[node.arguments[0]][1]
+            return "nan" * bool(skipna) + ALIASES.get(node.detail[0], str(node.detail[0]))
+        case "view" | "result":
+            return name_of(graph, graph[node.arguments[0]])
+        case "conclude":
+            names = dict.fromkeys(name_of(graph, graph[each]) for each in node.arguments)
+            return f"[{', '.join(names)}]" if len(names) > 1 else next(iter(names))
     return node.operation
 
 
@@ -35,50 +44,60 @@ def quoted(*lines: str) -> str:
     return '"' + "\\n".join(safe) + '"'
 
 
-def box(graph: Graph, number: NodeId, name: str) -> str:
+def stand_ins(graph: Graph) -> dict[NodeId, NodeId]:
+    """The box for each node. One that only hands a value on is drawn as its source."""
+    boxes: dict[NodeId, NodeId] = {}
+    for number, node in graph:
+        hands_on = node.operation in ("view", "result", "conclude") and len(node.arguments) == 1
+        boxes[number] = boxes[node.arguments[0]] if hands_on else number
+    return boxes
+
+
+def box(graph: Graph, number: NodeId, name: str, returned: bool) -> str:
     node = graph[number]
     lines = [name_of(graph, node)]
-    if node.dtype is not None and node.operation != "reduce":
+    if node.operation == "reduce":
+        lines.append(f"axes {node.detail[2]}")
+    elif node.dtype is not None:
         kind = getattr(node.dtype, "__name__", node.dtype)
         lines.append(f"{kind} {node.shape}" if node.shape else str(kind))
-    border = " penwidth=2" if number in graph.outputs else ""
     color = COLORS.get(node.operation, "white")
-    return f'{name} [label={quoted(*lines)} fillcolor="{color}"{border}];'
+    return f'{name} [label={quoted(*lines)} fillcolor="{color}"{" penwidth=2.5" * returned}];'
 
 
 def to_dot(title: str, compilation: Compilation) -> str:
     """A node that several sweeps compute is drawn in each of their clusters."""
     graph = compilation.graph
+    boxes = stand_ins(graph)
+    returned = {boxes[output] for output in graph.outputs}
+    names = {number: f"n{number}" for number in boxes.values()}
+    swept = {node for sweep in compilation.sweeps for node in (*sweep.nodes, *sweep.results)}
+    outside = [number for number in names if number not in swept]
+
+    def draw(numbers: Sequence[NodeId]) -> list[str]:
+        return [box(graph, number, names[number], number in returned) for number in numbers]
+
+    def arrows(numbers: Sequence[NodeId]) -> list[str]:
+        return [f"{names[boxes[i]]} -> {names[n]};" for n in numbers for i in graph[n].sources]
+
     lines = [
         f"digraph {quoted(title)} {{",
-        f'label={quoted(title)} labelloc=t fontname="Helvetica";',
+        f'label={quoted(title)} labelloc=t fontname="Helvetica" ranksep=0.3;',
         'node [shape=box style="rounded,filled" fontname="Helvetica" fontsize=11];',
+        'edge [color="#555555" arrowsize=0.7];',
+        *draw(outside),
     ]
-    tiled = {node for sweep in compilation.sweeps for node in sweep.nodes}
-    outside = [number for number, _ in graph if number not in tiled]
-    lines += [box(graph, number, f"n{number}") for number in outside]
-    names = {number: f"n{number}" for number in outside}
-    edges = []
     large = 0
     for count, sweep in enumerate(compilation.sweeps):
         large += sweep.large
-        names |= {number: f"s{count}n{number}" for number in sweep.nodes}
-        lines += cluster(graph, sweep, count, f"sweep {large}" if sweep.large else "small", names)
-        edges += [
-            f"{names[source]} -> {names[number]};"
-            for number in sweep.nodes
-            for source in graph[number].sources
+        label = f"sweep {large}" if sweep.large else "small sweep"
+        members = sorted({*sweep.nodes, *sweep.results})
+        names |= {number: f"s{count}n{number}" for number in members}
+        lines += [
+            f"subgraph cluster_{count} {{",
+            f'label="{label}" labeljust=l fontsize=12 style="rounded,dashed" color="#888888";',
+            *draw(members),
+            "}",
+            *arrows(members),
         ]
-    edges += [f"{names[source]} -> n{n};" for n in outside for source in graph[n].sources]
-    return "\n".join([*lines, *edges, "}"]) + "\n"
-
-
-def cluster(
-    graph: Graph, sweep: Sweep, count: int, title: str, names: dict[NodeId, str]
-) -> list[str]:
-    return [
-        f"subgraph cluster_{count} {{",
-        f'label={quoted(title)} labeljust=l style="rounded,dashed";',
-        *(box(graph, number, names[number]) for number in sweep.nodes),
-        "}",
-    ]
+    return "\n".join([*lines, *arrows(outside), "}"]) + "\n"

@@ -53,11 +53,13 @@ class Plan:
 def describe_sweep(graph: Graph, sweep: Sweep, scratch: int, earlier: Sequence[Sweep]) -> str:
     read = sum(graph[array].size * graph[array].dtype.itemsize for array in sweep.arrays)
     over = f", reducing axes {sweep.axes}" if sweep.axes else ""
+    states = sum(step.operation == "reduce" for step in sweep.steps)
+    beside = f", and {states} state{'s' * (states != 1)} for each column" * (states > 0)
     lines = [
         f"sweep {len(earlier) + 1}: shape {sweep.shape}{over}",
-        f"  reads    {listed(graph, sweep.arrays)} ({read:,} bytes)",
+        f"  reads    {listed(graph, sorted(sweep.arrays))} ({read:,} bytes)",
         f"  makes    {listed(graph, sweep.results)}",
-        f"  scratch  {scratch:,} bytes of tiles for each thread",
+        f"  scratch  {scratch:,} bytes of tiles for each thread{beside}",
     ]
     if earlier:
         lines.append(f"  because  {reason(graph, sweep, earlier)}")

@@ -49,7 +49,7 @@ def cast(dtype: DType, value: Any) -> Any:
         return value.astype(dtype)
     try:
         return np.array(value, dtype)[()]
-    except OverflowError:  # an error in arithmetic, but not in comparisons and clip
+    except OverflowError:  # an error in arithmetic, but not in numpy.where
         raise Unplanned(f"{value} is out of bounds for {dtype}") from None
 
 

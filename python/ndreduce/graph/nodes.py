@@ -18,6 +18,8 @@ An argument with a question mark may be NO_NODE.
 import math
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain
 from typing import Any, NamedTuple, NewType
 
 from .._tape import Tape
@@ -61,51 +63,68 @@ class Node(NamedTuple):
         return [argument for argument in self.arguments if argument != NO_NODE]
 
 
+# As Node._make, without its Python frame: the passes make every node several times.
+make_node: Callable[[tuple[Any, ...]], Node] = partial(tuple.__new__, Node)
+
+# Given the new nodes so far, which it may add to, and a node with its old id and new arguments.
+# Returns the node to add, or the id of one that stands for it.
+Rule = Callable[[list[Node], NodeId, Node], Node | NodeId]
+
+
 class Graph:
-    def __init__(self) -> None:
-        self.operations = array("B")
-        self.arguments = array("i")  # of all the nodes, end to end
-        self.starts = array("i", [0])
-        self.dtypes: list[Any] = []
-        self.shapes: list[Shape] = []
-        self.details: list[Any] = []
-        self.outputs: list[NodeId] = []
+    def __init__(self, nodes: Sequence[Node] = (), outputs: Sequence[NodeId] = ()) -> None:
+        check_size(len(nodes))
+        operations, arguments, *columns = zip(*nodes, strict=True) if nodes else [()] * 5
+        self.operations = array("B", map(CODES.__getitem__, operations))
+        self.arguments = array("i", chain.from_iterable(arguments))  # of all the nodes, end to end
+        self.starts = array("i", accumulate(map(len, arguments), initial=0))
+        self.dtypes: list[Any] = [*columns[0]]
+        self.shapes: list[Shape] = [*columns[1]]
+        self.details: list[Any] = [*columns[2]]
+        self.outputs = [*outputs]
 
     def __len__(self) -> int:
         return len(self.operations)
 
     def __getitem__(self, node: NodeId) -> Node:
-        return Node(
-            OPERATIONS[self.operations[node]],
-            tuple(self.arguments[self.starts[node] : self.starts[node + 1]]),  # type: ignore[arg-type]
-            self.dtypes[node],
-            self.shapes[node],
-            self.details[node],
+        operation = OPERATIONS[self.operations[node]]
+        arguments = tuple(self.arguments[self.starts[node] : self.starts[node + 1]])
+        return make_node(
+            (operation, arguments, self.dtypes[node], self.shapes[node], self.details[node])
         )
 
     def __iter__(self) -> Iterator[tuple[NodeId, Node]]:
-        return ((NodeId(i), self[NodeId(i)]) for i in range(len(self)))
+        operations = map(OPERATIONS.__getitem__, self.operations)
+        arguments = map(tuple(self.arguments).__getitem__, map(slice, self.starts, self.starts[1:]))
+        fields = zip(operations, arguments, self.dtypes, self.shapes, self.details, strict=True)
+        return enumerate(map(make_node, fields))  # type: ignore[return-value]
 
     def add(self, node: Node) -> NodeId:
-        if len(self.operations) == MAX_NODES:
-            raise ValueError(f"a fused function may have at most {MAX_NODES:,} nodes")
+        number = len(self.operations)
+        check_size(number + 1)
         self.operations.append(CODES[node.operation])
         self.arguments.extend(node.arguments)
         self.starts.append(len(self.arguments))
         self.dtypes.append(node.dtype)
         self.shapes.append(node.shape)
         self.details.append(node.detail)
-        return NodeId(len(self.operations) - 1)
+        return NodeId(number)
 
-    def rewritten(self, rule: Callable[["Graph", NodeId, Node], NodeId]) -> "Graph":
-        """A new graph. The rule is given each node, with its old id and its new arguments."""
-        graph = Graph()
-        renamed = {NO_NODE: NO_NODE}
-        for old, (operation, arguments, *rest) in self:
-            node = Node(operation, tuple([renamed[each] for each in arguments]), *rest)
-            renamed[old] = rule(graph, old, node)
-        graph.outputs = [renamed[output] for output in self.outputs]
-        return graph
+    def rewritten(self, rule: Rule) -> "Graph":
+        """A new graph, of what the rule makes of each node."""
+        nodes: list[Node] = []
+        renamed: dict[int, Any] = {NO_NODE: NO_NODE}
+        rename, moved = renamed.__getitem__, False
+        for old, node in self:
+            if moved and node.arguments:
+                node = make_node((node[0], tuple(map(rename, node.arguments)), *node[2:]))
+            new: Any = rule(nodes, old, node)
+            if type(new) is Node:
+                nodes.append(new)
+                new = len(nodes) - 1
+            renamed[old] = new
+            moved = moved or new != old
+        return Graph(nodes, [*map(rename, self.outputs)])
 
     def verify(self) -> None:
         problems = [] if all(0 <= each < len(self) for each in self.outputs) else ["an output"]
@@ -120,13 +139,25 @@ class Graph:
             raise AssertionError(f"the graph is wrong in {', '.join(problems)}")
 
     def common_shape(self, nodes: Sequence[NodeId]) -> Shape:
-        shapes = [self.shapes[node] for node in nodes]
-        ndim = max(map(len, shapes))
-        common = []
-        for lengths in zip(*((1,) * (ndim - len(shape)) + shape for shape in shapes), strict=True):
-            others = set(lengths) - {1}
-            if len(others) > 1:
-                listed = " ".join(str(shape).replace(" ", "") for shape in shapes)
-                raise ValueError(f"operands could not be broadcast together with shapes {listed} ")
-            common.append(others.pop() if others else 1)
-        return tuple(common)
+        return broadcast([self.shapes[node] for node in nodes])
+
+
+def check_size(nodes: int) -> None:
+    if nodes > MAX_NODES:
+        raise ValueError(f"a fused function may have at most {MAX_NODES:,} nodes")
+
+
+def broadcast(shapes: Sequence[Shape]) -> Shape:
+    """As numpy.broadcast_shapes, but for any number of dimensions, and with a ufunc's error."""
+    distinct = {*shapes} - {()}
+    if len(distinct) <= 1:
+        return distinct.pop() if distinct else ()
+    ndim = max(map(len, shapes))
+    common = []
+    for lengths in zip(*((1,) * (ndim - len(shape)) + shape for shape in distinct), strict=True):
+        others = set(lengths) - {1}
+        if len(others) > 1:
+            listed = " ".join(str(shape).replace(" ", "") for shape in shapes)
+            raise ValueError(f"operands could not be broadcast together with shapes {listed} ")
+        common.append(others.pop() if others else 1)
+    return tuple(common)

@@ -5,6 +5,7 @@ between the sweeps. All else exists only a tile at a time, and is computed anew 
 needs it. A sweep serves all the states and full-size results that share a shape and reduced axes.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -62,17 +63,20 @@ class Scheduler:
         self.small: set[NodeId] = set()
         self.projections: dict[NodeId, list[NodeId]] = defaultdict(list)
         self.steps = 0
-        largest = max((node.size for node in self.nodes if not node.arguments), default=0)
+        sizes = [*map(math.prod, graph.shapes)]
+        leaves = (size for node, size in zip(self.nodes, sizes, strict=True) if not node.arguments)
+        limit = min(SMALL, max(leaves, default=0) // 4)
         for number, node in graph:
             if node.operation == "project":
                 self.projections[node.arguments[0]].append(number)
             if node.operation == "view":  # of weights along some axes, which NumPy can afford
                 self.hold(node.arguments[0])
             if not node.arguments:
-                small = not node.shape or node.size <= min(SMALL, largest // 4)
+                small = not node.shape or sizes[number] <= limit
             elif node.operation in ELEMENTWISE:  # broadcasting can make it large
-                most = max(min(SMALL, largest // 4), *(self.nodes[i].size for i in node.arguments))
-                small = self.small.issuperset(node.arguments) and node.size <= most
+                small = self.small.issuperset(node.arguments) and (
+                    sizes[number] <= max(limit, *(sizes[i] for i in node.arguments))
+                )
             else:
                 small = node.operation != "reduce"
             if small:
@@ -91,8 +95,8 @@ class Scheduler:
         found = set(roots) - self.held
         pending = [*found]
         while pending:
-            for source in self.nodes[pending.pop()].sources:
-                if source not in found and source not in self.held:
+            for source in self.nodes[pending.pop()].arguments:
+                if source not in found and source not in self.held and source != NO_NODE:
                     found.add(source)
                     pending.append(source)
         return found
@@ -101,19 +105,24 @@ class Scheduler:
         node = self.nodes[sink]
         return node.shape, None if sink in self.stored else node.detail[2]
 
-    def needs(self, number: NodeId) -> set[NodeId]:
-        """A state also needs the ddof of its projections, which its sweep writes."""
-        options = (self.nodes[i].arguments[1] for i in self.projections.get(number, ()))
-        return {*self.nodes[number].arguments, *options} - {NO_NODE}
+    def needs(self) -> list[set[NodeId]]:
+        """For each node. A state also needs the ddof of its projections, which its sweep writes."""
+        needs = [{*node.arguments} for node in self.nodes]
+        for state, projections in self.projections.items():
+            needs[state].update(self.nodes[projection].arguments[1] for projection in projections)
+        for sources in needs:
+            sources.discard(NO_NODE)
+        return needs
 
-    def heights(self) -> dict[NodeId, int]:
+    def heights(self, needs: list[set[NodeId]]) -> list[int]:
         """For each node, the longest chain of sweeps that waits for it."""
-        height: dict[NodeId, int] = defaultdict(int)
-        for number in map(NodeId, reversed(range(len(self.nodes)))):
-            own = max(height[number] + (number in self.projections), number in self.stored)
-            for source in self.nodes[number].sources:
-                height[source] = max(height[source], own)
-        return height
+        heights = [0] * len(needs)
+        for number in reversed(range(len(needs))):
+            own = heights[number] + (number in self.projections) or number in self.stored
+            for source in needs[number]:
+                if heights[source] < own:
+                    heights[source] = own
+        return heights
 
     def stages(self) -> list[NodeId | Sweep]:
         """Take all the sinks that are ready for one sweep, and then whatever that makes ready.
@@ -121,27 +130,31 @@ class Scheduler:
         The first choice is a sweep that leaves none of its kind behind, since waiting could gain
         it nothing. The second is the one that the longest chain waits for.
         """
-        users: dict[NodeId, list[NodeId]] = defaultdict(list)
-        waiting = {}
-        for number in map(NodeId, range(len(self.nodes))):
-            waiting[number] = len(self.needs(number))
-            for source in self.needs(number):
+        needs = self.needs()
+        waiting = [*map(len, needs)]
+        users: list[list[Any]] = [[] for _ in needs]
+        for number, sources in enumerate(needs):
+            for source in sources:
                 users[source].append(number)
-        height, left = self.heights(), Counter(map(self.key, self.sinks))
+        height, left = self.heights(needs), Counter(map(self.key, self.sinks))
 
         stages: list[NodeId | Sweep] = []
         ready: dict[tuple[Shape, Any], list[NodeId]] = defaultdict(list)
-        available = [number for number, count in waiting.items() if not count]
+        available = [number for number, count in enumerate(waiting) if not count]
         while True:
             for number in available:  # it grows on the way
                 for user in users[number]:
                     waiting[user] -= 1
-                    if not waiting[user] and user in self.sinks:
+                    if waiting[user]:
+                        continue
+                    if user in self.sinks:
                         ready[self.key(user)].append(user)
-                    if not waiting[user] and user not in self.projections:
+                    if user not in self.projections:
                         available.append(user)
                         if user in self.held and self.nodes[user].operation != "project":
                             stages.append(user)
+            if not ready and left.total():  # a state waits for one of its own projections
+                raise TypeError("ddof cannot depend on the variance of the same values")
             if not ready:
                 return stages
             key = max(
@@ -186,9 +199,9 @@ class Scheduler:
             node = self.nodes[source]
             if source not in steps and shape and not node.shape:
                 scalars.append(source)
-                steps[source] = tape.add(Step("scalar", (), node.dtype, source))
+                steps[source] = tape.append(Step("scalar", (), node.dtype, source))
             elif source not in steps:
-                steps[source] = tape.add(Step("load", (), node.dtype, input_of(source)))
+                steps[source] = tape.append(Step("load", (), node.dtype, input_of(source)))
             if user != "call" and tape.steps[steps[source]].operation == "scalar":
                 return tape.add(Step("spread", (steps[source],), node.dtype))
             return steps[source]
@@ -199,7 +212,7 @@ class Scheduler:
             if operation == "reduce":
                 *sources, initial = sources  # type: ignore[assignment]
                 detail = (*detail[:2], None if initial == NO_NODE else input_of(initial))
-            arguments = tuple(step_of(source, operation) for source in sources if source != NO_NODE)
+            arguments = tuple([step_of(each, operation) for each in sources if each != NO_NODE])
             steps[number] = tape.append(Step(operation, arguments, dtype, detail))
             if number in wanted and number in self.stored:
                 tape.append(Step("store", (steps[number],), dtype))
