@@ -87,4 +87,13 @@ INTEGER = group(
     ("stack", "int16", (100, 512, 512), 0),
     ("flat", "int64", (10_000_000,), None),
 )
+PAIRS = [
+    Case(
+        "two arrays",
+        name,
+        lambda: {"a": sample("float64", (4000, 2500)), "b": sample("float64", (4000, 2500), 1)},
+        {"axis": axis},
+    )
+    for name, axis in (("all values", None), ("columns", 0), ("rows", 1))
+]
 TINY = group("tiny", *((f"{n} values", "float64", (n,), None) for n in (10, 30, 100)))

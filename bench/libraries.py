@@ -74,6 +74,7 @@ LIBRARIES = {
     "reducers": Library("reducers", "reducers"),
     "PyTorch": Torch("torch", "torch"),
     "JAX": Jax("jax.numpy", "jnp"),
+    "numexpr": Library("numexpr", "ne"),
     "Dask": Library("dask.array", "da"),
 }
 
@@ -98,7 +99,12 @@ def use_threads(threads: int) -> None:
         os.sched_setaffinity(0, cores[-threads:])
     elif threads != os.cpu_count():
         raise ValueError("this platform cannot pin a process to some of its cores")
-    for variable in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"):
+    for variable in (
+        "OMP_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "RAYON_NUM_THREADS",
+        "NUMEXPR_NUM_THREADS",
+    ):
         os.environ[variable] = str(threads)
     os.environ["JAX_PLATFORMS"] = "cpu"
     ndreduce.set_num_threads(threads)

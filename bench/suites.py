@@ -13,7 +13,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .cases import EXTRA, INTEGER, LARGE, SMALL, TINY, Case, with_nan
+from .cases import EXTRA, INTEGER, LARGE, PAIRS, SMALL, TINY, Case, with_nan
+from .fused import errors, fused_errors, numexpr_errors
 from .libraries import compute, in_chunks
 
 
@@ -87,6 +88,17 @@ DASK = Benchmark(
     convert=in_chunks,
     needs="Dask",
 )
+FUSE = Benchmark(
+    "mean, std and largest magnitude of a - b",
+    PAIRS,
+    {
+        "ndreduce": "fused_errors[axis](a, b)",
+        "NumPy": "errors(a, b, axis)",
+        "JAX": "errors(a, b, axis)",
+        "numexpr": "numexpr_errors(a, b, axis)",
+    },
+    helpers={"errors": errors, "fused_errors": fused_errors, "numexpr_errors": numexpr_errors},
+)
 
 
 def tiny(ours: str, bottleneck: str) -> Benchmark:
@@ -105,5 +117,6 @@ SUITES = {
     "argmax": [Benchmark("argmax", ONE_AXIS, ARGMAX)],
     "describe": [Benchmark("mean, std, min and max", LARGE, DESCRIBE)],
     "dask": [DASK],
+    "fuse": [FUSE],
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }
