@@ -37,6 +37,18 @@ from ._reductions import (
     var,
 )
 from ._runtime import build_info, get_num_threads, set_num_threads
+from ._windows.moving import (
+    move_argmax,
+    move_argmin,
+    move_max,
+    move_mean,
+    move_min,
+    move_std,
+    move_sum,
+    move_var,
+)
+from ._windows.reducing import reduce_window
+from ._windows.scattering import select_and_scatter
 
 __all__ = [
     "Accumulator",
@@ -53,6 +65,14 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "move_argmax",
+    "move_argmin",
+    "move_max",
+    "move_mean",
+    "move_min",
+    "move_std",
+    "move_sum",
+    "move_var",
     "nanargmax",
     "nanargmin",
     "nanmax",
@@ -64,6 +84,8 @@ __all__ = [
     "nanvar",
     "prod",
     "ptp",
+    "reduce_window",
+    "select_and_scatter",
     "set_num_threads",
     "std",
     "sum",

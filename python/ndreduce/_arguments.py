@@ -11,7 +11,7 @@ from ._fallback import NoKernel
 from ._lazy import is_lazy, refuse_lazy
 from ._statistics import STATISTICS, takes
 from ._types import FLOAT64, NO_VALUE, Array, DType, has_kernel, native
-from .graph.tracing import Tracer
+from .graph.tracing import Tracer, unsupported
 
 PLAIN_ARRAYS = (np.ndarray, np.memmap)
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
@@ -104,6 +104,8 @@ def check_broadcast(name: str, shape: tuple[int, ...], target: tuple[int, ...]) 
 
 
 def as_initial(initial: Any, dtype: DType) -> Array:
+    if type(initial) is Tracer:
+        raise unsupported("traced data as initial=")
     value = np.empty((), dtype)
     value[()] = initial
     return value.astype(FLOAT64) if dtype == np.float16 else value

@@ -8,10 +8,22 @@
 #   project   a statistic of a state
 #
 # The engine asks for a step on many columns at once, through the reducer's kernel.
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef enum Type:
     BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64
     FLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128
+
+# Values move as unsigned words of their size, through memcpy, since they may be unaligned.
+cdef struct Word128:
+    uint64_t first, second
+
+ctypedef fused word:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    Word128
 
 cdef enum:
     LINE = 64  # bytes in a cache line
@@ -21,6 +33,7 @@ cdef enum:
     # in these, never in the target's own width.
     LANES = 4
     BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
+    SLIDE_ROWS = 256  # the most that one SLIDE takes
     MAX_FIELDS = 10  # doubles in the largest state
 
 # What went wrong in a result. The first four are NumPy's floating-point error bits.
@@ -32,6 +45,7 @@ cdef enum Fault:
     EMPTY = 16  # a slice had no values
     NO_FREEDOM = 32  # a slice had no more values than ddof
     NEGATIVE_POWER = 64  # of an integer, in a fused expression
+    DOUBT = 128  # SLIDE left some results to the general steps, marked as -NaN
 
 # Memory delivers several distant streams faster than one, so while the kernels work through one
 # stretch of an input, they prefetch a part of each of the next STREAMS stretches. The byte at
@@ -65,6 +79,7 @@ cdef struct States:
 
 cdef enum Step:
     INIT, REDUCE, COMBINE, PROJECT
+    SLIDE  # a shortcut for moving windows, in reducers that have the trait (kernels/slide.pxi)
 
 # What a variance gives with no degrees of freedom.
 cdef enum Undefined:
@@ -91,6 +106,9 @@ cdef struct Request:
     # PROJECT
     Projection projection
     double* results
+    # SLIDE also takes all of the above
+    const double* following
+    double min_count
 
 # Returns the faults of a projection.
 ctypedef int (*Kernel)(const Request* request) noexcept nogil
@@ -105,6 +123,7 @@ cdef enum Trait:
     # The result is known once the second field is true (or false, which is stored as -0).
     SETTLES_ON_TRUE = 8
     SETTLES_ON_FALSE = 16
+    SLIDES = 32
 
 cdef struct Reducer:
     const char* name
@@ -126,12 +145,13 @@ cdef struct Patch:
 cdef struct Target:
     const Reducer* reducers
     int reducer_count
-    void (*gather)(char* tile, const Patch* patch, int size, Lookahead* lookahead) noexcept nogil
-    void (*scatter)(const Patch* patch, const char* tile, int size) noexcept nogil
+    void (*copy)(const Patch* out, const Patch* x, int size, Lookahead* lookahead) noexcept nogil
     void (*swap)(char* tile, Py_ssize_t count, int size) noexcept nogil
     void (*cast)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
     void (*choose)(char* out, const char* condition, const char* yes, const char* no,
                    Py_ssize_t count, int size) noexcept nogil
+    void (*mark)(Py_ssize_t* out, const char* condition, Py_ssize_t value,
+                 Py_ssize_t count) noexcept nogil
 
 
 cdef inline int size_of(Type type) noexcept nogil:
@@ -142,3 +162,14 @@ cdef inline int size_of(Type type) noexcept nogil:
     if type <= UINT32 or type == FLOAT32:
         return 4
     return 16 if type == COMPLEX128 else 8
+
+
+cdef inline Patch tile_patch(const void* tile, Py_ssize_t rows, Py_ssize_t columns,
+                             int size) noexcept nogil:
+    """Adjacent rows of adjacent columns."""
+    return Patch(<char*>tile, rows, columns, columns * size, size)
+
+
+cdef inline void aim_at_nothing(Lookahead* ahead) noexcept nogil:
+    ahead.position = ahead.end = ahead.due = ahead.pace = 0
+    ahead.wide = False

@@ -10,6 +10,7 @@
 #   operands   axes, broadcasting, and the arrays for the results
 #   program    a tape as a Python object, which runs sweeps
 #   stored     combining and projecting states that are kept in arrays
+#   windows/   moving windows, reduce_window and select_and_scatter; geometry.pxi has the map
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
@@ -17,9 +18,10 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from cython.parallel cimport prange
-from libc.stdint cimport int32_t, uintptr_t
+from libc.math cimport NAN
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport llabs
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 from posix.time cimport (
     CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, clockid_t, timespec,
 )
@@ -47,6 +49,14 @@ include "sweep.pxi"
 include "operands.pxi"
 include "program.pxi"
 include "stored.pxi"
+include "windows/geometry.pxi"
+include "windows/lanes.pxi"
+include "windows/moving.pxi"
+include "windows/separable.pxi"
+include "windows/taps.pxi"
+include "windows/functions.pxi"
+include "windows/pooling.pxi"
+include "windows/scattering.pxi"
 
 static_assert(sizeof(NodeId) == 4)
 static_assert(<NodeId>NO_NODE < 0)  # so an optional node takes no more room

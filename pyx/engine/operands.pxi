@@ -34,7 +34,7 @@ cdef int read_inputs(Sweep* sweep, tuple arrays) except -1:
     return 0
 
 
-cdef int read_scalars(Sweep* sweep, tuple scalars, list types) except -1:
+cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL:
     cdef cnp.ndarray scalar
     cdef Py_ssize_t i
     if unlikely(len(scalars) != len(types)):
@@ -44,8 +44,7 @@ cdef int read_scalars(Sweep* sweep, tuple scalars, list types) except -1:
         if unlikely(type_of(scalar.descr) != types[i] or scalar.ndim
                     or not cnp.PyArray_ISBEHAVED_RO(scalar)):
             raise TypeError(f"expected an aligned scalar of {DTYPES[types[i]]}")
-    sweep.scalars = <ArrayObject**>PySequence_Fast_ITEMS(scalars)
-    return 0
+    return <ArrayObject**>PySequence_Fast_ITEMS(scalars)
 
 
 cdef int read_axes(bint* reduced, int ndim, object axes) except -1:

@@ -91,8 +91,3 @@ cdef inline void aim(Lookahead* ahead, const Prefetch* plan, const Layout* layou
     for i in range(plan.count):
         ahead.origins[i] = (origin + plan.lead
                             + cursor.addresses[plan.inputs[i]] - cursor.addresses[main])
-
-
-cdef inline void aim_at_nothing(Lookahead* ahead) noexcept nogil:
-    ahead.position = ahead.end = ahead.due = ahead.pace = 0
-    ahead.wide = False

@@ -106,7 +106,7 @@ cdef class Program:
         cdef int i
         for i in range(self.tape.output_count):
             sweep.ddof[i] = ddof[i] if type(ddof) is list else ddof
-        read_scalars(&sweep, scalars, self.scalar_types)
+        sweep.scalars = read_scalars(scalars, self.scalar_types)
         results = self.sweep(&sweep, arrays, axis, keepdims, out)
         return results, sweep.faults[:self.tape.output_count], sweep.tape_faults
 

@@ -14,6 +14,16 @@ cdef inline void combine_states(const Reducer* reducer, States states, States ot
     reducer.kernel(&request)
 
 
+cdef inline int project_states(const Reducer* reducer, States states, Py_ssize_t columns,
+                               const Output* output, double ddof, double* results) noexcept nogil:
+    """As float64 or int64, whichever is of the output's kind. Returns the faults."""
+    cdef Request request
+    request.step, request.states, request.columns = PROJECT, states, columns
+    request.projection = Projection(output.statistic, output.type < FLOAT16, output.undefined, ddof)
+    request.results = results
+    return reducer.kernel(&request)
+
+
 cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fold) noexcept nogil:
     """Reduce a tile, taking every `fold` rows as one."""
     cdef Tile* tile = &request.tile
@@ -57,33 +67,44 @@ cdef void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_s
                        fold * columns)
 
 
-cdef void add_initial(const Reducer* reducer, States states, Py_ssize_t columns, char* value,
-                      Type type, double* buffer) noexcept nogil:
+cdef void reduce_plainly(const Reducer* reducer, States states, Tile tile,
+                         bint first) noexcept nogil:
     cdef Lookahead nothing
-    cdef Patch patch = Patch(value, 1, columns, 0, 0)
     cdef Request request
     aim_at_nothing(&nothing)
-    target.gather(<char*>buffer, &patch, size_of(type), &nothing)
-    request.tile = Tile(<char*>buffer, 0, 1, columns, type, False, NULL, 0, 0, 0)
-    request.states, request.first, request.lookahead = states, False, &nothing
+    request.tile, request.states, request.first, request.lookahead = tile, states, first, &nothing
     reduce_folded(reducer, &request, 1)
+
+
+cdef inline Patch state_patch(const Reducer* reducer, States states,
+                              Py_ssize_t columns) noexcept nogil:
+    return Patch(<char*>states.data, reducer.fields, columns, states.stride * sizeof(double),
+                 sizeof(double))
+
+
+cdef inline void copy_doubles(Patch out, Patch x) noexcept nogil:
+    target.copy(&out, &x, sizeof(double), NULL)
+
+
+cdef void add_initial(const Reducer* reducer, States states, Py_ssize_t columns, char* value,
+                      Type type, double* buffer) noexcept nogil:
+    gather(buffer, Patch(value, 1, columns, 0, 0), size_of(type))
+    reduce_plainly(reducer, states, Tile(<char*>buffer, 0, 1, columns, type, False, NULL, 0, 0, 0),
+                   False)
 
 
 cdef int write_output(const Reducer* reducer, States states, const Output* output, double ddof,
                       const Patch* patch, double* buffer) noexcept nogil:
     """Project states into one row of an output. The buffer has room for two such rows."""
     if output.field >= 0:
-        target.scatter(patch, <char*>(states.data + output.field * states.stride), sizeof(double))
+        scatter(patch[0], states.data + output.field * states.stride, sizeof(double))
         return 0
     cdef bint integer = output.type < FLOAT16
     cdef int size = size_of(output.type), faults
     cdef bint adjacent = patch.column_stride == size or patch.columns == 1
     cdef char* narrow = patch.data if adjacent else <char*>(buffer + patch.columns)
-    cdef Request request
-    request.step, request.states, request.columns = PROJECT, states, patch.columns
-    request.projection = Projection(output.statistic, integer, output.undefined, ddof)
-    request.results = <double*>narrow if size == 8 else buffer
-    faults = reducer.kernel(&request)
+    faults = project_states(reducer, states, patch.columns, output, ddof,
+                            <double*>narrow if size == 8 else buffer)
     if integer and size < 8:
         target.cast(narrow, output.type, <char*>buffer, INT64, patch.columns)
     elif size < 8:
@@ -91,5 +112,5 @@ cdef int write_output(const Reducer* reducer, States states, const Output* outpu
         target.cast(narrow, output.type, <char*>buffer, FLOAT64, patch.columns)
         faults |= take_faults() & (OVERFLOW | UNDERFLOW)
     if not adjacent:
-        target.scatter(patch, narrow, size)
+        scatter(patch[0], narrow, size)
     return faults

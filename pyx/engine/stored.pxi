@@ -59,42 +59,40 @@ cdef inline Patch some_columns(Patch patch, Py_ssize_t start) noexcept nogil:
     return patch
 
 
-cdef States bring(double* buffer, Patch patch) noexcept nogil:
-    cdef Py_ssize_t fields = patch.rows, field
-    cdef Lookahead nothing
-    aim_at_nothing(&nothing)
-    patch.rows = 1
-    for field in range(fields):
-        target.gather(<char*>(buffer + field * STORED_STRIDE), &patch, sizeof(double), &nothing)
-        patch.data += patch.row_stride
-    return States(buffer, STORED_STRIDE)
+cdef States bring(double* buffer, const Reducer* reducer, Patch patch) noexcept nogil:
+    cdef States states = States(buffer, STORED_STRIDE)
+    copy_doubles(state_patch(reducer, states, patch.columns), patch)
+    return states
 
 
-cdef void combine_part(void* context, Py_ssize_t task, int _worker, Py_ssize_t _slot) noexcept nogil:
+cdef void combine_part(void* context, Py_ssize_t task, int _worker,
+                       Py_ssize_t _slot) noexcept nogil:
     cdef const Stored* stored = <Stored*>context
+    cdef const Reducer* reducer = stored.reducer
     cdef double[MAX_FIELDS * STORED_STRIDE] first, second
-    cdef Py_ssize_t start = task * STORED_TASK, field
+    cdef Py_ssize_t start = task * STORED_TASK
+    cdef States states
     cdef Patch out
     while start < min((task + 1) * STORED_TASK, stored.out.columns):
         out = some_columns(stored.out, start)
-        combine_states(stored.reducer, bring(first, some_columns(stored.first, start)),
-                       bring(second, some_columns(stored.second, start)), out.columns)
-        out.rows = 1
-        for field in range(stored.reducer.fields):
-            target.scatter(&out, <char*>&first[field * STORED_STRIDE], sizeof(double))
-            out.data += out.row_stride
+        states = bring(first, reducer, some_columns(stored.first, start))
+        combine_states(reducer, states, bring(second, reducer, some_columns(stored.second, start)),
+                       out.columns)
+        copy_doubles(out, state_patch(reducer, states, out.columns))
         start += STORED_COLUMNS
 
 
-cdef void project_part(void* context, Py_ssize_t task, int _worker, Py_ssize_t _slot) noexcept nogil:
+cdef void project_part(void* context, Py_ssize_t task, int _worker,
+                       Py_ssize_t _slot) noexcept nogil:
     cdef Stored* stored = <Stored*>context
-    cdef double[MAX_FIELDS * STORED_STRIDE] states
+    cdef double[MAX_FIELDS * STORED_STRIDE] fields
     cdef double[2 * STORED_COLUMNS] buffer
     cdef Py_ssize_t start = task * STORED_TASK
+    cdef States states
     cdef Patch out
     while start < min((task + 1) * STORED_TASK, stored.out.columns):
         out = some_columns(stored.out, start)
+        states = bring(fields, stored.reducer, some_columns(stored.first, start))
         fetch_or(&stored.faults,
-                 write_output(stored.reducer, bring(states, some_columns(stored.first, start)),
-                              &stored.output, stored.ddof, &out, buffer))
+                 write_output(stored.reducer, states, &stored.output, stored.ddof, &out, buffer))
         start += STORED_COLUMNS

@@ -44,9 +44,8 @@ cdef int run_sweep(Sweep* sweep) except -1:
     """Needs the tape, operands, scalars and ddof, and adds to the faults."""
     cdef Job job = plan_sweep(sweep)
     cdef const Tape* tape = sweep.tape
-    cdef Py_ssize_t views = round_up(sizeof(Worker), LINE)
-    cdef Py_ssize_t buffers = views + round_up(tape.nodes * sizeof(View), LINE)
-    cdef Py_ssize_t results = buffers + (tape.registers + 1) * sweep.buffer_size
+    cdef Py_ssize_t machine = round_up(sizeof(Worker), LINE)
+    cdef Py_ssize_t results = machine + machine_size(tape, sweep.buffer_size)
     cdef Py_ssize_t block = results + round_up(16 * sweep.layout.panel_columns, LINE)
     cdef Py_ssize_t slots = 0 if sweep.chunks == 1 else job.slots + 1
     sweep.worker_size = block + (0 if slots else sweep.block_size)
@@ -57,11 +56,8 @@ cdef int run_sweep(Sweep* sweep) except -1:
     cdef int i, j
     for i in range(job.workers):
         worker = worker_of(sweep, i)
-        worker.machine.views = <View*>(<char*>worker + views)
-        worker.machine.buffers = <char*>worker + buffers
-        worker.machine.buffer_size, worker.machine.spare = sweep.buffer_size, tape.registers
+        set_up(&worker.machine, tape, <char*>worker + machine, sweep.buffer_size, sweep.scalars)
         worker.results, worker.block = <double*>(<char*>worker + results), <char*>worker + block
-        worker.machine.faults = 0
         memset(worker.faults, 0, sizeof(worker.faults))
         worker.machine.lookahead = sweep.prefetch.lookahead
     try:
@@ -268,9 +264,9 @@ cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addre
     cdef const Tape* tape = sweep.tape
     cdef const Instruction* instruction
     cdef int position = sweep.operands.count - 1, i, number
-    cdef bint clean = False  # no floating-point flag is left over from a reducer
     cdef Patch patch
     cdef Request request
+    machine.clean = False
     for i in range(tape.length):
         instruction = &tape.instructions[i]
         number = instruction.number
@@ -285,21 +281,12 @@ cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addre
             request.states.data += strip
             request.first, request.lookahead = first, &machine.lookahead
             reduce_folded(tape.sinks[number].reducer, &request, sweep.berths[number].fold)
-            clean = False
-        elif instruction.operation == SCALAR:
-            machine.views[instruction.node] = View(array_data(sweep.scalars[number]), 0, 0,
-                                                   instruction.type)
-        elif instruction.operation == PART:
-            take_part(machine, instruction)
+            machine.clean = False
         elif instruction.operation == STORE:
-            patch = patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
-            store_tile(machine, &machine.views[instruction.arguments[0]], patch)
+            store_tile(&machine.views[instruction.arguments[0]],
+                       patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns))
         else:
-            if not clean:
-                take_faults()
-                clean = True
-            compute(machine, instruction)
-            machine.faults |= take_faults()  # now: NumPy's loops may clear the flags
+            evaluate(machine, instruction)
 
 
 cdef bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,

@@ -62,7 +62,22 @@ cdef struct Machine:
     Py_ssize_t buffer_size
     Py_ssize_t rows, columns
     Lookahead lookahead
+    ArrayObject** scalars
     int faults
+    bint clean  # no floating-point flag is left over from other work
+
+
+cdef inline Py_ssize_t machine_size(const Tape* tape, Py_ssize_t buffer_size) noexcept nogil:
+    return round_up(tape.nodes * sizeof(View), LINE) + (tape.registers + 1) * buffer_size
+
+
+cdef inline void set_up(Machine* machine, const Tape* tape, char* memory, Py_ssize_t buffer_size,
+                        ArrayObject** scalars) noexcept nogil:
+    machine.views = <View*>memory
+    machine.buffers = memory + round_up(tape.nodes * sizeof(View), LINE)
+    machine.buffer_size, machine.spare, machine.scalars = buffer_size, tape.registers, scalars
+    machine.faults = 0
+    aim_at_nothing(&machine.lookahead)
 
 
 cdef inline View fresh_view(const Machine* machine, int register, Type type) noexcept nogil:
@@ -79,15 +94,14 @@ cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogi
 cdef void load_tile(Machine* machine, const Instruction* instruction, const Patch* patch,
                     bint in_place, bint swapped) noexcept nogil:
     cdef View view = fresh_view(machine, instruction.register, instruction.type)
-    cdef int parts = 2 if view.type >= COMPLEX64 else 1
     if in_place:
         view.data = patch.data
         if patch.rows > 1:
             view.stride = patch.row_stride
     else:
-        target.gather(view.data, patch, view.step, &machine.lookahead)
+        gather(view.data, patch[0], view.step, &machine.lookahead)
         if swapped:
-            target.swap(view.data, patch.rows * patch.columns * parts, view.step // parts)
+            to_native(view.data, view.type, patch.rows * patch.columns)
     machine.views[instruction.node] = view
 
 
@@ -142,17 +156,24 @@ cdef void take_part(Machine* machine, const Instruction* instruction) noexcept n
     load_tile(machine, instruction, &patch, False, False)
 
 
-cdef void store_tile(const Machine* machine, const View* view, Patch patch) noexcept nogil:
-    cdef Py_ssize_t row
-    if patch.columns == 1:
-        patch = Patch(patch.data, 1, patch.rows, 0, patch.row_stride)
-    if is_flat(machine, view):
-        target.scatter(&patch, view.data, view.step)
-        return
-    patch.rows = 1
-    for row in range(machine.rows):
-        target.scatter(&patch, view.data + row * view.stride, view.step)
-        patch.data += patch.row_stride
+cdef inline void store_tile(const View* view, Patch patch) noexcept nogil:
+    cdef Patch tile = Patch(view.data, patch.rows, patch.columns, view.stride, view.step)
+    target.copy(&patch, &tile, view.step, NULL)
+
+
+cdef inline void evaluate(Machine* machine, const Instruction* instruction) noexcept nogil:
+    """Run an instruction that needs no array."""
+    if instruction.operation == SCALAR:
+        machine.views[instruction.node] = View(array_data(machine.scalars[instruction.number]),
+                                               0, 0, instruction.type)
+    elif instruction.operation == PART:
+        take_part(machine, instruction)
+    else:
+        if not machine.clean:
+            take_faults()
+            machine.clean = True
+        compute(machine, instruction)
+        machine.faults |= take_faults()  # now: NumPy's loops may clear the flags
 
 
 cdef Tile tile_for(Machine* machine, const Instruction* instruction,

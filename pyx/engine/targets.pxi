@@ -34,6 +34,21 @@ cdef inline int type_of(cnp.dtype dtype) noexcept:
     return -1
 
 
+cdef inline void gather(void* tile, Patch patch, int size, Lookahead* ahead=NULL) noexcept nogil:
+    cdef Patch out = tile_patch(tile, patch.rows, patch.columns, size)
+    target.copy(&out, &patch, size, ahead)
+
+
+cdef inline void scatter(Patch patch, const void* tile, int size) noexcept nogil:
+    cdef Patch x = tile_patch(tile, patch.rows, patch.columns, size)
+    target.copy(&patch, &x, size, NULL)
+
+
+cdef inline void to_native(char* tile, Type type, Py_ssize_t count) noexcept nogil:
+    cdef int parts = 2 if type >= COMPLEX64 else 1
+    target.swap(tile, count * parts, size_of(type) // parts)
+
+
 cdef inline int take_faults() noexcept nogil:
     """The floating-point errors on this thread since the last call."""
     cdef int flags = fetestexcept(FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID)

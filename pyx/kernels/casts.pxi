@@ -79,6 +79,7 @@ cdef void cast_through(Type between, char* out, Type to, const char* x, Type of,
 
 cdef inline void cast_numbers(char* out, Type to, const number* x, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i
+    cdef uint64_t top
     if to == BOOL:
         for i in range(count):
             out[i] = x[i] != 0
@@ -90,7 +91,8 @@ cdef inline void cast_numbers(char* out, Type to, const number* x, Py_ssize_t co
             (<double*>out)[i] = <double>x[i]
     elif (number is float or number is double) and to == UINT64:
         for i in range(count):
-            (<uint64_t*>out)[i] = <uint64_t><int64_t>x[i] if x[i] < 0 else <uint64_t>x[i]
+            top = x[i] >= 2.0 ** 63
+            (<uint64_t*>out)[i] = <uint64_t><int64_t>(x[i] - top * 2.0 ** 63) ^ top << 63
     else:
         for i in range(count):
             (<int64_t*>out)[i] = <int64_t>x[i]
@@ -117,7 +119,7 @@ cdef void cast_complex(char* out, Type to, const char* x, Type of, Py_ssize_t co
     cdef double[512] buffer
     cdef char* parts = <char*>buffer
     cdef Py_ssize_t some, i
-    cdef Patch patch
+    cdef Patch places, values
     if to != to_part and of != of_part:
         cast(out, to_part, x, of_part, 2 * count)
         return
@@ -126,8 +128,8 @@ cdef void cast_complex(char* out, Type to, const char* x, Type of, Py_ssize_t co
         if to != to_part:
             cast(parts, to_part, x, of, some)
             memset(out, 0, 2 * size * some)
-            patch = Patch(out, 1, some, 0, 2 * size)
-            scatter(&patch, parts, size)
+            places, values = Patch(out, 1, some, 0, 2 * size), tile_patch(parts, 1, some, size)
+            copy(&places, &values, size, NULL)
         elif to == BOOL:
             cast(parts, BOOL, x, of_part, 2 * some)
             for i in range(some):
@@ -146,15 +148,17 @@ cdef inline float half_to_float(uint32_t half) noexcept nogil:
 
 
 cdef inline uint16_t double_to_half(double x) noexcept nogil:
+    """Compares bits, not numbers, so that the only flag that it can raise is overflow."""
     cdef uint16_t sign = double_bits(x) >> 48 & 0x8000U
-    cdef double size = bits_double(double_bits(x) << 1 >> 1)
-    if not size < INFINITY:
-        return sign | (0x7c00U if size == INFINITY else 0x7e00U)
-    size = min(size, 65536.0)
+    cdef uint64_t size = double_bits(x) << 1 >> 1, least_normal = double_bits(2.0 ** -14)
+    cdef bint finite = size < double_bits(INFINITY)
+    cdef uint64_t bounded = min(size, double_bits(65536.0)) & -<uint64_t>finite
     # Adding this rounds to the 11 bits of a half, or to the step of its subnormals.
-    cdef double shift = bits_double(double_bits(max(size, 1.0 / 16384)) >> 52 << 52) * 2.0 ** 42
-    size = (size + shift) - shift
-    if size < 1.0 / 16384:
-        return sign | <uint16_t>(size * (1 << 24))
+    cdef double shift = bits_double(max(bounded, least_normal) >> 52 << 52) * 2.0 ** 42
+    cdef double shifted = bits_double(bounded) + shift
+    if not finite:
+        return sign | (0x7c00U if size == double_bits(INFINITY) else 0x7e00U)
+    if size < least_normal:
+        return sign | <uint16_t>double_bits(shifted)
     # Where a half overflows so does this float, which raises the flag.
-    return sign | ((float_bits(<float>(size * 2.0 ** 112)) >> 13) - (224 << 10))
+    return sign | ((float_bits(<float>((shifted - shift) * 2.0 ** 112)) >> 13) - (224 << 10))

@@ -7,6 +7,7 @@
 #   source      how a reducer reads a tile, one vector of columns at a time
 #   condense    shortcuts that reduce many rows to one in their own type
 #   driver      the loops that apply a reducer's steps to tiles and states
+#   slide       the same for moving windows
 #   reducers/   one file for each reducer
 #
 # A branch on any_lane() may skip work, but must never change what a lane computes: the lanes
@@ -29,15 +30,16 @@ include "exact.pxi"
 include "source.pxi"
 include "condense.pxi"
 include "driver.pxi"
+include "slide.pxi"
 
 cdef Reducer[32] reducers
 cdef Target table
 table.reducers = &reducers[0]
-table.gather = gather
-table.scatter = scatter
+table.copy = copy
 table.swap = swap
 table.cast = cast
 table.choose = choose
+table.mark = mark
 
 
 cdef void register(const char* name, Kernel kernel, int fields, int traits,

@@ -1,48 +1,48 @@
-# Values move as unsigned words of their size, through memcpy, since they may be unaligned.
-cdef struct Word128:
-    uint64_t first, second
-
-ctypedef fused word:
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
-    Word128
-
-
-cdef void gather(char* tile, const Patch* patch, int size, Lookahead* ahead) noexcept nogil:
-    """Copy a patch into adjacent rows of adjacent columns."""
+cdef void copy(const Patch* out, const Patch* x, int size, Lookahead* ahead) noexcept nogil:
+    """Between patches of one shape. The lookahead may be NULL."""
+    cdef Patch to = out[0], of = x[0]
+    cdef Lookahead nothing
+    if ahead == NULL:
+        aim_at_nothing(&nothing)
+        ahead = &nothing
+    if to.columns == 1 or (to.row_stride == size != to.column_stride and to.rows >= 8):
+        to, of = transposed(to), transposed(of)
     if size == 8:
-        gather_words(<uint64_t*>tile, patch[0], ahead)
+        copy_words(<uint64_t*>to.data, to, of, ahead)
     elif size == 4:
-        gather_words(<uint32_t*>tile, patch[0], ahead)
+        copy_words(<uint32_t*>to.data, to, of, ahead)
     elif size == 2:
-        gather_words(<uint16_t*>tile, patch[0], ahead)
+        copy_words(<uint16_t*>to.data, to, of, ahead)
     elif size == 1:
-        gather_words(<uint8_t*>tile, patch[0], ahead)
+        copy_words(<uint8_t*>to.data, to, of, ahead)
     else:
-        gather_words(<Word128*>tile, patch[0], ahead)
+        copy_words(<Word128*>to.data, to, of, ahead)
 
 
-cdef inline void gather_words(word* tile, Patch patch, Lookahead* ahead) noexcept nogil:
-    cdef Py_ssize_t row, column
-    if patch.columns == 1:
-        gather_line(tile, patch.data, patch.rows, patch.row_stride, ahead)
-    elif patch.row_stride == patch.columns * patch.column_stride:
-        gather_line(tile, patch.data, patch.rows * patch.columns, patch.column_stride, ahead)
-    elif patch.columns >= 8 and patch.rows >= 8 and 0 < patch.row_stride < patch.column_stride:
-        gather_transposed(tile, patch, ahead)
-    elif patch.columns >= 8:
-        for row in range(patch.rows):
-            gather_line(tile + row * patch.columns, patch.data + row * patch.row_stride,
-                        patch.columns, patch.column_stride, ahead)
-    else:
-        for column in range(patch.columns):
-            look_ahead(ahead, patch.rows)
-            for row in range(patch.rows):
-                memcpy(tile + row * patch.columns + column,
-                       patch.data + row * patch.row_stride + column * patch.column_stride,
-                       sizeof(word))
+cdef inline Patch transposed(Patch patch) noexcept nogil:
+    return Patch(patch.data, patch.columns, patch.rows, patch.column_stride, patch.row_stride)
+
+
+cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
+    cdef Py_ssize_t size = sizeof(word), row, column
+    if (to.row_stride == to.columns * to.column_stride
+            and of.row_stride == of.columns * of.column_stride):
+        to.rows, to.columns = 1, to.rows * to.columns
+    if to.column_stride == size and to.columns >= 8:
+        if to.rows >= 8 and 0 < of.row_stride < of.column_stride:
+            gather_transposed(out, to, of, ahead)
+            return
+        for row in range(to.rows):
+            gather_line(<word*>(to.data + row * to.row_stride), of.data + row * of.row_stride,
+                        to.columns, of.column_stride, ahead)
+        return
+    if to.rows > to.columns:
+        to, of = transposed(to), transposed(of)
+    for row in range(to.rows):
+        look_ahead(ahead, to.columns)
+        for column in range(to.columns):
+            memcpy(to.data + row * to.row_stride + column * to.column_stride,
+                   of.data + row * of.row_stride + column * of.column_stride, sizeof(word))
 
 
 cdef inline void gather_eight(word* out, const char* data, Py_ssize_t stride) noexcept nogil:
@@ -52,21 +52,24 @@ cdef inline void gather_eight(word* out, const char* data, Py_ssize_t stride) no
     for i in range(8):
         memcpy(&group[i], data + i * stride, sizeof(word))
     for i in range(8):
-        out[i] = group[i]
+        memcpy(out + i, &group[i], sizeof(word))
 
 
-cdef inline void gather_transposed(word* tile, Patch patch, Lookahead* ahead) noexcept nogil:
+cdef inline void gather_transposed(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
     """Down eight columns at a time. The last eight may overlap those before."""
-    cdef Py_ssize_t column = 0, row
+    cdef Py_ssize_t column = 0, left, rows
     cdef const char* data
-    while column < patch.columns:
-        column = min(column, patch.columns - 8)
-        data = patch.data + column * patch.column_stride
-        for row in range(patch.rows):
-            if row % 16 == 0:
-                look_ahead(ahead, 8 * min(16, patch.rows - row))
-            gather_eight(tile + row * patch.columns + column, data, patch.column_stride)
-            data = opaque(data + patch.row_stride)
+    cdef char* line
+    while column < to.columns:
+        column = min(column, to.columns - 8)
+        data, line, left = of.data + column * of.column_stride, <char*>(out + column), to.rows
+        while left:
+            rows = min(left, 32)
+            look_ahead(ahead, 8 * rows)
+            for _ in range(rows):
+                gather_eight(<word*>line, data, of.column_stride)
+                data, line = opaque(data + of.row_stride), line + to.row_stride
+            left -= rows
         column += 8
 
 
@@ -89,33 +92,6 @@ cdef inline void gather_line(word* out, const char* data, Py_ssize_t count, Py_s
             part -= 8
         for i in range(part):
             memcpy(out + i, data + i * stride, sizeof(word))
-
-
-cdef void scatter(const Patch* patch, const char* tile, int size) noexcept nogil:
-    """The reverse of gather."""
-    if size == 8:
-        scatter_words(patch[0], <const uint64_t*>tile)
-    elif size == 4:
-        scatter_words(patch[0], <const uint32_t*>tile)
-    elif size == 2:
-        scatter_words(patch[0], <const uint16_t*>tile)
-    elif size == 1:
-        scatter_words(patch[0], <const uint8_t*>tile)
-    else:
-        scatter_words(patch[0], <const Word128*>tile)
-
-
-cdef inline void scatter_words(Patch patch, const word* tile) noexcept nogil:
-    cdef Py_ssize_t row, column
-    cdef char* out
-    for row in range(patch.rows):
-        out = patch.data + row * patch.row_stride
-        if patch.column_stride == <Py_ssize_t>sizeof(word):
-            memcpy(out, tile, patch.columns * sizeof(word))
-        else:
-            for column in range(patch.columns):
-                memcpy(out + column * patch.column_stride, tile + column, sizeof(word))
-        tile += patch.columns
 
 
 cdef void swap(char* tile, Py_ssize_t count, int size) noexcept nogil:
@@ -161,3 +137,11 @@ cdef inline void choose_words(word* out, const char* condition, word* yes, word*
     for i in range(count):
         first, second = yes[i], no[i]
         out[i] = first if condition[i] else second
+
+
+cdef void mark(Py_ssize_t* out, const char* condition, Py_ssize_t value,
+               Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i, old
+    for i in range(count):
+        old = out[i]
+        out[i] = value if condition[i] else old

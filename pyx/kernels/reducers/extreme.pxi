@@ -86,27 +86,39 @@ cdef inline Steps min_steps(int fields, Condensing condensing) noexcept nogil:
                  <Combine>extreme_combine, <Project>min_project)
 
 
+cdef inline mask extreme_abut(Extreme* s, const Extreme* other) noexcept nogil:
+    extreme_combine(s, other)
+    return ~every_lane()
+
+
+cdef inline int extreme_kernel(Steps steps, const Request* request) noexcept nogil:
+    cdef int fields = 0b1011 if steps.fields == POSITION_FIELDS else 0b11
+    if request.step == SLIDE:
+        return slide(steps, Sliding(fields, steps.reduce, <Abut>extreme_abut), request)
+    return drive(steps, request)
+
+
 cdef int max_kernel(const Request* request) noexcept nogil:
-    return drive(max_steps(VALUE_FIELDS, LARGEST), request)
+    return extreme_kernel(max_steps(VALUE_FIELDS, LARGEST), request)
 
 
 cdef int min_kernel(const Request* request) noexcept nogil:
-    return drive(min_steps(VALUE_FIELDS, SMALLEST), request)
+    return extreme_kernel(min_steps(VALUE_FIELDS, SMALLEST), request)
 
 
 cdef int argmax_kernel(const Request* request) noexcept nogil:
-    return drive(max_steps(POSITION_FIELDS, FIRST_LARGEST), request)
+    return extreme_kernel(max_steps(POSITION_FIELDS, FIRST_LARGEST), request)
 
 
 cdef int argmin_kernel(const Request* request) noexcept nogil:
-    return drive(min_steps(POSITION_FIELDS, FIRST_SMALLEST), request)
+    return extreme_kernel(min_steps(POSITION_FIELDS, FIRST_SMALLEST), request)
 
 
-register("max", max_kernel, VALUE_FIELDS, CONDENSES, "count high low", "max")
-register("min", min_kernel, VALUE_FIELDS, CONDENSES, "count high low", "min")
-register("argmax", argmax_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "count high low index",
-         "max argmax")
-register("argmin", argmin_kernel, POSITION_FIELDS, CONDENSES | INDEXED, "count high low index",
-         "min argmin")
+register("max", max_kernel, VALUE_FIELDS, CONDENSES | SLIDES, "count high low", "max")
+register("min", min_kernel, VALUE_FIELDS, CONDENSES | SLIDES, "count high low", "min")
+register("argmax", argmax_kernel, POSITION_FIELDS, CONDENSES | INDEXED | SLIDES,
+         "count high low index", "max argmax")
+register("argmin", argmin_kernel, POSITION_FIELDS, CONDENSES | INDEXED | SLIDES,
+         "count high low index", "min argmin")
 register("any", max_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_TRUE, "count high low", "- - any")
 register("all", min_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_FALSE, "count high low", "- - all")

@@ -91,10 +91,13 @@ cdef inline vec moments_size(const Moments* s) noexcept nogil:
     return s.second.high + s.pivot.high * s.pivot.high
 
 
+cdef inline mask moments_in_range(vec size) noexcept nogil:
+    return less(power_of_two(-320), size) & less(size, power_of_two(400))
+
+
 cdef inline mask moments_out_of_range(const Moments* s, const Source* source) noexcept nogil:
     """Where a fourth power may have overflowed or vanished. Zeros and NaN need no rescue."""
-    cdef vec size = moments_size(s)
-    cdef mask doubt = ~(less(power_of_two(-320), size) & less(size, power_of_two(400)))
+    cdef mask doubt = ~moments_in_range(moments_size(s))
     if unlikely(any_lane(doubt)):
         doubt &= less(splat(0), magnitude(source))
     return doubt
@@ -150,15 +153,23 @@ cdef inline void moments_join(Moments* s, const Moments* other, bint wide) noexc
     s.fourth += b.fourth
 
 
+cdef inline Powers moments_gain(Powers p, vec shift) noexcept nogil:
+    """What the sums of d**k gain when each d becomes d + shift."""
+    cdef vec moved = p.count * shift
+    return Powers(splat(0), moved, shift * (2 * p.first + moved),
+                  shift * (3 * p.second + shift * (3 * p.first + moved)),
+                  shift * (4 * p.third + shift * (6 * p.second + shift * (4 * p.first + moved))))
+
+
 cdef inline void moments_move(Moments* s, Pair pivot) noexcept nogil:
-    """Expand the sums of (d + shift)**k."""
-    cdef vec shift = difference(s.pivot, pivot), moved = s.count * shift
-    cdef vec first = rounded(s.first), second = rounded(s.second)
-    s.fourth += shift * (4 * s.third + shift * (6 * second + shift * (4 * first + moved)))
-    s.third += shift * (3 * second + shift * (3 * first + moved))
-    s.second = plus_smaller(s.second, shift * (2 * first + moved))
-    s.first = plus(s.first, moved)
+    cdef Powers gain = moments_gain(
+        Powers(s.count, rounded(s.first), rounded(s.second), s.third, s.fourth),
+        difference(s.pivot, pivot))
     s.pivot = pivot
+    s.first = plus(s.first, gain.first)
+    s.second = plus_smaller(s.second, gain.second)
+    s.third += gain.third
+    s.fourth += gain.fourth
 
 
 cdef inline void moments_match_scales(Moments* a, Moments* b) noexcept nogil:
@@ -236,6 +247,31 @@ cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
     return central.fourth / (s.count * variance * variance) - 3
 
 
+cdef inline void moments_push(Moments* s, const Source* source) noexcept nogil:
+    """The pivot is the first value, which is in every window that uses this state."""
+    cdef const char* row = source.data
+    cdef Value value = fetch(source, &row)
+    s.pivot.high = select(is_zero(s.count) & value.present, value.high, s.pivot.high)
+    cdef vec d = keep(value.present, value.high - s.pivot.high)
+    s.count += keep(value.present, splat(1))
+    s.first.high += d
+    s.second.high += larger(smaller(absolute(d), power_of_two(-1000)), d * d)  # never vanishes
+
+
+cdef inline mask moments_abut(Moments* s, const Moments* other) noexcept nogil:
+    cdef vec pivot = select(is_zero(s.count), other.pivot.high, s.pivot.high)
+    cdef vec shift = other.pivot.high - pivot, zero = splat(0)
+    cdef Powers gain = moments_gain(Powers(other.count, other.first.high, zero, zero, zero), shift)
+    cdef vec activity = (s.second.high + other.second.high) + (absolute(pivot) + absolute(shift))
+    s.count += other.count
+    s.pivot.high = pivot
+    s.first = Pair(s.first.high + other.first.high, gain.first)
+    s.second = Pair(s.second.high + other.second.high, gain.second)
+    cdef mask cancels = less(4096 * moments_spread(s), s.count * rounded(s.second))
+    cdef vec size = rounded(s.second) + pivot * pivot
+    return cancels | (differ(activity, zero) & ~moments_in_range(size))
+
+
 cdef inline Steps moments_steps(int fields) noexcept nogil:
     static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
     return Steps(fields, NOTHING, <Init>moments_init, <Reduce>moments_reduce,
@@ -243,6 +279,9 @@ cdef inline Steps moments_steps(int fields) noexcept nogil:
 
 
 cdef int variance_kernel(const Request* request) noexcept nogil:
+    if request.step == SLIDE:
+        return slide(moments_steps(VARIANCE_FIELDS),
+                     Sliding(0b1010101, <Reduce>moments_push, <Abut>moments_abut), request)
     return drive(moments_steps(VARIANCE_FIELDS), request)
 
 
@@ -250,7 +289,7 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
     return drive(moments_steps(SHAPE_FIELDS), request)
 
 
-register("variance", variance_kernel, VARIANCE_FIELDS, 0,
+register("variance", variance_kernel, VARIANCE_FIELDS, SLIDES,
          "count scale pivot pivot_low first first_low second second_low",
          "var std count mean_square root_mean_square")
 register("shape", shape_kernel, SHAPE_FIELDS, 0,

@@ -108,14 +108,15 @@ cdef inline void sum_combine(Sum* s, const Sum* other) noexcept nogil:
 cdef inline Pair sum_project(const Sum* s, const Projection* how, mask* faults) noexcept nogil:
     cdef Pair result = sum_normalised(s.total)
     cdef mask spoiled, undefined
-    cdef vec share, product
+    cdef vec inverse, share, product
     if how.statistic == SUM_COUNT:
         return single(s.count)
     if how.statistic == MEAN:
-        share = result.high / s.count
+        inverse = 1 / s.count
+        share = result.high * inverse
         product = share * s.count
         result.low += (result.high - product) - product_error(share, s.count, product)
-        result.high = share + result.low / s.count
+        result.high = share + result.low * inverse
     elif how.statistic == SUM_FROM_ZERO:
         result.high += splat(0)
 
@@ -129,6 +130,17 @@ cdef inline Pair sum_project(const Sum* s, const Projection* how, mask* faults) 
     return result
 
 
+cdef inline void sum_push(Sum* s, const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    sum_add_value(s, source, fetch(source, &row))
+
+
+cdef inline mask sum_abut(Sum* s, const Sum* other) noexcept nogil:
+    s.count += other.count
+    s.total = plus(Pair(s.total.high, s.total.low + other.total.low), other.total.high)
+    return ~sum_is_safe(s.total)
+
+
 cdef inline Steps sum_steps(Condensing condensing) noexcept nogil:
     static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
     return Steps(SUM_FIELDS, condensing, <Init>sum_init, <Reduce>sum_reduce,
@@ -136,6 +148,8 @@ cdef inline Steps sum_steps(Condensing condensing) noexcept nogil:
 
 
 cdef int sum_kernel(const Request* request) noexcept nogil:
+    if request.step == SLIDE:
+        return slide(sum_steps(NOTHING), Sliding(0b111, <Reduce>sum_push, <Abut>sum_abut), request)
     return drive(sum_steps(EXACT_SUM), request)
 
 
@@ -143,7 +157,7 @@ cdef int wrapped_sum_kernel(const Request* request) noexcept nogil:
     return drive(sum_steps(WRAPPED_SUM), request)
 
 
-register("sum", sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS, "count high low scale",
+register("sum", sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS | SLIDES, "count high low scale",
          "sum signed_sum mean count")
 register("wrapped_sum", wrapped_sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS,
          "count high low scale", "sum")

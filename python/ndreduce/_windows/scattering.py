@@ -1,0 +1,85 @@
+"""select_and_scatter."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _engine, _faults
+from .._types import BOOL, Axis, DType, native
+from .functions import Function, trace_function
+from .geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
+from .reducing import Padding, Sizes
+
+SELECTS: Mapping[str, Function] = {
+    "max": lambda kept, new: (kept >= new) | (kept != kept),
+    "min": lambda kept, new: (kept <= new) | (kept != kept),
+}
+SCATTERS: Mapping[str, Function] = {
+    "sum": np.add,
+    "prod": np.multiply,
+    "max": np.maximum,
+    "min": np.minimum,
+}
+
+trace_named = lru_cache(128)(trace_function)
+
+
+def select_and_scatter(
+    a: ArrayLike,
+    source: ArrayLike,
+    window: Sizes,
+    strides: Sizes | None = None,
+    padding: Padding = "valid",
+    *,
+    axis: Axis = None,
+    select: str | Function = "max",
+    scatter: str | Function = "sum",
+    initial: Any = 0,
+) -> Any:
+    """XLA's SelectAndScatter, which by default is the gradient of max pooling.
+
+    In each window of `a`, one element is selected, and the window's value in `source` is combined
+    into its place in a result that has the shape of `a` and starts as `initial`. `select` is "max"
+    or "min" (the first tie and the first NaN win), or a function select(kept, new) that is true to
+    keep the earlier element. `scatter` is "sum", "prod", "max", "min" or a function
+    scatter(so_far, value). Elements and windows are taken in row-major order.
+
+    >>> nr.select_and_scatter([1.0, 5.0, 3.0, 4.0], [10.0, 20.0, 30.0], 2)
+    array([ 0., 30.,  0., 30.])
+    """
+    array = plain_array("select_and_scatter", "a", a)
+    values = plain_array("select_and_scatter", "source", source)
+    windows = geometry(array.shape, axis, window, strides, padding)
+    if values.shape != output_shape(windows, array.ndim):
+        raise ValueError(
+            f"source has shape {values.shape}, "
+            f"but the windows have shape {output_shape(windows, array.ndim)}"
+        )
+    as_scalar("initial", initial, np.dtype(complex))
+    dtype = np.result_type(native(values.dtype), initial)
+    if values.dtype.kind == "b" and scatter != "sum" and initial in (0, 1):
+        dtype = BOOL
+    start = as_scalar("initial", initial, dtype)
+    chooser = traced("select", select, SELECTS, native(array.dtype), BOOL)
+    combiner = traced("scatter", scatter, SCATTERS, dtype, dtype)
+    zero = not any(start.tobytes())  # then the system need not write the memory twice
+    result = np.zeros(array.shape, dtype) if zero else np.full(array.shape, start)
+    array, values, places = map(with_an_axis, (array, values, result))
+    faults = _engine.scatter_windows(array, values, places, windows, chooser, combiner)
+    _faults.report_elementwise("scatter", faults)
+    return result[()]
+
+
+def traced(
+    name: str, given: Any, known: Mapping[str, Function], dtype: DType, result: DType
+) -> "_engine.Traced":
+    if isinstance(given, str):
+        if given not in known:
+            raise ValueError(f"{name} is {given!r}; the valid names are {', '.join(known)}")
+        return trace_named(name, known[given], dtype, result)[0]
+    if not callable(given):
+        raise TypeError(f"{name} must be a name or a function, not {given!r}")
+    return trace_function(name, given, dtype, result)[0]

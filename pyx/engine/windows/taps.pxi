@@ -1,0 +1,160 @@
+# A box is some rows and columns of outputs, along two axes, taken as one row of a tile. Its taps
+# are visited in row-major order, leaving out those that are real in none of its windows.
+
+cdef enum:
+    BOX_OUTPUTS = 512
+
+cdef struct Boxes:
+    Geometry geometry
+    int row_axis, column_axis  # the row axis is -1 if there is none
+    Py_ssize_t rows, columns
+    Py_ssize_t count, batch  # of boxes: in all, and in a task
+    Lattice[MAX_AXES] lattices
+
+cdef struct Box:
+    Py_ssize_t rows, columns, count
+    Patch outputs
+    Py_ssize_t[MAX_AXES] starts  # the position of the first window's first tap
+    Py_ssize_t[MAX_AXES] first_tap, stop_tap, tap
+    bint more
+    # The tap at hand: its real values, and their places in the box, in values rather than bytes.
+    Patch values, places
+    Py_ssize_t first_place
+    Py_ssize_t[MAX_AXES] reach  # how far it is from the first tap
+
+
+cdef Py_ssize_t plan_taps(Boxes* boxes, bint in_order) noexcept nogil:
+    """Returns the number of tasks. Boxes `in_order` visit the outputs in row-major order."""
+    cdef const Geometry* geometry = &boxes.geometry
+    cdef const Window* window
+    cdef double taps = 1
+    cdef int axis
+    boxes.column_axis = inner_axis(geometry, -1, in_order)
+    if boxes.column_axis < 0:
+        boxes.column_axis = 0
+    boxes.row_axis = inner_axis(geometry, boxes.column_axis, in_order)
+    boxes.columns = even_part(geometry.windows[boxes.column_axis].outputs, BOX_OUTPUTS, 1)
+    boxes.rows, boxes.count = 1, 1
+    if boxes.row_axis >= 0:
+        boxes.rows = even_part(geometry.windows[boxes.row_axis].outputs,
+                               BOX_OUTPUTS // boxes.columns, 1)
+    for axis in range(geometry.ndim):
+        window = &geometry.windows[axis]
+        boxes.lattices[axis] = lattice_of(window.stride, window.base_dilation, window.length)
+        boxes.count *= ceil_divide(window.outputs, side_of(boxes, axis))
+        taps *= window.size
+    boxes.batch = 1 + <Py_ssize_t>(TASK_VALUES / (max(taps, 8) * (boxes.rows * boxes.columns + 64)))
+    return ceil_divide(boxes.count, boxes.batch)
+
+
+cdef int inner_axis(const Geometry* geometry, int besides, bint in_order) noexcept nogil:
+    """Of the axes with several outputs: the last, or else the one with the least stride."""
+    cdef int best = -1, axis
+    for axis in range(geometry.ndim):
+        if axis != besides and geometry.windows[axis].outputs > 1:
+            if (best < 0 or in_order
+                    or llabs(geometry.input.strides[axis]) <= llabs(geometry.input.strides[best])):
+                best = axis
+    return best
+
+
+cdef inline Py_ssize_t side_of(const Boxes* boxes, int axis) noexcept nogil:
+    if axis == boxes.column_axis:
+        return boxes.columns
+    return boxes.rows if axis == boxes.row_axis else 1
+
+
+cdef void open_box(Box* box, const Boxes* boxes, Py_ssize_t number) noexcept nogil:
+    cdef const Geometry* geometry = &boxes.geometry
+    cdef const Window* window
+    cdef Py_ssize_t side, count, first, last
+    cdef int axis
+    box.outputs = Patch(geometry.output.data, 1, 1, 0, geometry.output.strides[boxes.column_axis])
+    box.more = True
+    for axis in range(geometry.ndim - 1, -1, -1):
+        window, side = &geometry.windows[axis], side_of(boxes, axis)
+        count = ceil_divide(window.outputs, side)
+        first = number % count * side
+        number //= count
+        side = min(side, window.outputs - first)
+        if axis == boxes.column_axis:
+            box.outputs.columns = side
+        elif axis == boxes.row_axis:
+            box.outputs.rows, box.outputs.row_stride = side, geometry.output.strides[axis]
+        box.outputs.data += first * geometry.output.strides[axis]
+        box.starts[axis] = first * window.stride - window.low
+        last = box.starts[axis] + (side - 1) * window.stride
+        box.tap[axis] = box.first_tap[axis] = steps_below(last, window.dilation, window.size, 0)
+        box.stop_tap[axis] = steps_below(box.starts[axis], window.dilation, window.size,
+                                         (window.length - 1) * window.base_dilation + 1)
+        box.more &= box.first_tap[axis] < box.stop_tap[axis]
+    box.rows, box.columns = box.outputs.rows, box.outputs.columns
+    box.count = box.rows * box.columns
+
+
+cdef bint next_tap(Box* box, const Boxes* boxes) noexcept nogil:
+    cdef bint real = False
+    cdef int axis
+    while box.more and not real:
+        real = locate_tap(box, boxes)
+        box.more = False
+        for axis in range(boxes.geometry.ndim - 1, -1, -1):
+            box.tap[axis] += 1
+            if box.tap[axis] < box.stop_tap[axis]:
+                box.more = True
+                break
+            box.tap[axis] = box.first_tap[axis]
+    return real
+
+
+cdef bint locate_tap(Box* box, const Boxes* boxes) noexcept nogil:
+    cdef const Strided* input = &boxes.geometry.input
+    cdef Py_ssize_t count
+    cdef Run run
+    cdef int axis
+    box.values, box.places = Patch(input.data, 1, 1, 0, 0), Patch(NULL, 1, 1, 0, 0)
+    box.first_place = 0
+    for axis in range(boxes.geometry.ndim):
+        count = box.columns if axis == boxes.column_axis else box.rows if axis == boxes.row_axis else 1
+        box.reach[axis] = box.tap[axis] * boxes.geometry.windows[axis].dilation
+        run = real_among(&boxes.lattices[axis], box.starts[axis] + box.reach[axis], count)
+        if run.count == 0:
+            return False
+        box.values.data += run.index * input.strides[axis]
+        if axis == boxes.column_axis:
+            box.values.columns = box.places.columns = run.count
+            box.values.column_stride = run.index_step * input.strides[axis]
+            box.places.column_stride = run.period
+            box.first_place += run.first
+        elif axis == boxes.row_axis:
+            box.values.rows = box.places.rows = run.count
+            box.values.row_stride = run.index_step * input.strides[axis]
+            box.places.row_stride = run.period * box.columns
+            box.first_place += run.first * box.columns
+    return True
+
+
+cdef inline bint tap_is_whole(const Box* box) noexcept nogil:
+    return box.places.rows * box.places.columns == box.count
+
+
+cdef inline Patch places_in(const Box* box, char* tile, int size) noexcept nogil:
+    return Patch(tile + box.first_place * size, box.places.rows, box.places.columns,
+                 box.places.row_stride * size, box.places.column_stride * size)
+
+
+cdef void load_tap(const Box* box, char* tile, int size, char* pad) noexcept nogil:
+    """Windows in which this tap is absent get the `pad` value, or zero bytes if that is NULL."""
+    cdef Patch places = places_in(box, tile, size)
+    if not tap_is_whole(box):
+        if pad == NULL:
+            memset(tile, 0, box.count * size)
+        else:
+            gather(tile, Patch(pad, 1, box.count, 0, 0), size)
+    target.copy(&places, &box.values, size, NULL)
+
+
+cdef void mark_tap(const Box* box, char* present) noexcept nogil:
+    memset(present, tap_is_whole(box), box.count)
+    if not tap_is_whole(box):
+        fill_truth(places_in(box, present, 1))
