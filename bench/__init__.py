@@ -1,13 +1,15 @@
-"""Benchmarks. In the checkout, run `python -m` on bench, bench.overheads or bench.build_time.
+"""Benchmarks. In the checkout, run `python -m` on bench, or on one of the last three modules.
 
 suites.py      the table that drives everything: cases, and each contender's expression
 cases.py       the arrays
 fused.py       the function of the fuse suite, for each contender
+windows.py     the oracles of the moving and pooling suites, and the peers' pooling
 libraries.py   the contenders: how each is imported, limited to some threads, and given an array
 measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction
 report.py      Markdown tables and JSON records
 compiler.py    the C compiler, for read.c and build_time.py
+scaling.py     what more threads gain on one long series
 overheads.py   what fuse costs: its first call, a cached call, and planning long functions
 build_time.py  what static assertions cost the compiler
 """

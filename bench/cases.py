@@ -97,3 +97,25 @@ PAIRS = [
     for name, axis in (("all values", None), ("columns", 0), ("rows", 1))
 ]
 TINY = group("tiny", *((f"{n} values", "float64", (n,), None) for n in (10, 30, 100)))
+
+SERIES, WINDOWS = 5_000_000, (20, 1000)
+MOVING = [
+    replace(case, constants={"window": window, "min_count": window // 2})
+    for case in group(
+        "moving",
+        ("series", "float64", (SERIES,), 0),
+        ("columns", "float64", (SERIES // 1000, 1000), 0),
+    )
+    for window in WINDOWS
+]
+MOVING += [replace(with_nan(case), name=f"{case.name}, 10% NaN") for case in MOVING]
+
+POOLING = Case(
+    "pooling",
+    "feature maps",
+    lambda: {"a": sample("float32", (16, 64, 112, 112))},
+    {"window": 3, "stride": 2},
+)
+UNPOOLING = replace(
+    POOLING, inputs=lambda: {**POOLING.inputs(), "source": sample("float32", (16, 64, 55, 55), 1)}
+)

@@ -10,10 +10,23 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .cases import EXTRA, INTEGER, LARGE, PAIRS, SMALL, TINY, Case, with_nan
+from . import windows
+from .cases import (
+    EXTRA,
+    INTEGER,
+    LARGE,
+    MOVING,
+    PAIRS,
+    POOLING,
+    SMALL,
+    TINY,
+    UNPOOLING,
+    Case,
+    with_nan,
+)
 from .fused import errors, fused_errors, numexpr_errors
 from .libraries import compute, in_chunks
 
@@ -99,6 +112,41 @@ FUSE = Benchmark(
     },
     helpers={"errors": errors, "fused_errors": fused_errors, "numexpr_errors": numexpr_errors},
 )
+POOL = Benchmark(
+    "max pooling",
+    [POOLING],
+    {
+        "ndreduce": "nr.reduce_window(a, 'max', window, stride, axis=(2, 3))",
+        "PyTorch": "torch.nn.functional.max_pool2d(a, window, stride)",
+        "JAX": "windows.jax_pool(a, window, stride)",
+    },
+    oracle="windows.numpy_pool(a, window, stride)",
+    helpers={"windows": windows},
+)
+UNPOOL = Benchmark(
+    "select_and_scatter, the gradient of max pooling",
+    [UNPOOLING],
+    {
+        "ndreduce": "nr.select_and_scatter(a, source, window, stride, axis=(2, 3))",
+        "PyTorch": "windows.torch_unpool(a, source, window, stride)",
+        "JAX": "windows.jax_unpool(a, source, window, stride)",
+    },
+    oracle="windows.numpy_unpool(a, source, window, stride)",
+    helpers={"windows": windows},
+)
+
+
+def moving(name: str) -> Benchmark:
+    """Down axis 0. numbagg has no moving max, and only the sample std."""
+    call = f"move_{name}(a, window, min_count, 0{', ddof=1' * (name == 'std')})"
+    contenders = {"ndreduce": f"nr.{call}", "bottleneck": f"bn.{call}"}
+    if name != "max":
+        contenders["numbagg"] = (
+            f"numbagg.move_{name}(a, window=window, min_count=min_count, axis=0)"
+        )
+    cases = [replace(case, group=f"move_{name}") for case in MOVING]
+    oracle = f"windows.moving({name!r}, a, window, min_count)"
+    return Benchmark(f"move_{name}", cases, contenders, oracle, {"windows": windows})
 
 
 def tiny(ours: str, bottleneck: str) -> Benchmark:
@@ -118,5 +166,7 @@ SUITES = {
     "describe": [Benchmark("mean, std, min and max", LARGE, DESCRIBE)],
     "dask": [DASK],
     "fuse": [FUSE],
+    "moving": [moving("max"), moving("std"), moving("mean")],
+    "pooling": [POOL, UNPOOL],
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }
