@@ -1,4 +1,4 @@
-"""Benchmarks. In the checkout, run `python -m` on bench, or on one of the last three modules.
+"""Benchmarks. In the checkout, run `python -m` on bench, or on a module of the second list.
 
 suites.py      the table that drives everything: cases, and each contender's expression
 cases.py       the arrays
@@ -9,7 +9,13 @@ measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction
 report.py      Markdown tables and JSON records
 compiler.py    the C compiler, for read.c and build_time.py
+
 scaling.py     what more threads gain on one long series
 overheads.py   what fuse costs: its first call, a cached call, and planning long functions
 build_time.py  what static assertions cost the compiler
+sweep.py       random calls against NumPy, to find cliffs
+growth.py      time and scratch memory from 80 MB to 800 MB
+load.py        threads beside a busy process, and how soon Ctrl-C stops a call
+accuracy.py    the README's table of errors
+chart.py       the README's chart
 """

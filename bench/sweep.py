@@ -57,7 +57,7 @@ class Timing(NamedTuple):
 
 
 def pick(random: np.random.Generator, choices: Sequence[T]) -> T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def draw(number: int, options: argparse.Namespace) -> Call:
