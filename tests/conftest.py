@@ -2,7 +2,6 @@
 
 import logging
 import os
-import platform
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -10,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 pytest.register_assert_rewrite("support")
 
 from support.allocations import AllocationCounter  # noqa: E402
+from support.host import GLIBC, SANITIZED  # noqa: E402
 
 import ndreduce as nr  # noqa: E402
 
@@ -53,6 +53,6 @@ def native_only(fallbacks):
 @pytest.fixture(scope="session")
 def count_allocations(tmp_path_factory):
     """`count_allocations(setup, expressions)` gives the calls to malloc and the peak of each."""
-    if platform.libc_ver()[0] != "glibc":
+    if SANITIZED or not GLIBC:
         pytest.skip("the counter wraps glibc's allocator")
     return AllocationCounter(tmp_path_factory.mktemp("allocations"))

@@ -10,6 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from support.host import SANITIZED
 
 import ndreduce as nr
 from ndreduce import __main__ as command
@@ -110,6 +111,7 @@ def test_the_options_reach_the_function_and_a_wrong_result_shows(path, capsys, m
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's RLIMIT_DATA")
+@pytest.mark.skipif(SANITIZED, reason="AddressSanitizer maps more than any such limit")
 def test_a_file_larger_than_memory(path):
     array = np.lib.format.open_memmap(path, "w+", np.float64, (2**24,))  # 128 MB, sparse
     array[0] = 1

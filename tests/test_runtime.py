@@ -1,20 +1,16 @@
 """Threads, the CPU target, and what is read at import."""
 
-import os
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support.host import OPENMP, needs_linux, needs_openmp
 from support.processes import run_python
 
 import ndreduce as nr
 from ndreduce import _host
-
-OPENMP = nr.build_info()["openmp"]
-needs_openmp = pytest.mark.skipif(not OPENMP, reason="a serial build")
-needs_linux = pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="not Linux")
 
 
 def test_build_info():
@@ -110,15 +106,6 @@ def test_the_best_target_is_the_default():
 def test_a_wrong_variable_is_told_the_valid_values(variable, value, valid):
     with pytest.raises(ChildProcessError, match=f"ValueError: {variable} is '{value}'.*{valid}"):
         run_python("", **{variable: value})
-
-
-def test_calls_from_several_python_threads():
-    arrays = np.random.default_rng(0).standard_normal((4, 600, 500))
-    nr.set_num_threads(3)
-    expected = [nr.std(array, 0) for array in arrays]
-    with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda array: nr.std(array, 0), [*arrays] * 10))
-    np.testing.assert_array_equal(results, expected * 10)
 
 
 FORK = """

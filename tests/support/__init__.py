@@ -6,8 +6,13 @@ calls        every public reduction, with random arguments
 exact        statistics in exact arithmetic, and distances in ulp
 descriptions the results of describe, checked against exact arithmetic
 expressions  random NumPy functions, for fuse
+windows      a plain loop over the tap formula, and random geometries
+window_values  the statistic of one window, checked against exact arithmetic
 lazy         Dask arrays in awkward chunks, and a guard against computing them
 outcomes     all that a call does: result, exception and warnings
+workloads    one call for each way through the package
+host         marks for tests that need OpenMP, Linux or glibc's allocator
 processes    code run in a fresh interpreter
 allocations  the calls to malloc, and the peak memory, of an expression
+leaks        what calls leave behind, and allocations that fail
 """

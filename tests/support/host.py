@@ -1,0 +1,17 @@
+"""What some tests need of the build and the machine."""
+
+import ctypes
+import os
+import platform
+
+import pytest
+
+import ndreduce as nr
+
+OPENMP = nr.build_info()["openmp"]
+GLIBC = platform.libc_ver()[0] == "glibc"
+SANITIZED = hasattr(ctypes.CDLL(None), "__asan_init")
+
+needs_openmp = pytest.mark.skipif(not OPENMP, reason="a serial build")
+needs_linux = pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="not Linux")
+needs_glibc_malloc = pytest.mark.skipif(SANITIZED or not GLIBC, reason="not glibc's allocator")

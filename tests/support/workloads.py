@@ -1,0 +1,51 @@
+"""One call for each way through the package, of a float array with two axes."""
+
+import hashlib
+
+import numpy as np
+
+import ndreduce as nr
+
+
+@nr.fuse
+def outliers(x, limit):
+    return (np.abs(x - x.mean(0)) > limit * x.std(0)).sum(0), (x * limit).max(1)
+
+
+def accumulate(x):
+    total = nr.Accumulator(0)
+    total.update(x)
+    total.update(x[::2])
+    return tuple(total.result())
+
+
+WORKLOADS = {
+    "std": nr.std,
+    "nanmean": lambda x: nr.nanmean(x, 1, where=np.arange(x.shape[1]) > 0),
+    "argmax": lambda x: nr.argmax(x, 1),
+    "average": lambda x: nr.average(x, 1, x),
+    "describe": lambda x: tuple(nr.describe(x, 0)),
+    "Accumulator": accumulate,
+    "fuse": lambda x: outliers(x, 1.5),
+    "move_std": lambda x: nr.move_std(x, 3),
+    "move_max": lambda x: nr.move_max(x, len(x) // 2, axis=0),
+    "pooling": lambda x: nr.reduce_window(x, "max", 2, 2),
+    "large windows": lambda x: nr.reduce_window(x, "mean", 21, padding="same"),
+    "windows by a function": lambda x: nr.reduce_window(x, np.add, 2, 2, initial=0),
+    "select_and_scatter": lambda x: nr.select_and_scatter(x, x[1::2, 1::2], 2, 2),
+}
+
+
+def sample(shape=(600, 500), seed=0):
+    """By default it is large enough to be split among threads."""
+    return np.random.default_rng(seed).uniform(1, 2, shape)
+
+
+def digest(result):
+    parts = result if isinstance(result, tuple) else (result,)
+    return hashlib.sha256(b"".join(np.asarray(part).tobytes() for part in parts)).hexdigest()[:16]
+
+
+def digests(seed=0):
+    x = sample(seed=seed)
+    return [digest(call(x)) for call in WORKLOADS.values()]
