@@ -10,14 +10,19 @@ REQUIREMENTS = import sys, tomllib; \
     extra = config["project"]["optional-dependencies"].get(sys.argv[1], []); \
     print(*config["build-system"]["requires"], *extra, sep="\n")
 
-.PHONY: compare test lint bench install clean
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= python3.13
+MATRIX = matrix-oldest matrix-clang matrix-portable
+
+.PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) wheel
 .NOTPARALLEL:
 
 compare: install
 	$(BIN)/python -m ndreduce $(ARGS)
 
 test: $(VENV)/test.txt install
-	$(BIN)/python -m pytest $(ARGS)
+	$(TEST_PREFIX) $(BIN)/python -m pytest $(ARGS)
 
 # cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/lint.txt
@@ -28,6 +33,39 @@ lint: $(VENV)/lint.txt
 
 bench: $(VENV)/bench.txt install
 	$(BIN)/python -m bench $(or $(ARGS),all)
+
+# Python is not built with AddressSanitizer, so its runtime is preloaded, and libstdc++ with it
+# for the modules that throw. Python's own leaks would drown ours: tests/test_leaks.py finds those.
+# With --capture=sys, a report survives the end of the process.
+sanitize:
+	CC=gcc CFLAGS="$(SANITIZERS)" LDFLAGS="$(SANITIZERS)" NDREDUCE_BUILD=debug NDREDUCE_OPENMP=1 \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	PYTEST_ADDOPTS="--capture=sys --ignore=tests/test_build.py" \
+	$(MAKE) test VENV=$(VENV)-sanitize TEST_PREFIX="PYTHONMALLOC=malloc \
+	    LD_PRELOAD=$$(gcc -print-file-name=libasan.so):$$(gcc -print-file-name=libstdc++.so)"
+
+matrix: $(MATRIX)
+
+matrix-oldest:
+	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-oldest PYTHON=$(OLDEST_PYTHON) PINS=numpy~=2.0.0
+
+matrix-clang:
+	CC=clang NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-clang PYTHON=$(NEWEST_PYTHON)
+
+matrix-portable:
+	CC=gcc NDREDUCE_OPENMP=0 CPPFLAGS=-DNDREDUCE_PORTABLE \
+	$(MAKE) test VENV=$(VENV)-portable PYTHON=$(NEWEST_PYTHON)
+
+# `build` makes the wheel from the sdist. auditwheel looks for patchelf on the PATH.
+wheel: ISOLATED = $(abspath $(VENV))-wheel
+wheel: | $(VENV)/bin/pip
+	$(PIP) install build "auditwheel>=6.3" patchelf
+	rm -rf dist
+	$(BIN)/python -m build
+	PATH="$(abspath $(BIN)):$$PATH" auditwheel repair --wheel-dir dist/repaired dist/*.whl
+	$(PYTHON) -m venv --clear $(ISOLATED)
+	PATH=$(ISOLATED)/bin python -m pip install --quiet --only-binary :all: dist/repaired/*.whl
+	PATH=$(ISOLATED)/bin python -I -m ndreduce
 
 # This always runs: build_config/ knows what is stale, and compiles only that.
 # setuptools would keep deleted Python files in build/lib.*.
@@ -40,7 +78,7 @@ clean:
 
 $(VENV)/%.txt: pyproject.toml | $(VENV)/bin/pip
 	$(BIN)/python -c '$(REQUIREMENTS)' $* > $@.new
-	$(PIP) install --requirement $@.new
+	$(PIP) install --requirement $@.new $(PINS)
 	mv $@.new $@
 
 $(VENV)/bin/pip:

@@ -1,6 +1,7 @@
 """Find out whether, and with which flags, the compiler can link an OpenMP program."""
 
 import os
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -46,6 +47,8 @@ def find_openmp(compiler: Any) -> OpenMP:
 
 
 def links(compiler: Any, openmp: OpenMP) -> bool:
+    # setuptools gives LDFLAGS to modules, but not to programs.
+    flags = [*shlex.split(os.environ.get("LDFLAGS", "")), *openmp.link_flags]
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text(PROBE)
@@ -53,9 +56,7 @@ def links(compiler: Any, openmp: OpenMP) -> bool:
             objects = compiler.compile(
                 [str(source)], output_dir=folder, extra_postargs=list(openmp.compile_flags)
             )
-            compiler.link_executable(
-                objects, "probe", output_dir=folder, extra_postargs=list(openmp.link_flags)
-            )
+            compiler.link_executable(objects, "probe", output_dir=folder, extra_postargs=flags)
         except (CompileError, LinkError):
             return False
     return True
