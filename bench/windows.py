@@ -38,7 +38,7 @@ def moving(name: str, a: Array, window: int, min_count: int) -> Array:
 
 def taps(a: Array, window: int, stride: int) -> list[Array]:
     """Over the last two axes: a view for each tap, in row-major order."""
-    views = sliding_window_view(a, (window, window), (-2, -1), writeable=True)  # type: ignore[call-overload]
+    views = sliding_window_view(a, (window, window), (-2, -1), writeable=True)
     return [views[..., ::stride, ::stride, i, j] for i, j in np.ndindex(window, window)]
 
 

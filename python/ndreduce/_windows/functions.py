@@ -43,7 +43,7 @@ def trace_function(
         graph, (sweep, *others) = compilation.graph, compilation.stages
         if others or not isinstance(sweep, Sweep) or sweep.shape != SHAPE:
             raise TypeError("it may use only its two arguments and numbers")
-    except (TypeError, Unplanned) as error:
+    except (TypeError, ValueError, Unplanned) as error:
         raise TypeError(f"{name} cannot be used on tiles: {error}") from error
     finally:
         trace.open = False

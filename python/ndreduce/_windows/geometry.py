@@ -15,6 +15,9 @@ from .._types import Array
 MAX_STEP = 2**31 - 1
 MAX_SIZE = 2**44
 
+# Absent taps take time and scratch memory too, so a window may not be almost all of them.
+MAX_ABSENT = 2**26
+
 
 class Window(NamedTuple):
     """Along one axis. Tap k of output o is at o * stride + k * dilation - low."""
@@ -56,7 +59,7 @@ def geometry(
     base_dilation: Any = None,
 ) -> list[Window]:
     """A window for each axis. An array with no axes is taken as having one of length 1."""
-    axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape), "axis")
+    axes = chosen_axes(axis, len(shape))
     settings = zip(
         axes,
         per_axis("window", window, len(axes), MAX_SIZE),
@@ -66,6 +69,8 @@ def geometry(
         per_axis("base_dilation", base_dilation, len(axes), MAX_STEP, 1),
         strict=True,
     )
+    if math.prod(shape) > MAX_SIZE:
+        raise ValueError(f"a is too large: {shape}")
     windows = [Window.none(length) for length in shape or (1,)]
     for number, *setting in settings:
         windows[number] = along_axis(shape[number], *setting)
@@ -74,7 +79,33 @@ def geometry(
     if math.prod(max(each.outputs, 1) for each in windows) > MAX_SIZE:
         outputs = tuple(each.outputs for each in windows)
         raise ValueError(f"padding and base_dilation make the result too large: {outputs}")
+    windows = [*map(trimmed, windows)]
+    if any(each.size > 2 * each.length + MAX_ABSENT for each in windows):
+        raise ValueError(f"window is too large for an array of shape {shape}: {window}")
     return windows
+
+
+def chosen_axes(axis: Any, ndim: int) -> Sequence[int]:
+    if axis is None:
+        return range(ndim)
+    axes = [one_axis(each, ndim) for each in (axis if is_sequence(axis) else [axis])]
+    return normalize_axis_tuple(axes, ndim, "axis")
+
+
+def one_axis(axis: Any, ndim: int) -> int:
+    number = as_integer("axis", axis)
+    if not -ndim <= number < ndim:
+        raise np.exceptions.AxisError(number, ndim)
+    return number % ndim
+
+
+def trimmed(window: Window) -> Window:
+    """Without the taps at either end that are padding in every window. At least one is left."""
+    length, size, stride, low, dilation, base_dilation, outputs = window
+    first = min(max(-(((outputs - 1) * stride - low) // dilation), 0), size - 1)
+    last = min(((length - 1) * base_dilation + low) // dilation, size - 1)
+    size = max(last - first + 1, 1) if outputs else 1
+    return window._replace(size=size, low=low - first * dilation)
 
 
 def along_axis(
@@ -123,7 +154,7 @@ def paddings(padding: Any, count: int) -> list[Any]:
     pairs = [padding] * count if lone else padding
     if len(pairs) != count or not all(is_sequence(pair) and len(pair) == 2 for pair in pairs):
         raise ValueError(f"{wrong}, not {padding!r}")
-    return [tuple(as_integer("padding", side, least=0) for side in pair) for pair in pairs]
+    return [tuple(as_integer("padding", side) for side in pair) for pair in pairs]
 
 
 def output_shape(windows: Sequence[Window], ndim: int) -> tuple[int, ...]:

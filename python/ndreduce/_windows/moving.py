@@ -9,14 +9,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
 from .._arguments import as_integer, as_values
 from .._lazy import is_lazy
 from .._types import FLOAT64, Array, DType, native
 from . import passes
-from .geometry import Window
+from .geometry import Window, one_axis
 
 
 def move_sum(
@@ -132,7 +131,7 @@ def move(
         raise TypeError(f"move_{name} is not supported in a fused function")
     if array.dtype.kind == "c":
         raise TypeError(f"move_{name} takes real values, and a is {array.dtype}")
-    axis = normalize_axis_index(as_integer("axis", axis), array.ndim)
+    axis = one_axis(axis, array.ndim)
     dtype = result_dtype(name, array.dtype, window)
     before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
     function = partial(move_array, name, axis, before, after, min_count, ddof, dtype)
@@ -170,15 +169,16 @@ def move_array(
 
 def move_lazily(function: Any, array: Any, axis: int, before: int, after: int, dtype: DType) -> Any:
     meta = np.empty((0,) * array.ndim, dtype)
-    if array.numblocks[axis] > 1 and np.isnan(array.shape[axis]):
-        raise ValueError(
-            "windows need the chunk sizes along axis; call compute_chunk_sizes() first"
-        )
-    if array.numblocks[axis] > 1 and max(before, after) >= array.shape[axis]:
-        array = array.rechunk({axis: -1})
     if array.numblocks[axis] == 1 or before + after == 0:
         return array.map_blocks(function, meta=meta)
-    return array.map_overlap(function, depth={axis: (before, after)}, boundary="none", meta=meta)
+    if np.isnan(array.shape).any():
+        raise ValueError("windows across chunks need their sizes; call compute_chunk_sizes() first")
+    if max(before, after) >= array.shape[axis]:
+        result = array.rechunk({axis: -1}).map_blocks(function, meta=meta)
+    else:  # this joins chunks that are shorter than the window
+        depth = {axis: (before, after)}
+        result = array.map_overlap(function, depth=depth, boundary="none", meta=meta)
+    return result.rechunk({axis: array.chunks[axis]})
 
 
 def like(a: Any, result: Any) -> Any:

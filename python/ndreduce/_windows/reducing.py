@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import _engine, _faults
 from .._describe import identity
+from .._float_mode import in_default_mode
 from .._statistics import STATISTICS
 from .._types import Array, Axis, native
 from . import passes
@@ -31,6 +32,7 @@ BOX_OUTPUTS = 512
 PASS_COST = 40  # of each position, in a pass
 
 
+@in_default_mode
 def reduce_window(
     a: ArrayLike,
     op: str | Function,
@@ -87,7 +89,9 @@ def by_name(array: Array, op: str, windows: list[Window], initial: Any) -> Array
         _engine.pool_windows(array, out, windows, how, absent(op, array))
     if name in ("min", "max") and out.size:
         fill_empty(out, windows, extreme_identity(name, dtype))
-    return out if start is None else WITH_INITIAL[op](out, start, out=out)  # type: ignore[no-any-return]
+    if start is not None:
+        WITH_INITIAL[op](out, start, out=out)
+    return out
 
 
 def passes_are_quicker(windows: list[Window]) -> bool:
@@ -123,7 +127,7 @@ def fill_empty(out: Array, windows: list[Window], value: Any) -> None:
         end = (window.outputs - 1) * window.stride - window.low
         holes = window.dilation > 1 or window.base_dilation > 1
         if holes or window.low >= window.span or end >= window.length or not window.length:
-            empty = _engine.empty_windows(window)
+            empty = _engine.empty_windows(tuple(window))
             if empty.any():
                 np.copyto(np.moveaxis(out, axis, -1), value, where=empty)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _engine, _faults
+from .._float_mode import in_default_mode
 from .._types import BOOL, Axis, DType, native
 from .functions import Function, trace_function
 from .geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
@@ -27,6 +28,7 @@ SCATTERS: Mapping[str, Function] = {
 trace_named = lru_cache(128)(trace_function)
 
 
+@in_default_mode
 def select_and_scatter(
     a: ArrayLike,
     source: ArrayLike,
@@ -45,7 +47,8 @@ def select_and_scatter(
     into its place in a result that has the shape of `a` and starts as `initial`. `select` is "max"
     or "min" (the first tie and the first NaN win), or a function select(kept, new) that is true to
     keep the earlier element. `scatter` is "sum", "prod", "max", "min" or a function
-    scatter(so_far, value). Elements and windows are taken in row-major order.
+    scatter(so_far, value). Elements and windows are taken in row-major order. The result's dtype
+    is np.result_type(source, initial).
 
     >>> nr.select_and_scatter([1.0, 5.0, 3.0, 4.0], [10.0, 20.0, 30.0], 2)
     array([ 0., 30.,  0., 30.])
@@ -58,10 +61,8 @@ def select_and_scatter(
             f"source has shape {values.shape}, "
             f"but the windows have shape {output_shape(windows, array.ndim)}"
         )
-    as_scalar("initial", initial, np.dtype(complex))
+    as_scalar("initial", initial, np.dtype(complex))  # result_type would take a string for a dtype
     dtype = np.result_type(native(values.dtype), initial)
-    if values.dtype.kind == "b" and scatter != "sum" and initial in (0, 1):
-        dtype = BOOL
     start = as_scalar("initial", initial, dtype)
     chooser = traced("select", select, SELECTS, native(array.dtype), BOOL)
     combiner = traced("scatter", scatter, SCATTERS, dtype, dtype)
