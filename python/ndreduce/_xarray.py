@@ -8,6 +8,7 @@ import xarray as xr
 
 from . import _nanreductions, _reductions
 from ._describe import KNOWN, STATS, as_names, describe
+from ._windows import moving
 
 Dims = Any  # a name, several, or None or ... for all
 SAME_UNITS = ("sum", "mean", "std", "min", "max")  # these keep the attributes
@@ -32,8 +33,29 @@ def plain(name: str) -> Callable[..., Any]:
     return method
 
 
+def sliding(name: str) -> Callable[..., Any]:
+    def method(
+        self: "Accessor", dim: Hashable, window: int, min_count: int | None = None, **options: Any
+    ) -> Any:
+        def move(array: xr.DataArray, dims: list[Hashable]) -> xr.DataArray:
+            if not dims:
+                return array
+            function, axis = getattr(moving, f"move_{name}"), array.get_axis_num(dim)
+            result = function(array.data, window, min_count, axis, **options)
+            attrs = array.attrs if name in SAME_UNITS else None
+            return xr.DataArray(result, array.coords, array.dims, attrs=attrs).rename(array.name)
+
+        if not isinstance(dim, Hashable) or dim not in self._data.dims:
+            raise ValueError(f"dim must be one of {tuple(self._data.dims)}, not {dim!r}")
+        return self._each([dim], move, reduces=False)
+
+    method.__name__ = f"move_{name}"
+    method.__doc__ = f"ndreduce.move_{name} along `dim`, with its other keywords."
+    return method
+
+
 class Accessor:
-    """Reductions over named dimensions. NaN is skipped unless skipna is False."""
+    """Reductions and windows over named dimensions. NaN is skipped unless skipna is False."""
 
     def __init__(self, data: Any) -> None:
         self._data = data
@@ -59,6 +81,8 @@ class Accessor:
 
     count, sum, mean, var, std, min, max, argmin, argmax, skew, kurtosis = map(described, KNOWN)
     any, all, count_nonzero = map(plain, ("any", "all", "count_nonzero"))
+    move_sum, move_mean, move_var, move_std = map(sliding, ("sum", "mean", "var", "std"))
+    move_min, move_max, move_argmin, move_argmax = map(sliding, ("min", "max", "argmin", "argmax"))
 
     def prod(self, dim: Dims = None, *, skipna: bool | None = None) -> Any:
         """The product over `dim`."""
@@ -81,7 +105,12 @@ class Accessor:
         bare = {name: array.variable for name, array in variables.items()}
         return xr.Dataset(bare, kept_coordinates(self._data, gone), attrs)
 
-    def _each(self, dim: Dims, function: Callable[[xr.DataArray, list[Hashable]], Any]) -> Any:
+    def _each(
+        self,
+        dim: Dims,
+        function: Callable[[xr.DataArray, list[Hashable]], Any],
+        reduces: bool = True,
+    ) -> Any:
         """As in xarray, other variables than numbers stay, unless they have one of the dims."""
         dims = self._dims(dim)
         if isinstance(self._data, xr.DataArray):
@@ -92,7 +121,7 @@ class Accessor:
             for name, array in self._data.data_vars.items()
             if name in numeric or not shared(dims, array)
         }
-        return self._dataset(results, dims)
+        return self._dataset(results, dims if reduces else ())
 
 
 def kept_coordinates(data: Any, gone: Sequence[Hashable]) -> xr.Coordinates:
