@@ -33,6 +33,7 @@ SAMPLES = {
     "floats": (FLOATS, {"axis": 0, "stats": STREAMED, "skipna": True}),
     "variance": (FLOATS, {"axis": -2, "stats": ("std", "var"), "skipna": True}),
     "integers": (INTEGERS, {"axis": 0, "stats": STREAMED}),
+    "integer variance": (INTEGERS, {"axis": 0, "stats": ("var",)}),
     "integer sum": (INTEGERS.astype("u8"), {"axis": 0, "stats": ("sum",)}),
     "extremes": (STEPS > 3, {"stats": ("max", "min")}),
     "images": (np.uint8(np.outer(STEPS, range(6)).reshape(12, 2, 3)), {"axis": (0, 1)}),

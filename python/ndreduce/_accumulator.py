@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from . import _arguments as arguments
 from . import _engine, _stored
 from ._describe import KNOWN, STATS, as_names, conclude, description, plan_description, with_count
+from ._float_mode import in_default_mode
 from ._lazy import refuse_lazy
 from ._states import Halves, States, halves, merge, shape_of, squeezed
 from ._types import FLOAT64, Axis, DType, native
 
 STREAMED = tuple(name for name in KNOWN if not name.startswith("arg"))
+NOTHING = np.empty(0, FLOAT64)
 
 
 class Summary(NamedTuple):
@@ -83,15 +85,14 @@ class Accumulator:
         if summary is not None:
             self._add(summary)
 
+    @in_default_mode
     def result(self, ddof: float = 0, min_count: int = 0) -> Any:
         """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
         refuse_lazy(ddof=ddof, min_count=min_count)
         min_count = arguments.as_integer("min_count", min_count, least=0)
         summary = self._summary
         steps = self._halves(summary.dtype if summary else FLOAT64)
-        states = (
-            summary.states if summary else squeezed(steps.summarise((np.empty(0),), (0,)), (0,))
-        )
+        states = summary.states if summary else squeezed(steps.summarise((NOTHING,), (0,)), (0,))
         results, faults = steps.project(states, arguments.as_ddof(ddof))
         return description(self._names, conclude(self._names, min_count, True, results, faults))
 

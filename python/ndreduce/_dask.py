@@ -13,6 +13,7 @@ import numpy as np
 from dask.core import flatten
 
 from . import _engine
+from ._float_mode import in_default_mode
 from ._lazy import Conclusion, is_lazy
 from ._plans import Plan
 from ._states import States, columns, fields_of, halves, merge, squeezed
@@ -96,6 +97,7 @@ def as_arrays(blocks: Sequence[Any]) -> tuple[Array, ...]:
     return tuple(map(np.asarray, blocks))
 
 
+@in_default_mode
 def reduce_block(
     plan: Plan, axes: Axes, keepdims: bool, ddof: float, conclude: Conclusion, *blocks: Any
 ) -> Any:
@@ -140,6 +142,7 @@ def merge_blocks(blocks: Any, axis: Axes, keepdims: bool) -> States:
     return states if keepdims else squeezed(states, axis)
 
 
+@in_default_mode
 def conclude_blocks(
     plan: Plan, ddof: float, conclude: Conclusion, blocks: Any, axis: Axes, keepdims: bool
 ) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 from . import _arguments as arguments
 from . import _faults
 from ._fallback import NoKernel, call_numpy
+from ._float_mode import in_default_mode
 from ._lazy import evaluate, is_lazy, refuse_lazy
 from ._plans import plan_statistic
 from ._types import NO_VALUE, Array, DType, native, real
@@ -16,6 +17,7 @@ NO_IDENTITY = ("min", "max", "ptp", "argmin", "argmax")
 ABOUT_A_CENTER = {"var": "mean_square", "std": "root_mean_square"}
 
 
+@in_default_mode
 def reduce(function: str, a: Any, axis: Any, **options: Any) -> Any:
     try:
         return reduce_array(function, a, axis, **options)

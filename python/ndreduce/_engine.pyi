@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ._tape import Step
@@ -25,6 +25,20 @@ class Program:
     ) -> tuple[list[Any], bytes, int]: ...
     @property
     def scratch(self) -> int: ...
+
+class DefaultMode:
+    def __enter__(self) -> None: ...
+    def __exit__(self, *error: object) -> None: ...
+
+class Shortcut:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        keywords: frozenset[str],
+        prepare: Callable[[DType], Program | None],
+        report: Callable[[DType, int], None],
+    ) -> None: ...
+    def __call__(self, *args: Any, **options: Any) -> Any: ...
 
 def reduced_axes(axes: Any, ndim: int) -> tuple[int, ...]: ...
 def give_errors(name: str, faults: int) -> None: ...

@@ -12,6 +12,7 @@ import numpy as np
 from . import _average, _engine, _nanreductions, _reductions
 from ._arguments import as_array
 from ._fallback import NoKernel, call_unfused
+from ._float_mode import in_default_mode
 from ._runner import Runner, program_of
 from .graph.explain import Plan
 from .graph.host import Unplanned
@@ -72,6 +73,7 @@ class Fused(Generic[Arguments, Result]):
             name if found is self and self.__module__ != "__main__" else (fuse, (self._function,))
         )
 
+    @in_default_mode
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
             signature, inputs = read_arguments((*args, *kwargs.values()) if kwargs else args)

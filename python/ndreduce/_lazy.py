@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _engine
+from ._float_mode import in_default_mode
 from ._plans import Plan
 from ._types import Array
 from .graph.nodes import Reduction
@@ -37,6 +38,7 @@ def refuse_lazy(**arguments: Any) -> None:
             raise TypeError(f"{name} cannot be used lazily here; compute it first")
 
 
+@in_default_mode
 def evaluate(
     plan: Plan,
     arrays: tuple[Any, ...],

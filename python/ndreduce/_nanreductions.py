@@ -5,9 +5,11 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._dispatch import reduce
+from ._shortcut import with_shortcut
 from ._types import NO_VALUE, Array, Axis
 
 
+@with_shortcut
 def nansum(
     a: ArrayLike,
     axis: Axis = None,
@@ -27,6 +29,7 @@ def nansum(
     )
 
 
+@with_shortcut
 def nanprod(
     a: ArrayLike,
     axis: Axis = None,
@@ -46,6 +49,7 @@ def nanprod(
     )
 
 
+@with_shortcut
 def nanmean(
     a: ArrayLike,
     axis: Axis = None,
@@ -63,6 +67,7 @@ def nanmean(
     return reduce("nanmean", a, axis, dtype=dtype, out=out, keepdims=keepdims, where=where)
 
 
+@with_shortcut
 def nanvar(
     a: ArrayLike,
     axis: Axis = None,
@@ -94,6 +99,7 @@ def nanvar(
     )
 
 
+@with_shortcut
 def nanstd(
     a: ArrayLike,
     axis: Axis = None,
@@ -125,6 +131,7 @@ def nanstd(
     )
 
 
+@with_shortcut
 def nanmin(
     a: ArrayLike,
     axis: Axis = None,
@@ -141,6 +148,7 @@ def nanmin(
     return reduce("nanmin", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
+@with_shortcut
 def nanmax(
     a: ArrayLike,
     axis: Axis = None,
@@ -157,6 +165,7 @@ def nanmax(
     return reduce("nanmax", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
+@with_shortcut
 def nanargmin(
     a: ArrayLike,
     axis: int | None = None,
@@ -175,6 +184,7 @@ def nanargmin(
     return reduce("nanargmin", a, axis, out=out, keepdims=keepdims, fill_value=fill_value)
 
 
+@with_shortcut
 def nanargmax(
     a: ArrayLike,
     axis: int | None = None,

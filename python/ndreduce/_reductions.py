@@ -5,9 +5,11 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._dispatch import reduce
+from ._shortcut import with_shortcut
 from ._types import NO_VALUE, Array, Axis
 
 
+@with_shortcut
 def sum(
     a: ArrayLike,
     axis: Axis = None,
@@ -27,6 +29,7 @@ def sum(
     )
 
 
+@with_shortcut
 def prod(
     a: ArrayLike,
     axis: Axis = None,
@@ -46,6 +49,7 @@ def prod(
     )
 
 
+@with_shortcut
 def mean(
     a: ArrayLike,
     axis: Axis = None,
@@ -63,6 +67,7 @@ def mean(
     return reduce("mean", a, axis, dtype=dtype, out=out, keepdims=keepdims, where=where)
 
 
+@with_shortcut
 def var(
     a: ArrayLike,
     axis: Axis = None,
@@ -94,6 +99,7 @@ def var(
     )
 
 
+@with_shortcut
 def std(
     a: ArrayLike,
     axis: Axis = None,
@@ -125,6 +131,7 @@ def std(
     )
 
 
+@with_shortcut
 def min(
     a: ArrayLike,
     axis: Axis = None,
@@ -141,6 +148,7 @@ def min(
     return reduce("min", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
+@with_shortcut
 def max(
     a: ArrayLike,
     axis: Axis = None,
@@ -157,6 +165,7 @@ def max(
     return reduce("max", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
+@with_shortcut
 def ptp(
     a: ArrayLike, axis: Axis = None, out: Array | None = None, keepdims: bool = NO_VALUE
 ) -> Any:
@@ -168,6 +177,7 @@ def ptp(
     return reduce("ptp", a, axis, out=out, keepdims=keepdims)
 
 
+@with_shortcut
 def argmin(
     a: ArrayLike, axis: int | None = None, out: Array | None = None, *, keepdims: bool = NO_VALUE
 ) -> Any:
@@ -179,6 +189,7 @@ def argmin(
     return reduce("argmin", a, axis, out=out, keepdims=keepdims)
 
 
+@with_shortcut
 def argmax(
     a: ArrayLike, axis: int | None = None, out: Array | None = None, *, keepdims: bool = NO_VALUE
 ) -> Any:
@@ -190,6 +201,7 @@ def argmax(
     return reduce("argmax", a, axis, out=out, keepdims=keepdims)
 
 
+@with_shortcut
 def any(
     a: ArrayLike,
     axis: Axis = None,
@@ -206,6 +218,7 @@ def any(
     return reduce("any", a, axis, out=out, keepdims=keepdims, where=where)
 
 
+@with_shortcut
 def all(
     a: ArrayLike,
     axis: Axis = None,
@@ -222,6 +235,7 @@ def all(
     return reduce("all", a, axis, out=out, keepdims=keepdims, where=where)
 
 
+@with_shortcut
 def count_nonzero(a: ArrayLike, axis: Axis = None, *, keepdims: bool = False) -> Any:
     """The number of nonzero values, as `numpy.count_nonzero`.
 

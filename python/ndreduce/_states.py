@@ -49,7 +49,7 @@ def table(array: Array) -> Array:
 
 
 def merge(total: States, *others: States) -> States:
-    merged = {key: np.empty(array.shape) for key, array in total.items()}
+    merged = {key: np.empty(array.shape, FLOAT64) for key, array in total.items()}
     for other in others:
         for key, out in merged.items():
             _engine.combine_stored(reducer_of(key), *map(table, (total[key], other[key], out)))
@@ -83,7 +83,7 @@ class Halves:
         return tape
 
     def allocate(self, shape: tuple[int, ...]) -> States:
-        return {key: np.empty((len(fields_of(key)), *shape)) for key in self.keys.values()}
+        return {key: np.empty((len(fields_of(key)), *shape), FLOAT64) for key in self.keys.values()}
 
     def summarise(
         self, arrays: tuple[Array, ...], axes: tuple[int, ...], initial: bool = True

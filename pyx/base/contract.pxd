@@ -55,9 +55,12 @@ cdef struct Lookahead:
     Py_ssize_t due  # how far the work has come, in 1/256 bytes
     Py_ssize_t pace  # the same, for each value handled
     Py_ssize_t within, gap
-    bint wide  # the rows are long and far apart, and are the streams themselves
     int inputs
     Py_ssize_t[MAX_PREFETCHED] origins
+    # Rows that are long and far apart are streams themselves. Then this is memory further along
+    # the rows of an input, to be prefetched column by column.
+    const char* along  # or NULL
+    Py_ssize_t along_stride, along_size
 
 # Values of one type in native byte order, with adjacent columns. Each column has its own state.
 cdef struct Tile:
@@ -79,6 +82,7 @@ cdef struct States:
 
 cdef enum Step:
     INIT, REDUCE, COMBINE, PROJECT
+    WHOLE  # all four at once, for a tile of at most BLOCK_ROWS that has all of its columns' values
     SLIDE  # a shortcut for moving windows, in reducers that have the trait (kernels/slide.pxi)
 
 # What a variance gives with no degrees of freedom.
@@ -109,6 +113,7 @@ cdef struct Request:
     # SLIDE also takes all of the above
     const double* following
     double min_count
+    const char* upcoming  # memory to prefetch, as much as the tile has
 
 # Returns the faults of a projection.
 ctypedef int (*Kernel)(const Request* request) noexcept nogil
@@ -172,4 +177,4 @@ cdef inline Patch tile_patch(const void* tile, Py_ssize_t rows, Py_ssize_t colum
 
 cdef inline void aim_at_nothing(Lookahead* ahead) noexcept nogil:
     ahead.position = ahead.end = ahead.due = ahead.pace = 0
-    ahead.wide = False
+    ahead.along = NULL

@@ -103,15 +103,17 @@ NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) {
 #endif
 }
 
-/* a * b - product, where product is within a few ulp of a * b. Both forms are exact for
- * factors below 2**996 of which one is a whole number, so they give the same bits. */
-NR_INLINE nr_vec nr_product_error(nr_vec a, nr_vec b, nr_vec product) {
+/* total - a * b, where b is a whole number and a is within a few ulp of total / b. Both forms are
+ * exact below 2**996, so they give the same bits. The second is Dekker's. */
+NR_INLINE nr_vec nr_remainder(nr_vec total, nr_vec a, nr_vec b) {
 #if NR_WIDTH == 4 && defined(__FMA__)
-    return _mm256_fmsub_pd(a, b, product);
+    return _mm256_fnmadd_pd(a, b, total);
 #else
     nr_vec a_big = a * 134217729.0, a_top = a_big - (a_big - a), a_rest = a - a_top;
     nr_vec b_big = b * 134217729.0, b_top = b_big - (b_big - b), b_rest = b - b_top;
-    return ((a_top * b_top - product) + a_top * b_rest + a_rest * b_top) + a_rest * b_rest;
+    nr_vec product = a * b;
+    nr_vec error = ((a_top * b_top - product) + a_top * b_rest + a_rest * b_top) + a_rest * b_rest;
+    return (total - product) - error;
 #endif
 }
 

@@ -21,7 +21,7 @@ cdef extern from "simd.h" nogil:
     vec larger "nr_larger"(vec a, vec b)  # b, if either is NaN
     vec smaller "nr_smaller"(vec a, vec b)
     vec minus "nr_minus"(vec a, vec b)
-    vec product_error "nr_product_error"(vec a, vec b, vec product)
+    vec remainder "nr_remainder"(vec total, vec a, vec b)
 
     mask less "nr_less"(vec a, vec b)
     mask at_most "nr_at_most"(vec a, vec b)

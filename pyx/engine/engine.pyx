@@ -9,16 +9,18 @@
 #   sweep      one read of the inputs: tasks, their states, and the results
 #   operands   axes, broadcasting, and the arrays for the results
 #   program    a tape as a Python object, which runs sweeps
+#   shortcut   plain calls, with no Python on the way
 #   stored     combining and projecting states that are kept in arrays
 #   windows/   moving windows, reduce_window and select_and_scatter; geometry.pxi has the map
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
+from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from cython.parallel cimport prange
-from libc.math cimport NAN
+from libc.math cimport INFINITY, NAN, fabs
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
@@ -32,6 +34,7 @@ from machine cimport *
 
 import importlib.util
 import operator
+import types
 
 import numpy
 
@@ -48,6 +51,7 @@ include "steps.pxi"
 include "sweep.pxi"
 include "operands.pxi"
 include "program.pxi"
+include "shortcut.pxi"
 include "stored.pxi"
 include "windows/geometry.pxi"
 include "windows/lanes.pxi"

@@ -11,10 +11,14 @@ cdef enum:
     MAX_AXES = 64
     MAX_OPERANDS = 64
     SHORT = 16  # an axis of less is a poor choice for a tile
-    LONG_RUN = 256  # innermost reduced axes of this length are read as they lie
+    LONG_RUN = 512  # innermost reduced axes of this length are read as they lie
     PANEL_COLUMNS = 3072
     WIDE_ROWS = 16  # rows of a wide panel that are read at once
     TRANSPOSED_ROWS = 128
+    TALL_ROWS = 125
+    # Addresses that are CACHE_WAY apart compete for CACHE_WAYS places in a typical L1 cache.
+    CACHE_WAY = 4096
+    CACHE_WAYS = 8
 
 cdef struct Axis:
     Py_ssize_t length
@@ -42,7 +46,9 @@ cdef struct Layout:
 cdef Py_ssize_t[MAX_OPERANDS] no_strides
 
 
-cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values) noexcept nogil:
+cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values,
+                      int tall_size) noexcept nogil:
+    """Tiles may be far larger where the first input has adjacent values of `tall_size` bytes."""
     cdef Axis[MAX_AXES] kept, reduced
     cdef int kept_count = simplify_axes(kept, operands, False)
     cdef int reduced_count = simplify_axes(reduced, operands, True)
@@ -67,7 +73,14 @@ cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values
     if transposed and (layout.rows.length >= LONG_RUN
                        or (layout.columns.length < LANES and layout.rows.length >= SHORT)):
         column_axis, layout.columns = -1, unit
-    size_tiles(layout, tile_values, transposed)
+    cdef Py_ssize_t columns = layout.columns.length
+    cdef bint adjacent = tall_size and (columns == 1 or layout.columns.strides[0] == tall_size)
+    if adjacent and columns > tile_values // WIDE_ROWS:
+        layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
+        layout.tile_columns = layout.panel_columns = even_part(columns, PANEL_COLUMNS // 2, 32)
+    else:
+        adjacent &= layout.rows.strides[0] == columns * tall_size
+        size_tiles(layout, tile_values * (8 if adjacent else 1), transposed)
 
     layout.loop_count = 0
     for i in range(kept_count):
@@ -154,8 +167,8 @@ cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcep
         layout.tile_rows = even_part(rows, min(TRANSPOSED_ROWS, values // 16), 8)
     else:
         layout.tile_rows = rows if rows <= WIDE_ROWS + WIDE_ROWS // 2 else WIDE_ROWS
-        if rows > WIDE_ROWS and layout.rows.strides[0] % 1024 == 0:  # they would share a cache set
-            layout.tile_rows = WIDE_ROWS // 2
+        if rows > WIDE_ROWS and layout.rows.strides[0] % (CACHE_WAY // 4) == 0:
+            layout.tile_rows = CACHE_WAYS
     most = min(values // layout.tile_rows, PANEL_COLUMNS) & -8
     layout.tile_columns = even_part(columns, most, 16 if most % 16 == 0 else 8)
     if not transposed and rows > layout.tile_rows:

@@ -12,6 +12,7 @@ cdef struct Prefetch:
     int count  # of inputs, which all have the same strides
     int[MAX_PREFETCHED] inputs
     bint rows_inner
+    bint wide
     double value_bytes
     Py_ssize_t lead  # from the origin of the positions to that of the prefetches
     Py_ssize_t jump  # from slab to slab, or 0 if they follow one another
@@ -28,7 +29,7 @@ cdef void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
             main = i
     cdef Py_ssize_t row = layout.rows.strides[main], column = layout.columns.strides[main]
     plan.rows_inner = layout.columns.length == 1 or (layout.rows.length > 1 and row < column)
-    plan.lookahead.wide = not plan.rows_inner and layout.tile_columns >= 4 * SHORT
+    plan.wide = not plan.rows_inner and layout.tile_columns >= 4 * SHORT and 0 < column <= 8
     cdef Axis inner = layout.rows if plan.rows_inner else layout.columns
     cdef Axis outer = layout.columns if plan.rows_inner else layout.rows
     cdef Py_ssize_t line = inner.length * inner.strides[main]
@@ -58,7 +59,7 @@ cdef void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
                 and layout.columns.strides[i] == column):
             plan.inputs[plan.count] = i
             plan.count += 1
-    plan.lookahead.inputs, plan.lookahead.wide = plan.count, False
+    plan.lookahead.inputs, plan.wide = plan.count, False
 
 
 cdef Py_ssize_t next_slab(const Layout* layout, int operand) noexcept nogil:
@@ -91,3 +92,9 @@ cdef inline void aim(Lookahead* ahead, const Prefetch* plan, const Layout* layou
     for i in range(plan.count):
         ahead.origins[i] = (origin + plan.lead
                             + cursor.addresses[plan.inputs[i]] - cursor.addresses[main])
+
+
+cdef inline void aim_along(Lookahead* ahead, Patch patch, bint direct) noexcept nogil:
+    """At the next tile; or, for a reducer that reads the input itself, just ahead of it."""
+    ahead.along = patch.data + (4 * LINE if direct else patch.columns * patch.column_stride)
+    ahead.along_stride, ahead.along_size = patch.row_stride, patch.column_stride

@@ -33,6 +33,11 @@ cdef class Program:
                 numbers.append(self.add_projection(step, numbers[step.arguments[0]]))
             else:
                 numbers.append(self.add_instruction(node, step, registers[node]))
+        tape.condenses = tape.length == 1 + tape.sink_count and tape.sink_count > 0
+        for i in range(tape.sink_count):
+            tape.condenses &= (condenses(&tape.sinks[i])
+                               and tape.sinks[i].type == tape.input_types[0]
+                               and tape.instructions[1 + i].arguments[1] == NO_NODE)
 
     def __dealloc__(self):
         PyMem_RawFree(self.tape.instructions)

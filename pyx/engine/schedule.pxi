@@ -1,3 +1,20 @@
+cdef extern from *:
+    """
+    #include <sched.h>
+
+    /* Leaves the exception set, which Cython cannot do from a function that has no GIL. */
+    static int nr_signal_raised(void) {
+        PyGILState_STATE state = PyGILState_Ensure();
+        int raised = PyErr_CheckSignals() < 0;
+        PyGILState_Release(state);
+        return raised;
+    }
+    """
+    bint signal_raised "nr_signal_raised"() nogil
+    ctypedef unsigned long ThreadId "unsigned long"
+    ThreadId PyThread_get_thread_ident() nogil
+    int sched_yield() nogil
+
 # A job is a number of tasks that the shape alone decides. Which thread runs a task never
 # matters: what tasks leave to be combined is collected in their order, by the calling thread.
 
@@ -5,6 +22,14 @@
 ctypedef void (*Work)(void* context, Py_ssize_t task, int worker, Py_ssize_t slot) noexcept nogil
 # Runs as worker 0. Returns the next task that is needed.
 ctypedef Py_ssize_t (*Collect)(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil
+
+ctypedef long long nanoseconds
+
+# Lets a task that may be long notice Ctrl-C; see interrupted().
+cdef struct Watch:
+    ThreadId caller
+    nanoseconds next_check
+    Py_ssize_t stopped
 
 cdef struct Job:
     void* context
@@ -14,14 +39,13 @@ cdef struct Job:
     Py_ssize_t slots
     int workers  # that have scratch memory
     bint brief  # not worth releasing the GIL for
+    Watch* watch  # NULL if all tasks are short
 
 cdef enum:
     TASK_VALUES = 1 << 17  # about how many values one task handles
     BRIEF_VALUES = 1 << 12
     SLAB_NANOSECONDS = 50_000_000  # between checks for Ctrl-C
     BACK_OFF = 30  # time to stay serial, for each unit of time that threads lost
-
-ctypedef long long nanoseconds
 
 # All of these are guarded by the GIL.
 cdef int chosen_threads = 0  # 0 for the default
@@ -57,6 +81,19 @@ cdef inline int workers_for(Py_ssize_t tasks) noexcept:
     return 1 if tasks < 2 or omp_in_parallel() else <int>min(tasks, thread_count())
 
 
+@cython.final
+cdef class DefaultMode:
+    """A context without flush-to-zero and the like, for the steps around the kernels."""
+
+    cdef FloatMode saved
+
+    def __enter__(self):
+        enter_default_mode(&self.saved)
+
+    def __exit__(self, *_):
+        restore_mode(&self.saved)
+
+
 cdef inline nanoseconds read_clock(clockid_t clock=CLOCK_MONOTONIC) noexcept nogil:
     cdef timespec time
     clock_gettime(clock, &time)
@@ -72,6 +109,8 @@ cdef int run_job(const Job* job) except -1:
     if job.brief:
         run_serial(job, 0, 0)
         return 0
+    if job.watch != NULL:
+        job.watch[0] = Watch(PyThread_get_thread_ident(), read_clock() + SLAB_NANOSECONDS, 0)
     while done < job.tasks:
         # Callers on several Python threads are parallel already.
         parallel = job.workers > 1 and running_jobs == 0 and read_clock() >= serial_until
@@ -85,8 +124,20 @@ cdef int run_job(const Job* job) except -1:
         running_jobs -= 1
         if lost > 0:  # the cores are busy, so threads wait for one another
             serial_until = read_clock() + BACK_OFF * min(lost, SLAB_NANOSECONDS)
+        if job.watch != NULL and job.watch.stopped:
+            return -1  # with the signal handler's exception
         PyErr_CheckSignals()
     return 0
+
+
+cdef bint interrupted(Watch* watch) noexcept nogil:
+    """Whether to abandon the job. Only the calling thread can run Python's signal handlers."""
+    if atomic_load(&watch.stopped):
+        return True
+    if watch.caller == PyThread_get_thread_ident() and read_clock() > watch.next_check:
+        atomic_store(&watch.stopped, signal_raised())
+        watch.next_check = read_clock() + SLAB_NANOSECONDS
+    return False
 
 
 cdef Py_ssize_t run_serial(const Job* job, Py_ssize_t task, nanoseconds deadline) noexcept nogil:
@@ -95,6 +146,8 @@ cdef Py_ssize_t run_serial(const Job* job, Py_ssize_t task, nanoseconds deadline
     enter_default_mode(&mode)
     while task < job.tasks:
         job.work(job.context, task, 0, 0)
+        if job.watch != NULL and job.watch.stopped:
+            break
         task = task + 1 if job.collect == NULL else job.collect(job.context, task, 0)
         if deadline and task < job.tasks and read_clock() > deadline:
             break
@@ -102,19 +155,25 @@ cdef Py_ssize_t run_serial(const Job* job, Py_ssize_t task, nanoseconds deadline
     return task
 
 
+cdef struct Team:
+    Py_ssize_t claimed  # tasks
+    Py_ssize_t working  # threads
+
+
 cdef Py_ssize_t run_parallel(const Job* job, Py_ssize_t first, nanoseconds* lost) noexcept nogil:
     """Also reports how much longer this took than one thread would have."""
     cdef Py_ssize_t stop = job.tasks if job.collect == NULL else min(job.tasks, first + job.slots)
-    cdef Py_ssize_t claimed = first, task = first
-    cdef Py_ssize_t* counter = &claimed
+    cdef Py_ssize_t task = first
+    cdef Team team = Team(first, 0)
+    cdef Team* shared = &team
     cdef nanoseconds start = read_clock(), busy = 0
     cdef int worker
     cdef FloatMode mode
     for worker in prange(job.workers, num_threads=job.workers, schedule="static", chunksize=1):
-        busy += claim_tasks(job, worker, counter, first, stop, start + SLAB_NANOSECONDS)
+        busy += claim_tasks(job, worker, shared, first, stop, start + SLAB_NANOSECONDS)
     lost[0] = read_clock() - start - busy
-    stop = min(stop, claimed)
-    if job.collect == NULL:
+    stop = min(stop, team.claimed)
+    if job.collect == NULL or (job.watch != NULL and job.watch.stopped):
         return stop
     enter_default_mode(&mode)
     while task < stop:
@@ -123,18 +182,24 @@ cdef Py_ssize_t run_parallel(const Job* job, Py_ssize_t first, nanoseconds* lost
     return task
 
 
-cdef nanoseconds claim_tasks(const Job* job, int worker, Py_ssize_t* counter, Py_ssize_t first,
+cdef nanoseconds claim_tasks(const Job* job, int worker, Team* team, Py_ssize_t first,
                              Py_ssize_t stop, nanoseconds deadline) noexcept nogil:
     """Take tasks in order until they or the time run out. Returns the CPU time used."""
     cdef nanoseconds start = read_clock(CLOCK_THREAD_CPUTIME_ID)
-    cdef Py_ssize_t task = fetch_add(counter, 1)
+    fetch_add(&team.working, 1)
+    cdef Py_ssize_t task = fetch_add(&team.claimed, 1)
     cdef FloatMode mode
     enter_default_mode(&mode)
     while task < stop:
         job.work(job.context, task, worker, task - first)
-        task = fetch_add(counter, 1) if read_clock() < deadline else stop
+        task = fetch_add(&team.claimed, 1) if read_clock() < deadline else stop
     restore_mode(&mode)
-    return read_clock(CLOCK_THREAD_CPUTIME_ID) - start
+    cdef nanoseconds used = read_clock(CLOCK_THREAD_CPUTIME_ID) - start
+    fetch_add(&team.working, -1)
+    while worker == 0 and job.watch != NULL and atomic_load(&team.working):
+        interrupted(job.watch)  # OpenMP's own wait would be deaf
+        sched_yield()
+    return used
 
 
 cdef inline Py_ssize_t ceil_divide(Py_ssize_t count, Py_ssize_t part) noexcept nogil:

@@ -15,13 +15,19 @@ cdef inline void combine_states(const Reducer* reducer, States states, States ot
 
 
 cdef inline int project_states(const Reducer* reducer, States states, Py_ssize_t columns,
-                               const Output* output, double ddof, double* results) noexcept nogil:
-    """As float64 or int64, whichever is of the output's kind. Returns the faults."""
-    cdef Request request
-    request.step, request.states, request.columns = PROJECT, states, columns
+                               const Output* output, double ddof, double* results,
+                               Request* pending=NULL) noexcept nogil:
+    """As float64 or int64, whichever is of the output's kind. Returns the faults.
+
+    With `pending`, the states are those of its tile alone.
+    """
+    cdef Request own
+    cdef Request* request = &own if pending == NULL else pending
+    request.step = PROJECT if pending == NULL else WHOLE
+    request.states, request.columns = states, columns
     request.projection = Projection(output.statistic, output.type < FLOAT16, output.undefined, ddof)
     request.results = results
-    return reducer.kernel(&request)
+    return reducer.kernel(request)
 
 
 cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fold) noexcept nogil:
@@ -94,7 +100,7 @@ cdef void add_initial(const Reducer* reducer, States states, Py_ssize_t columns,
 
 
 cdef int write_output(const Reducer* reducer, States states, const Output* output, double ddof,
-                      const Patch* patch, double* buffer) noexcept nogil:
+                      const Patch* patch, double* buffer, Request* pending=NULL) noexcept nogil:
     """Project states into one row of an output. The buffer has room for two such rows."""
     if output.field >= 0:
         scatter(patch[0], states.data + output.field * states.stride, sizeof(double))
@@ -104,7 +110,7 @@ cdef int write_output(const Reducer* reducer, States states, const Output* outpu
     cdef bint adjacent = patch.column_stride == size or patch.columns == 1
     cdef char* narrow = patch.data if adjacent else <char*>(buffer + patch.columns)
     faults = project_states(reducer, states, patch.columns, output, ddof,
-                            <double*>narrow if size == 8 else buffer)
+                            <double*>narrow if size == 8 else buffer, pending)
     if integer and size < 8:
         target.cast(narrow, output.type, <char*>buffer, INT64, patch.columns)
     elif size < 8:

@@ -49,7 +49,7 @@ def project_stored(str name, cnp.ndarray states, detail, dtype, double ddof):
 cdef int run_stored(Stored* stored, Work work) except -1:
     cdef Py_ssize_t tasks = ceil_divide(stored.out.columns, STORED_TASK)
     cdef Job job = Job(stored, work, NULL, tasks, 1, workers_for(tasks),
-                       stored.out.columns <= STORED_COLUMNS)
+                       stored.out.columns <= STORED_COLUMNS, NULL)
     return run_job(&job)
 
 

@@ -22,6 +22,8 @@ cdef struct Sweep:
     bint[MAX_OPERANDS] swapped, aligned, in_place  # of each input
     Berth[MAX_SINKS] berths
     Prefetch prefetch
+    bint tall  # the tape only condenses, and can do so in place: tiles need not fit the cache
+    bint whole  # each tile gives results at once, with no states in between
     int settles  # the trait of a lone sink that can stop early
     Py_ssize_t batch, chunks, chunk_steps
     Py_ssize_t buffer_size, block_size, worker_size
@@ -84,22 +86,30 @@ cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
 cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef const Tape* tape = sweep.tape
     cdef Layout* layout = &sweep.layout
-    plan_layout(layout, &sweep.operands, tile_values(tape))
+    sweep.tall = tape.condenses and sweep.aligned[0] and not sweep.swapped[0]
+    plan_layout(layout, &sweep.operands, tile_values(tape),
+                size_of(tape.input_types[0]) if sweep.tall else 0)
     cdef bint folded = plan_states(sweep)
     cdef Py_ssize_t tile = layout.tile_rows * layout.tile_columns
     cdef double values = <double>tile * layout.steps * layout.panels
     cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
-    sweep.prefetch.count = 0
+    sweep.prefetch.count, sweep.prefetch.wide = 0, False
     aim_at_nothing(&sweep.prefetch.lookahead)
     if readers and values * tape.widest >= CACHED:
         plan_prefetch(&sweep.prefetch, layout, tape.inputs, readers)
-    sweep.buffer_size = round_up(tile * tape.widest, LINE) + LINE
+    sweep.buffer_size = round_up(tile * tape.widest, LINE)
+    if sweep.tall and sweep.in_place[0]:
+        sweep.buffer_size = 0
     sweep.settles = 0
     if tape.sink_count == 1 and tape.output_count == 1:
         sweep.settles = tape.sinks[0].reducer.traits & (SETTLES_ON_TRUE | SETTLES_ON_FALSE)
     sweep.settled_panel = -1
+    sweep.whole = (tape.sink_count == tape.output_count == 1 and tape.sinks[0].initial < 0
+                   and tape.outputs[0].field < 0 and layout.steps == 1 and not folded
+                   and layout.tile_rows <= BLOCK_ROWS)
 
-    cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, values * tape.length <= BRIEF_VALUES)
+    cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, values * tape.length <= BRIEF_VALUES,
+                       NULL)
     sweep.batch, sweep.chunks, sweep.chunk_steps = layout.panels, 1, layout.steps
     if layout.panels == 1 and layout.steps <= 1:
         return job
@@ -134,7 +144,7 @@ cdef bint plan_states(Sweep* sweep) noexcept nogil:
     for i in range(sweep.tape.sink_count):
         sink = &sweep.tape.sinks[i]
         berth, wanted = &sweep.berths[i], LANES
-        if sink.reducer.traits & (CONDENSES_INTEGERS if sink.type < FLOAT16 else CONDENSES_FLOATS):
+        if condenses(sink):
             wanted = CONDENSED_BYTES // <unsigned>size_of(sink.type)
         berth.fold = choose_fold(&sweep.layout, wanted)
         berth.stride = round_up(berth.fold * sweep.layout.panel_columns + LANES, LINE // 8)
@@ -280,7 +290,14 @@ cdef void run_tape(const Sweep* sweep, Machine* machine, const Py_ssize_t* addre
             request.states = states_in(sweep, block, number)
             request.states.data += strip
             request.first, request.lookahead = first, &machine.lookahead
-            reduce_folded(tape.sinks[number].reducer, &request, sweep.berths[number].fold)
+            machine.lookahead.along = NULL
+            if sweep.prefetch.wide and number < tape.inputs:  # each sink fetches one input
+                patch = patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
+                aim_along(&machine.lookahead, patch, request.tile.data == patch.data)
+            if sweep.whole:
+                machine.pending = request
+            else:
+                reduce_folded(tape.sinks[number].reducer, &request, sweep.berths[number].fold)
             machine.clean = False
         elif instruction.operation == STORE:
             store_tile(&machine.views[instruction.arguments[0]],
@@ -311,6 +328,7 @@ cdef void write_results(const Sweep* sweep, Worker* worker, char* block,
     cdef const Tape* tape = sweep.tape
     cdef const Sink* sink
     cdef const Output* output
+    cdef Request* pending = &worker.machine.pending if sweep.whole else NULL
     cdef Patch patch
     cdef int i
     for i in range(tape.sink_count):
@@ -325,4 +343,4 @@ cdef void write_results(const Sweep* sweep, Worker* worker, char* block,
             patch = patch_of(&sweep.layout, addresses, tape.inputs + i, 1, columns)
             worker.faults[i] |= write_output(tape.sinks[output.sink].reducer,
                                              states_in(sweep, block, output.sink), output,
-                                             sweep.ddof[i], &patch, worker.results)
+                                             sweep.ddof[i], &patch, worker.results, pending)

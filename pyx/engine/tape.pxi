@@ -46,6 +46,7 @@ cdef struct Tape:
     Sink[MAX_SINKS] sinks
     Output[MAX_OPERANDS] outputs
     int widest  # bytes in the widest type
+    bint condenses  # it loads one input, and all that follows condenses it
 
 # A value: in a register's buffer, or still in the input.
 cdef struct View:
@@ -62,6 +63,7 @@ cdef struct Machine:
     Py_ssize_t buffer_size
     Py_ssize_t rows, columns
     Lookahead lookahead
+    Request pending  # a tile that is reduced as its results are written
     ArrayObject** scalars
     int faults
     bint clean  # no floating-point flag is left over from other work
@@ -93,12 +95,13 @@ cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogi
 
 cdef void load_tile(Machine* machine, const Instruction* instruction, const Patch* patch,
                     bint in_place, bint swapped) noexcept nogil:
-    cdef View view = fresh_view(machine, instruction.register, instruction.type)
+    cdef int size = size_of(instruction.type)
+    cdef View view = View(patch.data, patch.columns * size, size, instruction.type)
     if in_place:
-        view.data = patch.data
         if patch.rows > 1:
             view.stride = patch.row_stride
     else:
+        view = fresh_view(machine, instruction.register, instruction.type)
         gather(view.data, patch[0], view.step, &machine.lookahead)
         if swapped:
             to_native(view.data, view.type, patch.rows * patch.columns)
@@ -193,6 +196,10 @@ cdef Tile tile_for(Machine* machine, const Instruction* instruction,
         view = &machine.views[instruction.arguments[1]]
         tile.where, tile.where_stride = <unsigned char*>view.data, view.stride
     return tile
+
+
+cdef inline bint condenses(const Sink* sink) noexcept nogil:
+    return sink.reducer.traits & (CONDENSES_INTEGERS if sink.type < FLOAT16 else CONDENSES_FLOATS)
 
 
 cdef inline Type tile_type(const Reducer* reducer, Type type) noexcept nogil:

@@ -7,6 +7,7 @@ cdef extern from *:
         PY_LITTLE_ENDIAN
     ctypedef struct ArrayObject "PyArrayObject"
     char* array_data "PyArray_BYTES"(ArrayObject* array) nogil
+    object make_scalar "PyArray_Scalar"(void* value, cnp.dtype dtype, void* base)
     int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
 
 cdef const Target* target = NULL

@@ -11,7 +11,7 @@ cdef enum Condensing:
 
 cdef enum:
     CONDENSED_ROWS = 127  # a row number fits any type
-    CONDENSED_COLUMNS = 512
+    CONDENSED_COLUMNS = 1536
 
 cdef struct Condensed:
     uint64_t[CONDENSED_COLUMNS] values
@@ -23,7 +23,7 @@ ctypedef fused accumulator:
 
 
 cdef inline bint can_condense(Condensing how, const Tile* tile) noexcept nogil:
-    if how == NOTHING or tile.where != NULL or tile.rows < 2:
+    if how == NOTHING or tile.where != NULL or tile.rows < 4 or tile.columns < 2 * LANES:
         return False
     return how >= LARGEST or tile.type <= (UINT32 if how == EXACT_SUM else UINT64)
 
@@ -171,6 +171,15 @@ cdef inline void challenge(number* best, number* found, const number* x, Py_ssiz
     cdef int i
     cdef bint wins
     x += row * step
+    if (number is float or number is double) and rows == 4 and not (order.locate or order.skipna):
+        for c in range(columns):  # the plain comparison is one instruction; NaN is seen to apart
+            leader, wins = best[c], False
+            for i in range(4):
+                value = x[i * step + c]
+                leader = value if (value < leader if order.smallest else value > leader) else leader
+                wins |= value != value
+            best[c] = <number>NAN if wins else leader
+        return
     for c in range(columns):
         leader, place = best[c], found[c]
         for i in range(rows):

@@ -11,6 +11,11 @@ cdef inline mask is_nan(vec x) noexcept nogil:
     return differ(x, x)
 
 
+cdef inline vec canonical(vec x) noexcept nogil:
+    """Which NaN an operation returns depends on the order of its operands, and so on the target."""
+    return select(is_nan(x), splat(NAN), x)
+
+
 cdef inline mask is_zero(vec x) noexcept nogil:
     return equal(x, splat(0))
 
@@ -24,7 +29,7 @@ cdef inline mask every_lane() noexcept nogil:
 
 
 cdef inline Pair single(vec x) noexcept nogil:
-    return Pair(x, splat(0))
+    return Pair(x, splat(-0.0))  # unlike +0, the compiler may drop an addition of it
 
 
 cdef inline Pair plus(Pair total, vec x) noexcept nogil:

@@ -6,8 +6,9 @@
 #   exact       arithmetic on (high, low) pairs
 #   source      how a reducer reads a tile, one vector of columns at a time
 #   condense    shortcuts that reduce many rows to one in their own type
-#   driver      the loops that apply a reducer's steps to tiles and states
-#   slide       the same for moving windows
+#   driver      the loops that apply a reducer's steps to states
+#   tiles       and to tiles
+#   slide       and to moving windows
 #   reducers/   one file for each reducer
 #
 # A branch on any_lane() may skip work, but must never change what a lane computes: the lanes
@@ -30,6 +31,7 @@ include "exact.pxi"
 include "source.pxi"
 include "condense.pxi"
 include "driver.pxi"
+include "tiles.pxi"
 include "slide.pxi"
 
 cdef Reducer[32] reducers

@@ -56,11 +56,16 @@ cdef inline void gather_eight(word* out, const char* data, Py_ssize_t stride) no
 
 
 cdef inline void gather_transposed(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
-    """Down eight columns at a time. The last eight may overlap those before."""
+    """Down eight columns at a time. The last eight may overlap those before them."""
     cdef Py_ssize_t column = 0, left, rows
     cdef const char* data
     cdef char* line
     while column < to.columns:
+        if to.columns - column == 1:
+            for left in range(to.rows):
+                memcpy(<char*>(out + column) + left * to.row_stride,
+                       of.data + column * of.column_stride + left * of.row_stride, sizeof(word))
+            return
         column = min(column, to.columns - 8)
         data, line, left = of.data + column * of.column_stride, <char*>(out + column), to.rows
         while left:

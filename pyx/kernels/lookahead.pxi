@@ -15,9 +15,11 @@ cdef inline void look_ahead(Lookahead* ahead, Py_ssize_t values) noexcept nogil:
     ahead.position = position
 
 
-cdef inline void look_along(const char* data, Py_ssize_t stride, Py_ssize_t rows) noexcept nogil:
-    """Prefetch a little further along each row of a wide panel."""
-    data += 4 * LINE
-    for _ in range(rows):
-        prefetch(data)
-        data += stride
+cdef inline void look_along(const Lookahead* ahead, Py_ssize_t row, Py_ssize_t rows,
+                            Py_ssize_t column) noexcept nogil:
+    cdef const char* data
+    if column * ahead.along_size & (LINE - 1) == 0:
+        data = ahead.along + row * ahead.along_stride + column * ahead.along_size
+        for _ in range(rows):
+            prefetch(data)
+            data += ahead.along_stride

@@ -8,6 +8,9 @@
 # Adds the prefix to the suffix, and returns the lanes that are in doubt.
 ctypedef mask (*Abut)(vec* suffix, const vec* prefix) noexcept nogil
 
+cdef enum:
+    SLID = 6  # vectors kept for each row: the fields that `push` changes, and the doubt
+
 cdef struct Sliding:
     int fields  # a bit for each field that `push` changes
     Reduce push  # one row
@@ -40,14 +43,16 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
     carries the prefix. Without, it only leaves the suffix from their start in `states`.
     """
     cdef Py_ssize_t rows = request.tile.rows, columns = request.columns, column = 0, row
+    cdef Py_ssize_t pitch = request.tile.stride // 8
     cdef Source source = Source(DOUBLES, True, False, steps.fields, False, NULL, 0, 1, splat(1), 1,
                                 splat(0), 0)
     cdef Projection how = request.projection
     cdef States states = request.states, others = request.others
-    cdef double[SLIDE_ROWS * 4 * WIDTH] suffixes
+    cdef double[SLIDE_ROWS * SLID * WIDTH] suffixes
     cdef vec[MAX_FIELDS] state, window
     cdef mask doubt, doubts = ~every_lane(), faults
-    cdef vec result, min_count = splat(request.min_count)
+    cdef vec stand_in, min_count = splat(request.min_count)
+    cdef const char* upcoming = request.upcoming
     cdef const double* values = <const double*>request.tile.data
     cdef const double* following = request.following
     cdef double* results = request.results
@@ -59,25 +64,32 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
         else:
             get_slid(steps, sliding, state, others.data + column, others.stride)
         for row in range(rows - 1, -1, -1):
-            source.data, source.index = <char*>(values + row * columns + column), splat(index - row)
+            source.data, source.index = <char*>(values + row * pitch + column), splat(index - row)
             sliding.push(state, &source)
-            put_slid(sliding, suffixes + row * 4 * WIDTH, WIDTH, state)
+            put_slid(sliding, suffixes + row * SLID * WIDTH, WIDTH, state)
         if following != NULL:
             if request.first:
                 steps.init(state)
             else:
                 get_slid(steps, sliding, state, states.data + column, states.stride)
             for row in range(rows):
-                get_slid(steps, sliding, window, suffixes + row * 4 * WIDTH, WIDTH)
+                get_slid(steps, sliding, window, suffixes + row * SLID * WIDTH, WIDTH)
                 doubt = sliding.abut(window, state)
-                faults = doubt
-                result = steps.project(window, &how, &faults).high
-                result = select(less(window[0], min_count) | is_nan(result), splat(NAN), result)
-                store(results + row * columns + column, select(doubt, splat(-NAN), result))
+                put_slid(sliding, suffixes + row * SLID * WIDTH, WIDTH, window)
+                store(suffixes + (row * SLID + SLID - 1) * WIDTH, from_bits(doubt))
                 doubts |= doubt
-                source.data = <char*>(following + row * columns + column)
+                source.data = <char*>(following + row * pitch + column)
                 source.index = splat(next_index - row)
                 sliding.push(state, &source)
+            for row in range(rows):  # apart, since short chains of operations overlap better
+                get_slid(steps, sliding, window, suffixes + row * SLID * WIDTH, WIDTH)
+                faults = doubt = bits(load(suffixes + (row * SLID + SLID - 1) * WIDTH))
+                stand_in = select(doubt, splat(-NAN), splat(NAN))
+                doubt |= less(window[0], min_count)
+                store(results + row * columns + column,
+                      select(doubt, stand_in, steps.project(window, &how, &faults).high))
+                prefetch(upcoming)
+                upcoming += sizeof(vec)
         put_slid(sliding, states.data + column, states.stride, state)
         column += WIDTH
     return DOUBT if any_lane(doubts) else 0

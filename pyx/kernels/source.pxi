@@ -97,7 +97,7 @@ cdef inline Powers powers_of_8(const Source* source, const char** row,
 
 cdef inline Powers powers(const Source* source, const Pair* pivot) noexcept nogil:
     """Of all the rows, summed in trees of eight."""
-    cdef vec zero = splat(0)
+    cdef vec zero = splat(-0.0)
     cdef Powers total = Powers(zero, zero, zero, zero, zero)
     cdef const char* row = source.data
     if source.rows & 7:

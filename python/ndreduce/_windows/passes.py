@@ -32,4 +32,4 @@ def is_wide(array: Array) -> bool:
     if array.dtype.kind not in "iu" or array.itemsize < 8:
         return False
     least, most = describe(array, stats=("min", "max"))
-    return max(-int(least), int(most)) > 2**53
+    return max(-int(least), int(most)) >= 2**53

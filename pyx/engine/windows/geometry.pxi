@@ -27,6 +27,7 @@ cdef struct Geometry:
     int ndim
     Window[MAX_AXES] windows
     Strided input, output
+    Watch* watch  # a task has at least one whole window, which can take any time
 
 # What to compute of each window.
 cdef struct Method:
@@ -97,7 +98,8 @@ def empty_windows(tuple numbers):
     return empty
 
 
-cdef int read_geometry(Geometry* geometry, windows, cnp.ndarray a, cnp.ndarray per_window) except -1:
+cdef int read_geometry(Geometry* geometry, windows, cnp.ndarray a,
+                       cnp.ndarray per_window) except -1:
     cdef int axis
     geometry.ndim = a.ndim
     if a.ndim == 0 or len(windows) != a.ndim or per_window.ndim != a.ndim:

@@ -57,7 +57,7 @@ cdef Tile load_piece(const Side* side, Lanes lanes, Py_ssize_t row, Py_ssize_t r
     cdef Py_ssize_t count = rows * lanes.padded
     cdef int size = size_of(side.array.type)
     cdef bint whole = is_whole(side, lanes, row, rows)
-    check(count <= PIECE_VALUES)
+    check(count <= PIECE_VALUES + SLIDE_ROWS)
     if side.array.type == type:
         raw = tile
     if not whole or lanes.count < lanes.padded:

@@ -25,8 +25,8 @@ cdef struct Unit:
 
 # One worker's scratch. The checkpoints follow it.
 cdef struct Scanner:
-    double[PIECE_VALUES] raw, values, following, results
-    char[PIECE_VALUES] present
+    double[PIECE_VALUES + SLIDE_ROWS] raw, values, following, results
+    char[PIECE_VALUES + SLIDE_ROWS] present
     double[MAX_FIELDS * SCAN_STRIDE] suffixes, prefixes
     double[MAX_FIELDS * (MOST_LANES + 8)] carry
 
@@ -64,7 +64,7 @@ cdef void plan_pass(Pass* plan, const Method* method, const Geometry* geometry,
         lane_axis = -1
 
     cdef Py_ssize_t available = plan.blocks if lane_axis < 0 else neighbours
-    cdef Py_ssize_t rows = min(window.size, SHORT if beside else SLIDE_ROWS)
+    cdef Py_ssize_t rows = min(window.size, SHORT if beside else SLIDE_ROWS // 2)
     cdef Py_ssize_t lanes = min(PIECE_VALUES // rows, MOST_LANES) & -LANES
     lanes = round_up(even_part(max(available, 1), lanes, LANES), LANES)
     while True:
@@ -99,7 +99,8 @@ cdef Unit unit_of(const Pass* plan, Py_ssize_t number) noexcept nogil:
     unit.lanes.count = min(plan.lanes, available - lane)
     unit.lanes.padded = round_up(unit.lanes.count, LANES)
 
-    unit.output.origin = number % plan.classes * window.stride + block * window.size * window.dilation
+    unit.output.origin = (number % plan.classes * window.stride
+                          + block * window.size * window.dilation)
     unit.input.origin = unit.output.origin - window.low
     unit.starts = steps_below(unit.output.origin, window.dilation, window.size,
                               (window.outputs - 1) * window.stride + 1)
@@ -121,8 +122,9 @@ cdef Unit unit_of(const Pass* plan, Py_ssize_t number) noexcept nogil:
 cdef void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner) noexcept nogil:
     cdef const Method* method = plan.method
     cdef Unit unit = unit_of(plan, number)
-    cdef bint quick = (method.reducer.traits & SLIDES and method.skipna and method.type == FLOAT64
+    cdef bint quick = (method.reducer.traits & SLIDES and method.skipna
                        and method.output.type >= FLOAT16
+                       and (method.type == FLOAT64 or not method.reducer.traits & CONDENSES_FLOATS)
                        and not plan.geometry.input.plane and not plan.geometry.output.plane)
     if not quick:
         scan_block(plan, &unit, scanner, GENERAL)
@@ -154,6 +156,8 @@ cdef bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
     if unit.starts == 0:
         return False
     for turn in range(1 - pieces, ceil_divide(unit.starts, plan.rows)):  # back, and then forth
+        if interrupted(plan.geometry.watch):
+            return False
         piece.checkpoint, number = turn < 0, llabs(turn)
         piece.row = number * plan.rows
         piece.rows = min(plan.rows, size - piece.row)
@@ -170,15 +174,17 @@ cdef bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
     return doubt
 
 
-cdef const double* load_doubles(const Unit* unit, Scanner* scanner, Py_ssize_t row, Py_ssize_t rows,
-                                double* out) noexcept nogil:
-    cdef Tile tile = load_piece(&unit.input, unit.lanes, row, rows, FLOAT64, <char*>out,
-                                <char*>scanner.raw, scanner.present)
+cdef void load_doubles(const Method* method, const Side* side, Lanes lanes, Scanner* scanner,
+                       Py_ssize_t row, Py_ssize_t rows, double* out) noexcept nogil:
+    cdef Tile tile = load_piece(side, lanes, row, rows, FLOAT64, <char*>out, <char*>scanner.raw,
+                                scanner.present)
     cdef Py_ssize_t i
+    if method.type != FLOAT64:  # an integer that may have been rounded puts its windows in doubt
+        for i in range(tile.columns):
+            out[i] = out[i] if fabs(out[i]) < 2.0 ** 53 else INFINITY
     if tile.where != NULL:
         for i in range(tile.columns):
             out[i] = out[i] if tile.where[i] else NAN
-    return out
 
 
 cdef bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
@@ -186,16 +192,27 @@ cdef bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
     """Positions count backwards from the block's start, so that the newest of equal values wins."""
     cdef const Method* method = plan.method
     cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size
+    cdef Lanes lanes = unit.lanes
     cdef Request request
+    request.following = NULL
+    if not piece.checkpoint and lanes.offset:  # each lane's next block is the next lane
+        lanes.count = lanes.padded = lanes.padded + 1
+        request.following = &scanner.values[1]
+    elif not piece.checkpoint:
+        load_doubles(method, &unit.input, lanes, scanner, size + piece.row, piece.rows,
+                     scanner.following)
+        request.following = &scanner.following[0]
+    load_doubles(method, &unit.input, lanes, scanner, piece.row, piece.rows, scanner.values)
     request.step, request.columns, request.first = SLIDE, unit.lanes.padded, piece.row == 0
     request.states, request.others = piece.carry, piece.after
-    request.tile.data = <char*>load_doubles(unit, scanner, piece.row, piece.rows, scanner.values)
-    request.tile.rows, request.tile.index, request.tile.index_step = piece.rows, -piece.row, -size
+    request.tile = Tile(<char*>scanner.values, lanes.padded * 8, piece.rows, request.columns,
+                        FLOAT64, True, NULL, 0, -piece.row, -size)
     request.projection = Projection(method.output.statistic, False, GIVES_NAN, method.ddof)
-    request.results, request.min_count, request.following = scanner.results, method.min_count, NULL
-    if not piece.checkpoint:
-        request.following = load_doubles(unit, scanner, size + piece.row, piece.rows,
-                                         scanner.following)
+    request.results, request.min_count = scanner.results, method.min_count
+    request.upcoming = <char*>scanner.values
+    if lanes.offset and unit.input.stride == sizeof(double):  # this piece's share of the next unit
+        request.upcoming = unit.input.data + sizeof(double) * (
+            unit.input.origin + (size + piece.row) * plan.lanes + size)
     cdef bint doubt = method.reducer.kernel(&request)
     if not piece.checkpoint:
         store_results(plan, unit, scanner, piece, QUICK)

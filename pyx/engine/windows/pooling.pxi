@@ -8,7 +8,7 @@ cdef struct Pooling:
     Boxes boxes
     Method method
     Function function
-    char* pad  # for a reducer: a value that it takes as absent, or NULL; for a function: its identity
+    char* pad  # a value that a reducer takes as absent, or NULL; or a function's identity
     Py_ssize_t worker_size, faults
     char* scratch
 
@@ -50,7 +50,9 @@ cdef char* scalar_data(cnp.ndarray scalar, dtype) except NULL:
 
 cdef int run_pooling(Pooling* pooling, Work work, Py_ssize_t extra) except -1:
     cdef Py_ssize_t tasks = plan_taps(&pooling.boxes, False)
-    cdef Job job = Job(pooling, work, NULL, tasks, 1, workers_for(tasks), False)
+    cdef Watch watch
+    cdef Job job = Job(pooling, work, NULL, tasks, 1, workers_for(tasks), False, &watch)
+    pooling.boxes.geometry.watch = &watch
     pooling.worker_size = round_up(sizeof(Pool) + extra, LINE)
     return run_with_scratch(&job, &pooling.scratch, job.workers * pooling.worker_size)
 
@@ -120,7 +122,8 @@ cdef void fold_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t _slo
             load_tap(&box, <char*>pool.raw, size_of(input.type), NULL)
             values = converted(<char*>pool.raw, input, type, <char*>pool.tile, box.count)
             if tap_is_whole(&box):
-                faults |= apply(&pooling.function, <char*>(pool + 1), total, values, total, box.count)
+                faults |= apply(&pooling.function, <char*>(pool + 1), total, values, total,
+                                box.count)
                 continue
             mark_tap(&box, pool.present)
             target.choose(values, pool.present, values, identities, box.count, size)

@@ -42,13 +42,17 @@ def scatter_windows(cnp.ndarray a, cnp.ndarray source, cnp.ndarray result, windo
         plan.strides[axis] = stride
         stride *= a.shape[axis]
     cdef Py_ssize_t tasks = plan_taps(&plan.boxes, True)
-    cdef Job job = Job(&plan, select_boxes, scatter_boxes, tasks, 1, workers_for(tasks), False)
+    cdef Watch watch
+    cdef Job job = Job(&plan, select_boxes, scatter_boxes, tasks, 1, workers_for(tasks), False,
+                       &watch)
+    plan.boxes.geometry.watch = &watch
     if job.workers > 1:
         job.slots = min(tasks, 4 * job.workers)
     plan.workers = job.workers
     plan.worker_size = round_up(sizeof(Selector) + max(plan.select.size, plan.combine.size), LINE)
     plan.slot_size = plan.boxes.batch * plan.boxes.rows * plan.boxes.columns * sizeof(Py_ssize_t)
-    run_with_scratch(&job, &plan.scratch, job.workers * plan.worker_size + job.slots * plan.slot_size)
+    run_with_scratch(&job, &plan.scratch,
+                     job.workers * plan.worker_size + job.slots * plan.slot_size)
     return plan.faults
 
 
@@ -126,7 +130,8 @@ cdef Py_ssize_t scatter_boxes(void* context, Py_ssize_t task, Py_ssize_t slot) n
     for number in range(task * boxes.batch, min((task + 1) * boxes.batch, boxes.count)):
         open_box(&box, boxes, number)
         gather(selector.raw, box.outputs, size_of(source.type))
-        values = converted(<char*>selector.raw, source, plan.type, <char*>selector.sources, box.count)
+        values = converted(<char*>selector.raw, source, plan.type, <char*>selector.sources,
+                           box.count)
         if size == 4:
             scatter_rounds(plan, selector, places, <uint32_t*>values, box.count)
         elif size == 8:

@@ -19,6 +19,7 @@ cdef struct Separable:
 def slide_windows(cnp.ndarray a, cnp.ndarray out, windows, list axes, tuple options, bint wide):
     """Fill `out` by a pass along each of the axes. Only `wide` integers are kept from float64."""
     cdef Separable plan
+    cdef Watch watch
     read_geometry(&plan.geometry, windows, a, out)
     plan.method = method_of(options, out)
     plan.method.type = plan.geometry.input.type if wide else FLOAT64
@@ -29,7 +30,8 @@ def slide_windows(cnp.ndarray a, cnp.ndarray out, windows, list axes, tuple opti
                                 scanner_size(&plan.method, plan.geometry.windows[axis].size))
     if out.size == 0:
         return
-    cdef Job job = Job(&plan, slide_box, NULL, 1, 1, 1, False)
+    cdef Job job = Job(&plan, slide_box, NULL, 1, 1, 1, False, &watch)
+    plan.geometry.watch = &watch
     if plan.count == 1:
         plan_pass(&plan.only, &plan.method, &plan.geometry, plan.axes[0])
         plan.batch = ceil_divide(TASK_VALUES // 4, plan.only.lanes
@@ -70,7 +72,8 @@ cdef Py_ssize_t plan_boxes(Separable* plan) except -1:
     for i in range(plan.count):
         axis = plan.axes[i]
         window = &geometry.windows[axis]
-        plan.box[axis] = even_part(window.outputs, max(side, span_of(window, 1) // window.stride), 1)
+        plan.box[axis] = even_part(window.outputs,
+                                   max(side, span_of(window, 1) // window.stride), 1)
         inputs[axis] = max(1, min(window.length,
                                   span_of(window, plan.box[axis]) // window.base_dilation + 1))
         states *= inputs[axis] if i else plan.box[axis]
@@ -119,6 +122,8 @@ cdef void slide_box(void* context, Py_ssize_t task, int worker, Py_ssize_t _slot
             check(stride * plan.method.reducer.fields <= plan.buffer_size)
         plan_pass(&one, &plan.method, &step, plan.axes[i])
         for unit in range(one.units):
+            if atomic_load(&box.watch.stopped):
+                return
             run_unit(&one, unit, <Scanner*>scratch)
         step.input = step.output
 

@@ -17,6 +17,7 @@ cdef struct Box:
     Py_ssize_t[MAX_AXES] starts  # the position of the first window's first tap
     Py_ssize_t[MAX_AXES] first_tap, stop_tap, tap
     bint more
+    size_t visited
     # The tap at hand: its real values, and their places in the box, in values rather than bytes.
     Patch values, places
     Py_ssize_t first_place
@@ -70,9 +71,10 @@ cdef void open_box(Box* box, const Boxes* boxes, Py_ssize_t number) noexcept nog
     cdef Py_ssize_t side, count, first, last
     cdef int axis
     box.outputs = Patch(geometry.output.data, 1, 1, 0, geometry.output.strides[boxes.column_axis])
-    box.more = True
+    box.more, box.visited = True, 0
     for axis in range(geometry.ndim - 1, -1, -1):
-        window, side = &geometry.windows[axis], side_of(boxes, axis)
+        window = &geometry.windows[axis]
+        side = side_of(boxes, axis)
         count = ceil_divide(window.outputs, side)
         first = number % count * side
         number //= count
@@ -96,8 +98,10 @@ cdef bint next_tap(Box* box, const Boxes* boxes) noexcept nogil:
     cdef bint real = False
     cdef int axis
     while box.more and not real:
+        box.more, box.visited = False, box.visited + 1
+        if box.visited % 64 == 0 and interrupted(boxes.geometry.watch):
+            return False
         real = locate_tap(box, boxes)
-        box.more = False
         for axis in range(boxes.geometry.ndim - 1, -1, -1):
             box.tap[axis] += 1
             if box.tap[axis] < box.stop_tap[axis]:
@@ -115,7 +119,9 @@ cdef bint locate_tap(Box* box, const Boxes* boxes) noexcept nogil:
     box.values, box.places = Patch(input.data, 1, 1, 0, 0), Patch(NULL, 1, 1, 0, 0)
     box.first_place = 0
     for axis in range(boxes.geometry.ndim):
-        count = box.columns if axis == boxes.column_axis else box.rows if axis == boxes.row_axis else 1
+        count = box.rows if axis == boxes.row_axis else 1
+        if axis == boxes.column_axis:
+            count = box.columns
         box.reach[axis] = box.tap[axis] * boxes.geometry.windows[axis].dilation
         run = real_among(&boxes.lattices[axis], box.starts[axis] + box.reach[axis], count)
         if run.count == 0:

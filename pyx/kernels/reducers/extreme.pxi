@@ -29,11 +29,31 @@ cdef inline void extreme_combine(Extreme* s, const Extreme* other) noexcept nogi
     s.index = select(wins, other.index, s.index)
 
 
+cdef inline void extreme_of_floats(Extreme* s, const Source* source, bint negate) noexcept nogil:
+    """With no position or low part to break a tie, the comparison is one instruction."""
+    cdef const char* row = source.data
+    cdef mask spoiled = ~every_lane()
+    cdef Value value
+    for _ in range(source.rows):
+        value = fetch(source, &row)
+        s.best.high = larger(-value.high if negate else value.high, s.best.high)
+        if source.gaps:
+            s.count += keep(value.present, splat(1))
+        else:
+            spoiled |= is_nan(value.high)
+    if not source.gaps:
+        s.count += splat(source.rows)
+        s.best.high = select(spoiled, splat(NAN), s.best.high)
+
+
 cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) noexcept nogil:
     cdef Extreme one, nothing
     cdef Value value
     cdef const char* row = source.data
     cdef vec index = source.index
+    if source.form != STAGED and source.fields == VALUE_FIELDS:
+        extreme_of_floats(s, source, negate)
+        return
     extreme_init(&nothing)
     for _ in range(source.rows):
         value = fetch(source, &row)
@@ -56,7 +76,8 @@ cdef inline Pair extreme_project(const Extreme* s, const Projection* how, mask* 
     report(faults, EMPTY, empty)
     if how.statistic == POSITION:
         return single(select(empty, splat(-1), s.index))
-    return Pair(select(empty, splat(0 if how.integer else NAN), best.high), best.low)
+    return Pair(select(empty, splat(0 if how.integer else NAN), canonical(best.high)),
+                best.low)
 
 
 cdef inline void max_reduce(Extreme* s, const Source* source) noexcept nogil:
@@ -87,31 +108,51 @@ cdef inline Steps min_steps(int fields, Condensing condensing) noexcept nogil:
 
 
 cdef inline mask extreme_abut(Extreme* s, const Extreme* other) noexcept nogil:
-    extreme_combine(s, other)
+    """Sliding states hold no NaN and no low part, and the other's positions are the lower."""
+    cdef mask wins = at_most(s.best.high, other.best.high) & less(splat(0), other.count)
+    s.count += other.count
+    s.best.high = larger(other.best.high, s.best.high)
+    s.index = select(wins, other.index, s.index)
     return ~every_lane()
 
 
-cdef inline int extreme_kernel(Steps steps, const Request* request) noexcept nogil:
+cdef inline void extreme_push(Extreme* s, const Source* source, bint negate) noexcept nogil:
+    cdef vec x = -load(source.data) if negate else load(source.data)
+    cdef mask wins = less(s.best.high, x) | (equal(s.best.high, x) & less(source.index, s.index))
+    s.count += keep(equal(x, x), splat(1))
+    s.best.high = larger(x, s.best.high)
+    s.index = select(wins, source.index, s.index)
+
+
+cdef inline void max_push(Extreme* s, const Source* source) noexcept nogil:
+    extreme_push(s, source, False)
+
+
+cdef inline void min_push(Extreme* s, const Source* source) noexcept nogil:
+    extreme_push(s, source, True)
+
+
+cdef inline int extreme_kernel(Steps steps, Reduce push, const Request* request) noexcept nogil:
     cdef int fields = 0b1011 if steps.fields == POSITION_FIELDS else 0b11
     if request.step == SLIDE:
-        return slide(steps, Sliding(fields, steps.reduce, <Abut>extreme_abut), request)
+        return slide(steps, Sliding(fields, push, <Abut>extreme_abut), request)
     return drive(steps, request)
 
 
 cdef int max_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(VALUE_FIELDS, LARGEST), request)
+    return extreme_kernel(max_steps(VALUE_FIELDS, LARGEST), <Reduce>max_push, request)
 
 
 cdef int min_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(VALUE_FIELDS, SMALLEST), request)
+    return extreme_kernel(min_steps(VALUE_FIELDS, SMALLEST), <Reduce>min_push, request)
 
 
 cdef int argmax_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(POSITION_FIELDS, FIRST_LARGEST), request)
+    return extreme_kernel(max_steps(POSITION_FIELDS, FIRST_LARGEST), <Reduce>max_push, request)
 
 
 cdef int argmin_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(POSITION_FIELDS, FIRST_SMALLEST), request)
+    return extreme_kernel(min_steps(POSITION_FIELDS, FIRST_SMALLEST), <Reduce>min_push, request)
 
 
 register("max", max_kernel, VALUE_FIELDS, CONDENSES | SLIDES, "count high low", "max")

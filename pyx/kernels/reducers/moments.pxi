@@ -36,7 +36,7 @@ cdef inline Moments moments_from(Powers rows, Pair pivot, vec scale) noexcept no
 cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil:
     cdef Moments before = s[0]
     cdef Powers rows
-    cdef mask redo
+    cdef mask redo, far
     if source.first:
         s[0] = moments_of(source)
         redo = moments_out_of_range(s, source)
@@ -44,7 +44,10 @@ cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil
         rows = powers(source, &s.pivot)
         moments_add(s, rows)
         redo = is_zero(before.count) | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
-        redo |= less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
+        far = less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
+        if unlikely(any_lane(far)):  # but among values an ulp apart there may be no better pivot
+            redo |= far if source.wide else far & differ(s.pivot.high + s.first.high / s.count,
+                                                         s.pivot.high)
     if unlikely(any_lane(redo)):
         blend(s, redo, &before, source.fields)
         if not source.first:
@@ -211,15 +214,16 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
         spread = rounded(s.second) + pivot * (2 * rounded(s.first) + s.count * pivot)
         result = spread / freedom
     else:
-        return single(moments_shape(s, how.statistic))
+        return single(canonical(moments_shape(s, how.statistic)))
     if root:
         result = sqrt(result)
 
-    if unlikely(any_lane(differ(s.scale, splat(1)) | ~is_finite(result) | is_zero(s.count))):
+    finite = less(s.second.high, splat(INFINITY))
+    if unlikely(any_lane(differ(s.scale, splat(1)) | ~finite | is_zero(s.count * freedom))):
         bound = is_zero(freedom)
         result = result / s.scale if root else result / s.scale / s.scale
-        finite = is_finite(s.second.high)
         result = select(finite, result, splat(NAN) if how.statistic <= STD else s.second.high)
+        result = canonical(result)
         report(faults, EMPTY, is_zero(s.count))
         report(faults, NO_FREEDOM, bound)
         report(faults, INVALID, equal(s.second.high, splat(INFINITY)) & is_nan(result))
@@ -255,21 +259,21 @@ cdef inline void moments_push(Moments* s, const Source* source) noexcept nogil:
     cdef vec d = keep(value.present, value.high - s.pivot.high)
     s.count += keep(value.present, splat(1))
     s.first.high += d
-    s.second.high += larger(smaller(absolute(d), power_of_two(-1000)), d * d)  # never vanishes
+    s.second.high += d * d
+    s.fourth = from_bits(bits(s.fourth) | bits(d))  # tells zeros from squares that vanished
 
 
 cdef inline mask moments_abut(Moments* s, const Moments* other) noexcept nogil:
     cdef vec pivot = select(is_zero(s.count), other.pivot.high, s.pivot.high)
     cdef vec shift = other.pivot.high - pivot, zero = splat(0)
     cdef Powers gain = moments_gain(Powers(other.count, other.first.high, zero, zero, zero), shift)
-    cdef vec activity = (s.second.high + other.second.high) + (absolute(pivot) + absolute(shift))
+    cdef vec activity = from_bits(bits(s.fourth) | bits(other.fourth) | bits(pivot) | bits(shift))
     s.count += other.count
     s.pivot.high = pivot
-    s.first = Pair(s.first.high + other.first.high, gain.first)
-    s.second = Pair(s.second.high + other.second.high, gain.second)
-    cdef mask cancels = less(4096 * moments_spread(s), s.count * rounded(s.second))
-    cdef vec size = rounded(s.second) + pivot * pivot
-    return cancels | (differ(activity, zero) & ~moments_in_range(size))
+    s.first.high += other.first.high + gain.first
+    s.second.high += other.second.high + gain.second
+    cdef mask cancels = less(s.count * s.second.high, 1.0003 * (s.first.high * s.first.high))
+    return cancels | (differ(activity, zero) & ~moments_in_range(moments_size(s)))
 
 
 cdef inline Steps moments_steps(int fields) noexcept nogil:
@@ -281,7 +285,7 @@ cdef inline Steps moments_steps(int fields) noexcept nogil:
 cdef int variance_kernel(const Request* request) noexcept nogil:
     if request.step == SLIDE:
         return slide(moments_steps(VARIANCE_FIELDS),
-                     Sliding(0b1010101, <Reduce>moments_push, <Abut>moments_abut), request)
+                     Sliding(0b1001010101, <Reduce>moments_push, <Abut>moments_abut), request)
     return drive(moments_steps(VARIANCE_FIELDS), request)
 
 

@@ -61,7 +61,7 @@ cdef inline Pair product_project(const Product* s, const Projection* how,
     report(faults, OVERFLOW, regular & ~is_finite(result))
     report(faults, UNDERFLOW, regular & less(absolute(result), power_of_two(-1022))
            & differ(result * product_power(-inner) * product_power(inner - exponent), s.mantissa))
-    return single(result)
+    return single(canonical(result))
 
 
 cdef inline vec product_power(vec exponent) noexcept nogil:

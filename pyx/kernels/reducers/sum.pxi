@@ -36,9 +36,12 @@ cdef inline mask sum_is_safe(Pair total) noexcept nogil:
 cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
     cdef const char* row = source.data
     cdef Py_ssize_t left = source.rows
-    # The mean of equal values must be exact. A tree of them is, if it has no gaps or if they
-    # have bits to spare.
-    if source.form == FLOATS or not source.gaps:
+    # The mean of equal values must be exact. Any sum of them is if they have bits to spare, and
+    # a tree is if it has no gaps.
+    if source.form == FLOATS:
+        sum_add_tree(s, source, powers(source, NULL))
+        left = 0
+    elif not source.gaps:
         while left >= 8:
             sum_add_tree(s, source, powers_of_8(source, &row, NULL))
             left -= 8
@@ -106,23 +109,24 @@ cdef inline void sum_combine(Sum* s, const Sum* other) noexcept nogil:
 
 
 cdef inline Pair sum_project(const Sum* s, const Projection* how, mask* faults) noexcept nogil:
-    cdef Pair result = sum_normalised(s.total)
+    cdef Pair result = s.total
     cdef mask spoiled, undefined
-    cdef vec inverse, share, product
+    cdef vec inverse, share
     if how.statistic == SUM_COUNT:
         return single(s.count)
     if how.statistic == MEAN:
         inverse = 1 / s.count
         share = result.high * inverse
-        product = share * s.count
-        result.low += (result.high - product) - product_error(share, s.count, product)
-        result.high = share + result.low * inverse
-    elif how.statistic == SUM_FROM_ZERO:
-        result.high += splat(0)
+        result.high = share + (remainder(result.high, share, s.count) + result.low) * inverse
+    elif how.statistic == SUM_AS_IS:
+        result = sum_normalised(result)
+    elif not how.integer:
+        result.high = rounded(result) + splat(0)
 
     if unlikely(any_lane(differ(s.scale, splat(1)) | is_zero(s.count))):
         spoiled, undefined = is_zero(s.scale), is_nan(s.total.high)
-        result.high = select(is_finite(s.total.high), result.high / s.scale, s.total.high)
+        result.high = canonical(select(is_finite(s.total.high), result.high / s.scale,
+                                       s.total.high))
         report(faults, EMPTY, is_zero(s.count))
         report(faults, INVALID, undefined & ~spoiled)
         report(faults, OVERFLOW,

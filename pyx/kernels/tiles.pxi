@@ -1,0 +1,206 @@
+# The loops that take a tile into states, or straight to results.
+
+# A part of a tile, and the states that it goes into.
+cdef struct Block:
+    Tile tile
+    States states
+    bint first
+    double weight
+    const double* rows  # of a condensed tile: the row that each value came from
+
+
+cdef inline void reduce_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
+    cdef const Tile* tile = &request.tile
+    cdef bint condensing = can_condense(steps.condensing, tile)
+    cdef Py_ssize_t most_rows = CONDENSED_ROWS if condensing else tile.rows
+    cdef Py_ssize_t most_columns = CONDENSED_COLUMNS if condensing else tile.columns
+    cdef Py_ssize_t row = 0, column
+    cdef Condensed condensed
+    cdef Block block
+    block.states, block.weight, block.rows = request.states, 1, NULL
+    check(tile.rows > 0 and tile.columns == request.columns)
+    while row < tile.rows:
+        column = 0
+        while column < tile.columns:
+            block.tile = part_of(tile, row, most_rows, column, most_columns)
+            block.states.data = request.states.data + column
+            block.first = request.first and row == 0
+            if condensing:
+                condense_block(steps.condensing, &block, &condensed, request.lookahead)
+            if request.step == WHOLE and ending.done == column:
+                project_block(steps, &block, ending, request.lookahead)
+            if block.tile.columns:
+                reduce_block(steps, &block, request.lookahead)
+            column += most_columns
+        row += most_rows
+
+
+cdef inline Tile part_of(const Tile* tile, Py_ssize_t row, Py_ssize_t rows, Py_ssize_t column,
+                         Py_ssize_t columns) noexcept nogil:
+    cdef Tile part = tile[0]
+    part.rows = min(rows, tile.rows - row)
+    part.columns = min(columns, tile.columns - column)
+    part.data += row * tile.stride
+    if column:
+        part.data += column * size_of(tile.type)
+    part.index += row * tile.index_step
+    if tile.where != NULL:
+        part.where += row * tile.where_stride + column
+    return part
+
+
+cdef inline void condense_block(Condensing how, Block* block, Condensed* condensed,
+                                Lookahead* ahead) noexcept nogil:
+    cdef Tile* tile = &block.tile
+    if how >= FIRST_LARGEST:
+        block.rows = condensed.rows
+        if tile.index_step < 0:  # ties go to the row that is met first
+            tile.data += (tile.rows - 1) * tile.stride
+            tile.index += (tile.rows - 1) * tile.index_step
+            tile.stride, tile.index_step = -tile.stride, -tile.index_step
+    block.weight = tile.rows
+    tile.type = condense(condensed, how, tile, ahead)
+    tile.data = <char*>condensed.values
+    tile.rows = 1
+
+
+cdef inline void project_block(Steps steps, Block* block, Ending* ending,
+                               Lookahead* ahead) noexcept nogil:
+    """Take floats without gaps to results, storing no state. Leaves the rest in the block."""
+    cdef Tile* tile = &block.tile
+    cdef Py_ssize_t columns = tile.columns & ~(LANES - 1)
+    check(block.first and tile.rows <= BLOCK_ROWS)
+    if tile.where != NULL or tile.skipna or tile.type < FLOAT32:
+        return
+    if tile.type == FLOAT64:
+        project_floats(steps, block, DOUBLES, columns, ending, ahead)
+    else:
+        project_floats(steps, block, FLOATS, columns, ending, ahead)
+    ending.done += columns
+    tile[0] = part_of(tile, 0, tile.rows, columns, LANES)
+    block.states.data += columns
+    if block.rows != NULL:
+        block.rows += columns
+
+
+cdef inline void project_floats(Steps steps, const Block* block, Form form, Py_ssize_t columns,
+                                Ending* ending, Lookahead* ahead) noexcept nogil:
+    cdef Source source = source_of(steps, block, form, False)
+    cdef Projection how = ending.request.projection
+    cdef double* results = ending.request.results + ending.done
+    cdef Py_ssize_t column = 0, stop, group = 32 if block.tile.rows < 8 else 8
+    cdef mask faults = ending.faults
+    cdef vec[MAX_FIELDS] state, last
+    source.rows = block.tile.rows
+    steps.init(last)
+    while column < columns:
+        stop = min(column + group, columns)
+        look_ahead(ahead, source.rows * group)
+        if ahead.along != NULL:
+            look_along(ahead, 0, source.rows, column)
+        while column < stop:
+            if column:  # a step late, so that its division overlaps the next sums
+                store(results + column - WIDTH, result_of(steps, last, &how, &faults))
+            point(&source, block, 0, column)
+            steps.init(state)
+            steps.reduce(state, &source)
+            copy_state(last, state, steps.fields)
+            column += WIDTH
+    if columns:
+        store(results + columns - WIDTH, result_of(steps, last, &how, &faults))
+    ending.faults = faults
+
+
+cdef inline Source source_of(Steps steps, const Block* block, Form form, bint gaps) noexcept nogil:
+    cdef bint wide = form == STAGED and (block.tile.type == INT64 or block.tile.type == UINT64)
+    return Source(form, gaps, True, steps.fields, wide, NULL, block.tile.stride, 0, splat(1),
+                  block.weight, splat(0), block.tile.index_step)
+
+
+cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
+                       Py_ssize_t column) noexcept nogil:
+    cdef Py_ssize_t size = 4 if source.form == FLOATS else 8
+    source.data = block.tile.data + row * source.stride + column * size
+    source.index = splat(block.tile.index + row * source.index_step)
+    if block.rows != NULL:
+        source.index += load(block.rows + column) * source.index_step
+
+
+cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead) noexcept nogil:
+    cdef const Tile* tile = &block.tile
+    cdef Py_ssize_t done = 0
+    if tile.where == NULL and (tile.type == FLOAT64 or tile.type == FLOAT32):
+        done = tile.columns & ~(LANES - 1)
+        if tile.type == FLOAT64 and tile.skipna:
+            reduce_columns(steps, block, done, DOUBLES, True, ahead)
+        elif tile.type == FLOAT64:
+            reduce_columns(steps, block, done, DOUBLES, False, ahead)
+        elif tile.skipna:
+            reduce_columns(steps, block, done, FLOATS, True, ahead)
+        else:
+            reduce_columns(steps, block, done, FLOATS, False, ahead)
+    if done < tile.columns:
+        reduce_staged(steps, block, done, ahead)
+
+
+cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t column,
+                               Lookahead* ahead) noexcept nogil:
+    cdef double[3 * STAGE] planes
+    cdef Py_ssize_t strip = STAGE // BLOCK_ROWS, rows = BLOCK_ROWS, row, padded
+    cdef Block part = block[0]
+    if block.tile.rows <= 8:
+        strip = STAGE if block.tile.rows == 1 else STAGE // 8
+    elif block.tile.columns - column <= LANES:
+        rows = STAGE // LANES
+    while column < block.tile.columns:
+        part.states.data = block.states.data + column
+        if block.rows != NULL:
+            part.rows = block.rows + column
+        row = 0
+        while row < block.tile.rows:
+            part.tile = part_of(&block.tile, row, rows, column, strip)
+            part.first = block.first and row == 0
+            padded = (part.tile.columns + LANES - 1) & ~(LANES - 1)
+            stage(planes, &part.tile, padded)
+            part.tile.data, part.tile.stride = <char*>planes, padded * sizeof(double)
+            reduce_columns(steps, &part, part.tile.columns, STAGED, True, ahead)
+            row += rows
+        column += strip
+
+
+cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t columns, Form form,
+                                bint gaps, Lookahead* ahead) noexcept nogil:
+    cdef Py_ssize_t done = 0
+    cdef Source source = source_of(steps, block, form, gaps)
+    if block.first:
+        done = min(block.tile.rows, BLOCK_ROWS)
+        reduce_rows(steps, block, source, 0, done, columns, ahead)
+    if done < block.tile.rows:
+        source.first = False
+        reduce_rows(steps, block, source, done, block.tile.rows - done, columns, ahead)
+
+
+cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_ssize_t row,
+                             Py_ssize_t rows, Py_ssize_t columns, Lookahead* ahead) noexcept nogil:
+    cdef States states = block.states
+    cdef Py_ssize_t column = 0, left
+    cdef bint along = ahead.along != NULL and source.form != STAGED
+    cdef vec[MAX_FIELDS] state
+    while column < columns:
+        point(&source, block, row, column)
+        if along:
+            look_along(ahead, row, rows, column)
+        if source.first:
+            steps.init(state)
+        else:
+            get_state(steps, state, states, column)
+        left = rows
+        while left:
+            source.rows = left if source.first else min(left, BLOCK_ROWS)
+            look_ahead(ahead, source.rows * WIDTH)
+            steps.reduce(state, &source)
+            source.data += source.rows * source.stride
+            source.index += source.rows * source.index_step
+            left -= source.rows
+        put_state(steps, states, column, state)
+        column += WIDTH
