@@ -92,6 +92,19 @@ NR_INLINE nr_vec nr_select(nr_mask m, nr_vec yes, nr_vec no) {
 #endif
 }
 
+/* Every other one of sixteen values of a size. */
+NR_INLINE void nr_take_alternate(void *out, const char *x, size_t size) {
+#if NR_WIDTH == 4
+    if (size == 4) {
+        __m256 pairs = _mm256_shuffle_ps(_mm256_loadu_ps((const float *)x),
+                                         _mm256_loadu_ps((const float *)x + 8), 0x88);
+        nr_store(out, _mm256_permute4x64_pd((nr_vec)pairs, 0xd8));
+        return;
+    }
+#endif
+    for (size_t i = 0; i < 8; i++) memcpy((char *)out + i * size, x + 2 * i * size, size);
+}
+
 /* a - b. The fused form has the same bits, and leaves the adders free for the sums that follow. */
 NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) {
 #if NR_WIDTH == 4 && defined(__FMA__)

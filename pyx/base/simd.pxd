@@ -14,6 +14,7 @@ cdef extern from "simd.h" nogil:
     vec load_floats "nr_load_floats"(const void* floats)
     void store "nr_store"(void* doubles, vec x)
     void prefetch "nr_prefetch"(const void* address)
+    void take_alternate "nr_take_alternate"(void* out, const char* x, size_t size)
     const char* opaque "nr_opaque"(const char* address)
 
     vec sqrt "nr_sqrt"(vec x)

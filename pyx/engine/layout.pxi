@@ -75,12 +75,14 @@ cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values
         column_axis, layout.columns = -1, unit
     cdef Py_ssize_t columns = layout.columns.length
     cdef bint adjacent = tall_size and (columns == 1 or layout.columns.strides[0] == tall_size)
-    if adjacent and columns > tile_values // WIDE_ROWS:
+    if transposed and columns > 1:  # this tile is copied before it is read, and should stay in L1
+        tile_values = max(tile_values // 4, 512)
+    if adjacent and columns * tall_size > 1024:
         layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
         layout.tile_columns = layout.panel_columns = even_part(columns, PANEL_COLUMNS // 2, 32)
     else:
         adjacent &= layout.rows.strides[0] == columns * tall_size
-        size_tiles(layout, tile_values * (8 if adjacent else 1), transposed)
+        size_tiles(layout, tile_values * (2 if adjacent else 1), transposed)
 
     layout.loop_count = 0
     for i in range(kept_count):
@@ -170,6 +172,8 @@ cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcep
         if rows > WIDE_ROWS and layout.rows.strides[0] % (CACHE_WAY // 4) == 0:
             layout.tile_rows = CACHE_WAYS
     most = min(values // layout.tile_rows, PANEL_COLUMNS) & -8
+    if most % 128 == 0:  # the rows of a copy would compete for the cache
+        most -= 16
     layout.tile_columns = even_part(columns, most, 16 if most % 16 == 0 else 8)
     if not transposed and rows > layout.tile_rows:
         layout.strips = even_part(ceil_divide(columns, layout.tile_columns),

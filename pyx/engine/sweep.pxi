@@ -2,7 +2,8 @@
 # panel, whose states it leaves in a slot to be combined in order.
 
 cdef enum:
-    TILE_BYTES = 16384
+    TILE_BYTES = 1 << 16  # more than L1 holds, which costs less than more calls would
+    TILE_VALUES = 1 << 14
     CONDENSED_BYTES = 256  # the length of row that condensing needs to run at full speed
     CHUNK_ROWS = 512  # at least, so that combining a chunk costs little beside reducing it
     SLOT_BYTES = 1 << 20  # for all the slots together, unless the workers need more
@@ -79,8 +80,8 @@ cdef inline Worker* worker_of(const Sweep* sweep, int number) noexcept nogil:
 
 cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
     """Fewer where more tiles must share the cache, down to where calls would cost more."""
-    cdef int halvings = (tape.registers > 3) + (tape.registers > 16)
-    return max(256, (TILE_BYTES >> halvings) // <unsigned>tape.widest)
+    cdef int halvings = (tape.registers > 3) + (tape.registers > 6) + 2 * (tape.registers > 16)
+    return min(max(512, (TILE_BYTES >> halvings) // <unsigned>tape.widest), TILE_VALUES)
 
 
 cdef Job plan_sweep(Sweep* sweep) noexcept:
@@ -93,6 +94,12 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef Py_ssize_t tile = layout.tile_rows * layout.tile_columns
     cdef double values = <double>tile * layout.steps * layout.panels
     cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
+    sweep.whole = (tape.sink_count == tape.output_count == 1 and tape.sinks[0].initial < 0
+                   and tape.outputs[0].field < 0 and layout.steps == 1 and not folded
+                   and layout.tile_rows <= BLOCK_ROWS)
+    # A few long rows that are read once are streams that the CPU follows best by itself.
+    if sweep.whole and sweep.in_place[0] and layout.tile_columns * tape.widest >= CACHE_WAY // 2:
+        readers = 0
     sweep.prefetch.count, sweep.prefetch.wide = 0, False
     aim_at_nothing(&sweep.prefetch.lookahead)
     if readers and values * tape.widest >= CACHED:
@@ -104,9 +111,6 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     if tape.sink_count == 1 and tape.output_count == 1:
         sweep.settles = tape.sinks[0].reducer.traits & (SETTLES_ON_TRUE | SETTLES_ON_FALSE)
     sweep.settled_panel = -1
-    sweep.whole = (tape.sink_count == tape.output_count == 1 and tape.sinks[0].initial < 0
-                   and tape.outputs[0].field < 0 and layout.steps == 1 and not folded
-                   and layout.tile_rows <= BLOCK_ROWS)
 
     cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, values * tape.length <= BRIEF_VALUES,
                        NULL)

@@ -67,6 +67,7 @@ cdef struct Machine:
     ArrayObject** scalars
     int faults
     bint clean  # no floating-point flag is left over from other work
+    bint quiet  # nobody will ask for the flags
 
 
 cdef inline Py_ssize_t machine_size(const Tape* tape, Py_ssize_t buffer_size) noexcept nogil:
@@ -78,7 +79,7 @@ cdef inline void set_up(Machine* machine, const Tape* tape, char* memory, Py_ssi
     machine.views = <View*>memory
     machine.buffers = memory + round_up(tape.nodes * sizeof(View), LINE)
     machine.buffer_size, machine.spare, machine.scalars = buffer_size, tape.registers, scalars
-    machine.faults = 0
+    machine.faults, machine.quiet = 0, False
     aim_at_nothing(&machine.lookahead)
 
 
@@ -171,6 +172,8 @@ cdef inline void evaluate(Machine* machine, const Instruction* instruction) noex
                                                0, 0, instruction.type)
     elif instruction.operation == PART:
         take_part(machine, instruction)
+    elif machine.quiet:
+        compute(machine, instruction)
     else:
         if not machine.clean:
             take_faults()

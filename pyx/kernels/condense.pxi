@@ -17,6 +17,9 @@ cdef struct Condensed:
     uint64_t[CONDENSED_COLUMNS] values
     double[CONDENSED_COLUMNS + LANES] rows  # where each extreme was
 
+cdef extern from "math.h" nogil:
+    bint unordered "isunordered"(double a, double b)  # a macro, which takes floats as they are
+
 ctypedef fused accumulator:
     int32_t
     uint64_t
@@ -173,11 +176,11 @@ cdef inline void challenge(number* best, number* found, const number* x, Py_ssiz
     x += row * step
     if (number is float or number is double) and rows == 4 and not (order.locate or order.skipna):
         for c in range(columns):  # the plain comparison is one instruction; NaN is seen to apart
-            leader, wins = best[c], False
+            leader = best[c]
             for i in range(4):
                 value = x[i * step + c]
                 leader = value if (value < leader if order.smallest else value > leader) else leader
-                wins |= value != value
+            wins = unordered(x[c], x[step + c]) | unordered(x[2 * step + c], x[3 * step + c])
             best[c] = <number>NAN if wins else leader
         return
     for c in range(columns):

@@ -126,6 +126,9 @@ cdef inline void combine_columns(Steps steps, States states, States others,
 cdef inline vec result_of(Steps steps, const vec* state, const Projection* how,
                           mask* faults) noexcept nogil:
     cdef Pair result = steps.project(state, how, faults)
+    cdef vec units = 1.5 * power_of_two(52)
+    if steps.condensing >= FIRST_LARGEST and how.statistic:  # a position, which is small
+        return from_bits(bits(result.high + units) - bits(units)) if how.integer else result.high
     return from_bits(to_integer(result)) if how.integer else result.high
 
 

@@ -32,6 +32,9 @@ cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noe
         if to.rows >= 8 and 0 < of.row_stride < of.column_stride:
             gather_transposed(out, to, of, ahead)
             return
+        if size == 4 and of.column_stride == 8 and to.columns > 8:
+            gather_alternate(out, to, of, ahead)
+            return
         for row in range(to.rows):
             gather_line(<word*>(to.data + row * to.row_stride), of.data + row * of.row_stride,
                         to.columns, of.column_stride, ahead)
@@ -78,14 +81,29 @@ cdef inline void gather_transposed(word* out, Patch to, Patch of, Lookahead* ahe
         column += 8
 
 
+cdef inline void gather_alternate(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
+    """Every other value, as of a complex array or in pooling: whole vectors, and shuffles."""
+    cdef Py_ssize_t size = sizeof(word), last = to.columns - 1, row, column
+    cdef const char* data
+    for row in range(to.rows):
+        out, data, column = <word*>(to.data + row * to.row_stride), of.data + row * of.row_stride, 0
+        while column < last:  # what follows the last value may not be the array's
+            if column % 64 == 0:
+                look_ahead(ahead, min(64, to.columns - column))
+            column = min(column, last - 8)
+            take_alternate(out + column, data + 2 * size * column, size)
+            column += 8
+        memcpy(out + last, data + 2 * size * last, size)
+
+
 cdef inline void gather_line(word* out, const char* data, Py_ssize_t count, Py_ssize_t stride,
                              Lookahead* ahead) noexcept nogil:
-    cdef Py_ssize_t part, i
+    cdef Py_ssize_t size = sizeof(word), part, i
     while count:
         part = min(count, 128)
         count -= part
         look_ahead(ahead, part)
-        if stride == <Py_ssize_t>sizeof(word):
+        if stride == size:
             memcpy(out, data, part * sizeof(word))
             out += part
             data += part * stride
@@ -146,7 +164,7 @@ cdef inline void choose_words(word* out, const char* condition, word* yes, word*
 
 cdef void mark(Py_ssize_t* out, const char* condition, Py_ssize_t value,
                Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i, old
+    """By arithmetic, or the compiler would use masked stores, which are slow on some CPUs."""
+    cdef Py_ssize_t i
     for i in range(count):
-        old = out[i]
-        out[i] = value if condition[i] else old
+        out[i] ^= (out[i] ^ value) & -<Py_ssize_t>(condition[i] != 0)

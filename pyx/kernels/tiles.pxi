@@ -11,7 +11,8 @@ cdef struct Block:
 
 cdef inline void reduce_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
     cdef const Tile* tile = &request.tile
-    cdef bint condensing = can_condense(steps.condensing, tile)
+    cdef bint direct = request.step == WHOLE and tile.type == FLOAT64 and not tile.skipna
+    cdef bint condensing = can_condense(steps.condensing, tile) and not direct
     cdef Py_ssize_t most_rows = CONDENSED_ROWS if condensing else tile.rows
     cdef Py_ssize_t most_columns = CONDENSED_COLUMNS if condensing else tile.columns
     cdef Py_ssize_t row = 0, column
@@ -96,8 +97,6 @@ cdef inline void project_floats(Steps steps, const Block* block, Form form, Py_s
     while column < columns:
         stop = min(column + group, columns)
         look_ahead(ahead, source.rows * group)
-        if ahead.along != NULL:
-            look_along(ahead, 0, source.rows, column)
         while column < stop:
             if column:  # a step late, so that its division overlaps the next sums
                 store(results + column - WIDTH, result_of(steps, last, &how, &faults))

@@ -3,6 +3,7 @@
 cdef struct Function:
     const Tape* tape
     ArrayObject** scalars
+    bint quiet  # its floating-point errors are not reported
     int[2] arguments  # which of the two each input of the tape is
     Py_ssize_t buffer_size, size  # the second is of all the memory that a machine needs
 
@@ -20,7 +21,7 @@ cdef Function function_of(tuple traced, Type first, Type second, Type result) ex
         function.arguments[i] = traced[1][i]
         if program.tape.input_types[i] != (second if function.arguments[i] else first):
             raise TypeError("the function was traced for other types")
-    function.buffer_size = BOX_OUTPUTS * program.tape.widest
+    function.buffer_size, function.quiet = BOX_OUTPUTS * program.tape.widest, False
     function.size = machine_size(function.tape, function.buffer_size)
     return function
 
@@ -34,7 +35,7 @@ cdef int apply(const Function* function, char* memory, char* first, char* second
     cdef char* data
     cdef int i, size
     set_up(&machine, function.tape, memory, function.buffer_size, function.scalars)
-    machine.rows, machine.columns, machine.clean = 1, count, False
+    machine.rows, machine.columns, machine.clean, machine.quiet = 1, count, False, function.quiet
     for i in range(function.tape.length):
         instruction = &function.tape.instructions[i]
         if instruction.operation == LOAD:

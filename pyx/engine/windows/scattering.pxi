@@ -20,7 +20,7 @@ cdef struct Selector:
     double[2 * BOX_OUTPUTS] kept, new, raw, sources
     char[BOX_OUTPUTS] present, seen, take
     int[BOX_OUTPUTS] waiting, chosen
-    uint16_t[HASHES] rounds
+    unsigned char[HASHES] busy  # all zero between rounds
 
 
 def scatter_windows(cnp.ndarray a, cnp.ndarray source, cnp.ndarray result, windows, tuple select,
@@ -34,6 +34,7 @@ def scatter_windows(cnp.ndarray a, cnp.ndarray source, cnp.ndarray result, windo
         raise ValueError("the result must be contiguous, with the shape of the values")
     plan.result, plan.type, plan.faults = result.data, known_type(result.descr), 0
     plan.select = function_of(select, geometry.input.type, geometry.input.type, BOOL)
+    plan.select.quiet = True  # it also sees the filler in place of padding
     plan.combine = function_of(combine, plan.type, plan.type, plan.type)
     if source.size == 0 or a.size == 0:
         return 0
@@ -69,7 +70,7 @@ cdef void select_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t sl
     cdef Box box
     for number in range(task * boxes.batch, min((task + 1) * boxes.batch, boxes.count)):
         open_box(&box, boxes, number)
-        fetch_or(&plan.faults, select_in_box(plan, &box, selector, places) & NEGATIVE_POWER)
+        fetch_or(&plan.faults, select_in_box(plan, &box, selector, places))
         add_origins(plan, &box, selector.seen, places)
         places += box.count
 
@@ -127,6 +128,7 @@ cdef Py_ssize_t scatter_boxes(void* context, Py_ssize_t task, Py_ssize_t slot) n
     cdef Py_ssize_t number
     cdef char* values
     cdef Box box
+    memset(selector.busy, 0, HASHES)
     for number in range(task * boxes.batch, min((task + 1) * boxes.batch, boxes.count)):
         open_box(&box, boxes, number)
         gather(selector.raw, box.outputs, size_of(source.type))
@@ -152,28 +154,28 @@ cdef void scatter_rounds(Scattering* plan, Selector* selector, const Py_ssize_t*
     cdef word* result = <word*>plan.result
     cdef word* old = <word*>selector.kept
     cdef word* new = <word*>selector.new
-    cdef int waiting = 0, taken, left, i, window
-    cdef uint16_t round = 0
-    cdef uint16_t* last_round
-    cdef bint busy
+    cdef int* waiting = &selector.waiting[0]
+    cdef int* chosen = &selector.chosen[0]
+    cdef unsigned char* busy = &selector.busy[0]
+    cdef Py_ssize_t total = 0, taken, left, i, place
+    cdef int window, later
     for i in range(count):
-        selector.waiting[waiting] = i
-        waiting += places[i] != NOWHERE
-    memset(selector.rounds, 0, sizeof(selector.rounds))
-    while waiting:
-        round, taken, left = round + 1, 0, 0
-        for i in range(waiting):  # without a branch, which could not be predicted
-            window = selector.waiting[i]
-            last_round = &selector.rounds[<size_t>places[window] % HASHES]
-            busy = last_round[0] == round
-            last_round[0] = round
-            selector.waiting[left] = selector.chosen[taken] = window
-            left += busy
-            taken += not busy
+        waiting[total] = i
+        total += places[i] != NOWHERE
+    while total:
+        taken = left = 0
+        for i in range(total):  # without a branch, which could not be predicted
+            window = waiting[i]
+            place = places[window] & (HASHES - 1)
+            later, busy[place] = busy[place], 1
+            waiting[left] = chosen[taken] = window
+            left += later
+            taken += 1 - later
         for i in range(taken):
-            old[i], new[i] = result[places[selector.chosen[i]]], values[selector.chosen[i]]
+            place = places[chosen[i]]
+            old[i], new[i], busy[place & (HASHES - 1)] = result[place], values[chosen[i]], 0
         plan.faults |= apply(&plan.combine, <char*>(selector + 1), <char*>old, <char*>new,
                              <char*>old, taken)
         for i in range(taken):
-            result[places[selector.chosen[i]]] = old[i]
-        waiting = left
+            result[places[chosen[i]]] = old[i]
+        total = left

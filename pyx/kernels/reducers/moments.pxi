@@ -65,8 +65,14 @@ cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
 
 
 cdef inline Moments moments_of(const Source* source) noexcept nogil:
-    """Two passes: one for a pivot, and one about it."""
-    cdef Powers rows = powers(source, NULL)
+    """Two passes: one for a pivot, and one about it.
+
+    They go in opposite directions, so that rows which compete for the cache mostly stay in it.
+    """
+    cdef Source backwards = source[0]
+    backwards.data += (source.rows - 1) * source.stride
+    backwards.stride = -source.stride
+    cdef Powers rows = powers(&backwards, NULL)
     cdef vec share = 1 / larger(rows.count, splat(1))
     cdef Pair pivot = single(rows.first * share), better
     cdef mask coarse = moments_is_coarse(pivot.high)
