@@ -82,7 +82,7 @@ cdef struct States:
 
 cdef enum Step:
     INIT, REDUCE, COMBINE, PROJECT
-    WHOLE  # all four at once, for a tile of at most BLOCK_ROWS that has all of its columns' values
+    WHOLE  # init, reduce and project, for a tile of at most BLOCK_ROWS that has all the values
     SLIDE  # a shortcut for moving windows, in reducers that have the trait (kernels/slide.pxi)
 
 # What a variance gives with no degrees of freedom.

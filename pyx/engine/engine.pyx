@@ -7,6 +7,7 @@
 #   tape       the instructions that load, compute and reduce one tile
 #   steps      calls to a reducer: folding narrow tiles, and writing results
 #   sweep      one read of the inputs: tasks, their states, and the results
+#   plan       decides a sweep's tiles, copies, states and tasks
 #   operands   axes, broadcasting, and the arrays for the results
 #   program    a tape as a Python object, which runs sweeps
 #   shortcut   plain calls, with no Python on the way
@@ -49,12 +50,14 @@ include "prefetch.pxi"
 include "tape.pxi"
 include "steps.pxi"
 include "sweep.pxi"
+include "plan.pxi"
 include "operands.pxi"
 include "program.pxi"
 include "shortcut.pxi"
 include "stored.pxi"
 include "windows/geometry.pxi"
 include "windows/lanes.pxi"
+include "windows/passes.pxi"
 include "windows/moving.pxi"
 include "windows/separable.pxi"
 include "windows/taps.pxi"

@@ -15,6 +15,8 @@ cdef enum:
     PANEL_COLUMNS = 3072
     WIDE_ROWS = 16  # rows of a wide panel that are read at once
     TRANSPOSED_ROWS = 128
+    COPIED_BYTES = 1 << 14
+    TALL_BYTES = 1 << 17
     TALL_ROWS = 125
     # Addresses that are CACHE_WAY apart compete for CACHE_WAYS places in a typical L1 cache.
     CACHE_WAY = 4096
@@ -46,9 +48,9 @@ cdef struct Layout:
 cdef Py_ssize_t[MAX_OPERANDS] no_strides
 
 
-cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values,
-                      int tall_size) noexcept nogil:
-    """Tiles may be far larger where the first input has adjacent values of `tall_size` bytes."""
+cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values, int size,
+                      bint tall) noexcept nogil:
+    """`size` is that of the first input's values. `tall` tiles may be large if read in place."""
     cdef Axis[MAX_AXES] kept, reduced
     cdef int kept_count = simplify_axes(kept, operands, False)
     cdef int reduced_count = simplify_axes(reduced, operands, True)
@@ -74,15 +76,15 @@ cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values
                        or (layout.columns.length < LANES and layout.rows.length >= SHORT)):
         column_axis, layout.columns = -1, unit
     cdef Py_ssize_t columns = layout.columns.length
-    cdef bint adjacent = tall_size and (columns == 1 or layout.columns.strides[0] == tall_size)
-    if transposed and columns > 1:  # this tile is copied before it is read, and should stay in L1
-        tile_values = max(tile_values // 4, 512)
-    if adjacent and columns * tall_size > 1024:
+    cdef bint flat = layout.rows.strides[0] == columns * size
+    cdef bint adjacent = flat if columns == 1 else layout.columns.strides[0] == size
+    if not adjacent:  # the tile is copied before it is read, and should stay in L1
+        size_tiles(layout, max(min(tile_values, COPIED_BYTES // size), 512), transposed)
+    elif tall and columns * size > 1024:
         layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
         layout.tile_columns = layout.panel_columns = even_part(columns, PANEL_COLUMNS // 2, 32)
     else:
-        adjacent &= layout.rows.strides[0] == columns * tall_size
-        size_tiles(layout, tile_values * (2 if adjacent else 1), transposed)
+        size_tiles(layout, TALL_BYTES // size if tall and flat else tile_values, transposed)
 
     layout.loop_count = 0
     for i in range(kept_count):

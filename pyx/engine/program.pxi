@@ -23,6 +23,7 @@ cdef class Program:
         tape.instructions = <Instruction*>PyMem_RawCalloc(len(steps), sizeof(Instruction))
         if tape.instructions == NULL:
             raise MemoryError
+        tape.one_each = True
         self.steps, self.c_order, self.scalar_types, tape.nodes = steps, c_order, [], len(steps)
         tape.inputs, tape.registers, tape.widest = len(input_dtypes), max(registers) + 1, 1
         for i, dtype in enumerate(input_dtypes):
@@ -35,6 +36,7 @@ cdef class Program:
                 numbers.append(self.add_instruction(node, step, registers[node]))
         tape.condenses = tape.length == 1 + tape.sink_count and tape.sink_count > 0
         for i in range(tape.sink_count):
+            tape.one_each &= tape.sinks[i].output >= 0
             tape.condenses &= (condenses(&tape.sinks[i])
                                and tape.sinks[i].type == tape.input_types[0]
                                and tape.instructions[1 + i].arguments[1] == NO_NODE)
@@ -77,7 +79,7 @@ cdef class Program:
         if type > FLOAT64:
             raise TypeError("reducers take real numbers")
         cdef Sink sink = Sink(reducer, tile_type(reducer, type), skipna and type >= FLOAT16,
-                              -1 if initial is None else initial)
+                              -1 if initial is None else initial, -1)
         tape.sinks[tape.sink_count] = sink
         tape.sink_count += 1
         tape.widest = max(tape.widest, size_of(sink.type))
@@ -85,8 +87,11 @@ cdef class Program:
         return tape.sink_count - 1
 
     cdef int add_projection(self, step, int sink) except -1:
-        return self.add_output(output_for(self.tape.sinks[sink].reducer, sink, step.detail,
-                                          step.dtype))
+        cdef Sink* source = &self.tape.sinks[sink]
+        cdef Output output = output_for(source.reducer, sink, step.detail, step.dtype)
+        self.tape.one_each &= source.output < 0 and source.initial < 0 and output.field < 0
+        source.output = self.tape.output_count
+        return self.add_output(output)
 
     cdef int add_output(self, Output output) noexcept:
         """Returns the number of its operand."""

@@ -27,6 +27,7 @@ cdef struct Sink:
     Type type  # of the tiles that it is given
     bint skipna
     int initial  # a scalar operand that counts as one more value, or -1
+    int output  # the last that it gives
 
 # An array that receives a statistic or a state's field from a sink, or else what STORE gives.
 cdef struct Output:
@@ -46,6 +47,7 @@ cdef struct Tape:
     Sink[MAX_SINKS] sinks
     Output[MAX_OPERANDS] outputs
     int widest  # bytes in the widest type
+    bint one_each  # each sink gives one statistic, of its tiles alone
     bint condenses  # it loads one input, and all that follows condenses it
 
 # A value: in a register's buffer, or still in the input.
@@ -63,7 +65,6 @@ cdef struct Machine:
     Py_ssize_t buffer_size
     Py_ssize_t rows, columns
     Lookahead lookahead
-    Request pending  # a tile that is reduced as its results are written
     ArrayObject** scalars
     int faults
     bint clean  # no floating-point flag is left over from other work

@@ -2,7 +2,8 @@
 #
 # Along one axis, at a cost that does not depend on the window's length:
 #   lanes        loads and stores blocks of the axis, side by side
-#   moving       one pass of van Herk's method
+#   passes       cuts a pass into units
+#   moving       van Herk's method, on one unit
 #   separable    a pass for each axis, a box of outputs at a time
 # Tap by tap, for small windows and for users' functions:
 #   taps         loads one tap of each window in a box of outputs

@@ -1,0 +1,106 @@
+# Plans a sweep: the size of its tiles, which inputs need a copy, where the states lie, and how
+# the tiles are dealt into tasks.
+
+cdef enum:
+    TILE_BYTES = 1 << 16  # more than L1 holds, which costs less than more calls would
+    TILE_VALUES = 1 << 13
+    CONDENSED_BYTES = 256  # the length of row that condensing needs to run at full speed
+    CHUNK_ROWS = 512  # at least, so that combining a chunk costs little beside reducing it
+    SLOT_BYTES = 1 << 20  # for all the slots together, unless the workers need more
+
+
+cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
+    """Fewer where more tiles must share the cache, down to where calls would cost more."""
+    cdef int halvings = (tape.registers > 2) + (tape.registers > 6) + 2 * (tape.registers > 16)
+    return min(max(512, (TILE_BYTES >> halvings) // <unsigned>tape.widest), TILE_VALUES)
+
+
+cdef Job plan_sweep(Sweep* sweep) noexcept:
+    cdef const Tape* tape = sweep.tape
+    cdef Layout* layout = &sweep.layout
+    sweep.tall = tape.condenses and sweep.aligned[0] and not sweep.swapped[0]
+    plan_layout(layout, &sweep.operands, tile_values(tape), size_of(tape.input_types[0]),
+                sweep.tall)
+    cdef bint folded = plan_states(sweep)
+    cdef Py_ssize_t tile = layout.tile_rows * layout.tile_columns
+    cdef double values = <double>tile * layout.steps * layout.panels
+    cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
+    sweep.whole = (tape.one_each and layout.steps == 1 and not folded
+                   and layout.tile_rows <= BLOCK_ROWS)
+    # A few long rows that are read once are streams that the CPU follows best by itself.
+    if (sweep.whole and tape.length == 2 and sweep.in_place[0]
+            and layout.tile_columns * tape.widest >= CACHE_WAY // 2):
+        readers = 0
+    sweep.prefetch.count, sweep.prefetch.wide = 0, False
+    aim_at_nothing(&sweep.prefetch.lookahead)
+    if readers and values * tape.widest >= CACHED:
+        plan_prefetch(&sweep.prefetch, layout, tape.inputs, readers)
+    sweep.buffer_size = round_up(tile * tape.widest, LINE)
+    if sweep.tall and sweep.in_place[0]:
+        sweep.buffer_size = 0
+    sweep.settles = 0
+    if tape.sink_count == 1 and tape.output_count == 1:
+        sweep.settles = tape.sinks[0].reducer.traits & (SETTLES_ON_TRUE | SETTLES_ON_FALSE)
+    sweep.settled_panel = -1
+
+    cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, values * tape.length <= BRIEF_VALUES,
+                       NULL)
+    sweep.batch, sweep.chunks, sweep.chunk_steps = layout.panels, 1, layout.steps
+    if layout.panels == 1 and layout.steps <= 1:
+        return job
+    cdef Py_ssize_t task_values = TASK_VALUES // (1 + tape.length // 16)
+    cdef Py_ssize_t task_steps = ceil_divide(task_values, max(tile, 64))
+    cdef Py_ssize_t passes = max(ceil_divide(task_steps, layout.strips),
+                                 CHUNK_ROWS // (layout.tile_rows * (1 + tape.length // 16)))
+    if layout.steps < 2 * passes * layout.strips:
+        sweep.batch = ceil_divide(task_steps, max(layout.steps, 1))
+        sweep.batch = ceil_divide(layout.panels, max(layout.panels // sweep.batch, 1))
+        job.tasks = ceil_divide(layout.panels, sweep.batch)
+        job.workers = workers_for(job.tasks)
+        return job
+    sweep.chunk_steps = layout.strips * ceil_divide(layout.steps // layout.strips,
+                                                    layout.steps // (passes * layout.strips))
+    sweep.chunks = ceil_divide(layout.steps, sweep.chunk_steps)
+    job.work, job.collect, job.tasks = sweep_chunk, collect_chunk, layout.panels * sweep.chunks
+    job.workers = workers_for(job.tasks)
+    if job.workers > 1:
+        job.slots = max(min(SLOT_BYTES // sweep.block_size, 256) // job.workers, 1) * job.workers
+        job.slots = min(job.slots, job.tasks)
+    return job
+
+
+cdef bint plan_states(Sweep* sweep) noexcept nogil:
+    """Returns whether any sink folds."""
+    cdef const Sink* sink
+    cdef Berth* berth
+    cdef Py_ssize_t wanted
+    cdef bint folded = False
+    cdef int i
+    sweep.block_size = LINE
+    for i in range(sweep.tape.sink_count):
+        sink = &sweep.tape.sinks[i]
+        berth, wanted = &sweep.berths[i], LANES
+        if condenses(sink):
+            wanted = CONDENSED_BYTES // <unsigned>size_of(sink.type)
+        berth.fold = choose_fold(&sweep.layout, wanted)
+        berth.stride = round_up(berth.fold * sweep.layout.panel_columns + LANES, LINE // 8)
+        berth.offset = sweep.block_size
+        sweep.block_size += sink.reducer.fields * berth.stride * sizeof(double)
+        folded |= berth.fold > 1
+    return folded
+
+
+cdef int plan_loads(Sweep* sweep, bint flat) noexcept nogil:
+    """Find the inputs whose tiles need no copy, and count the others. `flat` rows must abut."""
+    cdef const Layout* layout = &sweep.layout
+    cdef int i, size, copied = 0
+    for i in range(sweep.tape.inputs):
+        size = size_of(sweep.tape.input_types[i])
+        sweep.in_place[i] = (
+            sweep.aligned[i] and not sweep.swapped[i]
+            and (layout.tile_columns == 1 or layout.columns.strides[i] == size)
+            and (layout.tile_rows == 1 or not flat
+                 or layout.rows.strides[i] == layout.tile_columns * size))
+        if layout.rows.strides[i] or layout.columns.strides[i]:
+            copied += not sweep.in_place[i]
+    return copied
