@@ -13,9 +13,13 @@ import ndreduce as nr
 
 
 def leaks(code):
-    """The bytes and references that the code prints. All memory comes from malloc."""
+    """The bytes and references that the code prints.
+
+    All memory comes from malloc, without its cache of freed chunks, which it counts as in use.
+    """
     imports = "import numpy as np, ndreduce as nr\nfrom support import leaks, workloads\n"
-    return tuple(map(int, run_python(code, imports, PYTHONMALLOC="malloc").split()))
+    settings = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    return tuple(map(int, run_python(code, imports, **settings).split()))
 
 
 @pytest.fixture(scope="module")
