@@ -66,14 +66,16 @@ def in_double_precision(name, array, options, like):
         wide["out"] = out.astype(
             np.result_type(out, np.float64) if out.dtype.kind in "fc" else out.dtype
         )
-    if array.dtype.kind in "fc":
-        array = array.astype(np.result_type(array, np.float64))
+    # Always a copy: with `out`, NumPy 2.0's min and max misread some views with negative strides.
+    array = array.astype(
+        np.result_type(array, np.float64) if array.dtype.kind in "fc" else array.dtype
+    )
     if "dtype" in wide and wide["dtype"].kind in "fc":
         wide["dtype"] = np.result_type(wide["dtype"], np.float64)
     result = getattr(np, name)(array, **wide)
     if isinstance(result, tuple):
         return tuple(x.astype(like[0].dtype) for x in result)
-    return result.astype(like.dtype)
+    return np.asarray(result).astype(like.dtype)[()]
 
 
 def check_against_numpy(name, seed, sizes=None):

@@ -61,8 +61,8 @@ def test_64_dimensions(name):
     for axis in (None, 0, 63, 32, *([] if "arg" in name else [tuple(range(0, 64, 16))])):
         for keepdims in (False, True):
             result, expected = (getattr(m, name)(array, axis, keepdims=keepdims) for m in (nr, np))
-            assert result.shape == expected.shape
-            np.testing.assert_allclose(result.ravel(), expected.ravel(), 1e-14)
+            assert result.shape == np.shape(expected)
+            np.testing.assert_allclose(result.ravel(), np.ravel(expected), 1e-14)
 
 
 @pytest.mark.parametrize("threads", [1, 3])

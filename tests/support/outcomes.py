@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+OLDER_NUMPY = np.lib.NumpyVersion(np.__version__) < "2.4.0"
+
 
 class Outcome(NamedTuple):
     result: Any
@@ -21,7 +23,18 @@ def outcome(function, *arguments, **options):
         except Exception as raised:
             error = next(kind for kind in type(raised).__mro__ if "._" not in kind.__module__)
     messages = frozenset(str(each.message).partition(" encountered in ")[0] for each in caught)
-    return Outcome(result, error, messages)
+    found = Outcome(result, error, messages)
+    return as_of_today(found, function, *arguments) if OLDER_NUMPY else found
+
+
+def as_of_today(found, function, a=None, *_):
+    """ndreduce behaves as NumPy 2.4 does, whichever is installed."""
+    reworded = {"Mean of empty slice.": "Mean of empty slice"}
+    if isinstance(a, np.memmap):
+        reworded["All-NaN axis encountered"] = "All-NaN slice encountered"
+    if function is np.count_nonzero and type(found.result) is int:
+        found = found._replace(result=np.intp(found.result))
+    return found._replace(warnings=frozenset(reworded.get(each, each) for each in found.warnings))
 
 
 def stride_order(array):
