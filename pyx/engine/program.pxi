@@ -173,7 +173,7 @@ cdef int find_loop(Instruction* instruction, cnp.ufunc ufunc, list dtypes) excep
     cdef int loop, i
     cdef const char* numbers
     for loop in range(ufunc.ntypes if ufunc.nin == len(dtypes) and ufunc.nargs <= 4 else 0):
-        numbers = ufunc.types + loop * ufunc.nargs
+        numbers = loop_types(ufunc) + loop * ufunc.nargs
         found = [types_by_number[<int>numbers[i]] if numbers[i] <= LAST_NUMBER else -1
                  for i in range(ufunc.nargs)]
         if (found[:ufunc.nin] == [type_of(dtype) for dtype in dtypes] and -1 not in found

@@ -2,6 +2,11 @@ ctypedef void (*UfuncLoop)(char** args, const cnp.npy_intp* count, const cnp.npy
                            void* data) noexcept nogil
 
 cdef extern from *:
+    """
+    /* Not every NumPy declares this field for Cython. */
+    #define nr_loop_types(ufunc) (((PyUFuncObject *)(ufunc))->types)
+    """
+    const char* loop_types "nr_loop_types"(cnp.ufunc ufunc)
     enum:
         LAST_NUMBER "NPY_HALF"  # of the types that have kernels
         PY_LITTLE_ENDIAN
