@@ -44,7 +44,7 @@ def test_a_leak_is_seen():
 @needs_glibc_malloc
 def test_100_000_calls():
     code = """
-        x, out, total = workloads.sample((4, 6)), np.empty(6), nr.Accumulator(0)
+        x, out, total = workloads.sample((4, 6)), np.zeros(6), nr.Accumulator(0)
         gaps, huge, mask = x * np.nan, x * 8e307, x > 1.5
         total.update(x)
         power = nr.fuse(lambda x, n: (x**n).sum())
@@ -52,7 +52,7 @@ def test_100_000_calls():
         good = [
             *(lambda call=call: call(x) for call in workloads.WORKLOADS.values()),
             *(lambda name=name: getattr(nr, name)(x) for name in ("sum", "nanmax", "ptp", "any")),
-            lambda: nr.var(x, 0, out=out, where=mask | True, mean=out),
+            lambda: nr.var(x, 0, out=out, where=mask | True, mean=x[0]),
             lambda: nr.min(x, (0, 1), keepdims=True, initial=0),
             lambda: nr.std(x + 1j),
             lambda: nr.sum(x.astype(object)),

@@ -66,3 +66,13 @@ def test_under_another_rounding_mode():
         print(before == [f(a, 0).tobytes() for f, a in calls], np.add(1, 1e-30) > 1)
     """
     assert run_python(code) == "True True"
+
+
+def test_which_zero_is_the_largest_does_not_depend_on_alignment():
+    aligned = np.full(270_000, -1.0)
+    shifted = np.zeros(aligned.nbytes + 1, "u1")[1:].view("f8")
+    for place in range(8191, 270_000, 8192):
+        aligned[:] = -1
+        aligned[place : place + 2] = 0.0, -0.0
+        shifted[:] = aligned
+        assert nr.max(aligned).tobytes() == nr.max(shifted).tobytes()

@@ -1,5 +1,7 @@
 """The weighted mean: two sums in one read."""
 
+from __future__ import annotations
+
 from functools import lru_cache, partial
 from typing import Any
 

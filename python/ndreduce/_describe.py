@@ -1,5 +1,7 @@
 """Several statistics in one read."""
 
+from __future__ import annotations
+
 from collections import namedtuple
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial

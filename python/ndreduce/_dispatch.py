@@ -94,6 +94,8 @@ def reduce_array(
     (answer,) = evaluate(plan, inputs, axis, keepdims, ddof, ending, None if may_refuse else out)
     if type(answer) is np.ndarray and answer.size == 0 and mask is None and not skipna:
         _faults.report_without_results(name, arguments.slice_length(array.shape, axis), ddof)
+    if name in ABOUT_A_CENTER and array.size == 0 and type(answer) is np.ndarray:
+        answer = np.asarray(answer, order="C")  # NumPy's comes from an empty temporary
     return arguments.deliver(function, answer, out)
 
 

@@ -1,5 +1,7 @@
 """NumPy's reductions that skip NaN, with NumPy's signatures. None of them copies its input."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike

@@ -1,5 +1,7 @@
 """NumPy's reductions, with NumPy's signatures."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike

@@ -33,12 +33,20 @@ def set_num_threads(n: int | None) -> None:
 
 
 def get_num_threads() -> int:
-    """The most threads that a call would use now: 1 in a forked child, or without OpenMP."""
+    """The most threads that a call would use now: 1 in a forked child, or without OpenMP.
+
+    >>> nr.get_num_threads() >= 1
+    True
+    """
     return _engine.thread_count()
 
 
 def build_info() -> dict[str, Any]:
-    """The version, mode, openmp, compiler, isa (in use) and isas (usable here) of this build."""
+    """The version, mode, openmp, compiler, isa (in use) and isas (usable here) of this build.
+
+    >>> nr.build_info()["isas"][0]
+    'baseline'
+    """
     return {"version": VERSION, **_engine.BUILD, "isa": ISA, "isas": _engine.usable_targets()}
 
 

@@ -18,7 +18,7 @@ cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
 cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef const Tape* tape = sweep.tape
     cdef Layout* layout = &sweep.layout
-    sweep.tall = tape.condenses and sweep.aligned[0] and not sweep.swapped[0]
+    sweep.tall = tape.condenses and not sweep.swapped[0]
     plan_layout(layout, &sweep.operands, tile_values(tape), size_of(tape.input_types[0]),
                 sweep.tall)
     cdef bint folded = plan_states(sweep)

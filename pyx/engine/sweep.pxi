@@ -16,7 +16,7 @@ cdef struct Sweep:
     bint[MAX_OPERANDS] swapped, aligned, in_place  # of each input
     Berth[MAX_SINKS] berths
     Prefetch prefetch
-    bint tall  # the tape only condenses, and can do so in place: tiles need not fit the cache
+    bint tall  # the tape only condenses, as a rule in place: tiles need not fit the cache
     bint whole  # each tile gives results at once, with no states in between
     int settles  # the trait of a lone sink that can stop early
     Py_ssize_t batch, chunks, chunk_steps

@@ -4,6 +4,8 @@ A window ends at its output, or with `center` lies around it as in pandas. NaN i
 infinity is a value. Fewer than `min_count` values, by default the whole window, give NaN.
 """
 
+from __future__ import annotations
+
 import sys
 from functools import partial
 from typing import Any

@@ -1,5 +1,7 @@
 """reduce_window."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any

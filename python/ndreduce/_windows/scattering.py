@@ -1,5 +1,7 @@
 """select_and_scatter."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -76,7 +78,7 @@ def select_and_scatter(
 
 def traced(
     name: str, given: Any, known: Mapping[str, Function], dtype: DType, result: DType
-) -> "_engine.Traced":
+) -> _engine.Traced:
     if isinstance(given, str):
         if given not in known:
             raise ValueError(f"{name} is {given!r}; the valid names are {', '.join(known)}")
