@@ -1,5 +1,6 @@
 """The bits of a result depend on no setting: not threads, the CPU target, or the address."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from support.arrays import LARGE, seeds
