@@ -45,7 +45,7 @@ cdef enum:
     TASK_VALUES = 1 << 17  # about how many values one task handles
     BRIEF_VALUES = 1 << 12
     SLAB_NANOSECONDS = 50_000_000  # between checks for Ctrl-C
-    BACK_OFF = 30  # time to stay serial, for each unit of time that threads lost
+    BACK_OFF = 10  # time to stay serial, for each unit of time that threads lost
 
 # All of these are guarded by the GIL.
 cdef int chosen_threads = 0  # 0 for the default
