@@ -1,6 +1,7 @@
 """What has no kernel goes to NumPy, which is said once on the logger."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -41,7 +42,8 @@ FOREIGN = {
 def test_other_types(name, fallbacks):
     for array in FOREIGN.values():
         for options in ({}, {"axis": 1}, {"axis": 0, "keepdims": True}):
-            ours, theirs = (outcome(getattr(m, name), array, **options) for m in (nr, np))
+            # Wrapped, so that the installed NumPy's answer is taken as it is.
+            ours, theirs = (outcome(partial(getattr(m, name), array, **options)) for m in (nr, np))
             assert repr(ours) == repr(theirs)
     assert len(fallbacks()) == 3 * len(FOREIGN)
     assert all(reason.startswith(f"{name} goes to NumPy: ") for reason in fallbacks())
