@@ -49,11 +49,9 @@ def evaluate(
     out: Array | None = None,
 ) -> Sequence[Any]:
     """Run a plan: now, as Dask tasks, or as part of the function that is being traced."""
-    for array in arrays:
-        if type(array) is Tracer:
-            return record(array, plan, arrays, axis, keepdims, ddof, conclude)
-    if type(ddof) is Tracer:
-        return record(ddof, plan, arrays, axis, keepdims, ddof, conclude)
+    for value in (*arrays, ddof):
+        if type(value) is Tracer:
+            return record(value, plan, arrays, axis, keepdims, ddof, conclude)
     if any(map(is_lazy, arrays)):
         from . import _dask
 
