@@ -35,6 +35,8 @@ cdef enum:
     BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
     SLIDE_ROWS = 256  # the most that one SLIDE takes
     MAX_FIELDS = 10  # doubles in the largest state
+    CONDENSED_ROWS = 127  # the most that are condensed at once: a row number fits any type
+    CONDENSED_VALUES = 1536  # the most that a tile is condensed to
 
 # What went wrong in a result. The first four are NumPy's floating-point error bits.
 cdef enum Fault:
@@ -82,7 +84,7 @@ cdef struct States:
 
 cdef enum Step:
     INIT, REDUCE, COMBINE, PROJECT
-    WHOLE  # init, reduce and project, for a tile of at most BLOCK_ROWS that has all the values
+    WHOLE  # init, reduce and project, for a tile that has all the values
     SLIDE  # a shortcut for moving windows, in reducers that have the trait (kernels/slide.pxi)
 
 # What a variance gives with no degrees of freedom.
@@ -97,6 +99,23 @@ cdef struct Projection:
     Undefined undefined
     double ddof
 
+# An integer sum or product, or an extreme, is the same in any order. So a tile can first be
+# condensed to one row in its own type, of which a vector holds up to eight times as many values.
+cdef enum Condensing:
+    NOTHING
+    EXACT_SUM  # of integers of up to 32 bits
+    WRAPPED_SUM, WRAPPED_PRODUCT  # of any integers, modulo 2**64
+    LARGEST, SMALLEST
+    FIRST_LARGEST, FIRST_SMALLEST  # also find where it is
+
+cdef struct Condensed:
+    uint64_t[CONDENSED_VALUES] values
+    double[CONDENSED_VALUES + LANES] offsets  # of each extreme from the tile's index, in steps
+    Type type
+    bint located  # it has offsets
+    bint has_nan
+    double weight  # the number of values that each one stands for
+
 cdef struct Request:
     Step step
     States states
@@ -105,6 +124,7 @@ cdef struct Request:
     Tile tile
     bint first  # the states hold nothing yet, not even what INIT leaves
     Lookahead* lookahead
+    const Condensed* condensed  # NULL, or what the tile's one row stands for
     # COMBINE
     States others
     # PROJECT
@@ -119,22 +139,15 @@ cdef struct Request:
 ctypedef int (*Kernel)(const Request* request) noexcept nogil
 
 cdef enum Trait:
-    # Takes these types as they are, and is fastest on long rows of them. Others want floats.
-    CONDENSES_INTEGERS = 1
-    CONDENSES_FLOATS = 2
-    CONDENSES = 3
-    # The last field is a position along the reduced axes.
-    INDEXED = 4
-    # The result is known once the second field is true (or false, which is stored as -0).
-    SETTLES_ON_TRUE = 8
-    SETTLES_ON_FALSE = 16
-    SLIDES = 32
+    INDEXED = 1  # the last field is a position along the reduced axes
+    SLIDES = 2
 
 cdef struct Reducer:
     const char* name
     Kernel kernel
     int fields
     int traits
+    Condensing condensing
     const char* field_names  # with spaces between; stored states are matched by these
     const char* statistics  # likewise
 
@@ -153,6 +166,9 @@ cdef struct Target:
     void (*copy)(const Patch* out, const Patch* x, int size, Lookahead* lookahead) noexcept nogil
     void (*swap)(char* tile, Py_ssize_t count, int size) noexcept nogil
     void (*cast)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
+    # Each column; or, with `runs`, each row. Of extremes that tie, the one with the lowest index.
+    void (*condense)(Condensed* out, Condensing how, const Tile* tile, bint runs,
+                     Lookahead* lookahead) noexcept nogil
     void (*choose)(char* out, const char* condition, const char* yes, const char* no,
                    Py_ssize_t count, int size) noexcept nogil
     void (*mark)(Py_ssize_t* out, const char* condition, Py_ssize_t value,

@@ -14,10 +14,12 @@
 #elif defined(__AVX2__)
 #define NR_WIDTH 4
 #define NR_X86(name) _mm256_##name##_pd
+#define NR_X86_FLOATS(name) _mm256_##name##_ps
 #include <immintrin.h>
 #elif defined(__SSE2__)
 #define NR_WIDTH 2
 #define NR_X86(name) _mm_##name##_pd
+#define NR_X86_FLOATS(name) _mm_##name##_ps
 #include <emmintrin.h>
 #else
 #define NR_WIDTH 1
@@ -41,6 +43,7 @@ NR_INLINE float nr_bits_float(uint32_t b) { float x; memcpy(&x, &b, 4); return x
 
 #if NR_WIDTH > 1
 typedef double nr_vec __attribute__((vector_size(8 * NR_WIDTH)));
+typedef float nr_floats __attribute__((vector_size(8 * NR_WIDTH)));
 typedef uint64_t nr_mask __attribute__((vector_size(8 * NR_WIDTH)));
 #define NR_MASK(comparison) ((nr_mask)(comparison))
 
@@ -50,7 +53,7 @@ NR_INLINE nr_vec nr_splat(double x) { return NR_X86(set1)(x); }
 NR_INLINE nr_vec nr_sqrt(nr_vec x) { return NR_X86(sqrt)(x); }
 NR_INLINE nr_vec nr_larger(nr_vec a, nr_vec b) { return NR_X86(max)(a, b); }
 NR_INLINE nr_vec nr_smaller(nr_vec a, nr_vec b) { return NR_X86(min)(a, b); }
-NR_INLINE int nr_any(nr_mask m) { return NR_X86(movemask)((nr_vec)m) != 0; }
+NR_INLINE int nr_any(nr_mask m) { return NR_X86_FLOATS(movemask)((nr_floats)m) != 0; }
 #else
 typedef double nr_vec;
 typedef uint64_t nr_mask;
@@ -91,6 +94,36 @@ NR_INLINE nr_vec nr_select(nr_mask m, nr_vec yes, nr_vec no) {
     return nr_from_bits((m & nr_bits(yes)) | (~m & nr_bits(no)));
 #endif
 }
+
+/* A packed vector is full of doubles, or else of twice as many floats. */
+#if NR_WIDTH > 1
+#define NR_PACKED(name, of_doubles, of_floats) \
+    NR_INLINE nr_vec nr_packed_##name(nr_vec p, nr_vec q, int floats) { \
+        nr_floats a = (nr_floats)p, b = (nr_floats)q; \
+        return floats ? (nr_vec)(of_floats) : (nr_vec)(of_doubles); \
+    }
+NR_PACKED(larger, nr_larger(p, q), NR_X86_FLOATS(max)(a, b))
+NR_PACKED(smaller, nr_smaller(p, q), NR_X86_FLOATS(min)(a, b))
+NR_PACKED(less, p < q, a < b)
+#if NR_WIDTH == 4
+NR_PACKED(either_nan, _mm256_cmp_pd(p, q, _CMP_UNORD_Q), _mm256_cmp_ps(a, b, _CMP_UNORD_Q))
+#else
+NR_PACKED(either_nan, _mm_cmpunord_pd(p, q), _mm_cmpunord_ps(a, b))
+#endif
+#else
+#define NR_PACKED(name, of_doubles, bits_of_floats) \
+    NR_INLINE nr_vec nr_packed_##name(nr_vec p, nr_vec q, int floats) { \
+        float a[2], b[2]; \
+        uint32_t results[2]; \
+        nr_store(a, p), nr_store(b, q); \
+        for (int i = 0; i < 2; i++) results[i] = (bits_of_floats); \
+        return floats ? nr_load(results) : (of_doubles); \
+    }
+NR_PACKED(larger, nr_larger(p, q), nr_float_bits(a[i] > b[i] ? a[i] : b[i]))
+NR_PACKED(smaller, nr_smaller(p, q), nr_float_bits(a[i] < b[i] ? a[i] : b[i]))
+NR_PACKED(less, nr_from_bits(nr_less(p, q)), -(a[i] < b[i]))
+NR_PACKED(either_nan, nr_from_bits(NR_MASK(isunordered(p, q))), -!!isunordered(a[i], b[i]))
+#endif
 
 /* Every other one of sixteen values of a size. */
 NR_INLINE void nr_take_alternate(void *out, const char *x, size_t size) {

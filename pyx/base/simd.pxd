@@ -32,6 +32,12 @@ cdef extern from "simd.h" nogil:
     vec select "nr_select"(mask condition, vec yes, vec no)
     vec keep "nr_keep"(mask condition, vec x)  # zero where the condition fails
 
+    # On vectors that are full of doubles, or of floats. The last two give the bits of conditions.
+    vec packed_larger "nr_packed_larger"(vec a, vec b, bint floats)
+    vec packed_smaller "nr_packed_smaller"(vec a, vec b, bint floats)
+    vec packed_less "nr_packed_less"(vec a, vec b, bint floats)
+    vec either_nan "nr_packed_either_nan"(vec a, vec b, bint floats)
+
     mask bits "nr_bits"(vec x)
     vec from_bits "nr_from_bits"(mask m)
     uint64_t double_bits "nr_double_bits"(double x)

@@ -52,6 +52,10 @@ cdef inline Py_ssize_t panel_columns_at(const Cursor* cursor, const Layout* layo
                layout.columns.length - cursor.counters[layout.panel_loop] * layout.panel_columns)
 
 
+cdef inline Py_ssize_t outputs_at(const Cursor* cursor, const Layout* layout) noexcept nogil:
+    return 1 if layout.merged else panel_columns_at(cursor, layout)
+
+
 cdef inline Py_ssize_t strip_at(const Cursor* cursor, const Layout* layout) noexcept nogil:
     """The tile's first column, counted within its panel."""
     return cursor.counters[layout.loop_count - 1] * layout.tile_columns
@@ -60,6 +64,15 @@ cdef inline Py_ssize_t strip_at(const Cursor* cursor, const Layout* layout) noex
 cdef inline Py_ssize_t columns_at(const Cursor* cursor, const Layout* layout) noexcept nogil:
     """Zero or less for the strips that the last panel lacks."""
     return min(layout.tile_columns, panel_columns_at(cursor, layout) - strip_at(cursor, layout))
+
+
+cdef inline Patch tile_of(const Layout* layout, const Py_ssize_t* addresses, int operand,
+                          Py_ssize_t rows, Py_ssize_t columns) noexcept nogil:
+    """The rows and columns are those of the tile as it is kept."""
+    if layout.runs:
+        return Patch(<char*>addresses[operand], rows, columns, layout.columns.strides[operand],
+                     layout.rows.strides[operand])
+    return patch_of(layout, addresses, operand, rows, columns)
 
 
 cdef inline Patch patch_of(const Layout* layout, const Py_ssize_t* addresses, int operand,

@@ -5,7 +5,9 @@
 #   cursor     a position in those loops
 #   prefetch   which memory the kernels fetch ahead of its use
 #   tape       the instructions that load, compute and reduce one tile
-#   steps      calls to a reducer: folding narrow tiles, and writing results
+#   steps      calls to a reducer, and writing its results
+#   condensing takes a tile to one row before its reducer sees it, or straight to results
+#   folding    gives an output several states, where a tile is too narrow for the vectors
 #   sweep      one read of the inputs: tasks, their states, and the results
 #   plan       decides a sweep's tiles, copies, states and tasks
 #   operands   axes, broadcasting, and the arrays for the results
@@ -49,6 +51,8 @@ include "cursor.pxi"
 include "prefetch.pxi"
 include "tape.pxi"
 include "steps.pxi"
+include "condensing.pxi"
+include "folding.pxi"
 include "sweep.pxi"
 include "plan.pxi"
 include "operands.pxi"

@@ -5,6 +5,9 @@
 #     reduced loops
 #       strips        the tiles that lie side by side in a wide panel
 #
+# Where the reduced axis is the inner one in memory, a tile is either copied transposed, or, if the
+# axis is long, kept as it lies: then each of its rows is a run, the values of one output.
+#
 # Nothing here depends on addresses, threads or the CPU target, and so no result does.
 
 cdef enum:
@@ -12,7 +15,11 @@ cdef enum:
     MAX_OPERANDS = 64
     SHORT = 16  # an axis of less is a poor choice for a tile
     LONG_RUN = 512  # innermost reduced axes of this length are read as they lie
+    CONDENSED_RUN = 32  # and of this length, if they are only condensed
+    MERGED_ROWS = 64  # the fewest that repay the combining of a merged panel's columns
+    MERGED_COLUMNS = 1024
     PANEL_COLUMNS = 3072
+    PANEL_RUNS = 64
     WIDE_ROWS = 16  # rows of a wide panel that are read at once
     TRANSPOSED_ROWS = 128
     COPIED_BYTES = 1 << 14
@@ -37,8 +44,17 @@ cdef struct Operands:
     Py_ssize_t[MAX_OPERANDS] addresses
     Py_ssize_t[MAX_AXES * MAX_OPERANDS] strides  # [axis * count + operand]
 
+# What a tape asks of its tiles.
+cdef struct Tiling:
+    Py_ssize_t values  # in a tile that stays in the cache
+    int size  # of the first input's values
+    bint condensed  # they are all condensed
+    bint tall  # as they are loaded, so they may be large if they are read in place
+
 cdef struct Layout:
     Axis rows, columns
+    bint runs  # tiles are kept with a row for each of these columns
+    bint merged  # the columns run along a reduced axis too, and a panel has one output
     Py_ssize_t tile_rows, tile_columns, panel_columns
     Axis[MAX_AXES + 3] loops  # outermost first; the last is over strips
     int loop_count, row_loop, panel_loop
@@ -48,9 +64,7 @@ cdef struct Layout:
 cdef Py_ssize_t[MAX_OPERANDS] no_strides
 
 
-cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values, int size,
-                      bint tall) noexcept nogil:
-    """`size` is that of the first input's values. `tall` tiles may be large if read in place."""
+cdef void plan_layout(Layout* layout, Operands* operands, Tiling tiling) noexcept nogil:
     cdef Axis[MAX_AXES] kept, reduced
     cdef int kept_count = simplify_axes(kept, operands, False)
     cdef int reduced_count = simplify_axes(reduced, operands, True)
@@ -65,32 +79,33 @@ cdef void plan_layout(Layout* layout, Operands* operands, Py_ssize_t tile_values
     # Take the innermost axes, unless they would make tiny tiles.
     layout.rows = reduced[row_axis] if reduced_count else unit
     layout.columns = kept[column_axis] if kept_count else unit
-    if reduced_count > 1 and layout.rows.length * min(layout.columns.length, 64) < LONG_RUN:
+    layout.merged = reduced_count > 1 and should_merge(reduced[row_axis - 1], layout.rows,
+                                                       layout.columns)
+    if layout.merged:
+        reduced_count, row_axis, column_axis = reduced_count - 1, row_axis - 1, -1
+        layout.rows, layout.columns = reduced[row_axis], layout.rows
+    elif reduced_count > 1 and layout.rows.length * min(layout.columns.length, 64) < LONG_RUN:
         row_axis = long_axis(reduced, reduced_count, LONG_RUN // min(layout.columns.length, 64))
         layout.rows = reduced[row_axis]
-    if kept_count > 1 and layout.columns.length < SHORT and layout.rows.length < LONG_RUN:
+    if (not layout.merged and kept_count > 1 and layout.columns.length < SHORT
+            and layout.rows.length < LONG_RUN):
         column_axis = long_axis(kept, kept_count, SHORT)
         layout.columns = kept[column_axis]
     cdef bint transposed = layout.rows.length > 1 and layout.rows.span < layout.columns.span
-    if transposed and (layout.rows.length >= LONG_RUN
-                       or (layout.columns.length < LANES and layout.rows.length >= SHORT)):
+    layout.runs = layout.columns.length == 1 or (transposed and (
+        layout.rows.length >= (CONDENSED_RUN if tiling.condensed else LONG_RUN)
+        or (layout.columns.length < LANES and layout.rows.length >= SHORT)))
+    if not layout.runs:
+        size_columns(layout, tiling, transposed)
+    elif not size_runs(layout, tiling, reduced_count > 1):
         column_axis, layout.columns = -1, unit
-    cdef Py_ssize_t columns = layout.columns.length
-    cdef bint flat = layout.rows.strides[0] == columns * size
-    cdef bint adjacent = flat if columns == 1 else layout.columns.strides[0] == size
-    if not adjacent:  # the tile is copied before it is read, and should stay in L1
-        size_tiles(layout, max(min(tile_values, COPIED_BYTES // size), 512), transposed)
-    elif tall and columns * size > 1024:
-        layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
-        layout.tile_columns = layout.panel_columns = even_part(columns, PANEL_COLUMNS // 2, 32)
-    else:
-        size_tiles(layout, TALL_BYTES // size if tall and flat else tile_values, transposed)
 
     layout.loop_count = 0
     for i in range(kept_count):
         if i != column_axis:
             add_loop(layout, kept[i])
     layout.panel_loop = insert_loop(layout, 0, layout.columns, layout.panel_columns)
+    check(not layout.merged or layout.loops[layout.panel_loop].length == 1)
     layout.panels = product_of_loops(layout, 0)
     kept_count = layout.loop_count
     for i in range(reduced_count):
@@ -148,6 +163,12 @@ cdef inline bint abut(Axis outer, Axis inner, int operands) noexcept nogil:
     return True
 
 
+cdef inline bint should_merge(Axis outer, Axis inner, Axis kept) noexcept nogil:
+    """Whether the two innermost axes are both reduced, and the runs are many but not long."""
+    return (LANES <= inner.length <= MERGED_COLUMNS and outer.length >= MERGED_ROWS
+            and (kept.length == 1 or outer.span < kept.span))
+
+
 cdef int long_axis(const Axis* axes, int count, Py_ssize_t enough) noexcept nogil:
     """The innermost axis that is long enough, or else the longest."""
     cdef int best = count - 1, i
@@ -157,10 +178,46 @@ cdef int long_axis(const Axis* axes, int count, Py_ssize_t enough) noexcept nogi
     return best
 
 
+cdef inline Py_ssize_t most_values(Tiling tiling, bint adjacent, bint flat) noexcept nogil:
+    if not adjacent:  # the tile is copied before it is read, and should stay in L1
+        return max(min(tiling.values, COPIED_BYTES // tiling.size), 512)
+    return TALL_BYTES // tiling.size if tiling.tall and flat else tiling.values
+
+
+cdef bint size_runs(Layout* layout, Tiling tiling, bint more_follow) noexcept nogil:
+    """Returns whether a panel has several runs, to share the cost of making results."""
+    cdef Py_ssize_t values = most_values(tiling, layout.rows.strides[0] == tiling.size, True)
+    cdef Py_ssize_t length = layout.rows.length, runs = layout.columns.length
+    cdef bint apart = more_follow or layout.columns.span > 1.25 * length * layout.rows.span
+    layout.tile_rows = min(max(length, 1), values)
+    layout.tile_columns = layout.panel_columns = layout.strips = 1
+    if runs == 1 or length > values or (length >= LONG_RUN and apart):
+        return False
+    layout.tile_columns = even_part(
+        runs, min(values // length, CONDENSED_VALUES if tiling.condensed else PANEL_RUNS), 1)
+    if not tiling.condensed:
+        layout.strips = even_part(ceil_divide(runs, layout.tile_columns),
+                                  min(TASK_VALUES // length, PANEL_RUNS) // layout.tile_columns, 1)
+    layout.panel_columns = layout.strips * layout.tile_columns
+    return True
+
+
+cdef void size_columns(Layout* layout, Tiling tiling, bint transposed) noexcept nogil:
+    cdef Py_ssize_t columns = layout.columns.length
+    cdef bint adjacent = layout.columns.strides[0] == tiling.size
+    cdef bint flat = layout.rows.strides[0] == columns * tiling.size
+    if adjacent and tiling.tall and columns * tiling.size > 1024:
+        layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
+        layout.tile_columns = layout.panel_columns = even_part(columns, CONDENSED_VALUES, 32)
+    else:
+        size_tiles(layout, most_values(tiling, adjacent, flat), transposed)
+
+
 cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcept nogil:
     cdef Py_ssize_t rows = max(layout.rows.length, 1), columns = layout.columns.length, most
     layout.strips = 1
-    if columns * WIDE_ROWS <= values and not (transposed and columns >= LANES):
+    if (columns <= min(values // WIDE_ROWS, CONDENSED_VALUES)
+            and not (transposed and columns >= LANES)):
         most = values  # a power of two, so that any fold divides it
         while most * columns > values:
             most >>= 1
@@ -175,7 +232,7 @@ cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcep
             layout.tile_rows = even_part(rows, min(BLOCK_ROWS, values // 32), 1)
         elif rows > WIDE_ROWS and layout.rows.strides[0] % (CACHE_WAY // 4) == 0:
             layout.tile_rows = CACHE_WAYS
-    most = min(values // layout.tile_rows, PANEL_COLUMNS) & -8
+    most = min(values // layout.tile_rows, CONDENSED_VALUES) & -8
     if most % 128 == 0:  # the rows of a copy would compete for the cache
         most -= 16
     layout.tile_columns = even_part(columns, most, 16 if most % 16 == 0 else 8)
@@ -215,20 +272,3 @@ cdef inline Py_ssize_t product_of_loops(const Layout* layout, int first) noexcep
     for i in range(first, layout.loop_count):
         product *= layout.loops[i].length
     return product
-
-
-cdef Py_ssize_t choose_fold(const Layout* layout, Py_ssize_t wanted) noexcept nogil:
-    """How many rows of a narrow tile a reducer takes as one, to have `wanted` columns.
-
-    Each of them has its own states, which are combined at the end. A run of values that go to
-    one output is the case of one column.
-    """
-    cdef Py_ssize_t columns = layout.columns.length, fold = 1, rows = layout.tile_rows
-    if columns != layout.tile_columns:
-        return 1
-    while fold * columns < LANES and 2 * fold <= rows:
-        fold *= 2
-    while ((fold * columns < wanted or (fold * columns % LANES and columns < 4 * SHORT))
-           and 16 * fold <= rows):
-        fold *= 2
-    return fold

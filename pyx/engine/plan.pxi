@@ -18,30 +18,27 @@ cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
 cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef const Tape* tape = sweep.tape
     cdef Layout* layout = &sweep.layout
-    sweep.tall = tape.condenses and not sweep.swapped[0]
-    plan_layout(layout, &sweep.operands, tile_values(tape), size_of(tape.input_types[0]),
-                sweep.tall)
+    cdef bint tall = tape.condenses and tape.plain and not sweep.swapped[0]
+    plan_layout(layout, &sweep.operands,
+                Tiling(tile_values(tape), size_of(tape.input_types[0]), tape.condenses, tall))
     cdef bint folded = plan_states(sweep)
     cdef Py_ssize_t tile = layout.tile_rows * layout.tile_columns
     cdef double values = <double>tile * layout.steps * layout.panels
     cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
-    sweep.whole = (tape.one_each and layout.steps == 1 and not folded
-                   and layout.tile_rows <= BLOCK_ROWS)
+    sweep.whole = (tape.one_each and layout.steps == 1 and not folded and not layout.merged
+                   and (layout.runs or layout.tile_rows <= CONDENSED_ROWS))
     # A few long rows that are read once are streams that the CPU follows best by itself.
-    if (sweep.whole and tape.length == 2 and sweep.in_place[0]
-            and layout.tile_columns * tape.widest >= CACHE_WAY // 2):
+    if (sweep.whole and tape.length == 2 and sweep.in_place[0] and not layout.runs
+            and layout.tile_rows <= BLOCK_ROWS and layout.tile_columns * tape.widest >= CACHE_WAY // 2):
         readers = 0
     sweep.prefetch.count, sweep.prefetch.wide = 0, False
     aim_at_nothing(&sweep.prefetch.lookahead)
     if readers and values * tape.widest >= CACHED:
         plan_prefetch(&sweep.prefetch, layout, tape.inputs, readers)
     sweep.buffer_size = round_up(tile * tape.widest, LINE)
-    if sweep.tall and sweep.in_place[0]:
+    if tall and sweep.in_place[0]:
         sweep.buffer_size = 0
-    sweep.settles = 0
-    if tape.sink_count == 1 and tape.output_count == 1:
-        sweep.settles = tape.sinks[0].reducer.traits & (SETTLES_ON_TRUE | SETTLES_ON_FALSE)
-    sweep.settled_panel = -1
+    sweep.settles, sweep.settled_task = can_settle(sweep), -1
 
     cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, values * tape.length <= BRIEF_VALUES,
                        NULL)
@@ -69,6 +66,18 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     return job
 
 
+cdef bint can_settle(const Sweep* sweep) noexcept nogil:
+    """An extreme of truth values may be known early. So may its position, if they come in order."""
+    cdef const Tape* tape = sweep.tape
+    cdef const Layout* layout = &sweep.layout
+    if (tape.sink_count != 1 or tape.output_count != 1 or tape.sinks[0].type != BOOL
+            or tape.sinks[0].reducer.condensing < LARGEST):
+        return False
+    return not tape.sinks[0].reducer.traits & INDEXED or (
+        layout.rows.strides[sweep.operands.count - 1] > 0 and not layout.merged
+        and layout.steps == layout.loops[layout.row_loop].length * layout.strips)
+
+
 cdef bint plan_states(Sweep* sweep) noexcept nogil:
     """Returns whether any sink folds."""
     cdef const Sink* sink
@@ -80,9 +89,11 @@ cdef bint plan_states(Sweep* sweep) noexcept nogil:
     for i in range(sweep.tape.sink_count):
         sink = &sweep.tape.sinks[i]
         berth, wanted = &sweep.berths[i], LANES
-        if condenses(sink):
+        if sink.condenses:
             wanted = CONDENSED_BYTES // <unsigned>size_of(sink.type)
-        berth.fold = choose_fold(&sweep.layout, wanted)
+        berth.fold = 1
+        if not (sink.condenses and sweep.layout.runs):
+            berth.fold = choose_fold(&sweep.layout, wanted)
         berth.stride = round_up(berth.fold * sweep.layout.panel_columns + LANES, LINE // 8)
         berth.offset = sweep.block_size
         sweep.block_size += sink.reducer.fields * berth.stride * sizeof(double)
@@ -96,11 +107,13 @@ cdef int plan_loads(Sweep* sweep, bint flat) noexcept nogil:
     cdef int i, size, copied = 0
     for i in range(sweep.tape.inputs):
         size = size_of(sweep.tape.input_types[i])
-        sweep.in_place[i] = (
-            sweep.aligned[i] and not sweep.swapped[i]
-            and (layout.tile_columns == 1 or layout.columns.strides[i] == size)
-            and (layout.tile_rows == 1 or not flat
-                 or layout.rows.strides[i] == layout.tile_columns * size))
+        sweep.in_place[i] = sweep.aligned[i] and not sweep.swapped[i]
+        if layout.runs:
+            sweep.in_place[i] &= layout.tile_rows == 1 or layout.rows.strides[i] == size
+        else:
+            sweep.in_place[i] &= layout.columns.strides[i] == size and (
+                layout.tile_rows == 1 or not flat
+                or layout.rows.strides[i] == layout.tile_columns * size)
         if layout.rows.strides[i] or layout.columns.strides[i]:
             copied += not sweep.in_place[i]
     return copied

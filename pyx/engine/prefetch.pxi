@@ -28,7 +28,7 @@ cdef void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
                 > layout.rows.strides[main] + layout.columns.strides[main]):
             main = i
     cdef Py_ssize_t row = layout.rows.strides[main], column = layout.columns.strides[main]
-    plan.rows_inner = layout.columns.length == 1 or (layout.rows.length > 1 and row < column)
+    plan.rows_inner = layout.runs or (layout.rows.length > 1 and row < column)
     plan.wide = not plan.rows_inner and layout.tile_columns >= 4 * SHORT and 0 < column <= 8
     cdef Axis inner = layout.rows if plan.rows_inner else layout.columns
     cdef Axis outer = layout.columns if plan.rows_inner else layout.rows
@@ -36,8 +36,8 @@ cdef void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
     cdef Py_ssize_t pitch = outer.strides[main] if outer.length > 1 else line
     cdef Py_ssize_t slab = pitch * outer.length
     cdef Py_ssize_t band = pitch * (layout.tile_columns if plan.rows_inner else layout.tile_rows)
-    if outer.length == 1:
-        band = 0
+    if layout.runs:  # are read in order, and so need no head start unless they are read again
+        band = 0 if readers == 1 else inner.strides[main] * layout.tile_rows * layout.tile_columns
     elif not plan.rows_inner and layout.panel_columns < inner.length and layout.steps > 1:
         return
     if not (0 < inner.strides[main] <= LINE and line <= pitch <= 2 * line and band <= NEAR):

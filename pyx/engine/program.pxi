@@ -34,12 +34,11 @@ cdef class Program:
                 numbers.append(self.add_projection(step, numbers[step.arguments[0]]))
             else:
                 numbers.append(self.add_instruction(node, step, registers[node]))
-        tape.condenses = tape.length == 1 + tape.sink_count and tape.sink_count > 0
+        tape.condenses, tape.plain = tape.sink_count > 0, tape.length == 1 + tape.sink_count
         for i in range(tape.sink_count):
             tape.one_each &= tape.sinks[i].output >= 0
-            tape.condenses &= (condenses(&tape.sinks[i])
-                               and tape.sinks[i].type == tape.input_types[0]
-                               and tape.instructions[1 + i].arguments[1] == NO_NODE)
+            tape.condenses &= tape.sinks[i].condenses
+            tape.plain &= tape.sinks[i].type == tape.input_types[0]
 
     def __dealloc__(self):
         PyMem_RawFree(self.tape.instructions)
@@ -69,16 +68,18 @@ cdef class Program:
         elif instruction.operation == STORE:
             instruction.number = self.add_output(Output(-1, -1, 0, DIVIDED, instruction.type))
         elif instruction.operation == SINK:
-            instruction.number = self.add_sink(instruction.type, step.detail)
+            instruction.number = self.add_sink(instruction.type, step.detail,
+                                               instruction.arguments[1] != NO_NODE)
         return instruction.number
 
-    cdef int add_sink(self, Type type, detail) except -1:
+    cdef int add_sink(self, Type type, detail, bint masked) except -1:
         cdef Tape* tape = &self.tape
         name, skipna, initial = detail
         cdef const Reducer* reducer = find_reducer(name)
         if type > FLOAT64:
             raise TypeError("reducers take real numbers")
         cdef Sink sink = Sink(reducer, tile_type(reducer, type), skipna and type >= FLOAT16,
+                              can_condense(reducer, type) and not masked,
                               -1 if initial is None else initial, -1)
         tape.sinks[tape.sink_count] = sink
         tape.sink_count += 1

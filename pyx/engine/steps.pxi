@@ -30,47 +30,9 @@ cdef inline int project_states(const Reducer* reducer, States states, Py_ssize_t
     return reducer.kernel(request)
 
 
-cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fold) noexcept nogil:
-    """Reduce a tile, taking every `fold` rows as one."""
-    cdef Tile* tile = &request.tile
-    cdef Py_ssize_t columns = tile.columns, rest = tile.rows & (fold - 1)
-    request.step, request.columns = REDUCE, columns
-    if fold == 1:
-        reducer.kernel(request)
-        return
-    check(tile.stride == columns * size_of(tile.type))
-    if request.first and tile.rows < fold:
-        init_states(reducer, request.states, fold * columns)
-    tile.rows = <unsigned>tile.rows // <unsigned>fold
-    tile.stride *= fold
-    tile.where_stride *= fold
-    tile.index_step *= fold
-    if tile.rows:
-        request.columns = tile.columns = fold * columns
-        reducer.kernel(request)
-    if rest:
-        tile.data += tile.rows * tile.stride
-        if tile.where != NULL:
-            tile.where += tile.rows * tile.where_stride
-        tile.index += tile.rows * tile.index_step
-        tile.rows, request.first = 1, False
-        request.columns = tile.columns = rest * columns
-        reducer.kernel(request)
-
-
-cdef void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_ssize_t fold,
-                 double index_step) noexcept nogil:
-    """Combine the states of folded rows, in a tree, into the first `columns`."""
-    cdef double* index = states.data + (reducer.fields - 1) * states.stride
-    cdef Py_ssize_t row, column
-    if reducer.traits & INDEXED:  # so far, each position is that of its fold's first row
-        for row in range(1, fold):
-            for column in range(columns):
-                index[row * columns + column] += row * index_step
-    while fold > 1:
-        fold >>= 1
-        combine_states(reducer, states, States(states.data + fold * columns, states.stride),
-                       fold * columns)
+cdef inline void reduce_states(const Reducer* reducer, Request* request) noexcept nogil:
+    request.step, request.columns = REDUCE, request.tile.columns
+    reducer.kernel(request)
 
 
 cdef void reduce_plainly(const Reducer* reducer, States states, Tile tile,
@@ -79,7 +41,8 @@ cdef void reduce_plainly(const Reducer* reducer, States states, Tile tile,
     cdef Request request
     aim_at_nothing(&nothing)
     request.tile, request.states, request.first, request.lookahead = tile, states, first, &nothing
-    reduce_folded(reducer, &request, 1)
+    request.condensed = NULL
+    reduce_tile(reducer, &request)
 
 
 cdef inline Patch state_patch(const Reducer* reducer, States states,
@@ -99,6 +62,11 @@ cdef void add_initial(const Reducer* reducer, States states, Py_ssize_t columns,
                    False)
 
 
+cdef inline char* place_for(const Patch* patch, int size, double* buffer) noexcept nogil:
+    """Where to write a row of an output: into it, or into a buffer that must be scattered."""
+    return patch.data if patch.column_stride == size or patch.columns == 1 else <char*>buffer
+
+
 cdef int write_output(const Reducer* reducer, States states, const Output* output, double ddof,
                       const Patch* patch, double* buffer, Request* pending=NULL) noexcept nogil:
     """Project states into one row of an output. The buffer has room for two such rows."""
@@ -107,8 +75,7 @@ cdef int write_output(const Reducer* reducer, States states, const Output* outpu
         return 0
     cdef bint integer = output.type < FLOAT16
     cdef int size = size_of(output.type), faults
-    cdef bint adjacent = patch.column_stride == size or patch.columns == 1
-    cdef char* narrow = patch.data if adjacent else <char*>(buffer + patch.columns)
+    cdef char* narrow = place_for(patch, size, buffer + patch.columns)
     faults = project_states(reducer, states, patch.columns, output, ddof,
                             <double*>narrow if size == 8 else buffer, pending)
     if integer and size < 8:
@@ -117,6 +84,6 @@ cdef int write_output(const Reducer* reducer, States states, const Output* outpu
         take_faults()
         target.cast(narrow, output.type, <char*>buffer, FLOAT64, patch.columns)
         faults |= take_faults() & (OVERFLOW | UNDERFLOW)
-    if not adjacent:
+    if narrow != patch.data:
         scatter(patch[0], narrow, size)
     return faults

@@ -16,14 +16,13 @@ cdef struct Sweep:
     bint[MAX_OPERANDS] swapped, aligned, in_place  # of each input
     Berth[MAX_SINKS] berths
     Prefetch prefetch
-    bint tall  # the tape only condenses, as a rule in place: tiles need not fit the cache
     bint whole  # each tile gives results at once, with no states in between
-    int settles  # the trait of a lone sink that can stop early
+    bint settles  # a panel's results may be known before its end
     Py_ssize_t batch, chunks, chunk_steps
     Py_ssize_t buffer_size, block_size, worker_size
     char* workers  # each has a Worker, its views, its buffers and, for whole panels, a block
     char* slots  # for chunks: the block of the running total, and then the slots
-    Py_ssize_t settled_panel
+    Py_ssize_t settled_task  # the later chunks of its panel are not needed
 
 cdef struct Worker:
     Machine machine
@@ -88,7 +87,7 @@ cdef void sweep_panels(void* context, Py_ssize_t task, int number, Py_ssize_t _s
     while panel < stop:
         if settled or layout.steps == 0:
             seek_panel(&cursor, sweep, panel)
-        columns = panel_columns_at(&cursor, layout)
+        columns = outputs_at(&cursor, layout)
         for i in range(sweep.operands.count):
             addresses[i] = cursor.addresses[i]
         settled = reduce_steps(sweep, worker, &cursor, layout.steps, worker.block)
@@ -107,11 +106,11 @@ cdef void sweep_chunk(void* context, Py_ssize_t task, int number, Py_ssize_t slo
     cdef Py_ssize_t steps = min(sweep.chunk_steps, sweep.layout.steps - start)
     cdef char* block = sweep.slots + (1 + slot) * sweep.block_size
     cdef Cursor cursor
-    (<BlockHead*>block).skipped = atomic_load(&sweep.settled_panel) == panel
+    (<BlockHead*>block).skipped = panel * sweep.chunks <= atomic_load(&sweep.settled_task) < task
     if not (<BlockHead*>block).skipped:
         seek(&cursor, &sweep.layout, &sweep.operands, panel * sweep.layout.steps + start)
         if reduce_steps(sweep, worker_of(sweep, number), &cursor, steps, block):
-            atomic_store(&sweep.settled_panel, panel)
+            atomic_store(&sweep.settled_task, task)
 
 
 cdef Py_ssize_t collect_chunk(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
@@ -122,7 +121,7 @@ cdef Py_ssize_t collect_chunk(void* context, Py_ssize_t task, Py_ssize_t slot) n
     cdef Cursor cursor
     cdef int i
     seek_panel(&cursor, sweep, task // sweep.chunks)
-    cdef Py_ssize_t columns = panel_columns_at(&cursor, &sweep.layout)
+    cdef Py_ssize_t columns = outputs_at(&cursor, &sweep.layout)
     for i in range(sweep.tape.sink_count):
         reducer = sweep.tape.sinks[i].reducer
         if chunk == 0:
@@ -142,7 +141,8 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
     cdef const Layout* layout = &sweep.layout
     cdef const Tape* tape = sweep.tape
     cdef Machine* machine = &worker.machine
-    cdef Py_ssize_t columns = panel_columns_at(cursor, layout), step, strip
+    cdef Py_ssize_t columns = panel_columns_at(cursor, layout), outputs = outputs_at(cursor, layout)
+    cdef Py_ssize_t step, strip, rows, width
     cdef Py_ssize_t[MAX_OPERANDS] addresses
     cdef bint settled = False
     cdef int i
@@ -151,23 +151,24 @@ cdef bint reduce_steps(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ss
             init_states(tape.sinks[i].reducer, states_in(sweep, block, i), columns)
         return False
     for step in range(steps):
-        machine.rows, machine.columns = rows_at(cursor, layout), columns_at(cursor, layout)
+        rows, width = rows_at(cursor, layout), columns_at(cursor, layout)
         strip = strip_at(cursor, layout)
         for i in range(sweep.operands.count):
             addresses[i] = cursor.addresses[i]
         if sweep.prefetch.count:
-            aim(&machine.lookahead, &sweep.prefetch, layout, cursor, machine.rows, machine.columns)
+            aim(&machine.lookahead, &sweep.prefetch, layout, cursor, rows, width)
         advance(cursor, layout, sweep.operands.count)
-        if machine.columns <= 0:
+        if width <= 0:
             continue
+        machine.rows, machine.columns = (width, rows) if layout.runs else (rows, width)
         run_tape(sweep, worker, addresses, block, strip, step < layout.strips)
-        if sweep.settles and strip + machine.columns == columns and step + 1 < steps:
-            settled = is_settled(sweep, block, columns, sweep.berths[0].fold)
+        if sweep.settles and strip + width == columns and step + 1 < steps:
+            settled = is_settled(sweep, block, outputs, columns // outputs * sweep.berths[0].fold)
             if settled:
                 break
     for i in range(tape.sink_count):
-        unfold(tape.sinks[i].reducer, states_in(sweep, block, i), columns, sweep.berths[i].fold,
-               layout.rows.strides[sweep.operands.count - 1])
+        unfold_panel(tape.sinks[i].reducer, states_in(sweep, block, i), layout, columns,
+                     sweep.berths[i].fold, sweep.operands.count - 1)
     return settled
 
 
@@ -184,28 +185,31 @@ cdef void run_tape(const Sweep* sweep, Worker* worker, const Py_ssize_t* address
         instruction = &tape.instructions[i]
         number = instruction.number
         if instruction.operation == LOAD:
-            patch = patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
+            patch = tile_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
             load_tile(machine, instruction, &patch, sweep.in_place[number], sweep.swapped[number])
         elif instruction.operation == SINK:
             request.tile = tile_for(machine, instruction, &tape.sinks[number])
             request.tile.index = addresses[position]
             request.tile.index_step = sweep.layout.rows.strides[position]
             request.states = states_in(sweep, block, number)
-            request.states.data += strip
-            request.first, request.lookahead = first, &machine.lookahead
+            request.states.data += strip * sweep.berths[number].fold
+            request.first, request.lookahead, request.condensed = first, &machine.lookahead, NULL
             machine.lookahead.along = NULL
             if sweep.prefetch.wide and number < tape.inputs:  # each sink fetches one input
-                patch = patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
+                patch = tile_of(&sweep.layout, addresses, number, machine.rows, machine.columns)
                 aim_along(&machine.lookahead, patch, request.tile.data == patch.data)
             if sweep.whole:
-                write_result(sweep, worker, block, tape.sinks[number].output, addresses,
-                             machine.columns, &request)
-            else:
+                write_whole(sweep, worker, &tape.sinks[number], addresses, &request)
+            elif not sweep.layout.runs:
                 reduce_folded(tape.sinks[number].reducer, &request, sweep.berths[number].fold)
+            elif tape.sinks[number].condenses:
+                reduce_condensed(tape.sinks[number].reducer, &request, True)
+            else:
+                fold_runs(tape.sinks[number].reducer, &request, sweep.berths[number].fold)
             machine.clean = False
         elif instruction.operation == STORE:
             store_tile(&machine.views[instruction.arguments[0]],
-                       patch_of(&sweep.layout, addresses, number, machine.rows, machine.columns))
+                       tile_of(&sweep.layout, addresses, number, machine.rows, machine.columns))
         else:
             evaluate(machine, instruction)
 
@@ -216,11 +220,11 @@ cdef bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,
         return False
     cdef States states = states_in(sweep, block, 0)
     cdef const double* truth = states.data + states.stride
-    cdef double goal = 1 if sweep.settles == SETTLES_ON_TRUE else 0
+    cdef double goal = sweep.tape.sinks[0].reducer.condensing in (LARGEST, FIRST_LARGEST)
     cdef Py_ssize_t column, lane
     for column in range(columns):
         for lane in range(fold):
-            if truth[lane * columns + column] == goal:
+            if truth[column * fold + lane if sweep.layout.runs else lane * columns + column] == goal:
                 break
         else:
             return False
@@ -231,6 +235,8 @@ cdef void write_results(const Sweep* sweep, Worker* worker, char* block,
                         const Py_ssize_t* addresses, Py_ssize_t columns) noexcept nogil:
     cdef const Tape* tape = sweep.tape
     cdef const Sink* sink
+    cdef const Output* output
+    cdef Patch patch
     cdef int i
     for i in range(tape.sink_count):
         sink = &tape.sinks[i]
@@ -239,15 +245,25 @@ cdef void write_results(const Sweep* sweep, Worker* worker, char* block,
                         <char*>addresses[sink.initial], tape.input_types[sink.initial],
                         worker.results)
     for i in range(tape.output_count):
-        if tape.outputs[i].sink >= 0:
-            write_result(sweep, worker, block, i, addresses, columns, NULL)
+        output = &tape.outputs[i]
+        if output.sink >= 0:
+            patch = patch_of(&sweep.layout, addresses, tape.inputs + i, 1, columns)
+            worker.faults[i] |= write_output(
+                tape.sinks[output.sink].reducer, states_in(sweep, block, output.sink), output,
+                sweep.ddof[i], &patch, worker.results)
 
 
-cdef inline void write_result(const Sweep* sweep, Worker* worker, char* block, int number,
-                              const Py_ssize_t* addresses, Py_ssize_t columns,
-                              Request* pending) noexcept nogil:
-    cdef const Output* output = &sweep.tape.outputs[number]
-    cdef Patch patch = patch_of(&sweep.layout, addresses, sweep.tape.inputs + number, 1, columns)
-    worker.faults[number] |= write_output(
-        sweep.tape.sinks[output.sink].reducer, states_in(sweep, block, output.sink), output,
-        sweep.ddof[number], &patch, worker.results, pending)
+cdef void write_whole(const Sweep* sweep, Worker* worker, const Sink* sink,
+                      const Py_ssize_t* addresses, Request* request) noexcept nogil:
+    """Write a sink's one output from a tile that has all the values."""
+    cdef const Output* output = &sweep.tape.outputs[sink.output]
+    cdef bint runs = sweep.layout.runs
+    cdef Patch patch = patch_of(&sweep.layout, addresses, sweep.tape.inputs + sink.output, 1,
+                                request.tile.rows if runs else request.tile.columns)
+    if sink.condenses:
+        worker.faults[sink.output] |= write_condensed(sink.reducer, request, runs, output, &patch,
+                                                      worker.results)
+    else:
+        worker.faults[sink.output] |= write_output(
+            sink.reducer, request.states, output, sweep.ddof[sink.output], &patch, worker.results,
+            request)

@@ -26,6 +26,7 @@ cdef struct Sink:
     const Reducer* reducer
     Type type  # of the tiles that it is given
     bint skipna
+    bint condenses
     int initial  # a scalar operand that counts as one more value, or -1
     int output  # the last that it gives
 
@@ -48,7 +49,8 @@ cdef struct Tape:
     Output[MAX_OPERANDS] outputs
     int widest  # bytes in the widest type
     bint one_each  # each sink gives one statistic, of its tiles alone
-    bint condenses  # it loads one input, and all that follows condenses it
+    bint condenses  # all its sinks do
+    bint plain  # it loads one input, and reduces it as it is
 
 # A value: in a register's buffer, or still in the input.
 cdef struct View:
@@ -202,14 +204,10 @@ cdef Tile tile_for(Machine* machine, const Instruction* instruction,
     return tile
 
 
-cdef inline bint condenses(const Sink* sink) noexcept nogil:
-    return sink.reducer.traits & (CONDENSES_INTEGERS if sink.type < FLOAT16 else CONDENSES_FLOATS)
-
-
 cdef inline Type tile_type(const Reducer* reducer, Type type) noexcept nogil:
     """The type in which a reducer is fastest, among those that hold the values exactly."""
     if type == FLOAT16:
         return FLOAT32
-    if type > UINT32 or reducer.traits & CONDENSES_INTEGERS:
+    if type > UINT32 or reducer.condensing != NOTHING:
         return type
     return FLOAT32 if type <= UINT16 else FLOAT64

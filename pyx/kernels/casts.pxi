@@ -17,12 +17,15 @@ ctypedef fused number:
 cdef void cast(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil:
     cdef Type between = to
     cdef Py_ssize_t i
+    if to == of and to != BOOL:
+        memcpy(out, x, count * size_of(to))
+        return
     if of >= COMPLEX64 or to >= COMPLEX64:
         cast_complex(out, to, x, of, count)
         return
     if of == FLOAT16 or (of == BOOL and to >= FLOAT16):
         between = FLOAT32
-    elif of == BOOL:
+    elif of == BOOL and to != BOOL:
         between = UINT8
     elif to == FLOAT16 and of != FLOAT64:
         between = FLOAT64

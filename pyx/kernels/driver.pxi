@@ -10,7 +10,6 @@ ctypedef Pair (*Project)(const vec* state, const Projection* how, mask* faults) 
 
 cdef struct Steps:
     int fields  # those of the struct past these are neither stored nor computed
-    Condensing condensing
     Init init
     Reduce reduce
     Combine combine
@@ -126,9 +125,6 @@ cdef inline void combine_columns(Steps steps, States states, States others,
 cdef inline vec result_of(Steps steps, const vec* state, const Projection* how,
                           mask* faults) noexcept nogil:
     cdef Pair result = steps.project(state, how, faults)
-    cdef vec units = 1.5 * power_of_two(52)
-    if steps.condensing >= FIRST_LARGEST and how.statistic:  # a position, which is small
-        return from_bits(bits(result.high + units) - bits(units)) if how.integer else result.high
     return from_bits(to_integer(result)) if how.integer else result.high
 
 

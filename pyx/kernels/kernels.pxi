@@ -5,7 +5,7 @@
 #   casts       one type to another
 #   exact       arithmetic on (high, low) pairs
 #   source      how a reducer reads a tile, one vector of columns at a time
-#   condense    shortcuts that reduce many rows to one in their own type
+#   condense/   shortcuts that reduce a tile to one row in its own type
 #   driver      the loops that apply a reducer's steps to states
 #   tiles       and to tiles
 #   slide       and to moving windows
@@ -14,7 +14,7 @@
 # A branch on any_lane() may skip work, but must never change what a lane computes: the lanes
 # that share a vector differ between targets.
 from cpython.pycapsule cimport PyCapsule_New
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport (
     int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t,
 )
@@ -29,7 +29,11 @@ include "loaders.pxi"
 include "casts.pxi"
 include "exact.pxi"
 include "source.pxi"
-include "condense.pxi"
+include "condense/totals.pxi"
+include "condense/order.pxi"
+include "condense/column_extremes.pxi"
+include "condense/run_extremes.pxi"
+include "condense/types.pxi"
 include "driver.pxi"
 include "tiles.pxi"
 include "slide.pxi"
@@ -40,14 +44,16 @@ table.reducers = &reducers[0]
 table.copy = copy
 table.swap = swap
 table.cast = cast
+table.condense = condense
 table.choose = choose
 table.mark = mark
 
 
-cdef void register(const char* name, Kernel kernel, int fields, int traits,
+cdef void register(const char* name, Kernel kernel, int fields, int traits, Condensing condensing,
                    const char* field_names, const char* statistics) noexcept:
     check(fields <= MAX_FIELDS and table.reducer_count < 32)
-    reducers[table.reducer_count] = Reducer(name, kernel, fields, traits, field_names, statistics)
+    reducers[table.reducer_count] = Reducer(name, kernel, fields, traits, condensing, field_names,
+                                            statistics)
     table.reducer_count += 1
 
 

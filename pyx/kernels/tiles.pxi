@@ -6,34 +6,22 @@ cdef struct Block:
     States states
     bint first
     double weight
-    const double* rows  # of a condensed tile: the row that each value came from
+    const double* offsets  # NULL, or those of a condensed tile
 
 
 cdef inline void reduce_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
-    cdef const Tile* tile = &request.tile
-    cdef bint direct = request.step == WHOLE and tile.type == FLOAT64 and not tile.skipna
-    cdef bint condensing = can_condense(steps.condensing, tile) and not direct
-    cdef Py_ssize_t most_rows = CONDENSED_ROWS if condensing else tile.rows
-    cdef Py_ssize_t most_columns = CONDENSED_COLUMNS if condensing else tile.columns
-    cdef Py_ssize_t row = 0, column
-    cdef Condensed condensed
     cdef Block block
-    block.states, block.weight, block.rows = request.states, 1, NULL
-    check(tile.rows > 0 and tile.columns == request.columns)
-    while row < tile.rows:
-        column = 0
-        while column < tile.columns:
-            block.tile = part_of(tile, row, most_rows, column, most_columns)
-            block.states.data = request.states.data + column
-            block.first = request.first and row == 0
-            if condensing:
-                condense_block(steps.condensing, &block, &condensed, request.lookahead)
-            if request.step == WHOLE and ending.done == column:
-                project_block(steps, &block, ending, request.lookahead)
-            if block.tile.columns:
-                reduce_block(steps, &block, request.lookahead)
-            column += most_columns
-        row += most_rows
+    check(request.tile.rows > 0 and request.tile.columns == request.columns)
+    block.tile, block.states, block.first = request.tile, request.states, request.first
+    block.weight, block.offsets = 1, NULL
+    if request.condensed != NULL:
+        block.weight = request.condensed.weight
+        if request.condensed.located:
+            block.offsets = &request.condensed.offsets[0]
+    if request.step == WHOLE:
+        project_block(steps, &block, ending, request.lookahead)
+    if block.tile.columns:
+        reduce_block(steps, &block, request.lookahead)
 
 
 cdef inline Tile part_of(const Tile* tile, Py_ssize_t row, Py_ssize_t rows, Py_ssize_t column,
@@ -50,45 +38,30 @@ cdef inline Tile part_of(const Tile* tile, Py_ssize_t row, Py_ssize_t rows, Py_s
     return part
 
 
-cdef inline void condense_block(Condensing how, Block* block, Condensed* condensed,
-                                Lookahead* ahead) noexcept nogil:
-    cdef Tile* tile = &block.tile
-    if how >= FIRST_LARGEST:
-        block.rows = condensed.rows
-        if tile.index_step < 0:  # ties go to the row that is met first
-            tile.data += (tile.rows - 1) * tile.stride
-            tile.index += (tile.rows - 1) * tile.index_step
-            tile.stride, tile.index_step = -tile.stride, -tile.index_step
-    block.weight = tile.rows
-    tile.type = condense(condensed, how, tile, ahead)
-    tile.data = <char*>condensed.values
-    tile.rows = 1
-
-
 cdef inline void project_block(Steps steps, Block* block, Ending* ending,
                                Lookahead* ahead) noexcept nogil:
-    """Take floats without gaps to results, storing no state. Leaves the rest in the block."""
+    """Take a few rows of floats to results, storing no state. Leaves the rest in the block."""
     cdef Tile* tile = &block.tile
     cdef Py_ssize_t columns = tile.columns & ~(LANES - 1)
-    check(block.first and tile.rows <= BLOCK_ROWS)
-    if tile.where != NULL or tile.skipna or tile.type < FLOAT32:
+    check(block.first)
+    if tile.where != NULL or tile.skipna or tile.type < FLOAT32 or tile.rows > BLOCK_ROWS:
         return
     if tile.type == FLOAT64:
         project_floats(steps, block, DOUBLES, columns, ending, ahead)
     else:
         project_floats(steps, block, FLOATS, columns, ending, ahead)
-    ending.done += columns
+    ending.done = columns
     tile[0] = part_of(tile, 0, tile.rows, columns, LANES)
     block.states.data += columns
-    if block.rows != NULL:
-        block.rows += columns
+    if block.offsets != NULL:
+        block.offsets += columns
 
 
 cdef inline void project_floats(Steps steps, const Block* block, Form form, Py_ssize_t columns,
                                 Ending* ending, Lookahead* ahead) noexcept nogil:
     cdef Source source = source_of(steps, block, form, False)
     cdef Projection how = ending.request.projection
-    cdef double* results = ending.request.results + ending.done
+    cdef double* results = ending.request.results
     cdef Py_ssize_t column = 0, stop, group = 32 if block.tile.rows < 8 else 8
     cdef mask faults = ending.faults
     cdef vec[MAX_FIELDS] state, last
@@ -121,8 +94,8 @@ cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
     cdef Py_ssize_t size = 4 if source.form == FLOATS else 8
     source.data = block.tile.data + row * source.stride + column * size
     source.index = splat(block.tile.index + row * source.index_step)
-    if block.rows != NULL:
-        source.index += load(block.rows + column) * source.index_step
+    if block.offsets != NULL:
+        source.index += load(block.offsets + column) * source.index_step
 
 
 cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead) noexcept nogil:
@@ -153,8 +126,8 @@ cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t colum
         rows = STAGE // LANES
     while column < block.tile.columns:
         part.states.data = block.states.data + column
-        if block.rows != NULL:
-            part.rows = block.rows + column
+        if block.offsets != NULL:
+            part.offsets = block.offsets + column
         row = 0
         while row < block.tile.rows:
             part.tile = part_of(&block.tile, row, rows, column, strip)

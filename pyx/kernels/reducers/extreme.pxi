@@ -46,19 +46,6 @@ cdef inline void extreme_of_floats(Extreme* s, const Source* source, bint negate
         s.best.high = select(spoiled, splat(NAN), s.best.high)
 
 
-cdef inline void extreme_in_order(Extreme* s, const Source* source, bint negate) noexcept nogil:
-    """A first block of floats, in which a later row never wins a tie."""
-    cdef const char* row = source.data
-    cdef vec index = source.index, x = fetch(source, &row).high
-    cdef mask wins
-    s.count, s.best.high, s.index = splat(source.rows), -x if negate else x, index
-    for _ in range(source.rows - 1):
-        x = -fetch(source, &row).high if negate else fetch(source, &row).high
-        index += source.index_step
-        wins = ~at_most(x, s.best.high) & equal(s.best.high, s.best.high)
-        s.best.high, s.index = select(wins, x, s.best.high), select(wins, index, s.index)
-
-
 cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) noexcept nogil:
     cdef Extreme one, nothing
     cdef Value value
@@ -66,9 +53,6 @@ cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) n
     cdef vec index = source.index
     if source.form != STAGED and source.fields == VALUE_FIELDS:
         extreme_of_floats(s, source, negate)
-        return
-    if source.first and not source.gaps and source.index_step >= 0:
-        extreme_in_order(s, source, negate)
         return
     extreme_init(&nothing)
     for _ in range(source.rows):
@@ -112,14 +96,14 @@ cdef inline Pair min_project(const Extreme* s, const Projection* how, mask* faul
     return extreme_project(s, how, faults, True)
 
 
-cdef inline Steps max_steps(int fields, Condensing condensing) noexcept nogil:
+cdef inline Steps max_steps(int fields) noexcept nogil:
     static_assert(sizeof(Extreme) == POSITION_FIELDS * sizeof(vec))
-    return Steps(fields, condensing, <Init>extreme_init, <Reduce>max_reduce,
+    return Steps(fields, <Init>extreme_init, <Reduce>max_reduce,
                  <Combine>extreme_combine, <Project>max_project)
 
 
-cdef inline Steps min_steps(int fields, Condensing condensing) noexcept nogil:
-    return Steps(fields, condensing, <Init>extreme_init, <Reduce>min_reduce,
+cdef inline Steps min_steps(int fields) noexcept nogil:
+    return Steps(fields, <Init>extreme_init, <Reduce>min_reduce,
                  <Combine>extreme_combine, <Project>min_project)
 
 
@@ -156,26 +140,26 @@ cdef inline int extreme_kernel(Steps steps, Reduce push, const Request* request)
 
 
 cdef int max_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(VALUE_FIELDS, LARGEST), <Reduce>max_push, request)
+    return extreme_kernel(max_steps(VALUE_FIELDS), <Reduce>max_push, request)
 
 
 cdef int min_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(VALUE_FIELDS, SMALLEST), <Reduce>min_push, request)
+    return extreme_kernel(min_steps(VALUE_FIELDS), <Reduce>min_push, request)
 
 
 cdef int argmax_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(POSITION_FIELDS, FIRST_LARGEST), <Reduce>max_push, request)
+    return extreme_kernel(max_steps(POSITION_FIELDS), <Reduce>max_push, request)
 
 
 cdef int argmin_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(POSITION_FIELDS, FIRST_SMALLEST), <Reduce>min_push, request)
+    return extreme_kernel(min_steps(POSITION_FIELDS), <Reduce>min_push, request)
 
 
-register("max", max_kernel, VALUE_FIELDS, CONDENSES | SLIDES, "count high low", "max")
-register("min", min_kernel, VALUE_FIELDS, CONDENSES | SLIDES, "count high low", "min")
-register("argmax", argmax_kernel, POSITION_FIELDS, CONDENSES | INDEXED | SLIDES,
+register("max", max_kernel, VALUE_FIELDS, SLIDES, LARGEST, "count high low", "max")
+register("min", min_kernel, VALUE_FIELDS, SLIDES, SMALLEST, "count high low", "min")
+register("argmax", argmax_kernel, POSITION_FIELDS, INDEXED | SLIDES, FIRST_LARGEST,
          "count high low index", "max argmax")
-register("argmin", argmin_kernel, POSITION_FIELDS, CONDENSES | INDEXED | SLIDES,
+register("argmin", argmin_kernel, POSITION_FIELDS, INDEXED | SLIDES, FIRST_SMALLEST,
          "count high low index", "min argmin")
-register("any", max_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_TRUE, "count high low", "- - any")
-register("all", min_kernel, VALUE_FIELDS, CONDENSES | SETTLES_ON_FALSE, "count high low", "- - all")
+register("any", max_kernel, VALUE_FIELDS, 0, LARGEST, "count high low", "- - any")
+register("all", min_kernel, VALUE_FIELDS, 0, SMALLEST, "count high low", "- - all")

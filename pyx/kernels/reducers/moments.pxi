@@ -284,7 +284,7 @@ cdef inline mask moments_abut(Moments* s, const Moments* other) noexcept nogil:
 
 cdef inline Steps moments_steps(int fields) noexcept nogil:
     static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
-    return Steps(fields, NOTHING, <Init>moments_init, <Reduce>moments_reduce,
+    return Steps(fields, <Init>moments_init, <Reduce>moments_reduce,
                  <Combine>moments_combine, <Project>moments_project)
 
 
@@ -299,9 +299,9 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
     return drive(moments_steps(SHAPE_FIELDS), request)
 
 
-register("variance", variance_kernel, VARIANCE_FIELDS, SLIDES,
+register("variance", variance_kernel, VARIANCE_FIELDS, SLIDES, NOTHING,
          "count scale pivot pivot_low first first_low second second_low",
          "var std count mean_square root_mean_square")
-register("shape", shape_kernel, SHAPE_FIELDS, 0,
+register("shape", shape_kernel, SHAPE_FIELDS, 0, NOTHING,
          "count scale pivot pivot_low first first_low second second_low third fourth",
          "var std count mean_square root_mean_square skew kurtosis")

@@ -70,7 +70,7 @@ cdef inline vec product_power(vec exponent) noexcept nogil:
 
 cdef int product_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Product) == PRODUCT_FIELDS * sizeof(vec))
-    return drive(Steps(PRODUCT_FIELDS, NOTHING, <Init>product_init, <Reduce>product_reduce,
+    return drive(Steps(PRODUCT_FIELDS, <Init>product_init, <Reduce>product_reduce,
                        <Combine>product_combine, <Project>product_project), request)
 
 
@@ -109,9 +109,10 @@ cdef inline Pair wrapped_project(const WrappedProduct* s, const Projection* how,
 
 cdef int wrapped_product_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(WrappedProduct) == WRAPPED_FIELDS * sizeof(vec))
-    return drive(Steps(WRAPPED_FIELDS, NOTHING, <Init>wrapped_init, <Reduce>wrapped_reduce,
+    return drive(Steps(WRAPPED_FIELDS, <Init>wrapped_init, <Reduce>wrapped_reduce,
                        <Combine>wrapped_combine, <Project>wrapped_project), request)
 
 
-register("product", product_kernel, PRODUCT_FIELDS, 0, "count mantissa exponent", "prod")
-register("wrapped_product", wrapped_product_kernel, WRAPPED_FIELDS, 0, "count bits", "prod")
+register("product", product_kernel, PRODUCT_FIELDS, 0, NOTHING, "count mantissa exponent", "prod")
+register("wrapped_product", wrapped_product_kernel, WRAPPED_FIELDS, 0, WRAPPED_PRODUCT,
+         "count bits", "prod")

@@ -54,7 +54,7 @@ cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
         sum_add_value(s, source, fetch(source, &row))
         left -= 1
     if not source.gaps:
-        s.count += splat(source.rows)
+        s.count += splat(source.rows * source.weight)
     if source.form == STAGED:  # keep the low part small, so that it holds integers exactly
         s.total = sum_normalised(s.total)
 
@@ -145,23 +145,15 @@ cdef inline mask sum_abut(Sum* s, const Sum* other) noexcept nogil:
     return ~sum_is_safe(s.total)
 
 
-cdef inline Steps sum_steps(Condensing condensing) noexcept nogil:
-    static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
-    return Steps(SUM_FIELDS, condensing, <Init>sum_init, <Reduce>sum_reduce,
-                 <Combine>sum_combine, <Project>sum_project)
-
-
 cdef int sum_kernel(const Request* request) noexcept nogil:
+    static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
+    cdef Steps steps = Steps(SUM_FIELDS, <Init>sum_init, <Reduce>sum_reduce, <Combine>sum_combine,
+                             <Project>sum_project)
     if request.step == SLIDE:
-        return slide(sum_steps(NOTHING), Sliding(0b111, <Reduce>sum_push, <Abut>sum_abut), request)
-    return drive(sum_steps(EXACT_SUM), request)
+        return slide(steps, Sliding(0b111, <Reduce>sum_push, <Abut>sum_abut), request)
+    return drive(steps, request)
 
 
-cdef int wrapped_sum_kernel(const Request* request) noexcept nogil:
-    return drive(sum_steps(WRAPPED_SUM), request)
-
-
-register("sum", sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS | SLIDES, "count high low scale",
+register("sum", sum_kernel, SUM_FIELDS, SLIDES, EXACT_SUM, "count high low scale",
          "sum signed_sum mean count")
-register("wrapped_sum", wrapped_sum_kernel, SUM_FIELDS, CONDENSES_INTEGERS,
-         "count high low scale", "sum")
+register("wrapped_sum", sum_kernel, SUM_FIELDS, 0, WRAPPED_SUM, "count high low scale", "sum")

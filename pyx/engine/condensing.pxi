@@ -1,0 +1,86 @@
+# A reducer that condenses (see contract.pxd) is given one row in place of a tile. Where the tile has
+# all the values, that row is most often the results already.
+
+cdef inline bint can_condense(const Reducer* reducer, Type type) noexcept nogil:
+    cdef Condensing how = reducer.condensing
+    return how >= LARGEST or (how != NOTHING and type <= (UINT32 if how == EXACT_SUM else UINT64))
+
+
+cdef void reduce_tile(const Reducer* reducer, Request* request) noexcept nogil:
+    """Reduce each column, condensed if that pays. The request's tile is left as it is."""
+    cdef const Tile* tile = &request.tile
+    cdef Request part
+    cdef Py_ssize_t row = 0
+    if (not can_condense(reducer, tile.type) or tile.where != NULL
+            or not 2 * LANES <= tile.columns <= CONDENSED_VALUES
+            or (tile.rows < 4 and tile.type >= INT64)):
+        reduce_states(reducer, request)
+        return
+    part.states, part.lookahead = request.states, request.lookahead
+    while row < tile.rows:
+        part.tile, part.first = tile[0], request.first and row == 0
+        skip_rows(&part.tile, row)
+        part.tile.rows = min(tile.rows - row, CONDENSED_ROWS)
+        reduce_condensed(reducer, &part, False)
+        row += CONDENSED_ROWS
+
+
+cdef inline void skip_rows(Tile* tile, Py_ssize_t rows) noexcept nogil:
+    tile.data += rows * tile.stride
+    tile.index += rows * tile.index_step
+    if tile.where != NULL:
+        tile.where += rows * tile.where_stride
+
+
+cdef void reduce_condensed(const Reducer* reducer, Request* request, bint runs) noexcept nogil:
+    cdef Condensed condensed
+    cdef double[CONDENSED_VALUES] doubles
+    target.condense(&condensed, reducer.condensing, &request.tile, runs, request.lookahead)
+    stand_in(reducer, request, &condensed, runs, doubles)
+    reduce_states(reducer, request)
+
+
+cdef void stand_in(const Reducer* reducer, Request* request, const Condensed* condensed, bint runs,
+                   double* doubles) noexcept nogil:
+    """Put the condensed row in the tile's place: as floats, if they hold it exactly."""
+    cdef Tile* tile = &request.tile
+    cdef bint exact = tile.type <= UINT32 and reducer.condensing != WRAPPED_PRODUCT
+    tile.rows, tile.columns = 1, tile.rows if runs else tile.columns
+    tile.data, tile.type = <char*>condensed.values, condensed.type
+    tile.skipna &= condensed.has_nan
+    request.condensed = condensed
+    if exact:
+        target.cast(<char*>doubles, FLOAT64, tile.data, tile.type, tile.columns)
+        tile.data, tile.type = <char*>doubles, FLOAT64
+
+
+cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, const Output* output,
+                         const Patch* patch, double* buffer) noexcept nogil:
+    """As write_output, from a tile that has all the values."""
+    cdef Condensed condensed
+    cdef double[CONDENSED_VALUES] doubles
+    cdef const Tile* tile = &request.tile
+    cdef bint position = reducer.traits & INDEXED and output.statistic != 0
+    cdef bint ready = reducer.condensing >= LARGEST
+    cdef Py_ssize_t i
+    if not ready:  # a total is the first statistic
+        ready = output.statistic == 0 and output.type < FLOAT16
+    target.condense(&condensed, reducer.condensing, tile, runs, request.lookahead)
+    if not ready or (condensed.has_nan and (tile.skipna or not position)):
+        stand_in(reducer, request, &condensed, runs, doubles)
+        return write_output(reducer, request.states, output, 0, patch, buffer, request)
+    if position:
+        for i in range(patch.columns):
+            doubles[i] = tile.index + condensed.offsets[i] * tile.index_step
+        write_values(patch, output.type, <char*>doubles, FLOAT64, buffer)
+    else:
+        write_values(patch, output.type, <char*>condensed.values, condensed.type, buffer)
+    return 0
+
+
+cdef void write_values(const Patch* patch, Type to, const char* values, Type of,
+                       double* buffer) noexcept nogil:
+    cdef char* place = place_for(patch, size_of(to), buffer)
+    target.cast(place, to, values, of, patch.columns)
+    if place != patch.data:
+        scatter(patch[0], place, size_of(to))

@@ -1,0 +1,86 @@
+# Sums and products of integers. The identity, 0 or 1, says which, and its type is one that holds
+# the sum of a piece of a run, or of CONDENSED_ROWS rows.
+
+cdef enum:
+    PIECE_BYTES = 1024  # of a run, between prefetches
+
+ctypedef fused accumulator:
+    int16_t
+    int32_t
+    uint64_t
+
+
+cdef inline void totals(Condensed* out, Tile tile, bint runs, const number* x, accumulator identity,
+                        bint truth, Lookahead* ahead) noexcept nogil:
+    if runs:
+        run_totals(<uint64_t*>out.values, tile, x, identity, truth, ahead)
+        out.type = INT64
+    else:
+        column_totals(<accumulator*>out.values, tile, x, identity, truth, ahead)
+        out.type = INT16 if accumulator is int16_t else INT32 if accumulator is int32_t else INT64
+
+
+cdef inline accumulator with_value(accumulator total, number x, bint product,
+                                   bint truth) noexcept nogil:
+    cdef accumulator value = <accumulator>(x != 0) if truth else <accumulator>x
+    return total * value if product else total + value
+
+
+cdef inline accumulator total_of_four(const number* x, Py_ssize_t step, accumulator identity,
+                                      bint truth) noexcept nogil:
+    cdef accumulator total = identity
+    cdef int i
+    for i in range(4):
+        total = with_value(total, x[i * step], identity == 1, truth)
+    return total
+
+
+cdef inline void column_totals(accumulator* out, Tile tile, const number* x, accumulator identity,
+                               bint truth, Lookahead* ahead) noexcept nogil:
+    cdef accumulator[CONDENSED_VALUES] total
+    cdef accumulator four
+    cdef Py_ssize_t step = tile.stride // <Py_ssize_t>sizeof(number), left = tile.rows - 1, c
+    look_ahead(ahead, tile.columns)
+    for c in range(tile.columns):
+        total[c] = with_value(identity, x[c], identity == 1, truth)
+    x += step
+    while left >= 4:
+        look_ahead(ahead, 4 * tile.columns)
+        for c in range(tile.columns):
+            four = total_of_four(x + c, step, identity, truth)
+            total[c] = total[c] * four if identity else total[c] + four
+        x += 4 * step
+        left -= 4
+    while left:
+        look_ahead(ahead, tile.columns)
+        for c in range(tile.columns):
+            total[c] = with_value(total[c], x[c], identity == 1, truth)
+        x += step
+        left -= 1
+    memcpy(out, total, tile.columns * sizeof(accumulator))
+
+
+cdef inline void run_totals(uint64_t* out, Tile tile, const number* x, accumulator identity,
+                            bint truth, Lookahead* ahead) noexcept nogil:
+    cdef Py_ssize_t whole = PIECE_BYTES // sizeof(number), run, left, i
+    cdef const number* piece
+    cdef accumulator part, four
+    cdef uint64_t total
+    for run in range(tile.rows):
+        piece = x + run * (tile.stride // <Py_ssize_t>sizeof(number))
+        total, left = identity, tile.columns
+        while left:
+            part = identity
+            look_ahead(ahead, min(left, whole))
+            if left >= whole:
+                for i in range(whole // 4):
+                    four = total_of_four(piece + i, whole // 4, identity, truth)
+                    part = part * four if identity else part + four
+                piece += whole
+                left -= whole
+            else:
+                for i in range(left):
+                    part = with_value(part, piece[i], identity == 1, truth)
+                left = 0
+            total = total * <uint64_t>part if identity else total + <uint64_t>part
+        out[run] = total

@@ -1,0 +1,77 @@
+# Picks the loops for a tile's type. Most are plain loops that the compiler vectorises.
+
+cdef void condense(Condensed* out, Condensing how, const Tile* tile, bint runs,
+                   Lookahead* ahead) noexcept nogil:
+    check(tile.rows <= CONDENSED_VALUES if runs
+          else tile.rows <= CONDENSED_ROWS and tile.columns <= CONDENSED_VALUES)
+    cdef Type type = tile.type
+    out.type, out.located, out.has_nan = type, how >= FIRST_LARGEST, False
+    out.weight = tile.columns if runs else tile.rows
+    if type == FLOAT64:
+        condense_numbers(out, how, tile[0], runs, <const double*>tile.data, ahead)
+    elif type == FLOAT32:
+        condense_numbers(out, how, tile[0], runs, <const float*>tile.data, ahead)
+    elif type == INT64:
+        condense_numbers(out, how, tile[0], runs, <const int64_t*>tile.data, ahead)
+    elif type == UINT64:
+        condense_numbers(out, how, tile[0], runs, <const uint64_t*>tile.data, ahead)
+    elif type == INT32:
+        condense_numbers(out, how, tile[0], runs, <const int32_t*>tile.data, ahead)
+    elif type == UINT32:
+        condense_numbers(out, how, tile[0], runs, <const uint32_t*>tile.data, ahead)
+    elif type == INT16:
+        condense_numbers(out, how, tile[0], runs, <const int16_t*>tile.data, ahead)
+    elif type == UINT16:
+        condense_numbers(out, how, tile[0], runs, <const uint16_t*>tile.data, ahead)
+    elif type == INT8:
+        condense_numbers(out, how, tile[0], runs, <const int8_t*>tile.data, ahead)
+    else:
+        condense_numbers(out, how, tile[0], runs, <const uint8_t*>tile.data, ahead)
+
+
+cdef void condense_numbers(Condensed* out, Condensing how, Tile tile, bint runs, const number* x,
+                           Lookahead* ahead) noexcept nogil:
+    """Each call below has constant arguments, and so gets loops of its own."""
+    cdef bint truth = number is uint8_t and tile.type == BOOL
+    cdef bint skipna = (number is float or number is double) and tile.skipna
+    if how >= LARGEST:
+        if how in (SMALLEST, FIRST_SMALLEST):
+            pick_extremes(out, tile, runs, x, Order(True, skipna, truth, out.located), ahead)
+        else:
+            pick_extremes(out, tile, runs, x, Order(False, skipna, truth, out.located), ahead)
+    elif number is float or number is double:
+        check(False)
+    elif how == WRAPPED_PRODUCT:
+        totals(out, tile, runs, x, <uint64_t>1, truth, ahead)
+    elif truth:
+        totals(out, tile, runs, x, <int16_t>0, True, ahead)
+    elif sizeof(number) <= 2:
+        totals(out, tile, runs, x, <int32_t>0, False, ahead)
+    else:
+        totals(out, tile, runs, x, <uint64_t>0, False, ahead)
+
+
+cdef inline void pick_extremes(Condensed* out, Tile tile, bint runs, const number* x, Order order,
+                               Lookahead* ahead) noexcept nogil:
+    cdef const number* values = <number*>out.values
+    cdef bint smallest = order.smallest
+    cdef Py_ssize_t i
+    cdef int nan = 0
+    if runs and order.skipna:
+        run_extremes(out, tile, x, Order(smallest, True, False, order.locate), ahead)
+    elif runs:
+        run_extremes(out, tile, x, Order(smallest, False, order.truth, order.locate), ahead)
+    elif order.skipna and order.locate:
+        column_extremes(out, tile, x, Order(smallest, True, False, True), ahead)
+    elif order.skipna:
+        column_extremes(out, tile, x, Order(smallest, True, False, False), ahead)
+    elif order.truth and order.locate:
+        column_extremes(out, tile, x, Order(smallest, False, True, True), ahead)
+    elif order.locate:
+        column_extremes(out, tile, x, Order(smallest, False, False, True), ahead)
+    else:
+        column_extremes(out, tile, x, Order(smallest, False, False, False), ahead)
+    if number is float or number is double:
+        for i in range(tile.rows if runs else tile.columns):
+            nan |= values[i] != values[i]
+        out.has_nan = nan
