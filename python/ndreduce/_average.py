@@ -10,13 +10,13 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from . import _arguments as arguments
-from . import _faults
+from . import _faults, _reductions
 from ._fallback import NoKernel, call_numpy
 from ._lazy import evaluate, is_lazy, refuse_lazy
 from ._plans import CACHED_PLANS, Plan, load_values
 from ._statistics import inexact, lower, without_nan
 from ._tape import Tape
-from ._types import INDEX, NO_VALUE, Array, Axis, DType, native, widest
+from ._types import INDEX, NO_VALUE, Array, Axis, DType, has_kernel, native, widest
 from .graph.tracing import Tracer
 
 
@@ -37,6 +37,10 @@ def average(
     >>> nr.average([1.0, np.nan, 4.0], weights=[2, 5, 1], skipna=True, returned=True)
     (np.float64(2.0), np.float64(3.0))
     """
+    plain = type(a) is np.ndarray and has_kernel(a.dtype) and a.size > 0
+    if plain and weights is None and not (returned or skipna):  # then this is the mean
+        axes = None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+        return _reductions.mean(a, axes, keepdims=keepdims is not NO_VALUE and keepdims)
     if is_lazy(a):
         refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
     try:

@@ -35,7 +35,7 @@ class Shortcut:
         self,
         function: Callable[..., Any],
         keywords: frozenset[str],
-        prepare: Callable[[DType], Program | None],
+        prepare: Callable[[DType], tuple[Program | None, Callable[..., Any] | None]],
         report: Callable[[DType, int], None],
     ) -> None: ...
     def __call__(self, *args: Any, **options: Any) -> Any: ...

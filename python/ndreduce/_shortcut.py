@@ -18,11 +18,12 @@ def with_shortcut(function: Function) -> Function:
     def skipna(dtype: DType) -> bool:
         return name != function.__name__ and dtype.kind in "fc"
 
-    def prepare(dtype: DType) -> _engine.Program | None:
+    def prepare(dtype: DType) -> tuple[_engine.Program | None, Callable[..., Any] | None]:
         if not takes(name, dtype):
-            return None
+            return None, None
         plan = plan_statistic(name, dtype, STATISTICS[name].result(dtype), skipna(dtype))
-        return plan.program if plan.writes_in_place else None
+        ((_, finish),) = plan.statistics
+        return plan.program, finish
 
     def report(dtype: DType, faults: int) -> None:
         _faults.report(name, skipna(dtype), faults)

@@ -46,7 +46,6 @@ class Statistic(NamedTuple):
     result: Callable[[DType], DType]  # the dtype for that of the values
     from_parts: Callable[..., Any] | None = None  # from those of the real and imaginary parts
     of_truth: bool = False  # reduces whether each value is nonzero
-    projection: str | None = None  # its name in the reducer, if that differs
 
 
 STATISTICS = {
@@ -68,7 +67,7 @@ STATISTICS = {
     "argmax": Statistic("argmax", lambda _: INDEX),
     "any": Statistic("any", lambda _: BOOL, of_truth=True),
     "all": Statistic("all", lambda _: BOOL, of_truth=True),
-    "count_nonzero": Statistic("sum", lambda _: INDEX, of_truth=True, projection="sum"),
+    "count_nonzero": Statistic("nonzero", lambda _: INDEX, of_truth=True),
 }
 
 # What a variance gives with no degrees of freedom; as Undefined in contract.pxd.
@@ -129,7 +128,7 @@ def lower(
     if name == "ptp":
         ends = [lower(tape, end, values, result).projections[0] for end in ("max", "min")]
         return Lowered(tuple(ends), np.subtract)
-    if statistic.of_truth:
+    if dtype.kind == "c" and statistic.of_truth:
         values = values._replace(data=tape.cast(values.data, BOOL))
     elif dtype.kind == "c":
         values = without_nan(tape, values)
@@ -144,7 +143,7 @@ def lower(
         finish = statistic.from_parts
         return Lowered(projections, finish and partial(finish, dtype=result))
 
-    reducer, projection = statistic.reducer, statistic.projection or name
+    reducer, projection = statistic.reducer, name
     if name in WRAPPED and result.kind in "iu":
         reducer, projection = WRAPPED[name], projection.removeprefix("signed_")
     if name == "count" and reducer not in beside and {"variance", "shape"} & {*beside}:

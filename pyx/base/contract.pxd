@@ -105,6 +105,7 @@ cdef enum Condensing:
     NOTHING
     EXACT_SUM  # of integers of up to 32 bits
     WRAPPED_SUM, WRAPPED_PRODUCT  # of any integers, modulo 2**64
+    COUNT_NONZERO, ANY_NONZERO, ALL_NONZERO  # what is not condensed must be truth values
     LARGEST, SMALLEST
     FIRST_LARGEST, FIRST_SMALLEST  # also find where it is
 
@@ -166,6 +167,7 @@ cdef struct Target:
     void (*copy)(const Patch* out, const Patch* x, int size, Lookahead* lookahead) noexcept nogil
     void (*swap)(char* tile, Py_ssize_t count, int size) noexcept nogil
     void (*cast)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
+    bint (*cast_small)(double* out, const uint64_t* x, bint signed, Py_ssize_t count) noexcept nogil
     # Each column; or, with `runs`, each row. Of extremes that tie, the one with the lowest index.
     void (*condense)(Condensed* out, Condensing how, const Tile* tile, bint runs,
                      Lookahead* lookahead) noexcept nogil
@@ -183,6 +185,10 @@ cdef inline int size_of(Type type) noexcept nogil:
     if type <= UINT32 or type == FLOAT32:
         return 4
     return 16 if type == COMPLEX128 else 8
+
+
+cdef inline bint is_of_truth(Condensing how) noexcept nogil:
+    return COUNT_NONZERO <= how <= ALL_NONZERO
 
 
 cdef inline Patch tile_patch(const void* tile, Py_ssize_t rows, Py_ssize_t columns,

@@ -3,7 +3,9 @@
 
 cdef inline bint can_condense(const Reducer* reducer, Type type) noexcept nogil:
     cdef Condensing how = reducer.condensing
-    return how >= LARGEST or (how != NOTHING and type <= (UINT32 if how == EXACT_SUM else UINT64))
+    if how == EXACT_SUM:
+        return type <= UINT32
+    return how >= COUNT_NONZERO or (how != NOTHING and type <= UINT64)
 
 
 cdef void reduce_tile(const Reducer* reducer, Request* request) noexcept nogil:
@@ -11,9 +13,10 @@ cdef void reduce_tile(const Reducer* reducer, Request* request) noexcept nogil:
     cdef const Tile* tile = &request.tile
     cdef Request part
     cdef Py_ssize_t row = 0
+    cdef bint pays = (2 * LANES <= tile.columns <= CONDENSED_VALUES
+                      and (tile.rows >= 4 or tile.type < INT64))
     if (not can_condense(reducer, tile.type) or tile.where != NULL
-            or not 2 * LANES <= tile.columns <= CONDENSED_VALUES
-            or (tile.rows < 4 and tile.type >= INT64)):
+            or not (pays or is_of_truth(reducer.condensing))):
         reduce_states(reducer, request)
         return
     part.states, part.lookahead = request.states, request.lookahead
@@ -44,7 +47,8 @@ cdef void stand_in(const Reducer* reducer, Request* request, const Condensed* co
                    double* doubles) noexcept nogil:
     """Put the condensed row in the tile's place: as floats, if they hold it exactly."""
     cdef Tile* tile = &request.tile
-    cdef bint exact = tile.type <= UINT32 and reducer.condensing != WRAPPED_PRODUCT
+    cdef bint exact = is_of_truth(reducer.condensing) or (
+        tile.type <= UINT32 and reducer.condensing != WRAPPED_PRODUCT)
     tile.rows, tile.columns = 1, tile.rows if runs else tile.columns
     tile.data, tile.type = <char*>condensed.values, condensed.type
     tile.skipna &= condensed.has_nan
@@ -61,7 +65,7 @@ cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, co
     cdef double[CONDENSED_VALUES] doubles
     cdef const Tile* tile = &request.tile
     cdef bint position = reducer.traits & INDEXED and output.statistic != 0
-    cdef bint ready = reducer.condensing >= LARGEST
+    cdef bint ready = reducer.condensing >= ANY_NONZERO
     cdef Py_ssize_t i
     if not ready:  # a total is the first statistic
         ready = output.statistic == 0 and output.type < FLOAT16

@@ -12,6 +12,7 @@
 #   plan       decides a sweep's tiles, copies, states and tasks
 #   operands   axes, broadcasting, and the arrays for the results
 #   program    a tape as a Python object, which runs sweeps
+#   few        small contiguous arrays, which need no sweep
 #   shortcut   plain calls, with no Python on the way
 #   stored     combining and projecting states that are kept in arrays
 #   windows/   moving windows, reduce_window and select_and_scatter; geometry.pxi has the map
@@ -57,6 +58,7 @@ include "sweep.pxi"
 include "plan.pxi"
 include "operands.pxi"
 include "program.pxi"
+include "few.pxi"
 include "shortcut.pxi"
 include "stored.pxi"
 include "windows/geometry.pxi"

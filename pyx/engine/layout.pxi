@@ -79,10 +79,10 @@ cdef void plan_layout(Layout* layout, Operands* operands, Tiling tiling) noexcep
     # Take the innermost axes, unless they would make tiny tiles.
     layout.rows = reduced[row_axis] if reduced_count else unit
     layout.columns = kept[column_axis] if kept_count else unit
-    layout.merged = reduced_count > 1 and should_merge(reduced[row_axis - 1], layout.rows,
-                                                       layout.columns)
+    cdef int outer = long_axis(reduced, row_axis, MERGED_ROWS)
+    layout.merged = outer >= 0 and should_merge(reduced[outer], layout.rows, layout.columns)
     if layout.merged:
-        reduced_count, row_axis, column_axis = reduced_count - 1, row_axis - 1, -1
+        reduced_count, row_axis, column_axis = reduced_count - 1, outer, -1
         layout.rows, layout.columns = reduced[row_axis], layout.rows
     elif reduced_count > 1 and layout.rows.length * min(layout.columns.length, 64) < LONG_RUN:
         row_axis = long_axis(reduced, reduced_count, LONG_RUN // min(layout.columns.length, 64))
@@ -164,7 +164,7 @@ cdef inline bint abut(Axis outer, Axis inner, int operands) noexcept nogil:
 
 
 cdef inline bint should_merge(Axis outer, Axis inner, Axis kept) noexcept nogil:
-    """Whether the two innermost axes are both reduced, and the runs are many but not long."""
+    """Whether two reduced axes lie inside the kept ones, and make many runs that are not long."""
     return (LANES <= inner.length <= MERGED_COLUMNS and outer.length >= MERGED_ROWS
             and (kept.length == 1 or outer.span < kept.span))
 

@@ -70,8 +70,10 @@ cdef bint can_settle(const Sweep* sweep) noexcept nogil:
     """An extreme of truth values may be known early. So may its position, if they come in order."""
     cdef const Tape* tape = sweep.tape
     cdef const Layout* layout = &sweep.layout
-    if (tape.sink_count != 1 or tape.output_count != 1 or tape.sinks[0].type != BOOL
-            or tape.sinks[0].reducer.condensing < LARGEST):
+    if tape.sink_count != 1 or tape.output_count != 1:
+        return False
+    cdef Condensing how = tape.sinks[0].reducer.condensing
+    if how < ANY_NONZERO or (how >= LARGEST and tape.sinks[0].type != BOOL):
         return False
     return not tape.sinks[0].reducer.traits & INDEXED or (
         layout.rows.strides[sweep.operands.count - 1] > 0 and not layout.merged

@@ -6,7 +6,7 @@
 cdef enum:
     STRETCH = 1 << 14
     NEAR = 1 << 17  # bytes that can be fetched early and still be in the cache when used
-    CACHED = 1 << 19  # smaller inputs are left alone
+    CACHED = 1 << 22  # smaller inputs are likely in a cache, where prefetching only costs
 
 cdef struct Prefetch:
     int count  # of inputs, which all have the same strides

@@ -78,6 +78,8 @@ cdef class Program:
         cdef const Reducer* reducer = find_reducer(name)
         if type > FLOAT64:
             raise TypeError("reducers take real numbers")
+        if masked and is_of_truth(reducer.condensing):
+            type = BOOL
         cdef Sink sink = Sink(reducer, tile_type(reducer, type), skipna and type >= FLOAT16,
                               can_condense(reducer, type) and not masked,
                               -1 if initial is None else initial, -1)

@@ -220,7 +220,8 @@ cdef bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,
         return False
     cdef States states = states_in(sweep, block, 0)
     cdef const double* truth = states.data + states.stride
-    cdef double goal = sweep.tape.sinks[0].reducer.condensing in (LARGEST, FIRST_LARGEST)
+    cdef double goal = sweep.tape.sinks[0].reducer.condensing in (ANY_NONZERO, LARGEST,
+                                                                  FIRST_LARGEST)
     cdef Py_ssize_t column, lane
     for column in range(columns):
         for lane in range(fold):

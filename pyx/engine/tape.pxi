@@ -198,10 +198,24 @@ cdef Tile tile_for(Machine* machine, const Instruction* instruction,
         view = &machine.views[widen.node]
     cdef Tile tile = Tile(view.data, view.stride, machine.rows, machine.columns, sink.type,
                           sink.skipna, NULL, 0, 0, 0)
+    if sink.type in (INT64, UINT64) and not sink.condenses and instruction.arguments[1] == NO_NODE:
+        try_doubles(&tile, fresh_view(machine, machine.spare, FLOAT64))
     if instruction.arguments[1] != NO_NODE:
         view = &machine.views[instruction.arguments[1]]
         tile.where, tile.where_stride = <unsigned char*>view.data, view.stride
     return tile
+
+
+cdef void try_doubles(Tile* tile, View doubles) noexcept nogil:
+    """Most 64-bit integers are small enough to be reduced as floats, which is twice as fast."""
+    cdef bint flat = tile.stride == doubles.stride
+    cdef Py_ssize_t row
+    for row in range(1 if flat else tile.rows):
+        if not target.cast_small(<double*>(doubles.data + row * doubles.stride),
+                                 <const uint64_t*>(tile.data + row * tile.stride),
+                                 tile.type == INT64, tile.columns * (tile.rows if flat else 1)):
+            return
+    tile.data, tile.stride, tile.type = doubles.data, doubles.stride, FLOAT64
 
 
 cdef inline Type tile_type(const Reducer* reducer, Type type) noexcept nogil:

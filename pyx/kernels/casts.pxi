@@ -101,6 +101,17 @@ cdef inline void cast_numbers(char* out, Type to, const number* x, Py_ssize_t co
             (<int64_t*>out)[i] = <int64_t>x[i]
 
 
+cdef bint cast_small(double* out, const uint64_t* x, bint signed, Py_ssize_t count) noexcept nogil:
+    """64-bit integers, if all are so small that even the sum of a block of them is exact."""
+    cdef double shift = 1.5 * 2.0 ** 52  # has a unit in its last bit
+    cdef uint64_t bias = <uint64_t>signed << 46, seen = 0
+    cdef Py_ssize_t i
+    for i in range(count):
+        seen |= x[i] + bias
+        out[i] = bits_double(x[i] + double_bits(shift)) - shift
+    return seen >> 47 == 0
+
+
 cdef inline void truncate(char* out, int size, const uint64_t* x, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i
     if size == 1:

@@ -44,6 +44,7 @@ table.reducers = &reducers[0]
 table.copy = copy
 table.swap = swap
 table.cast = cast
+table.cast_small = cast_small
 table.condense = condense
 table.choose = choose
 table.mark = mark

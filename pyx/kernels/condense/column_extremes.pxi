@@ -12,14 +12,10 @@ cdef inline void column_extremes(Condensed* out, Tile tile, const number* x, Ord
     if order.locate:
         memset(found, 0, tile.columns * sizeof(number))
     look_ahead(ahead, tile.columns)
-    while row + 4 <= tile.rows:
-        look_ahead(ahead, 4 * tile.columns)
-        challenge(&best[0], &found[0], x, step, row, 4, tile.columns, order)
+    while row <= last:
+        look_ahead(ahead, min(4, tile.rows - row) * tile.columns)
+        challenge(&best[0], &found[0], x + row * step, step, row, last - row, tile.columns, order)
         row += 4
-    while row < tile.rows:
-        look_ahead(ahead, tile.columns)
-        challenge(&best[0], &found[0], x, step, row, 1, tile.columns, order)
-        row += 1
     memcpy(out.values, best, tile.columns * sizeof(number))
     if order.locate:
         for c in range(tile.columns):
@@ -27,23 +23,26 @@ cdef inline void column_extremes(Condensed* out, Tile tile, const number* x, Ord
 
 
 cdef inline void challenge(number* best, number* found, const number* x, Py_ssize_t step,
-                           Py_ssize_t row, int rows, Py_ssize_t columns,
+                           Py_ssize_t row, Py_ssize_t more, Py_ssize_t columns,
                            Order order) noexcept nogil:
+    """A second challenge changes nothing, so the last row and the last columns may be repeated."""
     cdef Py_ssize_t width = sizeof(vec) // sizeof(number), c = 0
+    cdef Py_ssize_t[4] starts
     cdef number value, leader, place, here = <number>row
     cdef int i
     cdef bint wins
-    x += row * step
+    for i in range(4):
+        starts[i] = min(i, more) * step
     if (number is float or number is double) and columns >= width:
         while c < columns:
-            c = min(c, columns - width)  # a second challenge changes nothing
-            challenge_vector(best + c, found + c, x + c, step, here, rows, order)
+            c = min(c, columns - width)
+            challenge_vector(best + c, found + c, x + c, starts, here, order)
             c += width
         return
     for c in range(columns):
         leader, place = best[c], found[c]
-        for i in range(rows):
-            value = x[i * step + c]
+        for i in range(4):
+            value = x[starts[i] + c]
             wins = beats(value, leader, order)
             leader = value if wins else leader
             place = <number>(here + <number>i) if wins else place
@@ -52,14 +51,15 @@ cdef inline void challenge(number* best, number* found, const number* x, Py_ssiz
             found[c] = place
 
 
-cdef inline void challenge_vector(number* best, number* found, const number* x, Py_ssize_t step,
-                                  number here, int rows, Order order) noexcept nogil:
+cdef inline void challenge_vector(number* best, number* found, const number* x,
+                                  const Py_ssize_t* starts, number here,
+                                  Order order) noexcept nogil:
     cdef bint floats = number is float
     cdef vec leader = load(best), value, place = load(found) if order.locate else leader
     cdef mask wins, vacant, nan
     cdef int i
-    for i in range(rows):
-        value = load(x + i * step)
+    for i in range(4):
+        value = load(x + starts[i])
         wins = bits(packed_less(value, leader, floats) if order.smallest
                     else packed_less(leader, value, floats))
         vacant = bits(either_nan(leader, leader, floats))

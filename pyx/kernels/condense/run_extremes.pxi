@@ -4,12 +4,15 @@ cdef inline void run_extremes(Condensed* out, Tile tile, const number* x, Order 
                               Lookahead* ahead) noexcept nogil:
     """Finds the piece that has the extreme, and then, if need be, looks for it there."""
     cdef Py_ssize_t length = tile.columns, size = sizeof(number)
+    # Longer pieces cost less, unless they are searched or their prefetches come in bursts.
+    cdef bint longer = ahead.pace == 0 and (not order.locate or length * size > 16 * PIECE_BYTES)
+    cdef Py_ssize_t most = (4 * PIECE_BYTES if longer else PIECE_BYTES) // size
     cdef Py_ssize_t run, left, piece, start, winner, count, place
     cdef bint backwards = tile.index_step < 0, search = order.locate
     cdef number best, value
     for run in range(tile.rows):
         left, winner, count, best = length, 0, 0, 0
-        piece = LINE if order.truth else PIECE_BYTES // size  # truth is often known at once
+        piece = LINE if order.truth else most  # truth is often known at once
         while left:
             piece = left if left < piece + piece // 2 else piece
             look_ahead(ahead, piece)
@@ -20,7 +23,7 @@ cdef inline void run_extremes(Condensed* out, Tile tile, const number* x, Order 
                 if order.truth and (best == 0) == order.smallest:
                     break
             left -= piece
-            piece = min(4 * piece, PIECE_BYTES // size)
+            piece = min(4 * piece, most)
         if number is float or number is double:  # which zero it is must not depend on the target
             search = order.locate or best == 0
         if search:

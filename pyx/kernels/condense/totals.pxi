@@ -20,6 +20,36 @@ cdef inline void totals(Condensed* out, Tile tile, bint runs, const number* x, a
         out.type = INT16 if accumulator is int16_t else INT32 if accumulator is int32_t else INT64
 
 
+cdef void count_nonzero(Condensed* out, Tile tile, bint runs, const number* x,
+                        Lookahead* ahead) noexcept nogil:
+    if sizeof(number) <= 2:
+        totals(out, tile, runs, x, <int16_t>0, True, ahead)
+    elif sizeof(number) == 4:
+        totals(out, tile, runs, x, <int32_t>0, True, ahead)
+    else:
+        totals(out, tile, runs, x, <uint64_t>0, True, ahead)
+
+
+cdef void counts_to_truth(Condensed* out, bint every, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t extreme = <Py_ssize_t>out.weight if every else 0
+    if out.type == INT16:
+        compare_counts(out, <int16_t*>out.values, <int16_t>extreme, every, count)
+    elif out.type == INT32:
+        compare_counts(out, <int32_t*>out.values, <int32_t>extreme, every, count)
+    else:
+        compare_counts(out, <uint64_t*>out.values, <uint64_t>extreme, every, count)
+    out.type = BOOL
+
+
+cdef inline void compare_counts(Condensed* out, const accumulator* counts, accumulator extreme,
+                                bint every, Py_ssize_t count) noexcept nogil:
+    cdef uint8_t[CONDENSED_VALUES] truth
+    cdef Py_ssize_t i
+    for i in range(count):
+        truth[i] = (counts[i] == extreme) == every
+    memcpy(out.values, truth, count)
+
+
 cdef inline accumulator with_value(accumulator total, number x, bint product,
                                    bint truth) noexcept nogil:
     cdef accumulator value = <accumulator>(x != 0) if truth else <accumulator>x

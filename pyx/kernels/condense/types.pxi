@@ -5,6 +5,8 @@ cdef void condense(Condensed* out, Condensing how, const Tile* tile, bint runs,
     check(tile.rows <= CONDENSED_VALUES if runs
           else tile.rows <= CONDENSED_ROWS and tile.columns <= CONDENSED_VALUES)
     cdef Type type = tile.type
+    if type <= UINT8 and how in (ANY_NONZERO, ALL_NONZERO):  # bytes serve as truth values
+        type, how = BOOL, LARGEST if how == ANY_NONZERO else SMALLEST
     out.type, out.located, out.has_nan = type, how >= FIRST_LARGEST, False
     out.weight = tile.columns if runs else tile.rows
     if type == FLOAT64:
@@ -27,24 +29,26 @@ cdef void condense(Condensed* out, Condensing how, const Tile* tile, bint runs,
         condense_numbers(out, how, tile[0], runs, <const int8_t*>tile.data, ahead)
     else:
         condense_numbers(out, how, tile[0], runs, <const uint8_t*>tile.data, ahead)
+    if how in (ANY_NONZERO, ALL_NONZERO):
+        counts_to_truth(out, how == ALL_NONZERO, tile.rows if runs else tile.columns)
 
 
 cdef void condense_numbers(Condensed* out, Condensing how, Tile tile, bint runs, const number* x,
                            Lookahead* ahead) noexcept nogil:
     """Each call below has constant arguments, and so gets loops of its own."""
-    cdef bint truth = number is uint8_t and tile.type == BOOL
+    cdef bint truth = number is uint8_t and out.type == BOOL
     cdef bint skipna = (number is float or number is double) and tile.skipna
     if how >= LARGEST:
         if how in (SMALLEST, FIRST_SMALLEST):
             pick_extremes(out, tile, runs, x, Order(True, skipna, truth, out.located), ahead)
         else:
             pick_extremes(out, tile, runs, x, Order(False, skipna, truth, out.located), ahead)
+    elif how >= COUNT_NONZERO or (truth and how != WRAPPED_PRODUCT):
+        count_nonzero(out, tile, runs, x, ahead)
     elif number is float or number is double:
         check(False)
     elif how == WRAPPED_PRODUCT:
         totals(out, tile, runs, x, <uint64_t>1, truth, ahead)
-    elif truth:
-        totals(out, tile, runs, x, <int16_t>0, True, ahead)
     elif sizeof(number) <= 2:
         totals(out, tile, runs, x, <int32_t>0, False, ahead)
     else:

@@ -161,5 +161,5 @@ register("argmax", argmax_kernel, POSITION_FIELDS, INDEXED | SLIDES, FIRST_LARGE
          "count high low index", "max argmax")
 register("argmin", argmin_kernel, POSITION_FIELDS, INDEXED | SLIDES, FIRST_SMALLEST,
          "count high low index", "min argmin")
-register("any", max_kernel, VALUE_FIELDS, 0, LARGEST, "count high low", "- - any")
-register("all", min_kernel, VALUE_FIELDS, 0, SMALLEST, "count high low", "- - all")
+register("any", max_kernel, VALUE_FIELDS, 0, ANY_NONZERO, "count high low", "- - any")
+register("all", min_kernel, VALUE_FIELDS, 0, ALL_NONZERO, "count high low", "- - all")

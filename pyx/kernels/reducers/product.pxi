@@ -8,6 +8,7 @@ cdef struct Product:
 
 cdef enum:
     PRODUCT_FIELDS = 3
+    MODERATE = 24  # factors are moderate for 32 powers of two from 2**-MODERATE
 
 
 cdef inline void product_init(Product* s) noexcept nogil:
@@ -27,21 +28,60 @@ cdef inline Product product_of(vec x) noexcept nogil:
 
 
 cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil:
-    cdef Product factor, rows
-    cdef Value value
+    """A block of moderate factors can neither overflow nor vanish, and so needs no exponents."""
+    cdef const char* row = source.data
+    cdef Factors rows = Factors(splat(0), splat(1), ~every_lane())
+    cdef Product before = s[0]
+    for _ in range(source.rows & 3):
+        rows = factors_times(rows, factors_of_1(source, &row))
+    for _ in range(source.rows >> 2):
+        rows = factors_times(rows, factors_of_4(source, &row))
+    cdef Product block = Product(rows.count if source.gaps else splat(source.rows), rows.product,
+                                 splat(0))
+    product_combine(s, &block)
+    cdef mask doubt = differ(from_bits(rows.sizes << 1 >> 58 << 52), splat(0))  # any beyond five bits
+    if unlikely(any_lane(doubt)):
+        blend(s, doubt, &before, PRODUCT_FIELDS)
+        rarely(<Redo>product_redo, <Init>product_init, s, source, doubt)
+
+
+cdef struct Factors:
+    vec count, product
+    mask sizes  # the bits of their exponents, counted from that of 2**-MODERATE
+
+
+cdef inline Factors factors_times(Factors a, Factors b) noexcept nogil:
+    return Factors(a.count + b.count, a.product * b.product, a.sizes | b.sizes)
+
+
+cdef inline Factors factors_of_1(const Source* source, const char** row) noexcept nogil:
+    cdef Value value = fetch(source, row)
+    cdef vec x = select(value.present, value.high, splat(1)) if source.gaps else value.high
+    return Factors(if_present(source, value, splat(1)), x, bits(x) - bits(power_of_two(-MODERATE)))
+
+
+cdef inline Factors factors_of_4(const Source* source, const char** row) noexcept nogil:
+    cdef Factors a = factors_of_1(source, row), b = factors_of_1(source, row)
+    cdef Factors c = factors_of_1(source, row), d = factors_of_1(source, row)
+    return factors_times(factors_times(a, b), factors_times(c, d))
+
+
+cdef void product_redo(Product* s, Source* source, mask lanes) noexcept nogil:
+    """Multiply by the rows in the given lanes, with the exponent taken out of each."""
     cdef const char* row = source.data
     cdef mask spoiled = ~every_lane()
+    cdef Product factor, rows, total = s[0]
+    cdef Factors one
     product_init(&rows)
     for _ in range(source.rows):
-        value = fetch(source, &row)
-        value.high = select(value.present, value.high, splat(1)) if source.gaps else value.high
-        factor = product_of(value.high)
-        spoiled |= is_nan(value.high)
-        rows.count += if_present(source, value, factor.count)
-        rows.mantissa *= factor.mantissa
-        rows.exponent += factor.exponent
+        one = factors_of_1(source, &row)
+        factor = product_of(one.product)
+        spoiled |= is_nan(one.product)
+        rows = Product(rows.count + one.count, rows.mantissa * factor.mantissa,
+                       rows.exponent + factor.exponent)
     rows.exponent = select(spoiled, splat(NAN), rows.exponent)
-    product_combine(s, &rows)
+    product_combine(&total, &rows)
+    blend(s, lanes, &total, PRODUCT_FIELDS)
 
 
 cdef inline void product_combine(Product* s, const Product* other) noexcept nogil:
@@ -69,6 +109,7 @@ cdef inline vec product_power(vec exponent) noexcept nogil:
 
 
 cdef int product_kernel(const Request* request) noexcept nogil:
+    static_assert(MODERATE * BLOCK_ROWS < 1022)
     static_assert(sizeof(Product) == PRODUCT_FIELDS * sizeof(vec))
     return drive(Steps(PRODUCT_FIELDS, <Init>product_init, <Reduce>product_reduce,
                        <Combine>product_combine, <Project>product_project), request)

@@ -157,3 +157,5 @@ cdef int sum_kernel(const Request* request) noexcept nogil:
 register("sum", sum_kernel, SUM_FIELDS, SLIDES, EXACT_SUM, "count high low scale",
          "sum signed_sum mean count")
 register("wrapped_sum", sum_kernel, SUM_FIELDS, 0, WRAPPED_SUM, "count high low scale", "sum")
+register("nonzero", sum_kernel, SUM_FIELDS, 0, COUNT_NONZERO, "count high low scale",
+         "count_nonzero")

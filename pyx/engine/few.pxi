@@ -1,0 +1,68 @@
+# A few adjacent values go to their reducer as one tile, with no sweep.
+
+cdef enum:
+    FEW = 4 * BLOCK_ROWS  # floats; those that are condensed may be as many as a brief job has
+
+
+cdef object reduce_few(const Tape* tape, cnp.ndarray array, double ddof, int* faults):
+    """Over all axes. None, unless the tape and the array suit."""
+    cdef Py_ssize_t count = cnp.PyArray_SIZE(array)
+    cdef const Sink* sink = &tape.sinks[0]
+    if (tape.length != 2 or not tape.plain or not cnp.PyArray_IS_C_CONTIGUOUS(array)
+            or cnp.PyArray_ISBYTESWAPPED(array)):
+        return None
+    cdef double[MAX_FIELDS * 2 * LANES] fields
+    cdef States states = States(&fields[0], 2 * LANES)
+    cdef double result
+    cdef Patch patch = Patch(<char*>&result, 1, 1, 0, 0)
+    cdef FloatMode mode
+    cdef int found = -1
+    enter_default_mode(&mode)
+    if sink.condenses and count <= BRIEF_VALUES and cnp.PyArray_ISALIGNED(array):
+        found = condense_few(tape, array.data, count, states, &patch)
+    elif not sink.condenses and count <= FEW and sink.type >= FLOAT32:
+        found = pad_few(tape, array.data, count, states, &patch, ddof)
+    restore_mode(&mode)
+    if found < 0:
+        return None
+    faults[0] = found
+    return make_scalar(&result, DTYPES[tape.outputs[0].type], NULL)
+
+
+cdef inline int condense_few(const Tape* tape, const char* data, Py_ssize_t count, States states,
+                             const Patch* out) noexcept nogil:
+    cdef const Sink* sink = &tape.sinks[0]
+    cdef double[2] buffer
+    cdef Lookahead nothing
+    cdef Request request
+    aim_at_nothing(&nothing)
+    request.tile = Tile(data, 0, 1, count, sink.type, sink.skipna, NULL, 0, 0, 1)
+    request.states, request.first, request.lookahead = states, True, &nothing
+    return write_condensed(sink.reducer, &request, True, &tape.outputs[0], out, buffer)
+
+
+cdef inline int pad_few(const Tape* tape, const char* data, Py_ssize_t count, States states,
+                        const Patch* out, double ddof) noexcept nogil:
+    """Fills out the last row with gaps. Returns the faults, or -1 if a NaN would pass for one."""
+    cdef const Sink* sink = &tape.sinks[0]
+    cdef double[FEW + LANES] values
+    cdef double[2] buffer
+    cdef float single
+    cdef bint spoiled = False
+    cdef Py_ssize_t i
+    if sink.type == FLOAT64:
+        memcpy(values, data, count * sizeof(double))
+    else:
+        for i in range(count):
+            memcpy(&single, data + i * sizeof(float), sizeof(float))
+            values[i] = single
+    for i in range(0 if sink.skipna else count):
+        spoiled |= values[i] != values[i]
+    if spoiled:
+        return -1
+    for i in range(LANES):
+        values[count + i] = NAN
+    reduce_plainly(sink.reducer, states, Tile(<char*>values, LANES * 8, ceil_divide(count, LANES),
+                                              LANES, FLOAT64, True, NULL, 0, 0, LANES), True)
+    unfold(sink.reducer, states, 1, LANES, 1)
+    return write_output(sink.reducer, states, &tape.outputs[0], ddof, out, buffer)
