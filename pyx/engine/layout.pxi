@@ -49,7 +49,7 @@ cdef struct Tiling:
     Py_ssize_t values  # in a tile that stays in the cache
     int size  # of the first input's values
     bint condensed  # they are all condensed
-    bint tall  # as they are loaded, so they may be large if they are read in place
+    bint tall  # they are read once, or only condensed, so they may be large if read in place
 
 cdef struct Layout:
     Axis rows, columns
@@ -206,11 +206,11 @@ cdef void size_columns(Layout* layout, Tiling tiling, bint transposed) noexcept 
     cdef Py_ssize_t columns = layout.columns.length
     cdef bint adjacent = layout.columns.strides[0] == tiling.size
     cdef bint flat = layout.rows.strides[0] == columns * tiling.size
-    if adjacent and tiling.tall and columns * tiling.size > 1024:
+    if adjacent and tiling.tall and tiling.condensed and columns * tiling.size > 1024:
         layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
         layout.tile_columns = layout.panel_columns = even_part(columns, CONDENSED_VALUES, 32)
     else:
-        size_tiles(layout, most_values(tiling, adjacent, flat), transposed)
+        size_tiles(layout, most_values(tiling, adjacent, flat and (tiling.condensed or columns < SHORT)), transposed)
 
 
 cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcept nogil:

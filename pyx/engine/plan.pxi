@@ -18,7 +18,8 @@ cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
 cdef Job plan_sweep(Sweep* sweep) noexcept:
     cdef const Tape* tape = sweep.tape
     cdef Layout* layout = &sweep.layout
-    cdef bint tall = tape.condenses and tape.plain and not sweep.swapped[0]
+    cdef bint tall = tape.plain and not sweep.swapped[0] and (
+        tape.condenses or (tape.sink_count == 1 and tape.input_types[0] >= FLOAT32))
     plan_layout(layout, &sweep.operands,
                 Tiling(tile_values(tape), size_of(tape.input_types[0]), tape.condenses, tall))
     cdef bint folded = plan_states(sweep)

@@ -10,6 +10,7 @@ ctypedef Pair (*Project)(const vec* state, const Projection* how, mask* faults) 
 
 cdef struct Steps:
     int fields  # those of the struct past these are neither stored nor computed
+    int float_rows  # of float32 in one step: BLOCK_ROWS, or more where accuracy allows
     Init init
     Reduce reduce
     Combine combine
@@ -53,13 +54,20 @@ cdef inline void blend(void* state, mask lanes, const void* other, int fields) n
 ctypedef void (*Redo)(vec* state, Source* source, mask lanes) noexcept nogil
 
 
-cdef inline void rarely(Redo redo, Init init, void* state, const Source* source,
+cdef inline void rarely(Redo redo, Init init, void* state, const void* before, const Source* source,
                         mask lanes) noexcept nogil:
-    """Call a slow path on copies, so that the fast one can keep the originals in registers."""
+    """Undo a step in some lanes, and take a slow path instead.
+
+    That works on copies, so that the fast one can keep the originals in registers.
+    """
+    if source.refused != NULL:
+        source.refused[0] = True
+        return
     cdef vec[MAX_FIELDS] state_copy
     cdef Source source_copy = source[0]
     init(state_copy)
     copy_state(state_copy, <vec*>state, source.fields)
+    blend(state_copy, lanes, before, source.fields)
     redo(state_copy, &source_copy, lanes)
     copy_state(<vec*>state, state_copy, source.fields)
 

@@ -45,7 +45,7 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
     cdef Py_ssize_t rows = request.tile.rows, columns = request.columns, column = 0, row
     cdef Py_ssize_t pitch = request.tile.stride // 8
     cdef Source source = Source(DOUBLES, True, False, steps.fields, False, NULL, 0, 1, splat(1), 1,
-                                splat(0), 0)
+                                splat(0), 0, NULL)
     cdef Projection how = request.projection
     cdef States states = request.states, others = request.others
     cdef double[SLIDE_ROWS * SLID * WIDTH] suffixes

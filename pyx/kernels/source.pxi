@@ -23,6 +23,7 @@ cdef struct Source:
     double weight  # the number of values that each one stands for
     vec index  # the position of the first row
     double index_step
+    bint* refused  # unless NULL, this is set in place of taking a slow path
 
 cdef struct Value:
     vec high, low

@@ -42,51 +42,63 @@ cdef inline void project_block(Steps steps, Block* block, Ending* ending,
                                Lookahead* ahead) noexcept nogil:
     """Take a few rows of floats to results, storing no state. Leaves the rest in the block."""
     cdef Tile* tile = &block.tile
-    cdef Py_ssize_t columns = tile.columns & ~(LANES - 1)
     check(block.first)
-    if tile.where != NULL or tile.skipna or tile.type < FLOAT32 or tile.rows > BLOCK_ROWS:
+    if (tile.where != NULL or tile.skipna or tile.type < FLOAT32 or tile.rows > BLOCK_ROWS
+            or tile.columns < LANES):
         return
     if tile.type == FLOAT64:
-        project_floats(steps, block, DOUBLES, columns, ending, ahead)
+        project_floats(steps, block, DOUBLES, ending, ahead)
     else:
-        project_floats(steps, block, FLOATS, columns, ending, ahead)
-    ending.done = columns
-    tile[0] = part_of(tile, 0, tile.rows, columns, LANES)
-    block.states.data += columns
+        project_floats(steps, block, FLOATS, ending, ahead)
+    tile[0] = part_of(tile, 0, tile.rows, ending.done, tile.columns)
+    block.states.data += ending.done
     if block.offsets != NULL:
-        block.offsets += columns
+        block.offsets += ending.done
 
 
-cdef inline void project_floats(Steps steps, const Block* block, Form form, Py_ssize_t columns,
-                                Ending* ending, Lookahead* ahead) noexcept nogil:
+cdef inline void project_floats(Steps steps, const Block* block, Form form, Ending* ending,
+                                Lookahead* ahead) noexcept nogil:
+    """Stops where a slow path is needed, so that most of a state is known to the compiler."""
     cdef Source source = source_of(steps, block, form, False)
     cdef Projection how = ending.request.projection
     cdef double* results = ending.request.results
-    cdef Py_ssize_t column = 0, stop, group = 32 if block.tile.rows < 8 else 8
+    cdef Py_ssize_t columns = block.tile.columns & ~(LANES - 1), column = WIDTH, stop
+    cdef Py_ssize_t group = columns if ahead.pace == 0 else 32 if block.tile.rows < 8 else 8
     cdef mask faults = ending.faults
     cdef vec[MAX_FIELDS] state, last
-    source.rows = block.tile.rows
+    cdef bint refused = False
+    source.rows, source.refused = block.tile.rows, &refused
+    reduce_afresh(steps, state, &source, block, 0)
+    if refused:
+        return
     steps.init(last)
-    while column < columns:
+    copy_state(last, state, steps.fields)
+    while column < columns and not refused:
         stop = min(column + group, columns)
         look_ahead(ahead, source.rows * group)
         while column < stop:
-            if column:  # a step late, so that its division overlaps the next sums
-                store(results + column - WIDTH, result_of(steps, last, &how, &faults))
-            point(&source, block, 0, column)
-            steps.init(state)
-            steps.reduce(state, &source)
+            reduce_afresh(steps, state, &source, block, column)
+            if unlikely(refused):
+                break
+            # A step late, so that the division overlaps the sums.
+            store(results + column - WIDTH, result_of(steps, last, &how, &faults))
             copy_state(last, state, steps.fields)
             column += WIDTH
-    if columns:
-        store(results + columns - WIDTH, result_of(steps, last, &how, &faults))
-    ending.faults = faults
+    store(results + column - WIDTH, result_of(steps, last, &how, &faults))
+    ending.done, ending.faults = column & ~(LANES - 1), faults
+
+
+cdef inline void reduce_afresh(Steps steps, vec* state, Source* source, const Block* block,
+                               Py_ssize_t column) noexcept nogil:
+    point(source, block, 0, column)
+    steps.init(state)
+    steps.reduce(state, source)
 
 
 cdef inline Source source_of(Steps steps, const Block* block, Form form, bint gaps) noexcept nogil:
     cdef bint wide = form == STAGED and (block.tile.type == INT64 or block.tile.type == UINT64)
     return Source(form, gaps, True, steps.fields, wide, NULL, block.tile.stride, 0, splat(1),
-                  block.weight, splat(0), block.tile.index_step)
+                  block.weight, splat(0), block.tile.index_step, NULL)
 
 
 cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
@@ -156,6 +168,7 @@ cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_
                              Py_ssize_t rows, Py_ssize_t columns, Lookahead* ahead) noexcept nogil:
     cdef States states = block.states
     cdef Py_ssize_t column = 0, left
+    cdef Py_ssize_t most = steps.float_rows if source.form == FLOATS else BLOCK_ROWS
     cdef bint along = ahead.along != NULL and source.form != STAGED
     cdef vec[MAX_FIELDS] state
     while column < columns:
@@ -168,7 +181,7 @@ cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_
             get_state(steps, state, states, column)
         left = rows
         while left:
-            source.rows = left if source.first else min(left, BLOCK_ROWS)
+            source.rows = left if source.first else min(left, most)
             look_ahead(ahead, source.rows * WIDTH)
             steps.reduce(state, &source)
             source.data += source.rows * source.stride

@@ -98,12 +98,12 @@ cdef inline Pair min_project(const Extreme* s, const Projection* how, mask* faul
 
 cdef inline Steps max_steps(int fields) noexcept nogil:
     static_assert(sizeof(Extreme) == POSITION_FIELDS * sizeof(vec))
-    return Steps(fields, <Init>extreme_init, <Reduce>max_reduce,
+    return Steps(fields, BLOCK_ROWS, <Init>extreme_init, <Reduce>max_reduce,
                  <Combine>extreme_combine, <Project>max_project)
 
 
 cdef inline Steps min_steps(int fields) noexcept nogil:
-    return Steps(fields, <Init>extreme_init, <Reduce>min_reduce,
+    return Steps(fields, BLOCK_ROWS, <Init>extreme_init, <Reduce>min_reduce,
                  <Combine>extreme_combine, <Project>min_project)
 
 

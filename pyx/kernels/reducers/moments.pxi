@@ -49,11 +49,11 @@ cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil
             redo |= far if source.wide else far & differ(s.pivot.high + s.first.high / s.count,
                                                          s.pivot.high)
     if unlikely(any_lane(redo)):
-        blend(s, redo, &before, source.fields)
-        if not source.first:
+        if not source.first:  # with no values there is nothing to redo
+            blend(s, redo, &before, source.fields)
             redo &= less(splat(0), rows.count)
         if any_lane(redo):
-            rarely(<Redo>moments_redo, <Init>moments_init, s, source, redo)
+            rarely(<Redo>moments_redo, <Init>moments_init, s, &before, source, redo)
 
 
 cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
@@ -284,7 +284,7 @@ cdef inline mask moments_abut(Moments* s, const Moments* other) noexcept nogil:
 
 cdef inline Steps moments_steps(int fields) noexcept nogil:
     static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
-    return Steps(fields, <Init>moments_init, <Reduce>moments_reduce,
+    return Steps(fields, 2 * BLOCK_ROWS, <Init>moments_init, <Reduce>moments_reduce,
                  <Combine>moments_combine, <Project>moments_project)
 
 

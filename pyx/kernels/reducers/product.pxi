@@ -41,8 +41,7 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
     product_combine(s, &block)
     cdef mask doubt = differ(from_bits(rows.sizes << 1 >> 58 << 52), splat(0))  # any beyond five bits
     if unlikely(any_lane(doubt)):
-        blend(s, doubt, &before, PRODUCT_FIELDS)
-        rarely(<Redo>product_redo, <Init>product_init, s, source, doubt)
+        rarely(<Redo>product_redo, <Init>product_init, s, &before, source, doubt)
 
 
 cdef struct Factors:
@@ -111,7 +110,7 @@ cdef inline vec product_power(vec exponent) noexcept nogil:
 cdef int product_kernel(const Request* request) noexcept nogil:
     static_assert(MODERATE * BLOCK_ROWS < 1022)
     static_assert(sizeof(Product) == PRODUCT_FIELDS * sizeof(vec))
-    return drive(Steps(PRODUCT_FIELDS, <Init>product_init, <Reduce>product_reduce,
+    return drive(Steps(PRODUCT_FIELDS, BLOCK_ROWS, <Init>product_init, <Reduce>product_reduce,
                        <Combine>product_combine, <Project>product_project), request)
 
 
@@ -150,7 +149,7 @@ cdef inline Pair wrapped_project(const WrappedProduct* s, const Projection* how,
 
 cdef int wrapped_product_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(WrappedProduct) == WRAPPED_FIELDS * sizeof(vec))
-    return drive(Steps(WRAPPED_FIELDS, <Init>wrapped_init, <Reduce>wrapped_reduce,
+    return drive(Steps(WRAPPED_FIELDS, BLOCK_ROWS, <Init>wrapped_init, <Reduce>wrapped_reduce,
                        <Combine>wrapped_combine, <Project>wrapped_project), request)
 
 

@@ -25,8 +25,7 @@ cdef inline void sum_reduce(Sum* s, const Source* source) noexcept nogil:
     cdef mask doubt = differ(s.scale, splat(1)) | ~sum_is_safe(s.total)
     if unlikely(any_lane(doubt)):
         before.count = s.count
-        blend(s, doubt, &before, SUM_FIELDS)
-        rarely(<Redo>sum_redo, <Init>sum_init, s, source, doubt)
+        rarely(<Redo>sum_redo, <Init>sum_init, s, &before, source, doubt)
 
 
 cdef inline mask sum_is_safe(Pair total) noexcept nogil:
@@ -147,8 +146,8 @@ cdef inline mask sum_abut(Sum* s, const Sum* other) noexcept nogil:
 
 cdef int sum_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
-    cdef Steps steps = Steps(SUM_FIELDS, <Init>sum_init, <Reduce>sum_reduce, <Combine>sum_combine,
-                             <Project>sum_project)
+    cdef Steps steps = Steps(SUM_FIELDS, BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
+                             <Combine>sum_combine, <Project>sum_project)
     if request.step == SLIDE:
         return slide(steps, Sliding(0b111, <Reduce>sum_push, <Abut>sum_abut), request)
     return drive(steps, request)
