@@ -6,6 +6,7 @@
 #define NDREDUCE_SIMD_H
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -136,6 +137,35 @@ NR_INLINE void nr_take_alternate(void *out, const char *x, size_t size) {
     }
 #endif
     for (size_t i = 0; i < 8; i++) memcpy((char *)out + i * size, x + 2 * i * size, size);
+}
+
+/* Eight columns, each 16 adjacent bytes, to rows of eight values of size 4 or 8. */
+NR_INLINE void nr_transpose(char *out, ptrdiff_t pitch, const char *x, ptrdiff_t stride, int size) {
+#if NR_WIDTH == 4
+    __m256 columns[4];
+    for (int i = 0; i < 4; i++) {
+        const char *low = x + (size == 4 ? i : i + (i & 2)) * stride;
+        columns[i] = _mm256_loadu2_m128((const float *)(low + 16 / size * stride),
+                                        (const float *)low);
+    }
+    nr_vec a = (nr_vec)columns[0], b = (nr_vec)columns[1];
+    nr_vec c = (nr_vec)columns[2], d = (nr_vec)columns[3];
+    if (size == 4) {
+        a = (nr_vec)_mm256_unpacklo_ps(columns[0], columns[1]);
+        b = (nr_vec)_mm256_unpacklo_ps(columns[2], columns[3]);
+        c = (nr_vec)_mm256_unpackhi_ps(columns[0], columns[1]);
+        d = (nr_vec)_mm256_unpackhi_ps(columns[2], columns[3]);
+    }
+    char *more = out + (size == 4 ? 2 * pitch : 32);
+    nr_store(out, _mm256_unpacklo_pd(a, b));
+    nr_store(more, _mm256_unpacklo_pd(c, d));
+    nr_store(out + pitch, _mm256_unpackhi_pd(a, b));
+    nr_store(more + pitch, _mm256_unpackhi_pd(c, d));
+#else
+    for (int row = 0; row < 16 / size; row++)
+        for (int column = 0; column < 8; column++)
+            memcpy(out + row * pitch + column * size, x + column * stride + row * size, size);
+#endif
 }
 
 /* a - b. The fused form has the same bits, and leaves the adders free for the sums that follow. */

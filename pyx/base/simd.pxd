@@ -15,6 +15,8 @@ cdef extern from "simd.h" nogil:
     void store "nr_store"(void* doubles, vec x)
     void prefetch "nr_prefetch"(const void* address)
     void take_alternate "nr_take_alternate"(void* out, const char* x, size_t size)
+    void transpose "nr_transpose"(char* out, ptrdiff_t pitch, const char* x, ptrdiff_t stride,
+                                  int size)
     const char* opaque "nr_opaque"(const char* address)
 
     vec sqrt "nr_sqrt"(vec x)

@@ -40,17 +40,44 @@ cdef void reduce_folded(const Reducer* reducer, Request* request, Py_ssize_t fol
 cdef void fold_runs(const Reducer* reducer, const Request* request, Py_ssize_t fold) noexcept nogil:
     """Reduce a tile whose rows are runs."""
     cdef const Tile* runs = &request.tile
+    cdef Py_ssize_t rows = <unsigned>runs.columns // <unsigned>fold, run
     cdef Request one
-    cdef Py_ssize_t run
-    one.lookahead, one.condensed = request.lookahead, NULL
-    for run in range(runs.rows):
-        one.tile = runs[0]
-        skip_rows(&one.tile, run)
-        one.tile.rows, one.tile.columns, one.tile.index = runs.columns, 1, runs.index
-        one.tile.stride, one.tile.where_stride = size_of(runs.type), 1
-        one.states = States(request.states.data + run * fold, request.states.stride)
-        one.first = request.first
-        reduce_folded(reducer, &one, fold)
+    one.lookahead, one.condensed, one.first = request.lookahead, NULL, request.first
+    one.states = request.states
+    one.tile = Tile(runs.data, fold * size_of(runs.type), rows, fold, runs.type, runs.skipna,
+                    runs.where, fold, runs.index, fold * runs.index_step)
+    for run in range(runs.rows if rows else 0):
+        one.tile.data = runs.data + run * runs.stride
+        if runs.where != NULL:
+            one.tile.where = runs.where + run * runs.where_stride
+        one.states.data = request.states.data + run * fold
+        reduce_states(reducer, &one)
+    if rows * fold < runs.columns:
+        reduce_ends(reducer, request, rows * fold, fold)
+
+
+cdef void reduce_ends(const Reducer* reducer, const Request* request, Py_ssize_t start,
+                      Py_ssize_t fold) noexcept nogil:
+    """Reduce what is left of all the runs from `start`, as one row with gaps."""
+    cdef const Tile* runs = &request.tile
+    cdef Py_ssize_t rest = runs.columns - start, count = runs.rows * fold
+    cdef int size = size_of(runs.type)
+    cdef uint64_t[LANES * PANEL_RUNS] values
+    cdef unsigned char[LANES * PANEL_RUNS] present
+    cdef Patch places = Patch(<char*>values, runs.rows, rest, fold * size, size)
+    cdef Patch ends = Patch(<char*>runs.data + start * size, runs.rows, rest, runs.stride, size)
+    memset(values, 0, count * size)
+    target.copy(&places, &ends, size, NULL)
+    memset(present, 0, count)
+    places = Patch(<char*>present, runs.rows, rest, fold, 1)
+    if runs.where == NULL:
+        fill_truth(places)
+    else:
+        ends = Patch(<char*>runs.where + start, runs.rows, rest, runs.where_stride, 1)
+        target.copy(&places, &ends, 1, NULL)
+    reduce_plainly(reducer, request.states,
+                   Tile(<char*>values, 0, 1, count, runs.type, runs.skipna, &present[0], 0,
+                        runs.index + start * runs.index_step, 0), request.first and start == 0)
 
 
 cdef inline void unfold_panel(const Reducer* reducer, States states, const Layout* layout,

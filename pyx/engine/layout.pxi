@@ -14,7 +14,7 @@ cdef enum:
     MAX_AXES = 64
     MAX_OPERANDS = 64
     SHORT = 16  # an axis of less is a poor choice for a tile
-    LONG_RUN = 512  # innermost reduced axes of this length are read as they lie
+    LONG_RUN = 384  # innermost reduced axes of this length are read as they lie
     CONDENSED_RUN = 32  # and of this length, if they are only condensed
     MERGED_ROWS = 64  # the fewest that repay the combining of a merged panel's columns
     MERGED_COLUMNS = 1024

@@ -29,6 +29,9 @@ cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noe
             and of.row_stride == of.columns * of.column_stride):
         to.rows, to.columns = 1, to.rows * to.columns
     if to.column_stride == size and to.columns >= 8:
+        if size in (4, 8) and of.row_stride == size < of.column_stride and to.rows >= 4:
+            gather_by_shuffles(out, to, of, ahead)
+            return
         if to.rows >= 8 and 0 < of.row_stride < of.column_stride:
             gather_transposed(out, to, of, ahead)
             return
@@ -78,6 +81,29 @@ cdef inline void gather_transposed(word* out, Patch to, Patch of, Lookahead* ahe
                 gather_eight(<word*>line, data, of.column_stride)
                 data, line = opaque(data + of.row_stride), line + to.row_stride
             left -= rows
+        column += 8
+
+
+cdef void gather_by_shuffles(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
+    """As gather_transposed, where each column is contiguous. The last rows may overlap too."""
+    cdef Py_ssize_t size = sizeof(word), rows = 16 // size, last = to.rows - rows
+    cdef Py_ssize_t column = 0, left, steps
+    cdef const char* data
+    cdef char* line
+    while column < to.columns:
+        column = min(column, to.columns - 8)
+        data, line = of.data + column * of.column_stride, <char*>(out + column)
+        transpose(line + last * to.row_stride, to.row_stride, data + last * size, of.column_stride,
+                  size)
+        left = (to.rows - 1) // rows
+        look_ahead(ahead, 8 * (to.rows - left * rows))
+        while left:
+            steps = min(left, 8)
+            left -= steps
+            look_ahead(ahead, 8 * rows * steps)
+            for _ in range(steps):
+                transpose(line, to.row_stride, data, of.column_stride, size)
+                data, line = opaque(data + 16), line + rows * to.row_stride
         column += 8
 
 

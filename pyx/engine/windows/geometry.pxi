@@ -144,12 +144,6 @@ cdef char* converted(char* raw, const Strided* origin, Type type, char* out,
     return out
 
 
-cdef inline void fill_truth(Patch places) noexcept nogil:
-    cdef char true = 1
-    cdef Patch value = Patch(&true, places.rows, places.columns, 0, 0)
-    target.copy(&places, &value, 1, NULL)
-
-
 cdef int run_with_scratch(Job* job, char** scratch, Py_ssize_t size) except -1:
     cdef void* memory = allocate(size)
     scratch[0] = align(memory)
