@@ -16,7 +16,8 @@ from ndreduce._statistics import STATISTICS, WRAPPED
 
 # Each reducer, with the statistics and dtypes that lead to it.
 REDUCERS = {
-    "sum": (("sum", "mean", "count", "count_nonzero"), FLOATS),
+    "sum": (("sum", "mean", "count"), FLOATS),
+    "nonzero": (("count_nonzero",), REALS),
     "wrapped_sum": (("sum",), INTEGERS),
     "product": (("prod",), FLOATS),
     "wrapped_product": (("prod",), INTEGERS),

@@ -33,6 +33,7 @@ cdef enum:
     # in these, never in the target's own width.
     LANES = 4
     BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
+    WIDE_ROWS = 16  # of a wide panel that are read at once; more streams swamp the CPU's prefetcher
     SLIDE_ROWS = 256  # the most that one SLIDE takes
     MAX_FIELDS = 10  # doubles in the largest state
     CONDENSED_ROWS = 127  # the most that are condensed at once: a row number fits any type

@@ -20,7 +20,6 @@ cdef enum:
     MERGED_COLUMNS = 1024
     PANEL_COLUMNS = 3072
     PANEL_RUNS = 64
-    WIDE_ROWS = 16  # rows of a wide panel that are read at once
     TRANSPOSED_ROWS = 128
     COPIED_BYTES = 1 << 14
     TALL_BYTES = 1 << 17

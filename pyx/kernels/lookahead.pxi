@@ -22,4 +22,4 @@ cdef inline void look_along(const Lookahead* ahead, Py_ssize_t row, Py_ssize_t r
         data = ahead.along + row * ahead.along_stride + column * ahead.along_size
         for _ in range(rows):
             prefetch(data)
-            data += ahead.along_stride
+            data = opaque(data + ahead.along_stride)

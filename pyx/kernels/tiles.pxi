@@ -158,14 +158,17 @@ cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t colu
     cdef Source source = source_of(steps, block, form, gaps)
     if block.first:
         done = min(block.tile.rows, BLOCK_ROWS)
-        reduce_rows(steps, block, source, 0, done, columns, ahead)
-    if done < block.tile.rows:
-        source.first = False
-        reduce_rows(steps, block, source, done, block.tile.rows - done, columns, ahead)
+        reduce_rows(steps, block, source, 0, done, columns, ahead, True)
+    source.first = False
+    if form != STAGED and block.tile.rows - done == WIDE_ROWS and ahead.pace == 0:
+        reduce_rows(steps, block, source, done, WIDE_ROWS, columns, ahead, False)
+    elif done < block.tile.rows:
+        reduce_rows(steps, block, source, done, block.tile.rows - done, columns, ahead, True)
 
 
 cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_ssize_t row,
-                             Py_ssize_t rows, Py_ssize_t columns, Lookahead* ahead) noexcept nogil:
+                             Py_ssize_t rows, Py_ssize_t columns, Lookahead* ahead,
+                             bint paced) noexcept nogil:
     cdef States states = block.states
     cdef Py_ssize_t column = 0, left
     cdef Py_ssize_t most = steps.float_rows if source.form == FLOATS else BLOCK_ROWS
@@ -182,7 +185,8 @@ cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_
         left = rows
         while left:
             source.rows = left if source.first else min(left, most)
-            look_ahead(ahead, source.rows * WIDTH)
+            if paced:
+                look_ahead(ahead, source.rows * WIDTH)
             steps.reduce(state, &source)
             source.data += source.rows * source.stride
             source.index += source.rows * source.index_step
