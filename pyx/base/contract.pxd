@@ -8,7 +8,7 @@
 #   project   a statistic of a state
 #
 # The engine asks for a step on many columns at once, through the reducer's kernel.
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef enum Type:
     BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64
@@ -112,7 +112,7 @@ cdef enum Condensing:
 
 cdef struct Condensed:
     uint64_t[CONDENSED_VALUES] values
-    double[CONDENSED_VALUES + LANES] offsets  # of each extreme from the tile's index, in steps
+    int32_t[CONDENSED_VALUES + LANES] offsets  # of each extreme from the tile's index, in steps
     Type type
     bint located  # it has offsets
     bint has_nan

@@ -64,27 +64,22 @@ cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, co
     cdef Condensed condensed
     cdef double[CONDENSED_VALUES] doubles
     cdef const Tile* tile = &request.tile
-    cdef bint position = reducer.traits & INDEXED and output.statistic != 0
-    cdef bint ready = reducer.condensing >= ANY_NONZERO
-    cdef Py_ssize_t i
-    if not ready:  # a total is the first statistic
-        ready = output.statistic == 0 and output.type < FLOAT16
+    cdef bint position = reducer.traits & INDEXED and output.statistic != 0, ready
     target.condense(&condensed, reducer.condensing, tile, runs, request.lookahead)
-    if not ready or (condensed.has_nan and (tile.skipna or not position)):
+    if position:
+        ready = tile.index == 0 and tile.index_step == 1 and not (condensed.has_nan and tile.skipna)
+    elif reducer.condensing >= ANY_NONZERO:
+        ready = not condensed.has_nan
+    else:  # a total is its reducer's first statistic
+        ready = output.statistic == 0 and output.type < FLOAT16
+    if not ready:
         stand_in(reducer, request, &condensed, runs, doubles)
         return write_output(reducer, request.states, output, 0, patch, buffer, request)
+    cdef char* place = place_for(patch, size_of(output.type), buffer)
     if position:
-        for i in range(patch.columns):
-            doubles[i] = tile.index + condensed.offsets[i] * tile.index_step
-        write_values(patch, output.type, <char*>doubles, FLOAT64, buffer)
+        target.cast(place, output.type, <char*>condensed.offsets, INT32, patch.columns)
     else:
-        write_values(patch, output.type, <char*>condensed.values, condensed.type, buffer)
-    return 0
-
-
-cdef void write_values(const Patch* patch, Type to, const char* values, Type of,
-                       double* buffer) noexcept nogil:
-    cdef char* place = place_for(patch, size_of(to), buffer)
-    target.cast(place, to, values, of, patch.columns)
+        target.cast(place, output.type, <char*>condensed.values, condensed.type, patch.columns)
     if place != patch.data:
-        scatter(patch[0], place, size_of(to))
+        scatter(patch[0], place, size_of(output.type))
+    return 0

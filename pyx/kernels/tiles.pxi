@@ -6,7 +6,7 @@ cdef struct Block:
     States states
     bint first
     double weight
-    const double* offsets  # NULL, or those of a condensed tile
+    const int32_t* offsets  # NULL, or those of a condensed tile
 
 
 cdef inline void reduce_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
@@ -47,27 +47,41 @@ cdef inline void project_block(Steps steps, Block* block, Ending* ending,
             or tile.columns < LANES):
         return
     if tile.type == FLOAT64:
-        project_floats(steps, block, DOUBLES, ending, ahead)
+        project_rows(steps, block, DOUBLES, ending, ahead)
     else:
-        project_floats(steps, block, FLOATS, ending, ahead)
+        project_rows(steps, block, FLOATS, ending, ahead)
     tile[0] = part_of(tile, 0, tile.rows, ending.done, tile.columns)
     block.states.data += ending.done
     if block.offsets != NULL:
         block.offsets += ending.done
 
 
-cdef inline void project_floats(Steps steps, const Block* block, Form form, Ending* ending,
-                                Lookahead* ahead) noexcept nogil:
+cdef inline void project_rows(Steps steps, const Block* block, Form form, Ending* ending,
+                              Lookahead* ahead) noexcept nogil:
+    """With the fewest rows, finding out how many there are would take as long as adding them."""
+    cdef Py_ssize_t rows = block.tile.rows
+    if rows == 1:
+        project_floats(steps, block, form, 1, ending, ahead)
+    elif rows == 2:
+        project_floats(steps, block, form, 2, ending, ahead)
+    elif rows == 3:
+        project_floats(steps, block, form, 3, ending, ahead)
+    else:
+        project_floats(steps, block, form, rows, ending, ahead)
+
+
+cdef inline void project_floats(Steps steps, const Block* block, Form form, Py_ssize_t rows,
+                                Ending* ending, Lookahead* ahead) noexcept nogil:
     """Stops where a slow path is needed, so that most of a state is known to the compiler."""
     cdef Source source = source_of(steps, block, form, False)
     cdef Projection how = ending.request.projection
     cdef double* results = ending.request.results
     cdef Py_ssize_t columns = block.tile.columns & ~(LANES - 1), column = WIDTH, stop
-    cdef Py_ssize_t group = columns if ahead.pace == 0 else 32 if block.tile.rows < 8 else 8
+    cdef Py_ssize_t group = columns if ahead.pace == 0 else 32 if rows < 8 else 8
     cdef mask faults = ending.faults
     cdef vec[MAX_FIELDS] state, last
     cdef bint refused = False
-    source.rows, source.refused = block.tile.rows, &refused
+    source.rows, source.refused = rows, &refused
     reduce_afresh(steps, state, &source, block, 0)
     if refused:
         return
@@ -104,10 +118,14 @@ cdef inline Source source_of(Steps steps, const Block* block, Form form, bint ga
 cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
                        Py_ssize_t column) noexcept nogil:
     cdef Py_ssize_t size = 4 if source.form == FLOATS else 8
+    cdef double[WIDTH] offsets
+    cdef int lane
     source.data = block.tile.data + row * source.stride + column * size
     source.index = splat(block.tile.index + row * source.index_step)
     if block.offsets != NULL:
-        source.index += load(block.offsets + column) * source.index_step
+        for lane in range(WIDTH):
+            offsets[lane] = block.offsets[column + lane]
+        source.index += load(offsets) * source.index_step
 
 
 cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead) noexcept nogil:
