@@ -177,6 +177,32 @@ def test_a_given_integer_mean_keeps_the_spread(name, dtype):
     assert getattr(nr, name)(array, mean=array[2]) == 2
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("exponent", [-40, -25, -24, 7, 8, 40])
+def test_long_products_of_large_or_small_factors(dtype, exponent):
+    factors = np.repeat(np.ldexp([1.0, -1.0], [exponent, -exponent]), 1001).astype(dtype)
+    assert nr.prod(factors) == -1
+    assert (nr.prod(np.tile(factors[:, None], 9), 0) == -1).all()
+
+
+@pytest.mark.parametrize("dtype", ["i8", "u8"])
+@pytest.mark.parametrize("power", [45, 46, 47, 52, 53, 62])
+def test_integers_that_are_small_in_some_tiles_only(dtype, power):
+    rng = np.random.default_rng(power)
+    large = 2**power - rng.integers(-1, 3, 20_001)
+    for parts in (
+        (large,),
+        (large, [1, 2] * 9000),
+        ([3] * 9000, large, -large[:5] * (dtype < "u")),
+    ):
+        array = np.concatenate(parts).astype(dtype)
+        exact = Exact(array)
+        result = nr.describe(array, stats=("sum", "mean", "std"))
+        assert int(result.sum) % 2**64 == exact.sum() % 2**64
+        assert_close("mean", result.mean, exact.mean())
+        assert_close("std", result.std, exact.std())
+
+
 def test_the_oracle():
     exact = Exact(np.array([0.5, -0.25, 2.0**-1074, 3.0]))
     assert exact.sum() == Fraction(13, 4) + Fraction(1, 2**1074)

@@ -77,6 +77,9 @@ def test_any_and_all_stop_once_they_know(threads):
             assert nr.any(endless, where=row > 0)
             assert nr.any(endless[:, 1::3], axis=0).all()
             assert not nr.all(endless[:, :12:3].T, axis=1).any()
+        truth = np.broadcast_to([False, True], (2**50, 2))
+        assert nr.max(truth) and not nr.min(truth)
+        assert nr.argmax(truth[:, 1]) == nr.argmin(truth[:, 0]) == 0
         print("stopped")
     """
     assert run_python(code, timeout=20) == "stopped"

@@ -14,12 +14,12 @@ from . import _arguments as arguments
 from . import _faults
 from ._lazy import evaluate, is_lazy, refuse_lazy
 from ._plans import CACHED_PLANS, Plan, load_values
-from ._statistics import GIVES_NAN, STATISTICS, lower, takes
+from ._statistics import DESCRIBED, GIVES_NAN, STATISTICS, lower, takes
 from ._tape import Tape
 from ._types import Axis, DType, native
 
 STATS = ("count", "mean", "std", "min", "max")
-KNOWN = ("count", "sum", "mean", "var", "std", "min", "max", "argmin", "argmax", "skew", "kurtosis")
+KNOWN = tuple(DESCRIBED)
 
 
 def describe(

@@ -48,23 +48,27 @@ class Statistic(NamedTuple):
     of_truth: bool = False  # reduces whether each value is nonzero
 
 
-STATISTICS = {
-    "sum": Statistic("sum", widened, join),
-    "signed_sum": Statistic("sum", widened, join),  # does not start from +0
-    "mean": Statistic("sum", inexact, join),
+# Those that describe, Accumulator and the xarray accessor offer.
+DESCRIBED = {
     "count": Statistic("sum", lambda _: INDEX),
-    "prod": Statistic("product", widened),
+    "sum": Statistic("sum", widened, join),
+    "mean": Statistic("sum", inexact, join),
     "var": Statistic("variance", real_inexact, add),
     "std": Statistic("variance", real_inexact, hypot),
-    "mean_square": Statistic("variance", real_inexact, add),
-    "root_mean_square": Statistic("variance", real_inexact, hypot),
-    "skew": Statistic("shape", inexact),
-    "kurtosis": Statistic("shape", inexact),
     "min": Statistic("min", np.dtype),
     "max": Statistic("max", np.dtype),
-    "ptp": Statistic("max", np.dtype),
     "argmin": Statistic("argmin", lambda _: INDEX),
     "argmax": Statistic("argmax", lambda _: INDEX),
+    "skew": Statistic("shape", inexact),
+    "kurtosis": Statistic("shape", inexact),
+}
+
+STATISTICS = DESCRIBED | {
+    "signed_sum": Statistic("sum", widened, join),  # does not start from +0
+    "prod": Statistic("product", widened),
+    "mean_square": Statistic("variance", real_inexact, add),
+    "root_mean_square": Statistic("variance", real_inexact, hypot),
+    "ptp": Statistic("max", np.dtype),
     "any": Statistic("any", lambda _: BOOL, of_truth=True),
     "all": Statistic("all", lambda _: BOOL, of_truth=True),
     "count_nonzero": Statistic("nonzero", lambda _: INDEX, of_truth=True),

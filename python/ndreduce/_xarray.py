@@ -79,7 +79,6 @@ class Accessor:
                 variables[name if single else f"{label}_{name}"] = result
         return self._dataset(variables, dims)
 
-    count, sum, mean, var, std, min, max, argmin, argmax, skew, kurtosis = map(described, KNOWN)
     any, all, count_nonzero = map(plain, ("any", "all", "count_nonzero"))
     move_sum, move_mean, move_var, move_std = map(sliding, ("sum", "mean", "var", "std"))
     move_min, move_max, move_argmin, move_argmax = map(sliding, ("min", "max", "argmin", "argmax"))
@@ -122,6 +121,10 @@ class Accessor:
             if name in numeric or not shared(dims, array)
         }
         return self._dataset(results, dims if reduces else ())
+
+
+for statistic in KNOWN:
+    setattr(Accessor, statistic, described(statistic))
 
 
 def kept_coordinates(data: Any, gone: Sequence[Hashable]) -> xr.Coordinates:

@@ -1,5 +1,5 @@
-# A reducer that condenses (see contract.pxd) is given one row in place of a tile. Where the tile has
-# all the values, that row is most often the results already.
+# A reducer that condenses (see contract.pxd) is given one row in place of a tile. Where the tile
+# has all the values, that row is most often the results already.
 
 cdef inline bint can_condense(const Reducer* reducer, Type type) noexcept nogil:
     cdef Condensing how = reducer.condensing

@@ -1,21 +1,24 @@
 """The engine: it walks arrays tile by tile and hands the tiles to the kernels."""
-#   targets    the kernels in use, and NumPy's types and floating-point errors
-#   schedule   runs numbered tasks, serially or in a prange; the one file that knows of threads
-#   layout     turns shapes and strides into loops over tiles
-#   cursor     a position in those loops
-#   prefetch   which memory the kernels fetch ahead of its use
-#   tape       the instructions that load, compute and reduce one tile
-#   steps      calls to a reducer, and writing its results
-#   condensing takes a tile to one row before its reducer sees it, or straight to results
-#   folding    gives an output several states, where a tile is too narrow for the vectors
-#   sweep      one read of the inputs: tasks, their states, and the results
-#   plan       decides a sweep's tiles, copies, states and tasks
-#   operands   axes, broadcasting, and the arrays for the results
-#   program    a tape as a Python object, which runs sweeps
-#   few        small contiguous arrays, which need no sweep
-#   shortcut   plain calls, with no Python on the way
-#   stored     combining and projecting states that are kept in arrays
-#   windows/   moving windows, reduce_window and select_and_scatter; geometry.pxi has the map
+#   targets     the kernels in use, and NumPy's types and floating-point errors
+#   schedule    runs numbered tasks, serially or in a prange; the one file that knows of threads
+#   axes        sorts and merges the axes
+#   tiling      sizes tiles and panels
+#   layout      turns the axes into loops over tiles
+#   cursor      a position in those loops
+#   prefetch    which memory the kernels fetch ahead of its use
+#   tape        the instructions that load, compute and reduce one tile
+#   steps       calls to a reducer, and writing its results
+#   condensing  takes a tile to one row before its reducer sees it, or straight to results
+#   folding     gives an output several states, where a tile is too narrow for the vectors
+#   sweep       one read of the inputs: its tasks and their states
+#   panel       the work within a task
+#   plan        decides a sweep's tiles, copies, states and tasks
+#   operands    axes, broadcasting, and the arrays for the results
+#   program     a tape as a Python object, which runs sweeps
+#   few         small contiguous arrays, which need no sweep
+#   shortcut    plain calls, with no Python on the way
+#   stored      combining and projecting states that are kept in arrays
+#   windows/    moving windows, reduce_window and select_and_scatter; geometry.pxi has the map
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
@@ -47,6 +50,8 @@ cnp.import_ufunc()
 
 include "targets.pxi"
 include "schedule.pxi"
+include "axes.pxi"
+include "tiling.pxi"
 include "layout.pxi"
 include "cursor.pxi"
 include "prefetch.pxi"
@@ -55,6 +60,7 @@ include "steps.pxi"
 include "condensing.pxi"
 include "folding.pxi"
 include "sweep.pxi"
+include "panel.pxi"
 include "plan.pxi"
 include "operands.pxi"
 include "program.pxi"
@@ -76,6 +82,8 @@ static_assert(<NodeId>NO_NODE < 0)  # so an optional node takes no more room
 static_assert(sizeof(BlockHead) <= LINE)
 static_assert(STRETCH % (STREAMS * LINE) == 0)
 static_assert(TILE_BYTES // 16 >= WIDE_ROWS * SHORT)  # even the widest type fills a useful tile
+static_assert(<int>TALL_ROWS <= <int>CONDENSED_ROWS)
+static_assert(<int>MERGED_COLUMNS <= <int>CONDENSED_VALUES)  # so that they are one panel
 static_assert(STORED_STRIDE >= STORED_COLUMNS + LANES)
 
 BUILD = {"mode": MODE.decode(), "openmp": bool(OPENMP), "compiler": COMPILER.decode().strip()}

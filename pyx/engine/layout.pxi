@@ -7,48 +7,16 @@
 #
 # Where the reduced axis is the inner one in memory, a tile is either copied transposed, or, if the
 # axis is long, kept as it lies: then each of its rows is a run, the values of one output.
+# Where two reduced axes are the inner ones, they may be the rows and columns of a merged panel.
 #
 # Nothing here depends on addresses, threads or the CPU target, and so no result does.
 
 cdef enum:
-    MAX_AXES = 64
-    MAX_OPERANDS = 64
     SHORT = 16  # an axis of less is a poor choice for a tile
     LONG_RUN = 384  # innermost reduced axes of this length are read as they lie
     CONDENSED_RUN = 32  # and of this length, if they are only condensed
     MERGED_ROWS = 64  # the fewest that repay the combining of a merged panel's columns
     MERGED_COLUMNS = 1024
-    PANEL_COLUMNS = 3072
-    PANEL_RUNS = 64
-    TRANSPOSED_ROWS = 128
-    COPIED_BYTES = 1 << 14
-    TALL_BYTES = 1 << 17
-    TALL_ROWS = 125
-    # Addresses that are CACHE_WAY apart compete for CACHE_WAYS places in a typical L1 cache.
-    CACHE_WAY = 4096
-    CACHE_WAYS = 8
-
-cdef struct Axis:
-    Py_ssize_t length
-    Py_ssize_t* strides  # one for each operand
-    Py_ssize_t multiple  # of the strides, when this is a loop over blocks of an axis
-    double span  # bytes that one step covers in all the inputs
-
-# The arrays of a sweep over one common shape: first the inputs, then the outputs, and last a
-# pseudo-array whose "address" is the position along the reduced axes, in C order.
-cdef struct Operands:
-    int count, inputs, ndim
-    Py_ssize_t[MAX_AXES] shape
-    bint[MAX_AXES] reduced
-    Py_ssize_t[MAX_OPERANDS] addresses
-    Py_ssize_t[MAX_AXES * MAX_OPERANDS] strides  # [axis * count + operand]
-
-# What a tape asks of its tiles.
-cdef struct Tiling:
-    Py_ssize_t values  # in a tile that stays in the cache
-    int size  # of the first input's values
-    bint condensed  # they are all condensed
-    bint tall  # they are read once, or only condensed, so they may be large if read in place
 
 cdef struct Layout:
     Axis rows, columns
@@ -115,53 +83,6 @@ cdef void plan_layout(Layout* layout, Operands* operands, Tiling tiling) noexcep
     layout.steps = product_of_loops(layout, kept_count)
 
 
-cdef int simplify_axes(Axis* axes, Operands* operands, bint reduced) noexcept nogil:
-    """The kept or the reduced axes: walked forwards, outermost first, merged where they abut."""
-    cdef int count = 0, merged = 0, i, j
-    cdef Axis axis
-    for i in range(operands.ndim):
-        if operands.reduced[i] == reduced and operands.shape[i] != 1:
-            axis = forwards(operands, i)
-            j = count
-            while j and axes[j - 1].span < axis.span:
-                axes[j] = axes[j - 1]
-                j -= 1
-            axes[j] = axis
-            count += 1
-    for i in range(count):
-        if merged and abut(axes[merged - 1], axes[i], operands.count):
-            axes[i].length *= axes[merged - 1].length
-            merged -= 1
-        axes[merged] = axes[i]
-        merged += 1
-    return merged
-
-
-cdef inline Axis forwards(Operands* operands, int number) noexcept nogil:
-    cdef Py_ssize_t* strides = &operands.strides[number * operands.count]
-    cdef Axis axis = Axis(operands.shape[number], strides, 1, 0)
-    cdef double direction = 0
-    cdef int i
-    for i in range(operands.inputs):
-        direction += axis.strides[i]
-        axis.span += llabs(axis.strides[i])
-    if axis.span == 0:  # broadcast: outermost, so that each pass sees all the distinct values
-        axis.span = 1e100
-    if direction < 0:
-        for i in range(operands.count):
-            operands.addresses[i] += (axis.length - 1) * axis.strides[i]
-            axis.strides[i] = -axis.strides[i]
-    return axis
-
-
-cdef inline bint abut(Axis outer, Axis inner, int operands) noexcept nogil:
-    cdef int i
-    for i in range(operands):
-        if outer.strides[i] != inner.length * inner.strides[i]:
-            return False
-    return True
-
-
 cdef inline bint should_merge(Axis outer, Axis inner, Axis kept) noexcept nogil:
     """Whether two reduced axes lie inside the kept ones, and make many runs that are not long."""
     return (LANES <= inner.length <= MERGED_COLUMNS and outer.length >= MERGED_ROWS
@@ -175,78 +96,6 @@ cdef int long_axis(const Axis* axes, int count, Py_ssize_t enough) noexcept nogi
         if axes[best].length < enough and axes[i].length > axes[best].length:
             best = i
     return best
-
-
-cdef inline Py_ssize_t most_values(Tiling tiling, bint adjacent, bint flat) noexcept nogil:
-    if not adjacent:  # the tile is copied before it is read, and should stay in L1
-        return max(min(tiling.values, COPIED_BYTES // tiling.size), 512)
-    return TALL_BYTES // tiling.size if tiling.tall and flat else tiling.values
-
-
-cdef bint size_runs(Layout* layout, Tiling tiling, bint more_follow) noexcept nogil:
-    """Returns whether a panel has several runs, to share the cost of making results."""
-    cdef Py_ssize_t values = most_values(tiling, layout.rows.strides[0] == tiling.size, True)
-    cdef Py_ssize_t length = layout.rows.length, runs = layout.columns.length
-    cdef bint apart = more_follow or layout.columns.span > 1.25 * length * layout.rows.span
-    layout.tile_rows = min(max(length, 1), values)
-    layout.tile_columns = layout.panel_columns = layout.strips = 1
-    if runs == 1 or length > values or (length >= LONG_RUN and apart):
-        return False
-    layout.tile_columns = even_part(
-        runs, min(values // length, CONDENSED_VALUES if tiling.condensed else PANEL_RUNS), 1)
-    if not tiling.condensed:
-        layout.strips = even_part(ceil_divide(runs, layout.tile_columns),
-                                  min(TASK_VALUES // length, PANEL_RUNS) // layout.tile_columns, 1)
-    layout.panel_columns = layout.strips * layout.tile_columns
-    return True
-
-
-cdef void size_columns(Layout* layout, Tiling tiling, bint transposed) noexcept nogil:
-    cdef Py_ssize_t columns = layout.columns.length
-    cdef bint adjacent = layout.columns.strides[0] == tiling.size
-    cdef bint flat = layout.rows.strides[0] == columns * tiling.size
-    if adjacent and tiling.tall and tiling.condensed and columns * tiling.size > 1024:
-        layout.tile_rows, layout.strips = even_part(max(layout.rows.length, 1), TALL_ROWS, 1), 1
-        layout.tile_columns = layout.panel_columns = even_part(columns, CONDENSED_VALUES, 32)
-    else:
-        size_tiles(layout, most_values(tiling, adjacent, flat and (tiling.condensed or columns < SHORT)), transposed)
-
-
-cdef void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) noexcept nogil:
-    cdef Py_ssize_t rows = max(layout.rows.length, 1), columns = layout.columns.length, most
-    layout.strips = 1
-    if (columns <= min(values // WIDE_ROWS, CONDENSED_VALUES)
-            and not (transposed and columns >= LANES)):
-        most = values  # a power of two, so that any fold divides it
-        while most * columns > values:
-            most >>= 1
-        layout.tile_rows = min(rows, most)
-        layout.tile_columns = layout.panel_columns = columns
-        return
-    if transposed:
-        layout.tile_rows = even_part(rows, min(TRANSPOSED_ROWS, values // 16), 8)
-    else:
-        layout.tile_rows = rows if rows <= WIDE_ROWS + WIDE_ROWS // 2 else WIDE_ROWS
-        if 0 < layout.columns.strides[0] < 4:  # little memory to wait for, so fewer updates pay
-            layout.tile_rows = even_part(rows, min(BLOCK_ROWS, values // 32), 1)
-        elif rows > WIDE_ROWS and layout.rows.strides[0] % (CACHE_WAY // 4) == 0:
-            layout.tile_rows = CACHE_WAYS
-    most = min(values // layout.tile_rows, CONDENSED_VALUES) & -8
-    if most % 128 == 0:  # the rows of a copy would compete for the cache
-        most -= 16
-    layout.tile_columns = even_part(columns, most, 16 if most % 16 == 0 else 8)
-    if not transposed and rows > layout.tile_rows:
-        layout.strips = even_part(ceil_divide(columns, layout.tile_columns),
-                                  PANEL_COLUMNS // layout.tile_columns, 1)
-    layout.panel_columns = layout.strips * layout.tile_columns
-
-
-cdef inline Py_ssize_t even_part(Py_ssize_t length, Py_ssize_t most,
-                                 Py_ssize_t unit) noexcept nogil:
-    """The size of the fewest parts, of at most `most`, that cover a length about evenly."""
-    if length <= most:
-        return length
-    return round_up(ceil_divide(length, ceil_divide(length, most)), unit)
 
 
 cdef inline void add_loop(Layout* layout, Axis loop) noexcept nogil:

@@ -30,7 +30,8 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
                    and (layout.runs or layout.tile_rows <= CONDENSED_ROWS))
     # A few long rows that are read once are streams that the CPU follows best by itself.
     if (sweep.whole and tape.length == 2 and sweep.in_place[0] and not layout.runs
-            and layout.tile_rows <= BLOCK_ROWS and layout.tile_columns * tape.widest >= CACHE_WAY // 2):
+            and layout.tile_rows <= BLOCK_ROWS
+            and layout.tile_columns * tape.widest >= CACHE_WAY // 2):
         readers = 0
     sweep.prefetch.count, sweep.prefetch.wide = 0, False
     aim_at_nothing(&sweep.prefetch.lookahead)
@@ -40,9 +41,13 @@ cdef Job plan_sweep(Sweep* sweep) noexcept:
     if tall and sweep.in_place[0]:
         sweep.buffer_size = 0
     sweep.settles, sweep.settled_task = can_settle(sweep), -1
+    return plan_tasks(sweep, tile, values * tape.length <= BRIEF_VALUES)
 
-    cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, values * tape.length <= BRIEF_VALUES,
-                       NULL)
+
+cdef inline Job plan_tasks(Sweep* sweep, Py_ssize_t tile, bint brief) noexcept:
+    cdef const Tape* tape = sweep.tape
+    cdef const Layout* layout = &sweep.layout
+    cdef Job job = Job(sweep, sweep_panels, NULL, 1, 1, 1, brief, NULL)
     sweep.batch, sweep.chunks, sweep.chunk_steps = layout.panels, 1, layout.steps
     if layout.panels == 1 and layout.steps <= 1:
         return job

@@ -5,7 +5,7 @@
 #   casts       one type to another
 #   exact       arithmetic on (high, low) pairs
 #   source      how a reducer reads a tile, one vector of columns at a time
-#   condense/   shortcuts that reduce a tile to one row in its own type
+#   condense/   takes a tile to one row in its own type, where the order does not matter
 #   driver      the loops that apply a reducer's steps to states
 #   tiles       and to tiles
 #   slide       and to moving windows
@@ -61,6 +61,7 @@ cdef void register(const char* name, Kernel kernel, int fields, int traits, Cond
 include "reducers/sum.pxi"
 include "reducers/moments.pxi"
 include "reducers/product.pxi"
+include "reducers/wrapped_product.pxi"
 include "reducers/extreme.pxi"
 
 static_assert(LANES % WIDTH == 0)

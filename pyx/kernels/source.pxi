@@ -1,4 +1,4 @@
-# Up to BLOCK_ROWS rows of one vector of columns: what a reducer's `reduce` step is given.
+# A block of rows of one vector of columns: what a reducer's `reduce` step is given.
 #
 # Floats are read where they lie. All else (integers, masked values, the last few columns) is
 # first staged as exact pairs. The driver sets the first four fields to constants, so that

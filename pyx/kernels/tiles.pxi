@@ -179,6 +179,7 @@ cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t colu
         reduce_rows(steps, block, source, 0, done, columns, ahead, True)
     source.first = False
     if form != STAGED and block.tile.rows - done == WIDE_ROWS and ahead.pace == 0:
+        # Constants make the commonest wide tile a tenth faster.
         reduce_rows(steps, block, source, done, WIDE_ROWS, columns, ahead, False)
     elif done < block.tile.rows:
         reduce_rows(steps, block, source, done, block.tile.rows - done, columns, ahead, True)

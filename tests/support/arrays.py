@@ -15,7 +15,7 @@ DTYPES = (*REALS, *COMPLEXES)
 TINY, MEDIUM, LARGE = (1, 200), (200, 40_000), (2**18, 2**20)
 
 # Lengths at which the engine changes its way: vectors, blocks, tiles and panels.
-EDGES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096)
+EDGES = (4, 8, 16, 32, 64, 128, 256, 384, 512, 1024, 1536, 2048, 4096)
 
 seeds = strategies.integers(0, 2**32 - 1)
 

@@ -1,5 +1,5 @@
-# Products. That of floats keeps its exponent apart, so that the order of the factors cannot make
-# it overflow or vanish on the way. That of integers wraps.
+# The product of floats. It keeps its exponent apart, so that the order of the factors cannot make
+# it overflow or vanish on the way.
 
 cdef struct Product:
     vec count
@@ -8,7 +8,7 @@ cdef struct Product:
 
 cdef enum:
     PRODUCT_FIELDS = 3
-    MODERATE = 24  # factors are moderate for 32 powers of two from 2**-MODERATE
+    MODERATE = 24  # a moderate factor has one of the 32 exponents from -MODERATE up
 
 
 cdef inline void product_init(Product* s) noexcept nogil:
@@ -39,7 +39,8 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
     cdef Product block = Product(rows.count if source.gaps else splat(source.rows), rows.product,
                                  splat(0))
     product_combine(s, &block)
-    cdef mask doubt = differ(from_bits(rows.sizes << 1 >> 58 << 52), splat(0))  # any beyond five bits
+    cdef mask excess = rows.sizes << 1 >> 58  # the exponents' bits above the lowest five
+    cdef mask doubt = differ(from_bits(excess << 52), splat(0))
     if unlikely(any_lane(doubt)):
         rarely(<Redo>product_redo, <Init>product_init, s, &before, source, doubt)
 
@@ -114,45 +115,4 @@ cdef int product_kernel(const Request* request) noexcept nogil:
                        <Combine>product_combine, <Project>product_project), request)
 
 
-cdef struct WrappedProduct:
-    vec count
-    mask product
-
-cdef enum:
-    WRAPPED_FIELDS = 2
-
-
-cdef inline void wrapped_init(WrappedProduct* s) noexcept nogil:
-    s[0] = WrappedProduct(splat(0), to_integer(single(splat(1))))
-
-
-cdef inline void wrapped_reduce(WrappedProduct* s, const Source* source) noexcept nogil:
-    cdef Value value
-    cdef const char* row = source.data
-    for _ in range(source.rows):
-        value = fetch(source, &row)
-        s.count += keep(value.present, splat(1))
-        s.product *= to_integer(Pair(select(value.present, value.high, splat(1)),
-                                     keep(value.present, value.low)))
-
-
-cdef inline void wrapped_combine(WrappedProduct* s, const WrappedProduct* other) noexcept nogil:
-    s.count += other.count
-    s.product *= other.product
-
-
-cdef inline Pair wrapped_project(const WrappedProduct* s, const Projection* how,
-                                 mask* faults) noexcept nogil:
-    report(faults, EMPTY, is_zero(s.count))
-    return from_integer(s.product, True)
-
-
-cdef int wrapped_product_kernel(const Request* request) noexcept nogil:
-    static_assert(sizeof(WrappedProduct) == WRAPPED_FIELDS * sizeof(vec))
-    return drive(Steps(WRAPPED_FIELDS, BLOCK_ROWS, <Init>wrapped_init, <Reduce>wrapped_reduce,
-                       <Combine>wrapped_combine, <Project>wrapped_project), request)
-
-
 register("product", product_kernel, PRODUCT_FIELDS, 0, NOTHING, "count mantissa exponent", "prod")
-register("wrapped_product", wrapped_product_kernel, WRAPPED_FIELDS, 0, WRAPPED_PRODUCT,
-         "count bits", "prod")
