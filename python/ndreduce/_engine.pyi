@@ -69,5 +69,12 @@ def fold_windows(
     a: Array, out: Array, windows: Windows, traced: Traced, identity: Array
 ) -> int: ...
 def scatter_windows(
-    a: Array, source: Array, result: Array, windows: Windows, select: Traced, combine: Traced
+    a: Array,
+    source: Array,
+    result: Array,
+    windows: Windows,
+    select: Traced,
+    combine: Traced,
+    extreme: tuple[str, Array | None] | None,
+    adds: bool,
 ) -> int: ...

@@ -58,9 +58,21 @@ cdef void stand_in(const Reducer* reducer, Request* request, const Condensed* co
         tile.data, tile.type = <char*>doubles, FLOAT64
 
 
+cdef inline int write_from_tile(const Reducer* reducer, Request* request, bint runs,
+                                const Output* output, double ddof, const Patch* patch,
+                                double* buffer) noexcept nogil:
+    """As write_output, from a tile that has all the values."""
+    cdef const Tile* tile = &request.tile
+    # Condensing doubles fits no more in a vector, so a few rows of them are better taken at once.
+    cdef bint direct = (reducer.condensing in (LARGEST, SMALLEST) and tile.type == FLOAT64
+                        and not (runs or tile.skipna) and tile.rows <= BLOCK_ROWS)
+    if direct or tile.where != NULL or not can_condense(reducer, tile.type):
+        return write_output(reducer, request.states, output, ddof, patch, buffer, request)
+    return write_condensed(reducer, request, runs, output, patch, buffer)
+
+
 cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, const Output* output,
                          const Patch* patch, double* buffer) noexcept nogil:
-    """As write_output, from a tile that has all the values."""
     cdef Condensed condensed
     cdef double[CONDENSED_VALUES] doubles
     cdef const Tile* tile = &request.tile

@@ -76,6 +76,7 @@ include "windows/taps.pxi"
 include "windows/functions.pxi"
 include "windows/pooling.pxi"
 include "windows/scattering.pxi"
+include "windows/selecting.pxi"
 
 static_assert(sizeof(NodeId) == 4)
 static_assert(<NodeId>NO_NODE < 0)  # so an optional node takes no more room

@@ -35,9 +35,8 @@ cdef inline int condense_few(const Tape* tape, const char* data, Py_ssize_t coun
     cdef double[2] buffer
     cdef Lookahead nothing
     cdef Request request
-    aim_at_nothing(&nothing)
-    request.tile = Tile(data, 0, 1, count, sink.type, sink.skipna, NULL, 0, 0, 1)
-    request.states, request.first, request.lookahead = states, True, &nothing
+    fill_request(&request, Tile(data, 0, 1, count, sink.type, sink.skipna, NULL, 0, 0, 1), states,
+                 True, &nothing)
     return write_condensed(sink.reducer, &request, True, &tape.outputs[0], out, buffer)
 
 

@@ -130,13 +130,5 @@ cdef void write_whole(const Sweep* sweep, Worker* worker, const Sink* sink,
     cdef bint runs = sweep.layout.runs
     cdef Patch patch = patch_of(&sweep.layout, addresses, sweep.tape.inputs + sink.output, 1,
                                 request.tile.rows if runs else request.tile.columns)
-    # Condensing doubles fits no more in a vector, so a few rows of them are better taken at once.
-    cdef bint direct = (sink.reducer.condensing in (LARGEST, SMALLEST) and sink.type == FLOAT64
-                        and not (runs or sink.skipna) and request.tile.rows <= BLOCK_ROWS)
-    if sink.condenses and not direct:
-        worker.faults[sink.output] |= write_condensed(sink.reducer, request, runs, output, &patch,
-                                                      worker.results)
-    else:
-        worker.faults[sink.output] |= write_output(
-            sink.reducer, request.states, output, sweep.ddof[sink.output], &patch, worker.results,
-            request)
+    worker.faults[sink.output] |= write_from_tile(sink.reducer, request, runs, output,
+                                                  sweep.ddof[sink.output], &patch, worker.results)

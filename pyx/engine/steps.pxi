@@ -35,13 +35,19 @@ cdef inline void reduce_states(const Reducer* reducer, Request* request) noexcep
     reducer.kernel(request)
 
 
+cdef inline void fill_request(Request* request, Tile tile, States states, bint first,
+                              Lookahead* nothing) noexcept nogil:
+    """A request about a tile, with no prefetching."""
+    aim_at_nothing(nothing)
+    request.tile, request.states, request.first = tile, states, first
+    request.lookahead, request.condensed = nothing, NULL
+
+
 cdef void reduce_plainly(const Reducer* reducer, States states, Tile tile,
                          bint first) noexcept nogil:
     cdef Lookahead nothing
     cdef Request request
-    aim_at_nothing(&nothing)
-    request.tile, request.states, request.first, request.lookahead = tile, states, first, &nothing
-    request.condensed = NULL
+    fill_request(&request, tile, states, first, &nothing)
     reduce_tile(reducer, &request)
 
 

@@ -14,7 +14,7 @@ from .._float_mode import in_default_mode
 from .._types import BOOL, Axis, DType, native
 from .functions import Function, trace_function
 from .geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
-from .reducing import Padding, Sizes
+from .reducing import Padding, Sizes, absent
 
 SELECTS: Mapping[str, Function] = {
     "max": lambda kept, new: (kept >= new) | (kept != kept),
@@ -71,7 +71,12 @@ def select_and_scatter(
     zero = not any(start.tobytes())  # then the system need not write the memory twice
     result = np.zeros(array.shape, dtype) if zero else np.full(array.shape, start)
     array, values, places = map(with_an_axis, (array, values, result))
-    faults = _engine.scatter_windows(array, values, places, windows, chooser, combiner)
+    named = isinstance(select, str) and array.dtype.kind != "c"
+    extreme = (f"arg{select}", absent(str(select), array)) if named else None
+    adds = isinstance(scatter, str) and scatter == "sum"
+    faults = _engine.scatter_windows(
+        array, values, places, windows, chooser, combiner, extreme, adds
+    )
     _faults.report_elementwise("scatter", faults)
     return result[()]
 

@@ -9,7 +9,8 @@
 #   taps         loads one tap of each window in a box of outputs
 #   functions    runs a traced function on two tiles
 #   pooling      reduces the taps
-#   scattering   selects among them, and combines a source value into the chosen place
+#   selecting    chooses one of them
+#   scattering   combines a source value into the chosen place
 #
 # Tap k of output o is at position o * stride + k * dilation - low. It is real if that is
 # base_dilation times an index of the axis. The caller has bounded all these against overflow.

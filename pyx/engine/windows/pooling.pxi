@@ -17,6 +17,7 @@ cdef struct Pool:
     double[POOLED_ROWS * BOX_OUTPUTS] raw, tile
     char[POOLED_ROWS * BOX_OUTPUTS] present
     double[MAX_FIELDS * POOLED_STRIDE] states
+    double[2 * BOX_OUTPUTS] results, buffer
 
 
 def pool_windows(cnp.ndarray a, cnp.ndarray out, windows, tuple options, cnp.ndarray pad):
@@ -69,37 +70,48 @@ cdef void pool_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t _slo
 
 cdef void pool_box(const Pooling* pooling, Box* box, Pool* pool) noexcept nogil:
     cdef const Method* method = &pooling.method
-    cdef const Strided* input = &pooling.boxes.geometry.input
     cdef States states = States(&pool.states[0], POOLED_STRIDE)
-    cdef Py_ssize_t columns = round_up(box.count, LANES), rows
-    cdef int size = size_of(input.type)
-    cdef bint first = True, masked
-    cdef char* raw
-    cdef Tile tile
-    while box.more:
-        rows, masked = 0, False
-        while rows < POOLED_ROWS and next_tap(box, &pooling.boxes):
-            raw = <char*>pool.raw + rows * columns * size
-            memset(raw + (columns - LANES) * size, 0, LANES * size)
-            load_tap(box, raw, size, pooling.pad)
-            if pooling.pad == NULL:
-                memset(pool.present + (rows + 1) * columns - LANES, 0, LANES)
-                mark_tap(box, pool.present + rows * columns)
-                masked |= not tap_is_whole(box)
-            rows += 1
-        if rows:
-            raw = converted(<char*>pool.raw, input, method.type, <char*>pool.tile, rows * columns)
-            tile = Tile(raw, columns * size_of(method.type), rows, columns, method.type,
-                        method.skipna and method.type >= FLOAT32, NULL, columns, 0, 0)
-            if masked:
-                tile.where = <unsigned char*>pool.present
+    cdef int size = size_of(method.output.type)
+    cdef Tile tile = load_taps(pooling, box, pool)
+    cdef Patch results = tile_patch(pool.results, 1, tile.columns, size)
+    cdef Lookahead nothing
+    cdef Request request
+    cdef bint first = True
+    if tile.rows and not box.more:
+        fill_request(&request, tile, states, True, &nothing)
+        write_from_tile(method.reducer, &request, False, &method.output, method.ddof, &results,
+                        pool.buffer)
+    else:
+        if tile.rows == 0:
+            init_states(method.reducer, states, tile.columns)
+        while tile.rows:
             reduce_plainly(method.reducer, states, tile, first)
-            first = False
-    if first:
-        init_states(method.reducer, states, columns)
-    cdef Patch results = tile_patch(pool.raw, 1, box.count, size_of(method.output.type))
-    write_output(method.reducer, states, &method.output, method.ddof, &results, pool.tile)
-    scatter(box.outputs, pool.raw, size_of(method.output.type))
+            tile, first = load_taps(pooling, box, pool), False
+        write_output(method.reducer, states, &method.output, method.ddof, &results, pool.buffer)
+    scatter(box.outputs, pool.results, size)
+
+
+cdef Tile load_taps(const Pooling* pooling, Box* box, Pool* pool) noexcept nogil:
+    """A row for each of the next taps. There are none at the end."""
+    cdef const Strided* input = &pooling.boxes.geometry.input
+    cdef Type type = pooling.method.type
+    cdef Py_ssize_t columns = round_up(box.count, LANES), rows = 0
+    cdef int size = size_of(input.type)
+    cdef const unsigned char* where = NULL
+    cdef char* raw
+    while rows < POOLED_ROWS and next_tap(box, &pooling.boxes):
+        raw = <char*>pool.raw + rows * columns * size
+        memset(raw + (columns - LANES) * size, 0, LANES * size)
+        load_tap(box, raw, size, pooling.pad)
+        if pooling.pad == NULL:
+            memset(pool.present + (rows + 1) * columns - LANES, 0, LANES)
+            mark_tap(box, pool.present + rows * columns)
+            if not tap_is_whole(box):
+                where = <unsigned char*>pool.present
+        rows += 1
+    raw = converted(<char*>pool.raw, input, type, <char*>pool.tile, rows * columns)
+    return Tile(raw, columns * size_of(type), rows, columns, type,
+                pooling.method.skipna and type >= FLOAT32, where, columns, 0, 0)
 
 
 cdef void fold_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t _slot) noexcept nogil:

@@ -8,6 +8,9 @@ cdef enum:
 cdef struct Scattering:
     Boxes boxes  # its output is the source
     Function select, combine
+    Condensing extreme  # what `select` does, if that is known and a window has few taps
+    char* pad  # then the opposite extreme
+    bint adds  # `combine` is known to be a sum
     char* result  # C-contiguous, with the input's shape
     Type type
     Py_ssize_t[MAX_AXES] strides  # of the result, in values
@@ -19,13 +22,18 @@ cdef struct Scattering:
 cdef struct Selector:
     double[2 * BOX_OUTPUTS] kept, new, raw, sources
     char[BOX_OUTPUTS] present, seen, take
+    double[POOLED_ROWS * BOX_OUTPUTS] taps
+    char[POOLED_ROWS * BOX_OUTPUTS] real
     int[BOX_OUTPUTS] waiting, chosen
     unsigned char[HASHES] busy  # all zero between rounds
 
 
 def scatter_windows(cnp.ndarray a, cnp.ndarray source, cnp.ndarray result, windows, tuple select,
-                    tuple combine):
-    """Combine the source into `result`. Returns the functions' faults."""
+                    tuple combine, tuple extreme, bint adds):
+    """Combine the source into `result`. Returns the functions' faults.
+
+    `extreme` is None, or the name of a reducer that selects the same, and a value that loses.
+    """
     cdef Scattering plan
     cdef const Geometry* geometry = &plan.boxes.geometry
     cdef int axis
@@ -39,9 +47,15 @@ def scatter_windows(cnp.ndarray a, cnp.ndarray source, cnp.ndarray result, windo
     if source.size == 0 or a.size == 0:
         return 0
     cdef Py_ssize_t stride = 1
+    cdef double taps = 1
     for axis in range(a.ndim - 1, -1, -1):
         plan.strides[axis] = stride
         stride *= a.shape[axis]
+        taps *= geometry.windows[axis].size
+    plan.extreme, plan.adds = NOTHING, adds
+    if extreme is not None and taps <= POOLED_ROWS and geometry.input.type != FLOAT16:
+        plan.extreme = find_reducer(extreme[0]).condensing
+        plan.pad = scalar_data(extreme[1], a.dtype)
     cdef Py_ssize_t tasks = plan_taps(&plan.boxes, True)
     cdef Watch watch
     cdef Job job = Job(&plan, select_boxes, scatter_boxes, tasks, 1, workers_for(tasks), False,
@@ -61,63 +75,6 @@ cdef inline Py_ssize_t* slot_of(const Scattering* plan, Py_ssize_t slot) noexcep
     return <Py_ssize_t*>(plan.scratch + plan.workers * plan.worker_size + slot * plan.slot_size)
 
 
-cdef void select_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t slot) noexcept nogil:
-    cdef Scattering* plan = <Scattering*>context
-    cdef const Boxes* boxes = &plan.boxes
-    cdef Selector* selector = <Selector*>(plan.scratch + worker * plan.worker_size)
-    cdef Py_ssize_t* places = slot_of(plan, slot)
-    cdef Py_ssize_t number
-    cdef Box box
-    for number in range(task * boxes.batch, min((task + 1) * boxes.batch, boxes.count)):
-        open_box(&box, boxes, number)
-        fetch_or(&plan.faults, select_in_box(plan, &box, selector, places))
-        add_origins(plan, &box, selector.seen, places)
-        places += box.count
-
-
-cdef int select_in_box(const Scattering* plan, Box* box, Selector* selector,
-                       Py_ssize_t* places) noexcept nogil:
-    """Leaves how far each chosen value is from its window's start."""
-    cdef const Strided* input = &plan.boxes.geometry.input
-    cdef char* kept = <char*>selector.kept
-    cdef char* new = <char*>selector.new
-    cdef Py_ssize_t count = box.count, reach, i
-    cdef int size = size_of(input.type), faults = 0, axis
-    memset(selector.seen, 0, count)
-    memset(kept, 0, count * size)
-    while next_tap(box, &plan.boxes):
-        load_tap(box, new, size, NULL)
-        mark_tap(box, selector.present)
-        converted(new, input, input.type, NULL, count)
-        faults |= apply(&plan.select, <char*>(selector + 1), kept, new, selector.take, count)
-        for i in range(count):
-            selector.take[i] = selector.present[i] & ~(selector.seen[i] & (selector.take[i] != 0))
-            selector.seen[i] |= selector.present[i]
-        reach = 0
-        for axis in range(plan.boxes.geometry.ndim):
-            reach += box.reach[axis] * plan.strides[axis]
-        target.choose(kept, selector.take, new, kept, count, size)
-        target.mark(places, selector.take, reach, count)
-    return faults
-
-
-cdef void add_origins(const Scattering* plan, const Box* box, const char* seen,
-                      Py_ssize_t* places) noexcept nogil:
-    cdef const Boxes* boxes = &plan.boxes
-    cdef const Window* windows = &boxes.geometry.windows[0]
-    cdef Py_ssize_t origin = 0, down = 0, row, column, i = 0
-    cdef Py_ssize_t across = windows[boxes.column_axis].stride * plan.strides[boxes.column_axis]
-    cdef int axis
-    for axis in range(boxes.geometry.ndim):
-        origin += box.starts[axis] * plan.strides[axis]
-    if boxes.row_axis >= 0:
-        down = windows[boxes.row_axis].stride * plan.strides[boxes.row_axis]
-    for row in range(box.rows):
-        for column in range(box.columns):
-            places[i] = places[i] + origin + row * down + column * across if seen[i] else NOWHERE
-            i += 1
-
-
 cdef Py_ssize_t scatter_boxes(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
     cdef Scattering* plan = <Scattering*>context
     cdef const Boxes* boxes = &plan.boxes
@@ -134,7 +91,11 @@ cdef Py_ssize_t scatter_boxes(void* context, Py_ssize_t task, Py_ssize_t slot) n
         gather(selector.raw, box.outputs, size_of(source.type))
         values = converted(<char*>selector.raw, source, plan.type, <char*>selector.sources,
                            box.count)
-        if size == 4:
+        if plan.adds and plan.type == FLOAT32:
+            plan.faults |= add_at(<float*>plan.result, places, <float*>values, box.count)
+        elif plan.adds and plan.type == FLOAT64:
+            plan.faults |= add_at(<double*>plan.result, places, <double*>values, box.count)
+        elif size == 4:
             scatter_rounds(plan, selector, places, <uint32_t*>values, box.count)
         elif size == 8:
             scatter_rounds(plan, selector, places, <uint64_t*>values, box.count)
@@ -146,6 +107,17 @@ cdef Py_ssize_t scatter_boxes(void* context, Py_ssize_t task, Py_ssize_t slot) n
             scatter_rounds(plan, selector, places, <Word128*>values, box.count)
         places += box.count
     return task + 1
+
+
+cdef int add_at(cython.floating* result, const Py_ssize_t* places, const cython.floating* values,
+                Py_ssize_t count) noexcept nogil:
+    """Returns the faults."""
+    cdef Py_ssize_t i
+    take_faults()
+    for i in range(count):
+        if places[i] != NOWHERE:
+            result[places[i]] += values[i]
+    return take_faults()
 
 
 cdef void scatter_rounds(Scattering* plan, Selector* selector, const Py_ssize_t* places,
