@@ -115,7 +115,7 @@ cdef struct Condensed:
     int32_t[CONDENSED_VALUES + LANES] offsets  # of each extreme from the tile's index, in steps
     Type type
     bint located  # it has offsets
-    bint has_nan
+    bint has_nan  # which is then the canonical one
     double weight  # the number of values that each one stands for
 
 cdef struct Request:

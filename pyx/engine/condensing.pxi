@@ -78,12 +78,12 @@ cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, co
     cdef const Tile* tile = &request.tile
     cdef bint position = reducer.traits & INDEXED and output.statistic != 0, ready
     target.condense(&condensed, reducer.condensing, tile, runs, request.lookahead)
+    cdef bint empty = condensed.has_nan and tile.skipna
     if position:
-        ready = tile.index == 0 and tile.index_step == 1 and not (condensed.has_nan and tile.skipna)
-    elif reducer.condensing >= ANY_NONZERO:
-        ready = not condensed.has_nan
+        ready = tile.index == 0 and tile.index_step == 1 and not empty
     else:  # a total is its reducer's first statistic
-        ready = output.statistic == 0 and output.type < FLOAT16
+        ready = reducer.condensing >= ANY_NONZERO or (output.statistic == 0
+                                                      and output.type < FLOAT16)
     if not ready:
         stand_in(reducer, request, &condensed, runs, doubles)
         return write_output(reducer, request.states, output, 0, patch, buffer, request)
@@ -94,4 +94,4 @@ cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, co
         target.cast(place, output.type, <char*>condensed.values, condensed.type, patch.columns)
     if place != patch.data:
         scatter(patch[0], place, size_of(output.type))
-    return 0
+    return EMPTY if empty else 0

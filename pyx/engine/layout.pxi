@@ -84,9 +84,10 @@ cdef void plan_layout(Layout* layout, Operands* operands, Tiling tiling) noexcep
 
 
 cdef inline bint should_merge(Axis outer, Axis inner, Axis kept) noexcept nogil:
-    """Whether two reduced axes lie inside the kept ones, and make many runs that are not long."""
+    """Whether there are many runs that are not long, and few outputs from one to the next."""
     return (LANES <= inner.length <= MERGED_COLUMNS and outer.length >= MERGED_ROWS
-            and (kept.length == 1 or outer.span < kept.span))
+            and (kept.length == 1 or outer.span < kept.span
+                 or kept.length * inner.length < LONG_RUN))
 
 
 cdef int long_axis(const Axis* axes, int count, Py_ssize_t enough) noexcept nogil:

@@ -43,8 +43,7 @@ cdef inline void project_block(Steps steps, Block* block, Ending* ending,
     """Take a few rows of floats to results, storing no state. Leaves the rest in the block."""
     cdef Tile* tile = &block.tile
     check(block.first)
-    if (tile.where != NULL or tile.skipna or tile.type < FLOAT32 or tile.rows > BLOCK_ROWS
-            or tile.columns < LANES):
+    if tile.where != NULL or tile.type < FLOAT32 or tile.rows > BLOCK_ROWS or tile.columns < LANES:
         return
     if tile.type == FLOAT64:
         project_rows(steps, block, DOUBLES, ending, ahead)
@@ -60,20 +59,22 @@ cdef inline void project_rows(Steps steps, const Block* block, Form form, Ending
                               Lookahead* ahead) noexcept nogil:
     """With the fewest rows, finding out how many there are would take as long as adding them."""
     cdef Py_ssize_t rows = block.tile.rows
-    if rows == 1:
-        project_floats(steps, block, form, 1, ending, ahead)
+    if block.tile.skipna:
+        project_floats(steps, block, form, True, rows, ending, ahead)
+    elif rows == 1:
+        project_floats(steps, block, form, False, 1, ending, ahead)
     elif rows == 2:
-        project_floats(steps, block, form, 2, ending, ahead)
+        project_floats(steps, block, form, False, 2, ending, ahead)
     elif rows == 3:
-        project_floats(steps, block, form, 3, ending, ahead)
+        project_floats(steps, block, form, False, 3, ending, ahead)
     else:
-        project_floats(steps, block, form, rows, ending, ahead)
+        project_floats(steps, block, form, False, rows, ending, ahead)
 
 
-cdef inline void project_floats(Steps steps, const Block* block, Form form, Py_ssize_t rows,
-                                Ending* ending, Lookahead* ahead) noexcept nogil:
+cdef inline void project_floats(Steps steps, const Block* block, Form form, bint gaps,
+                                Py_ssize_t rows, Ending* ending, Lookahead* ahead) noexcept nogil:
     """Stops where a slow path is needed, so that most of a state is known to the compiler."""
-    cdef Source source = source_of(steps, block, form, False)
+    cdef Source source = source_of(steps, block, form, gaps)
     cdef Projection how = ending.request.projection
     cdef double* results = ending.request.results
     cdef Py_ssize_t columns = block.tile.columns & ~(LANES - 1), column = WIDTH, stop

@@ -91,7 +91,7 @@ cdef inline Py_ssize_t find(const number* x, Py_ssize_t count, number wanted, bi
             place += -1 if backwards else 1
         return place
     if sizeof(number) <= 2:
-        return find_by_rank(x, <int16_t>count, wanted, backwards, truth and wanted != 0)
+        return find_by_rank(x, <uint16_t>count, wanted, backwards, truth and wanted != 0)
     return find_by_rank(x, <int32_t>count, wanted, backwards, False)
 
 

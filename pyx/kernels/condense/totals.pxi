@@ -5,7 +5,7 @@ cdef enum:
     PIECE_BYTES = 1024  # of a run, between prefetches
 
 ctypedef fused accumulator:
-    int16_t
+    uint16_t
     int32_t
     uint64_t
 
@@ -17,13 +17,13 @@ cdef inline void totals(Condensed* out, Tile tile, bint runs, const number* x, a
         out.type = INT64
     else:
         column_totals(<accumulator*>out.values, tile, x, identity, truth, ahead)
-        out.type = INT16 if accumulator is int16_t else INT32 if accumulator is int32_t else INT64
+        out.type = UINT16 if accumulator is uint16_t else INT32 if accumulator is int32_t else INT64
 
 
 cdef void count_nonzero(Condensed* out, Tile tile, bint runs, const number* x,
                         Lookahead* ahead) noexcept nogil:
     if sizeof(number) <= 2:
-        totals(out, tile, runs, x, <int16_t>0, True, ahead)
+        totals(out, tile, runs, x, <uint16_t>0, True, ahead)
     elif sizeof(number) == 4:
         totals(out, tile, runs, x, <int32_t>0, True, ahead)
     else:
@@ -32,8 +32,8 @@ cdef void count_nonzero(Condensed* out, Tile tile, bint runs, const number* x,
 
 cdef void counts_to_truth(Condensed* out, bint every, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t extreme = <Py_ssize_t>out.weight if every else 0
-    if out.type == INT16:
-        compare_counts(out, <int16_t*>out.values, <int16_t>extreme, every, count)
+    if out.type == UINT16:
+        compare_counts(out, <uint16_t*>out.values, <uint16_t>extreme, every, count)
     elif out.type == INT32:
         compare_counts(out, <int32_t*>out.values, <int32_t>extreme, every, count)
     else:

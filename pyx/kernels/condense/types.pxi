@@ -57,7 +57,7 @@ cdef void condense_numbers(Condensed* out, Condensing how, Tile tile, bint runs,
 
 cdef inline void pick_extremes(Condensed* out, Tile tile, bint runs, const number* x, Order order,
                                Lookahead* ahead) noexcept nogil:
-    cdef const number* values = <number*>out.values
+    cdef number* values = <number*>out.values
     cdef bint smallest = order.smallest
     cdef Py_ssize_t i
     cdef int nan = 0
@@ -79,3 +79,5 @@ cdef inline void pick_extremes(Condensed* out, Tile tile, bint runs, const numbe
         for i in range(tile.rows if runs else tile.columns):
             nan |= values[i] != values[i]
         out.has_nan = nan
+        for i in range((tile.rows if runs else tile.columns) if nan else 0):
+            values[i] = values[i] if values[i] == values[i] else <number>NAN
