@@ -53,6 +53,33 @@ def test_on_every_cpu_target():
     assert [lines for lines in zip(*outputs, strict=True) if len(set(lines)) > 1] == []
 
 
+def test_sums_that_are_all_rounding_errors_on_every_cpu_target():
+    """Leftover rows fill only a part of a vector, and which part depends on the target."""
+    code = """
+        import hashlib, pickle
+        from support.fingerprints import cancelling
+
+        for rows in range(35, 200):
+            for columns in (1, 2, 3, 6):
+                array = cancelling(np.random.default_rng(rows), (rows, columns))
+                stream = nr.Accumulator(0, stats=("sum", "std"))
+                stream.update(array)
+                bits = nr.sum(array, 0).tobytes() + pickle.dumps(stream)
+                print(rows, columns, hashlib.sha256(bits).hexdigest())
+    """
+    first, *others = (run_python(code, NDREDUCE_ISA=isa) for isa in nr.build_info()["isas"])
+    assert all(other.splitlines() == first.splitlines() for other in others)
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "std", "nanstd", "prod"])
+def test_however_a_small_call_is_written(name):
+    function = getattr(nr, name)
+    for length in range(1, 140):
+        a = np.random.default_rng(length).normal(size=length)
+        ways = (function(a, 0), function(a=a), function(list(a)), function(a, keepdims=True)[0])
+        assert {*ways} == {function(a)}
+
+
 def test_under_another_rounding_mode():
     """Other libraries leave such modes set."""
     code = """

@@ -46,17 +46,18 @@ class Statistic(NamedTuple):
     result: Callable[[DType], DType]  # the dtype for that of the values
     from_parts: Callable[..., Any] | None = None  # from those of the real and imaginary parts
     of_truth: bool = False  # reduces whether each value is nonzero
+    same_units: bool = False  # as the values, so xarray keeps their attributes
 
 
 # Those that describe, Accumulator and the xarray accessor offer.
 DESCRIBED = {
     "count": Statistic("sum", lambda _: INDEX),
-    "sum": Statistic("sum", widened, join),
-    "mean": Statistic("sum", inexact, join),
+    "sum": Statistic("sum", widened, join, same_units=True),
+    "mean": Statistic("sum", inexact, join, same_units=True),
     "var": Statistic("variance", real_inexact, add),
-    "std": Statistic("variance", real_inexact, hypot),
-    "min": Statistic("min", np.dtype),
-    "max": Statistic("max", np.dtype),
+    "std": Statistic("variance", real_inexact, hypot, same_units=True),
+    "min": Statistic("min", np.dtype, same_units=True),
+    "max": Statistic("max", np.dtype, same_units=True),
     "argmin": Statistic("argmin", lambda _: INDEX),
     "argmax": Statistic("argmax", lambda _: INDEX),
     "skew": Statistic("shape", inexact),
@@ -103,6 +104,10 @@ def takes(name: str, dtype: DType) -> bool:
     return dtype.kind != "c" or statistic.of_truth or statistic.from_parts is not None
 
 
+def reducer_for(name: str, result: DType) -> str:
+    return WRAPPED[name] if name in WRAPPED and result.kind in "iu" else STATISTICS[name].reducer
+
+
 def without_nan(tape: Tape, values: Values) -> Values:
     """Turn `skipna` into a mask, for values that will be transformed before they are reduced."""
     if not values.skipna or tape.dtype(values.data).kind not in "fc":
@@ -147,9 +152,8 @@ def lower(
         finish = statistic.from_parts
         return Lowered(projections, finish and partial(finish, dtype=result))
 
-    reducer, projection = statistic.reducer, name
-    if name in WRAPPED and result.kind in "iu":
-        reducer, projection = WRAPPED[name], projection.removeprefix("signed_")
+    reducer = reducer_for(name, result)
+    projection = name if reducer == statistic.reducer else name.removeprefix("signed_")
     if name == "count" and reducer not in beside and {"variance", "shape"} & {*beside}:
         reducer = "variance"
     if RICHER.get(reducer) in beside:

@@ -8,10 +8,11 @@ import xarray as xr
 
 from . import _nanreductions, _reductions
 from ._describe import KNOWN, STATS, as_names, describe
+from ._statistics import STATISTICS
 from ._windows import moving
 
 Dims = Any  # a name, several, or None or ... for all
-SAME_UNITS = ("sum", "mean", "std", "min", "max")  # these keep the attributes
+SAME_UNITS = {name for name, statistic in STATISTICS.items() if statistic.same_units}
 
 
 def described(name: str) -> Callable[..., Any]:

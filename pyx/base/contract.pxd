@@ -149,7 +149,7 @@ cdef struct Reducer:
     Kernel kernel
     int fields
     int traits
-    Condensing condensing
+    Condensing condensing  # a total or extreme must be the first statistic, and its position next
     const char* field_names  # with spaces between; stored states are matched by these
     const char* statistics  # likewise
 
@@ -189,7 +189,22 @@ cdef inline int size_of(Type type) noexcept nogil:
 
 
 cdef inline bint is_of_truth(Condensing how) noexcept nogil:
-    return COUNT_NONZERO <= how <= ALL_NONZERO
+    return how in (COUNT_NONZERO, ANY_NONZERO, ALL_NONZERO)
+
+
+cdef inline bint is_verdict(Condensing how) noexcept nogil:
+    return how in (ANY_NONZERO, ALL_NONZERO)
+
+
+cdef inline bint is_extreme(Condensing how) noexcept nogil:
+    return how in (LARGEST, SMALLEST, FIRST_LARGEST, FIRST_SMALLEST)
+
+
+cdef inline void skip_rows(Tile* tile, Py_ssize_t rows) noexcept nogil:
+    tile.data += rows * tile.stride
+    tile.index += rows * tile.index_step
+    if tile.where != NULL:
+        tile.where += rows * tile.where_stride
 
 
 cdef inline Patch tile_patch(const void* tile, Py_ssize_t rows, Py_ssize_t columns,

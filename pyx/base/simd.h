@@ -1,6 +1,6 @@
 /* `vec`, a vector of doubles, and `mask`, a vector of 64-bit integers: the only intrinsics.
  *
- * Every helper acts on each lane alone and rounds the same way on every target. Without the
+ * Arithmetic acts on each lane alone and rounds the same way on every target. Without the
  * compiler's vector extension, or with NDREDUCE_PORTABLE, a vector has one lane. */
 #ifndef NDREDUCE_SIMD_H
 #define NDREDUCE_SIMD_H

@@ -1,5 +1,6 @@
-# Cython is told that a vector is a number, so kernels are ordinary arithmetic. Two rules follow:
-# compare with the functions below, never with < or ==, and assign a constant through splat().
+# Cython is told that a vector is a number, so kernels are ordinary arithmetic. Three rules follow:
+# compare with the functions below, never with < or ==; assign a constant through splat(); and fill
+# a struct that holds another field by field, since Cython's constructor would go through Python.
 from libc.stdint cimport uint32_t, uint64_t
 
 

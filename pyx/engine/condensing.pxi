@@ -5,7 +5,7 @@ cdef inline bint can_condense(const Reducer* reducer, Type type) noexcept nogil:
     cdef Condensing how = reducer.condensing
     if how == EXACT_SUM:
         return type <= UINT32
-    return how >= COUNT_NONZERO or (how != NOTHING and type <= UINT64)
+    return is_of_truth(how) or is_extreme(how) or (how != NOTHING and type <= UINT64)
 
 
 cdef void reduce_tile(const Reducer* reducer, Request* request) noexcept nogil:
@@ -26,13 +26,6 @@ cdef void reduce_tile(const Reducer* reducer, Request* request) noexcept nogil:
         part.tile.rows = min(tile.rows - row, CONDENSED_ROWS)
         reduce_condensed(reducer, &part, False)
         row += CONDENSED_ROWS
-
-
-cdef inline void skip_rows(Tile* tile, Py_ssize_t rows) noexcept nogil:
-    tile.data += rows * tile.stride
-    tile.index += rows * tile.index_step
-    if tile.where != NULL:
-        tile.where += rows * tile.where_stride
 
 
 cdef void reduce_condensed(const Reducer* reducer, Request* request, bint runs) noexcept nogil:
@@ -76,14 +69,16 @@ cdef int write_condensed(const Reducer* reducer, Request* request, bint runs, co
     cdef Condensed condensed
     cdef double[CONDENSED_VALUES] doubles
     cdef const Tile* tile = &request.tile
-    cdef bint position = reducer.traits & INDEXED and output.statistic != 0, ready
-    target.condense(&condensed, reducer.condensing, tile, runs, request.lookahead)
+    cdef Condensing how = reducer.condensing
+    target.condense(&condensed, how, tile, runs, request.lookahead)
+    cdef bint position = condensed.located and output.statistic == 1, ready
     cdef bint empty = condensed.has_nan and tile.skipna
     if position:
         ready = tile.index == 0 and tile.index_step == 1 and not empty
-    else:  # a total is its reducer's first statistic
-        ready = reducer.condensing >= ANY_NONZERO or (output.statistic == 0
-                                                      and output.type < FLOAT16)
+    elif is_extreme(how):
+        ready = output.statistic == 0
+    else:
+        ready = is_verdict(how) or (output.statistic == 0 and output.type < FLOAT16)
     if not ready:
         stand_in(reducer, request, &condensed, runs, doubles)
         return write_output(reducer, request.states, output, 0, patch, buffer, request)

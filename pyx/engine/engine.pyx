@@ -1,5 +1,8 @@
 """The engine: it walks arrays tile by tile and hands the tiles to the kernels."""
-#   targets     the kernels in use, and NumPy's types and floating-point errors
+#   numpy_api   NumPy's types, inner loops and floating-point errors
+#   targets     the kernels in use
+#   copying     calls to their loaders
+#   memory      sizes, and scratch memory
 #   schedule    runs numbered tasks, serially or in a prange; the one file that knows of threads
 #   axes        sorts and merges the axes
 #   tiling      sizes tiles and panels
@@ -48,7 +51,10 @@ import numpy
 cnp.import_array()
 cnp.import_ufunc()
 
+include "numpy_api.pxi"
 include "targets.pxi"
+include "copying.pxi"
+include "memory.pxi"
 include "schedule.pxi"
 include "axes.pxi"
 include "tiling.pxi"
@@ -63,8 +69,8 @@ include "sweep.pxi"
 include "panel.pxi"
 include "plan.pxi"
 include "operands.pxi"
-include "program.pxi"
 include "few.pxi"
+include "program.pxi"
 include "shortcut.pxi"
 include "stored.pxi"
 include "windows/geometry.pxi"

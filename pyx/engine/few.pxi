@@ -4,29 +4,25 @@ cdef enum:
     FEW = 4 * BLOCK_ROWS  # floats; those that are condensed may be as many as a brief job has
 
 
-cdef object reduce_few(const Tape* tape, cnp.ndarray array, double ddof, int* faults):
-    """Over all axes. None, unless the tape and the array suit."""
+cdef int reduce_few(const Tape* tape, cnp.ndarray array, double ddof, char* result) noexcept:
+    """Over all axes. Returns the faults, or -1 unless the tape and the array suit."""
     cdef Py_ssize_t count = cnp.PyArray_SIZE(array)
     cdef const Sink* sink = &tape.sinks[0]
-    if (tape.length != 2 or not tape.plain or not cnp.PyArray_IS_C_CONTIGUOUS(array)
-            or cnp.PyArray_ISBYTESWAPPED(array)):
-        return None
+    if (tape.length != 2 or not tape.plain or not tape.one_each or count == 0
+            or not cnp.PyArray_IS_C_CONTIGUOUS(array) or cnp.PyArray_ISBYTESWAPPED(array)):
+        return -1
     cdef double[MAX_FIELDS * 2 * LANES] fields
     cdef States states = States(&fields[0], 2 * LANES)
-    cdef double result
-    cdef Patch patch = Patch(<char*>&result, 1, 1, 0, 0)
+    cdef Patch patch = Patch(result, 1, 1, 0, 0)
     cdef FloatMode mode
-    cdef int found = -1
+    cdef int faults = -1
     enter_default_mode(&mode)
     if sink.condenses and count <= BRIEF_VALUES and cnp.PyArray_ISALIGNED(array):
-        found = condense_few(tape, array.data, count, states, &patch)
+        faults = condense_few(tape, array.data, count, states, &patch)
     elif not sink.condenses and count <= FEW and sink.type >= FLOAT32:
-        found = pad_few(tape, array.data, count, states, &patch, ddof)
+        faults = pad_few(tape, array.data, count, states, &patch, ddof)
     restore_mode(&mode)
-    if found < 0:
-        return None
-    faults[0] = found
-    return make_scalar(&result, DTYPES[tape.outputs[0].type], NULL)
+    return faults
 
 
 cdef inline int condense_few(const Tape* tape, const char* data, Py_ssize_t count, States states,

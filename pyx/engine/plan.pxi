@@ -79,7 +79,7 @@ cdef bint can_settle(const Sweep* sweep) noexcept nogil:
     if tape.sink_count != 1 or tape.output_count != 1:
         return False
     cdef Condensing how = tape.sinks[0].reducer.condensing
-    if how < ANY_NONZERO or (how >= LARGEST and tape.sinks[0].type != BOOL):
+    if not (is_verdict(how) or (is_extreme(how) and tape.sinks[0].type == BOOL)):
         return False
     return not tape.sinks[0].reducer.traits & INDEXED or (
         layout.rows.strides[sweep.operands.count - 1] > 0 and not layout.merged

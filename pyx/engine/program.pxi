@@ -126,7 +126,8 @@ cdef class Program:
     cdef list sweep(self, Sweep* sweep, tuple arrays, axis, bint keepdims, tuple out):
         cdef int[MAX_AXES] order
         cdef const Output* output
-        cdef bint empty = False
+        cdef double outputs = 1
+        cdef int faults = -1
         cdef int i
         sweep.tape, sweep.tape_faults = &self.tape, 0
         read_inputs(sweep, arrays)
@@ -144,8 +145,13 @@ cdef class Program:
         if self.indexed:
             number_positions(&sweep.operands)
         for i in range(sweep.operands.ndim):
-            empty |= sweep.operands.shape[i] == 0 and not sweep.operands.reduced[i]
-        if not empty:
+            outputs *= 1 if sweep.operands.reduced[i] else sweep.operands.shape[i]
+        if outputs == 1 and self.tape.inputs == 1:
+            faults = reduce_few(&self.tape, <cnp.ndarray>arrays[0], sweep.ddof[0],
+                                <char*>sweep.operands.addresses[1])
+        if faults >= 0:
+            sweep.faults[0] = faults
+        elif outputs:
             run_sweep(sweep)
         for i in range(self.tape.output_count):
             if (<cnp.ndarray>results[i]).ndim == 0 and (out is None or results[i] is not out[i]):

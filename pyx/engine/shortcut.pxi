@@ -50,7 +50,8 @@ cdef class Shortcut:
 
     cdef object run(self, cnp.ndarray array, axis, keepdims, ddof):
         """None if this is a call for the function."""
-        cdef int number = type_of(array.descr), faults = 0, i
+        cdef int number = type_of(array.descr), faults = -1, i
+        cdef double scalar
         cdef Sweep sweep
         if (number < 0 or array.ndim == 0 or type(keepdims) is not bool or type(ddof) is not int
                 or cnp.PyArray_SIZE(array) == 0):
@@ -63,11 +64,12 @@ cdef class Shortcut:
             return None
         for i in range(program.tape.output_count):
             sweep.ddof[i] = <double>ddof if ddof else 0
-        result = None
-        if axis is None and keepdims is False:
-            result = reduce_few(&program.tape, array, sweep.ddof[0], &faults)
-        if result is None:
-            results = program.sweep(&sweep, (array,), axis, keepdims, None)
+        if axis is None and keepdims is False:  # then a few values need no array for their result
+            faults = reduce_few(&program.tape, array, sweep.ddof[0], <char*>&scalar)
+        if faults >= 0:
+            result = make_scalar(&scalar, DTYPES[program.tape.outputs[0].type], NULL)
+        else:
+            results, faults = program.sweep(&sweep, (array,), axis, keepdims, None), 0
             for i in range(program.tape.output_count):
                 faults |= sweep.faults[i]
             if finish is None:

@@ -1,4 +1,4 @@
-# A tape says what to do with each tile. A plain reduction is LOAD and REDUCE; several REDUCEs
+# A tape says what to do with each tile. A plain reduction is LOAD and SINK; several SINKs
 # are `describe`; instructions between them are `fuse`.
 
 cdef enum Operation:

@@ -35,7 +35,7 @@ cdef inline int drive(Steps steps, const Request* request) noexcept nogil:
         return 0
     ending.request, ending.done, ending.faults = request, 0, ~every_lane()
     if request.step != PROJECT:
-        reduce_tile(steps, request, &ending)
+        take_tile(steps, request, &ending)
     return 0 if request.step == REDUCE else project_columns(steps, &ending)
 
 

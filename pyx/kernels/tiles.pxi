@@ -9,7 +9,7 @@ cdef struct Block:
     const int32_t* offsets  # NULL, or those of a condensed tile
 
 
-cdef inline void reduce_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
+cdef inline void take_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
     cdef Block block
     check(request.tile.rows > 0 and request.tile.columns == request.columns)
     block.tile, block.states, block.first = request.tile, request.states, request.first
@@ -29,12 +29,11 @@ cdef inline Tile part_of(const Tile* tile, Py_ssize_t row, Py_ssize_t rows, Py_s
     cdef Tile part = tile[0]
     part.rows = min(rows, tile.rows - row)
     part.columns = min(columns, tile.columns - column)
-    part.data += row * tile.stride
+    skip_rows(&part, row)
     if column:
         part.data += column * size_of(tile.type)
-    part.index += row * tile.index_step
     if tile.where != NULL:
-        part.where += row * tile.where_stride + column
+        part.where += column
     return part
 
 
@@ -166,7 +165,8 @@ cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t colum
             padded = (part.tile.columns + LANES - 1) & ~(LANES - 1)
             stage(planes, &part.tile, padded)
             part.tile.data, part.tile.stride = <char*>planes, padded * sizeof(double)
-            reduce_columns(steps, &part, part.tile.columns, STAGED, True, ahead)
+            # The padding too, whatever the WIDTH: a step may change a state without adding to it.
+            reduce_columns(steps, &part, padded, STAGED, True, ahead)
             row += rows
         column += strip
 

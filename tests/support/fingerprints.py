@@ -21,6 +21,14 @@ def rough(rng, shape, dtype):
     return values.sprinkled(fill, *pick(rng, specials))(rng, shape, dtype)
 
 
+def cancelling(rng, shape):
+    """Rows of many sizes, and then their negatives in reverse."""
+    rows, columns = shape
+    half = rng.standard_normal((rows // 2, columns))
+    half *= 10.0 ** rng.integers(-20, 20, half.shape)
+    return np.concatenate([half, -half[::-1], np.zeros((rows % 2, columns))])
+
+
 def near_one(rng, shape, dtype):
     """Factors whose product rounds, and stays in range."""
     return 1 + rng.standard_normal(shape) / 1000 if dtype.kind == "f" else rough(rng, shape, dtype)

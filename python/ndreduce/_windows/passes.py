@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import _engine
 from .._describe import describe
-from .._statistics import STATISTICS, WRAPPED
+from .._statistics import reducer_for
 from .._types import Array, DType
 from .geometry import Window
 
@@ -12,8 +12,7 @@ from .geometry import Window
 def options(
     name: str, result: DType, skipna: bool, ddof: float = 0, min_count: int = 0
 ) -> "_engine.Options":
-    wraps = name in WRAPPED and result.kind in "iu"
-    return WRAPPED[name] if wraps else STATISTICS[name].reducer, name, skipna, ddof, min_count
+    return reducer_for(name, result), name, skipna, ddof, min_count
 
 
 def pass_order(windows: Sequence[Window]) -> list[int]:

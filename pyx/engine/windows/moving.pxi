@@ -9,7 +9,7 @@ cdef void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner) noexce
     cdef Unit unit = unit_of(plan, number)
     cdef bint quick = (method.reducer.traits & SLIDES and method.skipna
                        and method.output.type >= FLOAT16
-                       and (method.type == FLOAT64 or method.reducer.condensing < LARGEST)
+                       and (method.type == FLOAT64 or not is_extreme(method.reducer.condensing))
                        and not plan.geometry.input.plane and not plan.geometry.output.plane)
     if not quick:
         scan_block(plan, &unit, scanner, GENERAL)

@@ -40,9 +40,9 @@ cdef inline void challenge(number* best, number* found, const number* x, Py_ssiz
             c += width
         return
     for c in range(columns):
-        leader, place = best[c], found[c]
+        leader, place = ranked(best[c], order), found[c]
         for i in range(4):
-            value = x[starts[i] + c]
+            value = ranked(x[starts[i] + c], order)
             wins = beats(value, leader, order)
             leader = value if wins else leader
             place = <number>(here + <number>i) if wins else place

@@ -7,9 +7,11 @@ cdef struct Order:
     bint locate
 
 
+cdef inline number ranked(number x, Order order) noexcept nogil:
+    return better(x, <number>1, True) if order.truth else x
+
+
 cdef inline bint beats(number x, number best, Order order) noexcept nogil:
-    if order.truth:
-        return (x != 0) < (best != 0) if order.smallest else (x != 0) > (best != 0)
     if number is float or number is double:
         if order.skipna:
             return (x < best if order.smallest else x > best) | (best != best)

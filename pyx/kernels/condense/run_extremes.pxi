@@ -17,7 +17,7 @@ cdef inline void run_extremes(Condensed* out, Tile tile, const number* x, Order 
             piece = left if left < piece + piece // 2 else piece
             look_ahead(ahead, piece)
             start = left - piece if backwards else length - left
-            value = piece_extreme(x + start, piece, order)
+            value = ranked(piece_extreme(x + start, piece, order), order)
             if left == length or beats(value, best, order):
                 best, winner, count = value, start, piece
                 if order.truth and (best == 0) == order.smallest:

@@ -22,9 +22,9 @@ cdef inline void totals(Condensed* out, Tile tile, bint runs, const number* x, a
 
 cdef void count_nonzero(Condensed* out, Tile tile, bint runs, const number* x,
                         Lookahead* ahead) noexcept nogil:
-    if sizeof(number) <= 2:
-        totals(out, tile, runs, x, <uint16_t>0, True, ahead)
-    elif sizeof(number) == 4:
+    if sizeof(number) <= 2 and not runs:  # gcc vectorises no loop that ends in one short count
+        totals(out, tile, False, x, <uint16_t>0, True, ahead)
+    elif sizeof(number) <= 4:
         totals(out, tile, runs, x, <int32_t>0, True, ahead)
     else:
         totals(out, tile, runs, x, <uint64_t>0, True, ahead)

@@ -5,9 +5,9 @@ cdef void condense(Condensed* out, Condensing how, const Tile* tile, bint runs,
     check(tile.rows <= CONDENSED_VALUES if runs
           else tile.rows <= CONDENSED_ROWS and tile.columns <= CONDENSED_VALUES)
     cdef Type type = tile.type
-    if type <= UINT8 and how in (ANY_NONZERO, ALL_NONZERO):  # bytes serve as truth values
+    if type <= UINT8 and is_verdict(how):  # bytes serve as truth values
         type, how = BOOL, LARGEST if how == ANY_NONZERO else SMALLEST
-    out.type, out.located, out.has_nan = type, how >= FIRST_LARGEST, False
+    out.type, out.located, out.has_nan = type, how in (FIRST_LARGEST, FIRST_SMALLEST), False
     out.weight = tile.columns if runs else tile.rows
     if type == FLOAT64:
         condense_numbers(out, how, tile[0], runs, <const double*>tile.data, ahead)
@@ -29,7 +29,7 @@ cdef void condense(Condensed* out, Condensing how, const Tile* tile, bint runs,
         condense_numbers(out, how, tile[0], runs, <const int8_t*>tile.data, ahead)
     else:
         condense_numbers(out, how, tile[0], runs, <const uint8_t*>tile.data, ahead)
-    if how in (ANY_NONZERO, ALL_NONZERO):
+    if is_verdict(how):
         counts_to_truth(out, how == ALL_NONZERO, tile.rows if runs else tile.columns)
 
 
@@ -38,12 +38,12 @@ cdef void condense_numbers(Condensed* out, Condensing how, Tile tile, bint runs,
     """Each call below has constant arguments, and so gets loops of its own."""
     cdef bint truth = number is uint8_t and out.type == BOOL
     cdef bint skipna = (number is float or number is double) and tile.skipna
-    if how >= LARGEST:
+    if is_extreme(how):
         if how in (SMALLEST, FIRST_SMALLEST):
             pick_extremes(out, tile, runs, x, Order(True, skipna, truth, out.located), ahead)
         else:
             pick_extremes(out, tile, runs, x, Order(False, skipna, truth, out.located), ahead)
-    elif how >= COUNT_NONZERO or (truth and how != WRAPPED_PRODUCT):
+    elif is_of_truth(how) or (truth and how != WRAPPED_PRODUCT):
         count_nonzero(out, tile, runs, x, ahead)
     elif number is float or number is double:
         check(False)
