@@ -8,7 +8,8 @@ cdef struct Order:
 
 
 cdef inline number ranked(number x, Order order) noexcept nogil:
-    return better(x, <number>1, True) if order.truth else x
+    """A truth value as 0 or 1: by arithmetic, since gcc would turn a comparison into a branch."""
+    return <number>(<uint8_t>(<uint8_t>x | -<uint8_t>x) >> 7) if order.truth else x
 
 
 cdef inline bint beats(number x, number best, Order order) noexcept nogil:
