@@ -65,6 +65,13 @@ def test_two_reduced_axes_that_do_not_abut(dtype):
             assert found[:2] == (view.argmin(), view.argmax())
 
 
+@pytest.mark.parametrize("dtype", REALS, ids=str)
+def test_channels(dtype):
+    nr.set_num_threads(3)
+    for shape in ((3, 70, 33), (9, 37, 1100), (2, 1600, 130)):
+        check(values(shape, dtype), (0, 2))
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("background", [np.nan, np.inf, -np.inf])
 def test_one_other_value_anywhere_in_a_run(dtype, background):

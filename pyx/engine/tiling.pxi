@@ -31,17 +31,21 @@ cdef bint size_runs(Layout* layout, Tiling tiling, bint more_follow) noexcept no
     `more_follow` is whether each output has further runs, along other reduced axes.
     """
     cdef Py_ssize_t values = most_values(tiling, layout.rows.strides[0] == tiling.size, True)
-    cdef Py_ssize_t length = layout.rows.length, runs = layout.columns.length
-    cdef bint apart = more_follow or layout.columns.span > 1.25 * length * layout.rows.span
+    cdef Py_ssize_t length = layout.rows.length, runs = layout.columns.length, most
+    cdef bint apart = (layout.columns.span > 1.25 * length * layout.rows.span
+                       or (more_follow and not tiling.condensed))
     layout.tile_rows = min(max(length, 1), values)
     layout.tile_columns = layout.panel_columns = layout.strips = 1
     if runs == 1 or length > values or (length >= LONG_RUN and apart):
         return False
     layout.tile_columns = even_part(
         runs, min(values // length, CONDENSED_VALUES if tiling.condensed else PANEL_RUNS), 1)
-    if not tiling.condensed:
+    if more_follow or not tiling.condensed:
+        most = min(TASK_VALUES // length, PANEL_RUNS)
+        if tiling.condensed:  # a wider panel keeps the prefetches right for longer
+            most = min(8 * TASK_VALUES // length, CONDENSED_VALUES)
         layout.strips = even_part(ceil_divide(runs, layout.tile_columns),
-                                  min(TASK_VALUES // length, PANEL_RUNS) // layout.tile_columns, 1)
+                                  most // layout.tile_columns, 1)
     layout.panel_columns = layout.strips * layout.tile_columns
     return True
 

@@ -8,8 +8,11 @@ cdef struct Order:
 
 
 cdef inline number ranked(number x, Order order) noexcept nogil:
-    """A truth value as 0 or 1: by arithmetic, since gcc would turn a comparison into a branch."""
-    return <number>(<uint8_t>(<uint8_t>x | -<uint8_t>x) >> 7) if order.truth else x
+    """A truth value as 0 or 1. The cap is no constant, or gcc would turn this into a branch."""
+    if number is uint8_t:
+        return better(x, <number>(255 >> 7 * order.truth), True)
+    else:
+        return x
 
 
 cdef inline bint beats(number x, number best, Order order) noexcept nogil:

@@ -69,10 +69,8 @@ cdef inline void pick_extremes(Condensed* out, Tile tile, bint runs, const numbe
         column_extremes(out, tile, x, Order(smallest, True, False, True), ahead)
     elif order.skipna:
         column_extremes(out, tile, x, Order(smallest, True, False, False), ahead)
-    elif order.truth and order.locate:
-        column_extremes(out, tile, x, Order(smallest, False, True, True), ahead)
     elif order.locate:
-        column_extremes(out, tile, x, Order(smallest, False, False, True), ahead)
+        column_extremes(out, tile, x, Order(smallest, False, order.truth, True), ahead)
     else:
         column_extremes(out, tile, x, Order(smallest, False, False, False), ahead)
     if number is float or number is double:
