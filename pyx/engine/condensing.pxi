@@ -57,7 +57,7 @@ cdef inline int write_from_tile(const Reducer* reducer, Request* request, bint r
     """As write_output, from a tile that has all the values."""
     cdef const Tile* tile = &request.tile
     # Condensing doubles fits no more in a vector, so a few rows of them are better taken at once.
-    cdef bint direct = (reducer.condensing in (LARGEST, SMALLEST) and tile.type == FLOAT64
+    cdef bint direct = (is_extreme(reducer.condensing) and tile.type == FLOAT64
                         and not (runs or tile.skipna) and tile.rows <= BLOCK_ROWS)
     if direct or tile.where != NULL or not can_condense(reducer, tile.type):
         return write_output(reducer, request.states, output, ddof, patch, buffer, request)

@@ -182,8 +182,13 @@ cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t colu
     if form != STAGED and block.tile.rows - done == WIDE_ROWS and ahead.pace == 0:
         # Constants make the commonest wide tile a tenth faster.
         reduce_rows(steps, block, source, done, WIDE_ROWS, columns, ahead, False)
-    elif done < block.tile.rows:
-        reduce_rows(steps, block, source, done, block.tile.rows - done, columns, ahead, True)
+        return
+    # Vectors side by side share cache lines, so one goes down only so far before the next.
+    cdef Py_ssize_t most = block.tile.rows if columns <= LANES else 4 * BLOCK_ROWS
+    while done < block.tile.rows:
+        reduce_rows(steps, block, source, done, min(block.tile.rows - done, most), columns, ahead,
+                    True)
+        done += most
 
 
 cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_ssize_t row,

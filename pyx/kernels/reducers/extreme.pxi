@@ -46,6 +46,19 @@ cdef inline void extreme_of_floats(Extreme* s, const Source* source, bint negate
         s.best.high = select(spoiled, splat(NAN), s.best.high)
 
 
+cdef inline void extreme_in_order(Extreme* s, const Source* source, bint negate) noexcept nogil:
+    """A first block of floats, in which a later row never wins a tie."""
+    cdef const char* row = source.data
+    cdef vec index = source.index, x = fetch(source, &row).high
+    cdef mask wins
+    s.count, s.best.high, s.index = splat(source.rows), -x if negate else x, index
+    for _ in range(source.rows - 1):
+        x = -fetch(source, &row).high if negate else fetch(source, &row).high
+        index += source.index_step
+        wins = ~at_most(x, s.best.high) & equal(s.best.high, s.best.high)
+        s.best.high, s.index = select(wins, x, s.best.high), select(wins, index, s.index)
+
+
 cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) noexcept nogil:
     cdef Extreme one, nothing
     cdef Value value
@@ -53,6 +66,9 @@ cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) n
     cdef vec index = source.index
     if source.form != STAGED and source.fields == VALUE_FIELDS:
         extreme_of_floats(s, source, negate)
+        return
+    if source.first and not source.gaps and source.index_step >= 0:
+        extreme_in_order(s, source, negate)
         return
     extreme_init(&nothing)
     for _ in range(source.rows):
