@@ -10,10 +10,9 @@ from . import _engine
 from ._fallback import NoKernel
 from ._lazy import is_lazy, refuse_lazy
 from ._statistics import STATISTICS, takes
-from ._types import FLOAT64, NO_VALUE, Array, DType, has_kernel, native
+from ._types import FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, has_kernel, native
 from .graph.tracing import Tracer, unsupported
 
-PLAIN_ARRAYS = (np.ndarray, np.memmap)
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
 KINDS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 UFUNCS = {

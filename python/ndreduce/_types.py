@@ -10,6 +10,7 @@ Axis: TypeAlias = int | tuple[int, ...] | None
 
 NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"
 
+PLAIN_ARRAYS = (np.ndarray, np.memmap)
 BOOL: DType = np.dtype(np.bool)
 INDEX: DType = np.dtype(np.intp)
 FLOAT64: DType = np.dtype(np.float64)

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .._types import BOOL, DType, has_kernel, native
+from .._types import BOOL, PLAIN_ARRAYS, DType, has_kernel, native
 from .nodes import NO_NODE, Graph, Node, NodeId, Reduction
 from .tracer import COMPARISONS, OPERATORS, Tracer, unsupported
 
 __all__ = ["NUMBERS", "Trace", "Tracer", "unsupported"]
 
 NUMBERS = (bool, int, float, complex)
-ARRAYS = (np.ndarray, np.memmap)
 COMPARING = {OPERATORS[name]: getattr(operator, name) for name in COMPARISONS}
 
 
@@ -42,7 +41,7 @@ class Trace:
                 raise TypeError("traced data was kept after its fused function had returned")
             return value
         if type(value) not in NUMBERS:
-            if not isinstance(value, list | tuple | np.generic) and type(value) not in ARRAYS:
+            if not isinstance(value, list | tuple | np.generic) and type(value) not in PLAIN_ARRAYS:
                 raise unsupported(f"an operand of type {type(value).__name__}")
             frozen = np.array(value)
             if not has_kernel(frozen.dtype):

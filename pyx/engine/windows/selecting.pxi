@@ -6,10 +6,14 @@ cdef void select_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t sl
     cdef Selector* selector = <Selector*>(plan.scratch + worker * plan.worker_size)
     cdef Py_ssize_t* places = slot_of(plan, slot)
     cdef Py_ssize_t number
+    cdef bint done
     cdef Box box
     for number in range(task * boxes.batch, min((task + 1) * boxes.batch, boxes.count)):
-        open_box(&box, boxes, number)
-        if plan.extreme == NOTHING or not select_extremes(plan, &box, selector, places):
+        done = False
+        if plan.extreme != NOTHING:
+            open_box(&box, boxes, number)
+            done = select_extremes(plan, &box, selector, places)
+        if not done:
             open_box(&box, boxes, number)
             fetch_or(&plan.faults, select_in_box(plan, &box, selector, places))
         add_origins(plan, &box, selector.seen, places)
