@@ -1,0 +1,92 @@
+"""The weighted mean: two sums in one read."""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import ArrayLike
+
+from . import _arguments as arguments
+from . import _faults, _reductions
+from ._fallback import NoKernel, call_numpy
+from ._lazy import evaluate, is_lazy, refuse_lazy
+from ._plans import CACHED_PLANS, Plan, load_values
+from ._statistics import inexact, lower, without_nan
+from ._tape import Tape
+from ._types import INDEX, NO_VALUE, Array, Axis, DType, has_kernel, native, widest
+from .graph.tracing import Tracer
+
+
+def average(
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = NO_VALUE,
+    skipna: bool = False,
+) -> Any:
+    """The weighted mean, as `numpy.average`, with no temporary.
+
+    `weights` has the shape of `a`, or that of the reduced axes. With `skipna`, a NaN in `a` is
+    left out together with its weight, and a slice of only NaN gives NaN.
+
+    >>> nr.average([1.0, np.nan, 4.0], weights=[2, 5, 1], skipna=True, returned=True)
+    (np.float64(2.0), np.float64(3.0))
+    """
+    plain = type(a) is np.ndarray and has_kernel(a.dtype) and a.size > 0
+    if plain and weights is None and not (returned or skipna):  # then this is the mean
+        axes = None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+        return _reductions.mean(a, axes, keepdims=keepdims is not NO_VALUE and keepdims)
+    if is_lazy(a):
+        refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
+    try:
+        array = arguments.as_array(a, "mean")
+        factors = None if weights is None else arguments.as_array(weights)
+    except NoKernel as error:
+        reason = error.with_traceback(None)
+    else:
+        results = average_array(array, axis, factors, keepdims is not NO_VALUE and keepdims, skipna)
+        return results if returned else results[0]
+    if skipna:
+        refuse_lazy(a=a, weights=weights)
+    if skipna and axis is not None:
+        axis = normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+    if skipna and weights is not None:
+        weights = along_axes(np.asarray(weights), np.shape(a), axis)
+    options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
+    return call_numpy("average", reason, a, axis, options)
+
+
+def average_array(
+    array: Array, axis: Axis, weights: Array | None, keepdims: bool, skipna: bool
+) -> tuple[Any, Any]:
+    axes = None if axis is None else normalize_axis_tuple(axis, array.ndim, argname="axis")
+    inputs = (array,) if weights is None else (array, along_axes(weights, array.shape, axes))
+    dtypes = [native(x.dtype) for x in inputs]
+    skipna = bool(skipna) and dtypes[0].kind in "fc"
+    conclusion = partial(conclude, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
+    mean, total = evaluate(plan_average(skipna, *dtypes), inputs, axes, keepdims, 0, conclusion)
+    return mean, total
+
+
+def along_axes(weights: Any, shape: tuple[int, ...], axes: Any) -> Any:
+    """The weights, shaped to broadcast against the values."""
+    if repr(weights.shape) == repr(shape):  # Dask's unknown lengths are NaN
+        return weights
+    if axes is None:
+        raise TypeError("Axis must be specified when shapes of a and weights differ.")
+    if weights.shape != tuple(shape[axis] for axis in axes):
+        raise ValueError(
+            "Shape of weights must be consistent with shape of a along specified axis."
+        )
+    if isinstance(weights, Tracer):
+        viewed = tuple(n if axis in axes else 1 for axis, n in enumerate(shape))
+        return weights._view(partial(along_axes, shape=shape, axes=axes), viewed)
+    ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
+    return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]
+
+

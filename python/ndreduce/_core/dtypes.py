@@ -1,0 +1,70 @@
+"""Names for types, and the dtypes that have kernels."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, Any]
+DType: TypeAlias = np.dtype[Any]
+Axis: TypeAlias = int | tuple[int, ...] | None
+
+NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"
+
+PLAIN_ARRAYS = (np.ndarray, np.memmap)
+BOOL: DType = np.dtype(np.bool)
+INDEX: DType = np.dtype(np.intp)
+FLOAT64: DType = np.dtype(np.float64)
+
+
+def has_kernel(dtype: DType) -> bool:
+    return dtype.char in "?bBhHiIlLqQefdFD" and dtype.isbuiltin != 2
+
+
+def native(dtype: DType) -> DType:
+    """In this machine's byte order, without metadata."""
+    return np.dtype(dtype.char)
+
+
+def real(dtype: DType) -> DType:
+    return np.dtype(dtype.char.lower()) if dtype.kind == "c" else dtype
+
+
+def widest(*dtypes: DType) -> DType:
+    """The dtype for arithmetic on values before they are reduced."""
+    return np.result_type(FLOAT64, *dtypes)
+
+
+def widened(dtype: DType) -> DType:
+    """That of a total."""
+    return np.dtype({"b": np.int_, "i": np.int_, "u": np.uint}.get(dtype.kind, dtype))
+
+
+def inexact(dtype: DType) -> DType:
+    return dtype if dtype.kind in "fc" else FLOAT64
+
+
+def real_inexact(dtype: DType) -> DType:
+    return real(inexact(dtype))
+
+
+def same(dtype: DType) -> DType:
+    return dtype
+
+
+def index(_: DType) -> DType:
+    return INDEX
+
+
+def boolean(_: DType) -> DType:
+    return BOOL
+
+
+def nearest(number: float, dtype: DType) -> Any:
+    """For an integer dtype, an infinity becomes its limit, and NaN becomes 0."""
+    if dtype.kind in "fc":
+        return number
+    if dtype.kind == "b":
+        return number > 0
+    limits = np.iinfo(dtype)
+    return 0 if math.isnan(number) else int(min(max(number, limits.min), limits.max))

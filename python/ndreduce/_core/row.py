@@ -1,0 +1,85 @@
+"""What a row of the table of statistics can say. Most rows need only the first few fields."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .dtypes import DType, inexact, nearest
+from .tape import Tape
+from .values import Values
+
+
+class Walk(Flag):
+    """Where a statistic is offered by its name. Every row also works on axes, Dask and fuse."""
+
+    NONE = 0
+    DESCRIBE = auto()  # and the xarray accessor
+    STREAMS = auto()  # Accumulator
+    MOVING = auto()  # move_sum and its siblings
+    BOXES = auto()  # reduce_window
+
+
+class Empty(NamedTuple):
+    """What comes of a slice with no values. Only NumPy's functions warn of it or refuse it."""
+
+    value: float = math.nan  # for an integer result, see Statistic.of_nothing
+    warning: str | None = None
+    error: str | None = None  # of a ValueError, where there is no `initial`
+    all_nan: type[Exception] | None = None  # what the nan form makes of a slice of only NaN
+
+
+class Parameter(NamedTuple):
+    keyword: str  # in the public functions
+    default: float
+    of_reducer: bool = False  # it shapes the state, and is fixed in a plan; else the projection's
+
+
+@dataclass(frozen=True, eq=False)
+class Statistic:
+    name: str  # which its reducer knows as a projection
+    reducer: str
+    # Plain NumPy, for a 1-D array of the values that take part, and then any parameter.
+    twin: Callable[..., Any]
+    result: Callable[[DType], DType] = inexact  # the dtype, for that of the values
+    walks: Walk = Walk.DESCRIBE | Walk.STREAMS
+    empty: Empty = field(default_factory=Empty)
+    parameter: Parameter | None = None
+    same_units: bool = False  # as the values, so xarray keeps their attributes
+
+    # A row takes complex values if it has one of these.
+    prepare: Callable[[Tape, Values], Values] | None = None  # makes real values for the reducer
+    from_parts: Callable[..., Any] | None = None  # joins the results for the two parts
+
+    # Other ways to the result.
+    wrapped: str | None = None  # a quicker reducer for integer results, which wrap
+    borrows: tuple[str, ...] = ()  # other reducers that give it, if they are there anyway
+    difference_of: tuple[str, ...] = ()  # two other rows
+    with_initial: str | None = None  # the projection when there is an initial value
+    with_center: str | None = None  # the projection of distances from a given center
+
+    # How an initial value joins the result.
+    identity: float | None = None
+    ufunc: np.ufunc | None = None
+    nan_ufunc: np.ufunc | None = None  # if the nan form has another
+
+    # What sort of result it is, on which NumPy's rules for the arguments depend.
+    averages: bool = False  # it divides by the count
+    selects: bool = False  # an extreme, which is exact in the dtype of the values
+    locates: bool = False  # a position along the reduced axes
+    of_truth: bool = False  # it depends only on which values are nonzero
+
+    def takes(self, dtype: DType) -> bool:
+        return dtype.kind != "c" or self.prepare is not None or self.from_parts is not None
+
+    def reducer_for(self, result: DType) -> str:
+        return self.wrapped if self.wrapped and result.kind in "iu" else self.reducer
+
+    def of_nothing(self, result: DType) -> Any:
+        """The result for no values. Integers have no NaN, and take any identity, or else 0."""
+        if result.kind in "fc" or self.identity is None:
+            return nearest(self.empty.value, result)
+        return nearest(self.identity, result)

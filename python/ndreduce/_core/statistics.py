@@ -1,0 +1,64 @@
+"""The table of statistics. All else asks a row, and never tests its name; row.py has the fields."""
+
+import math
+
+import numpy as np
+
+from . import parts, twins
+from .dtypes import boolean, index, real_inexact, same, widened
+from .row import Empty, Parameter, Statistic, Walk
+from .values import real_part, truth
+
+EVERYWHERE = Walk.DESCRIBE | Walk.STREAMS | Walk.MOVING | Walk.BOXES
+DDOF = Parameter("ddof", 0)
+
+NO_IDENTITY = "zero-size array to {operation} which has no identity"
+NO_EXTREME = Empty(error=NO_IDENTITY, all_nan=RuntimeWarning)
+NO_POSITION = Empty(-1, error="attempt to get {name} of an empty sequence", all_nan=ValueError)
+
+# fmt: off
+ROWS = (
+    Statistic("count", "sum", np.size, index, empty=Empty(0), prepare=real_part,
+              borrows=("variance",)),
+    Statistic("sum", "sum", np.sum, widened, EVERYWHERE, Empty(0), same_units=True,
+              from_parts=parts.join, wrapped="wrapped_sum", identity=0, ufunc=np.add,
+              with_initial="signed_sum"),  # which does not start from +0
+    Statistic("prod", "product", np.prod, widened, Walk.BOXES, Empty(1),
+              wrapped="wrapped_product", identity=1, ufunc=np.multiply),
+    Statistic("mean", "sum", np.mean, walks=EVERYWHERE, empty=Empty(warning="Mean of empty slice"),
+              same_units=True, from_parts=parts.join, averages=True),
+    Statistic("var", "variance", twins.var, real_inexact, EVERYWHERE, parameter=DDOF,
+              from_parts=parts.add, with_center="mean_square", averages=True),
+    Statistic("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF,
+              same_units=True, from_parts=parts.hypot, with_center="root_mean_square",
+              averages=True),
+    Statistic("min", "min", np.min, same, EVERYWHERE, NO_EXTREME, same_units=True,
+              identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin, selects=True),
+    Statistic("max", "max", np.max, same, EVERYWHERE, NO_EXTREME, same_units=True,
+              identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax, selects=True),
+    Statistic("ptp", "max", np.ptp, same, Walk.NONE, Empty(error=NO_IDENTITY),
+              difference_of=("max", "min"), ufunc=np.maximum, selects=True),
+    Statistic("argmin", "argmin", np.argmin, index, Walk.DESCRIBE | Walk.MOVING, NO_POSITION,
+              locates=True),
+    Statistic("argmax", "argmax", np.argmax, index, Walk.DESCRIBE | Walk.MOVING, NO_POSITION,
+              locates=True),
+    Statistic("skew", "shape", twins.skew),
+    Statistic("kurtosis", "shape", twins.kurtosis),
+    Statistic("any", "any", np.any, boolean, Walk.NONE, Empty(0), prepare=truth, of_truth=True),
+    Statistic("all", "all", np.all, boolean, Walk.NONE, Empty(1), prepare=truth, of_truth=True),
+    Statistic("count_nonzero", "nonzero", np.count_nonzero, index, Walk.NONE, Empty(0),
+              prepare=truth, of_truth=True),
+)
+# fmt: on
+
+STATISTICS = {row.name: row for row in ROWS}
+BY_PROJECTION = {
+    projection: row
+    for row in ROWS
+    for projection in (row.name, row.with_initial, row.with_center)
+    if projection
+}
+
+
+def offered(walk: Walk) -> tuple[str, ...]:
+    return tuple(row.name for row in ROWS if walk in row.walks)

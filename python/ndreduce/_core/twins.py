@@ -1,0 +1,23 @@
+"""Plain NumPy for the rows that have no function of NumPy's as their twin."""
+
+from typing import Any
+
+import numpy as np
+
+from .dtypes import Array
+
+
+def var(values: Array, parameter: float) -> Any:
+    return np.var(values, ddof=parameter)
+
+
+def std(values: Array, parameter: float) -> Any:
+    return np.std(values, ddof=parameter)
+
+
+def skew(values: Array) -> Any:
+    return np.mean((values - values.mean()) ** 3) / values.var() ** 1.5
+
+
+def kurtosis(values: Array) -> Any:
+    return np.mean((values - values.mean()) ** 4) / values.var() ** 2 - 3

@@ -1,0 +1,196 @@
+"""A Tracer stands in for an array or a number, and tells its Trace what is done with it."""
+
+import math
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn, Protocol
+
+import numpy as np
+
+from .._core.dtypes import DType, real
+from .._core.statistics import STATISTICS
+from .nodes import Graph, Node, NodeId, Reduction, Shape
+
+OPERATORS: dict[str, np.ufunc] = {
+    **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.true_divide},
+    **{"floordiv": np.floor_divide, "mod": np.remainder, "pow": np.power, "divmod": np.divmod},
+    **{"lshift": np.left_shift, "rshift": np.right_shift},
+    **{"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor},
+    **{"lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal},
+    **{"eq": np.equal, "ne": np.not_equal},
+    **{"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert},
+}
+COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+METHODS = [name for name in STATISTICS if callable(getattr(np.ndarray, name, None))]
+
+
+def unsupported(what: str) -> TypeError:
+    return TypeError(f"{what} is not supported in a fused function")
+
+
+class Recorder(Protocol):
+    """What a Tracer asks of its Trace."""
+
+    graph: Graph
+    reductions: Mapping[str, Callable[..., Any]]
+
+    def add(self, node: Node) -> "Tracer": ...
+    def lift(self, value: Any) -> "Tracer": ...
+    def cast(self, value: "Tracer", dtype: DType) -> NodeId: ...
+    def call(self, ufunc: np.ufunc, *operands: Any, dtype: Any = None) -> Any: ...
+    def operate(self, name: str, *operands: Any) -> Any: ...
+    def where(self, condition: Any, *choices: Any) -> "Tracer": ...
+    def clip(self, a: Any, a_min: Any, a_max: Any) -> "Tracer": ...
+    def elementwise(
+        self, operation: str, nodes: Sequence[NodeId], dtype: DType, detail: Any
+    ) -> "Tracer": ...
+    def statistic(
+        self, reduction: Reduction, arrays: Sequence[Any], parameter: Any, dtypes: Sequence[DType]
+    ) -> list["Tracer"]: ...
+
+
+class Tracer:
+    __slots__ = ("_node", "_sample", "_shared", "_trace")
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, trace: Recorder, node: NodeId, sample: Any = None) -> None:
+        self._trace, self._node = trace, node
+        self._sample = sample  # of a Python number, which tells the types of those made from it
+        self._shared = False  # its memory would be an argument's, or another array's too
+
+    def __repr__(self) -> str:
+        return f"<traced {self.dtype} of shape {self.shape}>"
+
+    @property
+    def dtype(self) -> DType:
+        return np.dtype(self._trace.graph.dtypes[self._node])  # type: ignore[no-any-return]
+
+    @property
+    def shape(self) -> Shape:
+        return self._trace.graph.shapes[self._node]
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of unsized object")
+        return self.shape[0]
+
+    @property
+    def real(self) -> "Tracer":
+        return self._part(0) if self.dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> "Tracer":
+        if self.dtype.kind == "c":
+            return self._part(1)
+        zero = self._trace.lift(self.dtype.type(0))
+        return self._trace.where(False, self, zero) if self.shape else zero
+
+    def _part(self, number: int) -> "Tracer":
+        if self._sample is not None:
+            raise unsupported("a part of a Python complex number")
+        part = self._trace.elementwise("part", [self._node], real(self.dtype), number)
+        part._shared = self._shared = True
+        return part
+
+    def _view(self, function: Callable[[Any], Any], shape: Shape) -> "Tracer":
+        return self._trace.add(Node("view", (self._node,), self.dtype, shape, function))
+
+    def astype(self, dtype: Any, *, casting: Any = "unsafe", copy: bool = True) -> "Tracer":
+        if not np.can_cast(self.dtype, dtype, casting):
+            raise TypeError(f"Cannot cast from {self.dtype} to {dtype} by the rule {casting!r}")
+        if self.dtype.kind == "c" and np.dtype(dtype).kind in "iuf":
+            message = "Casting complex values to real discards the imaginary part"
+            warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=2)
+        node = self._trace.cast(self._trace.lift(self), np.dtype(dtype))
+        return self if node == self._node and not copy else Tracer(self._trace, node)
+
+    def copy(self) -> "Tracer":
+        return self.astype(self.dtype)
+
+    def clip(self, min: Any = None, max: Any = None) -> "Tracer":
+        return self._trace.clip(self, min, max)
+
+    def conj(self) -> Any:
+        return self._trace.call(np.conjugate, self) if self.dtype.kind == "c" else self
+
+    conjugate = conj
+
+    def _update(self, name: str, other: Any) -> Any:
+        """An operator such as -=, which every name for this array sees."""
+        result = self._trace.operate(name, self, other)
+        if not self.shape:
+            return result
+        if self._shared:
+            raise unsupported(f"changing an argument or a view in place (i{name})")
+        if result.shape != self.shape:
+            raise ValueError(
+                f"non-broadcastable output operand with shape {self.shape} "
+                f"doesn't match the broadcast shape {result.shape}"
+            )
+        self._node = result.astype(self.dtype, casting="same_kind")._node
+        return self
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if method != "__call__":
+            raise unsupported(f"numpy.{ufunc.__name__}.{method}")
+        if ufunc.signature or getattr(np, ufunc.__name__, None) is not ufunc:
+            raise unsupported(ufunc.__name__)
+        for option in options.keys() - {"dtype"}:
+            raise unsupported(f"numpy.{ufunc.__name__} with {option}=")
+        return self._trace.call(ufunc, *operands, **options)
+
+    def __array_function__(self, function: Any, _: Any, args: Any, options: Any) -> Any:
+        name = function.__name__
+        if getattr(np, name, None) is function:
+            if name in self._trace.reductions:
+                return self._trace.reductions[name](*args, **options)
+            if name in ("where", "clip", "result_type"):
+                return getattr(self._trace, name)(*args, **options)
+            if name in ("astype", "copy"):
+                return getattr(self, name)(*args[1:], **options)
+            if name in ("shape", "ndim", "size", "real", "imag") and len(args) + len(options) == 1:
+                return getattr(self, name)
+        raise unsupported(f"{function.__module__}.{function.__name__}")
+
+    def __getattr__(self, name: str) -> Any:
+        if name in METHODS:
+            return lambda *args, **options: self._trace.reductions[name](self, *args, **options)
+        if hasattr(np.ndarray, name) and not name.startswith("_"):
+            raise unsupported(f"ndarray.{name}")
+        raise AttributeError(f"traced data has no attribute {name!r}")
+
+
+def define_operator(name: str) -> None:
+    setattr(Tracer, f"__{name}__", lambda x, *others: x._trace.operate(name, x, *others))
+    if OPERATORS[name].nin == 2 and name not in COMPARISONS:
+        setattr(Tracer, f"__r{name}__", lambda x, other: x._trace.operate(name, other, x))
+        setattr(Tracer, f"__i{name}__", lambda x, other: x._update(name, other))
+
+
+def define_refusal(name: str, what: str) -> None:
+    def refuse(*_: Any, **__: Any) -> NoReturn:
+        raise unsupported(what)
+
+    setattr(Tracer, f"__{name}__", refuse)
+
+
+for each in OPERATORS:
+    define_operator(each)
+for each, what in {
+    "bool": "an `if`, `while`, `and`, `or` or `not` on traced data (use numpy.where)",
+    "index": "traced data as an axis or an index (numbers given as arguments are traced)",
+    **{name: f"{name}() of traced data" for name in ("int", "float", "complex", "round")},
+    **dict.fromkeys(("getitem", "setitem"), "indexing"),
+    **dict.fromkeys(("iter", "contains"), "iterating over traced data"),
+    **dict.fromkeys(("matmul", "rmatmul"), "matmul"),
+    "array": "converting traced data to an array (numpy.array, numpy.asarray)",
+}.items():
+    define_refusal(each, what)

@@ -1,0 +1,17 @@
+"""Plans, and the ways to run them. The arguments have been checked by the time they get here.
+
+plans.py             a compiled tape, and the plan of one statistic
+describing.py        the plan of several statistics, and what follows it
+averaging.py         the plan of a weighted mean, and what follows it
+evaluation.py        runs a plan: now, on Dask, or as part of a traced function
+lazy.py              recognises Dask's arrays without importing Dask
+dask.py              a plan as Dask tasks
+states.py            a plan in two halves, with states between them that can be kept and merged
+summaries.py         what a stream knows of its batches
+stored.py            the stored formats of a summary
+runner.py            runs what the planner of fuse made
+windows.py           a statistic of each window
+window_functions.py  users' functions for windows, traced into tapes
+reports.py           faults, told as NumPy tells them
+float_mode.py        a shield against flush-to-zero
+"""

@@ -1,0 +1,160 @@
+"""A plan on Dask arrays: the kernels summarise each chunk, and states merge in Dask's tree.
+
+The blocks between the first task and the last are not arrays, so Dask must not concatenate them.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.core import flatten
+
+from .. import _native
+from .._core.dtypes import Array
+from .._core.statistics import ROWS
+from .float_mode import in_default_mode
+from .lazy import is_lazy
+from .plans import Conclusion, Plan
+from .states import States, halves, has_position, merge, positions, squeezed
+
+Axes = tuple[int, ...]
+Chunks = tuple[tuple[Any, ...], ...]  # an unknown size is NaN
+
+
+def reduce(
+    plan: Plan, arrays: Sequence[Any], axis: Any, keepdims: bool, parameter: float, conclude: Conclusion
+) -> list[Any]:
+    """The other arrays must broadcast against the first."""
+    values = da.asarray(arrays[0])
+    axes = _native.reduced_axes(axis, values.ndim)
+    indexed = any(map(has_position, halves(plan).keys.values()))
+    if indexed and any(math.isnan(values.shape[i]) for i in axes):
+        *others, final = (row.name for row in ROWS if has_position(row.reducer))
+        raise ValueError(
+            f"{', '.join(others)} and {final} need the chunk sizes along the reduced axes; "
+            "call compute_chunk_sizes() first"
+        )
+
+    first: Callable[..., Any]
+    last: Callable[..., Any]
+    if all(values.numblocks[i] == 1 for i in axes):  # states could be larger than the chunks
+        first, last = partial(reduce_block, plan, axes, keepdims, parameter, conclude), only_block
+    else:
+        first = partial(summarise_block, plan, axes, values.chunks if indexed else None)
+        last = partial(conclude_blocks, plan, parameter, conclude)
+    blocks = da.map_blocks(
+        first,
+        values,
+        *(chunked_like(other, values) for other in arrays[1:]),
+        chunks=[(1,) * len(sizes) if i in axes else sizes for i, sizes in enumerate(values.chunks)],
+        meta=nothing(values.ndim, bool),  # a stand-in that Dask can cast to any dtype
+        token="ndreduce-summarise",
+    )
+    dtypes = plan.result_dtypes(conclude)
+    results = da.reduction(
+        blocks,
+        unchanged,  # Dask fuses this step with the one before
+        last,
+        axes,
+        bool(keepdims),
+        dtypes[0] if len(dtypes) == 1 else object,
+        combine=merge_blocks,
+        concatenate=False,
+        name="ndreduce-merge",
+        meta=nothing(values.ndim if keepdims else values.ndim - len(axes), dtypes[0]),
+    )
+    if len(dtypes) == 1:
+        return [results]
+    return [
+        results.map_blocks(pick, i, meta=nothing(results.ndim, dtype), token="ndreduce-pick")
+        for i, dtype in enumerate(dtypes)
+    ]
+
+
+def nothing(ndim: int, dtype: Any) -> Array:
+    return np.zeros((0,) * ndim, dtype)
+
+
+def chunked_like(other: Any, values: Any) -> Any:
+    """Cut where the values are cut, except along the axes that it is broadcast over."""
+    if other.ndim > values.ndim:
+        raise ValueError(f"cannot broadcast shape {other.shape} to shape {values.shape}")
+    other = other[(None,) * (values.ndim - other.ndim) + (...,)]
+    wanted = tuple((1,) if n == 1 else c for n, c in zip(other.shape, values.chunks, strict=True))
+    if is_lazy(other) and all(map(partial(np.array_equal, equal_nan=True), wanted, other.chunks)):
+        return other
+    if np.isnan([*other.shape, *map(sum, wanted)]).any():
+        raise ValueError("cannot match chunks of unknown size; call compute_chunk_sizes() first")
+    if other.shape != tuple(map(sum, wanted)):
+        raise ValueError(f"cannot broadcast shape {other.shape} to shape {values.shape}")
+    return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
+
+
+def as_arrays(blocks: Sequence[Any]) -> tuple[Array, ...]:
+    if any(isinstance(block, np.ma.MaskedArray) for block in blocks):
+        raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
+    return tuple(map(np.asarray, blocks))
+
+
+@in_default_mode
+def reduce_block(
+    plan: Plan, axes: Axes, keepdims: bool, parameter: float, conclude: Conclusion, *blocks: Any
+) -> Any:
+    """For a chunk that holds whole slices, and so has nothing to merge with."""
+    return packed(conclude(*plan.run(as_arrays(blocks), axes, keepdims, parameter)))
+
+
+def summarise_block(
+    plan: Plan, axes: Axes, chunks: Chunks | None, *blocks: Any, block_id: Axes
+) -> States:
+    """Given the chunks, positions are those in the whole array."""
+    initial = not any(block_id[i] for i in axes)
+    states = halves(plan).summarise(as_arrays(blocks), axes, initial)
+    if chunks:
+        for column in positions(states):
+            relocate(column, [chunks[i] for i in axes], [block_id[i] for i in axes])
+    return states
+
+
+def relocate(index: Array, chunks: Sequence[Sequence[int]], block: Sequence[int]) -> None:
+    """Turn flat positions in a block into flat positions in the array."""
+    found = np.isfinite(index)
+    if found.any():
+        spans = [(sum(sizes[:i]), sizes[i]) for sizes, i in zip(chunks, block, strict=True)]
+        starts, shape = zip(*spans, strict=True)
+        local = np.unravel_index(index[found].astype(np.intp), shape)
+        index[found] = np.ravel_multi_index([*map(np.add, local, starts)], [*map(sum, chunks)])
+
+
+def unchanged(block: Any, axis: Axes, keepdims: bool) -> Any:
+    return block
+
+
+def only_block(blocks: Any, axis: Axes, keepdims: bool) -> Any:
+    (block,) = flatten([blocks])
+    return block
+
+
+def merge_blocks(blocks: Any, axis: Axes, keepdims: bool) -> States:
+    """The blocks are in nested lists, one level for each reduced axis."""
+    states = merge(*flatten(blocks))
+    return states if keepdims else squeezed(states, axis)
+
+
+@in_default_mode
+def conclude_blocks(
+    plan: Plan, parameter: float, conclude: Conclusion, blocks: Any, axis: Axes, keepdims: bool
+) -> Any:
+    return packed(conclude(*halves(plan).project(merge_blocks(blocks, axis, keepdims), parameter)))
+
+
+def packed(results: Sequence[Any]) -> Any:
+    """One result is the block itself. Several are not a list, which `flatten` would open."""
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def pick(results: Sequence[Any], number: int) -> Any:
+    return results[number]

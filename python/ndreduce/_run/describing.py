@@ -1,0 +1,94 @@
+"""The plan of several statistics, in which a slice with no values is no fault."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import Array, DType, native
+from .._core.faults import EMPTY, GIVES_NAN
+from .._core.lowering import lower
+from .._core.sharing import shared_reducers
+from .._core.statistics import STATISTICS
+from .._core.tape import Tape
+from .._core.values import load_values
+from .evaluation import evaluate
+from .plans import CACHED_PLANS, Plan
+from .reports import report_arithmetic
+
+COUNT = "count"
+
+
+def describe_array(
+    names: tuple[str, ...],
+    array: Array,
+    mask: Array | None,
+    axis: Any,
+    keepdims: bool,
+    skipna: bool,
+    parameter: Any = 0,
+    min_count: int = 0,
+    floating: DType | None = None,
+    reducer_parameter: float | None = None,
+) -> Sequence[Any]:
+    dtype = native(array.dtype)
+    may_be_empty = mask is not None or not array.size > 0  # a lazy size can be NaN
+    counted = min_count > 0 or (may_be_empty and dtype.kind in "biu")
+    planned = with_count(names) if counted else names
+    plan = plan_description(planned, dtype, skipna, mask is not None, floating, reducer_parameter)
+    inputs = (array,) if mask is None else (array, mask)
+    conclusion = partial(conclude, names, min_count, counted)
+    return evaluate(plan, inputs, axis, keepdims, parameter, conclusion)
+
+
+def with_count(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names if COUNT in names else (*names, COUNT)
+
+
+@lru_cache(CACHED_PLANS)
+def plan_description(
+    names: tuple[str, ...],
+    dtype: DType,
+    skipna: bool,
+    masked: bool,
+    floating: DType | None = None,
+    reducer_parameter: float | None = None,
+    reducers: tuple[str, ...] = (),
+) -> Plan:
+    """`floating` is the dtype of the floating results. `reducers` prescribes one for each name."""
+    rows = [STATISTICS[name] for name in names]
+    for row in rows:
+        if not row.takes(dtype):
+            raise TypeError(f"complex values have no {row.name}")
+    tape = Tape()
+    values = load_values(tape, dtype, bool(skipna), masked)
+    statistics = []
+    for row, reducer in zip(rows, reducers or shared_reducers(rows, dtype), strict=True):
+        result = row.result(dtype)
+        if floating is not None and result.kind in "fc":
+            result = floating if result.kind == "f" else np.result_type(floating, np.complex64)
+        fixed = reducer_parameter if row.parameter and row.parameter.of_reducer else None
+        statistics.append(
+            lower(tape, row, values, result, reducer=reducer, parameter=fixed, undefined=GIVES_NAN)
+        )
+    return Plan(tape, statistics)
+
+
+def conclude(
+    names: tuple[str, ...], min_count: int, counted: bool, results: list[Any], faults: int
+) -> list[Any]:
+    """If `counted`, the results are those of with_count(names)."""
+    if faults:
+        report_arithmetic(faults)
+    if not counted:
+        return results
+    count = results[with_count(names).index(COUNT)]
+    final = []
+    for name, result in zip(names, results, strict=False):
+        if result.dtype.kind in "fc" and min_count:
+            result = np.where(count < min_count, np.nan, result)[()]
+        elif result.dtype.kind in "biu" and faults & EMPTY:  # a kernel doesn't know their limits
+            result = np.where(count == 0, STATISTICS[name].of_nothing(result.dtype), result)[()]
+        final.append(result)
+    return final

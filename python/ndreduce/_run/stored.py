@@ -1,0 +1,174 @@
+"""The stored form of an Accumulator (docs/streams.md). Every later release must read it.
+
+The format says which states there are, and the plan follows it. Format 1 is the tables below, which
+must never change. Format 2 is for any other statistic: it adds the state of the row's own reducer,
+with the fields that the kernel declares.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import Array, Axis, DType, has_kernel
+from .._core.sharing import serving
+from .._core.statistics import STATISTICS
+from .describing import plan_description, with_count
+from .plans import CACHED_PLANS
+from .states import Halves, States, columns, fields_of, halves, reducer_of, shape_of
+from .summaries import Summary
+
+VERSION = 2
+NUMBERS = "<f8"
+
+# Format 1: the state that each statistic keeps. See kept_states for the count.
+KEPT = {
+    "count": None,
+    **dict.fromkeys(("sum", "mean"), "sum"),
+    **dict.fromkeys(("var", "std"), "variance"),
+    **dict.fromkeys(("skew", "kurtosis"), "shape"),
+    "min": "min",
+    "max": "max",
+}
+
+# Format 1: the fields of each state in order, with the roles that say which values are valid.
+EXTREME = {"count": "count", "high": "value", "low": "value"}
+VARIANCE = {"count": "count", "scale": "scale"} | dict.fromkeys(
+    ("pivot", "pivot_low", "first", "first_low", "second", "second_low"), "value"
+)
+FIELDS = {
+    "sum": {"count": "count", "high": "value", "low": "value", "scale": "scale_or_zero"},
+    "variance": VARIANCE,
+    "shape": VARIANCE | {"third": "value", "fourth": "value"},
+    "min": EXTREME,
+    "max": EXTREME,
+}
+
+
+def kept_states(names: tuple[str, ...]) -> set[str]:
+    """Those of format 1. There is always one with a true count, which an extreme lacks."""
+    kept = {state for name in names if (state := KEPT.get(name))}
+    if "shape" in kept:
+        return kept - {"variance"}
+    return kept if "variance" in kept else kept | {"sum"}
+
+
+def version_for(names: tuple[str, ...]) -> int:
+    """The oldest that will do, so that older releases read all that they can."""
+    return 1 if KEPT.keys() >= set(names) else 2
+
+
+@lru_cache(CACHED_PLANS)
+def plan_stream(
+    names: tuple[str, ...], dtype: DType, skipna: bool, masked: bool
+) -> tuple[Halves, tuple[int, ...]]:
+    """A plan with the states of the format, and where its results for with_count(names) are."""
+    kept = kept_states(names)
+    older = [STATISTICS[name] for name in with_count(names) if name in KEPT]
+    # In a fixed order, since that decides the keys of two states of one reducer.
+    newer = [STATISTICS[name] for name in sorted(set(names) - KEPT.keys())]
+    reducers = [serving(row.reducer, kept, row.borrows) for row in older]
+    reducers += [row.reducer for row in newer]
+    planned = tuple(row.name for row in older + newer)
+    plan = plan_description(planned, dtype, skipna, masked, reducers=tuple(reducers))
+    return halves(plan), tuple(map(planned.index, with_count(names)))
+
+
+def entries(states: States) -> Iterator[tuple[str, str, Array]]:
+    """The stored name, the role and a view of each field, in the stored order."""
+    views = {(key, field): column for key, field, column in columns(states)}
+    for key in states:
+        for field, role in (FIELDS.get(reducer_of(key)) or fields_of(key)).items():
+            yield f"{key}.{field}", role, views[key, field]
+
+
+def write(
+    axis: Axis, names: tuple[str, ...], skipna: bool, summary: Summary | None
+) -> dict[str, Any]:
+    stored: dict[str, Any] = {
+        "version": version_for(names),
+        "axis": axis,
+        "stats": names,
+        "skipna": skipna,
+        "summary": None,
+    }
+    if summary is not None:
+        stored["summary"] = {
+            "dtype": summary.dtype.name,
+            "shape": shape_of(summary.states),
+            "reduced": len(summary.axes or ()),
+            "filled": summary.filled,
+            "states": {
+                name: column.astype(NUMBERS).tobytes()
+                for name, _, column in entries(summary.states)
+            },
+        }
+    return stored
+
+
+@contextmanager
+def reading(stored: Any) -> Iterator[None]:
+    """Checks the version, and turns whatever goes wrong inside into one clear error."""
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if type(version) is int and version > VERSION:
+        raise ValueError(
+            f"this Accumulator was stored in format {version}, and this ndreduce reads formats up "
+            f"to {VERSION}; upgrade ndreduce"
+        )
+    try:
+        if type(version) is not int or version < 1:
+            raise ValueError("it has no valid version")
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise ValueError(f"this stored Accumulator is malformed: {error!r}") from None
+
+
+def check_version(stored: dict[str, Any], names: tuple[str, ...]) -> None:
+    if stored["version"] < version_for(names):
+        raise ValueError(f"format {stored['version']} does not have the statistics {names}")
+
+
+def read_flag(stored: dict[str, Any], name: str) -> bool:
+    if type(stored[name]) is not bool:
+        raise ValueError(f"{name} is {stored[name]!r}")
+    return bool(stored[name])
+
+
+def read_dtype(summary: dict[str, Any]) -> DType:
+    dtype: DType = np.dtype(summary["dtype"])
+    if not has_kernel(dtype) or dtype.name != summary["dtype"]:
+        raise ValueError(f"its dtype is {summary['dtype']!r}")
+    return dtype
+
+
+def read_states(summary: dict[str, Any], plan: Halves) -> States:
+    shape = tuple(summary["shape"])
+    stored = {
+        name: np.frombuffer(data, NUMBERS).reshape(shape)
+        for name, data in summary["states"].items()
+    }
+    if set(stored) != {name for name, _, _ in entries(plan.allocate(()))}:
+        raise ValueError("its states do not go with its statistics")
+    states = plan.allocate(shape)
+    for name, role, column in entries(states):
+        column[...] = stored[name]
+        if not np.all(is_possible(role, column)):
+            raise ValueError(f"{name} has an impossible value")
+        if role == "count" and column.any() and not summary["filled"]:
+            raise ValueError("it has counted values, but is marked as empty")
+    return states
+
+
+def is_possible(role: str, values: Array) -> Any:
+    match role:
+        case "count":
+            return np.isfinite(values) & is_possible("position", values)
+        case "position":  # +inf where there is none
+            return (values >= 0) & (np.floor(values) == values)
+        case "scale":  # a power of two
+            return np.frexp(values)[0] == 0.5
+        case "scale_or_zero":  # a sum that has met NaN has 0
+            return is_possible("scale", values) | (values == 0)
+    return True
