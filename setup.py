@@ -9,4 +9,5 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from build_config import BuildExtensions, extensions
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": BuildExtensions})
+if __name__ == "__main__":  # Cython's worker processes may import this file
+    setup(ext_modules=extensions(), cmdclass={"build_ext": BuildExtensions})

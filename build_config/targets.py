@@ -1,4 +1,4 @@
-"""The CPU targets. The engine picks one at import (pyx/engine/targets.pxi)."""
+"""The CPU targets. The engine picks one at import (pyx/engine/core/kernels.pyx)."""
 
 import sysconfig
 

@@ -23,6 +23,7 @@
 
 #define nr_fetch_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
 #define nr_fetch_or(flags, more) __atomic_fetch_or(flags, more, __ATOMIC_RELAXED)
+#define nr_exchange(variable, value) __atomic_exchange_n(variable, value, __ATOMIC_ACQ_REL)
 #define nr_atomic_load(variable) __atomic_load_n(variable, __ATOMIC_RELAXED)
 #define nr_atomic_store(variable, value) __atomic_store_n(variable, value, __ATOMIC_RELAXED)
 

@@ -1,0 +1,57 @@
+# The types of values. Each is a kind and a size in bytes, and each of those is one bit. So a set of
+# types is some kinds and some sizes.
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+cdef enum:
+    ANY_SIZE = 31
+    BOOLEAN = 32
+    SIGNED = 64
+    UNSIGNED = 128
+    FLOATING = 256
+    COMPLEX = 512
+
+cdef enum Type:
+    NO_TYPE = 0
+    BOOL = BOOLEAN | 1
+    INT8 = SIGNED | 1
+    INT16 = SIGNED | 2
+    INT32 = SIGNED | 4
+    INT64 = SIGNED | 8
+    UINT8 = UNSIGNED | 1
+    UINT16 = UNSIGNED | 2
+    UINT32 = UNSIGNED | 4
+    UINT64 = UNSIGNED | 8
+    FLOAT16 = FLOATING | 2
+    FLOAT32 = FLOATING | 4
+    FLOAT64 = FLOATING | 8
+    COMPLEX64 = COMPLEX | 8
+    COMPLEX128 = COMPLEX | 16
+
+# Sets of types.
+cdef enum:
+    INTEGERS = BOOLEAN | SIGNED | UNSIGNED | ANY_SIZE
+    NARROW_INTEGERS = BOOLEAN | SIGNED | UNSIGNED | 1 | 2 | 4  # which a double holds exactly
+    WIDE_INTEGERS = SIGNED | UNSIGNED | 8
+    ALL_FLOATS = FLOATING | ANY_SIZE
+    MACHINE_FLOATS = FLOATING | 4 | 8  # which vectors load as they are
+    REALS = INTEGERS | FLOATING
+    COMPLEXES = COMPLEX | ANY_SIZE
+
+# Values move as unsigned words of their size, through memcpy, since they may be unaligned.
+cdef struct Word128:
+    uint64_t first, second
+
+ctypedef fused word:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    Word128
+
+
+cdef inline int size_of(Type type) noexcept nogil:
+    return <int>type & ANY_SIZE
+
+
+cdef inline bint among(Type type, int types) noexcept nogil:
+    return <int>type & ~types == 0

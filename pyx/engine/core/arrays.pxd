@@ -1,0 +1,39 @@
+# NumPy's types, axes and floating-point errors.
+cimport numpy as cnp
+
+from ...base.machine cimport *
+from ...base.reducer cimport *
+
+cdef enum:
+    MAX_AXES = 64
+
+cdef extern from *:
+    enum:
+        LAST_NUMBER "NPY_HALF"  # of the dtypes that have kernels
+    ctypedef struct ArrayObject "PyArrayObject"
+    char* array_data "PyArray_BYTES"(ArrayObject* array) nogil
+
+cdef Type[LAST_NUMBER + 1] types_by_number
+
+cdef cnp.dtype dtype_of(Type type)
+cdef Type known_type(cnp.dtype dtype) except NO_TYPE
+cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL
+cdef int read_axes(bint* reduced, int ndim, object axes) except -1
+
+
+cdef inline Type type_of_number(int number) noexcept:
+    return types_by_number[number] if 0 <= number <= LAST_NUMBER else NO_TYPE
+
+
+cdef inline Type type_of(cnp.dtype dtype) noexcept:
+    return type_of_number(dtype.type_num)
+
+
+cdef inline int take_faults() noexcept nogil:
+    """The floating-point errors on this thread since the last call."""
+    cdef int flags = fetestexcept(FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID)
+    if not flags:
+        return 0
+    feclearexcept(flags)
+    return ((DIVIDE if flags & FE_DIVBYZERO else 0) | (OVERFLOW if flags & FE_OVERFLOW else 0)
+            | (UNDERFLOW if flags & FE_UNDERFLOW else 0) | (INVALID if flags & FE_INVALID else 0))

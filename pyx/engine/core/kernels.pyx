@@ -1,0 +1,57 @@
+from ...base.checks cimport MODE
+from ...base.machine cimport COMPILER, OPENMP, has_avx2
+
+import importlib.util
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+BUILD = {"mode": MODE.decode(), "openmp": bool(OPENMP), "compiler": COMPILER.decode().strip()}
+PACKAGE = "ndreduce._native"
+
+cdef dict declarations = {}  # of the reducers; see base/reducer.pxd
+
+
+def usable_targets():
+    """The CPU targets that this machine can run, the best one last."""
+    built = importlib.util.find_spec(f"{PACKAGE}.avx2") is not None
+    return ("baseline", "avx2") if built and has_avx2() else ("baseline",)
+
+
+def use_target(str name):
+    """Import all of its modules, and take what each has to give."""
+    if name not in usable_targets():
+        raise ValueError(f"this machine cannot run {name}")
+    for folder in map(Path, importlib.import_module(f"{PACKAGE}.{name}").__path__):
+        for file in folder.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
+            parts = *file.relative_to(folder).parent.parts, file.name.partition(".")[0]
+            module = importlib.import_module(".".join((PACKAGE, name, *parts)))
+            declarations.update(getattr(module, "REDUCERS", ()))
+            if hasattr(module, "install"):
+                module.install(entry(&memory))
+
+
+def fields(str reducer):
+    """The role of each field of a state, by name and in order."""
+    return dict(declarations[reducer]["fields"])
+
+
+cdef Reducer find_reducer(str name, double parameter) except *:
+    cdef Reducer reducer
+    cdef dict declared = declarations[name]
+    roles = list(declared["fields"].values())
+    assert len(roles) <= MAX_FIELDS
+    reducer.memory, reducer.parameter = &memory, parameter
+    reducer.planes, reducer.fields = declared.get("planes", 1), len(roles)
+    reducer.count = roles.index("count")
+    reducer.position = roles.index("position") if "position" in roles else -1
+    reducer.sliding_types = declared.get("slides", 0)
+    reducer.condensing, reducer.condensed_types = declared.get("condensing", (0, 0))
+    reducer.uncondensed = <Kernel>unwrap(declared["kernel"])
+    reducer.kernel = memory.condense if reducer.condensed_types else reducer.uncondensed
+    settled, reducer.settling_types = declared.get("settled", (None, 0))
+    reducer.settled = <Settled>(NULL if settled is None else unwrap(settled))
+    return reducer
+
+
+cdef int find_statistic(str reducer, str name) except -1:
+    return declarations[reducer]["statistics"][name]

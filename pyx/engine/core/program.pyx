@@ -1,0 +1,166 @@
+# Reads a tape that Python has written.
+cimport cython
+cimport numpy as cnp
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
+
+from ...base.checks cimport check
+from .arrays cimport dtype_of, known_type, type_of, type_of_number
+from .kernels cimport find_reducer, find_statistic
+
+import numpy
+
+cnp.import_array()
+
+cdef extern from *:
+    """
+    /* Not every NumPy declares this field for Cython. */
+    #define nr_loop_types(ufunc) (((PyUFuncObject *)(ufunc))->types)
+    """
+    const char* loop_types "nr_loop_types"(cnp.ufunc ufunc)
+
+cdef dict OPERATIONS = {
+    "load": LOAD, "scalar": SCALAR, "cast": CAST, "call": CALL, "select": SELECT,
+    "part": PART, "spread": PART, "reduce": SINK, "store": STORE,
+}
+
+
+@cython.final
+cdef class Program:
+    """A tape, ready to run. See ndreduce._core.tape for its instructions and registers."""
+
+    def __cinit__(self, input_dtypes, instructions, registers, bint c_order=False):
+        cdef Tape* tape = &self.tape
+        operations = [given.operation for given in instructions]
+        outputs = operations.count("project") + operations.count("store")
+        sinks = operations.count("reduce")
+        if len(input_dtypes) + max(outputs, sinks) >= MAX_OPERANDS:
+            raise ValueError(f"one sweep takes at most {MAX_OPERANDS - 1} inputs and results")
+        tape.instructions = <Instruction*>PyMem_RawCalloc(len(instructions), sizeof(Instruction))
+        if tape.instructions == NULL:
+            raise MemoryError
+        tape.one_each = True
+        self.instructions, self.c_order, self.scalar_types = instructions, c_order, []
+        tape.nodes = len(instructions)
+        tape.inputs, tape.registers, tape.widest = len(input_dtypes), max(registers) + 1, 1
+        for i, dtype in enumerate(input_dtypes):
+            tape.input_types[i] = known_type(dtype)
+        numbers = []
+        for node, given in enumerate(instructions):
+            if given.operation == "project":
+                numbers.append(self.add_projection(given, numbers[given.arguments[0]]))
+            else:
+                numbers.append(self.add_instruction(node, given, registers[node]))
+        tape.condenses, tape.plain = tape.sink_count > 0, tape.length == 1 + tape.sink_count
+        for i in range(tape.sink_count):
+            tape.one_each &= tape.sinks[i].output >= 0
+            tape.condenses &= tape.sinks[i].condenses
+            tape.plain &= tape.sinks[i].type == tape.input_types[0]
+
+    def __dealloc__(self):
+        PyMem_RawFree(self.tape.instructions)
+
+    cdef int add_instruction(self, NodeId node, given, int register) except -1:
+        cdef Tape* tape = &self.tape
+        cdef Instruction* instruction = &tape.instructions[tape.length]
+        tape.length += 1
+        instruction.operation = OPERATIONS[given.operation]
+        instruction.type = known_type(given.dtype)
+        instruction.node, instruction.register = node, register
+        for i in range(MAX_ARGUMENTS):
+            instruction.arguments[i] = given.arguments[i] if i < len(given.arguments) else NO_NODE
+            check(instruction.arguments[i] < node)
+        if instruction.operation != SCALAR:
+            tape.widest = max(tape.widest, size_of(instruction.type))
+
+        if instruction.operation in (LOAD, PART):
+            instruction.number = given.detail or 0
+        elif instruction.operation == SCALAR:
+            instruction.number = len(self.scalar_types)
+            self.scalar_types.append(instruction.type)
+        elif instruction.operation == CALL:
+            ufunc, instruction.number = given.detail
+            find_loop(instruction, ufunc, [self.instructions[i].dtype for i in given.arguments])
+            tape.widest = max(tape.widest, instruction.dropped_size)
+        elif instruction.operation == STORE:
+            instruction.number = self.add_output(
+                Output(-1, -1, Projection(0, instruction.type, DIVIDED, 0)))
+        elif instruction.operation == SINK:
+            instruction.number = self.add_sink(instruction, given)
+        return instruction.number
+
+    cdef int add_sink(self, Instruction* instruction, given) except -1:
+        cdef Tape* tape = &self.tape
+        cdef Type type = instruction.type
+        cdef Sink sink
+        name, skipna, initial, parameter, planes = given.detail
+        sink.reducer = find_reducer(name, parameter)
+        dtypes = [self.instructions[i].dtype for i in given.arguments]
+        if not among(type, REALS):
+            raise TypeError("reducers take real numbers")
+        if (planes != sink.reducer.planes or dtypes[:planes] != [given.dtype] * planes
+                or dtypes[planes:] not in ([], [dtype_of(BOOL)])
+                or (planes > 1 and tile_type(&sink.reducer, type) != type)):
+            raise TypeError(f"{name} cannot take {', '.join(map(str, dtypes))}")
+        sink.type, sink.skipna = tile_type(&sink.reducer, type), skipna and among(type, ALL_FLOATS)
+        sink.condenses = among(type, sink.reducer.condensed_types) and len(dtypes) == planes
+        if not sink.condenses:
+            sink.reducer.kernel = sink.reducer.uncondensed
+        sink.initial, sink.output = -1 if initial is None else initial, -1
+        tape.sinks[tape.sink_count] = sink
+        tape.sink_count += 1
+        tape.widest = max(tape.widest, size_of(sink.type))
+        self.indexed |= sink.reducer.position >= 0
+        return tape.sink_count - 1
+
+    cdef int add_projection(self, given, int sink) except -1:
+        cdef Sink* source = &self.tape.sinks[sink]
+        cdef Output output = output_for(self.instructions[given.arguments[0]].detail[0], sink,
+                                        given.detail, given.dtype)
+        self.tape.one_each &= source.output < 0 and source.initial < 0 and output.field < 0
+        source.output = self.tape.output_count
+        return self.add_output(output)
+
+    cdef int add_output(self, Output output) noexcept:
+        """Returns the number of its operand."""
+        self.tape.outputs[self.tape.output_count] = output
+        self.tape.output_count += 1
+        return self.tape.inputs + self.tape.output_count - 1
+
+
+cdef Type tile_type(const Reducer* reducer, Type type) noexcept:
+    """The type in which a reducer is fastest, among those that hold the values exactly."""
+    if type == FLOAT16:
+        return FLOAT32
+    if not among(type, NARROW_INTEGERS) or among(type, reducer.condensed_types):
+        return type
+    return FLOAT32 if size_of(type) <= 2 else FLOAT64
+
+
+cdef Output output_for(str reducer, int sink, detail, dtype) except *:
+    statistic, undefined = detail  # a name, or the number of a field of the state
+    cdef Type type = known_type(dtype)
+    if not among(type, REALS):
+        raise TypeError("reducers give real numbers")
+    if isinstance(statistic, str):
+        return Output(sink, -1, Projection(find_statistic(reducer, statistic), type, undefined, 0))
+    if not 0 <= statistic < find_reducer(reducer, 0).fields or type != FLOAT64:
+        raise ValueError(f"the state has no such field: {statistic}")
+    return Output(sink, statistic, Projection(0, type, DIVIDED, 0))
+
+
+cdef int find_loop(Instruction* instruction, cnp.ufunc ufunc, list dtypes) except -1:
+    """NumPy's own inner loop for arguments of these types."""
+    cdef int loop, i
+    cdef const char* numbers
+    for loop in range(ufunc.ntypes if ufunc.nin == len(dtypes) and ufunc.nargs <= 4 else 0):
+        numbers = loop_types(ufunc) + loop * ufunc.nargs
+        found = [type_of_number(numbers[i]) for i in range(ufunc.nargs)]
+        if (found[:ufunc.nin] == [type_of(dtype) for dtype in dtypes] and NO_TYPE not in found
+                and found.pop(ufunc.nin + instruction.number) == instruction.type
+                and ufunc.functions[loop] != NULL):
+            instruction.loop = <UfuncLoop><void*>ufunc.functions[loop]
+            instruction.loop_data = ufunc.data[loop] if ufunc.data != NULL else NULL
+            instruction.dropped_size = size_of(found.pop()) if ufunc.nout == 2 else 0
+            instruction.integer_power = ufunc is numpy.power and dtypes[0].kind == "i"
+            return 0
+    raise TypeError(f"{ufunc.__name__} has no loop for {', '.join(map(str, dtypes))}")

@@ -1,0 +1,93 @@
+# What the walks over windows share: where the taps are, and the arrays that they come from.
+#
+# Tap k of output o is at position o * stride + k * dilation - low. It is real if that is
+# base_dilation times an index of the axis. The caller has bounded all these against overflow.
+cimport numpy as cnp
+
+from .arrays cimport MAX_AXES
+from .copying cimport *
+from .program cimport Program
+from .scratch cimport ceil_divide
+from .tape cimport *
+from .threads cimport Watch
+
+cdef struct Window:
+    Py_ssize_t length, size, stride, low, dilation, base_dilation, outputs
+
+cdef struct Strided:
+    char* data
+    Py_ssize_t[MAX_AXES] strides
+    Type type
+    bint swapped
+    Py_ssize_t plane  # for an array of states, the bytes from field to field; else 0
+
+cdef struct Geometry:
+    int ndim
+    Window[MAX_AXES] windows
+    int input_count
+    Strided[MAX_ARGUMENTS] inputs  # of one shape
+    Strided output
+    Watch* watch  # a task has at least one whole window, which can take any time
+
+# What to compute of each window.
+cdef struct Method:
+    const Tape* tape  # from the inputs to one statistic
+    const Reducer* reducer
+    Projection projection
+
+# Positions `spacing` apart, of which those that are `modulus` times an index below `length` are real.
+cdef struct Lattice:
+    Py_ssize_t spacing, modulus, length
+    Py_ssize_t divisor, inverse  # the gcd of spacing and modulus, and 1 / spacing in units of it
+
+# The real ones among some positions: which they are, and their indices.
+cdef struct Run:
+    Py_ssize_t first, count, period
+    Py_ssize_t index, index_stride
+
+cdef int read_geometry(Geometry* geometry, windows, tuple arrays, cnp.ndarray per_window) except -1
+cdef Method method_of(Program program, const Geometry* geometry, Type result,
+                      double parameter) except *
+
+
+cdef inline Lattice lattice_of(Py_ssize_t spacing, Py_ssize_t modulus, Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t a = spacing, b = modulus, x = 1, y = 0, quotient
+    while b:  # Euclid's algorithm, with x * spacing = a modulo the modulus
+        quotient = a // b
+        a, b, x, y = b, a - quotient * b, y, x - quotient * y
+    return Lattice(spacing, modulus, length, a, floor_modulo(x, modulus // a))
+
+
+cdef inline Py_ssize_t floor_modulo(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    return (a % b + b) % b
+
+
+cdef inline Py_ssize_t count_below(Py_ssize_t start, Py_ssize_t spacing, Py_ssize_t count,
+                                   Py_ssize_t bound) noexcept nogil:
+    """How many of `count` positions lie below the bound."""
+    if start + (count - 1) * spacing < bound:
+        return count
+    return 0 if start >= bound else ceil_divide(bound - start, spacing)
+
+
+cdef inline Run real_among(const Lattice* lattice, Py_ssize_t start, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t spacing = lattice.spacing, modulus = lattice.modulus, period, missing
+    cdef Py_ssize_t first = count_below(start, spacing, count, 0)
+    cdef Py_ssize_t stop = count_below(start, spacing, count, (lattice.length - 1) * modulus + 1)
+    if modulus == 1:
+        return Run(first, max(stop - first, 0), 1, start + first * spacing, spacing)
+    period, missing = modulus // lattice.divisor, floor_modulo(-start - first * spacing, modulus)
+    first += missing // lattice.divisor * lattice.inverse % period
+    if missing % lattice.divisor or first >= stop:
+        return Run(0, 0, 1, 0, 0)
+    return Run(first, ceil_divide(stop - first, period), period, (start + first * spacing) // modulus,
+               spacing // lattice.divisor)
+
+
+cdef inline void leave_out(Tile* tile, char* present) noexcept nogil:
+    """Add a mask to any that a tile has. Both are as flat as the tile."""
+    cdef const unsigned char* where = tile.where
+    cdef Py_ssize_t i
+    for i in range(0 if where == NULL else tile.rows * tile.columns):
+        present[i] &= where[i] != 0
+    tile.where, tile.where_stride = <unsigned char*>present, tile.columns

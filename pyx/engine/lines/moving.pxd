@@ -1,0 +1,220 @@
+# One pass of van Herk's method. The axis is cut into blocks of the window's length. A window is a
+# suffix of one block and a prefix of the next, so nothing is ever subtracted.
+#
+# Long blocks are taken in pieces. A first scan backwards leaves the suffix from the start of each
+# piece as a checkpoint, so that only one piece's suffixes are ever kept.
+from libc.math cimport INFINITY, NAN, fabs
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+
+from ..core.reducing cimport *
+from ..core.threads cimport interrupted
+from .passes cimport *
+
+cdef enum Manner:
+    QUICK  # by the reducer's SLIDE
+    GENERAL  # by its four steps
+    MENDING  # likewise, for only the results that QUICK left in doubt
+
+# Some rows of a block. `after` has NULL data at the block's end.
+cdef struct Piece:
+    Py_ssize_t row, rows
+    States after
+    States carry  # the prefix so far; or, for a checkpoint, where it goes
+    bint checkpoint
+
+
+cdef inline void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner) noexcept nogil:
+    cdef const Sink* sink = &plan.method.tape.sinks[0]
+    cdef bint quick = (among(sink.type, sink.reducer.sliding_types)
+                       and (sink.skipna or among(sink.type, INTEGERS))
+                       and among(plan.method.projection.type, ALL_FLOATS)
+                       and not plan.geometry.inputs[0].plane and not plan.geometry.output.plane)
+    cdef Unit unit
+    open_unit(&unit, plan, number)
+    if not quick:
+        scan_block(plan, &unit, scanner, GENERAL)
+    elif scan_block(plan, &unit, scanner, QUICK):
+        scan_block(plan, &unit, scanner, MENDING)
+
+
+cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
+                     Manner manner) noexcept nogil:
+    """Returns whether any result is in doubt."""
+    cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size, turn, number
+    cdef Py_ssize_t pieces = ceil_divide(size, plan.rows)
+    cdef States checkpoints = States(<double*>(scanner + 1), checkpoint_room(size) + 8)
+    cdef bint doubt = False
+    cdef Piece piece
+    if unit.starts == 0:
+        return False
+    for turn in range(1 - pieces, ceil_divide(unit.starts, plan.rows)):  # back, and then forth
+        if interrupted(plan.geometry.watch):
+            return False
+        piece.checkpoint, number = turn < 0, llabs(turn)
+        piece.row = number * plan.rows
+        piece.rows = min(plan.rows, size - piece.row)
+        piece.after = States(checkpoints.data + number * plan.lanes, checkpoints.stride)
+        if number == pieces - 1:
+            piece.after.data = NULL
+        piece.carry = States(&scanner.carry[0], MOST_LANES + 8)
+        if piece.checkpoint:
+            piece.carry = States(checkpoints.data + (number - 1) * plan.lanes, checkpoints.stride)
+        if manner == QUICK:
+            doubt |= slide_piece(plan, unit, scanner, &piece)
+        else:
+            scan_piece(plan, unit, scanner, &piece, manner)
+    return doubt
+
+
+cdef inline double* load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, bint next_block,
+                          Py_ssize_t row, Py_ssize_t rows) noexcept nogil:
+    """With NaN for each absent value."""
+    cdef Tile tile = load_piece(&scanner.machines[next_block], unit, lanes, row, rows,
+                                scanner.present)
+    cdef double* out = <double*>tile.data
+    cdef Py_ssize_t i
+    if tile.type != FLOAT64:  # an integer that may have been rounded puts its windows in doubt
+        out = &scanner.following[0] if next_block else &scanner.values[0]
+        memory.cast(<char*>out, FLOAT64, tile.data, tile.type, tile.columns)
+        for i in range(tile.columns):
+            out[i] = out[i] if fabs(out[i]) < 2.0 ** 53 else INFINITY
+    if tile.where != NULL:
+        for i in range(tile.columns):
+            out[i] = out[i] if tile.where[i] else NAN
+    return out
+
+
+cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
+                      const Piece* piece) noexcept nogil:
+    """Positions count backwards from the block's start, so that the newest of equal values wins."""
+    cdef const Method* method = plan.method
+    cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size
+    cdef Lanes lanes = unit.lanes
+    cdef const Side* input = &unit.inputs[0]
+    cdef bint next_lane = lanes.offset and not piece.checkpoint  # holds each lane's next block
+    cdef Request request
+    request.following = NULL
+    if next_lane:
+        lanes.count = lanes.padded = lanes.padded + 1
+    elif not piece.checkpoint:
+        request.following = load_doubles(unit, lanes, scanner, True, size + piece.row, piece.rows)
+    cdef double* values = load_doubles(unit, lanes, scanner, False, piece.row, piece.rows)
+    if next_lane:
+        request.following = values + 1
+    request.reducer, request.action, request.columns = method.reducer, SLIDE, unit.lanes.padded
+    request.states, request.others, request.first = piece.carry, piece.after, piece.row == 0
+    request.tile = plain_tile(values, lanes.padded * 8, piece.rows, request.columns, FLOAT64, True)
+    request.tile.index, request.tile.index_stride = -piece.row, -size
+    request.projection, request.min_count = method.projection, plan.min_count
+    request.results, request.suffixes = scanner.results, scanner.suffixes
+    request.upcoming = <char*>values
+    if lanes.offset and input.stride == sizeof(double):  # this piece's share of the next unit
+        request.upcoming = input.data + sizeof(double) * (
+            input.origin + (size + piece.row) * plan.lanes + size)
+    cdef bint doubt = method.reducer.uncondensed(&request)
+    if not piece.checkpoint:
+        store_results(plan, unit, scanner, piece, QUICK)
+    return doubt
+
+
+cdef inline States from_row(States states, const Unit* unit, Py_ssize_t row) noexcept nogil:
+    return States(states.data + row * unit.lanes.padded, states.stride)
+
+
+cdef inline void load_states(const Method* method, const Unit* unit, Scanner* scanner, Py_ssize_t row,
+                      Py_ssize_t rows, States states) noexcept nogil:
+    """A state for each value."""
+    cdef const Reducer* reducer = method.reducer
+    cdef Py_ssize_t columns = unit.lanes.padded, i
+    cdef Tile tile
+    cdef int field
+    if unit.inputs[0].array.plane:
+        init_states(reducer, states, rows * columns)
+        for field in range(reducer.fields):
+            transfer(INTO_TILE, &unit.inputs[0], unit.lanes, row, rows,
+                     field_of(states, field), sizeof(double), field)
+        return
+    tile = load_piece(&scanner.machines[0], unit, unit.lanes, row, rows, scanner.present)
+    reduce_plainly(reducer, states, tile, True, &scanner.workspace)
+    if reducer.position >= 0:
+        for i in range(rows * columns):
+            field_of(states, reducer.position)[i] -= row + i // columns
+
+
+cdef inline void start_from(const Reducer* reducer, States states, States given,
+                     Py_ssize_t columns) noexcept nogil:
+    if given.data == NULL:
+        init_states(reducer, states, columns)
+    else:
+        copy_doubles(state_patch(reducer, states, columns), state_patch(reducer, given, columns))
+
+
+cdef inline void scan_piece(const Pass* plan, const Unit* unit, Scanner* scanner, const Piece* piece,
+                     Manner manner) noexcept nogil:
+    cdef const Method* method = plan.method
+    cdef const Reducer* reducer = method.reducer
+    cdef States suffixes = States(&scanner.suffixes[0], SCAN_STRIDE)
+    cdef States prefixes = States(&scanner.prefixes[0], SCAN_STRIDE)
+    cdef Py_ssize_t columns = unit.lanes.padded, rows = piece.rows, row
+    load_states(method, unit, scanner, piece.row, rows, suffixes)
+    start_from(reducer, from_row(suffixes, unit, rows), piece.after, columns)
+    for row in range(rows - 1, -1, -1):
+        combine_states(reducer, from_row(suffixes, unit, row), from_row(suffixes, unit, row + 1),
+                       columns)
+    if piece.checkpoint:
+        start_from(reducer, piece.carry, suffixes, columns)
+        return
+
+    start_from(reducer, prefixes, piece.carry if piece.row else States(NULL, 0), columns)
+    load_states(method, unit, scanner, plan.geometry.windows[plan.axis].size + piece.row, rows,
+                from_row(prefixes, unit, 1))
+    for row in range(rows):
+        combine_states(reducer, from_row(prefixes, unit, row + 1), from_row(prefixes, unit, row),
+                       columns)
+    start_from(reducer, piece.carry, from_row(prefixes, unit, rows), columns)
+    combine_states(reducer, suffixes, prefixes, rows * columns)
+
+    cdef int field
+    if unit.output.array.plane:
+        for field in range(reducer.fields):
+            transfer(FROM_TILE, &unit.output, unit.lanes, piece.row, rows,
+                     field_of(suffixes, field), sizeof(double), field)
+        return
+    project_states(reducer, suffixes, rows * columns, method.projection, scanner.results)
+    for row in range(rows * columns if plan.min_count else 0):
+        if field_of(suffixes, reducer.count)[row] < plan.min_count:
+            scanner.results[row] = NAN
+    store_results(plan, unit, scanner, piece, manner)
+
+
+cdef inline void store_results(const Pass* plan, const Unit* unit, Scanner* scanner, const Piece* piece,
+                        Manner manner) noexcept nogil:
+    cdef Type type = plan.method.projection.type
+    cdef Py_ssize_t columns = unit.lanes.padded, count = piece.rows * columns, row, column
+    cdef Py_ssize_t newest = piece.row + plan.geometry.windows[plan.axis].size - 1
+    cdef char* results = <char*>scanner.results
+    cdef int size = size_of(type)
+    if plan.method.reducer.position >= 0:  # as a distance from the window's end
+        for row in range(piece.rows):
+            for column in range(columns):
+                scanner.results[row * columns + column] += newest + row
+    if size < 8:
+        results = <char*>scanner.raw
+        narrow(results, type, scanner.results, count)
+    if manner == MENDING:
+        memset(scanner.values, 0, count * size)
+        transfer(INTO_TILE, &unit.output, unit.lanes, piece.row, piece.rows, scanner.values, size,
+                 0)
+        for row in range(count):
+            scanner.present[row] = is_doubted(<char*>scanner.values + row * size, size)
+        memory.choose(results, scanner.present, results, <char*>scanner.values, count, size)
+    transfer(FROM_TILE, &unit.output, unit.lanes, piece.row, piece.rows, results, size, 0)
+
+
+cdef inline bint is_doubted(const char* result, int size) noexcept nogil:
+    """Whether it is a NaN with its sign set: more than -inf, as an unsigned number."""
+    if size == 8:
+        return (<const uint64_t*>result)[0] > 0xfff0000000000000ULL
+    if size == 4:
+        return (<const uint32_t*>result)[0] > 0xff800000U
+    return (<const uint16_t*>result)[0] > 0xfc00U

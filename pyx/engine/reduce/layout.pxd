@@ -1,0 +1,43 @@
+# A tile's rows run along one reduced axis and its columns along one kept axis. All other axes,
+# and the moves from tile to tile, are loops:
+#
+#   kept loops        one pass of the inner loops is a panel: some outputs, and all their values
+#     reduced loops
+#       strips        the tiles that lie side by side in a wide panel
+#
+# Where the reduced axis is the inner one in memory, a tile is either copied transposed, or, if the
+# axis is long, kept as it lies: then each of its rows is a run, the values of one output.
+# Where two reduced axes are the inner ones, they may be the rows and columns of a merged panel.
+#
+# Nothing here depends on addresses, threads or the CPU target, and so no result does.
+from .axes cimport *
+
+cdef enum:
+    SHORT = 16  # an axis of less is a poor choice for a tile
+    LONG_RUN = 384  # innermost reduced axes of this length are read as they lie
+    CONDENSED_RUN = 32  # and of this length, if they are only condensed
+    MERGED_ROWS = 64  # the fewest that repay the combining of a merged panel's columns
+    MERGED_COLUMNS = 1024
+    PANEL_RUNS = 64
+    # Addresses that are CACHE_WAY apart compete for CACHE_WAYS places in a typical L1 cache.
+    CACHE_WAY = 4096
+    CACHE_WAYS = 8
+
+cdef struct Layout:
+    Axis rows, columns
+    bint runs  # tiles are kept with a row for each of these columns
+    bint merged  # the columns run along a reduced axis too, and a panel has one output
+    Py_ssize_t tile_rows, tile_columns, panel_columns
+    Axis[MAX_AXES + 3] loops  # outermost first; the last is over strips
+    int loop_count, row_loop, panel_loop
+    Py_ssize_t panels, strips
+    Py_ssize_t tiles  # in a panel
+
+# What a tape asks of its tiles.
+cdef struct Tiling:
+    Py_ssize_t values  # in a tile that stays in the cache
+    int size  # of the first input's values
+    bint condensed  # they are all condensed
+    bint tall  # they are read once, or only condensed, so they may be large if read in place
+
+cdef void plan_layout(Layout* layout, Operands* operands, Tiling tiling) noexcept nogil

@@ -1,0 +1,103 @@
+# Moving windows over doubles, with NaN as a gap (van Herk's method; see engine/lines).
+#
+# The window that starts at row r of a block is the block's suffix from r, and the next block's
+# first r rows. A reducer that slides keeps those in a light state, with steps that may be cheaper
+# than its own because each state has few values and is used once. Results that they cannot vouch
+# for are marked, and the engine computes those with the general steps.
+from .tiles cimport *
+
+cdef enum:
+    LIGHT_FIELDS = 5  # the most
+
+# Adds the prefix to the suffix, and returns the lanes that are in doubt.
+ctypedef mask (*Join)(vec* suffix, const vec* prefix) noexcept nogil
+# Fills in the reducer's own state, which is as `init` left it.
+ctypedef void (*Expand)(vec* state, const vec* light) noexcept nogil
+
+cdef struct Sliding:
+    int fields  # of the light state, whose first is the count
+    Init start
+    Reduce push  # one row
+    Join join
+    Expand expand
+
+
+cdef inline void get_light(Sliding sliding, vec* light, const double* data,
+                           Py_ssize_t stride) noexcept nogil:
+    cdef int f
+    sliding.start(light)
+    for f in range(LIGHT_FIELDS):
+        if f < sliding.fields:
+            light[f] = load(data + f * stride)
+
+
+cdef inline void put_light(Sliding sliding, double* data, Py_ssize_t stride,
+                           const vec* light) noexcept nogil:
+    cdef int f
+    for f in range(LIGHT_FIELDS):
+        if f < sliding.fields:
+            store(data + f * stride, light[f])
+
+
+cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noexcept nogil:
+    """The tile is some rows of a block, and `others` (unless NULL) the suffix after them.
+
+    With `following`, the same rows of the next block, this writes their results, and `states`
+    carries the prefix. Without, it only leaves the suffix from their start in `states`.
+    """
+    cdef Py_ssize_t rows = request.tile.rows, columns = request.columns, column = 0, row
+    cdef Py_ssize_t pitch = request.tile.stride // 8
+    cdef Source source = Source(DOUBLES, True, False, steps.fields, False, NULL, 0, 1, splat(1), 1,
+                                splat(0), 0, 0, 0, request.reducer.parameter, NULL)
+    cdef Projection how = request.projection
+    cdef States states = request.states, others = request.others
+    cdef double* suffixes = request.suffixes
+    cdef double* doubted = suffixes + LIGHT_FIELDS * WIDTH
+    cdef Py_ssize_t room = (LIGHT_FIELDS + 1) * WIDTH  # of a row in those
+    cdef vec[LIGHT_FIELDS] state, window
+    cdef vec[MAX_FIELDS] whole
+    cdef mask doubt, doubts = ~every_lane(), faults
+    cdef vec stand_in, min_count = splat(request.min_count)
+    cdef const char* upcoming = request.upcoming
+    cdef const double* values = <const double*>request.tile.data
+    cdef const double* following = request.following
+    cdef double* results = request.results
+    cdef double index = request.tile.index, next_index = index + request.tile.index_stride
+    check(rows <= SLIDE_ROWS and columns % LANES == 0)
+    while column < columns:
+        if others.data == NULL:
+            sliding.start(state)
+        else:
+            get_light(sliding, state, others.data + column, others.stride)
+        for row in range(rows - 1, -1, -1):
+            source.data, source.index = <char*>(values + row * pitch + column), splat(index - row)
+            sliding.push(state, &source)
+            put_light(sliding, suffixes + row * room, WIDTH, state)
+        if following != NULL:
+            if request.first:
+                sliding.start(state)
+            else:
+                get_light(sliding, state, states.data + column, states.stride)
+            for row in range(rows):
+                get_light(sliding, window, suffixes + row * room, WIDTH)
+                doubt = sliding.join(window, state)
+                put_light(sliding, suffixes + row * room, WIDTH, window)
+                store(doubted + row * room, from_bits(doubt))
+                doubts |= doubt
+                source.data = <char*>(following + row * pitch + column)
+                source.index = splat(next_index - row)
+                sliding.push(state, &source)
+            for row in range(rows):  # apart, since short chains of operations overlap better
+                get_light(sliding, window, suffixes + row * room, WIDTH)
+                steps.init(whole)
+                sliding.expand(whole, window)
+                faults = doubt = bits(load(doubted + row * room))
+                stand_in = select(doubt, splat(-NAN), splat(NAN))
+                doubt |= less(window[0], min_count)
+                store(results + row * columns + column,
+                      select(doubt, stand_in, steps.project(whole, &how, &faults).high))
+                prefetch(upcoming)
+                upcoming += sizeof(vec)
+        put_light(sliding, states.data + column, states.stride, state)
+        column += WIDTH
+    return DOUBT if any_lane(doubts) else 0

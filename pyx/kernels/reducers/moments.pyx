@@ -1,0 +1,339 @@
+# Variance, skewness and kurtosis, from sums of powers about a pivot.
+#
+# The pivot stays within half a standard deviation of the mean, so that little cancels in
+# n * sum(d**2) - sum(d)**2. Rows that would break this are summarised about their own mean and
+# combined in, which moves the pivot. So the mean is never rounded at the data's magnitude.
+from ..driver.sliding cimport *
+
+cdef struct Moments:
+    vec count
+    vec scale  # a power of two on the values, other than 1 only if they are huge or tiny
+    Pair pivot  # has a low part only among integers that are too large for a double
+    Pair first
+    Pair second  # infinite after an infinity, and NaN after a NaN
+    vec third, fourth
+
+cdef enum:
+    VARIANCE_FIELDS = 8
+    SHAPE_FIELDS = 10
+
+cdef enum:
+    VAR, STD, MOMENTS_COUNT, MEAN_SQUARE, ROOT_MEAN_SQUARE, SKEW, KURTOSIS
+
+
+cdef inline void moments_init(Moments* s) noexcept nogil:
+    cdef vec zero = splat(0)
+    s[0] = moments_from(Powers(zero, zero, zero, zero, zero), single(zero), splat(1))
+
+
+cdef inline Moments moments_from(Powers rows, Pair pivot, vec scale) noexcept nogil:
+    cdef Moments s
+    s.count, s.scale, s.pivot = rows.count, scale, pivot
+    s.first, s.second = single(rows.first), single(rows.second)
+    s.third, s.fourth = rows.third, rows.fourth
+    return s
+
+
+cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil:
+    cdef Moments before = s[0]
+    cdef Powers rows
+    cdef mask redo, far
+    if source.first:
+        s[0] = moments_of(source)
+        redo = moments_out_of_range(s, source)
+    else:
+        rows = powers(source, &s.pivot)
+        moments_add(s, rows)
+        redo = is_zero(before.count) | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
+        far = less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
+        if unlikely(any_lane(far)):  # but among values an ulp apart there may be no better pivot
+            redo |= far if source.wide else far & differ(s.pivot.high + s.first.high / s.count,
+                                                         s.pivot.high)
+    if unlikely(any_lane(redo)):
+        if not source.first:  # with no values there is nothing to redo
+            blend(s, redo, &before, source.fields)
+            redo &= less(splat(0), rows.count)
+        if any_lane(redo):
+            rarely(<Redo>moments_redo, <Init>moments_init, s, &before, source, redo)
+
+
+cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
+    s.count += rows.count
+    s.first = plus_smaller(s.first, rows.first)
+    s.second = plus_smaller(s.second, rows.second)
+    s.third += rows.third
+    s.fourth += rows.fourth
+
+
+cdef inline Moments moments_of(const Source* source) noexcept nogil:
+    """Two passes: one for a pivot, and one about it.
+
+    They go in opposite directions, so that rows which compete for the cache mostly stay in it.
+    """
+    cdef Source backwards = source[0]
+    backwards.data += (source.rows - 1) * source.stride
+    backwards.stride = -source.stride
+    cdef Powers rows = powers(&backwards, NULL)
+    cdef vec share = 1 / larger(rows.count, splat(1))
+    cdef Pair pivot = single(rows.first * share), better
+    cdef mask coarse = moments_is_coarse(pivot.high)
+    if unlikely(source.wide and any_lane(coarse)):
+        better = moments_pivot(pivot, powers(source, &pivot).first * share, True)
+        blend(&pivot, coarse, &better, 2)
+    return moments_from(powers(source, &pivot), pivot, source.scale)
+
+
+cdef inline mask moments_is_coarse(vec x) noexcept nogil:
+    """Whether this is where 64-bit integers lie closer together than doubles do."""
+    return at_most(power_of_two(53), absolute(x)) & less(absolute(x), power_of_two(65))
+
+
+cdef inline Pair moments_pivot(Pair base, vec offset, bint wide) noexcept nogil:
+    """The value nearest to base + offset, so that close values stay an exact distance from it."""
+    cdef Pair pivot = plus(single(base.high), base.low + offset)
+    if not wide:
+        return single(pivot.high)
+    return Pair(pivot.high, keep(moments_is_coarse(pivot.high), nearest_whole(pivot.low)))
+
+
+cdef inline vec moments_size(const Moments* s) noexcept nogil:
+    return s.second.high + s.pivot.high * s.pivot.high
+
+
+cdef inline mask moments_in_range(vec size) noexcept nogil:
+    return less(power_of_two(-320), size) & less(size, power_of_two(400))
+
+
+cdef inline mask moments_out_of_range(const Moments* s, const Source* source) noexcept nogil:
+    """Where a fourth power may have overflowed or vanished. Zeros and NaN need no rescue."""
+    cdef mask doubt = ~moments_in_range(moments_size(s))
+    if unlikely(any_lane(doubt)):
+        doubt &= less(splat(0), magnitude(source))
+    return doubt
+
+
+cdef void moments_rescue(Moments* s, Source* source, mask lanes) noexcept nogil:
+    """Summarise the rows again in the given lanes, scaled to about 1."""
+    cdef vec largest = splat(0)
+    cdef Value value
+    cdef const char* row = source.data
+    for _ in range(source.rows):
+        value = fetch(source, &row)
+        largest = larger(largest, keep(value.present, absolute(value.high)))
+    cdef mask infinite = ~is_finite(largest)
+    largest = larger(smaller(largest, power_of_two(1000)), power_of_two(-1000))
+    source.scale = 1 / keep(bits(splat(INFINITY)), largest)
+    cdef Moments rescued = moments_of(source), spoiled
+    moments_init(&spoiled)
+    spoiled.count, spoiled.second.high = rescued.count, splat(INFINITY)
+    blend(&rescued, infinite, &spoiled, SHAPE_FIELDS)
+    blend(s, lanes, &rescued, SHAPE_FIELDS)
+
+
+cdef void moments_redo(Moments* s, Source* source, mask lanes) noexcept nogil:
+    """Summarise the rows on their own, and combine them into the given lanes."""
+    cdef Moments rows = moments_of(source), total = s[0]
+    cdef mask doubt = lanes & moments_out_of_range(&rows, source)
+    if any_lane(doubt):
+        moments_rescue(&rows, source, doubt)
+    moments_join(&total, &rows, source.wide)
+    blend(&total, is_zero(s.count), &rows, SHAPE_FIELDS)
+    blend(s, lanes, &total, SHAPE_FIELDS)
+
+
+cdef inline void moments_combine(Moments* s, const Moments* other) noexcept nogil:
+    moments_join(s, other, True)
+
+
+cdef inline void moments_join(Moments* s, const Moments* other, bint wide) noexcept nogil:
+    """Move both to their common mean, and add (Chan, Golub and LeVeque; Pébay)."""
+    cdef Moments b = other[0]
+    if unlikely(any_lane(differ(s.scale, b.scale))):
+        moments_match_scales(s, &b)
+    blend(&s.pivot, is_zero(s.count), &b.pivot, 2)
+    cdef vec offset = (s.first.high + b.first.high) + b.count * difference(b.pivot, s.pivot)
+    cdef Pair pivot = moments_pivot(s.pivot, offset / larger(s.count + b.count, splat(1)), wide)
+    moments_move(s, pivot)
+    moments_move(&b, pivot)
+    s.count += b.count
+    s.first = plus(Pair(s.first.high, s.first.low + b.first.low), b.first.high)
+    s.second = plus(Pair(s.second.high, s.second.low + b.second.low), b.second.high)
+    s.third += b.third
+    s.fourth += b.fourth
+
+
+cdef inline Powers moments_gain(Powers p, vec shift) noexcept nogil:
+    """What the sums of d**k gain when each d becomes d + shift."""
+    cdef vec moved = p.count * shift
+    return Powers(splat(0), moved, shift * (2 * p.first + moved),
+                  shift * (3 * p.second + shift * (3 * p.first + moved)),
+                  shift * (4 * p.third + shift * (6 * p.second + shift * (4 * p.first + moved))))
+
+
+cdef inline void moments_move(Moments* s, Pair pivot) noexcept nogil:
+    cdef Powers gain = moments_gain(
+        Powers(s.count, rounded(s.first), rounded(s.second), s.third, s.fourth),
+        difference(s.pivot, pivot))
+    s.pivot = pivot
+    s.first = plus(s.first, gain.first)
+    s.second = plus_smaller(s.second, gain.second)
+    s.third += gain.third
+    s.fourth += gain.fourth
+
+
+cdef inline void moments_match_scales(Moments* a, Moments* b) noexcept nogil:
+    """Use the scale of the larger values. A state of only zeros goes with any."""
+    cdef vec scale = smaller(a.scale, b.scale)
+    scale = select(is_zero(moments_size(a)), b.scale, scale)
+    scale = select(is_zero(moments_size(b)), a.scale, scale)
+    moments_rescale(a, scale)
+    moments_rescale(b, scale)
+
+
+cdef inline void moments_rescale(Moments* s, vec scale) noexcept nogil:
+    cdef vec factor = scale / s.scale
+    s.scale = scale
+    s.pivot = times(s.pivot, factor)
+    s.first = times(s.first, factor)
+    s.second = times(times(s.second, factor), factor)
+    s.third = s.third * factor * factor * factor
+    s.fourth = s.fourth * factor * factor * factor * factor
+
+
+cdef inline vec moments_spread(const Moments* s) noexcept nogil:
+    """The count times the sum of squares about the mean."""
+    cdef vec first = rounded(s.first)
+    return s.count * rounded(s.second) - first * first
+
+
+cdef inline Pair moments_project(const Moments* s, const Projection* how,
+                                 mask* faults) noexcept nogil:
+    cdef double ddof = how.parameter
+    cdef vec freedom = larger(splat(0), s.count - ddof), pivot = s.pivot.high, spread, result
+    cdef bint root = how.statistic == STD or how.statistic == ROOT_MEAN_SQUARE
+    cdef bint central = how.statistic == STD or how.statistic == VAR
+    cdef mask bound, finite
+    if central:
+        spread = moments_spread(s)
+        result = spread / (larger(s.count, splat(1)) * freedom)
+    elif how.statistic == MOMENTS_COUNT:
+        return single(s.count)
+    elif how.statistic in (MEAN_SQUARE, ROOT_MEAN_SQUARE):
+        spread = rounded(s.second) + pivot * (2 * rounded(s.first) + s.count * pivot)
+        result = spread / freedom
+    else:
+        return single(canonical(moments_shape(s, how.statistic)))
+    if root:
+        result = sqrt(result)
+
+    finite = less(s.second.high, splat(INFINITY))
+    if unlikely(any_lane(differ(s.scale, splat(1)) | ~finite | is_zero(s.count * freedom))):
+        bound = is_zero(freedom)
+        result = result / s.scale if root else result / s.scale / s.scale
+        result = select(finite, result, splat(NAN) if central else s.second.high)
+        result = canonical(result)
+        report(faults, EMPTY, is_zero(s.count))
+        report(faults, NO_FREEDOM, bound)
+        report(faults, INVALID, equal(s.second.high, splat(INFINITY)) & is_nan(result))
+        report(faults, OVERFLOW, finite & ~bound & equal(result, splat(INFINITY)))
+        if how.undefined == GIVES_NAN:
+            return single(select(bound, splat(NAN), result))
+        report(faults, DIVIDE, finite & bound & equal(result, splat(INFINITY)))
+        if central:  # of the mean
+            report(faults, INVALID, is_zero(s.count))
+        if how.undefined == PART_OF_A_SUM:
+            return single(select(bound & is_zero(spread), splat(-0.0), result))
+        report(faults, INVALID, bound & is_zero(spread))
+    return single(result)
+
+
+cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
+    """Biased skewness, or biased excess kurtosis."""
+    cdef Moments central = s[0]
+    central.pivot = single(splat(0))
+    moments_move(&central, single(rounded(s.first) / s.count))
+    cdef vec variance = moments_spread(s) / (s.count * s.count)
+    variance = select(is_zero(variance) | ~is_finite(s.second.high), splat(NAN), variance)
+    if statistic == SKEW:
+        return central.third / (s.count * variance * sqrt(variance))
+    return central.fourth / (s.count * variance * variance) - 3
+
+
+# The light state of moving windows. Its pivot is its first value, which is in every window that
+# uses the state.
+cdef struct LightMoments:
+    vec count, pivot, first, second
+    mask distances  # the bits of all, which tell zeros from squares that vanished
+
+
+cdef inline void light_start(LightMoments* s) noexcept nogil:
+    s[0] = LightMoments(splat(0), splat(0), splat(0), splat(0), ~every_lane())
+
+
+cdef inline void light_push(LightMoments* s, const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    cdef Value value = fetch(source, &row)
+    s.pivot = select(is_zero(s.count) & value.present, value.high, s.pivot)
+    cdef vec d = keep(value.present, value.high - s.pivot)
+    s.count += keep(value.present, splat(1))
+    s.first += d
+    s.second += d * d
+    s.distances |= bits(d)
+
+
+cdef inline mask light_join(LightMoments* s, const LightMoments* other) noexcept nogil:
+    s.pivot = select(is_zero(s.count), other.pivot, s.pivot)
+    cdef vec shift = other.pivot - s.pivot, zero = splat(0)
+    cdef Powers gain = moments_gain(Powers(other.count, other.first, zero, zero, zero), shift)
+    cdef vec activity = from_bits(s.distances | other.distances | bits(s.pivot) | bits(shift))
+    s.count += other.count
+    s.first += other.first + gain.first
+    s.second += other.second + gain.second
+    cdef mask cancels = less(s.count * s.second, 1.0003 * (s.first * s.first))
+    return cancels | (differ(activity, zero) & ~moments_in_range(s.second + s.pivot * s.pivot))
+
+
+cdef inline void light_expand(Moments* s, const LightMoments* light) noexcept nogil:
+    s.count, s.pivot.high = light.count, light.pivot
+    s.first.high, s.second.high = light.first, light.second
+
+
+cdef inline Steps moments_steps(int fields) noexcept nogil:
+    static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
+    return Steps(fields, 2 * BLOCK_ROWS, <Init>moments_init, <Reduce>moments_reduce,
+                 <Combine>moments_combine, <Project>moments_project)
+
+
+cdef int variance_kernel(const Request* request) noexcept nogil:
+    if request.action == SLIDE:
+        return slide(moments_steps(VARIANCE_FIELDS),
+                     Sliding(sizeof(LightMoments) // sizeof(vec), <Init>light_start,
+                             <Reduce>light_push, <Join>light_join, <Expand>light_expand), request)
+    return drive(moments_steps(VARIANCE_FIELDS), request)
+
+
+cdef int shape_kernel(const Request* request) noexcept nogil:
+    return drive(moments_steps(SHAPE_FIELDS), request)
+
+
+FIELDS = {
+    "count": "count", "scale": "scale", "pivot": "value", "pivot_low": "value",
+    "first": "value", "first_low": "value", "second": "value", "second_low": "value",
+}
+STATISTICS = {
+    "var": VAR, "std": STD, "count": MOMENTS_COUNT,
+    "mean_square": MEAN_SQUARE, "root_mean_square": ROOT_MEAN_SQUARE,
+}
+REDUCERS = {
+    "variance": {
+        "kernel": entry(<void*>variance_kernel),
+        "fields": FIELDS,
+        "statistics": STATISTICS,
+        "slides": REALS,
+    },
+    "shape": {
+        "kernel": entry(<void*>shape_kernel),
+        "fields": FIELDS | {"third": "value", "fourth": "value"},
+        "statistics": STATISTICS | {"skew": SKEW, "kurtosis": KURTOSIS},
+    },
+}

@@ -1,0 +1,186 @@
+# Sum and mean. Rows are added in trees of up to eight, and each tree exactly into a pair.
+from ..driver.sliding cimport *
+from ..memory.condense.condensing cimport *
+
+cdef struct Sum:
+    vec count
+    Pair total
+    # The factor on the values in `total`: 1, less once it came near overflow, and 0 after a NaN.
+    vec scale
+
+cdef enum:
+    SUM_FIELDS = 4
+    SUM_LIMIT = 900  # exponents
+    SUM_RESCALE = -200
+
+cdef enum:
+    SUM_FROM_ZERO = CONDENSED_VALUE
+    SUM_AS_IS, MEAN, SUM_COUNT
+
+
+cdef inline void sum_init(Sum* s) noexcept nogil:
+    s.count, s.total, s.scale = splat(0), single(splat(-0.0)), splat(1)
+
+
+cdef inline void sum_reduce(Sum* s, const Source* source) noexcept nogil:
+    cdef Sum before = s[0]
+    sum_add_rows(s, source)
+    cdef mask doubt = differ(s.scale, splat(1)) | ~sum_is_safe(s.total)
+    if unlikely(any_lane(doubt)):
+        before.count = s.count
+        rarely(<Redo>sum_redo, <Init>sum_init, s, &before, source, doubt)
+
+
+cdef inline mask sum_is_safe(Pair total) noexcept nogil:
+    return less(absolute(total.high) + absolute(total.low), power_of_two(SUM_LIMIT))
+
+
+cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    cdef Py_ssize_t left = source.rows
+    # The mean of equal values must be exact. Any sum of them is if they have bits to spare, and
+    # a tree is if it has no gaps.
+    if source.form == FLOATS:
+        sum_add_tree(s, source, powers(source, NULL))
+        left = 0
+    elif not source.gaps:
+        while left >= 8:
+            sum_add_tree(s, source, powers_of_8(source, &row, NULL))
+            left -= 8
+        if left & 4:
+            sum_add_tree(s, source, powers_of_4(source, &row, NULL))
+        if left & 2:
+            sum_add_tree(s, source, powers_of_2(source, &row, NULL))
+        left &= 1
+    while left:
+        sum_add_value(s, source, fetch(source, &row))
+        left -= 1
+    if not source.gaps:
+        s.count += splat(source.rows * source.repeats)
+    if source.form == STAGED:  # keep the low part small, so that it holds integers exactly
+        s.total = sum_normalised(s.total)
+
+
+cdef inline void sum_add_tree(Sum* s, const Source* source, Powers tree) noexcept nogil:
+    s.total = plus(s.total, tree.first)
+    if source.gaps:
+        s.count += tree.count
+
+
+cdef inline void sum_add_value(Sum* s, const Source* source, Value value) noexcept nogil:
+    if source.form == STAGED:
+        s.total = plus(s.total, select(value.present, value.high, splat(-0.0)))
+        s.total.low += keep(value.present, value.low)
+        s.count += keep(value.present, splat(source.repeats))
+    else:
+        sum_add_tree(s, source, Powers(if_present(source, value, splat(1)),
+                                       if_present(source, value, value.high),
+                                       value.low, value.low, value.low))
+
+
+cdef inline Pair sum_normalised(Pair total) noexcept nogil:
+    cdef mask adjust = less(splat(0), absolute(total.low))  # neither -0 nor infinity is lost
+    cdef Pair exact = plus(single(total.high), total.low)
+    return Pair(select(adjust, exact.high, total.high), keep(adjust, exact.low))
+
+
+cdef void sum_redo(Sum* s, Source* source, mask lanes) noexcept nogil:
+    """Add the rows again, scaled down. What is then not finite came from such a value."""
+    cdef mask spoiled = lanes & (is_zero(s.scale) | is_nan(magnitude(source)))
+    cdef Sum shrunk = s[0]
+    if any_lane(lanes & ~spoiled):
+        shrunk.scale = source.scale = power_of_two(SUM_RESCALE)
+        shrunk.total = times(s.total, shrunk.scale / s.scale)
+        sum_add_rows(&shrunk, source)
+        shrunk.count = s.count
+        blend(s, lanes, &shrunk, SUM_FIELDS)
+    s.total.high = select(spoiled, splat(NAN), s.total.high)
+    s.scale = keep(~spoiled, s.scale)
+
+
+cdef inline void sum_combine(Sum* s, const Sum* other) noexcept nogil:
+    cdef Pair added = other.total
+    cdef vec scale = smaller(s.scale, other.scale)
+    if unlikely(any_lane(differ(scale, splat(1)))):
+        s.total = times(s.total, scale / s.scale)
+        added = times(added, scale / other.scale)
+    s.total = plus(s.total, added.high)
+    s.total = sum_normalised(Pair(s.total.high, s.total.low + added.low))
+    s.count += other.count
+    s.scale = scale
+
+
+cdef inline Pair sum_project(const Sum* s, const Projection* how, mask* faults) noexcept nogil:
+    cdef Pair result = s.total
+    cdef mask spoiled, undefined
+    cdef vec inverse, share
+    if how.statistic == SUM_COUNT:
+        return single(s.count)
+    if how.statistic == MEAN:
+        inverse = 1 / s.count
+        share = result.high * inverse
+        result.high = share + (remainder(result.high, share, s.count) + result.low) * inverse
+    elif how.statistic == SUM_AS_IS:
+        result = sum_normalised(result)
+    elif not gives_integers(how):
+        result.high = rounded(result) + splat(0)
+
+    if unlikely(any_lane(differ(s.scale, splat(1)) | is_zero(s.count))):
+        spoiled, undefined = is_zero(s.scale), is_nan(s.total.high)
+        result.high = canonical(select(is_finite(s.total.high), result.high / s.scale,
+                                       s.total.high))
+        report(faults, EMPTY, is_zero(s.count))
+        report(faults, INVALID, undefined & ~spoiled)
+        report(faults, OVERFLOW,
+               is_finite(s.total.high) & equal(absolute(result.high), splat(INFINITY)))
+    return result
+
+
+# In moving windows, the light state is a Sum without its scale.
+
+cdef inline void sum_push(Sum* s, const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    sum_add_value(s, source, fetch(source, &row))
+
+
+cdef inline mask sum_join(Sum* s, const Sum* other) noexcept nogil:
+    s.count += other.count
+    s.total = plus(Pair(s.total.high, s.total.low + other.total.low), other.total.high)
+    return ~sum_is_safe(s.total)
+
+
+cdef inline void sum_expand(Sum* s, const Sum* light) noexcept nogil:
+    s[0] = light[0]
+
+
+cdef int sum_kernel(const Request* request) noexcept nogil:
+    static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
+    cdef Steps steps = Steps(SUM_FIELDS, BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
+                             <Combine>sum_combine, <Project>sum_project)
+    if request.action == SLIDE:
+        return slide(steps, Sliding(SUM_FIELDS - 1, <Init>sum_init, <Reduce>sum_push,
+                                    <Join>sum_join, <Expand>sum_expand), request)
+    return drive(steps, request)
+
+
+SUM = {
+    "kernel": entry(<void*>sum_kernel),
+    "fields": {"count": "count", "high": "value", "low": "value", "scale": "scale_or_zero"},
+}
+REDUCERS = {
+    "sum": SUM | {
+        "statistics": {
+            "sum": SUM_FROM_ZERO, "signed_sum": SUM_AS_IS, "mean": MEAN, "count": SUM_COUNT,
+        },
+        "condensing": (EXACT_SUM, NARROW_INTEGERS),
+        "slides": REALS,
+    },
+    "wrapped_sum": SUM | {
+        "statistics": {"sum": SUM_FROM_ZERO, "signed_sum": SUM_FROM_ZERO},
+        "condensing": (WRAPPED_SUM, INTEGERS),
+    },
+    "nonzero": SUM | {
+        "statistics": {"count_nonzero": SUM_FROM_ZERO},
+        "condensing": (COUNT_NONZERO, REALS),
+    },
+}
