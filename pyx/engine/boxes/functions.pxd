@@ -36,8 +36,8 @@ cdef inline Function function_of(tuple traced, Type first, Type second, Type res
     return function
 
 
-cdef inline int apply(const Function* function, char* registers, char* first, char* second, char* out,
-               Py_ssize_t count) noexcept nogil:
+cdef inline int apply(const Function* function, char* registers, char* first, char* second,
+                      char* out, Py_ssize_t count) noexcept nogil:
     """`out` may be one of the arguments. Returns the faults."""
     cdef Application application = Application(function, first, second, out)
     cdef Walk walk = Walk(load_argument, NULL, store_result)
@@ -59,7 +59,7 @@ cdef inline void store_result(void* context, int _operand, const View* view) noe
 
 
 cdef inline char* converted(char* raw, const Strided* origin, Type type, char* out,
-                     Py_ssize_t count) noexcept nogil:
+                            Py_ssize_t count) noexcept nogil:
     """Values as they were copied from an array, in a type: in `raw` if they have it already."""
     if origin.swapped:
         to_native(raw, origin.type, count)

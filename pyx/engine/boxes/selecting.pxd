@@ -34,7 +34,8 @@ cdef inline Py_ssize_t* slot_of(const Scattering* plan, Py_ssize_t slot) noexcep
     return <Py_ssize_t*>(plan.scratch + plan.workers * plan.worker_size + slot * plan.slot_size)
 
 
-cdef inline void select_boxes(void* context, Py_ssize_t task, int worker, Py_ssize_t slot) noexcept nogil:
+cdef inline void select_boxes(void* context, Py_ssize_t task, int worker,
+                              Py_ssize_t slot) noexcept nogil:
     cdef Scattering* plan = <Scattering*>context
     cdef const Boxes* boxes = &plan.boxes
     cdef Selector* selector = <Selector*>(plan.scratch + worker * plan.worker_size)
@@ -74,7 +75,7 @@ cdef inline bint select_extremes(Selector* selector, Py_ssize_t* places) noexcep
 
 
 cdef inline int select_in_box(const Scattering* plan, Box* box, Selector* selector,
-                       Py_ssize_t* places) noexcept nogil:
+                              Py_ssize_t* places) noexcept nogil:
     """Leaves how far each chosen value is from its window's start."""
     cdef const Strided* input = &plan.boxes.geometry.inputs[0]
     cdef char* kept = <char*>selector.kept
@@ -98,7 +99,7 @@ cdef inline int select_in_box(const Scattering* plan, Box* box, Selector* select
 
 
 cdef inline void add_origins(const Scattering* plan, const Box* box, const char* seen,
-                      Py_ssize_t* places) noexcept nogil:
+                             Py_ssize_t* places) noexcept nogil:
     cdef const Boxes* boxes = &plan.boxes
     cdef const Window* windows = &boxes.geometry.windows[0]
     cdef Py_ssize_t origin = 0, down = 0, row, column, i = 0

@@ -162,7 +162,7 @@ cdef inline Patch places_in(const Tap* tap, char* row, int size) noexcept nogil:
 
 
 cdef inline void load_tap(const Tap* tap, int input, char* row, Py_ssize_t count, int size,
-                   char* pad) noexcept nogil:
+                          char* pad) noexcept nogil:
     """Windows in which this tap is absent get the `pad` value, or zero bytes if that is NULL."""
     cdef Patch places = places_in(tap, row, size)
     if not tap.whole:

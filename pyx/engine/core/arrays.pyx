@@ -17,7 +17,7 @@ cdef dict DTYPES = {}  # by Type
 
 
 cdef int learn_types() except -1:
-    for dtype in map(numpy.dtype, "?bBhHiIqQlLefdFD"):  # of two codes for a type, NumPy's comes last
+    for dtype in map(numpy.dtype, "?bBhHiIqQlLefdFD"):  # of two for a type, NumPy's comes last
         types_by_number[dtype.num] = KINDS[dtype.kind] | dtype.itemsize
         DTYPES[types_by_number[dtype.num]] = dtype
     return 0

@@ -7,7 +7,8 @@ from .copying cimport *
 cdef inline void init_states(const Reducer* reducer, States states,
                              Py_ssize_t columns) noexcept nogil:
     cdef Request request
-    request.reducer, request.action, request.states, request.columns = reducer, INIT, states, columns
+    request.reducer, request.action = reducer, INIT
+    request.states, request.columns = states, columns
     reducer.uncondensed(&request)
 
 

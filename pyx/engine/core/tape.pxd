@@ -82,7 +82,7 @@ cdef struct Machine:
 
 # How a way of walking arrays meets the tape. Each function gets the walk's own context first.
 cdef struct Walk:
-    # Copies an input into the view, or points the view at it. Returns whether its bytes are swapped.
+    # Copies an input into the view, or points the view at it. Returns whether bytes are swapped.
     bint (*load)(void* context, int input, View* view) noexcept nogil
     void (*reduce)(void* context, int sink, const Tile* tile) noexcept nogil
     void (*store)(void* context, int operand, const View* view) noexcept nogil

@@ -35,7 +35,7 @@ cdef struct Method:
     const Reducer* reducer
     Projection projection
 
-# Positions `spacing` apart, of which those that are `modulus` times an index below `length` are real.
+# Positions `spacing` apart. Those that are `modulus` times an index below `length` are real.
 cdef struct Lattice:
     Py_ssize_t spacing, modulus, length
     Py_ssize_t divisor, inverse  # the gcd of spacing and modulus, and 1 / spacing in units of it
@@ -50,7 +50,8 @@ cdef Method method_of(Program program, const Geometry* geometry, Type result,
                       double parameter) except *
 
 
-cdef inline Lattice lattice_of(Py_ssize_t spacing, Py_ssize_t modulus, Py_ssize_t length) noexcept nogil:
+cdef inline Lattice lattice_of(Py_ssize_t spacing, Py_ssize_t modulus,
+                               Py_ssize_t length) noexcept nogil:
     cdef Py_ssize_t a = spacing, b = modulus, x = 1, y = 0, quotient
     while b:  # Euclid's algorithm, with x * spacing = a modulo the modulus
         quotient = a // b
@@ -70,7 +71,8 @@ cdef inline Py_ssize_t count_below(Py_ssize_t start, Py_ssize_t spacing, Py_ssiz
     return 0 if start >= bound else ceil_divide(bound - start, spacing)
 
 
-cdef inline Run real_among(const Lattice* lattice, Py_ssize_t start, Py_ssize_t count) noexcept nogil:
+cdef inline Run real_among(const Lattice* lattice, Py_ssize_t start,
+                           Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t spacing = lattice.spacing, modulus = lattice.modulus, period, missing
     cdef Py_ssize_t first = count_below(start, spacing, count, 0)
     cdef Py_ssize_t stop = count_below(start, spacing, count, (lattice.length - 1) * modulus + 1)
@@ -80,8 +82,8 @@ cdef inline Run real_among(const Lattice* lattice, Py_ssize_t start, Py_ssize_t 
     first += missing // lattice.divisor * lattice.inverse % period
     if missing % lattice.divisor or first >= stop:
         return Run(0, 0, 1, 0, 0)
-    return Run(first, ceil_divide(stop - first, period), period, (start + first * spacing) // modulus,
-               spacing // lattice.divisor)
+    return Run(first, ceil_divide(stop - first, period), period,
+               (start + first * spacing) // modulus, spacing // lattice.divisor)
 
 
 cdef inline void leave_out(Tile* tile, char* present) noexcept nogil:

@@ -39,14 +39,15 @@ cdef enum Direction:
     INTO_TILE, FROM_TILE, MARK_TILE
 
 
-cdef inline bint is_whole(const Side* side, Lanes lanes, Py_ssize_t row, Py_ssize_t rows) noexcept nogil:
+cdef inline bint is_whole(const Side* side, Lanes lanes, Py_ssize_t row,
+                          Py_ssize_t rows) noexcept nogil:
     """Whether all of a tile's values are real."""
     rows += (lanes.count - 1) * lanes.offset
     return real_among(&side.lattice, side.origin + row * side.lattice.spacing, rows).count == rows
 
 
 cdef inline void transfer(Direction direction, const Side* side, Lanes lanes, Py_ssize_t row,
-                   Py_ssize_t rows, void* tile, int size, int field) noexcept nogil:
+                          Py_ssize_t rows, void* tile, int size, int field) noexcept nogil:
     """Copy a tile's real values from or to the array, or set their places in a tile of bytes."""
     cdef bint together = lanes.offset == 0 or is_whole(side, lanes, row, rows)
     cdef Py_ssize_t lane, pitch = lanes.padded * size, spacing = side.lattice.spacing
@@ -70,7 +71,7 @@ cdef inline void transfer(Direction direction, const Side* side, Lanes lanes, Py
 
 
 cdef inline Tile load_piece(Machine* machine, const Unit* unit, Lanes lanes, Py_ssize_t row,
-                     Py_ssize_t rows, char* present) noexcept nogil:
+                            Py_ssize_t rows, char* present) noexcept nogil:
     """As one long row, in the machine's registers. `present` may become its mask."""
     cdef Walk walk = Walk(load_lanes, keep_tile, NULL)
     cdef Loading loading

@@ -38,7 +38,7 @@ cdef inline void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner)
 
 
 cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
-                     Manner manner) noexcept nogil:
+                            Manner manner) noexcept nogil:
     """Returns whether any result is in doubt."""
     cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size, turn, number
     cdef Py_ssize_t pieces = ceil_divide(size, plan.rows)
@@ -67,7 +67,7 @@ cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner
 
 
 cdef inline double* load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, bint next_block,
-                          Py_ssize_t row, Py_ssize_t rows) noexcept nogil:
+                                 Py_ssize_t row, Py_ssize_t rows) noexcept nogil:
     """With NaN for each absent value."""
     cdef Tile tile = load_piece(&scanner.machines[next_block], unit, lanes, row, rows,
                                 scanner.present)
@@ -85,7 +85,7 @@ cdef inline double* load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner
 
 
 cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
-                      const Piece* piece) noexcept nogil:
+                             const Piece* piece) noexcept nogil:
     """Positions count backwards from the block's start, so that the newest of equal values wins."""
     cdef const Method* method = plan.method
     cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size
@@ -121,8 +121,8 @@ cdef inline States from_row(States states, const Unit* unit, Py_ssize_t row) noe
     return States(states.data + row * unit.lanes.padded, states.stride)
 
 
-cdef inline void load_states(const Method* method, const Unit* unit, Scanner* scanner, Py_ssize_t row,
-                      Py_ssize_t rows, States states) noexcept nogil:
+cdef inline void load_states(const Method* method, const Unit* unit, Scanner* scanner,
+                             Py_ssize_t row, Py_ssize_t rows, States states) noexcept nogil:
     """A state for each value."""
     cdef const Reducer* reducer = method.reducer
     cdef Py_ssize_t columns = unit.lanes.padded, i
@@ -142,15 +142,15 @@ cdef inline void load_states(const Method* method, const Unit* unit, Scanner* sc
 
 
 cdef inline void start_from(const Reducer* reducer, States states, States given,
-                     Py_ssize_t columns) noexcept nogil:
+                            Py_ssize_t columns) noexcept nogil:
     if given.data == NULL:
         init_states(reducer, states, columns)
     else:
         copy_doubles(state_patch(reducer, states, columns), state_patch(reducer, given, columns))
 
 
-cdef inline void scan_piece(const Pass* plan, const Unit* unit, Scanner* scanner, const Piece* piece,
-                     Manner manner) noexcept nogil:
+cdef inline void scan_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
+                            const Piece* piece, Manner manner) noexcept nogil:
     cdef const Method* method = plan.method
     cdef const Reducer* reducer = method.reducer
     cdef States suffixes = States(&scanner.suffixes[0], SCAN_STRIDE)
@@ -187,8 +187,8 @@ cdef inline void scan_piece(const Pass* plan, const Unit* unit, Scanner* scanner
     store_results(plan, unit, scanner, piece, manner)
 
 
-cdef inline void store_results(const Pass* plan, const Unit* unit, Scanner* scanner, const Piece* piece,
-                        Manner manner) noexcept nogil:
+cdef inline void store_results(const Pass* plan, const Unit* unit, Scanner* scanner,
+                               const Piece* piece, Manner manner) noexcept nogil:
     cdef Type type = plan.method.projection.type
     cdef Py_ssize_t columns = unit.lanes.padded, count = piece.rows * columns, row, column
     cdef Py_ssize_t newest = piece.row + plan.geometry.windows[plan.axis].size - 1

@@ -112,7 +112,7 @@ cdef inline void open_unit(Unit* unit, const Pass* plan, Py_ssize_t number) noex
 
 
 cdef inline Side side_of(const Pass* plan, const Strided* array, const Py_ssize_t* index,
-                  Py_ssize_t origin, Lattice lattice) noexcept nogil:
+                         Py_ssize_t origin, Lattice lattice) noexcept nogil:
     cdef Side side
     cdef int axis
     side.array, side.data, side.origin, side.lattice = array, array.data, origin, lattice

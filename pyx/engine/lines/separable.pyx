@@ -76,7 +76,8 @@ cdef int run_with_scanners(const Job* job, Separable* plan, Py_ssize_t offset) e
     for worker in range(job.workers):
         scanner = scanner_of(plan, worker)
         for i in range(2):
-            set_up(&scanner.machines[i], tape, <char*>scanner + offset + i * machine, register, NULL)
+            set_up(&scanner.machines[i], tape, <char*>scanner + offset + i * machine, register,
+                   NULL)
             scanner.machines[i].quiet = True
     return run_job(job)
 

@@ -9,7 +9,7 @@ cdef struct Cursor:
 
 
 cdef inline void seek(Cursor* cursor, const Layout* layout, const Operands* operands,
-               Py_ssize_t tile) noexcept nogil:
+                      Py_ssize_t tile) noexcept nogil:
     cdef int loop, i
     cdef const Axis* axis
     for i in range(operands.count):

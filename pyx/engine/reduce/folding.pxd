@@ -104,7 +104,7 @@ cdef inline void unfold_panel(const Reducer* reducer, States states, const Layou
 
 
 cdef inline void interleave_runs(const Reducer* reducer, States states, Py_ssize_t runs,
-                          Py_ssize_t fold) noexcept nogil:
+                                 Py_ssize_t fold) noexcept nogil:
     """Lay the states of runs out as those of a folded tile's columns."""
     cdef double[LANES * PANEL_RUNS] buffer
     cdef double* field = states.data
@@ -117,7 +117,7 @@ cdef inline void interleave_runs(const Reducer* reducer, States states, Py_ssize
 
 
 cdef inline void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_ssize_t fold,
-                 double index_stride) noexcept nogil:
+                        double index_stride) noexcept nogil:
     """Combine the states of folded rows, in a tree, into the first `columns`."""
     cdef Py_ssize_t row, column, half
     if reducer.position >= 0:  # so far, each position is that of its fold's first row

@@ -15,7 +15,7 @@ cdef struct Visit:
 
 
 cdef inline bint reduce_tiles(const Sweep* sweep, Worker* worker, Cursor* cursor, Py_ssize_t tiles,
-                       char* block) noexcept nogil:
+                              char* block) noexcept nogil:
     """Reduce tiles of one panel into a block. Returns whether the results settled early."""
     cdef const Layout* layout = &sweep.layout
     cdef const Tape* tape = sweep.tape
@@ -125,7 +125,7 @@ cdef inline void try_doubles(Tile* tile, double* doubles) noexcept nogil:
 
 
 cdef inline bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,
-                     Py_ssize_t fold) noexcept nogil:
+                            Py_ssize_t fold) noexcept nogil:
     if not sweep.settles:
         return False
     cdef States states = states_in(sweep, block, 0)
@@ -143,7 +143,7 @@ cdef inline bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,
 
 
 cdef inline void write_results(const Sweep* sweep, Worker* worker, char* block,
-                        const Py_ssize_t* addresses, Py_ssize_t columns) noexcept nogil:
+                               const Py_ssize_t* addresses, Py_ssize_t columns) noexcept nogil:
     cdef const Tape* tape = sweep.tape
     cdef const Sink* sink
     cdef const Output* output

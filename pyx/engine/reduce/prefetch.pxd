@@ -23,7 +23,7 @@ cdef struct Prefetch:
 
 
 cdef inline void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
-                        int readers) noexcept nogil:
+                               int readers) noexcept nogil:
     """`readers` is the number of times that each value is handled."""
     cdef int main = 0, i
     for i in range(inputs):

@@ -87,8 +87,7 @@ cdef States bring(double* buffer, const Reducer* reducer, Patch patch) noexcept 
     return states
 
 
-cdef void combine_part(void* context, Py_ssize_t task, int worker,
-                       Py_ssize_t _slot) noexcept nogil:
+cdef void combine_part(void* context, Py_ssize_t task, int worker, Py_ssize_t _slot) noexcept nogil:
     cdef const Stored* stored = <Stored*>context
     cdef const Reducer* reducer = &stored.reducer
     cdef double* first = &stored.buffers[worker].first[0]
@@ -105,8 +104,7 @@ cdef void combine_part(void* context, Py_ssize_t task, int worker,
         start += STORED_COLUMNS
 
 
-cdef void project_part(void* context, Py_ssize_t task, int worker,
-                       Py_ssize_t _slot) noexcept nogil:
+cdef void project_part(void* context, Py_ssize_t task, int worker, Py_ssize_t _slot) noexcept nogil:
     cdef Stored* stored = <Stored*>context
     cdef Buffers* buffers = &stored.buffers[worker]
     cdef Py_ssize_t start = task * STORED_TASK

@@ -10,8 +10,8 @@ ctypedef fused accumulator:
     uint64_t
 
 
-cdef inline void totals(Workspace* work, Tile tile, bint runs, const number* x, accumulator identity,
-                        bint truth, Lookahead* ahead) noexcept nogil:
+cdef inline void totals(Workspace* work, Tile tile, bint runs, const number* x,
+                        accumulator identity, bint truth, Lookahead* ahead) noexcept nogil:
     cdef Condensed* out = &work.condensed
     if runs:
         run_totals(<uint64_t*>out.values, tile, x, identity, truth, ahead)
