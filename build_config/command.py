@@ -11,7 +11,7 @@ import numpy
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
-from .modes import requested_mode
+from .modes import EXACT, requested_mode
 from .modules import DIRECTIVES, is_engine, translate
 from .openmp import find_openmp
 
@@ -27,6 +27,7 @@ class BuildExtensions(build_ext):
         mode, openmp = requested_mode(), find_openmp(self.compiler)
         for extension in self.extensions:
             extension.extra_compile_args += mode.flags
+            extension.extra_link_args += [*EXACT, "-O3"]  # which undoes -Ofast
             if is_engine(extension):
                 extension.extra_compile_args += openmp.compile_flags
                 extension.extra_link_args += openmp.link_flags

@@ -21,6 +21,7 @@ DIRECTIVES = {
     "boundscheck": False,
     "wraparound": False,
     "auto_pickle": False,
+    "freethreading_compatible": True,
 }
 
 

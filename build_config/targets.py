@@ -10,6 +10,9 @@ FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 def targets() -> dict[str, tuple[str, ...]]:
     """The name and compiler flags of each target for this platform."""
     found: dict[str, tuple[str, ...]] = {"baseline": ()}
-    if sysconfig.get_platform().endswith("x86_64"):
+    platform = sysconfig.get_platform()
+    if platform.endswith(("x86_64", "amd64")):
         found["avx2"] = ("-mavx2", "-mfma")
+    elif platform.endswith("universal2"):  # one file for two CPUs; Arm never loads this one
+        found["avx2"] = ("-Xarch_x86_64", "-mavx2", "-Xarch_x86_64", "-mfma")
     return found

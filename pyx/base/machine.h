@@ -8,12 +8,20 @@
 #ifdef _OPENMP
 #include <omp.h>
 #define NR_OPENMP 1
+#define nr_release_threads() omp_pause_resource_all(omp_pause_soft)
 #else
 #define NR_OPENMP 0
 #define omp_get_max_threads() 1
 #define omp_get_num_procs() 1
 #define omp_in_parallel() 0
+#define nr_release_threads() ((void)0)
 #endif
+
+/* The size of the last team that this thread led, which OpenMP keeps for the next. */
+static inline int *nr_team_size(void) {
+    static _Thread_local int size = 1;
+    return &size;
+}
 
 #ifdef __clang__
 #define NR_COMPILER "clang " __clang_version__

@@ -7,6 +7,8 @@ cdef extern from "machine.h" nogil:
     int omp_get_max_threads()
     int omp_get_num_procs()
     bint omp_in_parallel()
+    void release_threads "nr_release_threads"()
+    int* team_size "nr_team_size"()
 
     Py_ssize_t fetch_add "nr_fetch_add"(Py_ssize_t* counter, Py_ssize_t amount)
     void fetch_or "nr_fetch_or"(Py_ssize_t* flags, Py_ssize_t more)

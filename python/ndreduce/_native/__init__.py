@@ -11,6 +11,7 @@ from .engine.core.program import Program as compile_tape
 from .engine.core.threads import (
     DefaultMode,
     after_fork,
+    before_fork,
     choose_threads,
     limit_default_threads,
     thread_count,

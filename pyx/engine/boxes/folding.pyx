@@ -29,6 +29,7 @@ def fold_windows(cnp.ndarray a not None, cnp.ndarray out not None, windows, tupl
     cdef Folding* plan = <Folding*>own.data
     cdef Watch watch
     read_geometry(&plan.boxes.geometry, windows, (a,), out)
+    check_output(out)
     cdef Type type = plan.boxes.geometry.output.type
     plan.function, plan.faults = function_of(traced, type, type, type), 0
     plan.identity, plan.boxes.geometry.watch = scalar_data(identity, out.dtype), &watch

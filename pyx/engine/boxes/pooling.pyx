@@ -14,14 +14,15 @@ cdef struct Pooling:
 
 
 def pool_windows(Program program not None, tuple arrays not None, cnp.ndarray out not None, windows,
-                 double parameter, cnp.ndarray pad):
+                 double parameter, cnp.ndarray pad, cnp.ndarray initial=None):
     """`pad` is None, or a scalar of exactly the first array's dtype."""
     cdef Scratch own = Scratch(sizeof(Pooling))
     cdef Pooling* plan = <Pooling*>own.data
     cdef Watch watch
     read_geometry(&plan.boxes.geometry, windows, arrays, out)
+    check_output(out)
     plan.method = method_of(program, &plan.boxes.geometry, plan.boxes.geometry.output.type,
-                            parameter)
+                            parameter, initial)
     plan.boxes.geometry.watch = &watch
     cdef char* padding = NULL if pad is None else scalar_data(pad, arrays[0].dtype)
     if out.size == 0:
@@ -57,10 +58,11 @@ cdef void pool_box(Stack* stack) noexcept nogil:
     cdef bint first = True
     if rows == 0:
         init_states(method.reducer, states, count)
-    elif not stack.box.more:
+    elif not stack.box.more and method.initial == NULL:
         project_stack(stack)
         return
     while rows:
         reduce_plainly(method.reducer, states, stack.tile, first, &stack.workspace)
         rows, first = load_stack(stack), False
+    add_initial(method, states, count, stack.buffer, &stack.workspace)
     write_states(method.reducer, states, method.projection, &results, stack.buffer)

@@ -41,7 +41,7 @@ def scatter_windows(cnp.ndarray a not None, cnp.ndarray source not None,
     cdef char* pad = NULL
     plan.extreme.tape, plan.adds = NULL, adds
     if extreme is not None and taps <= STACKED_TAPS:
-        plan.extreme = method_of(<Program?>extreme[0], geometry, INT32, 0)
+        plan.extreme = method_of(<Program?>extreme[0], geometry, INT32, 0, None)
         pad = scalar_data(extreme[1], a.dtype)
         registers = max(registers, machine_size(plan.extreme.tape, register_size(&plan.extreme)))
     cdef Py_ssize_t tasks = plan_taps(&plan.boxes, True)

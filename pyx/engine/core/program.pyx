@@ -3,11 +3,12 @@ cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 
-from ...base.checks cimport check
 from .arrays cimport dtype_of, known_type, type_of, type_of_number
 from .kernels cimport find_reducer, find_statistic
 
 import numpy
+
+from .verifying import verify
 
 cnp.import_array()
 
@@ -35,6 +36,7 @@ cdef class Program:
         sinks = operations.count("reduce")
         if len(input_dtypes) + max(outputs, sinks) >= MAX_OPERANDS:
             raise ValueError(f"one sweep takes at most {MAX_OPERANDS - 1} inputs and results")
+        verify(input_dtypes, instructions, registers)
         tape.instructions = <Instruction*>PyMem_RawCalloc(len(instructions), sizeof(Instruction))
         if tape.instructions == NULL:
             raise MemoryError
@@ -68,7 +70,6 @@ cdef class Program:
         instruction.node, instruction.register = node, register
         for i in range(MAX_ARGUMENTS):
             instruction.arguments[i] = given.arguments[i] if i < len(given.arguments) else NO_NODE
-            check(instruction.arguments[i] < node)
         if instruction.operation != SCALAR:
             tape.widest = max(tape.widest, size_of(instruction.type))
 

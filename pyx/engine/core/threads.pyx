@@ -7,6 +7,7 @@ from posix.time cimport (
 )
 
 from ...base.machine cimport *
+from .probing cimport *
 
 cdef extern from *:
     """
@@ -25,25 +26,37 @@ cdef extern from *:
     int sched_yield() nogil
 
 cdef enum:
-    SLAB_NANOSECONDS = 50_000_000  # between checks for Ctrl-C
+    MILLISECOND = 1_000_000
+    SLAB_NANOSECONDS = 50 * MILLISECOND  # between checks for Ctrl-C
     BACK_OFF = 10  # time to stay serial, for each unit of time that threads lost
 
-# All of these are guarded by the GIL.
-cdef int chosen_threads = 0  # 0 for the default
-cdef int thread_quota = 1 << 30
+# Set at import, or in a child that has only one thread.
+cdef int thread_quota = MAX_THREADS
+cdef size_t stack_size = 0
 cdef bint forked = False
-cdef int running_jobs = 0
-cdef nanoseconds serial_until = 0
+
+# Atomic.
+cdef Py_ssize_t chosen_threads = 0  # 0 for the default
+cdef Py_ssize_t running_jobs = 0
+cdef Py_ssize_t serial_until = 0  # in milliseconds
 
 
 def choose_threads(int threads):
-    global chosen_threads, serial_until
-    chosen_threads, serial_until = threads, 0
+    atomic_store(&chosen_threads, min(max(threads, 0), MAX_THREADS))
+    atomic_store(&serial_until, 0)
 
 
-def limit_default_threads(int quota):
-    global thread_quota
-    thread_quota = quota
+def limit_default_threads(int quota, size_t stack=0):
+    """`stack` is the size that OpenMP gives its threads, or 0 for the system's."""
+    global thread_quota, stack_size
+    thread_quota, stack_size = min(max(quota, 1), MAX_THREADS), stack
+
+
+def before_fork():
+    """In a child, any library that shares our OpenMP would wait for the threads that we started."""
+    if team_size()[0] > 1 and not forked and not omp_in_parallel():
+        release_threads()
+        team_size()[0] = 1
 
 
 def after_fork():
@@ -55,7 +68,8 @@ def after_fork():
 cpdef int thread_count() noexcept:
     if forked or not OPENMP:
         return 1
-    return chosen_threads or min(omp_get_max_threads(), omp_get_num_procs(), thread_quota)
+    return (atomic_load(&chosen_threads)
+            or min(omp_get_max_threads(), omp_get_num_procs(), thread_quota))
 
 
 cdef int workers_for(Py_ssize_t tasks) noexcept:
@@ -83,7 +97,6 @@ cdef inline nanoseconds read_clock(clockid_t clock=CLOCK_MONOTONIC) noexcept nog
 
 cdef int run_job(const Job* job) except -1:
     """Run all the tasks, in slabs, with a check for signals between them."""
-    global running_jobs, serial_until
     cdef Py_ssize_t done = 0
     cdef nanoseconds lost
     cdef bint parallel
@@ -94,17 +107,18 @@ cdef int run_job(const Job* job) except -1:
         job.watch[0] = Watch(PyThread_get_thread_ident(), read_clock() + SLAB_NANOSECONDS, 0)
     while done < job.tasks:
         # Callers on several Python threads are parallel already.
-        parallel = job.workers > 1 and running_jobs == 0 and read_clock() >= serial_until
+        parallel = (fetch_add(&running_jobs, 1) == 0 and job.workers > 1
+                    and read_clock() // MILLISECOND >= atomic_load(&serial_until))
         lost = 0
-        running_jobs += 1
         with nogil:
             if parallel:
                 done = run_parallel(job, done, &lost)
             else:
                 done = run_serial(job, done, read_clock() + SLAB_NANOSECONDS)
-        running_jobs -= 1
+        fetch_add(&running_jobs, -1)
         if lost > 0:  # the cores are busy, so threads wait for one another
-            serial_until = read_clock() + BACK_OFF * min(lost, SLAB_NANOSECONDS)
+            atomic_store(&serial_until,
+                         (read_clock() + BACK_OFF * min(lost, SLAB_NANOSECONDS)) // MILLISECOND)
         if job.watch != NULL and job.watch.stopped:
             return -1  # with the signal handler's exception
         PyErr_CheckSignals()
@@ -141,16 +155,25 @@ cdef struct Team:
     Py_ssize_t working  # threads
 
 
+cdef int gather_team(int wanted) noexcept nogil:
+    """The number of threads that OpenMP has, or can safely start."""
+    cdef int* size = team_size()
+    if wanted > size[0]:
+        wanted = size[0] + room_for_threads(wanted - size[0], stack_size)
+    size[0] = wanted
+    return wanted
+
+
 cdef Py_ssize_t run_parallel(const Job* job, Py_ssize_t first, nanoseconds* lost) noexcept nogil:
     """Also reports how much longer this took than one thread would have."""
     cdef Py_ssize_t stop = job.tasks if job.collect == NULL else min(job.tasks, first + job.slots)
     cdef Py_ssize_t task = first
     cdef Team team = Team(first, 0)
     cdef Team* shared = &team
+    cdef int workers = gather_team(job.workers), worker
     cdef nanoseconds start = read_clock(), busy = 0
-    cdef int worker
     cdef FloatMode mode
-    for worker in prange(job.workers, num_threads=job.workers, schedule="static", chunksize=1):
+    for worker in prange(workers, num_threads=workers, schedule="static", chunksize=1):
         busy += claim_tasks(job, worker, shared, first, stop, start + SLAB_NANOSECONDS)
     lost[0] = read_clock() - start - busy
     stop = min(stop, team.claimed)

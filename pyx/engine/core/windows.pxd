@@ -1,12 +1,13 @@
 # What the walks over windows share: where the taps are, and the arrays that they come from.
 #
 # Tap k of output o is at position o * stride + k * dilation - low. It is real if that is
-# base_dilation times an index of the axis. The caller has bounded all these against overflow.
+# base_dilation times an index of the axis. All of these are bounded against overflow.
 cimport numpy as cnp
 
 from .arrays cimport MAX_AXES
 from .copying cimport *
 from .program cimport Program
+from .reducing cimport reduce_plainly
 from .scratch cimport ceil_divide
 from .tape cimport *
 from .threads cimport Watch
@@ -34,6 +35,8 @@ cdef struct Method:
     const Tape* tape  # from the inputs to one statistic
     const Reducer* reducer
     Projection projection
+    char* initial  # NULL, or 8 bytes: one more value of every window
+    Type initial_type
 
 # Positions `spacing` apart. Those that are `modulus` times an index below `length` are real.
 cdef struct Lattice:
@@ -46,8 +49,18 @@ cdef struct Run:
     Py_ssize_t index, index_stride
 
 cdef int read_geometry(Geometry* geometry, windows, tuple arrays, cnp.ndarray per_window) except -1
-cdef Method method_of(Program program, const Geometry* geometry, Type result,
-                      double parameter) except *
+cdef Method method_of(Program program, const Geometry* geometry, Type result, double parameter,
+                      cnp.ndarray initial) except *
+cdef int check_output(cnp.ndarray out) except -1
+
+
+cdef inline void add_initial(const Method* method, States states, Py_ssize_t columns, double* row,
+                             Workspace* workspace) noexcept nogil:
+    """`row` is scratch."""
+    if method.initial != NULL:
+        gather(row, Patch(method.initial, 1, columns, 0, 0), 8, NULL)
+        reduce_plainly(method.reducer, states,
+                       plain_tile(row, 0, 1, columns, method.initial_type, False), False, workspace)
 
 
 cdef inline Lattice lattice_of(Py_ssize_t spacing, Py_ssize_t modulus,

@@ -7,6 +7,10 @@ cnp.import_array()
 
 cdef Window window_of(tuple numbers) except *:
     length, size, stride, low, dilation, base_dilation, outputs = numbers
+    if (min(length, outputs) < 0 or min(size, stride, dilation, base_dilation) < 1
+            or max(stride, dilation, base_dilation) >= 2 ** 31
+            or max(length * base_dilation, size * dilation, outputs * stride, abs(low)) > 2 ** 48):
+        raise ValueError(f"there is no such window: {numbers}")
     return Window(length, size, stride, low, dilation, base_dilation, outputs)
 
 
@@ -51,8 +55,8 @@ cdef int read_strided(Strided* strided, cnp.ndarray array) except -1:
     return 0
 
 
-cdef Method method_of(Program program, const Geometry* geometry, Type result,
-                      double parameter) except *:
+cdef Method method_of(Program program, const Geometry* geometry, Type result, double parameter,
+                      cnp.ndarray initial) except *:
     cdef const Tape* tape = &program.tape
     cdef Method method
     cdef int i
@@ -65,4 +69,15 @@ cdef Method method_of(Program program, const Geometry* geometry, Type result,
     method.tape = tape
     method.reducer = &program.tape.sinks[0].reducer
     method.projection = projection_of(&tape.outputs[0], parameter)
+    method.initial, method.initial_type = NULL, NO_TYPE
+    if initial is not None:
+        method.initial, method.initial_type = initial.data, known_type(initial.descr)
+        if initial.ndim or initial.itemsize != 8 or not among(method.initial_type, REALS):
+            raise TypeError("the initial value must be a real scalar of 64 bits")
     return method
+
+
+cdef int check_output(cnp.ndarray out) except -1:
+    if not cnp.PyArray_ISBEHAVED(out):
+        raise ValueError("the results must be writeable, aligned, and in this machine's byte order")
+    return 0

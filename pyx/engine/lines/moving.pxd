@@ -28,6 +28,7 @@ cdef inline void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner)
     cdef bint quick = (among(sink.type, sink.reducer.sliding_types)
                        and (sink.skipna or among(sink.type, INTEGERS))
                        and among(plan.method.projection.type, ALL_FLOATS)
+                       and plan.method.initial == NULL
                        and not plan.geometry.inputs[0].plane and not plan.geometry.output.plane)
     cdef Unit unit
     open_unit(&unit, plan, number)
@@ -180,6 +181,7 @@ cdef inline void scan_piece(const Pass* plan, const Unit* unit, Scanner* scanner
             transfer(FROM_TILE, &unit.output, unit.lanes, piece.row, rows,
                      field_of(suffixes, field), sizeof(double), field)
         return
+    add_initial(method, suffixes, rows * columns, scanner.results, &scanner.workspace)
     project_states(reducer, suffixes, rows * columns, method.projection, scanner.results)
     for row in range(rows * columns if plan.min_count else 0):
         if field_of(suffixes, reducer.count)[row] < plan.min_count:

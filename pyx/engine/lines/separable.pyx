@@ -34,21 +34,26 @@ cdef struct Cropped:
 
 
 def slide_windows(Program program not None, tuple arrays not None, cnp.ndarray out not None,
-                  windows, list axes not None, double parameter, double min_count):
+                  windows, list axes not None, double parameter, double min_count,
+                  cnp.ndarray initial=None):
     """Fill `out` by a pass along each of the axes."""
     cdef Scratch own = Scratch(sizeof(Separable))
     cdef Separable* plan = <Separable*>own.data
     cdef Py_ssize_t longest = 0
     cdef Watch watch
     read_geometry(&plan.geometry, windows, arrays, out)
+    check_output(out)
     if not axes or len(set(axes).intersection(range(out.ndim))) < len(axes):
         raise ValueError(f"the passes cannot be along {axes}")
-    plan.method = method_of(program, &plan.geometry, plan.geometry.output.type, parameter)
+    plan.method = method_of(program, &plan.geometry, plan.geometry.output.type, parameter, initial)
     plan.min_count = min_count
     plan.count, plan.buffer_size, plan.geometry.watch = len(axes), 0, &watch
     for i, axis in enumerate(axes):
         plan.axes[i] = axis
         longest = max(longest, plan.geometry.windows[axis].size)
+    for axis in set(range(out.ndim)).difference(axes):
+        if tuple(windows[axis])[1:] != (1, 1, 0, 1, 1, windows[axis][0]):
+            raise ValueError(f"axis {axis} has a window, but no pass")
     if out.size == 0:
         return
     cdef Job job = Job(plan, slide_box, NULL, 1, 1, 1, False, &watch)

@@ -30,7 +30,7 @@ def sweep(Program program not None, tuple arrays not None, axis=None, bint keepd
     """Sweep the arrays. Returns the results, a byte of faults for each, and the tape's faults.
 
     `parameter` is a number, or a list with one for each result. Arrays offered in `out` must not
-    overlap the inputs; each is used if it has the result's shape and dtype. Other results
+    overlap the inputs; each is used if it has the result's layout and dtype. Other results
     with no dimensions are scalars.
     """
     cdef int count = program.tape.output_count, i
@@ -167,15 +167,15 @@ cdef cnp.ndarray attach_output(Operands* operands, int operand, Type type, const
             places[axis] = ndim
             ndim += 1
 
+    for i in range(operands.ndim):
+        axis = places[operands.ndim - 1 - i if order == NULL else order[i]]
+        if axis >= 0:
+            strides[axis] = stride
+            stride *= shape[axis]
     cdef cnp.ndarray array
-    if offered is not None and suits(offered, type, ndim, shape):
+    if offered is not None and suits(<cnp.ndarray?>offered, type, ndim, shape, strides):
         array = offered
     else:
-        for i in range(operands.ndim):
-            axis = places[operands.ndim - 1 - i if order == NULL else order[i]]
-            if axis >= 0:
-                strides[axis] = stride
-                stride *= shape[axis]
         array = cnp.PyArray_New(cnp.ndarray, ndim, shape, dtype_of(type).type_num,
                                 strides if stride else NULL, NULL, 0, 0, None)
     operands.addresses[operand] = <Py_ssize_t>array.data
@@ -185,6 +185,14 @@ cdef cnp.ndarray attach_output(Operands* operands, int operand, Type type, const
     return array
 
 
-cdef bint suits(cnp.ndarray array, Type type, int ndim, cnp.npy_intp* shape) noexcept:
-    return (type_of(array.descr) == type and cnp.PyArray_ISBEHAVED(array)
-            and array.ndim == ndim and cnp.PyArray_CompareLists(array.shape, shape, ndim))
+cdef bint suits(cnp.ndarray array, Type type, int ndim, cnp.npy_intp* shape,
+                const cnp.npy_intp* strides) noexcept:
+    """Other strides would keep axes from merging, and other tiles can give other last bits."""
+    cdef int long_axes = 0, moved = 0, axis
+    if not (type_of(array.descr) == type and cnp.PyArray_ISBEHAVED(array) and array.ndim == ndim
+            and cnp.PyArray_CompareLists(array.shape, shape, ndim)):
+        return False
+    for axis in range(ndim):
+        long_axes += shape[axis] > 1
+        moved += shape[axis] > 1 and array.strides[axis] != strides[axis]
+    return long_axes < 2 or moved == 0

@@ -6,6 +6,7 @@ from cpython.object cimport PyObject
 from ...base.checks cimport unlikely
 from ..core.arrays cimport *
 from ..core.tape cimport Tape
+from ..core.threads cimport TASK_VALUES
 from .calls cimport *
 from .few cimport reduce_few
 
@@ -96,17 +97,22 @@ cdef class Shortcut:
     def __call__(self, *args, **options):
         return PyVectorcall_Call(self, args, options)
 
+    cdef inline Prepared prepared_for(self, Type given, int number):
+        with cython.critical_section(self):
+            if self.prepared[number] is None:
+                self.prepared[number] = Prepared(dtype_of(given), *self.prepare(dtype_of(given)))
+            return <Prepared>self.prepared[number]
+
     cdef object run(self, cnp.ndarray array, axis, keepdims, ddof):
         """None if this is a call for the function."""
         cdef Type given = type_of(array.descr)
-        cdef int number = array.descr.type_num, faults = 0
+        cdef int faults = 0
         if (given == NO_TYPE or array.ndim == 0 or type(keepdims) is not bool
                 or type(ddof) is not int or cnp.PyArray_SIZE(array) == 0):
             return None
-        if self.prepared[number] is None:
-            self.prepared[number] = Prepared(dtype_of(given), *self.prepare(dtype_of(given)))
-        cdef Prepared prepared = <Prepared>self.prepared[number]
-        if prepared.program is None or (prepared.program.indexed and type(axis) is tuple):
+        cdef Prepared prepared = self.prepared_for(given, array.descr.type_num)
+        if (prepared.program is None or (prepared.program.indexed and type(axis) is tuple)
+                or (prepared.finish is not None and cnp.PyArray_SIZE(array) > TASK_VALUES)):
             return None
         cdef double parameter = <double>ddof if ddof else 0
         cdef Sweep* sweep = borrow_sweep()
