@@ -1,50 +1,23 @@
 """The only door to compiled code. __init__.pyi says what is behind it."""
 
-from functools import cache
-
-from .. import _engine
-from .._engine import (  # noqa: F401
-    BUILD,
+# ruff: noqa: F401
+from .engine.boxes.folding import fold_windows
+from .engine.boxes.pooling import pool_windows
+from .engine.boxes.scattering import scatter_windows
+from .engine.core.arrays import give_errors, reduced_axes
+from .engine.core.kernels import BUILD, fields, usable_targets, use_target
+from .engine.core.program import Program
+from .engine.core.program import Program as compile_tape
+from .engine.core.threads import (
     DefaultMode,
-    Program,
-    Shortcut,
     after_fork,
     choose_threads,
-    combine_stored,
-    empty_windows,
-    fold_windows,
-    give_errors,
     limit_default_threads,
-    pool_windows,
-    reduced_axes,
-    scatter_windows,
-    slide_windows,
     thread_count,
-    usable_targets,
-    use_target,
 )
-
-sweep = Program.run
-
-
-@cache
-def fields(reducer):
-    scale = "scale_or_zero" if reducer in ("sum", "wrapped_sum", "nonzero") else "scale"
-    roles = {"count": "count", "index": "position", "scale": scale}
-    return {name: roles.get(name, "value") for name in _engine.field_names(reducer)}
-
-
-def compile_tape(input_dtypes, instructions, registers, c_order=False):
-    instructions = [
-        each._replace(detail=each.detail[:3]) if each.operation == "reduce" else each
-        for each in instructions
-    ]
-    return Program(input_dtypes, instructions, registers, c_order)
-
-
-def tile_bytes(program):
-    return program.scratch
-
-
-def project_stored(reduce, states, project, dtype, parameter):
-    return _engine.project_stored(reduce.reducer, states, project, dtype, parameter)
+from .engine.core.windows import empty_windows
+from .engine.lines.separable import slide_windows
+from .engine.reduce.calls import sweep
+from .engine.reduce.shortcut import Shortcut
+from .engine.reduce.stored import combine_stored, project_stored
+from .engine.reduce.sweep import tile_bytes

@@ -55,14 +55,24 @@ def thread_count() -> int: ...
 
 Windows = Sequence[tuple[int, ...]]
 Traced = tuple[Program, tuple[int, ...], tuple[Array, ...]]
-Options = tuple[str, str, bool, float, int]  # reducer, statistic, skipna, parameter, min_count
 
 def empty_windows(numbers: tuple[int, ...]) -> Array: ...
 def slide_windows(
-    a: Array, out: Array, windows: Windows, axes: list[int], options: Options, wide: bool
+    program: Program,
+    arrays: tuple[Array, ...],
+    out: Array,
+    windows: Windows,
+    axes: list[int],
+    parameter: float,
+    min_count: int,
 ) -> None: ...
 def pool_windows(
-    a: Array, out: Array, windows: Windows, options: Options, pad: Array | None
+    program: Program,
+    arrays: tuple[Array, ...],
+    out: Array,
+    windows: Windows,
+    parameter: float,
+    pad: Array | None,
 ) -> None: ...
 def fold_windows(
     a: Array, out: Array, windows: Windows, traced: Traced, identity: Array
@@ -74,6 +84,6 @@ def scatter_windows(
     windows: Windows,
     select: Traced,
     combine: Traced,
-    extreme: tuple[str, Array | None] | None,
+    extreme: tuple[Program, Array | None] | None,
     adds: bool,
 ) -> int: ...

@@ -1,14 +1,22 @@
 """A statistic of each window, written into `out`. Values outside the mask are gaps."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from .. import _native
-from .._core.dtypes import Array, nearest
+from .._core.dtypes import FLOAT64, Array, DType, native, nearest
+from .._core.faults import GIVES_NAN
+from .._core.lowering import lower
 from .._core.row import Statistic
+from .._core.sharing import RICHER
+from .._core.statistics import STATISTICS
+from .._core.tape import Tape
+from .._core.values import load_values
 from .._core.window import Window
 from .describing import describe_array
+from .plans import CACHED_PLANS, compile_tape
 
 
 def slide(
@@ -22,10 +30,11 @@ def slide(
     min_count: int = 0,
 ) -> None:
     """By a pass along each axis, at a cost that does not grow with the window."""
-    values, skipna = with_gaps(values, mask, skipna)
-    options = row.reducer_for(out.dtype), row.name, skipna, parameter, min_count
+    loaded = native(values.dtype) if is_wide(values) else FLOAT64  # in which reducers slide
+    skipna = skipna or values.dtype.kind != "f"
+    program = plan_window(row, native(values.dtype), loaded, out.dtype, skipna, mask is not None)
     axes = pass_order(windows) or [values.ndim - 1]
-    _native.slide_windows(values, out, windows, axes, options, is_wide(values))
+    _native.slide_windows(program, inputs(values, mask), out, windows, axes, parameter, min_count)
 
 
 def pool(
@@ -37,14 +46,32 @@ def pool(
     skipna: bool,
 ) -> None:
     """Tap by tap, which is quicker for small windows."""
-    values, skipna = with_gaps(values, mask, skipna)
-    options = row.reducer_for(out.dtype), row.name, skipna, 0, 0
-    _native.pool_windows(values, out, windows, options, absent(row, values, skipna))
+    dtype = native(values.dtype)
+    program = plan_window(row, dtype, dtype, out.dtype, skipna, mask is not None)
+    _native.pool_windows(program, inputs(values, mask), out, windows, 0, absent(row, values, skipna))
 
 
-def with_gaps(values: Array, mask: Array | None, skipna: bool) -> tuple[Array, bool]:
-    """The kernels for windows know only NaN as a gap."""
-    return (values, skipna) if mask is None else (np.where(mask, values, np.nan), True)
+def locator(row: Statistic, values: Array) -> tuple[_native.Program, Array | None]:
+    """What finds the tap of each window that has an extreme, and a value that never does."""
+    dtype = native(values.dtype)
+    position = STATISTICS[RICHER[row.reducer]]
+    program = plan_window(position, dtype, dtype, np.dtype(np.int32), False, False)
+    return program, absent(row, values, False)
+
+
+@lru_cache(CACHED_PLANS)
+def plan_window(
+    row: Statistic, dtype: DType, loaded: DType, result: DType, skipna: bool, masked: bool
+) -> _native.Program:
+    tape = Tape()
+    values = load_values(tape, dtype, skipna, masked)
+    values = values._replace(data=tape.cast(values.data, loaded))
+    lower(tape, row, values, result, undefined=GIVES_NAN)
+    return compile_tape(tape)
+
+
+def inputs(values: Array, mask: Array | None) -> tuple[Array, ...]:
+    return (values,) if mask is None else (values, np.broadcast_to(mask, values.shape))
 
 
 def pass_order(windows: Sequence[Window]) -> list[int]:

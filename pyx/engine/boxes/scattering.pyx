@@ -67,7 +67,7 @@ def scatter_windows(cnp.ndarray a not None, cnp.ndarray source not None,
 cdef Py_ssize_t scatter_boxes(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
     cdef Scattering* plan = <Scattering*>context
     cdef const Boxes* boxes = &plan.boxes
-    cdef const Strided* source = boxes.geometry.output
+    cdef const Strided* source = &boxes.geometry.output
     cdef Selector* selector = <Selector*>plan.scratch
     cdef Py_ssize_t* places = slot_of(plan, slot)
     cdef int size = size_of(plan.type)

@@ -100,7 +100,7 @@ cdef inline int select_in_box(const Scattering* plan, Box* box, Selector* select
 cdef inline void add_origins(const Scattering* plan, const Box* box, const char* seen,
                       Py_ssize_t* places) noexcept nogil:
     cdef const Boxes* boxes = &plan.boxes
-    cdef const Window* windows = boxes.geometry.windows[0]
+    cdef const Window* windows = &boxes.geometry.windows[0]
     cdef Py_ssize_t origin = 0, down = 0, row, column, i = 0
     cdef Py_ssize_t across = windows[boxes.column_axis].stride * plan.strides[boxes.column_axis]
     cdef int axis

@@ -54,6 +54,7 @@ cdef int read_strided(Strided* strided, cnp.ndarray array) except -1:
 cdef Method method_of(Program program, const Geometry* geometry, Type result,
                       double parameter) except *:
     cdef const Tape* tape = &program.tape
+    cdef Method method
     cdef int i
     if (tape.sink_count != 1 or tape.output_count != 1 or not tape.one_each or program.scalar_types
             or tape.outputs[0].projection.type != result):
@@ -61,4 +62,7 @@ cdef Method method_of(Program program, const Geometry* geometry, Type result,
     if ([tape.input_types[i] for i in range(tape.inputs)]
             != [geometry.inputs[i].type for i in range(geometry.input_count)]):
         raise TypeError("the program was made for other arrays")
-    return Method(tape, &tape.sinks[0].reducer, projection_of(&tape.outputs[0], parameter))
+    method.tape = tape
+    method.reducer = &program.tape.sinks[0].reducer
+    method.projection = projection_of(&tape.outputs[0], parameter)
+    return method

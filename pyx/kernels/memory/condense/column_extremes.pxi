@@ -2,7 +2,7 @@
 
 cdef inline void column_extremes(Workspace* work, Tile tile, const number* x, Order order,
                                  Lookahead* ahead) noexcept nogil:
-    cdef Workspace* work = &work.condensed
+    cdef Condensed* out = &work.condensed
     cdef number* best = <number*>unshared(work.leaders)
     cdef number* found = <number*>unshared(work.places)
     cdef Py_ssize_t stride = tile.stride // <Py_ssize_t>sizeof(number), row = 1, c

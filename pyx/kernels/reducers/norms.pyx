@@ -1,0 +1,150 @@
+# The norm of order p, which is the reducer's parameter. The sum of |x|**p keeps its exponent apart,
+# so that it neither overflows nor vanishes.
+from libc.math cimport fabs
+
+from ..driver.elementary cimport *
+from ..driver.tiles cimport *
+
+cdef struct Norm:
+    vec count
+    Pair total  # times 2**exponent
+    vec exponent  # for an infinite order it is in units of p, and so the largest |x| or -|x|
+
+cdef enum:
+    NORM_FIELDS = 4
+
+
+cdef inline bint is_infinite(double p) noexcept nogil:
+    """Or so large that the result is the same."""
+    return fabs(p) > 2.0 ** 64
+
+
+cdef inline void norm_init(Norm* s) noexcept nogil:
+    s.count, s.total, s.exponent = splat(0), single(splat(0)), splat(-INFINITY)
+
+
+cdef inline void norm_combine(Norm* s, const Norm* other) noexcept nogil:
+    cdef vec theirs = select(is_zero(other.total.high), splat(-INFINITY), other.exponent)
+    cdef vec exponent = larger(s.exponent, theirs)
+    cdef Pair added = times(other.total, two_to_the(larger(theirs - exponent, splat(-1000))))
+    s.total = times(s.total, two_to_the(larger(s.exponent - exponent, splat(-1000))))
+    s.total = plus(Pair(s.total.high, s.total.low + added.low), added.high)
+    s.count, s.exponent = s.count + other.count, exponent
+
+
+cdef inline void norm_reduce(Norm* s, const Source* source) noexcept nogil:
+    cdef Norm block
+    cdef Source copy = source[0]
+    if source.parameter == 1 or source.parameter == 2:
+        plain_powers(&block, &copy)
+    else:
+        any_powers(&block, &copy)
+    norm_combine(s, &block)
+
+
+cdef inline void plain_powers(Norm* s, Source* source) noexcept nogil:
+    """Sizes or squares, scaled to the largest. Those of float32 are in range as they are."""
+    cdef const char* row = source.data
+    cdef vec peak = splat(0), shift = splat(0)
+    cdef Value value
+    cdef Powers sums
+    if source.form != FLOATS:
+        for _ in range(source.rows):
+            value = fetch(source, &row)
+            peak = larger(if_present(source, value, absolute(value.high)), peak)
+        shift = smaller(larger(taken_apart(peak).exponent, splat(-1000)), splat(1000))
+        source.scale = two_to_the(-shift)
+    sums = powers(source, NULL)
+    s.count, s.total, s.exponent = sums.count, single(sums.second), shift * source.parameter
+    if source.parameter == 1:
+        row, s.total = source.data, single(splat(0))
+        for _ in range(source.rows):
+            value = fetch(source, &row)
+            s.total = plus_smaller(s.total, if_present(source, value, absolute(value.high)))
+
+
+cdef void any_powers(Norm* s, const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    cdef Value value
+    cdef Binary raised
+    cdef Norm one
+    norm_init(s)
+    for _ in range(source.rows):
+        value = fetch(source, &row)
+        raised = power(absolute(value.high), source.parameter)
+        one.count, one.exponent = keep(value.present, splat(1)), raised.exponent
+        one.total = single(keep(value.present, raised.mantissa))
+        norm_combine(s, &one)
+
+
+cdef inline vec at_limits(vec x, double p) noexcept nogil:
+    """Any power or root of zero, infinity or NaN."""
+    return canonical(x if p > 0 else 1 / x)
+
+
+cdef inline mask is_regular(vec x) noexcept nogil:
+    return is_finite(x) & ~is_zero(x)
+
+
+cdef inline Binary power(vec x, double p) noexcept nogil:
+    cdef Binary parts, result = Binary(splat(1), x if p > 0 else -x)
+    cdef vec product, whole
+    if p == 0:
+        return Binary(keep(~is_zero(x), splat(1)), splat(0))
+    if not is_infinite(p):
+        parts = around_one(x)
+        product = parts.exponent * p
+        whole = whole_part(product)
+        result = exp2((product - whole) - remainder(product, parts.exponent, splat(p))
+                      + log_near_one(parts.mantissa) * (M_LOG2E * p))
+        result.exponent += whole
+    return Binary(select(is_regular(x), result.mantissa, at_limits(x, p)),
+                  keep(is_regular(x), result.exponent))
+
+
+cdef vec root(vec total, vec exponent, double p) noexcept nogil:
+    cdef Binary parts = around_one(total), result
+    cdef vec whole, product, rest
+    if is_infinite(p):
+        return absolute(exponent)
+    exponent += parts.exponent
+    whole = nearest_whole(smaller(larger(exponent / splat(p), splat(-2000)), splat(2000)))
+    product = whole * p
+    rest = (exponent - product) + remainder(product, whole, splat(p))
+    rest = (rest + log_near_one(parts.mantissa) * M_LOG2E) / splat(p)
+    result = exp2(smaller(larger(rest, splat(-8000)), splat(8000)))
+    return scaled(result.mantissa, result.exponent + whole)
+
+
+cdef inline Pair norm_project(const Norm* s, const Projection* how, mask* faults) noexcept nogil:
+    cdef double p = how.parameter
+    cdef vec total = rounded(s.total), result
+    cdef mask regular = is_regular(s.total.high)
+    report(faults, EMPTY, is_zero(s.count))
+    if p == 0:
+        return single(total)
+    if p == 1:
+        result = scaled(total, s.exponent)
+    elif p == 2:
+        result = scaled(sqrt(total), s.exponent * 0.5)
+    else:
+        result = root(total, s.exponent, p)
+    report(faults, OVERFLOW, regular & ~is_finite(result))
+    return single(select(regular, result, at_limits(s.total.high, p)))
+
+
+cdef int norm_kernel(const Request* request) noexcept nogil:
+    static_assert(sizeof(Norm) == NORM_FIELDS * sizeof(vec))
+    cdef Request own = request[0]
+    own.projection.parameter = request.reducer.parameter
+    return drive(Steps(NORM_FIELDS, BLOCK_ROWS, <Init>norm_init, <Reduce>norm_reduce,
+                       <Combine>norm_combine, <Project>norm_project), &own)
+
+
+REDUCERS = {
+    "norm": {
+        "kernel": entry(<void*>norm_kernel),
+        "fields": {"count": "count", "high": "value", "low": "value", "exponent": "value"},
+        "statistics": {"norm": 0},
+    },
+}
