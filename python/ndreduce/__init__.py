@@ -6,11 +6,24 @@
 array([1., 2.])
 """
 
-from ._accumulator import Accumulator
-from ._average import average
-from ._describe import describe
-from ._fuse import fuse
-from ._nanreductions import (
+import sys as _sys
+
+from ._api import pickling as _pickling
+from ._api.accumulator import Accumulator
+from ._api.average import average
+from ._api.describe import describe
+from ._api.fuse import fuse
+from ._api.moving import (
+    move_argmax,
+    move_argmin,
+    move_max,
+    move_mean,
+    move_min,
+    move_std,
+    move_sum,
+    move_var,
+)
+from ._api.nanreductions import (
     nanargmax,
     nanargmin,
     nanmax,
@@ -21,8 +34,12 @@ from ._nanreductions import (
     nansum,
     nanvar,
 )
-from ._reductions import (
+from ._api.norms import logsumexp, vector_norm
+from ._api.reduce_window import reduce_window
+from ._api.reductions import (
     all,
+    amax,
+    amin,
     any,
     argmax,
     argmin,
@@ -36,23 +53,17 @@ from ._reductions import (
     sum,
     var,
 )
-from ._runtime import build_info, get_num_threads, set_num_threads
-from ._windows.moving import (
-    move_argmax,
-    move_argmin,
-    move_max,
-    move_mean,
-    move_min,
-    move_std,
-    move_sum,
-    move_var,
-)
-from ._windows.reducing import reduce_window
-from ._windows.scattering import select_and_scatter
+from ._api.runtime import build_info, get_num_threads, set_num_threads
+from ._api.select_and_scatter import select_and_scatter
+from ._core.version import VERSION as _VERSION
+
+__version__ = _VERSION
 
 __all__ = [
     "Accumulator",
     "all",
+    "amax",
+    "amin",
     "any",
     "argmax",
     "argmin",
@@ -62,6 +73,7 @@ __all__ = [
     "describe",
     "fuse",
     "get_num_threads",
+    "logsumexp",
     "max",
     "mean",
     "min",
@@ -90,4 +102,7 @@ __all__ = [
     "std",
     "sum",
     "var",
+    "vector_norm",
 ]
+
+_pickling.publish(_sys.modules[__name__])

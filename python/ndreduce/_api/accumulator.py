@@ -1,21 +1,26 @@
 """Statistics of data that comes in batches."""
 
 import threading
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arguments as arguments
-from . import _engine, _stored
-from ._describe import KNOWN, STATS, as_names, conclude, description, plan_description, with_count
-from ._float_mode import in_default_mode
-from ._lazy import refuse_lazy
-from ._states import Halves, States, halves, merge, shape_of, squeezed
-from ._types import FLOAT64, Axis, DType, native
+from .. import _native
+from .._core.dtypes import FLOAT64, Axis, DType, native
+from .._core.row import Walk
+from .._core.statistics import offered
+from .._inputs import arguments
+from .._inputs.containers import adapt
+from .._run import stored as formats
+from .._run.describing import conclude
+from .._run.float_mode import in_default_mode
+from .._run.lazy import refuse_lazy
+from .._run.states import Halves, shape_of, squeezed
+from .._run.summaries import Summary, joined
+from .description import STATS, Arrays, Names, as_names, description
 
-STREAMED = tuple(name for name in KNOWN if not name.startswith("arg"))
+STREAMED = offered(Walk.STREAMS)
 NOTHING = np.empty(0, FLOAT64)
 
 
@@ -33,11 +38,7 @@ class Accumulator:
     Description(count=array([3, 3]), mean=array([ 3., 30.]))
     """
 
-    __module__ = "ndreduce"  # pickles name the public place
-
-    def __init__(
-        self, axis: Axis = None, *, stats: Iterable[str] = STATS, skipna: bool = False
-    ) -> None:
+    def __init__(self, axis: Axis = None, *, stats: Names = STATS, skipna: bool = False) -> None:
         if isinstance(axis, tuple):
             axis = tuple(arguments.as_integer("axis", item) for item in axis)
         elif axis is not None:
@@ -55,12 +56,12 @@ class Accumulator:
         """Add a batch. One that does not fit raises ValueError, and changes nothing."""
         refuse_lazy(batch=batch)
         try:
-            array, mask = arguments.as_values("an Accumulator", batch, True)
-            steps = self._halves(native(array.dtype), masked=mask is not None)
+            array, mask, _ = adapt("an Accumulator", batch)
+            halves, _ = self._plan(native(array.dtype), masked=mask is not None)
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
-        axes = _engine.reduced_axes(self._axis, array.ndim)
-        states = steps.summarise((array,) if mask is None else (array, mask), axes)
+        axes = _native.reduced_axes(self._axis, array.ndim)
+        states = halves.summarise((array,) if mask is None else (array, mask), axes)
         known = None if self._axis is None else axes
         self._add(Summary(squeezed(states, axes), native(array.dtype), known, array.size > 0))
 
@@ -77,24 +78,24 @@ class Accumulator:
             self._add(summary)
 
     @in_default_mode
-    def result(self, ddof: float = 0, min_count: int = 0) -> Any:
+    def result(self, ddof: float = 0, min_count: int = 0) -> Arrays:
         """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
         refuse_lazy(ddof=ddof, min_count=min_count)
         min_count = arguments.as_integer("min_count", min_count, least=0)
         summary = self._summary
-        steps = self._halves(summary.dtype if summary else FLOAT64)
-        states = summary.states if summary else squeezed(steps.summarise((NOTHING,), (0,)), (0,))
-        results, faults = steps.project(states, arguments.as_ddof(ddof))
+        halves, places = self._plan(summary.dtype if summary else FLOAT64)
+        states = summary.states if summary else squeezed(halves.summarise((NOTHING,), (0,)), (0,))
+        results, faults = halves.project(states, arguments.as_ddof(ddof))
+        results = [results[place] for place in places]
         return description(self._names, conclude(self._names, min_count, True, results, faults))
 
-    def _halves(self, dtype: DType, masked: bool = False) -> Halves:
-        names = with_count(self._names)
-        return halves(plan_description(names, dtype, self._skipna, masked, wraps=False))
+    def _plan(self, dtype: DType, masked: bool = False) -> tuple[Halves, tuple[int, ...]]:
+        return formats.plan_stream(self._names, dtype, self._skipna, masked)
 
     def _settings(self, ndim: int | None) -> tuple[Any, ...]:
         axes: Any = self._axis
         if axes is not None and ndim is not None:
-            axes = _engine.reduced_axes(axes, ndim)
+            axes = _native.reduced_axes(axes, ndim)
         elif axes is not None:
             axes = set(axes) if isinstance(axes, tuple) else {axes}
         return axes, set(self._names), self._skipna
@@ -104,22 +105,21 @@ class Accumulator:
             self._summary = new if self._summary is None else joined(self._summary, new)
 
     def __getstate__(self) -> dict[str, Any]:
-        return _stored.write(self._axis, self._names, self._skipna, self._summary)
+        return formats.write(self._axis, self._names, self._skipna, self._summary)
 
     def __setstate__(self, stored: Any) -> None:
-        with _stored.reading(stored):
-            skipna = _stored.read_flag(stored, "skipna")
+        with formats.reading(stored):
+            skipna = formats.read_flag(stored, "skipna")
             Accumulator.__init__(self, stored["axis"], stats=stored["stats"], skipna=skipna)
+            formats.check_version(stored, self._names)
             if stored["summary"] is not None:
                 self._summary = self._read_summary(stored["summary"])
 
     def _read_summary(self, stored: dict[str, Any]) -> Summary:
-        dtype = _stored.read_dtype(stored)
-        states = _stored.read_states(stored, self._halves(dtype))
+        dtype = formats.read_dtype(stored)
+        states = formats.read_states(stored, self._plan(dtype)[0])
         kept, reduced = len(shape_of(states)), stored["reduced"]
-        axes = None if self._axis is None else _engine.reduced_axes(self._axis, kept + reduced)
+        axes = None if self._axis is None else _native.reduced_axes(self._axis, kept + reduced)
         if reduced != len(axes or ()) or (axes is None and kept):
             raise ValueError("the shape does not go with the axis")
-        return Summary(states, dtype, axes, _stored.read_flag(stored, "filled"))
-
-
+        return Summary(states, dtype, axes, formats.read_flag(stored, "filled"))

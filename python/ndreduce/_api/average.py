@@ -2,26 +2,67 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
-from typing import Any
+from functools import partial
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments as arguments
-from . import _faults, _reductions
-from ._fallback import NoKernel, call_numpy
-from ._lazy import evaluate, is_lazy, refuse_lazy
-from ._plans import CACHED_PLANS, Plan, load_values
-from ._statistics import inexact, lower, without_nan
-from ._tape import Tape
-from ._types import INDEX, NO_VALUE, Array, Axis, DType, has_kernel, native, widest
-from .graph.tracing import Tracer
+from .._core.dtypes import NO_VALUE, Array, Axis, has_kernel, inexact, native
+from .._graph.tracing import Tracer
+from .._inputs.containers import as_array
+from .._inputs.fallback import NoKernel, call_numpy
+from .._run.averaging import conclude, plan_average
+from .._run.evaluation import evaluate
+from .._run.lazy import is_lazy, refuse_lazy
+from . import reductions
+from .registry import REDUCTIONS
+from .signatures import Inexact, Labelled, Lazy
 
 
+@overload
+def average(
+    a: Lazy | Labelled,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = ...,
+    skipna: bool = False,
+) -> Any: ...
+@overload
 def average(
     a: ArrayLike,
+    axis: None = None,
+    weights: ArrayLike | None = None,
+    returned: Literal[False] = False,
+    *,
+    keepdims: Literal[False] = ...,
+    skipna: bool = False,
+) -> Inexact: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: Literal[False] = False,
+    *,
+    keepdims: bool = ...,
+    skipna: bool = False,
+) -> NDArray[Inexact]: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = ...,
+    skipna: bool = False,
+) -> tuple[NDArray[Inexact], NDArray[Inexact]]: ...
+def average(
+    a: Any,
     axis: Axis = None,
     weights: ArrayLike | None = None,
     returned: bool = False,
@@ -40,12 +81,12 @@ def average(
     plain = type(a) is np.ndarray and has_kernel(a.dtype) and a.size > 0
     if plain and weights is None and not (returned or skipna):  # then this is the mean
         axes = None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
-        return _reductions.mean(a, axes, keepdims=keepdims is not NO_VALUE and keepdims)
+        return reductions.mean(a, axes, keepdims=keepdims is not NO_VALUE and keepdims)
     if is_lazy(a):
         refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
     try:
-        array = arguments.as_array(a, "mean")
-        factors = None if weights is None else arguments.as_array(weights)
+        array = as_array(a, "mean")
+        factors = None if weights is None else as_array(weights)
     except NoKernel as error:
         reason = error.with_traceback(None)
     else:
@@ -59,6 +100,9 @@ def average(
         weights = along_axes(np.asarray(weights), np.shape(a), axis)
     options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
     return call_numpy("average", reason, a, axis, options)
+
+
+REDUCTIONS["average"] = average
 
 
 def average_array(
@@ -88,5 +132,3 @@ def along_axes(weights: Any, shape: tuple[int, ...], axes: Any) -> Any:
         return weights._view(partial(along_axes, shape=shape, axes=axes), viewed)
     ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
     return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]
-
-

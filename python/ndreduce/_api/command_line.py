@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -11,9 +10,10 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from . import build_info, get_num_threads, std
-from ._reference import SIGNIFICANT_BITS, reference_std, worst_error
-from ._types import Array
+from .._core.dtypes import Array
+from .reductions import std
+from .reference import SIGNIFICANT_BITS, reference_std, worst_error
+from .runtime import build_info, get_num_threads
 
 Axis = tuple[int, ...] | None
 
@@ -147,10 +147,3 @@ def format_time(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:.2f} s"
     return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.1f} us"
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except KeyboardInterrupt:
-        sys.exit(130)

@@ -1,24 +1,54 @@
-"""The path of every NumPy-style reduction: check the arguments, plan, run, and report."""
+"""The path of every single reduction: check the arguments, plan, run, and report.
 
+A `function` is NumPy's name for one: that of a row of the table, with "nan" before it or not.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from . import _arguments as arguments
-from . import _faults
-from ._fallback import NoKernel, call_numpy
-from ._float_mode import in_default_mode
-from ._lazy import evaluate, is_lazy, refuse_lazy
-from ._plans import plan_statistic
-from ._types import NO_VALUE, Array, DType, native, real
+from .._core.dtypes import NO_VALUE, Array, DType, native, real
+from .._core.faults import EMPTY
+from .._core.row import Statistic
+from .._core.statistics import NO_IDENTITY, STATISTICS
+from .._inputs import arguments, containers
+from .._inputs.fallback import NoKernel, call_numpy
+from .._run.describing import describe_array
+from .._run.evaluation import evaluate
+from .._run.float_mode import in_default_mode
+from .._run.lazy import is_lazy, refuse_lazy
+from .._run.plans import plan_statistic
+from .._run.reports import report, report_without_results
 
-NO_IDENTITY = ("min", "max", "ptp", "argmin", "argmax")
-ABOUT_A_CENTER = {"var": "mean_square", "std": "root_mean_square"}
+
+def row_of(function: str) -> tuple[Statistic, bool]:
+    """And whether the function is the row's nan form."""
+    return STATISTICS[function.removeprefix("nan")], function.startswith("nan")
+
+
+def statistic(
+    caller: str,
+    name: str,
+    a: Any,
+    axis: Any,
+    keepdims: bool,
+    skipna: bool,
+    parameter: float | None = None,
+) -> Array:
+    """One row by the rules of describe, for a function that does not have NumPy's options."""
+    if is_lazy(a):
+        refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
+    data, mask, _ = containers.adapt(caller, a)
+    results: Sequence[Array] = describe_array(
+        (name,), data, mask, axis, keepdims, skipna, reducer_parameter=parameter
+    )
+    return results[0]
 
 
 @in_default_mode
-def reduce(function: str, a: Any, axis: Any, **options: Any) -> Any:
+def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
     try:
         return reduce_array(function, a, axis, **options)
     except NoKernel as error:
@@ -39,64 +69,65 @@ def reduce_array(
     correction: Any = NO_VALUE,
     mean: Any = NO_VALUE,
     fill_value: Any = None,
-) -> Any:
+) -> Array:
     if is_lazy(a):
         refuse_lazy(axis=axis, keepdims=keepdims, initial=initial, fill_value=fill_value)
         refuse_lazy(ddof=ddof, correction=correction)
     if fill_value is not None:
         fill_value = arguments.as_integer("fill_value", fill_value)
-    name = statistic = function.removeprefix("nan")
-    array = arguments.as_array(a, name)
+    row, skips = row_of(function)
+    array = containers.as_array(a, row.name)
     values = native(array.dtype)
-    skipna = name != function and values.kind in "fc"
+    skipna = skips and values.kind in "fc"
     ddof = arguments.as_ddof(ddof, correction)
 
-    center, promoted = None, values
+    center, projection, promoted = None, None, values
     if mean is not NO_VALUE and mean is not None:
-        center, statistic = arguments.as_array(mean), ABOUT_A_CENTER[name]
-        if not arguments.broadcasts(center.shape, array.shape):
+        center, projection = containers.as_array(mean), row.with_center
+        if not containers.broadcasts(center.shape, array.shape):
             raise NoKernel(f"mean has shape {center.shape}, and the values {array.shape}")
         if not skipna and values.kind in "fc":
             promoted = np.result_type(values, mean if np.isscalar(mean) else center)
-    result = arguments.result_dtype(name, promoted, dtype, out)
+    result = arguments.result_dtype(row, promoted, dtype, out)
     if result.kind == "c" and values.kind != "c":
         raise NoKernel(f"{result} is asked of real values")
-    computed = result if name in ("sum", "mean") else real(result)
+    computed = result if row.result(values).kind == "c" else real(result)
 
-    mask = arguments.as_mask(where, array.shape)
-    arguments.check_axis(function if skipna and name[:3] != "arg" else name, axis, array.ndim)
-    needs_values = initial is None or (initial is NO_VALUE and name in NO_IDENTITY)
+    mask = containers.as_mask(where, array.shape)
+    arguments.check_axis(row, skipna, axis, array.ndim)
+    needs_values = initial is None or (initial is NO_VALUE and row.empty.error is not None)
     if needs_values:
         require_values(function, array, axis, mask)
     start: tuple[Array, ...] = ()
     if initial is not NO_VALUE and initial is not None:
         start = initial_parts(initial, result, values)
-        if skipna and name in NO_IDENTITY and np.isnan(start[0]):
+        if skipna and row.selects and np.isnan(start[0]):
             start = ()
-    if initial is not NO_VALUE and name == "sum":
-        statistic = "signed_sum"
+    if initial is not NO_VALUE:
+        projection = row.with_initial
 
     plan = plan_statistic(
-        statistic,
+        row,
         values,
         computed,
         skipna,
         mask is not None,
         start[0].dtype if start else None,
         None if center is None else native(center.dtype),
+        projection,
     )
     inputs = tuple(x for x in (array, mask, *start, center) if x is not None)
     keepdims = keepdims is not NO_VALUE and keepdims
-    if out is not None and any(map(arguments.is_plain_lazy, (*inputs, ddof))):
+    if out is not None and any(map(containers.is_plain_lazy, (*inputs, ddof))):
         raise TypeError(f"{function} cannot fill out= lazily, in Dask or in a fused function")
-    ending = Ending(function, skipna, result, fill_value, needs_values, arguments.is_plain(a))
-    may_refuse = skipna and name.startswith("arg")  # then `out` must stay as it is
+    ending = Ending(function, skipna, result, fill_value, needs_values, containers.is_plain(a))
+    may_refuse = skipna and row.locates  # then `out` must stay as it is
     (answer,) = evaluate(plan, inputs, axis, keepdims, ddof, ending, None if may_refuse else out)
     if type(answer) is np.ndarray and answer.size == 0 and mask is None and not skipna:
-        _faults.report_without_results(name, arguments.slice_length(array.shape, axis), ddof)
-    if name in ABOUT_A_CENTER and array.size == 0 and type(answer) is np.ndarray:
+        report_without_results(row, arguments.slice_length(array.shape, axis), ddof)
+    if row.with_center and array.size == 0 and type(answer) is np.ndarray:
         answer = np.asarray(answer, order="C")  # NumPy's comes from an empty temporary
-    return arguments.deliver(function, answer, out)
+    return deliver(function, answer, out)
 
 
 @dataclass
@@ -112,25 +143,49 @@ class Ending:
 
     def __call__(self, results: list[Any], faults: int) -> list[Any]:
         (answer,) = results
-        if faults & _faults.EMPTY and self.needs_values and not self.skipna:
-            raise arguments.refuse_empty(self.function)  # Dask did not know the length
-        if faults & _faults.EMPTY and self.fill_value is not None:
+        if faults & EMPTY and self.needs_values and not self.skipna:
+            raise refuse_empty(self.function)  # Dask did not know the length
+        if faults & EMPTY and self.fill_value is not None:
             answer = np.where(answer < 0, self.fill_value, answer)[()]
         elif faults:
-            _faults.report(self.function.removeprefix("nan"), self.skipna, faults, self.plain)
+            report(row_of(self.function)[0], self.skipna, faults, self.plain)
         return [answer if native(answer.dtype) == self.dtype else answer.astype(self.dtype)]
 
 
 def require_values(function: str, array: Array, axis: Any, mask: Array | None) -> None:
     if mask is not None:
         raise ValueError(
-            f"{arguments.operation(function)} does not have an identity, "
+            f"{operation(function)} does not have an identity, "
             "so to use a where mask one has to specify 'initial'"
         )
     if array.size == 0 and arguments.slice_length(array.shape, axis) == 0:
-        raise arguments.refuse_empty(function)
+        raise refuse_empty(function)
 
 
 def initial_parts(initial: Any, result: DType, values: DType) -> tuple[Array, ...]:
     value = arguments.as_initial(initial, result)
     return (value.real, value.imag) if values.kind == "c" else (value,)
+
+
+def operation(function: str) -> str:
+    """What NumPy's messages call a reduction."""
+    row, skips = row_of(function)
+    ufunc = row.nan_ufunc if skips else row.ufunc
+    return f"reduction operation {ufunc.__name__ if ufunc else function}"
+
+
+def refuse_empty(function: str) -> ValueError:
+    row, _ = row_of(function)
+    message = row.empty.error or NO_IDENTITY
+    return ValueError(message.format(name=row.name, operation=operation(function)))
+
+
+def deliver(function: str, result: Array, out: Array | None) -> Array:
+    if out is None or result is out:
+        return result
+    if out.shape != result.shape:
+        raise ValueError(
+            f"out has shape {out.shape}, but {operation(function)} gives {result.shape}"
+        )
+    np.copyto(out, result, casting="unsafe")
+    return out

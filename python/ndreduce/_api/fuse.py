@@ -9,25 +9,19 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from . import _average, _engine, _nanreductions, _reductions
-from ._arguments import as_array
-from ._fallback import NoKernel, call_unfused
-from ._float_mode import in_default_mode
-from ._runner import Runner, program_of
-from .graph.explain import Plan
-from .graph.host import Unplanned
-from .graph.passes import run_passes
-from .graph.tracing import NUMBERS, Trace, Tracer
+from .. import _native
+from .._graph.explain import Plan
+from .._graph.host import Unplanned
+from .._graph.passes import run_passes
+from .._graph.tracing import NUMBERS, Trace, Tracer
+from .._inputs.containers import as_array
+from .._inputs.fallback import NoKernel, call_unfused
+from .._run.float_mode import in_default_mode
+from .._run.runner import Runner, program_of
+from .registry import REDUCTIONS
 
 CACHED_SIGNATURES = 128
 COMMON_DTYPES = frozenset(map(np.dtype, "?bBhHiIlLefdFD"))  # their arrays need no closer look
-
-REDUCTIONS = {
-    name: function
-    for module in (_reductions, _nanreductions)
-    for name, function in vars(module).items()
-    if getattr(function, "__module__", None) == module.__name__
-} | {"average": _average.average}
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -94,7 +88,7 @@ class Fused(Generic[Arguments, Result]):
         except (NoKernel, Unplanned) as reason:
             raise TypeError(f"{self._name} runs unfused on these arguments: {reason}") from None
         final = [*history.values()][-1]
-        scratch = [program_of(final.graph, sweep).scratch for sweep in final.sweeps]
+        scratch = [_native.tile_bytes(program_of(final.graph, sweep)) for sweep in final.sweeps]
         return Plan(self._name, history, scratch)
 
     def _remember(self, key: object, args: Any, kwargs: Any) -> tuple[Runner, Rebuild]:
@@ -119,7 +113,7 @@ class Fused(Generic[Arguments, Result]):
             rebuild = take_apart(trace, self._function(*positional, **named))
         finally:
             trace.open = False
-        return run_passes(trace.graph, verify=_engine.BUILD["mode"] == "debug"), rebuild
+        return run_passes(trace.graph, verify=_native.BUILD["mode"] == "debug"), rebuild
 
 
 class Nested(Exception):

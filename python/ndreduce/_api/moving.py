@@ -6,23 +6,28 @@ infinity is a value. Fewer than `min_count` values, by default the whole window,
 
 from __future__ import annotations
 
-import sys
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import as_integer, as_values
-from .._lazy import is_lazy
-from .._types import FLOAT64, Array, DType, native
-from . import passes
-from .geometry import Window, one_axis
+from .._core.dtypes import FLOAT64, Array, DType, native
+from .._core.row import Statistic
+from .._core.statistics import STATISTICS
+from .._core.window import Window
+from .._inputs.arguments import as_integer
+from .._inputs.containers import adapt
+from .._inputs.geometry import one_axis
+from .._run.lazy import is_lazy
+from .._run.windows import slide
+from .signatures import Floating, moving
 
 
+@moving
 def move_sum(
     a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
-) -> Any:
+) -> NDArray[Floating]:
     """The sum of each window, skipping NaN. A value that has left it leaves no trace.
 
     >>> nr.move_sum([1e17, 1.0, 1.0, 1.0], 2)
@@ -31,9 +36,10 @@ def move_sum(
     return move("sum", a, window, min_count, axis, center)
 
 
+@moving
 def move_mean(
     a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
-) -> Any:
+) -> NDArray[Floating]:
     """The mean of each window, skipping NaN.
 
     >>> nr.move_mean([3.0, np.nan, 5.0], 3, min_count=1)
@@ -42,6 +48,7 @@ def move_mean(
     return move("mean", a, window, min_count, axis, center)
 
 
+@moving
 def move_var(
     a: ArrayLike,
     window: int,
@@ -50,7 +57,7 @@ def move_var(
     ddof: int = 0,
     *,
     center: bool = False,
-) -> Any:
+) -> NDArray[Floating]:
     """The variance of each window, skipping NaN.
 
     >>> nr.move_var([1.0, 3.0, 7.0], 2, ddof=1)
@@ -59,6 +66,7 @@ def move_var(
     return move("var", a, window, min_count, axis, center, ddof)
 
 
+@moving
 def move_std(
     a: ArrayLike,
     window: int,
@@ -67,7 +75,7 @@ def move_std(
     ddof: int = 0,
     *,
     center: bool = False,
-) -> Any:
+) -> NDArray[Floating]:
     """The standard deviation of each window, skipping NaN.
 
     >>> nr.move_std([1.0, 3.0, 7.0], 2)
@@ -76,9 +84,10 @@ def move_std(
     return move("std", a, window, min_count, axis, center, ddof)
 
 
+@moving
 def move_min(
     a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
-) -> Any:
+) -> NDArray[Floating]:
     """The smallest value of each window, skipping NaN.
 
     >>> nr.move_min([4, 2, 6, 8], 3, min_count=1, center=True)
@@ -87,9 +96,10 @@ def move_min(
     return move("min", a, window, min_count, axis, center)
 
 
+@moving
 def move_max(
     a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
-) -> Any:
+) -> NDArray[Floating]:
     """The largest value of each window, skipping NaN.
 
     >>> nr.move_max([4, 2, 6, 5], 2)
@@ -98,9 +108,10 @@ def move_max(
     return move("max", a, window, min_count, axis, center)
 
 
+@moving
 def move_argmin(
     a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
-) -> Any:
+) -> NDArray[Floating]:
     """How far each window's newest smallest value is from its end.
 
     >>> nr.move_argmin([4, 2, 6, 5], 2)
@@ -109,9 +120,10 @@ def move_argmin(
     return move("argmin", a, window, min_count, axis, center)
 
 
+@moving
 def move_argmax(
     a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
-) -> Any:
+) -> NDArray[Floating]:
     """How far each window's newest largest value is from its end.
 
     >>> nr.move_argmax([4, 2, 6, 5], 2)
@@ -122,28 +134,28 @@ def move_argmax(
 
 def move(
     name: str, a: Any, window: Any, min_count: Any, axis: Any, center: bool, ddof: Any = 0
-) -> Any:
+) -> Array:
     window = as_integer("window", window, least=1)
     min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
     if min_count > window:
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
     ddof = as_integer("ddof", ddof)
-    array, mask = as_values(f"move_{name}", a)
+    array, mask, rewrap = adapt(f"move_{name}", a)
     if type(array) is not np.ndarray and not is_lazy(array):
         raise TypeError(f"move_{name} is not supported in a fused function")
     if array.dtype.kind == "c":
         raise TypeError(f"move_{name} takes real values, and a is {array.dtype}")
     axis = one_axis(axis, array.ndim)
-    dtype = result_dtype(name, array.dtype, window)
+    dtype = result_dtype(STATISTICS[name], array.dtype, window)
     before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
     function = partial(move_array, name, axis, before, after, min_count, ddof, dtype)
     if is_lazy(array):
-        return like(a, move_lazily(function, array, axis, before, after, dtype))
-    return like(a, function(array if mask is None else np.where(mask, array, np.nan)))
+        return rewrap(move_lazily(function, array, axis, before, after, dtype))
+    return rewrap(function(array, mask))
 
 
-def result_dtype(name: str, dtype: DType, window: int) -> DType:
-    if dtype.kind != "f" or (name.startswith("arg") and window > 2 ** (np.finfo(dtype).nmant + 1)):
+def result_dtype(row: Statistic, dtype: DType, window: int) -> DType:
+    if dtype.kind != "f" or (row.locates and window > 2 ** (np.finfo(dtype).nmant + 1)):
         return FLOAT64
     return dtype
 
@@ -157,14 +169,15 @@ def move_array(
     ddof: int,
     dtype: DType,
     array: Array,
+    mask: Array | None = None,
 ) -> Array:
-    length = array.shape[axis]
+    row, length = STATISTICS[name], array.shape[axis]
     low, high = (min(side, max(length - 1, 0)) for side in (before, after))  # the rest is absent
     windows = [Window.none(n) for n in array.shape]
     windows[axis] = Window(length, low + 1 + high, 1, low, 1, 1, length)
     out = np.empty(array.shape, native(dtype))
-    passes.slide(array, out, windows, passes.options(name, out.dtype, True, ddof, min_count))
-    if name.startswith("arg") and high < after:
+    slide(row, array, mask, out, windows, True, ddof, min_count)
+    if row.locates and high < after:
         out += after - high
     return out if dtype.isnative else out.byteswap(inplace=True).view(dtype)
 
@@ -181,17 +194,3 @@ def move_lazily(function: Any, array: Any, axis: int, before: int, after: int, d
         depth = {axis: (before, after)}
         result = array.map_overlap(function, depth=depth, boundary="none", meta=meta)
     return result.rechunk({axis: array.chunks[axis]})
-
-
-def like(a: Any, result: Any) -> Any:
-    """The result in the input's container, with its labels or with a mask over the gaps."""
-    if type(a) is np.ndarray:
-        return result
-    pandas, xarray = sys.modules.get("pandas"), sys.modules.get("xarray")
-    if pandas and isinstance(a, pandas.Series):
-        return pandas.Series(result, a.index, name=a.name, copy=False)
-    if pandas and isinstance(a, pandas.DataFrame):
-        return pandas.DataFrame(result, a.index, a.columns, copy=False)
-    if xarray and isinstance(a, xarray.DataArray):
-        return a.copy(deep=False, data=result)
-    return np.ma.array(result, mask=np.isnan(result)) if np.ma.isMaskedArray(a) else result

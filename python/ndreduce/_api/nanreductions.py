@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from numpy.typing import ArrayLike, DTypeLike
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._dispatch import reduce
-from ._shortcut import with_shortcut
-from ._types import NO_VALUE, Array, Axis
+from .._core.dtypes import NO_VALUE, Array, Axis
+from .dispatch import reduce
+from .registry import numpy_reduction
+from .signatures import Floating, Inexact, Number
 
 
-@with_shortcut
+@numpy_reduction
 def nansum(
     a: ArrayLike,
     axis: Axis = None,
@@ -20,7 +22,7 @@ def nansum(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The sum of the values that are not NaN, as `numpy.nansum`.
 
     >>> nr.nansum([1.5, np.nan, 2.5])
@@ -31,7 +33,7 @@ def nansum(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def nanprod(
     a: ArrayLike,
     axis: Axis = None,
@@ -40,7 +42,7 @@ def nanprod(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The product of the values that are not NaN, as `numpy.nanprod`.
 
     >>> nr.nanprod([1.5, np.nan, 2.0])
@@ -51,7 +53,7 @@ def nanprod(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def nanmean(
     a: ArrayLike,
     axis: Axis = None,
@@ -60,7 +62,7 @@ def nanmean(
     keepdims: bool = NO_VALUE,
     *,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Inexact]:
     """The mean of the values that are not NaN, as `numpy.nanmean`.
 
     >>> nr.nanmean([1.0, np.nan, 2.0])
@@ -69,7 +71,7 @@ def nanmean(
     return reduce("nanmean", a, axis, dtype=dtype, out=out, keepdims=keepdims, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def nanvar(
     a: ArrayLike,
     axis: Axis = None,
@@ -81,7 +83,7 @@ def nanvar(
     where: ArrayLike = NO_VALUE,
     mean: ArrayLike = NO_VALUE,
     correction: float = NO_VALUE,
-) -> Any:
+) -> NDArray[Floating]:
     """The variance of the values that are not NaN, as `numpy.nanvar`.
 
     >>> nr.nanvar([1.0, np.nan, 5.0], ddof=1)
@@ -101,7 +103,7 @@ def nanvar(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def nanstd(
     a: ArrayLike,
     axis: Axis = None,
@@ -113,7 +115,7 @@ def nanstd(
     where: ArrayLike = NO_VALUE,
     mean: ArrayLike = NO_VALUE,
     correction: float = NO_VALUE,
-) -> Any:
+) -> NDArray[Floating]:
     """The standard deviation of the values that are not NaN, as `numpy.nanstd`.
 
     >>> nr.nanstd([1.0, np.nan, 5.0])
@@ -133,7 +135,7 @@ def nanstd(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def nanmin(
     a: ArrayLike,
     axis: Axis = None,
@@ -141,7 +143,7 @@ def nanmin(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The smallest value that is not NaN, as `numpy.nanmin`.
 
     >>> nr.nanmin([np.nan, 2.0, 1.0])
@@ -150,7 +152,7 @@ def nanmin(
     return reduce("nanmin", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def nanmax(
     a: ArrayLike,
     axis: Axis = None,
@@ -158,7 +160,7 @@ def nanmax(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The largest value that is not NaN, as `numpy.nanmax`.
 
     >>> nr.nanmax([np.nan, 2.0, 1.0])
@@ -167,7 +169,7 @@ def nanmax(
     return reduce("nanmax", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def nanargmin(
     a: ArrayLike,
     axis: int | None = None,
@@ -175,7 +177,7 @@ def nanargmin(
     *,
     keepdims: bool = NO_VALUE,
     fill_value: int | None = None,
-) -> Any:
+) -> NDArray[np.intp]:
     """The index of the first smallest value that is not NaN, as `numpy.nanargmin`.
 
     A slice of only NaN raises ValueError, or gives `fill_value` if there is one.
@@ -186,7 +188,7 @@ def nanargmin(
     return reduce("nanargmin", a, axis, out=out, keepdims=keepdims, fill_value=fill_value)
 
 
-@with_shortcut
+@numpy_reduction
 def nanargmax(
     a: ArrayLike,
     axis: int | None = None,
@@ -194,7 +196,7 @@ def nanargmax(
     *,
     keepdims: bool = NO_VALUE,
     fill_value: int | None = None,
-) -> Any:
+) -> NDArray[np.intp]:
     """The index of the first largest value that is not NaN, as `numpy.nanargmax`.
 
     A slice of only NaN raises ValueError, or gives `fill_value` if there is one.

@@ -9,24 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _engine, _faults
-from .._describe import identity
-from .._float_mode import in_default_mode
-from .._statistics import STATISTICS
-from .._types import Array, Axis, native
-from . import passes
-from .functions import Function, trace_function
-from .geometry import Window, as_scalar, geometry, output_shape, plain_array, with_an_axis
+from .. import _native
+from .._core.dtypes import Array, Axis, native, nearest
+from .._core.row import Walk
+from .._core.statistics import offered
+from .._core.window import Window
+from .._inputs.geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
+from .._run.float_mode import in_default_mode
+from .._run.reports import report_elementwise
+from .._run.window_functions import Function, trace_function
+from .._run.windows import pass_order, pool, slide
+from .dispatch import row_of
 
 Sizes = int | Sequence[int]
 Padding = str | Sequence[int] | Sequence[Sequence[int]]
 
-NAMES = ("sum", "prod", "mean", "var", "std", "min", "max")
-WITH_INITIAL = {
-    **dict.fromkeys(("sum", "nansum"), np.add),
-    **dict.fromkeys(("prod", "nanprod"), np.multiply),
-    **{"min": np.minimum, "max": np.maximum, "nanmin": np.fmin, "nanmax": np.fmax},
-}
+NAMES = offered(Walk.BOXES)
 
 # In units of the time that one tap of one window takes.
 BOX_COST = 100  # of each tap, for a box of outputs
@@ -46,14 +44,14 @@ def reduce_window(
     window_dilation: Sizes | None = None,
     base_dilation: Sizes | None = None,
     initial: Any = None,
-) -> Any:
+) -> Array:
     """Reduce each window of `a`, with the geometry of XLA's ReduceWindow.
 
-    `op` is "sum", "prod", "mean", "var", "std", "min", "max" or a nan form of one; or an
-    associative function of two arrays, with `initial` as its identity. `window`, `strides` and the
-    dilations have an integer for each axis (of `axis`, if given), or one for all. `padding` is
-    "valid", "same" or (low, high) pairs. Padding is absent data: it counts in no mean, and an
-    empty window gives the identity, or NaN for mean, var and std.
+    `op` is "sum", "prod", "mean", "var", "std", "min", "max", "logsumexp", "norm" (Euclidean) or a
+    nan form of one; or an associative function of two arrays, with `initial` as its identity.
+    `window`, `strides` and the dilations have an integer for each axis (of `axis`, if given), or
+    one for all. `padding` is "valid", "same" or (low, high) pairs. Padding is absent data: it
+    counts in no mean, and an empty window gives the identity, or NaN for mean, var and std.
 
     >>> nr.reduce_window([1.0, 5.0, 3.0, 4.0], "mean", 3, padding="same")
     array([3. , 3. , 4. , 3.5])
@@ -72,27 +70,28 @@ def reduce_window(
 
 
 def by_name(array: Array, op: str, windows: list[Window], initial: Any) -> Array:
-    name = op.removeprefix("nan")
-    if name not in NAMES:
+    if op.removeprefix("nan") not in NAMES:
         raise ValueError(
             f"op is {op!r}; the valid names are {', '.join(NAMES)} and their nan forms"
         )
     if array.dtype.kind == "c":
         raise TypeError(f"a is complex; op={op!r} takes real values, and a function takes any")
-    if initial is not None and op not in WITH_INITIAL:
+    row, skips = row_of(op)
+    join = (skips and row.nan_ufunc) or row.ufunc
+    if initial is not None and join is None:
         raise ValueError(f"initial cannot go with op={op!r}")
-    dtype = STATISTICS[name].result(native(array.dtype))
+    dtype = row.result(native(array.dtype))
     start = None if initial is None else as_scalar("initial", initial, dtype)
     out = np.empty(output_shape(windows, array.ndim), dtype)
-    how = passes.options(name, dtype, skipna=op != name or array.dtype.kind != "f")
+    skipna = skips or array.dtype.kind != "f"
     if passes_are_quicker(windows):
-        passes.slide(array, out, windows, how)
+        slide(row, array, None, out, windows, skipna)
     else:
-        _engine.pool_windows(array, out, windows, how, absent(op, array))
-    if name in ("min", "max") and out.size:
-        fill_empty(out, windows, extreme_identity(name, dtype))
-    if start is not None:
-        WITH_INITIAL[op](out, start, out=out)
+        pool(row, array, None, out, windows, skipna)
+    if row.selects and row.identity is not None and out.size:
+        fill_empty(out, windows, nearest(row.identity, dtype))
+    if join and start is not None:
+        join(out, start, out=out)
     return out
 
 
@@ -101,7 +100,7 @@ def passes_are_quicker(windows: list[Window]) -> bool:
     taps = math.prod(window.size for window in windows)
     by_taps = taps * (outputs + BOX_COST * math.ceil(outputs / BOX_OUTPUTS))
     lengths, by_passes = [window.length for window in windows], 0
-    for axis in passes.pass_order(windows):
+    for axis in pass_order(windows):
         window = windows[axis]
         positions = (window.outputs - 1) * window.stride + window.span
         lengths[axis] = min(positions, window.outputs * (positions // window.dilation + 1))
@@ -110,26 +109,12 @@ def passes_are_quicker(windows: list[Window]) -> bool:
     return 0 < by_passes < by_taps
 
 
-def extreme_identity(name: str, dtype: Any) -> Any:
-    return (np.inf if name == "min" else -np.inf) if dtype.kind == "f" else identity(name, dtype)
-
-
-def absent(op: str, array: Array) -> Array | None:
-    """A value that changes no result, if there is one: it is quicker than a mask."""
-    name = op.removeprefix("nan")
-    if op != name and array.dtype.kind == "f":
-        return np.array(np.nan, array.dtype)
-    if name in ("min", "max"):
-        return np.array(extreme_identity(name, array.dtype), array.dtype)
-    return np.array(name == "prod", array.dtype) if name in ("sum", "prod") else None
-
-
 def fill_empty(out: Array, windows: list[Window], value: Any) -> None:
     for axis, window in enumerate(windows):
         end = (window.outputs - 1) * window.stride - window.low
         holes = window.dilation > 1 or window.base_dilation > 1
         if holes or window.low >= window.span or end >= window.length or not window.length:
-            empty = _engine.empty_windows(tuple(window))
+            empty = _native.empty_windows(tuple(window))
             if empty.any():
                 np.copyto(np.moveaxis(out, axis, -1), value, where=empty)
 
@@ -142,5 +127,5 @@ def by_function(array: Array, op: Function, windows: list[Window], initial: Any)
         traced, dtype = trace_function("op", op, dtype, dtype)
     start = as_scalar("initial", initial, dtype)
     out = np.empty(output_shape(windows, array.ndim), dtype)
-    _faults.report_elementwise("op", _engine.fold_windows(array, out, windows, traced, start))
+    report_elementwise("op", _native.fold_windows(array, out, windows, traced, start))
     return out

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from numpy.typing import ArrayLike, DTypeLike
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._dispatch import reduce
-from ._shortcut import with_shortcut
-from ._types import NO_VALUE, Array, Axis
+from .._core.dtypes import NO_VALUE, Array, Axis
+from .dispatch import reduce
+from .registry import REDUCTIONS, numpy_reduction
+from .signatures import Floating, Inexact, Number
 
 
-@with_shortcut
+@numpy_reduction
 def sum(
     a: ArrayLike,
     axis: Axis = None,
@@ -20,7 +22,7 @@ def sum(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The sum, as `numpy.sum`, with compensated rounding on every axis.
 
     >>> nr.sum(np.full(10, 0.1))
@@ -31,7 +33,7 @@ def sum(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def prod(
     a: ArrayLike,
     axis: Axis = None,
@@ -40,7 +42,7 @@ def prod(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The product, as `numpy.prod`. It overflows only if the result does.
 
     >>> nr.prod([2.0**600, 2.0**600, 2.0**-599, 2.0**-599])
@@ -51,7 +53,7 @@ def prod(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def mean(
     a: ArrayLike,
     axis: Axis = None,
@@ -60,7 +62,7 @@ def mean(
     keepdims: bool = NO_VALUE,
     *,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Inexact]:
     """The mean, as `numpy.mean`. That of equal values is exactly their value.
 
     >>> nr.mean(np.full(4, 1e308))
@@ -69,7 +71,7 @@ def mean(
     return reduce("mean", a, axis, dtype=dtype, out=out, keepdims=keepdims, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def var(
     a: ArrayLike,
     axis: Axis = None,
@@ -81,7 +83,7 @@ def var(
     where: ArrayLike = NO_VALUE,
     mean: ArrayLike = NO_VALUE,
     correction: float = NO_VALUE,
-) -> Any:
+) -> NDArray[Floating]:
     """The variance, as `numpy.var`, in one read and with no temporary.
 
     >>> nr.var(2**60 + np.arange(5))
@@ -101,7 +103,7 @@ def var(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def std(
     a: ArrayLike,
     axis: Axis = None,
@@ -113,7 +115,7 @@ def std(
     where: ArrayLike = NO_VALUE,
     mean: ArrayLike = NO_VALUE,
     correction: float = NO_VALUE,
-) -> Any:
+) -> NDArray[Floating]:
     """The standard deviation, as `numpy.std`, in one read and with no temporary.
 
     >>> nr.std([[1.0, 3.0], [2.0, 8.0]], axis=1)
@@ -133,7 +135,7 @@ def std(
     )
 
 
-@with_shortcut
+@numpy_reduction
 def min(
     a: ArrayLike,
     axis: Axis = None,
@@ -141,7 +143,7 @@ def min(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The smallest value, or NaN if there is one, as `numpy.min`.
 
     >>> nr.min([[3, 1], [2, 4]], axis=0)
@@ -150,7 +152,7 @@ def min(
     return reduce("min", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def max(
     a: ArrayLike,
     axis: Axis = None,
@@ -158,7 +160,7 @@ def max(
     keepdims: bool = NO_VALUE,
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[Number]:
     """The largest value, or NaN if there is one, as `numpy.max`.
 
     >>> nr.max([3, 9, 4], where=[True, False, True], initial=0)
@@ -167,10 +169,10 @@ def max(
     return reduce("max", a, axis, out=out, keepdims=keepdims, initial=initial, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def ptp(
     a: ArrayLike, axis: Axis = None, out: Array | None = None, keepdims: bool = NO_VALUE
-) -> Any:
+) -> NDArray[Number]:
     """The largest value minus the smallest, as `numpy.ptp`, in one read.
 
     >>> nr.ptp([3, 9, 4])
@@ -179,10 +181,10 @@ def ptp(
     return reduce("ptp", a, axis, out=out, keepdims=keepdims)
 
 
-@with_shortcut
+@numpy_reduction
 def argmin(
     a: ArrayLike, axis: int | None = None, out: Array | None = None, *, keepdims: bool = NO_VALUE
-) -> Any:
+) -> NDArray[np.intp]:
     """The index of the first NaN, or else of the first smallest value, as `numpy.argmin`.
 
     >>> nr.argmin([3, 1, 1])
@@ -191,10 +193,10 @@ def argmin(
     return reduce("argmin", a, axis, out=out, keepdims=keepdims)
 
 
-@with_shortcut
+@numpy_reduction
 def argmax(
     a: ArrayLike, axis: int | None = None, out: Array | None = None, *, keepdims: bool = NO_VALUE
-) -> Any:
+) -> NDArray[np.intp]:
     """The index of the first NaN, or else of the first largest value, as `numpy.argmax`.
 
     >>> nr.argmax([[1, 5], [7, 5]], axis=0)
@@ -203,7 +205,7 @@ def argmax(
     return reduce("argmax", a, axis, out=out, keepdims=keepdims)
 
 
-@with_shortcut
+@numpy_reduction
 def any(
     a: ArrayLike,
     axis: Axis = None,
@@ -211,7 +213,7 @@ def any(
     keepdims: bool = NO_VALUE,
     *,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[np.bool]:
     """Whether any value is nonzero, as `numpy.any`. It stops once it knows.
 
     >>> nr.any([0.0, np.nan])
@@ -220,7 +222,7 @@ def any(
     return reduce("any", a, axis, out=out, keepdims=keepdims, where=where)
 
 
-@with_shortcut
+@numpy_reduction
 def all(
     a: ArrayLike,
     axis: Axis = None,
@@ -228,7 +230,7 @@ def all(
     keepdims: bool = NO_VALUE,
     *,
     where: ArrayLike = NO_VALUE,
-) -> Any:
+) -> NDArray[np.bool]:
     """Whether every value is nonzero, as `numpy.all`. It stops once it knows.
 
     >>> nr.all([[1, 0], [2, 3]], axis=1)
@@ -237,11 +239,16 @@ def all(
     return reduce("all", a, axis, out=out, keepdims=keepdims, where=where)
 
 
-@with_shortcut
-def count_nonzero(a: ArrayLike, axis: Axis = None, *, keepdims: bool = False) -> Any:
+@numpy_reduction
+def count_nonzero(a: ArrayLike, axis: Axis = None, *, keepdims: bool = False) -> NDArray[np.intp]:
     """The number of nonzero values, as `numpy.count_nonzero`.
 
     >>> nr.count_nonzero([0.0, -0.0, 2.0, np.nan])
     np.int64(2)
     """
-    return reduce("count_nonzero", a, axis, keepdims=keepdims)
+    # Other array types may not know `keepdims`, so its default is not passed on to them.
+    return reduce("count_nonzero", a, axis, keepdims=NO_VALUE if keepdims is False else keepdims)
+
+
+amin, amax = min, max
+REDUCTIONS.update(amin=amin, amax=amax)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._types import Array, DType
+from .._core.dtypes import Array, DType
 
 BLOCK = 2**18  # values widened at a time, so that the array need not fit in memory
 SIGNIFICANT_BITS = np.finfo(np.longdouble).nmant + 1

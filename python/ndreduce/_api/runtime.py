@@ -4,9 +4,10 @@ import operator
 import os
 from typing import Any
 
-from . import _engine, _host
+from .. import _native
+from .._core import host
+from .._core.version import VERSION
 
-VERSION = "0.1.0"
 MAX_THREADS = 256  # OpenMP ends the process if it cannot start a thread
 
 
@@ -23,13 +24,13 @@ def set_num_threads(n: int | None) -> None:
     >>> nr.set_num_threads(None)
     """
     if n is None:
-        _engine.choose_threads(DEFAULT_THREADS)
+        _native.choose_threads(DEFAULT_THREADS)
         return
     if isinstance(n, bool) or not hasattr(n, "__index__"):
         raise TypeError(f"the number of threads must be an integer or None, not {n!r}")
     if not 1 <= operator.index(n) <= MAX_THREADS:
         raise ValueError(f"the number of threads must be from 1 to {MAX_THREADS}, not {n}")
-    _engine.choose_threads(n)
+    _native.choose_threads(n)
 
 
 def get_num_threads() -> int:
@@ -38,7 +39,7 @@ def get_num_threads() -> int:
     >>> nr.get_num_threads() >= 1
     True
     """
-    return _engine.thread_count()
+    return _native.thread_count()
 
 
 def build_info() -> dict[str, Any]:
@@ -47,11 +48,11 @@ def build_info() -> dict[str, Any]:
     >>> nr.build_info()["isas"][0]
     'baseline'
     """
-    return {"version": VERSION, **_engine.BUILD, "isa": ISA, "isas": _engine.usable_targets()}
+    return {"version": VERSION, **_native.BUILD, "isa": ISA, "isas": _native.usable_targets()}
 
 
 def requested_isa() -> str:
-    usable = _engine.usable_targets()
+    usable = _native.usable_targets()
     name = os.environ.get("NDREDUCE_ISA") or usable[-1]
     if name not in usable:
         raise ValueError(f"NDREDUCE_ISA is {name!r}; the valid values here are {', '.join(usable)}")
@@ -70,9 +71,9 @@ def requested_threads() -> int:
 
 ISA = requested_isa()
 DEFAULT_THREADS = requested_threads()
-_engine.use_target(ISA)
-_engine.choose_threads(DEFAULT_THREADS)
-_engine.limit_default_threads(min(_host.cpu_quota() or MAX_THREADS, MAX_THREADS))
-os.register_at_fork(after_in_child=_engine.after_fork)
-if _host.is_forked():
-    _engine.after_fork()
+_native.use_target(ISA)
+_native.choose_threads(DEFAULT_THREADS)
+_native.limit_default_threads(min(host.cpu_quota() or MAX_THREADS, MAX_THREADS))
+os.register_at_fork(after_in_child=_native.after_fork)
+if host.is_forked():
+    _native.after_fork()

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _engine, _faults
-from .._float_mode import in_default_mode
-from .._types import BOOL, Axis, DType, native
-from .functions import Function, trace_function
-from .geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
-from .reducing import Padding, Sizes, absent
+from .. import _native
+from .._core.dtypes import BOOL, Array, Axis, DType, native
+from .._core.statistics import STATISTICS
+from .._inputs.geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
+from .._run.float_mode import in_default_mode
+from .._run.reports import report_elementwise
+from .._run.window_functions import Function, trace_function
+from .._run.windows import locator
+from .reduce_window import Padding, Sizes
 
 SELECTS: Mapping[str, Function] = {
     "max": lambda kept, new: (kept >= new) | (kept != kept),
@@ -42,7 +45,7 @@ def select_and_scatter(
     select: str | Function = "max",
     scatter: str | Function = "sum",
     initial: Any = 0,
-) -> Any:
+) -> Array:
     """XLA's SelectAndScatter, which by default is the gradient of max pooling.
 
     In each window of `a`, one element is selected, and the window's value in `source` is combined
@@ -72,18 +75,18 @@ def select_and_scatter(
     result = np.zeros(array.shape, dtype) if zero else np.full(array.shape, start)
     array, values, places = map(with_an_axis, (array, values, result))
     named = isinstance(select, str) and array.dtype.kind != "c"
-    extreme = (f"arg{select}", absent(str(select), array)) if named else None
-    adds = isinstance(scatter, str) and scatter == "sum"
-    faults = _engine.scatter_windows(
+    extreme = locator(STATISTICS[str(select)], array) if named else None
+    adds = isinstance(scatter, str) and SCATTERS[scatter] is np.add
+    faults = _native.scatter_windows(
         array, values, places, windows, chooser, combiner, extreme, adds
     )
-    _faults.report_elementwise("scatter", faults)
+    report_elementwise("scatter", faults)
     return result[()]
 
 
 def traced(
     name: str, given: Any, known: Mapping[str, Function], dtype: DType, result: DType
-) -> _engine.Traced:
+) -> _native.Traced:
     if isinstance(given, str):
         if given not in known:
             raise ValueError(f"{name} is {given!r}; the valid names are {', '.join(known)}")

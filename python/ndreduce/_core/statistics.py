@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from . import parts, twins
-from .dtypes import boolean, index, real_inexact, same, widened
+from .dtypes import boolean, index, inexact, real_inexact, same, widened
 from .row import Empty, Parameter, Statistic, Walk
-from .values import real_part, truth
+from .values import magnitude, real_part, truth
 
 EVERYWHERE = Walk.DESCRIBE | Walk.STREAMS | Walk.MOVING | Walk.BOXES
+NOT_MOVING = EVERYWHERE & ~Walk.MOVING
 DDOF = Parameter("ddof", 0)
 
 NO_IDENTITY = "zero-size array to {operation} which has no identity"
@@ -44,6 +45,11 @@ ROWS = (
               locates=True),
     Statistic("skew", "shape", twins.skew),
     Statistic("kurtosis", "shape", twins.kurtosis),
+    Statistic("first", "first", twins.first, same, same_units=True, from_parts=parts.join),
+    Statistic("last", "last", twins.last, same, same_units=True, from_parts=parts.join),
+    Statistic("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf)),
+    Statistic("norm", "norm", np.linalg.norm, real_inexact, NOT_MOVING, Empty(0),
+              Parameter("ord", 2, of_reducer=True), same_units=True, prepare=magnitude),
     Statistic("any", "any", np.any, boolean, Walk.NONE, Empty(0), prepare=truth, of_truth=True),
     Statistic("all", "all", np.all, boolean, Walk.NONE, Empty(1), prepare=truth, of_truth=True),
     Statistic("count_nonzero", "nonzero", np.count_nonzero, index, Walk.NONE, Empty(0),

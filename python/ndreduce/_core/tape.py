@@ -66,11 +66,15 @@ class Tape:
         return self.instructions[value].dtype
 
     def cast(self, value: int, dtype: DType) -> int:
-        return value if self.dtype(value) == dtype else self.add(Instruction("cast", (value,), dtype))
+        return (
+            value if self.dtype(value) == dtype else self.add(Instruction("cast", (value,), dtype))
+        )
 
     def call(self, ufunc: np.ufunc, *values: int) -> int:
         *wanted, result = ufunc.resolve_dtypes((*map(self.dtype, values), None))
-        return self.add(Instruction("call", tuple(map(self.cast, values, wanted)), result, (ufunc, 0)))
+        return self.add(
+            Instruction("call", tuple(map(self.cast, values, wanted)), result, (ufunc, 0))
+        )
 
     def input(self, dtype: DType) -> int:
         """Declare the next input, and return its number."""
@@ -82,12 +86,20 @@ class Tape:
 
     def results(self) -> list[int]:
         """The instructions that make results, in the order in which the engine returns them."""
-        return [i for i, instruction in enumerate(self.instructions) if instruction.operation in ("project", "store")]
+        return [
+            i
+            for i, instruction in enumerate(self.instructions)
+            if instruction.operation in ("project", "store")
+        ]
 
 
 def assign_registers(instructions: Sequence[Instruction]) -> list[int]:
     """A scratch tile for each value, which is free again after the value's last use."""
-    last_use = {argument: i for i, instruction in enumerate(instructions) for argument in instruction.arguments}
+    last_use = {
+        argument: i
+        for i, instruction in enumerate(instructions)
+        for argument in instruction.arguments
+    }
     registers: list[int] = []
     free: list[int] = []
     count = 0

@@ -21,3 +21,11 @@ def skew(values: Array) -> Any:
 
 def kurtosis(values: Array) -> Any:
     return np.mean((values - values.mean()) ** 4) / values.var() ** 2 - 3
+
+
+def first(values: Array) -> Any:
+    return values[0]
+
+
+def last(values: Array) -> Any:
+    return values[-1]

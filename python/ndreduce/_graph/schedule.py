@@ -106,7 +106,7 @@ class Scheduler:
         return node.shape, None if sink in self.stored else node.detail.axes
 
     def needs(self) -> list[set[NodeId]]:
-        """For each node. A state also needs the parameters of its projections, which its sweep writes."""
+        """For each node. A state also needs its projections' parameters, as its sweep projects."""
         needs = [{*node.arguments} for node in self.nodes]
         for state, projections in self.projections.items():
             needs[state].update(self.nodes[projection].arguments[1] for projection in projections)
@@ -176,7 +176,9 @@ class Scheduler:
         if len(sweep.arrays) + len(sweep.results) <= MAX_ARRAYS:
             self.written += len(sweep.instructions)
             if self.written > MAX_INSTRUCTIONS:
-                raise ValueError(f"a fused function's sweeps may have {MAX_INSTRUCTIONS:,} steps in all")
+                raise ValueError(
+                    f"a fused function's sweeps may have {MAX_INSTRUCTIONS:,} steps in all"
+                )
             return [sweep]
         if len(sinks) == 1:
             raise ValueError(f"one fused expression may use at most {MAX_ARRAYS} arrays")
@@ -224,7 +226,14 @@ class Scheduler:
                 results.append(projection)
         large = not self.small.issuperset([*arrays, *(set(nodes) - set(self.projections))])
         return Sweep(
-            shape, axes, (*nodes,), (*arrays,), (*scalars,), (*results,), (*tape.instructions,), large
+            shape,
+            axes,
+            (*nodes,),
+            (*arrays,),
+            (*scalars,),
+            (*results,),
+            (*tape.instructions,),
+            large,
         )
 
 

@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any
+from operator import attrgetter
+from typing import Any, cast
 
 import numpy as np
 
-from . import _faults
-from ._lazy import holds_lazy
-from ._types import NO_VALUE
-from .graph.tracing import Tracer, unsupported
+from .._core.dtypes import NO_VALUE, Array
+from .._core.faults import EMPTY
+from .._graph.tracing import Tracer, unsupported
+from .._run.averaging import MEAN
+from .._run.lazy import holds_lazy
+from .._run.reports import report
 
 logger = logging.getLogger("ndreduce")
 
@@ -18,14 +21,14 @@ class NoKernel(Exception):
     """A call is not one for the kernels; the message says why."""
 
 
-def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict[str, Any]) -> Any:
+def call_numpy(
+    function: str, reason: NoKernel, a: Any, axis: Any, options: dict[str, Any]
+) -> Array:
     """Forwards only the options that were given, since other array types reject some."""
     if any(type(value) is Tracer for value in (a, *options.values())):
         raise unsupported(f"this call to {function} ({reason})")
     logger.debug("%s goes to NumPy: %s", function, reason)
     given = {name: value for name, value in options.items() if is_given(name, value)}
-    if function == "count_nonzero" and given["keepdims"] is False:  # its default
-        del given["keepdims"]
     if axis is not None:
         given["axis"] = axis
     if holds_lazy(a) and ("fill_value" in given or given.get("skipna")):
@@ -33,8 +36,9 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
     if "fill_value" in given:
         return filled_position(function, a, **given)
     if given.pop("skipna", False):
-        return average_without_nan(a, **given)
-    return getattr(np, function)(a, **given)
+        return cast(Array, average_without_nan(a, **given))
+    result: Array = attrgetter(function)(np)(a, **given)
+    return result
 
 
 def call_unfused(name: str, reason: Exception, call: Callable[[], Any]) -> Any:
@@ -52,11 +56,11 @@ def is_given(name: str, value: Any) -> bool:
     return value is not NO_VALUE
 
 
-def filled_position(function: str, a: Any, fill_value: int, **options: Any) -> Any:
+def filled_position(function: str, a: Any, fill_value: int, **options: Any) -> Array:
     a = np.array(a, subok=True)
     empty = np.all(a != a, axis=options.get("axis"), keepdims=True)
     np.copyto(a, np.zeros((), a.dtype), where=empty)
-    result = np.asanyarray(getattr(np, function)(a, **options))
+    result: Array = np.asanyarray(getattr(np, function)(a, **options))
     np.copyto(result, fill_value, where=np.reshape(empty, result.shape))
     return result if "out" in options else result[()]
 
@@ -71,7 +75,7 @@ def average_without_nan(
     values, weights = np.where(present, a, False), np.where(present, weights, empty)
     mean, total = np.average(values, axis, weights, returned=True, keepdims=True)
     if empty.any():
-        _faults.report("mean", True, _faults.EMPTY)
+        report(MEAN, True, EMPTY)
     mean, total = np.where(empty, np.nan, mean), np.where(empty, 0, total)
     if not keepdims:
         mean, total = mean.squeeze(axis), total.squeeze(axis)

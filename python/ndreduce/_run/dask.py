@@ -25,7 +25,12 @@ Chunks = tuple[tuple[Any, ...], ...]  # an unknown size is NaN
 
 
 def reduce(
-    plan: Plan, arrays: Sequence[Any], axis: Any, keepdims: bool, parameter: float, conclude: Conclusion
+    plan: Plan,
+    arrays: Sequence[Any],
+    axis: Any,
+    keepdims: bool,
+    parameter: float,
+    conclude: Conclusion,
 ) -> list[Any]:
     """The other arrays must broadcast against the first."""
     values = da.asarray(arrays[0])

@@ -1,6 +1,6 @@
 """The one way to run a plan, whether the values are here, in Dask, or being traced."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from .. import _native

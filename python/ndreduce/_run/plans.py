@@ -49,7 +49,9 @@ class Plan:
         offered = None
         if out is not None and self.writes_in_place:
             offered = None if any(np.may_share_memory(out, a) for a in arrays) else (out,)
-        outputs, faults, tape_faults = _native.sweep(self.program, arrays, axis, keepdims, parameter, offered, ())
+        outputs, faults, tape_faults = _native.sweep(
+            self.program, arrays, axis, keepdims, parameter, offered, ()
+        )
         return self.finish(outputs), reduce(or_, faults, tape_faults)
 
     def result_dtypes(self, conclude: Conclusion) -> list[DType]:

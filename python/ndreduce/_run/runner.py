@@ -100,7 +100,9 @@ def sweep_stage(name: str, graph: Graph, sweep: Sweep) -> Stage:
         inputs = tuple(map(np.asarray, arrays(values)))
         if narrow:
             inputs = (np.broadcast_to(inputs[0], sweep.shape), *inputs[1:])
-        parameter = [0 if each == NO_NODE else values[each] for each in options] if has_options else 0
+        parameter = (
+            [0 if each == NO_NODE else values[each] for each in options] if has_options else 0
+        )
         outputs, faults, tape_faults = _native.sweep(
             program, inputs, axes, False, parameter, None, tuple(map(np.asarray, scalars(values)))
         )

@@ -74,7 +74,9 @@ class Halves:
         self.keys: dict[int, str] = {}  # by the instruction that reduces
         for i, instruction in enumerate(plan.tape.instructions):
             if instruction.operation == "reduce":
-                earlier = sum(reducer_of(key) == instruction.detail.reducer for key in self.keys.values())
+                earlier = sum(
+                    reducer_of(key) == instruction.detail.reducer for key in self.keys.values()
+                )
                 self.keys[i] = instruction.detail.reducer + "'" * earlier
         self.programs = [compile_tape(self.state_tape(initial)) for initial in (False, True)]
 

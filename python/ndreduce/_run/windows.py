@@ -48,7 +48,9 @@ def pool(
     """Tap by tap, which is quicker for small windows."""
     dtype = native(values.dtype)
     program = plan_window(row, dtype, dtype, out.dtype, skipna, mask is not None)
-    _native.pool_windows(program, inputs(values, mask), out, windows, 0, absent(row, values, skipna))
+    _native.pool_windows(
+        program, inputs(values, mask), out, windows, 0, absent(row, values, skipna)
+    )
 
 
 def locator(row: Statistic, values: Array) -> tuple[_native.Program, Array | None]:

@@ -1,5 +1,5 @@
 """Importing this adds the accessor `.nr` to xarray's DataArray and Dataset."""
 
-from . import _xarray  # noqa: F401
+from . import _accessor  # noqa: F401
 
 __all__: list[str] = []

@@ -6,10 +6,11 @@ from typing import Any
 
 import xarray as xr
 
-from . import _nanreductions, _reductions
-from ._describe import KNOWN, STATS, as_names, describe
-from ._statistics import STATISTICS
-from ._windows import moving
+from .._api import moving, nanreductions, reductions
+from .._api.describe import DESCRIBED, describe
+from .._api.description import STATS, Names, as_names
+from .._core.row import Walk
+from .._core.statistics import STATISTICS, offered
 
 Dims = Any  # a name, several, or None or ... for all
 SAME_UNITS = {name for name, statistic in STATISTICS.items() if statistic.same_units}
@@ -26,7 +27,7 @@ def described(name: str) -> Callable[..., Any]:
 
 def plain(name: str) -> Callable[..., Any]:
     def method(self: "Accessor", dim: Dims = None) -> Any:
-        function = getattr(_reductions, name)
+        function = getattr(reductions, name)
         return self._each(dim, lambda a, dims: reduce(function, a, dims, (name,))[0])
 
     method.__name__ = name
@@ -65,13 +66,13 @@ class Accessor:
         self,
         dim: Dims = None,
         *,
-        stats: Iterable[str] = STATS,
+        stats: Names = STATS,
         ddof: float = 0,
         skipna: bool | None = None,
         min_count: int = 0,
     ) -> xr.Dataset:
         """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
-        names, dims = as_names(stats, KNOWN), self._dims(dim)
+        names, dims = as_names(stats, DESCRIBED), self._dims(dim)
         single = isinstance(self._data, xr.DataArray)
         variables = {}
         for label, array in ({None: self._data} if single else self._numeric()).items():
@@ -81,12 +82,10 @@ class Accessor:
         return self._dataset(variables, dims)
 
     any, all, count_nonzero = map(plain, ("any", "all", "count_nonzero"))
-    move_sum, move_mean, move_var, move_std = map(sliding, ("sum", "mean", "var", "std"))
-    move_min, move_max, move_argmin, move_argmax = map(sliding, ("min", "max", "argmin", "argmax"))
 
     def prod(self, dim: Dims = None, *, skipna: bool | None = None) -> Any:
         """The product over `dim`."""
-        function = _nanreductions.nanprod if skips(skipna) else _reductions.prod
+        function = nanreductions.nanprod if skips(skipna) else reductions.prod
         return self._each(dim, lambda a, dims: reduce(function, a, dims, ("prod",))[0])
 
     def _dims(self, dim: Dims) -> list[Hashable]:
@@ -124,8 +123,10 @@ class Accessor:
         return self._dataset(results, dims if reduces else ())
 
 
-for statistic in KNOWN:
+for statistic in DESCRIBED:
     setattr(Accessor, statistic, described(statistic))
+for statistic in offered(Walk.MOVING):
+    setattr(Accessor, f"move_{statistic}", sliding(statistic))
 
 
 def kept_coordinates(data: Any, gone: Sequence[Hashable]) -> xr.Coordinates:
@@ -149,8 +150,13 @@ def summarise(
     skipna: bool | None = None,
     min_count: int | None = 0,
 ) -> list[xr.DataArray]:
-    options: dict[str, Any] = {"ddof": ddof, "skipna": skips(skipna), "min_count": min_count or 0}
-    return reduce(partial(describe, stats=names, **options), array, dims, names)
+    options: dict[str, Any] = {
+        "stats": names,
+        "ddof": ddof,
+        "skipna": skips(skipna),
+        "min_count": min_count or 0,
+    }
+    return reduce(partial(describe, **options), array, dims, names)
 
 
 def reduce(

@@ -1,0 +1,9 @@
+import sys
+
+from ._api.command_line import main
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,77 @@
+"""What a type checker knows of results. The overloads are written once, for all the wrappers."""
+
+from collections.abc import Callable
+from typing import Any, Literal, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Floating: TypeAlias = "np.floating[Any]"
+Inexact: TypeAlias = "np.inexact[Any]"
+Number: TypeAlias = "np.number[Any]"
+
+Arguments = ParamSpec("Arguments")
+Scalar = TypeVar("Scalar", bound=np.generic, covariant=True)
+
+
+class Lazy(Protocol):
+    """Dask's and xarray's arrays."""
+
+    def __dask_graph__(self) -> Any: ...
+
+
+class Labelled(Protocol):
+    """pandas' Series and DataFrame."""
+
+    @property
+    def iloc(self) -> Any: ...
+
+
+Container = TypeVar("Container", bound=Lazy | Labelled)
+
+
+class Reduction(Protocol[Arguments, Scalar]):
+    """It gives a scalar over all the axes, and else an array. Other libraries have their own."""
+
+    __name__: str
+
+    @overload
+    def __call__(self, a: Lazy | Labelled, *args: Any, **options: Any) -> Any: ...
+    @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self,
+        a: ArrayLike,
+        axis: None = None,
+        *,
+        keepdims: Literal[False] = False,
+        dtype: DTypeLike | None = ...,
+        where: ArrayLike = ...,
+        initial: Any = ...,
+        ddof: float = ...,
+        correction: float = ...,
+        mean: ArrayLike = ...,
+        fill_value: int | None = ...,
+        skipna: bool = ...,
+        ord: float = ...,
+    ) -> Scalar: ...
+    @overload
+    def __call__(self, *args: Arguments.args, **options: Arguments.kwargs) -> NDArray[Scalar]: ...
+
+
+class Moving(Protocol[Arguments]):
+    """It gives its result in the container of its input."""
+
+    __name__: str
+
+    @overload
+    def __call__(self, a: Container, *args: Any, **options: Any) -> Container: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, *args: Arguments.args, **options: Arguments.kwargs) -> NDArray[Floating]: ...
+
+
+def reduction(function: Callable[Arguments, NDArray[Scalar]]) -> Reduction[Arguments, Scalar]:
+    return cast("Reduction[Arguments, Scalar]", function)
+
+
+def moving(function: Callable[Arguments, NDArray[Floating]]) -> Moving[Arguments]:
+    return cast("Moving[Arguments]", function)
