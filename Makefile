@@ -35,12 +35,12 @@ bench: $(VENV)/bench.txt install
 	$(BIN)/python -m bench $(or $(ARGS),all)
 
 # Python is not built with AddressSanitizer, so its runtime is preloaded, and libstdc++ with it
-# for the modules that throw. Python's own leaks would drown ours: tests/test_leaks.py finds those.
-# With --capture=sys, a report survives the end of the process.
+# for the modules that throw. Python's own leaks would drown ours, which
+# tests/engine/test_leaks.py finds. With --capture=sys, a report survives the end of the process.
 sanitize:
 	CC=gcc CFLAGS="$(SANITIZERS)" LDFLAGS="$(SANITIZERS)" NDREDUCE_BUILD=debug NDREDUCE_OPENMP=1 \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
-	PYTEST_ADDOPTS="--capture=sys --ignore=tests/test_build.py" \
+	PYTEST_ADDOPTS="--capture=sys --ignore=tests/build" \
 	$(MAKE) test VENV=$(VENV)-sanitize TEST_PREFIX="PYTHONMALLOC=malloc \
 	    LD_PRELOAD=$$(gcc -print-file-name=libasan.so):$$(gcc -print-file-name=libstdc++.so)"
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from setuptools import Extension
 
-from build_config.command import ENGINE, extensions, translate
 from build_config.modes import MODES
+from build_config.modules import extensions, is_engine, translate
 
 from .compiler import compiler, openmp
 from .report import processor, table
@@ -21,7 +21,7 @@ from .report import processor, table
 VARIANTS = {"on": [], "off": ["-DNDREDUCE_NO_STATIC_ASSERTIONS"]}
 
 
-def compile_command(extension: Extension, output: Path) -> list[str]:
+def compile_command(extension: Extension, source: str, output: Path) -> list[str]:
     """The command of a debug build for one translated module."""
     return [
         *compiler(),
@@ -31,8 +31,8 @@ def compile_command(extension: Extension, output: Path) -> list[str]:
         *(f"-D{name}={value}" for name, value in extension.define_macros),
         *extension.extra_compile_args,
         *MODES["debug"].flags,
-        *(openmp().compile_flags if extension.name == ENGINE else ()),
-        *("-c", *map(str, extension.sources), "-o", str(output)),
+        *(openmp().compile_flags if is_engine(extension) else ()),
+        *("-c", source, "-o", str(output)),
     ]
 
 
@@ -59,8 +59,9 @@ def main() -> None:
     seconds: dict[str, list[float]] = {variant: [] for variant in VARIANTS}
     with tempfile.TemporaryDirectory() as folder:
         # Cython runs once, untimed: both variants compile the same C.
-        modules = translate(extensions(), Path(folder))
-        commands = [compile_command(module, Path(folder, "module.o")) for module in modules]
+        modules, output = extensions(), Path(folder, "module.o")
+        sources = zip(modules, translate(modules, Path(folder)), strict=True)
+        commands = [compile_command(module, source, output) for module, source in sources]
         for run in range(runs):
             for variant in sorted(VARIANTS, reverse=run % 2 == 1):  # neither always goes first
                 flags = VARIANTS[variant]

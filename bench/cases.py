@@ -87,6 +87,7 @@ INTEGER = group(
     ("stack", "int16", (100, 512, 512), 0),
     ("flat", "int64", (10_000_000,), None),
 )
+LOGITS = group("logits", ("rows", "float32", (512, 32_000), 1))
 PAIRS = [
     Case(
         "two arrays",

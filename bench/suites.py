@@ -18,6 +18,7 @@ from .cases import (
     EXTRA,
     INTEGER,
     LARGE,
+    LOGITS,
     MOVING,
     PAIRS,
     POOLING,
@@ -91,6 +92,12 @@ DESCRIBE = {
     "NumPy": "np.mean(a, axis), np.std(a, axis), np.min(a, axis), np.max(a, axis)",
     "JAX": "jnp.mean(a, axis), jnp.std(a, axis), jnp.min(a, axis), jnp.max(a, axis)",
 }
+LOGSUMEXP = Benchmark(
+    "logsumexp",
+    LOGITS,
+    {"ndreduce": "nr.logsumexp(a, axis)", "PyTorch": "torch.logsumexp(a, axis)"},
+    oracle="np.log(np.exp(a).sum(axis))",
+)
 # The time includes building the graph.
 DASK = Benchmark(
     "nanstd of a Dask array in 8 chunks, 10% NaN",
@@ -164,6 +171,7 @@ SUITES = {
     "max": [Benchmark("max", LARGE, MAX)],
     "argmax": [Benchmark("argmax", ONE_AXIS, ARGMAX)],
     "describe": [Benchmark("mean, std, min and max", LARGE, DESCRIBE)],
+    "logsumexp": [LOGSUMEXP],
     "dask": [DASK],
     "fuse": [FUSE],
     "moving": [moving("max"), moving("std"), moving("mean")],

@@ -13,8 +13,8 @@ import pytest
 from support.host import SANITIZED
 
 import ndreduce as nr
-from ndreduce import __main__ as command
-from ndreduce import _reference
+from ndreduce._api import command_line as command
+from ndreduce._api import reference as _reference
 
 needs_long_double = pytest.mark.skipif(
     _reference.SIGNIFICANT_BITS < 64, reason="long double is no wider than float64"

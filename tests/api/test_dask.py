@@ -191,13 +191,13 @@ def test_a_mask_that_the_meta_hides_is_not_ignored():
 
 def test_each_chunk_is_reduced_once_for_all_statistics():
     result = nr.describe(da.from_array(GRID, 2), 0, stats=EVERY)
-    run, shapes = nr._states.Halves.summarise, []
+    run, shapes = nr._run.states.Halves.summarise, []
 
     def counted(self, arrays, *arguments, **options):
         shapes.append(arrays[0].shape)
         return run(self, arrays, *arguments, **options)
 
-    with mock.patch.object(nr._states.Halves, "summarise", counted):
+    with mock.patch.object(nr._run.states.Halves, "summarise", counted):
         assert_describes(computed(result), GRID, 0)
     assert shapes == [(2, 2)] * 6
 

@@ -32,7 +32,7 @@ from support.outcomes import form
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._describe import plan_description
+from ndreduce._run.describing import plan_description
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -125,6 +125,37 @@ def test_min_count_keeps_dtypes_and_integers():
     assert_array_equal(result, [3, 1, np.nan])
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("values", ["u1", "f2", "f4", "f8"])
+def test_dtype_is_that_of_the_floating_results(values, dtype):
+    array = np.array([1, 2, 4], values)
+    usual, found = nr.describe(array, stats=EVERY), nr.describe(array, stats=EVERY, dtype=dtype)
+    assert [x.dtype for x in found] == [dtype if x.dtype.kind == "f" else x.dtype for x in usual]
+    assert found.mean == np.dtype(dtype).type(7 / 3)  # not rounded to the values' dtype first
+
+
+def test_dtype_gives_complex_results_its_precision():
+    result = nr.describe(np.complex64([1j, 2]), stats=("mean", "std"), dtype=float)
+    assert [x.dtype for x in result] == ["c16", "f8"]
+
+
+@pytest.mark.parametrize("dtype", [*REALS, *COMPLEXES], ids=str)
+def test_first_and_last_are_exact(dtype):
+    fill = values.whole_range if dtype.kind in "biu" else values.few
+    array = fill(np.random.default_rng(0), (70, 90), dtype).astype(dtype)
+    for view in (array, array.T, array[::-1, ::-1]):
+        found = nr.describe(view, 0, stats=("first", "last"))
+        assert_array_equal(np.array(found), view[[0, -1]], strict=True)
+        assert nr.describe(view, stats=("first", "last")) == (view[0, 0], view[-1, -1])
+
+
+def test_first_and_last_keep_special_values_unless_they_are_skipped():
+    array = [np.nan, -0.0, 1.0, -np.inf, np.nan]
+    assert np.isnan(nr.describe(array, stats=("first", "last"))).all()
+    first, last = nr.describe(array, stats=("first", "last"), skipna=True)
+    assert (first, np.signbit(first), last) == (0, True, -np.inf)
+
+
 def test_masked_values_are_left_out():
     array = np.ma.array([1, 50, 3, 70], mask=[0, 1, 0, 0])
     assert nr.describe(array, where=[True, True, True, False]) == (2, 2, 1, 1, 3)
@@ -142,10 +173,10 @@ def test_masked_values_are_left_out():
     ],
 )
 @pytest.mark.parametrize("dtype", ["f4", "f8", "u1", "i8"])
-def test_statistics_that_share_a_state_have_one_reduce_step(dtype, stats, reducers):
-    steps = plan_description(stats, np.dtype(dtype), True, False).tape.steps
-    assert sorted(step.detail[0] for step in steps if step.operation == "reduce") == reducers
-    assert [step.operation for step in steps].count("load") == 1
+def test_statistics_that_share_a_state_have_one_reduce_instruction(dtype, stats, reducers):
+    tape = plan_description(stats, np.dtype(dtype), True, False).tape.instructions
+    assert sorted(each.detail.reducer for each in tape if each.operation == "reduce") == reducers
+    assert [each.operation for each in tape].count("load") == 1
 
 
 @settings(max_examples=EXAMPLES // 12)
@@ -170,6 +201,8 @@ def test_the_same_bits_on_any_number_of_threads(seed):
         ([1], {"stats": 3}, TypeError, "sequence of names"),
         ([1], {"min_count": -1}, ValueError, "min_count"),
         ([1], {"min_count": 1.5}, TypeError, "min_count"),
+        ([1], {"dtype": int}, TypeError, "dtype must be float16"),
+        ([1], {"dtype": complex}, TypeError, "dtype must be float16"),
         ([1], {"ddof": "1"}, TypeError, "ddof"),
         ([1], {"axis": 1}, np.exceptions.AxisError, "out of bounds"),
         ([1], {"where": [True, False]}, ValueError, "broadcast"),

@@ -14,7 +14,7 @@ import pytest
 
 import ndreduce as nr
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^ *```pycon\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 MODULES = ["ndreduce", *(each.name for each in pkgutil.walk_packages(nr.__path__, "ndreduce."))]
 PAGES = [
@@ -33,7 +33,7 @@ def assert_examples_hold(text, name):
 
 def import_unless_optional(name):
     """Skips a module that needs another package which is absent, or another CPU."""
-    if name.startswith("ndreduce._kernels_") and name.split("_")[-1] not in nr.build_info()["isas"]:
+    if ".avx2" in name and "avx2" not in nr.build_info()["isas"]:
         pytest.skip("not for this CPU")
     try:
         return importlib.import_module(name)

@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from ndreduce.graph import nodes, schedule
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ndreduce as nr
-from ndreduce import _fuse
-from ndreduce.graph import nodes, schedule
+from ndreduce._api.fuse import CACHED_SIGNATURES
 
 X = np.arange(12.0).reshape(4, 3)
 
@@ -135,9 +135,9 @@ def test_a_plan_serves_one_signature():
 
 def test_the_cache_is_bounded():
     fused, traces = counting(np.sum)
-    lengths = range(_fuse.CACHED_SIGNATURES + 10)
+    lengths = range(CACHED_SIGNATURES + 10)
     assert [fused(np.ones(n)) for n in lengths] == [*lengths]
-    assert len(fused._plans) == _fuse.CACHED_SIGNATURES
+    assert len(fused._plans) == CACHED_SIGNATURES
     fused(np.ones(lengths[-1]))
     assert len(traces) == len(lengths)
 

@@ -194,5 +194,5 @@ def test_negative_padding_crops():
 
 @pytest.mark.parametrize(("window", "unused"), [(3, "slide_windows"), (41, "pool_windows")])
 def test_only_large_windows_take_separable_passes(monkeypatch, window, unused):
-    monkeypatch.delattr(nr._engine, unused)
+    monkeypatch.delattr(nr._native, unused)
     assert (nr.reduce_window(np.ones((200, 200)), "sum", window) == window**2).all()

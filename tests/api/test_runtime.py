@@ -1,8 +1,7 @@
 """Threads, the CPU target, and what is read at import."""
 
-import tomllib
+import re
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,14 +9,14 @@ from support.host import OPENMP, needs_linux, needs_openmp
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce import _host
+from ndreduce._core import host
 
 
 def test_build_info():
     info = nr.build_info()
     assert info.keys() == {"version", "mode", "openmp", "compiler", "isa", "isas"}
-    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-    assert info["version"] == project["version"]
+    assert info["version"] == nr.__version__
+    assert re.fullmatch(r"\d+\.\d+\.\d+", nr.__version__)
     assert info["mode"] in ("release", "debug")
     assert info["isa"] in info["isas"]
     assert info["isas"][0] == "baseline"
@@ -164,15 +163,15 @@ def mock_root(root, files):
 )
 def test_cpu_quota(tmp_path, groups, files, quota):
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    assert _host.cpu_quota(mock_root(tmp_path, {"proc/self/cgroup": groups, **files})) == quota
+    assert host.cpu_quota(mock_root(tmp_path, {"proc/self/cgroup": groups, **files})) == quota
 
 
 @pytest.mark.parametrize(("flags", "forked"), [(0x400040, True), (0x400000, False)])
 def test_the_flag_of_a_fork(tmp_path, flags, forked):
     stat = f"12 (odd) name 1 2) R 1 12 12 0 -1 {flags} 100 0"
-    assert _host.is_forked(mock_root(tmp_path, {"proc/self/stat": stat})) is forked
+    assert host.is_forked(mock_root(tmp_path, {"proc/self/stat": stat})) is forked
 
 
 def test_a_host_that_tells_nothing(tmp_path):
-    assert _host.cpu_quota(tmp_path) is None
-    assert not _host.is_forked(tmp_path)
+    assert host.cpu_quota(tmp_path) is None
+    assert not host.is_forked(tmp_path)

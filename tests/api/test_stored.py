@@ -1,7 +1,7 @@
 """The stored form of an Accumulator.
 
 Every release must open the files in samples/, so never write one again. For a new format, add
-`pickle.dumps({name: accumulator(name) for name in SAMPLES}, 4)` under a new name.
+`pickle.dumps({name: accumulator(name) for name in FORMATS[version]}, 4)` under a new name.
 """
 
 import copy
@@ -16,9 +16,9 @@ from support.descriptions import MOMENTS, STREAMED, assert_describes, bits
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._stored import VERSION
+from ndreduce._run.stored import VERSION
 
-FOLDER = Path(__file__).with_name("samples")
+FOLDER = Path(__file__).parents[1] / "samples"
 STEPS = np.array([0, 1, 4, 9, 16, 25, 3, 7, 2, 40, 11, 5])
 FLOATS = np.transpose(
     [
@@ -43,6 +43,14 @@ SAMPLES = {
     "empty": (np.empty((0, 2), "i2"), {"axis": 0}),
     "unused": (None, {"axis": 1, "skipna": True}),
 }
+NEWER = ("first", "last", "logsumexp", "norm")
+NEWER_SAMPLES = {
+    "newer floats": (FLOATS, {"axis": 0, "stats": ("mean", *NEWER), "skipna": True}),
+    "newer integers": (INTEGERS, {"axis": 0, "stats": NEWER}),
+    "newer complex": (STEPS / 7 + 1j * STEPS[::-1], {"stats": ("norm", "last", "first")}),
+}
+FORMATS = {1: [*SAMPLES], 2: [*NEWER_SAMPLES]}
+SAMPLES |= NEWER_SAMPLES
 
 
 def accumulator(name):
@@ -61,17 +69,22 @@ def assert_holds(total, array, options):
     with np.errstate(over="ignore", invalid="ignore"):
         result, wanted = total.result(), nr.describe(array, **options)
     assert [(x.dtype, x.shape) for x in result] == [(x.dtype, x.shape) for x in wanted]
-    if array.dtype.kind == "c" or np.isinf(array).any():
+    if set(result._fields) & {*NEWER}:
+        for found, expected in zip(result, wanted, strict=True):
+            assert_allclose(found, expected, 2e-15)
+    elif array.dtype.kind == "c" or np.isinf(array).any():
         assert_allclose(result, wanted, 1e-15)
     else:
         assert_describes(result, array, options.get("axis"), skipna="skipna" in options, most=9)
 
 
-@pytest.mark.parametrize("name", SAMPLES)
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize(
+    ("version", "name"), [(v, name) for v in range(1, VERSION + 1) for name in FORMATS[v]]
+)
 def test_a_stored_sample_opens_and_goes_on(version, name):
     total, (array, options) = opened(version)[name], SAMPLES[name]
     assert repr(total) == repr(nr.Accumulator(**options))
+    assert accumulator(name).__getstate__()["version"] == version  # the oldest that will do
     if array is None:
         assert total.result().count == 0
         return
@@ -81,9 +94,9 @@ def test_a_stored_sample_opens_and_goes_on(version, name):
     assert_holds(total, np.concatenate([array, array[:2], array]), options)
 
 
-def test_the_samples_use_every_field():
+def test_the_samples_use_every_field_of_the_first_format():
     used, written = set(), set()
-    for name, total in opened(VERSION).items():
+    for name, total in opened(1).items():
         if SAMPLES[name][0] is not None:
             states = total.__getstate__()["summary"]["states"]
             used |= {field for field, data in states.items() if np.frombuffer(data, "<f8").any()}

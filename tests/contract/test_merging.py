@@ -1,34 +1,19 @@
-"""For every reducer, any split and merge agrees with a single pass."""
+"""For every row of the table, any split and merge agrees with a single pass."""
 
 import numpy as np
 import pytest
 from hypothesis import given, note
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
-from support.arrays import FLOATS, INTEGERS, REALS, pick, scramble, seeds
+from support.arrays import FLOATS, REALS, pick, scramble, seeds
 from support.descriptions import random_fill
 from support.fingerprints import near_one
 from support.lazy import random_sizes
 
-from ndreduce._plans import plan_statistic
-from ndreduce._states import columns, halves, merge, reducer_of, squeezed
-from ndreduce._statistics import STATISTICS, WRAPPED
-
-# Each reducer, with the statistics and dtypes that lead to it.
-REDUCERS = {
-    "sum": (("sum", "mean", "count"), FLOATS),
-    "nonzero": (("count_nonzero",), REALS),
-    "wrapped_sum": (("sum",), INTEGERS),
-    "product": (("prod",), FLOATS),
-    "wrapped_product": (("prod",), INTEGERS),
-    "variance": (("var", "std", "mean_square"), REALS),
-    "shape": (("skew", "kurtosis"), REALS),
-    **{name: ((name,), REALS) for name in ("min", "max", "argmin", "argmax", "any", "all")},
-}
-
-
-def test_no_reducer_is_left_out():
-    assert set(REDUCERS) == {each.reducer for each in STATISTICS.values()} | {*WRAPPED.values()}
+from ndreduce._core.dtypes import same
+from ndreduce._core.statistics import ROWS, STATISTICS
+from ndreduce._run.plans import plan_statistic
+from ndreduce._run.states import halves, merge, positions, squeezed
 
 
 def random_values(rng, name, dtype):
@@ -46,9 +31,8 @@ def split_and_merge(rng, steps, arrays):
     parts, start = [], 0
     for size in random_sizes(rng, len(arrays[0]), 12):
         parts.append(steps.summarise(tuple(a[start : start + size] for a in arrays), (0,)))
-        for _, field, column in columns(parts[-1]):
-            if field == "index":
-                column += start
+        for column in positions(parts[-1]):
+            column += start
         start += size
     while len(parts) > 1:
         count = rng.integers(2, len(parts) + 1)
@@ -56,10 +40,11 @@ def split_and_merge(rng, steps, arrays):
     return squeezed(parts[0], (0,))
 
 
-def assert_agree(name, merged, single, array):
+def assert_agree(row, merged, single, array):
     """Each may be off by the promised ulp, so they may differ by twice that."""
+    name = row.name
     assert (merged.dtype, merged.shape) == (single.dtype, single.shape)
-    if single.dtype.kind != "f" or name in ("min", "max"):
+    if single.dtype.kind != "f" or row.result is same:
         return assert_array_equal(merged, single)
     finite, info = np.isfinite(single), np.finfo(single.dtype)
     assert_array_equal(merged[~finite], single[~finite])
@@ -70,30 +55,37 @@ def assert_agree(name, merged, single, array):
     if name in ("sum", "mean"):
         largest = np.abs(np.where(np.isfinite(array), array, 0), dtype=float).max(0, initial=0)
         scale = largest[finite] * (len(array) if name == "sum" else 1)
-    limit = {"prod": len(array), "var": 16, "mean_square": 16}.get(name, 8)
+    elif name == "logsumexp":  # the largest value is at most log(count) below the result
+        scale += np.log(max(len(array), 1))
+    limit = {"prod": len(array), "var": 16}.get(name, 8)
     step = np.maximum(scale * float(info.eps), float(info.smallest_subnormal))
     assert np.all(np.abs(merged - single) <= (limit if info.bits == 64 else 1) * step)
 
 
-@pytest.mark.parametrize("reducer", REDUCERS)
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
 @given(seeds)
-def test_any_split_and_merge_agrees_with_a_single_pass(reducer, seed):
+def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
     rng = np.random.default_rng(seed)
-    name, dtype = (pick(rng, choices) for choices in REDUCERS[reducer])
+    name, dtype = row.name, pick(rng, pick(rng, (FLOATS, REALS)))
+    if row.difference_of and dtype.kind == "b":  # NumPy does not subtract booleans
+        return
     with np.errstate(all="ignore"):
         array = random_values(rng, name, dtype)
         arrays = (array,) if rng.random() < 0.7 else (array, rng.random(array.shape) < 0.5)
-        skipna = rng.random() < 0.5 and not STATISTICS[name].of_truth
+        skipna = rng.random() < 0.5
         note(f"{name} of {dtype} {array.shape}, skipna={skipna}, masked={len(arrays) > 1}")
-        plan = plan_statistic(name, dtype, STATISTICS[name].result(dtype), skipna, len(arrays) > 1)
+        projection = pick(rng, (None, row.with_center))
+        plan = plan_statistic(
+            row, dtype, row.result(dtype), skipna, len(arrays) > 1, projection=projection
+        )
         states = split_and_merge(rng, halves(plan), arrays)
-        assert [*map(reducer_of, states)] == [reducer]
+        assert [*states] == list(row.difference_of or [row.reducer_for(row.result(dtype))])
         ((merged,), _), ((single,), _) = halves(plan).project(states, 0), plan.run(arrays, 0)
-        assert_agree(name, merged, single, array)
+        assert_agree(row, merged, single, array)
 
 
 def test_merging_leaves_its_arguments_alone():
-    steps = halves(plan_statistic("var", np.dtype("f8"), np.dtype("f8")))
+    steps = halves(plan_statistic(STATISTICS["var"], np.dtype("f8"), np.dtype("f8")))
     parts = [steps.summarise((np.arange(6.0).reshape(2, 3) * i,), (0,)) for i in range(3)]
     before = [part["variance"].copy() for part in parts]
     merge(*parts)

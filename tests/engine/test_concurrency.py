@@ -87,8 +87,8 @@ def test_the_default_follows_the_quota():
     code = """
         import importlib
 
-        nr._host.cpu_quota = lambda: 1
-        importlib.reload(nr._runtime)
+        nr._core.host.cpu_quota = lambda: 1
+        importlib.reload(nr._api.runtime)
         print(nr.get_num_threads())
     """
     assert run_python(code, OMP_NUM_THREADS="8") == "1"

@@ -11,6 +11,7 @@ from support.host import GLIBC, OPENMP
 from support.workloads import WORKLOADS, digest, sample
 
 import ndreduce as nr
+from ndreduce._native.engine.core import threads as thread_pool
 
 pytestmark = pytest.mark.skipif(
     not GLIBC or platform.machine() != "x86_64", reason="needs the layout of fenv_t"
@@ -24,7 +25,7 @@ TINY = float.fromhex("0x1p-1040")
 @contextmanager
 def flushing():
     """On this thread and its OpenMP workers, which the engine's own runtime reaches."""
-    libm, engine = ctypes.CDLL("libm.so.6"), ctypes.CDLL(nr._engine.__file__)
+    libm, engine = ctypes.CDLL("libm.so.6"), ctypes.CDLL(thread_pool.__file__)
 
     def enter(environment):
         if OPENMP:

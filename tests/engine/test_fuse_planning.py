@@ -15,10 +15,10 @@ from support.outcomes import outcome
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._tape import NO_REGISTER
-from ndreduce.graph import passes
-from ndreduce.graph.drawing import name_of
-from ndreduce.graph.nodes import NO_NODE, Graph, Node
+from ndreduce._core.tape import NO_REGISTER
+from ndreduce._graph import passes
+from ndreduce._graph.drawing import name_of
+from ndreduce._graph.nodes import NO_NODE, Graph, Node
 
 X = np.ones((40, 30))
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
@@ -67,7 +67,7 @@ def test_an_optional_argument_takes_four_bytes():
 
 def test_the_graph_package_imports_nothing_compiled():
     folder = Path(nr.__file__).parent
-    modules = [f"ndreduce.graph.{file.stem}" for file in folder.glob("graph/[a-z]*.py")]
+    modules = [f"ndreduce._graph.{file.stem}" for file in folder.glob("_graph/[a-z]*.py")]
     code = f"""
         import importlib, sys, types
         sys.modules["ndreduce"] = package = types.ModuleType("ndreduce")  # without its __init__
@@ -159,8 +159,8 @@ def test_prune():
 def test_schedule():
     assert after("prune", deviation).sweeps == []
     first, second = after("schedule", deviation).sweeps
-    assert [step.operation for step in first.steps] == ["load", "reduce", "project"]
-    operations = [step.operation for step in second.steps]
+    assert [each.operation for each in first.instructions] == ["load", "reduce", "project"]
+    operations = [each.operation for each in second.instructions]
     assert operations == ["load", "scalar", "call", "call", "reduce", "project"]
 
 
@@ -194,7 +194,7 @@ def test_verification_catches_a_broken_pass(monkeypatch):
     monkeypatch.setattr(passes, "PASSES", (broken,))
     with pytest.raises(AssertionError, match="arguments of node 0"):
         passes.run_passes(Graph(), verify=True)
-    monkeypatch.setitem(nr._engine.BUILD, "mode", "debug")
+    monkeypatch.setitem(nr._native.BUILD, "mode", "debug")
     with pytest.raises(AssertionError, match="arguments of node 0"):
         nr.fuse(np.sum)(X)
 
@@ -226,7 +226,7 @@ def test_the_picture_in_the_docs_has_the_boxes_of_its_plan():
         return (np.abs(z) > limit).sum(0)
 
     dot = explain(outliers, np.empty((100_000, 3)), 3.0).to_dot()
-    svg = ElementTree.parse(Path(__file__).parents[1] / "docs/fuse.svg")
+    svg = ElementTree.parse(Path(__file__).parents[2] / "docs/fuse.svg")
     drawn = [
         "\\n".join(text.text for text in group.findall("{*}text"))
         for group in svg.findall(".//{*}g[@class='node']")

@@ -25,7 +25,10 @@ def leaks(code):
 @pytest.fixture(scope="module")
 def shortage(tmp_path_factory):
     library = str(tmp_path_factory.mktemp("shortage") / "shortage.so")
-    source, headers = Path(__file__).parent / "support/shortage.c", sysconfig.get_path("include")
+    source, headers = (
+        Path(__file__).parents[1] / "support/shortage.c",
+        sysconfig.get_path("include"),
+    )
     subprocess.run(["cc", "-shared", "-fPIC", "-I", headers, "-o", library, source], check=True)
     return library
 

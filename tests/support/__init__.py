@@ -5,6 +5,7 @@ values       what to fill them with
 calls        every public reduction, with random arguments
 exact        statistics in exact arithmetic, and distances in ulp
 descriptions the results of describe, checked against exact arithmetic
+twins        any row of the table, checked against its twin
 expressions  random NumPy functions, for fuse
 windows      a plain loop over the tap formula, and random geometries
 window_values  the statistic of one window, checked against exact arithmetic
