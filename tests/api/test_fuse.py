@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from ndreduce.graph import nodes, schedule
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ndreduce as nr
 from ndreduce._api.fuse import CACHED_SIGNATURES
+from ndreduce._graph import nodes, schedule
 
 X = np.arange(12.0).reshape(4, 3)
 
@@ -244,7 +244,7 @@ def test_too_much_recomputation_is_refused(monkeypatch):
             x = x - x.mean()
         return x.max()
 
-    monkeypatch.setattr(schedule, "MAX_STEPS", 2000)
+    monkeypatch.setattr(schedule, "MAX_INSTRUCTIONS", 2000)
     with pytest.raises(ValueError, match="2,000 steps"):
         nr.fuse(function)(X)
 
