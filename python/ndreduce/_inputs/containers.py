@@ -24,6 +24,8 @@ class Operand(NamedTuple):
 
 def adapt(caller: str, a: Any, where: Any = True) -> Operand:
     """For a function that NumPy lacks, and so cannot be left to it."""
+    if type(a) is np.ndarray and where is True and has_kernel(a.dtype):  # the usual case, quickly
+        return Operand(a, None, np.asarray)
     masked = isinstance(a, np.ndarray) and type(a) is not np.ndarray and np.ma.is_masked(a)
     try:
         data = as_array(stripped(a))
@@ -44,8 +46,6 @@ def stripped(value: Any) -> Any:
 
 def like(a: Any, result: Any) -> Any:
     """The result in the input's container, with its labels or with a mask over the gaps."""
-    if type(a) is np.ndarray:
-        return result
     pandas, xarray = sys.modules.get("pandas"), sys.modules.get("xarray")
     if pandas and isinstance(a, pandas.Series):
         return pandas.Series(result, a.index, name=a.name, copy=False)

@@ -5,7 +5,7 @@ as in the kernels. Once made, states are not changed.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,11 +24,13 @@ def reducer_of(key: str) -> str:
     return key.rstrip("'")
 
 
+@cache
 def fields_of(key: str) -> dict[str, str]:
     """The role of each field, by its name."""
     return _native.fields(reducer_of(key))
 
 
+@cache
 def has_position(key: str) -> bool:
     return "position" in fields_of(key).values()
 

@@ -34,6 +34,8 @@ def joined(old: Summary, new: Summary) -> Summary:
 
 def renumbered(states: States, position: int) -> States:
     """With all its values at one position. A stream needs only to know which came earlier."""
+    if not any(map(has_position, states)):
+        return states
     copies = {key: array.copy() for key, array in states.items() if has_position(key)}
     for column in positions(copies):
         np.copyto(column, position, where=np.isfinite(column))

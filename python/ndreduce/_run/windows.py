@@ -30,9 +30,10 @@ def slide(
     min_count: int = 0,
 ) -> None:
     """By a pass along each axis, at a cost that does not grow with the window."""
-    loaded = native(values.dtype) if is_wide(values) else FLOAT64  # in which reducers slide
+    dtype = native(values.dtype)
+    loaded = dtype if is_wide(values) else FLOAT64  # in which reducers slide
     skipna = skipna or values.dtype.kind != "f"
-    program = plan_window(row, native(values.dtype), loaded, out.dtype, skipna, mask is not None)
+    program = plan_window(row, dtype, loaded, out.dtype, skipna, mask is not None)
     axes = pass_order(windows) or [values.ndim - 1]
     _native.slide_windows(program, inputs(values, mask), out, windows, axes, parameter, min_count)
 
