@@ -74,6 +74,6 @@ DEFAULT_THREADS = requested_threads()
 _native.use_target(ISA)
 _native.choose_threads(DEFAULT_THREADS)
 _native.limit_default_threads(min(host.cpu_quota() or MAX_THREADS, MAX_THREADS))
-os.register_at_fork(after_in_child=_native.after_fork)
+os.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
 if host.is_forked():
     _native.after_fork()

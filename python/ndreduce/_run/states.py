@@ -80,7 +80,7 @@ class Halves:
                     reducer_of(key) == instruction.detail.reducer for key in self.keys.values()
                 )
                 self.keys[i] = instruction.detail.reducer + "'" * earlier
-        self.programs = [compile_tape(self.state_tape(initial)) for initial in (False, True)]
+        self.programs = [compile_tape(self.state_tape(initial), c_order=True) for initial in (False, True)]
 
     def state_tape(self, initial: bool) -> Tape:
         tape = Tape()
