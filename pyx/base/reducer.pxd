@@ -94,7 +94,6 @@ cdef struct Workspace:
     double[MAX_PLANES * STAGED_PLANE] staged
     uint64_t[STAGE] packed
     Condensed condensed
-    double[CONDENSED_VALUES] leaders, places
 
 cdef struct Request:
     const Reducer* reducer

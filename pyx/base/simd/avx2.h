@@ -14,6 +14,24 @@
 #define nr_load_floats(p) _mm256_cvtps_pd(_mm_loadu_ps((const float *)(p)))
 #define nr_select(m, yes, no) _mm256_blendv_pd(no, yes, (__m256d)(m))
 #define nr_remainder(total, a, b) _mm256_fnmadd_pd(a, b, total)
+#define nr_select_words(m, yes, no) ((__m256d)_mm256_blendv_ps((__m256)(no), (__m256)(yes), (__m256)(m)))
+#define nr_chosen_bytes(m) ((size_t)4 * __builtin_popcount(_mm256_movemask_ps((__m256)(m))))
+
+/* For each choice m of eight words, the order that puts those first: a hexadecimal digit a place. */
+#define NR_CHOSEN_BELOW(m, i) __builtin_popcount((m) & ((1 << (i)) - 1))
+#define NR_DIGIT(m, i) \
+    (i##u << 4 * ((m) >> i & 1 ? NR_CHOSEN_BELOW(m, i) : NR_CHOSEN_BELOW(m, 8) + i - NR_CHOSEN_BELOW(m, i)))
+#define NR_ORDER(m) \
+    (NR_DIGIT(m, 1) | NR_DIGIT(m, 2) | NR_DIGIT(m, 3) | NR_DIGIT(m, 4) | NR_DIGIT(m, 5) | NR_DIGIT(m, 6) | NR_DIGIT(m, 7))
+#define NR_ORDERS_4(m) NR_ORDER(m), NR_ORDER(m + 1), NR_ORDER(m + 2), NR_ORDER(m + 3)
+#define NR_ORDERS_16(m) NR_ORDERS_4(m), NR_ORDERS_4(m + 4), NR_ORDERS_4(m + 8), NR_ORDERS_4(m + 12)
+#define NR_ORDERS_64(m) NR_ORDERS_16(m), NR_ORDERS_16(m + 16), NR_ORDERS_16(m + 32), NR_ORDERS_16(m + 48)
+NR_INLINE __m256d nr_chosen_first(__m256d m, __m256d x) {
+    static const uint32_t orders[] = {NR_ORDERS_64(0), NR_ORDERS_64(64), NR_ORDERS_64(128), NR_ORDERS_64(192)};
+    __m256i order = _mm256_set1_epi32(orders[(unsigned)_mm256_movemask_ps((__m256)m)]);
+    order = _mm256_srlv_epi32(order, _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+    return (__m256d)_mm256_permutevar8x32_ps((__m256)x, order);
+}
 
 /* The fused form has the same bits, and leaves the adders free for the sums that follow. */
 #define nr_minus nr_minus

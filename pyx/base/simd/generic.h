@@ -5,6 +5,8 @@
 
 typedef double nr_vec __attribute__((vector_size(8 * NR_WIDTH)));
 typedef float nr_floats __attribute__((vector_size(8 * NR_WIDTH)));
+typedef int64_t nr_integers __attribute__((vector_size(8 * NR_WIDTH)));
+typedef uint32_t nr_words __attribute__((vector_size(8 * NR_WIDTH)));
 typedef uint64_t nr_mask __attribute__((vector_size(8 * NR_WIDTH)));
 
 #define nr_prefetch(address) __builtin_prefetch(address)
@@ -68,16 +70,42 @@ NR_COMPARISONS(nr_vec, )
 NR_COMPARISONS(nr_floats, _floats)
 #endif
 
-/* A packed vector is full of doubles, or else of twice as many floats. */
-#define NR_PACKED(name, of_doubles, of_floats) \
-    NR_INLINE nr_vec nr_packed_##name(nr_vec p, nr_vec q, int floats) { \
+/* A packed vector is full of doubles (packing 0), floats (1) or 64-bit integers (2). */
+#define NR_PACKED(name, of_doubles, of_floats, of_integers) \
+    NR_INLINE nr_vec nr_packed_##name(nr_vec p, nr_vec q, int packing) { \
         nr_floats a = (nr_floats)p, b = (nr_floats)q; \
-        return floats ? (nr_vec)(of_floats) : (nr_vec)(of_doubles); \
+        nr_integers i = (nr_integers)p, j = (nr_integers)q; \
+        if (packing == 2) return (nr_vec)(of_integers); \
+        return packing ? (nr_vec)(of_floats) : (nr_vec)(of_doubles); \
     }
-NR_PACKED(larger, nr_larger(p, q), nr_larger_floats(a, b))
-NR_PACKED(smaller, nr_smaller(p, q), nr_smaller_floats(a, b))
-NR_PACKED(less, p < q, a < b)
-NR_PACKED(either_nan, nr_unordered(p, q), nr_unordered_floats(a, b))
+NR_PACKED(larger, nr_larger(p, q), nr_larger_floats(a, b), nr_select((nr_mask)(i > j), p, q))
+NR_PACKED(smaller, nr_smaller(p, q), nr_smaller_floats(a, b), nr_select((nr_mask)(i > j), q, p))
+NR_PACKED(less, p < q, a < b, i < j)
+NR_PACKED(at_most, p <= q, a <= b, i <= j)
+NR_PACKED(either_nan, nr_unordered(p, q), nr_unordered_floats(a, b), i & j & 0)
+
+/* These see any packed vector, and its conditions, as words of 32 bits. */
+NR_INLINE nr_vec nr_count_words(nr_vec counts, nr_vec m) { return (nr_vec)((nr_words)counts - (nr_words)m); }
+#ifndef nr_select_words
+NR_INLINE nr_vec nr_select_words(nr_vec m, nr_vec yes, nr_vec no) { return (nr_vec)NR_BLEND(m, yes, no); }
+#endif
+#ifndef nr_chosen_bytes
+NR_INLINE size_t nr_chosen_bytes(nr_vec m) {
+    size_t bytes = 0;
+    for (int i = 0; i < 2 * NR_WIDTH; i++) bytes += ((nr_words)m)[i] & 4;
+    return bytes;
+}
+NR_INLINE nr_vec nr_chosen_first(nr_vec m, nr_vec x) {
+    uint32_t words[2 * NR_WIDTH];
+    size_t front = 0, back = nr_chosen_bytes(m) / 4;
+    for (int i = 0; i < 2 * NR_WIDTH; i++) {
+        size_t chosen = ((nr_words)m)[i] & 1;
+        words[back + ((front - back) & -chosen)] = ((nr_words)x)[i];
+        front += chosen, back += 1 - chosen;
+    }
+    return nr_load(words);
+}
+#endif
 
 #ifndef nr_minus
 NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) { return a - b; }

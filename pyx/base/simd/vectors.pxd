@@ -36,11 +36,17 @@ cdef extern from "simd/vectors.h" nogil:
     vec select "nr_select"(mask condition, vec yes, vec no)
     vec keep "nr_keep"(mask condition, vec x)  # zero where the condition fails
 
-    # On vectors that are full of doubles, or of floats. The last two give the bits of conditions.
-    vec packed_larger "nr_packed_larger"(vec a, vec b, bint floats)
-    vec packed_smaller "nr_packed_smaller"(vec a, vec b, bint floats)
-    vec packed_less "nr_packed_less"(vec a, vec b, bint floats)
-    vec either_nan "nr_packed_either_nan"(vec a, vec b, bint floats)
+    # On vectors that are full of doubles (packing 0), floats (1) or 64-bit integers (2). Their
+    # conditions are vectors too.
+    vec packed_larger "nr_packed_larger"(vec a, vec b, int packing)
+    vec packed_smaller "nr_packed_smaller"(vec a, vec b, int packing)
+    vec packed_less "nr_packed_less"(vec a, vec b, int packing)
+    vec packed_at_most "nr_packed_at_most"(vec a, vec b, int packing)
+    vec either_nan "nr_packed_either_nan"(vec a, vec b, int packing)
+    vec packed_select "nr_select_words"(vec condition, vec yes, vec no)
+    vec packed_count "nr_count_words"(vec counts, vec condition)  # in each 32 bits of a value
+    vec chosen_first "nr_chosen_first"(vec condition, vec x)  # and then the others, all in order
+    size_t chosen_bytes "nr_chosen_bytes"(vec condition)
 
     mask bits "nr_bits"(vec x)
     vec from_bits "nr_from_bits"(mask m)

@@ -13,12 +13,21 @@ cdef extern from *:
     ctypedef struct ArrayObject "PyArrayObject"
     char* array_data "PyArray_BYTES"(ArrayObject* array) nogil
 
+cdef struct Strided:
+    char* data
+    Py_ssize_t[MAX_AXES] strides
+    Type type
+    bint swapped, aligned
+    Py_ssize_t plane  # for an array of states, the bytes from field to field; else 0
+
 cdef Type[LAST_NUMBER + 1] types_by_number
 
 cdef cnp.dtype dtype_of(Type type)
 cdef Type known_type(cnp.dtype dtype) except NO_TYPE
 cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL
 cdef int read_axes(bint* reduced, int ndim, object axes) except -1
+cdef int read_strided(Strided* strided, cnp.ndarray array) except -1
+cdef int check_output(cnp.ndarray out) except -1
 
 
 cdef inline Type type_of_number(int number) noexcept:

@@ -96,3 +96,19 @@ def reduced_axes(axes, int ndim):
         raise ValueError(f"an array has from 0 to {MAX_AXES} dimensions, not {ndim}")
     read_axes(reduced, ndim, axes)
     return tuple([axis for axis in range(ndim) if reduced[axis]])
+
+
+cdef int read_strided(Strided* strided, cnp.ndarray array) except -1:
+    cdef int axis
+    strided.data, strided.type, strided.plane = array.data, known_type(array.descr), 0
+    strided.swapped = cnp.PyArray_ISBYTESWAPPED(array)
+    strided.aligned = cnp.PyArray_ISALIGNED(array)
+    for axis in range(array.ndim):
+        strided.strides[axis] = array.strides[axis]
+    return 0
+
+
+cdef int check_output(cnp.ndarray out) except -1:
+    if not cnp.PyArray_ISBEHAVED(out):
+        raise ValueError("the results must be writeable, aligned, and in this machine's byte order")
+    return 0

@@ -1,7 +1,9 @@
 # The kernels of the CPU target in use.
+from ...base.order cimport Ordering
 from ...base.reducer cimport *
 
 cdef Memory memory
+cdef Ordering ordering
 
 cdef Reducer find_reducer(str name, double parameter) except *
 cdef int find_statistic(str reducer, str name) except -1

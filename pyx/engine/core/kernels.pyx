@@ -28,6 +28,8 @@ def use_target(str name):
             declarations.update(getattr(module, "REDUCERS", ()))
             if hasattr(module, "install"):
                 module.install(entry(&memory))
+            if hasattr(module, "install_ordering"):
+                module.install_ordering(entry(&ordering))
 
 
 def fields(str reducer):

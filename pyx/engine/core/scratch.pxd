@@ -29,5 +29,12 @@ cdef inline Py_ssize_t even_part(Py_ssize_t length, Py_ssize_t most,
     return round_up(ceil_divide(length, ceil_divide(length, most)), unit)
 
 
+cdef inline void* take(char** memory, Py_ssize_t size) noexcept nogil:
+    """The next piece of some scratch. Pieces that are taken from NULL add up to the size needed."""
+    cdef char* piece = memory[0]
+    memory[0] = <char*>(<uintptr_t>piece + round_up(size, LINE))
+    return piece
+
+
 cdef inline char* align(void* memory) noexcept nogil:
     return <char*>((<uintptr_t>memory + LINE - 1) & ~<uintptr_t>(LINE - 1))

@@ -4,7 +4,7 @@
 # base_dilation times an index of the axis. All of these are bounded against overflow.
 cimport numpy as cnp
 
-from .arrays cimport MAX_AXES
+from .arrays cimport MAX_AXES, Strided, check_output, read_strided
 from .copying cimport *
 from .program cimport Program
 from .reducing cimport reduce_plainly
@@ -14,13 +14,6 @@ from .threads cimport Watch
 
 cdef struct Window:
     Py_ssize_t length, size, stride, low, dilation, base_dilation, outputs
-
-cdef struct Strided:
-    char* data
-    Py_ssize_t[MAX_AXES] strides
-    Type type
-    bint swapped
-    Py_ssize_t plane  # for an array of states, the bytes from field to field; else 0
 
 cdef struct Geometry:
     int ndim
@@ -51,7 +44,6 @@ cdef struct Run:
 cdef int read_geometry(Geometry* geometry, windows, tuple arrays, cnp.ndarray per_window) except -1
 cdef Method method_of(Program program, const Geometry* geometry, Type result, double parameter,
                       cnp.ndarray initial) except *
-cdef int check_output(cnp.ndarray out) except -1
 
 
 cdef inline void add_initial(const Method* method, States states, Py_ssize_t columns, double* row,

@@ -46,15 +46,6 @@ cdef int read_geometry(Geometry* geometry, windows, tuple arrays, cnp.ndarray pe
     return 0
 
 
-cdef int read_strided(Strided* strided, cnp.ndarray array) except -1:
-    cdef int axis
-    strided.data, strided.type, strided.plane = array.data, known_type(array.descr), 0
-    strided.swapped = cnp.PyArray_ISBYTESWAPPED(array)
-    for axis in range(array.ndim):
-        strided.strides[axis] = array.strides[axis]
-    return 0
-
-
 cdef Method method_of(Program program, const Geometry* geometry, Type result, double parameter,
                       cnp.ndarray initial) except *:
     cdef const Tape* tape = &program.tape
@@ -75,9 +66,3 @@ cdef Method method_of(Program program, const Geometry* geometry, Type result, do
         if initial.ndim or initial.itemsize != 8 or not among(method.initial_type, REALS):
             raise TypeError("the initial value must be a real scalar of 64 bits")
     return method
-
-
-cdef int check_output(cnp.ndarray out) except -1:
-    if not cnp.PyArray_ISBEHAVED(out):
-        raise ValueError("the results must be writeable, aligned, and in this machine's byte order")
-    return 0

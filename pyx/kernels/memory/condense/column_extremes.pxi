@@ -3,8 +3,8 @@
 cdef inline void column_extremes(Workspace* work, Tile tile, const number* x, Order order,
                                  Lookahead* ahead) noexcept nogil:
     cdef Condensed* out = &work.condensed
-    cdef number* best = <number*>unshared(work.leaders)
-    cdef number* found = <number*>unshared(work.places)
+    cdef number* best = <number*>unshared(spare_plane(work, 1))
+    cdef number* found = <number*>unshared(spare_plane(work, 2))
     cdef Py_ssize_t stride = tile.stride // <Py_ssize_t>sizeof(number), row = 1, c
     cdef int32_t last = tile.rows - 1
     cdef bint backwards = tile.index_stride < 0

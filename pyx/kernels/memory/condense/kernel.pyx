@@ -3,7 +3,7 @@
 from libc.math cimport isnan
 from libc.string cimport memcpy, memset
 
-from ....base.checks cimport check, unlikely
+from ....base.checks cimport check, static_assert, unlikely
 from ....base.reducer cimport *
 from ...driver.exact cimport *
 from ...driver.lookahead cimport look_ahead
@@ -16,6 +16,12 @@ include "order.pxi"
 include "column_extremes.pxi"
 include "run_extremes.pxi"
 include "types.pxi"
+
+
+cdef inline double* spare_plane(Workspace* work, int plane) noexcept nogil:
+    """A reducer that condenses has one input, and so stages only plane 0."""
+    static_assert(<int>CONDENSED_VALUES <= <int>STAGED_PLANE)
+    return &work.staged[plane * STAGED_PLANE]
 
 
 cdef int condensing_kernel(const Request* request) noexcept nogil:
@@ -61,7 +67,7 @@ cdef int reduce_condensed(Request* request) noexcept nogil:
     """Put the condensed row in the tile's place: as floats, if they hold it exactly."""
     cdef Tile* tile = &request.tile
     cdef Condensed* row = &request.workspace.condensed
-    cdef char* doubles = <char*>request.workspace.leaders
+    cdef char* doubles = <char*>spare_plane(request.workspace, 1)
     cdef Condensing how = <Condensing>request.reducer.condensing
     cdef bint exact = is_of_truth(how) or (among(tile.type, NARROW_INTEGERS)
                                            and how != WRAPPED_PRODUCT)

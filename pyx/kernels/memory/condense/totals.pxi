@@ -68,7 +68,7 @@ cdef inline accumulator total_of_four(const number* x, Py_ssize_t stride, accumu
 
 cdef inline void column_totals(Workspace* work, Tile tile, const number* x, accumulator identity,
                                bint truth, Lookahead* ahead) noexcept nogil:
-    cdef accumulator* total = <accumulator*>unshared(work.leaders)
+    cdef accumulator* total = <accumulator*>unshared(spare_plane(work, 1))
     cdef accumulator four
     cdef Py_ssize_t stride = tile.stride // <Py_ssize_t>sizeof(number), left = tile.rows - 1, c
     look_ahead(ahead, tile.columns)

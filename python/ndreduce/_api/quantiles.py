@@ -1,0 +1,227 @@
+"""Medians, quantiles and percentiles, with NumPy's signatures. They never change their input."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import ArrayLike, NDArray
+
+from .._core.dtypes import NO_VALUE, PLAIN_ARRAYS, Array, Axis, DType, inexact, native
+from .._core.order import AVERAGED, INVERTED, LINEAR, METHODS, Method, Question
+from .._core.statistics import STATISTICS
+from .._inputs.containers import as_array
+from .._inputs.fallback import NoKernel, call_numpy
+from .._inputs.weights import along_axes, check_weights
+from .._run.lazy import is_lazy, refuse_lazy
+from .._run.ordering import evaluate_order
+from .._run.reports import report
+from .._run.slices import Sliced
+from .dispatch import deliver
+from .signatures import Inexact, Number, reduction
+
+
+@reduction
+def median(
+    a: ArrayLike,
+    axis: Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> NDArray[Inexact]:
+    """The median, as `numpy.median`. `overwrite_input` is accepted, and not needed.
+
+    >>> nr.median([[1, 7, 2], [4, 3, 9]], axis=0)
+    array([2.5, 5. , 5.5])
+    """
+    return select("median", a, axis, out=out, keepdims=keepdims)
+
+
+@reduction
+def nanmedian(
+    a: ArrayLike,
+    axis: Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = NO_VALUE,
+) -> NDArray[Inexact]:
+    """The median of what is not NaN, as `numpy.nanmedian`.
+
+    >>> nr.nanmedian([1.0, np.nan, 4.0])
+    np.float64(2.5)
+    """
+    return select("nanmedian", a, axis, out=out, keepdims=keepdims)
+
+
+def quantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: ArrayLike | None = None,
+) -> NDArray[Number]:
+    """The quantiles at `q`, from 0 to 1, as `numpy.quantile`, with all its methods.
+
+    The axes of `q` come first in the result. Several quantiles share one read of `a`. `weights`
+    need the method "inverted_cdf". A quantile next to an infinity is that infinity.
+
+    >>> nr.quantile([1, 2, 3, 10], [0.25, 0.5])
+    array([1.75, 2.5 ])
+    """
+    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
+    return select("quantile", a, axis, 1, q=q, **options)
+
+
+def nanquantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = NO_VALUE,
+    *,
+    weights: ArrayLike | None = None,
+) -> NDArray[Number]:
+    """As `quantile`, of what is not NaN.
+
+    >>> nr.nanquantile([1.0, np.nan, 3.0], 0.75)
+    np.float64(2.5)
+    """
+    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
+    return select("nanquantile", a, axis, 1, q=q, **options)
+
+
+def percentile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: ArrayLike | None = None,
+) -> NDArray[Number]:
+    """As `quantile`, with `q` from 0 to 100.
+
+    >>> nr.percentile([1, 2, 3, 10], 50, method="lower")
+    np.int64(2)
+    """
+    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
+    return select("percentile", a, axis, 100, q=q, **options)
+
+
+def nanpercentile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = NO_VALUE,
+    *,
+    weights: ArrayLike | None = None,
+) -> NDArray[Number]:
+    """As `percentile`, of what is not NaN.
+
+    >>> nr.nanpercentile([1.0, np.nan, 3.0], [0, 100])
+    array([1., 3.])
+    """
+    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
+    return select("nanpercentile", a, axis, 100, q=q, **options)
+
+
+def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> Array:
+    """`whole` is the q of the largest value."""
+    try:
+        return select_array(function, a, axis, whole, **options)
+    except NoKernel as error:
+        reason = error.with_traceback(None)
+    return call_numpy(function, reason, a, axis, options)
+
+
+def select_array(
+    function: str,
+    a: Any,
+    axis: Any,
+    whole: int,
+    out: Any,
+    keepdims: Any,
+    q: Any = 0.5,
+    method: Any = "linear",
+    weights: Any = None,
+) -> Array:
+    refuse_lazy(q=q, axis=axis, keepdims=keepdims)
+    values = as_array(a, "median")
+    if values.dtype.kind == "c" or values.size == 0 and not is_lazy(values):
+        raise NoKernel("the values are complex, or there are none")
+    if out is not None and type(out) not in PLAIN_ARRAYS:
+        raise NoKernel(f"out is a {type(out).__name__}")
+    if out is not None and is_lazy(values):
+        raise TypeError(f"{function} cannot fill out= lazily")
+    shares = as_shares(q, whole)
+    rule = as_method(method, weights is not None)
+    axes = None if axis is None else normalize_axis_tuple(axis, values.ndim)
+    if weights is not None:
+        weights = along_axes(as_array(weights), values.shape, axes)
+        weights = check_weights(weights, "Weights must be non-negative.")
+
+    skipna = function.startswith("nan")
+    ascending, places = distinct(shares, rule)
+    found = evaluate_order(
+        Question(q=ascending, method=rule, skipna=skipna),
+        Sliced(values, None, weights),
+        axes,
+        keepdims is not NO_VALUE and keepdims,
+        result_dtype(native(values.dtype), shares, type(q) in (int, float), rule),
+        partial(report, STATISTICS["median"], skipna),
+    )
+    return deliver(function, found[places], out)
+
+
+def as_shares(q: Any, whole: int) -> Array:
+    shares = as_array(q)
+    if type(shares) is not np.ndarray or shares.dtype.kind == "c":
+        raise NoKernel("q is not an array of real numbers")
+    shares = shares if whole == 1 else np.asarray(shares / whole)
+    if not ((shares >= 0) & (shares <= 1)).all():
+        name = "Quantiles" if whole == 1 else "Percentiles"
+        raise ValueError(f"{name} must be in the range [0, {whole}]")
+    if shares.ndim > 1 or not shares.size:
+        raise NoKernel(f"q has shape {shares.shape}")
+    return shares
+
+
+def as_method(method: Any, weighted: bool = False) -> Method:
+    if weighted and METHODS.get(method) != Method(INVERTED):
+        raise ValueError(f"Only method 'inverted_cdf' supports weights. Got: {method}.")
+    if method not in METHODS:
+        raise ValueError(f"{method!r} is not a valid method. Use one of: {', '.join(METHODS)}")
+    return METHODS[method]
+
+
+def distinct(shares: Array, method: Method) -> tuple[Array, Any]:
+    """Those to ask for, ascending, and an index that puts their answers in the order given."""
+    jumps = method.is_discrete or method.rule == AVERAGED
+    if jumps and shares.dtype.kind == "f" and shares.itemsize < 8:
+        shares = shares.astype(str)  # a float32 0.1 must not be beyond a tenth of the values
+    wanted = shares.astype(float).reshape(-1)
+    if shares.ndim == 0:
+        return wanted, 0
+    if (wanted[:-1] <= wanted[1:]).all():
+        return wanted, slice(None)
+    return np.unique(wanted, return_inverse=True)
+
+
+def result_dtype(values: DType, shares: Array, weak: bool, method: Method) -> DType:
+    """A weak q is a Python number, which has no say."""
+    if method.is_discrete or (method.rule == LINEAR and shares.dtype.kind != "f"):
+        return values
+    return inexact(values) if weak else np.result_type(values, inexact(shares.dtype))

@@ -1,0 +1,38 @@
+"""The checks of weights."""
+
+from functools import partial
+from typing import Any
+
+from .._core.dtypes import Array
+from .._graph.tracing import Tracer
+from .._run.describing import describe_array
+from .._run.lazy import is_lazy
+
+
+def along_axes(weights: Any, shape: tuple[int, ...], axes: Any) -> Any:
+    """NumPy's weights, which may have the shape of the axes, shaped to broadcast."""
+    if repr(weights.shape) == repr(shape):  # Dask's unknown lengths are NaN
+        return weights
+    if axes is None:
+        raise TypeError("Axis must be specified when shapes of a and weights differ.")
+    if weights.shape != tuple(shape[axis] for axis in axes):
+        raise ValueError(
+            "Shape of weights must be consistent with shape of a along specified axis."
+        )
+    if isinstance(weights, Tracer):
+        viewed = tuple(n if axis in axes else 1 for axis, n in enumerate(shape))
+        return weights._view(partial(along_axes, shape=shape, axes=axes), viewed)
+    ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
+    return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]
+
+
+def check_weights(weights: Any, message: str) -> Array:
+    """Refuses negative ones. Lazy weights come back with that check among their tasks."""
+    if weights.dtype.kind == "c":
+        raise TypeError("weights must be real")
+    if is_lazy(weights):
+        weights = weights.map_blocks(check_weights, message, meta=weights._meta)
+    elif type(weights) is not Tracer and weights.dtype.kind in "if":
+        if describe_array(("min",), weights, None, None, False, True)[0] < 0:
+            raise ValueError(message)
+    return weights  # type: ignore[no-any-return]

@@ -1,0 +1,115 @@
+from .arrays cimport read_strided
+from .copying cimport *
+from .scratch cimport take
+
+import numpy
+
+cnp.import_array()
+
+
+cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) except -1:
+    cdef const Tape* tape = &program.tape
+    cdef int i
+    if (tape.sink_count or program.scalar_types or not 0 < tape.output_count <= MAX_ARGUMENTS
+            or not 0 < len(arrays) == tape.inputs <= MAX_ARGUMENTS):
+        raise TypeError("the program must only load these arrays")
+    shape = numpy.shape(arrays[0])
+    if not 0 < kept < len(shape):
+        raise ValueError("there must be a kept axis and a reduced one")
+    for i in range(tape.inputs):
+        read_strided(&slices.inputs[i], <cnp.ndarray?>arrays[i])
+        if arrays[i].shape != shape or slices.inputs[i].type != tape.input_types[i]:
+            raise TypeError("the program was made for other arrays")
+    slices.tape, slices.kept, slices.ndim = tape, kept, len(shape)
+    slices.bands, slices.lanes, slices.length = 1, shape[kept - 1], 1
+    for i in range(slices.ndim):
+        slices.shape[i] = shape[i]
+        slices.bands *= slices.shape[i] if i < kept - 1 else 1
+        slices.length *= slices.shape[i] if i >= kept else 1
+    types = [tape.outputs[i].projection.type for i in range(tape.output_count)]
+    slices.type = types[0]
+    slices.mask = types.index(BOOL, 1) if BOOL in types[1:] else -1
+    slices.weights = types.index(FLOAT64, 1) if FLOAT64 in types[1:] else -1
+    return 0
+
+
+cdef Reader* take_reader(char** memory, const Slices* slices, bint real) noexcept:
+    """Unless the memory is real, this only measures it."""
+    cdef Py_ssize_t register = TILE_VALUES * slices.tape.widest
+    cdef Reader* reader = <Reader*>take(memory, sizeof(Reader))
+    cdef char* registers = <char*>take(memory, machine_size(slices.tape, register))
+    if real:
+        set_up(&reader.machine, slices.tape, registers, register, NULL)
+        reader.slices, reader.machine.quiet = slices, True
+    return reader
+
+
+cdef void open_slices(Reader* reader, Py_ssize_t band, Py_ssize_t lane) noexcept nogil:
+    cdef const Slices* slices = reader.slices
+    cdef int i
+    for i in range(slices.tape.inputs):
+        reader.starts[i] = (slices.inputs[i].data
+                            + offset_of(slices, &slices.inputs[i].strides[0], band, lane))
+
+
+cdef Tile read_tile(Reader* reader, Py_ssize_t lanes, Py_ssize_t start, Py_ssize_t stop,
+                    bint across) noexcept nogil:
+    """As many places from `start` on as fit. Each slice is a row, or if `across` a column."""
+    cdef const Slices* slices = reader.slices
+    cdef Walk walk = Walk(load_patch, NULL, keep_view)
+    cdef int last = slices.ndim - 1, axis, i
+    cdef Py_ssize_t places = min(stop - start, TILE_VALUES // <unsigned>lanes), index
+    cdef const Py_ssize_t* strides
+    cdef Patch* patch
+    for i in range(slices.tape.inputs):
+        reader.patches[i].data = reader.starts[i]
+    for axis in range(last, slices.kept - 1, -1):
+        index = start
+        if axis > slices.kept:
+            index, start = start % slices.shape[axis], start // slices.shape[axis]
+        if axis == last:
+            places = min(places, slices.shape[axis] - index)
+        for i in range(slices.tape.inputs):
+            reader.patches[i].data += index * slices.inputs[i].strides[axis]
+    for i in range(slices.tape.inputs):
+        patch = &reader.patches[i]
+        strides = &slices.inputs[i].strides[0]
+        if across:
+            patch[0] = Patch(patch.data, places, lanes, strides[last], strides[slices.kept - 1])
+        else:
+            patch[0] = Patch(patch.data, lanes, places, strides[slices.kept - 1], strides[last])
+    reader.machine.rows, reader.machine.columns = reader.patches[0].rows, reader.patches[0].columns
+    run_tape(&reader.machine, &walk, reader)
+    cdef Tile tile = plain_tile(reader.stored[0].data, reader.stored[0].stride, reader.machine.rows,
+                                reader.machine.columns, slices.type, False)
+    if slices.mask >= 0:
+        tile.where = <unsigned char*>reader.stored[slices.mask].data
+        tile.where_stride = reader.stored[slices.mask].stride
+    return tile
+
+
+cdef bint load_patch(void* context, int input, View* view) noexcept nogil:
+    cdef const Reader* reader = <Reader*>context
+    cdef const Strided* array = &reader.slices.inputs[input]
+    cdef Patch patch = reader.patches[input]
+    if patch.column_stride == view.column_stride and array.aligned and not array.swapped:
+        view.data, view.stride = patch.data, patch.row_stride
+    else:
+        gather(view.data, patch, view.column_stride, NULL)
+    return array.swapped
+
+
+cdef void keep_view(void* context, int operand, const View* view) noexcept nogil:
+    cdef Reader* reader = <Reader*>context
+    reader.stored[operand - reader.slices.tape.inputs] = view[0]
+
+
+cdef void write_patch(Patch out, Type type, const double* results, Py_ssize_t pitch, Type given,
+                      char* buffer) noexcept nogil:
+    """From rows of 8-byte results of the given type. The buffer has room for them all."""
+    cdef int size = size_of(type)
+    cdef Patch source = Patch(<char*>results, out.rows, out.columns, pitch * size, size)
+    if type != given:
+        memory.cast(buffer, type, <char*>results, given, (out.rows - 1) * pitch + out.columns)
+        source.data = buffer
+    memory.copy(&out, &source, size, NULL)

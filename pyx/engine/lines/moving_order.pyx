@@ -1,0 +1,165 @@
+# Moving quantiles and ranks. A task is a stretch of outputs of some series.
+cimport numpy as cnp
+from libc.math cimport NAN
+from libc.string cimport memset
+
+from .questions cimport *
+
+cnp.import_array()
+
+cdef enum:
+    SORTED_BYTES = 1536  # the longest window that is quicker in lanes than by ranks
+    ROW_BYTES = 512
+    PIECE = 32  # the fewest outputs for which rows are laid out at once
+
+cdef struct Plan:
+    Slices slices
+    Question question
+    Strided output
+    Py_ssize_t window, low, outputs, min_count
+    bint sorts  # in lanes
+    Py_ssize_t lanes, pitch, groups
+    Py_ssize_t piece, stretch, stretches  # outputs at once and in a unit; units in a series
+    Py_ssize_t units, batch
+    Worker* workers
+
+cdef struct Worker:
+    Reader* reader
+    Room room
+    Columns columns
+    Line line
+    Slide slide
+    char* buffer
+
+
+def slide_order(Program program not None, tuple arrays not None, question, cnp.ndarray out not None,
+                Py_ssize_t window, Py_ssize_t low, Py_ssize_t min_count):
+    """Along the last axis. The window of output o starts at o - low."""
+    cdef Scratch own = Scratch(sizeof(Plan))
+    cdef Plan* plan = <Plan*>own.data
+    cdef const Slices* slices = &plan.slices
+    read_ordered(&plan.slices, program, arrays, out.ndim - 1)
+    plan.question = question_of(question)
+    read_strided(&plan.output, out)
+    check_output(out)
+    if (plan.question.subject not in (QUANTILES, RANK) or plan.question.answers != 1
+            or not among(plan.output.type, ALL_FLOATS)):
+        raise TypeError("there is no such moving statistic")
+    if (slices.ndim != out.ndim or (<object>out).shape[:slices.kept] != arrays[0].shape[:slices.kept]
+            or not 0 < window <= 2 * slices.length + 1 or not -slices.length <= low < window):
+        raise ValueError("the windows do not go with the arrays")
+    if out.size == 0:
+        return
+    plan.window, plan.low, plan.min_count = window, low, max(min_count, 1)
+    plan.outputs = out.shape[out.ndim - 1]
+    plan_units(plan)
+    cdef Py_ssize_t tasks = ceil_divide(plan.units, plan.batch)
+    cdef Job job = Job(plan, slide_units, NULL, tasks, 1, workers_for(tasks), False, NULL)
+    cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers))
+    take_workers(plan, scratch.data, job.workers)
+    run_job(&job)
+
+
+cdef void plan_units(Plan* plan) noexcept:
+    cdef const Slices* slices = &plan.slices
+    cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
+    plan.sorts = (among(slices.type, ALL_FLOATS)
+                  and plan.window * size * width <= SORTED_BYTES * min(slices.lanes, width))
+    if plan.sorts:
+        plan.lanes = even_part(slices.lanes, ROW_BYTES // size, width)
+        plan.piece = min(max(PIECE, plan.window), plan.outputs)
+        plan.pitch, plan.stretch = round_up(plan.lanes, width), max(1024, 16 * plan.window)
+    else:
+        plan.piece = min(sorted_length(max(3 * plan.window, 256)) - plan.window, plan.outputs)
+        plan.lanes, plan.pitch, plan.stretch = 1, 1, plan.piece
+    plan.stretch = min(plan.stretch, plan.outputs)
+    plan.groups = ceil_divide(slices.lanes, plan.lanes)
+    plan.stretches = ceil_divide(plan.outputs, plan.stretch)
+    plan.units = slices.bands * plan.groups * plan.stretches
+    plan.batch = ceil_divide(TASK_VALUES // 4, plan.lanes * plan.stretch)
+
+
+cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
+    """Returns the size that they take."""
+    cdef Py_ssize_t size = size_of(plan.slices.type), rows = plan.window + plan.piece, i
+    cdef Py_ssize_t row_bytes = plan.pitch * size * plan.sorts, length = 0 if plan.sorts else rows
+    cdef Py_ssize_t results = 8 * (plan.piece * plan.pitch + LANES)
+    cdef char* start = memory
+    cdef Position* positions = <Position*>take(&memory, (plan.window + 1) * sizeof(Position))
+    cdef Worker worker
+    cdef int number
+    for i in range(plan.window + 1 if start != NULL and plan.question.subject == QUANTILES else 0):
+        positions[i] = position_of(&plan.question, plan.question.q[0], i)
+        if i < plan.min_count:
+            positions[i].fraction = NAN
+    plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
+    for number in range(count):
+        worker.reader = take_reader(&memory, &plan.slices, start != NULL)
+        worker.room = take_room(&memory, sorted_length(length + 1), 1, length, 0, length)
+        worker.room.positions = positions
+        worker.columns.type, worker.columns.rows = plan.slices.type, rows
+        worker.columns.keys = <char*>take(&memory, rows * row_bytes)
+        worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
+        worker.line.type, worker.line.keys = plan.slices.type, <char*>take(&memory, length * size + 8)
+        worker.line.tags = <double*>take(&memory, 8 * length + 8)
+        worker.slide.window, worker.slide.min_count = plan.window, plan.min_count
+        worker.slide.sorted = <char*>take(&memory, (plan.window + 2) * row_bytes)
+        worker.slide.results, worker.slide.pitch = <double*>take(&memory, results), plan.pitch
+        worker.buffer = <char*>take(&memory, results)
+        if start != NULL:
+            memset(worker.slide.results, 0, results)
+            plan.workers[number] = worker
+    return <size_t>memory - <size_t>start
+
+
+cdef void slide_units(void* context, Py_ssize_t task, int number, Py_ssize_t _slot) noexcept nogil:
+    cdef const Plan* plan = <Plan*>context
+    cdef const Slices* slices = &plan.slices
+    cdef const Py_ssize_t* strides = &plan.output.strides[0]
+    cdef Worker* worker = &plan.workers[number]
+    cdef Py_ssize_t unit, band, lane, output, stop
+    cdef Patch out
+    for unit in range(task * plan.batch, min((task + 1) * plan.batch, plan.units)):
+        lane, band = unit % plan.groups * plan.lanes, unit // plan.groups // plan.stretches
+        output = unit // plan.groups % plan.stretches * plan.stretch
+        stop = min(output + plan.stretch, plan.outputs)
+        open_slices(worker.reader, band, lane)
+        worker.columns.lanes, worker.slide.first = min(plan.lanes, slices.lanes - lane), True
+        while output < stop:
+            worker.slide.outputs = min(plan.piece, stop - output)
+            slide_piece(plan, worker, output - plan.low - 1)
+            out = Patch(plan.output.data + offset_of(slices, strides, band, lane)
+                        + output * strides[slices.kept], worker.slide.outputs, worker.columns.lanes,
+                        strides[slices.kept], strides[slices.kept - 1])
+            write_patch(out, plan.output.type, worker.slide.results, plan.pitch, FLOAT64,
+                        worker.buffer)
+            output, worker.slide.first = output + plan.piece, False
+
+
+cdef void slide_piece(const Plan* plan, Worker* worker, Py_ssize_t origin) noexcept nogil:
+    """`origin` is the place of the first row, which may lie before the series."""
+    cdef Py_ssize_t rows = plan.window + worker.slide.outputs
+    cdef Py_ssize_t row = min(max(-origin, 0), rows)
+    cdef Py_ssize_t stop = max(min(plan.slices.length - origin, rows), row)
+    cdef Tile tile
+    worker.line.count = worker.line.nans = 0
+    if plan.sorts:
+        lay_gaps(&worker.columns, 0, row)
+        lay_gaps(&worker.columns, stop, rows)
+    while row < stop:
+        tile = read_tile(worker.reader, worker.columns.lanes, origin + row, origin + stop, plan.sorts)
+        if plan.sorts:
+            ordering.lay(&worker.columns, &tile, row)
+        else:
+            ordering.append(&worker.line, &tile, NULL, row)
+        row += tile.rows if plan.sorts else tile.columns
+    if plan.sorts:
+        ordering.slide_columns(&plan.question, &worker.columns, &worker.slide, &worker.room)
+    else:
+        ordering.slide_line(&plan.question, &worker.line, &worker.slide, &worker.room)
+
+
+cdef inline void lay_gaps(const Columns* columns, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef Tile tile = plain_tile(NULL, 0, stop - start, columns.lanes, columns.type, False)
+    if start < stop:
+        ordering.lay(columns, &tile, start)

@@ -1,0 +1,195 @@
+# Order statistics along axes, for slices that fit in scratch memory. Short ones are sorted side by
+# side, and the others are copied to lines to select from.
+cimport numpy as cnp
+from libc.stdlib cimport llabs
+from libc.string cimport memset
+
+from ...base.machine cimport fetch_or
+from .questions cimport *
+
+cnp.import_array()
+
+cdef enum:
+    NETWORK_BYTES = 2048  # the longest slice that is quicker to sort than to select from
+    COLUMNS_BYTES = 1 << 14  # of slices side by side, if they are short enough
+    ROW_BYTES = 512  # the least of those that is read in one place
+    LINES_BYTES = 1 << 20
+    MOST_RESULTS = 1 << 15
+
+cdef struct Plan:
+    Slices slices
+    Question question
+    Strided output
+    Network network  # with NULL pairs for lines
+    Py_ssize_t lanes, pitch  # of a group of slices, and of its results
+    Py_ssize_t groups, batch  # in a band, and in a task
+    Py_ssize_t faults
+    Worker* workers
+
+cdef struct Worker:
+    Reader* reader
+    Room room
+    Columns columns
+    Line* lines
+    double* results
+    char* buffer
+
+
+def answer_slices(Program program not None, tuple arrays not None, int kept, question,
+                  cnp.ndarray out not None):
+    """`out` has an axis for the answers, and then the kept ones. Returns the faults."""
+    cdef Scratch own = Scratch(sizeof(Plan))
+    cdef Plan* plan = <Plan*>own.data
+    cdef const Slices* slices = &plan.slices
+    read_ordered(&plan.slices, program, arrays, kept)
+    plan.question, plan.faults = question_of(question), 0
+    read_strided(&plan.output, out)
+    check_output(out)
+    if (<object>out).shape != (plan.question.answers, *arrays[0].shape[:kept]):
+        raise ValueError("the results do not go with the arrays")
+    if (not among(plan.output.type, REALS) or plan.question.subject == RANK
+            or (plan.question.subject == CLIPPED and among(slices.type, INTEGERS))):
+        raise TypeError("there is no such statistic of these types")
+    if out.size == 0:
+        return 0
+    plan.question.exact = among(slices.type, INTEGERS) and among(plan.output.type, INTEGERS)
+    cdef Scratch pairs = plan_groups(plan)
+    cdef Py_ssize_t groups = slices.bands * plan.groups
+    cdef Py_ssize_t values = plan.lanes * (slices.length + plan.question.answers)
+    plan.batch = ceil_divide(TASK_VALUES // 4, values)
+    cdef Py_ssize_t tasks = ceil_divide(groups, plan.batch)
+    cdef Job job = Job(plan, answer_groups, NULL, tasks, 1, workers_for(tasks),
+                       groups * values < BRIEF_VALUES, NULL)
+    cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers))
+    take_workers(plan, scratch.data, job.workers)
+    run_job(&job)
+    del pairs
+    return plan.faults
+
+
+cdef Scratch plan_groups(Plan* plan):
+    """Returns the memory of any network."""
+    cdef const Slices* slices = &plan.slices
+    cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
+    cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
+    cdef Py_ssize_t slice_bytes = max(slices.length, 1) * size, lanes = 1
+    cdef Scratch pairs = None
+    plan.network.pairs = NULL
+    if 0 < slices.length * size <= NETWORK_BYTES and slices.lanes >= 4 and slices.weights < 0:
+        pairs = Scratch(4 * list_pairs(NULL, slices.length))
+        plan.network.pairs = <uint16_t*>pairs.data
+        plan.network.count = list_pairs(<uint16_t*>pairs.data, slices.length)
+        lanes = min(max(COLUMNS_BYTES // slice_bytes, ROW_BYTES // size), 512,
+                    MOST_RESULTS // plan.question.answers)
+        lanes = even_part(slices.lanes, max(lanes & -width, width), width)
+    elif llabs(strides[slices.kept - 1]) < llabs(strides[slices.ndim - 1]):
+        lanes = min(max(LINES_BYTES // slice_bytes, 1), 2 * width, slices.lanes)
+    plan.lanes, plan.pitch = lanes, round_up(lanes, LANES) if plan.network.pairs else lanes
+    plan.groups = ceil_divide(slices.lanes, lanes)
+    return pairs
+
+
+cdef Py_ssize_t list_pairs(uint16_t* pairs, Py_ssize_t rows) noexcept:
+    """Batcher's merge exchange, which sorts any number of rows. With NULL it only counts."""
+    cdef Py_ssize_t top = 1, count = 0, bit, limit, wanted, distance, i
+    while 2 * top < rows:
+        top *= 2
+    bit = top
+    while bit:
+        limit, wanted, distance = top, 0, bit
+        while distance:
+            for i in range(rows - distance):
+                if i & bit == wanted:
+                    if pairs != NULL:
+                        pairs[2 * count], pairs[2 * count + 1] = i, i + distance
+                    count += 1
+            limit, wanted, distance = limit // 2, bit, limit - bit
+        bit //= 2
+    return count
+
+
+cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
+    """Returns the size that they take."""
+    cdef const Slices* slices = &plan.slices
+    cdef Py_ssize_t size = size_of(slices.type), length = slices.length, lane
+    cdef Py_ssize_t answers = plan.question.answers
+    cdef bint weighted = slices.weights >= 0, sorts = plan.network.pairs != NULL
+    cdef char* start = memory
+    cdef Worker worker
+    cdef Line line
+    cdef int number
+    plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
+    for number in range(count):
+        worker.reader = take_reader(&memory, slices, start != NULL)
+        worker.room = take_room(&memory, length * size, 2 + (plan.question.subject == CLIPPED),
+                                length * weighted, (length + 1) * sorts,
+                                max(2 * answers, plan.lanes))
+        worker.results = <double*>take(&memory, 8 * answers * plan.pitch)
+        worker.buffer = <char*>take(&memory, 8 * answers * plan.pitch)
+        worker.columns.type, worker.columns.rows = slices.type, length
+        worker.columns.keys = <char*>take(&memory, round_up(plan.lanes * size, STRIP) * length * sorts)
+        worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
+        worker.lines = <Line*>take(&memory, plan.lanes * sizeof(Line))
+        for lane in range(0 if sorts else plan.lanes):
+            line.type, line.keys = slices.type, <char*>take(&memory, length * size + STRIP)
+            line.tags = <double*>take(&memory, 8 * length + 8) if weighted else NULL
+            if start != NULL:
+                worker.lines[lane] = line
+        if start != NULL:
+            memset(worker.results, 0, 8 * answers * plan.pitch)
+            plan.workers[number] = worker
+    return <size_t>memory - <size_t>start
+
+
+cdef void answer_groups(void* context, Py_ssize_t task, int number,
+                        Py_ssize_t _slot) noexcept nogil:
+    cdef Plan* plan = <Plan*>context
+    cdef const Slices* slices = &plan.slices
+    cdef const Py_ssize_t* strides = &plan.output.strides[0]
+    cdef Worker* worker = &plan.workers[number]
+    cdef Py_ssize_t group, band, lane, lanes
+    cdef int faults = 0
+    for group in range(task * plan.batch, min((task + 1) * plan.batch, slices.bands * plan.groups)):
+        band, lane = group // plan.groups, group % plan.groups * plan.lanes
+        lanes = min(plan.lanes, slices.lanes - lane)
+        open_slices(worker.reader, band, lane)
+        if plan.network.pairs != NULL:
+            faults |= answer_columns(plan, worker, lanes)
+        else:
+            faults |= answer_lines(plan, worker, lanes)
+        write_patch(Patch(plan.output.data + offset_of(slices, strides + 1, band, lane),
+                          plan.question.answers, lanes, strides[0], strides[slices.kept]),
+                    plan.output.type, worker.results, plan.pitch,
+                    slices.type if plan.question.exact else FLOAT64, worker.buffer)
+    fetch_or(&plan.faults, faults)
+
+
+cdef int answer_columns(const Plan* plan, Worker* worker, Py_ssize_t lanes) noexcept nogil:
+    cdef Py_ssize_t row = 0
+    cdef Tile tile
+    worker.columns.lanes = lanes
+    memset(worker.columns.masked, 0, 4 * lanes)
+    while row < plan.slices.length:
+        tile = read_tile(worker.reader, lanes, row, plan.slices.length, True)
+        ordering.lay(&worker.columns, &tile, row)
+        row += tile.rows
+    return ordering.answer_columns(&plan.question, &worker.columns, plan.network, &worker.room,
+                                   worker.results, plan.pitch)
+
+
+cdef int answer_lines(const Plan* plan, Worker* worker, Py_ssize_t lanes) noexcept nogil:
+    cdef Py_ssize_t place = 0, lane
+    cdef Tile tile, row
+    cdef int faults = 0
+    for lane in range(lanes):
+        worker.lines[lane].count = worker.lines[lane].nans = 0
+    while place < plan.slices.length:
+        tile = read_tile(worker.reader, lanes, place, plan.slices.length, False)
+        for lane in range(lanes):
+            row = row_of(tile, lane)
+            ordering.append(&worker.lines[lane], &row, weights_of(worker.reader, lane), place)
+        place += tile.columns
+    for lane in range(lanes):
+        faults |= ordering.answer_line(&plan.question, &worker.lines[lane], &worker.room,
+                                       worker.results + lane, plan.pitch)
+    return faults

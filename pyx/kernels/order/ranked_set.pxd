@@ -1,0 +1,60 @@
+# A set of small whole numbers that finds a member by its rank, in logarithmic time: a bit for each
+# number, and over the words of bits a binary tree of counts.
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+cdef extern from * nogil:
+    int popcount "__builtin_popcountll"(uint64_t bits)
+    int trailing_zeros "__builtin_ctzll"(uint64_t bits)
+
+cdef struct RankedSet:
+    size_t leaves  # a power of two
+    uint64_t* words
+    Py_ssize_t* tree  # node n has the children 2n and 2n + 1, and node 1 counts all
+
+
+cdef inline RankedSet empty_set(void* memory, size_t length) noexcept nogil:
+    """For numbers below a power of two, which is 64 or more. It takes 3 bits for each."""
+    memset(memory, 0, 3 * length // 8)
+    return RankedSet(length // 64, <uint64_t*>memory, <Py_ssize_t*>memory + length // 64)
+
+
+cdef inline void toggle(RankedSet members, size_t number, Py_ssize_t change) noexcept nogil:
+    """The change is 1 to add it, -1 to remove it, or 0."""
+    cdef size_t node = members.leaves + number // 64
+    members.words[number // 64] ^= <uint64_t>(change & 1) << number % 64
+    while node:
+        members.tree[node] += change
+        node >>= 1
+
+
+cdef inline Py_ssize_t members_below(RankedSet members, size_t number) noexcept nogil:
+    cdef size_t node = members.leaves + number // 64
+    cdef Py_ssize_t count = popcount(members.words[number // 64] & ~(<uint64_t>-1 << number % 64))
+    while node > 1:
+        count += members.tree[node - 1] & -(node & 1)
+        node >>= 1
+    return count
+
+
+cdef inline size_t member_at(RankedSet members, Py_ssize_t rank) noexcept nogil:
+    cdef size_t node = 1, number
+    cdef Py_ssize_t left, beyond
+    cdef int level
+    while node < members.leaves:
+        left = members.tree[2 * node]
+        beyond = rank >= left
+        node, rank = 2 * node + beyond, rank - (left & -beyond)
+    cdef uint64_t word = members.words[node - members.leaves]
+    number = 0
+    for level in range(6):
+        left = popcount(word >> number & ~(<uint64_t>-1 << (32 >> level)))
+        beyond = rank >= left
+        number, rank = number + (32 >> level & -beyond), rank - (left & -beyond)
+    return (node - members.leaves) * 64 + number
+
+
+cdef inline size_t member_after(RankedSet members, size_t member, Py_ssize_t rank) noexcept nogil:
+    """`rank` is that of the given member."""
+    cdef uint64_t rest = members.words[member // 64] >> member % 64 >> 1
+    return member + 1 + trailing_zeros(rest) if rest else member_at(members, rank + 1)
