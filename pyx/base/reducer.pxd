@@ -24,7 +24,7 @@
 #
 # and, if they apply:
 #
-#   planes      the number of inputs, if not 1
+#   planes      the number of inputs, if not 1. They are then float64, or 64-bit integers
 #   slides      the set of types for which the kernel takes SLIDE (kernels/driver/sliding.pxd)
 #   condensing  how a tile is condensed, and for which set of types (kernels/memory/condense)
 #   settled     entry(a function of type Settled), and for which set of types
@@ -35,7 +35,7 @@ from .tile cimport *
 cdef enum:
     BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
     WIDE_ROWS = 16  # of a wide panel that are read at once; more streams swamp the CPU's prefetcher
-    MAX_FIELDS = 10  # doubles in the largest state
+    MAX_FIELDS = 16  # doubles in the largest state
     SLIDE_ROWS = 256  # the most that one SLIDE takes
     # A staged plane has so many high parts, then as many low parts, then as many masks.
     STAGE = 512
@@ -132,6 +132,7 @@ cdef struct Reducer:
     const Memory* memory
     double parameter  # the state's own, such as the order of a norm
     int planes, fields
+    Type[MAX_PLANES] types  # of several planes, which may differ if all have 8 bytes
     int count, position  # the fields with those roles; the second may be -1
     int condensing
     int condensed_types, sliding_types, settling_types

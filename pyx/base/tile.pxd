@@ -22,8 +22,8 @@ cdef struct Tile:
     Py_ssize_t where_stride
     double index  # the position of the first row along the reduced axes
     double index_stride
-    # A reducer of several inputs gets a plane for each. All have one type and stride, and these are
-    # the bytes from a value in the first plane to its partners.
+    # A reducer of several inputs gets a plane for each. All have one stride, and these are the
+    # bytes from a value in the first plane to its partners. The type is an integer's if any is.
     Py_ssize_t to_second, to_third
 
 # Rows and columns of values anywhere in memory.

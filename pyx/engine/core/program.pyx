@@ -98,14 +98,21 @@ cdef class Program:
         dtypes = [self.instructions[i].dtype for i in given.arguments]
         if not among(type, REALS):
             raise TypeError("reducers take real numbers")
-        if (planes != sink.reducer.planes or dtypes[:planes] != [given.dtype] * planes
-                or dtypes[planes:] not in ([], [dtype_of(BOOL)])
-                or (planes > 1 and tile_type(&sink.reducer, type) != type)):
+        types = [type_of(dtype) for dtype in dtypes]
+        if (planes != sink.reducer.planes or type not in types[:planes]
+                or types[planes:] not in ([], [BOOL])
+                or (planes > 1 and not {FLOAT64, INT64, UINT64}.issuperset(types[:planes]))):
             raise TypeError(f"{name} cannot take {', '.join(map(str, dtypes))}")
-        sink.type, sink.skipna = tile_type(&sink.reducer, type), skipna and among(type, ALL_FLOATS)
+        for i in range(planes):
+            sink.reducer.types[i] = types[i]
+            type = type if types[i] == FLOAT64 else types[i]
+        sink.type = tile_type(&sink.reducer, type)
+        sink.skipna = skipna and (planes > 1 or among(type, ALL_FLOATS))
         sink.condenses = among(type, sink.reducer.condensed_types) and len(dtypes) == planes
         if not sink.condenses:
             sink.reducer.kernel = sink.reducer.uncondensed
+        if planes > 1 and initial is not None:
+            raise TypeError(f"{name} takes no initial value")
         sink.initial, sink.output = -1 if initial is None else initial, -1
         tape.sinks[tape.sink_count] = sink
         tape.sink_count += 1

@@ -122,7 +122,7 @@ cdef inline void fill_tile(Tile* tile, Machine* machine,
     cdef const View* view = &machine.views[instruction.arguments[0]]
     cdef NodeId where = instruction.arguments[sink.reducer.planes]
     cdef Instruction widen
-    if view.type != sink.type:
+    if view.type != sink.type and sink.reducer.planes == 1:
         widen = instruction[0]
         widen.operation, widen.type, widen.register = CAST, sink.type, machine.spare
         widen.arguments[1] = NO_NODE

@@ -63,6 +63,7 @@ cdef Method method_of(Program program, const Geometry* geometry, Type result, do
     method.initial, method.initial_type = NULL, NO_TYPE
     if initial is not None:
         method.initial, method.initial_type = initial.data, known_type(initial.descr)
-        if initial.ndim or initial.itemsize != 8 or not among(method.initial_type, REALS):
+        if (initial.ndim or initial.itemsize != 8 or not among(method.initial_type, REALS)
+                or method.reducer.planes > 1):
             raise TypeError("the initial value must be a real scalar of 64 bits")
     return method

@@ -67,8 +67,8 @@ cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner
     return doubt
 
 
-cdef inline double* load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, bint next_block,
-                                 Py_ssize_t row, Py_ssize_t rows) noexcept nogil:
+cdef inline Tile load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, bint next_block,
+                              Py_ssize_t row, Py_ssize_t rows) noexcept nogil:
     """With NaN for each absent value."""
     cdef Tile tile = load_piece(&scanner.machines[next_block], unit, lanes, row, rows,
                                 scanner.present)
@@ -82,7 +82,8 @@ cdef inline double* load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner
     if tile.where != NULL:
         for i in range(tile.columns):
             out[i] = out[i] if tile.where[i] else NAN
-    return out
+    tile.data = <char*>out
+    return tile
 
 
 cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
@@ -98,13 +99,16 @@ cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanne
     if next_lane:
         lanes.count = lanes.padded = lanes.padded + 1
     elif not piece.checkpoint:
-        request.following = load_doubles(unit, lanes, scanner, True, size + piece.row, piece.rows)
-    cdef double* values = load_doubles(unit, lanes, scanner, False, piece.row, piece.rows)
+        request.following = <double*>load_doubles(unit, lanes, scanner, True, size + piece.row,
+                                                  piece.rows).data
+    cdef Tile tile = load_doubles(unit, lanes, scanner, False, piece.row, piece.rows)
+    cdef double* values = <double*>tile.data
     if next_lane:
         request.following = values + 1
     request.reducer, request.action, request.columns = method.reducer, SLIDE, unit.lanes.padded
     request.states, request.others, request.first = piece.carry, piece.after, piece.row == 0
     request.tile = plain_tile(values, lanes.padded * 8, piece.rows, request.columns, FLOAT64, True)
+    request.tile.to_second = tile.to_second  # the same in both machines
     request.tile.index, request.tile.index_stride = -piece.row, -size
     request.projection, request.min_count = method.projection, plan.min_count
     request.results, request.suffixes = scanner.results, scanner.suffixes

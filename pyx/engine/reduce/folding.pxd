@@ -69,7 +69,7 @@ cdef inline void reduce_ends(const Request* request, Py_ssize_t start,
     cdef Py_ssize_t rest = runs.columns - start, count = runs.rows * fold
     cdef int size = size_of(runs.type)
     cdef unsigned char[LANES * PANEL_RUNS] present
-    cdef char* values = <char*>request.workspace.leaders  # which only condensing uses
+    cdef char* values = <char*>request.workspace.condensed.values  # which only condensing uses
     cdef Py_ssize_t plane_size = LANES * PANEL_RUNS * 8
     cdef Patch places, ends
     cdef int plane

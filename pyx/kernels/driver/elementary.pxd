@@ -54,9 +54,8 @@ cdef inline vec log_near_one(vec x) noexcept nogil:
     return excess - s * (excess - series)
 
 
-cdef inline vec log1p(vec x) noexcept nogil:
-    """For finite numbers that are not negative."""
-    cdef Pair total = plus(single(splat(1)), x)
-    cdef Binary parts = around_one(total.high)
+cdef inline vec logarithm(Pair x) noexcept nogil:
+    """For finite positive numbers."""
+    cdef Binary parts = around_one(x.high)
     cdef Pair taken = times_ln2(parts.exponent)
-    return taken.high + (log_near_one(parts.mantissa) + (taken.low + total.low / total.high))
+    return taken.high + (log_near_one(parts.mantissa) + (taken.low + x.low / x.high))

@@ -86,6 +86,10 @@ cdef inline Pair plus_smaller(Pair total, vec x) noexcept nogil:
     return Pair(high, total.low + (x - (high - total.high)))
 
 
+cdef inline Pair plus_pair(Pair total, Pair x) noexcept nogil:
+    return plus(Pair(total.high, total.low + x.low), x.high)
+
+
 cdef inline Pair times(Pair x, vec factor) noexcept nogil:
     return Pair(x.high * factor, x.low * factor)
 

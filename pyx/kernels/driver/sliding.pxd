@@ -7,7 +7,7 @@
 from .tiles cimport *
 
 cdef enum:
-    LIGHT_FIELDS = 5  # the most
+    LIGHT_FIELDS = 9  # the most
 
 # Adds the prefix to the suffix, and returns the lanes that are in doubt.
 ctypedef mask (*Join)(vec* suffix, const vec* prefix) noexcept nogil
@@ -48,12 +48,13 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
     cdef Py_ssize_t rows = request.tile.rows, columns = request.columns, column = 0, row
     cdef Py_ssize_t pitch = request.tile.stride // 8
     cdef Source source = Source(DOUBLES, True, False, steps.fields, False, NULL, 0, 1, splat(1), 1,
-                                splat(0), 0, 0, 0, request.reducer.parameter, NULL)
+                                splat(0), 0, request.tile.to_second, 0, request.reducer.parameter,
+                                NULL)
     cdef Projection how = request.projection
     cdef States states = request.states, others = request.others
     cdef double* suffixes = request.suffixes
-    cdef double* doubted = suffixes + LIGHT_FIELDS * WIDTH
-    cdef Py_ssize_t room = (LIGHT_FIELDS + 1) * WIDTH  # of a row in those
+    cdef double* doubted = suffixes + sliding.fields * WIDTH
+    cdef Py_ssize_t room = (sliding.fields + 1) * WIDTH  # of a row in those
     cdef vec[LIGHT_FIELDS] state, window
     cdef vec[MAX_FIELDS] whole
     cdef mask doubt, doubts = ~every_lane(), faults

@@ -4,7 +4,7 @@
 # A branch on any_lane() may skip work, but must never change what a lane computes: the lanes
 # that share a vector differ between targets.
 from ...base.checks cimport check, static_assert, unlikely
-from .source cimport *
+from .powers cimport *
 
 ctypedef void (*Init)(vec* state) noexcept nogil
 ctypedef void (*Reduce)(vec* state, const Source* source) noexcept nogil
@@ -14,7 +14,7 @@ ctypedef Pair (*Project)(const vec* state, const Projection* how, mask* faults) 
 
 cdef struct Steps:
     int fields  # those of the struct past these are neither stored nor computed
-    int float_rows  # of float32 in one step: BLOCK_ROWS, or more where accuracy allows
+    int float_rows  # of float32 in one step: BLOCK_ROWS, more if accuracy allows, or 0 to stage
     Init init
     Reduce reduce
     Combine combine

@@ -16,6 +16,15 @@ cdef struct Block:
 
 
 cdef inline int drive(Steps steps, const Request* request) noexcept nogil:
+    return take_action(steps, request, True)
+
+
+cdef inline int drive_simply(Steps steps, const Request* request) noexcept nogil:
+    """Always through stored states. That compiles in half the time, and costs slow steps little."""
+    return take_action(steps, request, False)
+
+
+cdef inline int take_action(Steps steps, const Request* request, bint straight) noexcept nogil:
     check(request.columns > 0 and request.columns <= request.states.stride)
     cdef Ending ending
     if request.action == COMBINE:
@@ -26,11 +35,12 @@ cdef inline int drive(Steps steps, const Request* request) noexcept nogil:
         return 0
     ending.request, ending.done, ending.faults = request, 0, ~every_lane()
     if request.action != PROJECT:
-        take_tile(steps, request, &ending)
+        take_tile(steps, request, &ending, straight)
     return 0 if request.action == REDUCE else project_columns(steps, &ending)
 
 
-cdef inline void take_tile(Steps steps, const Request* request, Ending* ending) noexcept nogil:
+cdef inline void take_tile(Steps steps, const Request* request, Ending* ending,
+                           bint straight) noexcept nogil:
     cdef Block block
     check(request.tile.rows > 0 and request.tile.columns == request.columns)
     block.tile, block.states, block.first = request.tile, request.states, request.first
@@ -39,7 +49,7 @@ cdef inline void take_tile(Steps steps, const Request* request, Ending* ending) 
         block.repeats = request.condensed.repeats
         if request.condensed.located:
             block.offsets = &request.condensed.offsets[0]
-    if request.action == WHOLE:
+    if request.action == WHOLE and straight:
         project_block(steps, &block, ending, request.lookahead)
     if block.tile.columns:
         reduce_block(steps, &block, request.lookahead)
@@ -157,15 +167,15 @@ cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
 cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead) noexcept nogil:
     cdef const Tile* tile = &block.tile
     cdef Py_ssize_t done = 0
-    if lies_ready(tile):
+    if lies_ready(tile) and (steps.float_rows or tile.type == FLOAT64):
         done = tile.columns & ~(LANES - 1)
         if tile.type == FLOAT64 and tile.skipna:
             reduce_columns(steps, block, done, DOUBLES, True, ahead)
         elif tile.type == FLOAT64:
             reduce_columns(steps, block, done, DOUBLES, False, ahead)
-        elif tile.skipna:
+        elif steps.float_rows and tile.skipna:
             reduce_columns(steps, block, done, FLOATS, True, ahead)
-        else:
+        elif steps.float_rows:
             reduce_columns(steps, block, done, FLOATS, False, ahead)
     if done < tile.columns:
         reduce_staged(steps, block, done, ahead)

@@ -18,8 +18,9 @@ cdef inline void stage_plane(const Request* request, const Tile* tile, int plane
                              Py_ssize_t padded) noexcept nogil:
     cdef double* staged = &request.workspace.staged[plane * STAGED_PLANE]
     cdef Py_ssize_t count = tile.rows * padded, row, i
-    cdef int size = size_of(tile.type)
-    cdef bint wide = among(tile.type, WIDE_INTEGERS)
+    cdef Type type = tile.type if request.reducer.planes == 1 else request.reducer.types[plane]
+    cdef int size = size_of(type)
+    cdef bint wide = among(type, WIDE_INTEGERS)
     cdef uint64_t* packed = &request.workspace.packed[0]
     cdef uint64_t* present = <uint64_t*>staged + PRESENCE
     cdef const char* data = tile.data + plane_offset(tile, plane)
@@ -40,13 +41,13 @@ cdef inline void stage_plane(const Request* request, const Tile* tile, int plane
             pad_words(<uint16_t*>packed, patch, padded)
         else:
             pad_words(<uint8_t*>packed, patch, padded)
-    if tile.type == BOOL:
+    if type == BOOL:
         for i in range(count):
             staged[i] = data[i] != 0
         data = <char*>staged
-    elif not wide and tile.type != FLOAT64:
-        check(tile.type == FLOAT32 or among(tile.type, NARROW_INTEGERS))
-        request.reducer.memory.cast(<char*>staged, FLOAT64, data, tile.type, count)
+    elif not wide and type != FLOAT64:
+        check(type == FLOAT32 or among(type, NARROW_INTEGERS))
+        request.reducer.memory.cast(<char*>staged, FLOAT64, data, type, count)
         data = <char*>staged
 
     cdef bint partial = tile.where != NULL or padded != tile.columns
@@ -62,7 +63,7 @@ cdef inline void stage_plane(const Request* request, const Tile* tile, int plane
                 for i in range(tile.columns):
                     present[row * padded + i] = -<uint64_t>(where[i] != 0)
 
-    cdef bint signed = tile.type == INT64, skipna = tile.skipna
+    cdef bint signed = type == INT64, skipna = tile.skipna
     for i in range(count // WIDTH):
         x = single(load(data + i * sizeof(vec)))
         if wide:

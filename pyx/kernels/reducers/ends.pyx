@@ -66,13 +66,15 @@ cdef inline void last_combine(End* s, const End* other) noexcept nogil:
 
 cdef int first_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(End) == END_FIELDS * sizeof(vec))
-    return drive(Steps(END_FIELDS, BLOCK_ROWS, <Init>end_init, <Reduce>first_reduce,
-                       <Combine>first_combine, <Project>end_project), request)
+    return drive_simply(
+        Steps(END_FIELDS, BLOCK_ROWS, <Init>end_init, <Reduce>first_reduce,
+              <Combine>first_combine, <Project>end_project), request)
 
 
 cdef int last_kernel(const Request* request) noexcept nogil:
-    return drive(Steps(END_FIELDS, BLOCK_ROWS, <Init>end_init, <Reduce>last_reduce,
-                       <Combine>last_combine, <Project>end_project), request)
+    return drive_simply(
+        Steps(END_FIELDS, BLOCK_ROWS, <Init>end_init, <Reduce>last_reduce,
+              <Combine>last_combine, <Project>end_project), request)
 
 
 END = {"fields": {"count": "count", "high": "value", "low": "value", "index": "position"}}

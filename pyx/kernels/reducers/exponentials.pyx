@@ -55,23 +55,43 @@ cdef inline void meet_peak(Exponentials* s, vec other) noexcept nogil:
     s.peak = peak
 
 
-cdef inline void exponentials_reduce(Exponentials* s, const Source* source) noexcept nogil:
+cdef inline Value fetch_exponent(const Source* source, const char** row,
+                                 bint weighted) noexcept nogil:
+    """w * exp(x) is exp(x + log(w))."""
+    cdef vec weight = partner(source, row[0], 1).high if weighted else splat(1)
+    cdef Value value = fetch(source, row)
+    if weighted:
+        value.high += logarithm(single(weight))
+        value.present &= ~is_zero(weight)
+    return value
+
+
+cdef inline void add_exponentials(Exponentials* s, const Source* source,
+                                  bint weighted) noexcept nogil:
     cdef const char* row = source.data
     cdef vec peak = splat(-INFINITY), pivot
     cdef mask spoiled = ~every_lane(), tied
     cdef Value value
     for _ in range(source.rows):
-        value = fetch(source, &row)
+        value = fetch_exponent(source, &row, weighted)
         peak = larger(select(value.present, value.high, splat(-INFINITY)), peak)
         spoiled |= is_nan(value.high) & value.present
     meet_peak(s, select(spoiled, splat(NAN), peak))
     row, pivot = source.data, pivot_of(s.peak)
     for _ in range(source.rows):
-        value = fetch(source, &row)
+        value = fetch_exponent(source, &row, weighted)
         tied = equal(value.high, s.peak)
-        s.count += if_present(source, value, splat(1))
+        s.count += keep(value.present, splat(1))
         s.ties += keep(tied & value.present, splat(1))
         s.rest = plus_smaller(s.rest, keep(~tied & value.present, term(value.high, pivot)))
+
+
+cdef inline void exponentials_reduce(Exponentials* s, const Source* source) noexcept nogil:
+    add_exponentials(s, source, False)
+
+
+cdef void weighted_reduce(Exponentials* s, const Source* source) noexcept nogil:
+    add_exponentials(s, source, True)
 
 
 cdef inline void exponentials_combine(Exponentials* s, const Exponentials* other) noexcept nogil:
@@ -79,28 +99,35 @@ cdef inline void exponentials_combine(Exponentials* s, const Exponentials* other
     meet_peak(s, other.peak)
     meet_peak(&added, s.peak)
     s.count, s.ties = s.count + added.count, s.ties + added.ties
-    s.rest = plus(Pair(s.rest.high, s.rest.low + added.rest.low), added.rest.high)
+    s.rest = plus_pair(s.rest, added.rest)
 
 
 cdef inline Pair exponentials_project(const Exponentials* s, const Projection* how,
                                       mask* faults) noexcept nogil:
     cdef vec others = (s.ties - 1) + rounded(s.rest) / term(s.peak, pivot_of(s.peak))
     report(faults, EMPTY, is_zero(s.count))
-    return single(select(is_finite(s.peak), s.peak + log1p(others), canonical(s.peak)))
+    return single(select(is_finite(s.peak), s.peak + logarithm(plus(single(splat(1)), others)),
+                         canonical(s.peak)))
 
 
 cdef int logsumexp_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Exponentials) == EXPONENTIALS_FIELDS * sizeof(vec))
-    return drive(Steps(EXPONENTIALS_FIELDS, BLOCK_ROWS, <Init>exponentials_init,
-                       <Reduce>exponentials_reduce, <Combine>exponentials_combine,
-                       <Project>exponentials_project), request)
+    return drive_simply(
+        Steps(EXPONENTIALS_FIELDS, BLOCK_ROWS, <Init>exponentials_init, <Reduce>exponentials_reduce,
+              <Combine>exponentials_combine, <Project>exponentials_project), request)
 
 
+cdef int weighted_kernel(const Request* request) noexcept nogil:
+    return drive_simply(
+        Steps(EXPONENTIALS_FIELDS, 0, <Init>exponentials_init, <Reduce>weighted_reduce,
+              <Combine>exponentials_combine, <Project>exponentials_project), request)
+
+
+EXPONENTIALS = {
+    "fields": {"count": "count", "peak": "value", "ties": "count", "high": "value", "low": "value"},
+    "statistics": {"logsumexp": 0},
+}
 REDUCERS = {
-    "logsumexp": {
-        "kernel": entry(<void*>logsumexp_kernel),
-        "fields": {"count": "count", "peak": "value", "ties": "count", "high": "value",
-                   "low": "value"},
-        "statistics": {"logsumexp": 0},
-    },
+    "logsumexp": EXPONENTIALS | {"kernel": entry(<void*>logsumexp_kernel)},
+    "weighted_logsumexp": EXPONENTIALS | {"kernel": entry(<void*>weighted_kernel), "planes": 2},
 }

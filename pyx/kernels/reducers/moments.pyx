@@ -156,22 +156,14 @@ cdef inline void moments_join(Moments* s, const Moments* other, bint wide) noexc
     moments_move(s, pivot)
     moments_move(&b, pivot)
     s.count += b.count
-    s.first = plus(Pair(s.first.high, s.first.low + b.first.low), b.first.high)
-    s.second = plus(Pair(s.second.high, s.second.low + b.second.low), b.second.high)
+    s.first = plus_pair(s.first, b.first)
+    s.second = plus_pair(s.second, b.second)
     s.third += b.third
     s.fourth += b.fourth
 
 
-cdef inline Powers moments_gain(Powers p, vec shift) noexcept nogil:
-    """What the sums of d**k gain when each d becomes d + shift."""
-    cdef vec moved = p.count * shift
-    return Powers(splat(0), moved, shift * (2 * p.first + moved),
-                  shift * (3 * p.second + shift * (3 * p.first + moved)),
-                  shift * (4 * p.third + shift * (6 * p.second + shift * (4 * p.first + moved))))
-
-
 cdef inline void moments_move(Moments* s, Pair pivot) noexcept nogil:
-    cdef Powers gain = moments_gain(
+    cdef Powers gain = gain_of(
         Powers(s.count, rounded(s.first), rounded(s.second), s.third, s.fourth),
         difference(s.pivot, pivot))
     s.pivot = pivot
@@ -222,7 +214,7 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
         spread = rounded(s.second) + pivot * (2 * rounded(s.first) + s.count * pivot)
         result = spread / freedom
     else:
-        return single(canonical(moments_shape(s, how.statistic)))
+        return single(moments_shape(s, how.statistic))
     if root:
         result = sqrt(result)
 
@@ -248,15 +240,12 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
 
 
 cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
-    """Biased skewness, or biased excess kurtosis."""
     cdef Moments central = s[0]
     central.pivot = single(splat(0))
     moments_move(&central, single(rounded(s.first) / s.count))
     cdef vec variance = moments_spread(s) / (s.count * s.count)
-    variance = select(is_zero(variance) | ~is_finite(s.second.high), splat(NAN), variance)
-    if statistic == SKEW:
-        return central.third / (s.count * variance * sqrt(variance))
-    return central.fourth / (s.count * variance * variance) - 3
+    return shape_of(s.count, select(is_finite(s.second.high), variance, splat(NAN)), central.third,
+                    central.fourth, statistic == SKEW)
 
 
 # The light state of moving windows. Its pivot is its first value, which is in every window that
@@ -284,7 +273,7 @@ cdef inline void light_push(LightMoments* s, const Source* source) noexcept nogi
 cdef inline mask light_join(LightMoments* s, const LightMoments* other) noexcept nogil:
     s.pivot = select(is_zero(s.count), other.pivot, s.pivot)
     cdef vec shift = other.pivot - s.pivot, zero = splat(0)
-    cdef Powers gain = moments_gain(Powers(other.count, other.first, zero, zero, zero), shift)
+    cdef Powers gain = gain_of(Powers(other.count, other.first, zero, zero, zero), shift)
     cdef vec activity = from_bits(s.distances | other.distances | bits(s.pivot) | bits(shift))
     s.count += other.count
     s.first += other.first + gain.first

@@ -1,14 +1,13 @@
-# The norm of order p, which is the reducer's parameter. The sum of |x|**p keeps its exponent apart,
-# so that it neither overflows nor vanishes.
+# The norm of order p, which is the reducer's parameter.
 from libc.math cimport fabs
 
 from ..driver.elementary cimport *
 from ..driver.tiles cimport *
+from ..driver.totals cimport *
 
 cdef struct Norm:
     vec count
-    Pair total  # times 2**exponent
-    vec exponent  # for an infinite order it is in units of p, and so the largest |x| or -|x|
+    Total total  # for an infinite order, the exponent is in units of p: the largest |x| or -|x|
 
 cdef enum:
     NORM_FIELDS = 4
@@ -20,16 +19,11 @@ cdef inline bint is_infinite(double p) noexcept nogil:
 
 
 cdef inline void norm_init(Norm* s) noexcept nogil:
-    s.count, s.total, s.exponent = splat(0), single(splat(0)), splat(-INFINITY)
+    s.count, s.total = splat(0), no_total()
 
 
 cdef inline void norm_combine(Norm* s, const Norm* other) noexcept nogil:
-    cdef vec theirs = select(is_zero(other.total.high), splat(-INFINITY), other.exponent)
-    cdef vec exponent = larger(s.exponent, theirs)
-    cdef Pair added = times(other.total, two_to_the(larger(theirs - exponent, splat(-1000))))
-    s.total = times(s.total, two_to_the(larger(s.exponent - exponent, splat(-1000))))
-    s.total = plus(Pair(s.total.high, s.total.low + added.low), added.high)
-    s.count, s.exponent = s.count + other.count, exponent
+    s.count, s.total = s.count + other.count, total_plus(s.total, other.total)
 
 
 cdef inline void norm_reduce(Norm* s, const Source* source) noexcept nogil:
@@ -55,12 +49,13 @@ cdef inline void plain_powers(Norm* s, Source* source) noexcept nogil:
         shift = smaller(larger(taken_apart(peak).exponent, splat(-1000)), splat(1000))
         source.scale = two_to_the(-shift)
     sums = powers(source, NULL)
-    s.count, s.total, s.exponent = sums.count, single(sums.second), shift * source.parameter
+    s.count, s.total = sums.count, total_of(single(sums.second), shift * source.parameter)
     if source.parameter == 1:
-        row, s.total = source.data, single(splat(0))
+        row, s.total.value = source.data, single(splat(0))
         for _ in range(source.rows):
             value = fetch(source, &row)
-            s.total = plus_smaller(s.total, if_present(source, value, absolute(value.high)))
+            s.total.value = plus_smaller(s.total.value,
+                                         if_present(source, value, absolute(value.high)))
 
 
 cdef void any_powers(Norm* s, const Source* source) noexcept nogil:
@@ -72,8 +67,8 @@ cdef void any_powers(Norm* s, const Source* source) noexcept nogil:
     for _ in range(source.rows):
         value = fetch(source, &row)
         raised = power(absolute(value.high), source.parameter)
-        one.count, one.exponent = keep(value.present, splat(1)), raised.exponent
-        one.total = single(keep(value.present, raised.mantissa))
+        one.count = keep(value.present, splat(1))
+        one.total = total_of(single(keep(value.present, raised.mantissa)), raised.exponent)
         norm_combine(s, &one)
 
 
@@ -118,27 +113,28 @@ cdef vec root(vec total, vec exponent, double p) noexcept nogil:
 
 cdef inline Pair norm_project(const Norm* s, const Projection* how, mask* faults) noexcept nogil:
     cdef double p = how.parameter
-    cdef vec total = rounded(s.total), result
-    cdef mask regular = is_regular(s.total.high)
+    cdef vec total = rounded(s.total.value), exponent = s.total.exponent, result
+    cdef mask regular = is_regular(s.total.value.high)
     report(faults, EMPTY, is_zero(s.count))
     if p == 0:
         return single(total)
     if p == 1:
-        result = scaled(total, s.exponent)
+        result = scaled(total, exponent)
     elif p == 2:
-        result = scaled(sqrt(total), s.exponent * 0.5)
+        result = scaled(sqrt(total), exponent * 0.5)
     else:
-        result = root(total, s.exponent, p)
+        result = root(total, exponent, p)
     report(faults, OVERFLOW, regular & ~is_finite(result))
-    return single(select(regular, result, at_limits(s.total.high, p)))
+    return single(select(regular, result, at_limits(s.total.value.high, p)))
 
 
 cdef int norm_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Norm) == NORM_FIELDS * sizeof(vec))
     cdef Request own = request[0]
     own.projection.parameter = request.reducer.parameter
-    return drive(Steps(NORM_FIELDS, BLOCK_ROWS, <Init>norm_init, <Reduce>norm_reduce,
-                       <Combine>norm_combine, <Project>norm_project), &own)
+    return drive_simply(
+        Steps(NORM_FIELDS, BLOCK_ROWS, <Init>norm_init, <Reduce>norm_reduce,
+              <Combine>norm_combine, <Project>norm_project), &own)
 
 
 REDUCERS = {

@@ -145,7 +145,7 @@ cdef inline void sum_push(Sum* s, const Source* source) noexcept nogil:
 
 cdef inline mask sum_join(Sum* s, const Sum* other) noexcept nogil:
     s.count += other.count
-    s.total = plus(Pair(s.total.high, s.total.low + other.total.low), other.total.high)
+    s.total = plus_pair(s.total, other.total)
     return ~sum_is_safe(s.total)
 
 

@@ -1,0 +1,219 @@
+# Covariance, correlation and the least-squares line, of pairs that may have weights.
+#
+# The state is the first fields of a Central. Without weights, the weight is the count.
+from ..driver.central cimport *
+from ..driver.sliding cimport *
+
+cdef enum:
+    PAIR_FIELDS = 13
+    WEIGHTED_FIELDS = 16
+
+cdef enum:
+    COVARIANCE, CORRELATION, SLOPE, INTERCEPT, STDERR, COUNT
+
+
+cdef inline Kind pairs(bint weighted) noexcept nogil:
+    return Kind(paired=True, weighted=weighted, shaped=False)
+
+
+cdef inline Central unpacked(const vec* state, bint weighted) noexcept nogil:
+    cdef Central s
+    central_init(&s)
+    copy_state(<vec*>&s, state, WEIGHTED_FIELDS if weighted else PAIR_FIELDS)
+    if not weighted:
+        s.weight.total = single(s.count)
+    return s
+
+
+cdef inline void comoments_init(vec* state) noexcept nogil:
+    cdef Central s
+    central_init(&s)
+    copy_state(state, <vec*>&s, WEIGHTED_FIELDS)
+
+
+cdef inline void reduce_pairs(vec* state, const Source* source, bint weighted,
+                              Rescue rescue) noexcept nogil:
+    cdef Central s = unpacked(state, weighted)
+    central_reduce(&s, source, pairs(weighted), rescue)
+    copy_state(state, <vec*>&s, WEIGHTED_FIELDS)
+
+
+cdef inline void combine_pairs(vec* state, const vec* other, bint weighted) noexcept nogil:
+    cdef Central s = unpacked(state, weighted), added = unpacked(other, weighted)
+    central_combine(&s, &added, pairs(weighted))
+    copy_state(state, <vec*>&s, WEIGHTED_FIELDS)
+
+
+cdef inline Pair project_pairs(Central s, const Projection* how, mask* faults) noexcept nogil:
+    cdef vec product = rounded(s.product), x = rounded(s.x.square), y = rounded(s.y.square)
+    if how.statistic == COUNT:
+        return single(s.count)
+    if how.statistic == COVARIANCE:
+        return in_units(product / freedom_of(&s, how.parameter), s.x.exponent + s.y.exponent, &s,
+                        faults)
+    if how.statistic == CORRELATION:
+        return in_units(correlation_of(product, x, y), splat(0), &s, faults)
+    cdef vec slope = product / x, error
+    if how.statistic == SLOPE:
+        return in_units(slope, s.y.exponent - s.x.exponent, &s, faults)
+    if how.statistic == INTERCEPT:
+        return in_units(difference(s.y.mean, times(s.x.mean, slope)), s.y.exponent, &s, faults)
+    error = sqrt(larger(splat(0), y - slope * product) / x) / sqrt(freedom_of(&s, 2))
+    # A line through two points has no error. The weight's exponent may be odd.
+    error *= sqrt(two_to_the(-s.weight.exponent))
+    error = select(equal(scaled(rounded(s.weight.total), s.weight.exponent), splat(2)),
+                   slope - slope, error)
+    return in_units(error, s.y.exponent - s.x.exponent, &s, faults)
+
+
+cdef inline vec correlation_of(vec product, vec x, vec y) noexcept nogil:
+    """One root gives exactly 1 for equal variables, but a product of tiny squares may vanish."""
+    cdef vec scale = sqrt(x * y)
+    cdef mask tiny = less(scale, power_of_two(-500))
+    if unlikely(any_lane(tiny)):
+        scale = select(tiny, sqrt(x) * sqrt(y), scale)
+        scale = select(is_zero(scale), splat(NAN), scale)
+    return smaller(splat(1), larger(splat(-1), product / scale))
+
+
+cdef void plain_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
+    rescale(block, source, lanes, pairs(False))
+
+
+cdef inline void plain_reduce(vec* state, const Source* source) noexcept nogil:
+    reduce_pairs(state, source, False, plain_rescue)
+
+
+cdef inline void plain_combine(vec* state, const vec* other) noexcept nogil:
+    combine_pairs(state, other, False)
+
+
+cdef inline Pair plain_project(const vec* state, const Projection* how,
+                               mask* faults) noexcept nogil:
+    return project_pairs(unpacked(state, False), how, faults)
+
+
+cdef void weighted_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
+    rescale(block, source, lanes, pairs(True))
+
+
+cdef inline void weighted_reduce(vec* state, const Source* source) noexcept nogil:
+    reduce_pairs(state, source, True, weighted_rescue)
+
+
+cdef inline void weighted_combine(vec* state, const vec* other) noexcept nogil:
+    combine_pairs(state, other, True)
+
+
+cdef inline Pair weighted_project(const vec* state, const Projection* how,
+                                  mask* faults) noexcept nogil:
+    return project_pairs(unpacked(state, True), how, faults)
+
+
+# The light state of moving windows. Its pivots are its first pair, which is in every window that
+# uses the state.
+cdef struct LightVariable:
+    vec pivot, first, second
+
+cdef struct LightPairs:
+    vec count
+    LightVariable x, y
+    vec product
+    mask moved  # bit 0 for x and bit 1 for y: it has a value that is not the pivot
+
+
+cdef inline void light_start(LightPairs* s) noexcept nogil:
+    s.x = s.y = LightVariable(splat(0), splat(0), splat(0))
+    s.count, s.product, s.moved = splat(0), splat(0), ~every_lane()
+
+
+cdef inline mask movement(vec x, vec y) noexcept nogil:
+    return differ(x, splat(0)) >> 63 | differ(y, splat(0)) >> 63 << 1
+
+
+cdef inline vec push_value(LightVariable* v, vec value, mask present, mask first) noexcept nogil:
+    v.pivot = select(first, value, v.pivot)
+    cdef vec d = keep(present, value - v.pivot)
+    v.first, v.second = v.first + d, v.second + d * d
+    return d
+
+
+cdef inline void light_push(LightPairs* s, const Source* source) noexcept nogil:
+    cdef vec x = load(source.data), y = load(source.data + source.to_second)
+    cdef mask present = ~bits(either_nan(x, y, 0)), first = present & is_zero(s.count)
+    x, y = push_value(&s.x, x, present, first), push_value(&s.y, y, present, first)
+    s.count, s.product = s.count + keep(present, splat(1)), s.product + x * y
+    s.moved |= movement(x, y)
+
+
+cdef inline vec join_values(LightVariable* v, const LightVariable* other, vec count,
+                            mask empty) noexcept nogil:
+    """Returns how far the other's pivot is."""
+    v.pivot = select(empty, other.pivot, v.pivot)
+    cdef vec shift = keep(~is_zero(count), other.pivot - v.pivot), zero = splat(0)
+    cdef Powers gain = gain_of(Powers(count, other.first, zero, zero, zero), shift)
+    v.first, v.second = v.first + (other.first + gain.first), v.second + (other.second + gain.second)
+    return shift
+
+
+cdef inline mask is_doubtful(const LightVariable* v, vec count, mask moved) noexcept nogil:
+    """Whether too much cancels, or the squares of its distances left the safe range."""
+    return (less(count * v.second, 1.0003 * (v.first * v.first))
+            | -(moved & 1) & ~is_moderate(v.second, 450))
+
+
+cdef inline mask light_join(LightPairs* s, const LightPairs* other) noexcept nogil:
+    cdef vec x = join_values(&s.x, &other.x, other.count, is_zero(s.count))
+    cdef vec y = join_values(&s.y, &other.y, other.count, is_zero(s.count))
+    s.product += other.product + (x * (other.y.first + other.count * y) + y * other.x.first)
+    s.count += other.count
+    s.moved |= other.moved | movement(x, y)
+    return is_doubtful(&s.x, s.count, s.moved) | is_doubtful(&s.y, s.count, s.moved >> 1)
+
+
+cdef inline void light_expand(Central* s, const LightPairs* light) noexcept nogil:
+    """Without the means, which no moving statistic needs."""
+    cdef vec share = 1 / light.count, x = light.x.first, y = light.y.first
+    s.count, s.product.high = light.count, light.product - x * (y * share)
+    s.x.square.high = light.x.second - x * (x * share)
+    s.y.square.high = light.y.second - y * (y * share)
+
+
+cdef int comoments_kernel(const Request* request) noexcept nogil:
+    static_assert(sizeof(Central) == (WEIGHTED_FIELDS + 2) * sizeof(vec))
+    cdef Steps steps = Steps(PAIR_FIELDS, 0, comoments_init, plain_reduce, plain_combine,
+                             plain_project)
+    if request.action == SLIDE:
+        return slide(steps, Sliding(sizeof(LightPairs) // sizeof(vec), <Init>light_start,
+                                    <Reduce>light_push, <Join>light_join, <Expand>light_expand),
+                     request)
+    return drive_simply(steps, request)
+
+
+cdef int weighted_comoments_kernel(const Request* request) noexcept nogil:
+    return drive_simply(Steps(WEIGHTED_FIELDS, 0, comoments_init, weighted_reduce, weighted_combine,
+                              weighted_project), request)
+
+
+VARIABLE = ("mean", "mean_low", "square", "square_low", "exponent")
+FIELDS = {"count": "count"} | dict.fromkeys(
+    [f"{name}_{field}" for name in "xy" for field in VARIABLE] + ["product", "product_low"], "value")
+STATISTICS = {
+    "covariance": COVARIANCE, "correlation": CORRELATION, "slope": SLOPE, "intercept": INTERCEPT,
+    "stderr": STDERR, "count": COUNT,
+}
+REDUCERS = {
+    "comoments": {
+        "kernel": entry(<void*>comoments_kernel),
+        "planes": 2,
+        "fields": FIELDS,
+        "statistics": STATISTICS,
+        "slides": FLOAT64,
+    },
+    "weighted_comoments": {
+        "kernel": entry(<void*>weighted_comoments_kernel),
+        "planes": 3,
+        "fields": FIELDS | dict.fromkeys(("weight", "weight_low", "weight_exponent"), "value"),
+        "statistics": STATISTICS,
+    },
+}
