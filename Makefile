@@ -13,7 +13,8 @@ REQUIREMENTS = import sys, tomllib; \
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.13
-MATRIX = matrix-oldest matrix-clang matrix-portable
+FREE_THREADED_PYTHON ?= python3.14t
+MATRIX = matrix-oldest matrix-clang matrix-portable matrix-free-threaded
 
 .PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) wheel
 .NOTPARALLEL:
@@ -47,7 +48,8 @@ sanitize:
 matrix: $(MATRIX)
 
 matrix-oldest:
-	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-oldest PYTHON=$(OLDEST_PYTHON) PINS=numpy~=2.0.0
+	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-oldest PYTHON=$(OLDEST_PYTHON) \
+	PINS="numpy~=2.0.0 dask==2024.8.0"
 
 matrix-clang:
 	CC=clang NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-clang PYTHON=$(NEWEST_PYTHON)
@@ -55,6 +57,9 @@ matrix-clang:
 matrix-portable:
 	CC=gcc NDREDUCE_OPENMP=0 CPPFLAGS=-DNDREDUCE_PORTABLE \
 	$(MAKE) test VENV=$(VENV)-portable PYTHON=$(NEWEST_PYTHON)
+
+matrix-free-threaded:
+	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-free-threaded PYTHON=$(FREE_THREADED_PYTHON)
 
 # `build` makes the wheel from the sdist. auditwheel looks for patchelf on the PATH.
 wheel: ISOLATED = $(abspath $(VENV))-wheel

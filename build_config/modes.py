@@ -3,8 +3,8 @@
 import os
 from typing import NamedTuple
 
-# These undo a user's -ffast-math, which would break the compensated arithmetic. Given to the linker,
-# that flag would also make an import set flush-to-zero.
+# These undo a user's -ffast-math, which would break the compensated arithmetic. Given to the
+# linker, that flag would also make an import set flush-to-zero.
 EXACT = ("-fno-fast-math", "-fno-unsafe-math-optimizations")
 
 # Fusing a multiply with an add would give other bits on targets that have the instruction.

@@ -1,6 +1,7 @@
 """Reductions of Dask arrays. A test fails if anything is computed before it asks."""
 
 import os
+from pathlib import Path
 from unittest import mock
 
 import dask
@@ -17,7 +18,7 @@ from support.calls import REDUCTIONS, call_summary, native_dtypes, random_option
 from support.descriptions import EVERY, assert_describes, bits, random_fill, random_stats
 from support.lazy import chunked, computed, never_computing
 from support.outcomes import outcome
-from support.processes import PATH
+from support.processes import PATH, run_python
 
 import ndreduce as nr
 
@@ -305,3 +306,44 @@ class TestCluster:
         for part in client.gather(client.map(summarise, np.split(GRID, 4))):
             total.merge(part)
         assert_describes(total.result(), GRID, 0)
+
+
+@pytest.mark.parametrize("chunks", [2, -1])
+@pytest.mark.parametrize(
+    ("actual", "declared"), [("f8", "f4"), ("i2", "f8"), ("f8", "i4"), ("f4", "c8")]
+)
+def test_chunks_of_another_dtype(chunks, actual, declared):
+    lazy = da.from_array(GRID.astype(actual), chunks).map_blocks(np.copy, dtype=declared)
+    for function in (nr.sum, nr.var, nr.count_nonzero, lambda x, _: nr.average(x, 0, x + 1)):
+        assert_allclose(computed(function(lazy, 0)), function(GRID.astype(declared), 0), 1e-6)
+    if declared != "c8":
+        assert_allclose(computed(nr.move_sum(lazy, 2)), nr.move_sum(GRID, 2))
+
+
+def test_chunks_are_never_truncated_to_the_declared_dtype():
+    lazy = da.from_array(GRID / 2, 2).map_blocks(np.copy, dtype=int)
+    with pytest.raises(TypeError, match="int64 cannot hold"):
+        computed(nr.sum(lazy))
+
+
+def test_query_planning():
+    code = """
+        import dask
+
+        dask.config.set({"array.query-planning": True, "scheduler": "synchronous"})
+        import dask.array as da
+
+        x = np.arange(120.0).reshape(40, 3) % 7
+        for chunks in (2, (-1, 2)):
+            for axis, keepdims in ((None, False), (0, False), (0, True), (1, False)):
+                for function in (nr.std, nr.argmax, nr.ptp, nr.describe):
+                    lazy = function(da.from_array(x, chunks), axis, keepdims=keepdims)
+                    eager = function(x, axis, keepdims=keepdims)
+                    if function is nr.describe:
+                        lazy, eager = lazy.min, eager.min
+                    assert (lazy.shape, lazy.dtype) == (eager.shape, eager.dtype)
+                    np.testing.assert_allclose(lazy.compute(), eager, 1e-15, strict=True)
+    """
+    if not Path(da.__file__).with_name("_array_expr").exists():
+        pytest.skip("this Dask has no query planning of its own")
+    run_python(code)

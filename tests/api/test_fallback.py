@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support.calls import REDUCTIONS
 from support.outcomes import assert_same_outcome, outcome
+from support.processes import run_python
 
 import ndreduce as nr
 
@@ -122,3 +123,28 @@ def test_a_numpy_error_does_not_mention_the_kernels():
         with pytest.raises(TypeError) as raised:
             getattr(nr, name)(np.array([None, 1]))
         assert raised.value.__context__ is None
+
+
+def test_standing_in_for_numpy_does_not_recurse():
+    code = """
+        import pandas as pd
+        from support.calls import REDUCTIONS
+
+        names = [*REDUCTIONS, "average", "amin", "amax"]
+        originals = {name: getattr(np, name) for name in names}
+        x = np.array([1.0, 3.0, 2.0])
+        inputs = x, x.astype(np.longdouble), x.astype(object), np.ma.array(x), pd.Series(x)
+        wanted = {name: originals[name](x) for name in names}
+        for name in names:
+            setattr(np, name, getattr(nr, name))
+        for name in names:
+            for a in inputs:
+                if name != "nanstd" or a.dtype != object:
+                    assert abs(float(getattr(np, name)(a)) - wanted[name]) < 1e-15, (name, a)
+            for function in (originals[name], getattr(np, name)):
+                assert nr.fuse(lambda a: function(a))(x) == getattr(nr, name)(x)
+        gaps = np.longdouble([[np.nan, np.nan], [np.nan, 2]])
+        assert np.nanargmax(gaps, 1, fill_value=-1).tolist() == [-1, 1]
+        assert np.average(gaps, skipna=True) == 2
+    """
+    run_python(code)

@@ -178,8 +178,9 @@ def test_threads_share_a_fused_function():
     ],
 )
 def test_what_is_unsupported_is_named(function, name):
-    with pytest.raises(TypeError, match=re.escape(name)):
+    with pytest.raises(TypeError, match=re.escape(name)) as error:
         nr.fuse(function)(X)
+    assert not str(error.value).endswith("in a fused function")  # an alternative follows
 
 
 def test_traced_data_cannot_outlive_its_function():

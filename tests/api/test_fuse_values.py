@@ -1,6 +1,7 @@
 """A fused function gives what the undecorated one does."""
 
 import itertools
+import numbers
 import operator
 
 import numpy as np
@@ -232,3 +233,84 @@ def test_layouts_share_a_plan(native_only):
     fused, array = nr.fuse(lambda x: (x * 2).sum(1)), rng.integers(9, size=(40, 50, 3))
     for _ in range(30):
         assert_array_equal(fused(scramble(rng, array)), 2 * array.sum(1))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *(lambda k: k is True, lambda k: k is False, lambda k: k is np.True_),
+        *(np.isscalar, np.iterable, lambda k: type(k) is float, lambda k: hasattr(k, "shape")),
+        *(
+            lambda k, kind=kind: isinstance(k, kind)
+            for kind in (np.ndarray, np.floating, float, int, bool, list, numbers.Real)
+        ),
+    ],
+)
+def test_a_question_about_a_type_has_its_unfused_answer(question):
+    def in_its_own_code(k):
+        return type(k).__name__, hasattr(k, "shape")
+
+    for function in (question, in_its_own_code):
+        fused = nr.fuse(function)
+        for k in (True, False, np.True_, 1, 2.0, np.float64(2), np.array(2.0), np.ones(1), [1.0]):
+            assert fused(k) == function(k), k
+
+
+def test_computed_values_have_their_unfused_classes(native_only):
+    def function(x, k):
+        made = x + 1, x.sum(), x.argmax(), k * 2, k + x[:, None], np.where(k, 1, 2), np.sqrt(k)
+        return [each.__class__.__name__ for each in made]
+
+    assert nr.fuse(function)(np.ones(2, "f4"), 2) == function(np.ones(2, "f4"), 2)
+
+
+@pytest.mark.parametrize("number", [2, 2.5, 1 + 2j])
+def test_the_parts_of_a_python_number_give_way_in_promotion(number, native_only):
+    def function(x, k):
+        return x + k.real, x + k.imag, x + np.imag(k), x + k.conjugate()
+
+    assert_agrees(function, np.ones(3, "f4"), number)
+
+
+def test_complex_clip(native_only):
+    some = np.array([complex(*parts) for parts in itertools.product((1, 5, np.nan), repeat=2)])
+    x, low, high = (each.ravel() for each in np.meshgrid(some, some, some))
+    for bounds in ((low, high), (low, None), (None, high), (2, high), (2j, 4)):
+        assert_agrees(lambda *arguments: np.clip(*arguments), x, *bounds)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i2", "u8"])
+def test_round_and_nan_to_num(dtype, native_only):
+    x = (np.arange(400) * 0.3125 + 0.005).astype(dtype)
+    if x.dtype.kind == "f":
+        x[:4] = np.nan, np.inf, -np.inf, -0.0
+    for decimals in (0, 1, 2, -1, -2, *[25] * (dtype == "f8")):
+        assert_agrees(lambda x, d=decimals: (np.round(x, d), x.round(d)), x)
+        assert_agrees(lambda x, d=decimals: np.around(x.min(), d), x)
+    assert_agrees(lambda x: np.nan_to_num(x), x)
+    assert_agrees(lambda x: np.nan_to_num(x.max()), x)
+    assert_agrees(lambda x, k: np.nan_to_num(x, nan=np.inf, posinf=k, neginf=-1), x, 7.0)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [np.s_[:, None], np.s_[None], np.s_[..., None], np.s_[None, :, None, ..., None], np.s_[:], ()],
+)
+def test_new_axes(index, native_only):
+    def function(x, y):
+        return x[index], (x * y + 1)[index], x.max(1)[index], (y[index] - y).min(-1), x.max()[None]
+
+    x = np.arange(12.0).reshape(4, 3)
+    for i in range(5):
+        assert_agrees(lambda x, y, i=i: function(x, y)[i], x, x[0])
+    assert not np.shares_memory(nr.fuse(lambda x: x[index])(x), x)
+    with pytest.raises(IndexError, match="too many"):
+        nr.fuse(lambda x: x[:, :, :])(x)
+
+
+def test_new_axes_make_nothing_full_size(count_allocations):
+    setup = """
+        x = np.ones(10**6)
+        fused = nr.fuse(lambda x: (x[:, None] * 2).sum() + ((x + 1)[:, None] - [1, 2]).max())
+    """
+    assert count_allocations(setup, ["fused(x)"])["fused(x)"].peak < 2_000_000

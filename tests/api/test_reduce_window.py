@@ -196,3 +196,27 @@ def test_negative_padding_crops():
 def test_only_large_windows_take_separable_passes(monkeypatch, window, unused):
     monkeypatch.delattr(nr._native, unused)
     assert (nr.reduce_window(np.ones((200, 200)), "sum", window) == window**2).all()
+
+
+@pytest.mark.parametrize("passes", [False, True])
+@pytest.mark.parametrize(
+    ("array", "op", "initial", "wanted"),
+    [
+        (np.float16([6e4, 6e4]), "sum", -6e4, 6e4),
+        (np.float32([2**24, 1]), "sum", 1, 2**24 + 2),
+        ([1e308, 1e308], "nansum", -1e308, 1e308),
+        ([np.inf, 1], "sum", -np.inf, np.nan),
+        ([np.nan, np.nan], "nansum", 3, 3),
+        ([1e200, 1e200], "prod", 0, 0),
+        ([2.0**600, 2.0**600], "prod", 2.0**-600, 2.0**600),
+        (np.int8([1, 2]), "sum", 2**62 + 1, 2**62 + 4),
+        (np.uint8([1, 2]), "sum", 2**63 + 1, 2**63 + 4),
+        (np.int8([3, -1]), "prod", 2**60 + 1, -3 * (2**60 + 1)),
+        ([True, True], "sum", -5, -3),
+        ([np.nan, np.nan], "nanmax", 3, 3),
+    ],
+)
+def test_initial_joins_before_rounding(monkeypatch, passes, array, op, initial, wanted):
+    monkeypatch.setattr(nr._api.reduce_window, "passes_are_quicker", lambda _: passes)
+    found = nr.reduce_window(array, op, 2, initial=initial)
+    assert_array_equal(found, np.array([wanted], found.dtype))

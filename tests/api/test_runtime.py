@@ -158,6 +158,12 @@ def mock_root(root, files):
             {"cpu,cpuacct/cpu.cfs_quota_us": "500", "cpu,cpuacct/cpu.cfs_period_us": "100"},
             5,
         ),
+        (
+            "4:cpuacct,cpu:/",
+            {"cpu,cpuacct/cpu.cfs_quota_us": "300", "cpu,cpuacct/cpu.cfs_period_us": "100"},
+            3,
+        ),
+        ("4:cpu:/", {"cpuset/cpu.cfs_quota_us": "1", "cpuset/cpu.cfs_period_us": "1"}, None),
         ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, None),
     ],
 )
@@ -175,3 +181,18 @@ def test_the_flag_of_a_fork(tmp_path, flags, forked):
 def test_a_host_that_tells_nothing(tmp_path):
     assert host.cpu_quota(tmp_path) is None
     assert not host.is_forked(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("environment", "size"),
+    [
+        ({}, 0),
+        ({"OMP_STACKSIZE": "512"}, 2**19),
+        ({"OMP_STACKSIZE": " 3 m ", "GOMP_STACKSIZE": "1"}, 3 * 2**20),
+        ({"OMP_STACKSIZE": "20000B"}, 20000),
+        ({"OMP_STACKSIZE": "large", "GOMP_STACKSIZE": "1G"}, 2**30),
+        *(({"OMP_STACKSIZE": text}, 0) for text in ("", "-1", "1T", "9" * 19 + "G", "9" * 5000)),
+    ],
+)
+def test_openmp_stack_size(environment, size):
+    assert host.openmp_stack_size(environment) == size

@@ -4,14 +4,18 @@ Every release must open the files in samples/, so never write one again. For a n
 `pickle.dumps({name: accumulator(name) for name in FORMATS[version]}, 4)` under a new name.
 """
 
+import contextlib
 import copy
+import itertools
 import pickle
 import pickletools
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, note
 from numpy.testing import assert_allclose
+from support.arrays import pick, seeds
 from support.descriptions import MOMENTS, STREAMED, assert_describes, bits
 from support.processes import run_python
 
@@ -178,13 +182,14 @@ MALFORMED = {
     "skipna": [..., "no"],
     "summary": [..., {}, 3],
     "summary dtype": [..., "object", "f8", "complex128", "nonsense", None],
+    "summary dtypes": [(), None, "float64", ("int8",), ("float64", "object")],
     "summary shape": [..., (5,), (-1,), (2**40, 2**40), None],
     "summary reduced": [..., 0, 2, -1, 2**70, "1"],
     "summary filled": [..., False, "yes"],
     "summary states": [..., {}, None],
     "summary states sum.high": [..., b"", numbers(1)[:-1], numbers(1) * 2, "text"],
     "summary states sum.unknown": [numbers(1)],
-    "summary states sum.count": [*map(numbers, (-1, 0.5, np.nan, np.inf))],
+    "summary states sum.count": [*map(numbers, (-1, 0.5, 1e19, np.nan, np.inf))],
     "summary states shape.scale": [*map(numbers, (0, 3, -1, np.nan, np.inf))],
 }
 
@@ -200,3 +205,88 @@ def test_an_alteration_that_fits_is_accepted():
     total = pickle.loads(pickle.dumps(Altered("summary dtype", "float32")))
     with np.errstate(all="ignore"):
         assert total.result().mean.dtype == "f4"
+
+
+@pytest.mark.parametrize("dtypes", [("u2", "i2", "f2"), ("u1", "i1", "f2"), ("u2", "i1", "f4")])
+def test_the_dtype_does_not_depend_on_the_order_of_batches_or_on_storing(dtypes):
+    for batches in itertools.permutations(np.ones(1, dtype) for dtype in dtypes):
+        total = nr.Accumulator()
+        for batch in batches:
+            total.update(batch)
+            total = pickle.loads(pickle.dumps(total))
+        assert bits(total.result()) == bits(nr.describe(np.concatenate(batches)))
+
+
+@pytest.mark.parametrize("axis", [None, 0, (), (1, 63)])
+def test_the_most_dimensions(axis):
+    array = np.arange(4.0).reshape(2, *(1,) * 62, 2)
+    total = nr.Accumulator(axis)
+    total.update(array)
+    total = pickle.loads(pickle.dumps(total))
+    assert bits(total.result()) == bits(nr.describe(array, axis))
+    total.merge(total)
+    assert (total.result().max == array.max(axis)).all()
+
+
+ODD_NUMBERS = (
+    0.0,
+    -0.0,
+    1,
+    -1,
+    0.5,
+    5e-324,
+    2.0**31,
+    2.0**62,
+    1e308,
+    -1e308,
+    np.inf,
+    -np.inf,
+    np.nan,
+)
+ODD_VALUES = (
+    *(None, True, False, 0, 1, -1, 2, 63, 64, 65, 10**6, 2**31, -(2**31), 2**64, 1.0, np.nan),
+    *("", "int8", "bool", "complex64", b"", (), (0,), (-1,), (1,) * 65, (0, 2**62), ("norm",), {}),
+)
+
+
+def places(stored):
+    """Each dict and key, at any depth."""
+    for key, value in stored.items():
+        yield stored, key
+        if isinstance(value, dict):
+            yield from places(value)
+
+
+def damaged(rng, value):
+    if not isinstance(value, bytes) or not value or rng.random() < 0.1:
+        return pick(rng, ODD_VALUES)
+    if rng.random() < 0.3:
+        return rng.bytes(len(value))
+    data = np.frombuffer(value, "<f8").copy()
+    data[rng.integers(len(data))] = pick(rng, ODD_NUMBERS)
+    return data.tobytes()
+
+
+@given(seeds)
+def test_any_damage_is_refused_or_leaves_one_that_works(seed):
+    rng = np.random.default_rng(seed)
+    name = pick(rng, FORMATS[pick(rng, [*FORMATS])])
+    intact = accumulator(name)
+    stored = intact.__getstate__()
+    for place, key in [*places(stored)]:
+        original = place[key]
+        place[key] = damaged(rng, original)
+        note(f"{name}: {key} = {place[key]!r}")
+        total = nr.Accumulator()
+        try:
+            total.__setstate__(stored)
+        except ValueError as error:
+            assert "malformed" in str(error) or "upgrade" in str(error)
+        else:
+            with np.errstate(all="ignore"):
+                total.result(ddof=1)
+                total.merge(copy.copy(total))
+                with contextlib.suppress(ValueError):  # it may no longer fit
+                    total.merge(intact)
+                total.result(min_count=1)
+        place[key] = original

@@ -127,3 +127,21 @@ def test_the_largest_steps_do_not_overflow():
     step = 2**31 - 1
     found = nr.reduce_window([1, 2, 4], "sum", 2, step, window_dilation=step, base_dilation=step)
     assert_array_equal(found, [3, 6])
+
+
+def test_padding_is_limited_over_all_axes_together():
+    a, options = np.ones((4, 4)), {"padding": (2**21, 2**21), "strides": 2**20}
+    with pytest.raises(ValueError, match="window is too large"):
+        nr.reduce_window(a, "sum", 2**21, **options)
+    with pytest.raises(ValueError, match="window is too large"):
+        nr.select_and_scatter(a, np.ones((3, 3)), 2**21, **options)
+
+
+def test_padding_is_limited_over_all_windows_that_go_tap_by_tap():
+    a, options = np.ones((4, 4)), {"window": 600, "padding": (599, 599)}
+    sums = nr.reduce_window(a, "sum", **options)  # in passes
+    assert sums.sum() == 16 * 600**2
+    with pytest.raises(ValueError, match="padding is too large"):
+        nr.reduce_window(a, np.add, initial=0, **options)
+    with pytest.raises(ValueError, match="padding is too large"):
+        nr.select_and_scatter(a, sums, **options)

@@ -79,14 +79,14 @@ def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
             row, dtype, row.result(dtype), skipna, len(arrays) > 1, projection=projection
         )
         states = split_and_merge(rng, halves(plan), arrays)
-        assert [*states] == list(row.difference_of or [row.reducer_for(row.result(dtype))])
+        assert [*states.tables] == list(row.difference_of or [row.reducer_for(row.result(dtype))])
         ((merged,), _), ((single,), _) = halves(plan).project(states, 0), plan.run(arrays, 0)
         assert_agree(row, merged, single, array)
 
 
 def test_merging_leaves_its_arguments_alone():
-    steps = halves(plan_statistic(STATISTICS["var"], np.dtype("f8"), np.dtype("f8")))
+    steps = halves(plan_statistic(STATISTICS.tables["var"], np.dtype("f8"), np.dtype("f8")))
     parts = [steps.summarise((np.arange(6.0).reshape(2, 3) * i,), (0,)) for i in range(3)]
-    before = [part["variance"].copy() for part in parts]
+    before = [part.tables["variance"].copy() for part in parts]
     merge(*parts)
-    assert_array_equal([part["variance"] for part in parts], before)
+    assert_array_equal([part.tables["variance"] for part in parts], before)

@@ -124,3 +124,29 @@ def test_multiprocessing_after_openmp_has_run(parent):
     lines = run_python(POOLS.format(parent=PARENTS[parent]), imports="", NDREDUCE_NUM_THREADS="3")
     expected, team = digests(), 3 if OPENMP else 1
     assert lines.splitlines() == [f"{expected} {threads}" for threads in (1, 1, team, team)]
+
+
+def test_many_threads_share_cold_caches_one_stream_and_one_fused_function():
+    """Free-threaded Python runs these truly at once, if no module has turned the GIL back on."""
+    code = """
+        import sys, sysconfig, threading
+        from concurrent.futures import ThreadPoolExecutor
+        from support.workloads import WORKLOADS, digest, sample
+
+        sys.setswitchinterval(1e-5)
+        total, fused, together = nr.Accumulator(), nr.fuse(lambda x: x.sum()), threading.Barrier(8)
+        x = sample((30, 20))
+
+        def call(thread):
+            together.wait()
+            for n in range(1, 41):  # more shapes in all than a fused function keeps plans for
+                assert fused(np.ones(n + 20 * thread)) == n + 20 * thread
+                total.update([n])
+            return tuple(digest(work(x)) for work in WORKLOADS.values())
+
+        with ThreadPoolExecutor(8) as pool:
+            assert len({*pool.map(call, range(8))}) == 1
+        assert total.result().count == 8 * 40
+        assert not (sysconfig.get_config_var("Py_GIL_DISABLED") and sys._is_gil_enabled())
+    """
+    run_python(code)

@@ -1,6 +1,5 @@
 """Statistics of data that comes in batches."""
 
-import threading
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .. import _native
 from .._core.dtypes import FLOAT64, Axis, DType, native
+from .._core.locks import ProcessLock
 from .._core.row import Walk
 from .._core.statistics import offered
 from .._inputs import arguments
@@ -16,7 +16,7 @@ from .._run import stored as formats
 from .._run.describing import conclude
 from .._run.float_mode import in_default_mode
 from .._run.lazy import refuse_lazy
-from .._run.states import Halves, shape_of, squeezed
+from .._run.states import Halves, squeezed
 from .._run.summaries import Summary, joined
 from .description import STATS, Arrays, Names, as_names, description
 
@@ -47,7 +47,7 @@ class Accumulator:
         self._names = as_names(stats, STREAMED)
         self._skipna = bool(skipna)
         self._summary: Summary | None = None
-        self._lock = threading.Lock()
+        self._lock = ProcessLock()
 
     def __repr__(self) -> str:
         return f"Accumulator(axis={self._axis}, stats={self._names}, skipna={self._skipna})"
@@ -63,7 +63,8 @@ class Accumulator:
         axes = _native.reduced_axes(self._axis, array.ndim)
         states = halves.summarise((array,) if mask is None else (array, mask), axes)
         known = None if self._axis is None else axes
-        self._add(Summary(squeezed(states, axes), native(array.dtype), known, array.size > 0))
+        dtypes = frozenset([native(array.dtype)])
+        self._add(Summary(squeezed(states, axes), dtypes, known, array.size > 0))
 
     def merge(self, other: "Accumulator") -> None:
         """Add all that another has seen. One that does not fit raises ValueError."""
@@ -71,7 +72,7 @@ class Accumulator:
             raise TypeError(f"can merge only an Accumulator, not {type(other).__name__}")
         summary = other._summary
         seen = summary or self._summary
-        ndim = len(shape_of(seen.states) + seen.axes) if seen and seen.axes is not None else None
+        ndim = len(seen.states.shape + seen.axes) if seen and seen.axes is not None else None
         if self._settings(ndim) != other._settings(ndim):
             raise ValueError(f"cannot merge {other!r} into {self!r}")
         if summary is not None:
@@ -101,7 +102,7 @@ class Accumulator:
         return axes, set(self._names), self._skipna
 
     def _add(self, new: Summary) -> None:
-        with self._lock:
+        with self._lock():
             self._summary = new if self._summary is None else joined(self._summary, new)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -116,10 +117,14 @@ class Accumulator:
                 self._summary = self._read_summary(stored["summary"])
 
     def _read_summary(self, stored: dict[str, Any]) -> Summary:
-        dtype = formats.read_dtype(stored)
+        dtype = formats.read_dtype(stored["dtype"])
         states = formats.read_states(stored, self._plan(dtype)[0])
-        kept, reduced = len(shape_of(states)), stored["reduced"]
+        kept, reduced = len(states.shape), stored["reduced"]
         axes = None if self._axis is None else _native.reduced_axes(self._axis, kept + reduced)
         if reduced != len(axes or ()) or (axes is None and kept):
             raise ValueError("the shape does not go with the axis")
-        return Summary(states, dtype, axes, formats.read_flag(stored, "filled"))
+        filled = formats.read_flag(stored, "filled")
+        summary = Summary(states, formats.read_dtypes(stored), axes, filled)
+        if summary.dtype != dtype:
+            raise ValueError(f"its batches do not promote to {dtype}")
+        return summary

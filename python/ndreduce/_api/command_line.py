@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.format import open_memmap
 
 from .._core.dtypes import Array
+from .._core.originals import NUMPY
 from .reductions import std
 from .reference import SIGNIFICANT_BITS, reference_std, worst_error
 from .runtime import build_info, get_num_threads
@@ -127,7 +128,7 @@ def compare(array: Array, axis: Axis, ddof: int) -> str:
         # This goes first, so that neither function pays for the first read of a file.
         reference = reference_std(array, reduced_axes(array, axis), ddof)
         try:
-            theirs = measure(np.std)
+            theirs = measure(NUMPY.std)
         except MemoryError:  # it makes a temporary at least as large as the array
             theirs = None
         ours = measure(std)

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import NO_VALUE, Array, DType, native, real
+from .._core.dtypes import FLOAT64, NO_VALUE, Array, DType, native, real
 from .._core.faults import EMPTY
 from .._core.row import Statistic
 from .._core.statistics import NO_IDENTITY, STATISTICS
 from .._inputs import arguments, containers
 from .._inputs.fallback import NoKernel, call_numpy
+from .._run.centering import HALF, may_overflow
 from .._run.describing import describe_array
 from .._run.evaluation import evaluate
 from .._run.float_mode import in_default_mode
@@ -105,6 +106,13 @@ def reduce_array(
             start = ()
     if initial is not NO_VALUE:
         projection = row.with_initial
+    # If a distance overflows then so does a variance, but its root may not.
+    halves = (
+        center is not None
+        and row.same_units
+        and computed == FLOAT64
+        and may_overflow(values, center)
+    )
 
     plan = plan_statistic(
         row,
@@ -115,11 +123,16 @@ def reduce_array(
         start[0].dtype if start else None,
         None if center is None else native(center.dtype),
         projection,
+        halves,
     )
-    inputs = tuple(x for x in (array, mask, *start, center) if x is not None)
+    inputs = tuple(
+        x for x in (array, mask, *start, center, HALF if halves else None) if x is not None
+    )
     keepdims = keepdims is not NO_VALUE and keepdims
     if out is not None and any(map(containers.is_plain_lazy, (*inputs, ddof))):
-        raise TypeError(f"{function} cannot fill out= lazily, in Dask or in a fused function")
+        raise TypeError(
+            f"{function} cannot fill out= lazily, in Dask or in a fused function; use its result"
+        )
     ending = Ending(function, skipna, result, fill_value, needs_values, containers.is_plain(a))
     may_refuse = skipna and row.locates  # then `out` must stay as it is
     (answer,) = evaluate(plan, inputs, axis, keepdims, ddof, ending, None if may_refuse else out)

@@ -3,16 +3,17 @@
 import functools
 import inspect
 import itertools
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
 from .. import _native
+from .._core.locks import ProcessLock
 from .._graph.explain import Plan
 from .._graph.host import Unplanned
 from .._graph.passes import run_passes
+from .._graph.refusals import revealing_calls
 from .._graph.tracing import NUMBERS, Trace, Tracer
 from .._inputs.containers import as_array
 from .._inputs.fallback import NoKernel, call_unfused
@@ -22,6 +23,7 @@ from .registry import REDUCTIONS
 
 CACHED_SIGNATURES = 128
 COMMON_DTYPES = frozenset(map(np.dtype, "?bBhHiIlLefdFD"))  # their arrays need no closer look
+FLAGS = (bool, np.bool)
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -32,8 +34,8 @@ def fuse(function: Callable[Arguments, Result]) -> "Fused[Arguments, Result]":
     """Run a function of NumPy expressions and reductions with no full-size temporary.
 
     The function is traced once for each combination of shapes and dtypes. Arrays and numbers
-    that it is given are read at each call; what it captures is frozen. `explain(*args)` on the
-    result returns the plan.
+    that it is given are read at each call; True and False each get a plan; what it captures is
+    frozen. `explain(*args)` on the result returns the plan.
 
     >>> @nr.fuse
     ... def rmse(a, b):
@@ -51,8 +53,9 @@ class Fused(Generic[Arguments, Result]):
         functools.update_wrapper(self, function, updated=())
         self._function = function
         self._name = getattr(function, "__name__", type(function).__name__)
+        self._revealing = revealing_calls(function)
         self._plans: dict[object, tuple[Runner, Rebuild]] = {}
-        self._lock = threading.Lock()
+        self._lock = ProcessLock()
 
     def __repr__(self) -> str:
         return f"<fused function {self._name}>"
@@ -94,18 +97,24 @@ class Fused(Generic[Arguments, Result]):
     def _remember(self, key: object, args: Any, kwargs: Any) -> tuple[Runner, Rebuild]:
         history, rebuild = self._plan(args, kwargs)
         plan = Runner(self._name, [*history.values()][-1]), rebuild
-        with self._lock:
+        with self._lock():
             if len(self._plans) >= CACHED_SIGNATURES:
                 del self._plans[next(iter(self._plans))]
             self._plans[key] = plan
         return plan
 
     def _plan(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[dict[str, Any], Rebuild]:
+        for name in self._revealing:
+            raise Unplanned(f"{name}() would tell traced data from real; isinstance would not")
         trace = Trace(REDUCTIONS)
 
         def traced(name: str, argument: Any) -> Any:
             _, inputs = read_arguments([argument])
-            return trace.leaf("input", inputs[0], name) if inputs else argument
+            if not inputs:
+                return argument
+            tracer = trace.leaf("input", inputs[0], name)
+            tracer._type = type(argument)
+            return tracer
 
         positional = [*map(traced, parameter_names(self._function), args)]
         named = {name: traced(name, argument) for name, argument in kwargs.items()}
@@ -128,6 +137,8 @@ def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Any]]:
         if type(argument) is np.ndarray and argument.ndim and argument.dtype in COMMON_DTYPES:
             signature.append((argument.dtype.char, argument.shape))
             inputs.append(argument)
+        elif type(argument) in FLAGS:  # fixed, since no stand-in could pass `flag is True`
+            signature.append(("flag", type(argument), argument))
         elif type(argument) in NUMBERS:
             signature.append(type(argument))
             inputs.append(argument)
@@ -139,7 +150,7 @@ def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Any]]:
             array = as_array(argument)
             if type(array) is not np.ndarray:
                 raise NoKernel("a Dask array has its own behaviour")
-            signature.append((array.dtype.char, array.shape))
+            signature.append((array.dtype.char, array.shape, type(argument)))
             inputs.append(array if array.ndim else array[()])
     return signature, inputs
 

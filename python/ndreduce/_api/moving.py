@@ -16,6 +16,7 @@ from .._core.dtypes import FLOAT64, Array, DType, native
 from .._core.row import Statistic
 from .._core.statistics import STATISTICS
 from .._core.window import Window
+from .._graph.refusals import unsupported
 from .._inputs.arguments import as_integer
 from .._inputs.containers import adapt
 from .._inputs.geometry import one_axis
@@ -142,7 +143,7 @@ def move(
     ddof = as_integer("ddof", ddof)
     array, mask, rewrap = adapt(f"move_{name}", a)
     if type(array) is not np.ndarray and not is_lazy(array):
-        raise TypeError(f"move_{name} is not supported in a fused function")
+        raise unsupported(f"move_{name}")
     if array.dtype.kind == "c":
         raise TypeError(f"move_{name} takes real values, and a is {array.dtype}")
     axis = one_axis(axis, array.ndim)

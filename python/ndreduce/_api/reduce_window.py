@@ -14,7 +14,14 @@ from .._core.dtypes import Array, Axis, native, nearest
 from .._core.row import Walk
 from .._core.statistics import offered
 from .._core.window import Window
-from .._inputs.geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
+from .._inputs.geometry import (
+    as_scalar,
+    geometry,
+    limit_absent_taps,
+    output_shape,
+    plain_array,
+    with_an_axis,
+)
 from .._run.float_mode import in_default_mode
 from .._run.reports import report_elementwise
 from .._run.window_functions import Function, trace_function
@@ -84,13 +91,13 @@ def by_name(array: Array, op: str, windows: list[Window], initial: Any) -> Array
     start = None if initial is None else as_scalar("initial", initial, dtype)
     out = np.empty(output_shape(windows, array.ndim), dtype)
     skipna = skips or array.dtype.kind != "f"
-    if passes_are_quicker(windows):
-        slide(row, array, None, out, windows, skipna)
-    else:
-        pool(row, array, None, out, windows, skipna)
+    # An extreme is exact, so its initial value can join afterwards, which is quicker.
+    inside = None if start is None or row.selects else start.astype(f"{dtype.kind}8")
+    walk = slide if passes_are_quicker(windows) else pool
+    walk(row, array, None, out, windows, skipna, initial=inside)
     if row.selects and row.identity is not None and out.size:
         fill_empty(out, windows, nearest(row.identity, dtype))
-    if join and start is not None:
+    if join and start is not None and row.selects:
         join(out, start, out=out)
     return out
 
@@ -122,6 +129,7 @@ def fill_empty(out: Array, windows: list[Window], value: Any) -> None:
 def by_function(array: Array, op: Function, windows: list[Window], initial: Any) -> Array:
     if initial is None:
         raise ValueError("initial must be given with a function as op: it is the identity")
+    limit_absent_taps(windows)
     traced, dtype = trace_function("op", op, native(array.dtype))
     if dtype != native(array.dtype):  # then the values are reduced in the dtype that it gives
         traced, dtype = trace_function("op", op, dtype, dtype)

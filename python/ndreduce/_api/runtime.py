@@ -8,7 +8,7 @@ from .. import _native
 from .._core import host
 from .._core.version import VERSION
 
-MAX_THREADS = 256  # OpenMP ends the process if it cannot start a thread
+MAX_THREADS = 256  # as the engine's
 
 
 def set_num_threads(n: int | None) -> None:
@@ -73,7 +73,9 @@ ISA = requested_isa()
 DEFAULT_THREADS = requested_threads()
 _native.use_target(ISA)
 _native.choose_threads(DEFAULT_THREADS)
-_native.limit_default_threads(min(host.cpu_quota() or MAX_THREADS, MAX_THREADS))
+_native.limit_default_threads(
+    min(host.cpu_quota() or MAX_THREADS, MAX_THREADS), host.openmp_stack_size(os.environ)
+)
 os.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
 if host.is_forked():
     _native.after_fork()

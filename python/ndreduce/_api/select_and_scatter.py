@@ -12,7 +12,14 @@ from numpy.typing import ArrayLike
 from .. import _native
 from .._core.dtypes import BOOL, Array, Axis, DType, native
 from .._core.statistics import STATISTICS
-from .._inputs.geometry import as_scalar, geometry, output_shape, plain_array, with_an_axis
+from .._inputs.geometry import (
+    as_scalar,
+    geometry,
+    limit_absent_taps,
+    output_shape,
+    plain_array,
+    with_an_axis,
+)
 from .._run.float_mode import in_default_mode
 from .._run.reports import report_elementwise
 from .._run.window_functions import Function, trace_function
@@ -61,6 +68,7 @@ def select_and_scatter(
     array = plain_array("select_and_scatter", "a", a)
     values = plain_array("select_and_scatter", "source", source)
     windows = geometry(array.shape, axis, window, strides, padding)
+    limit_absent_taps(windows)
     if values.shape != output_shape(windows, array.ndim):
         raise ValueError(
             f"source has shape {values.shape}, "

@@ -11,6 +11,8 @@ tape.py        the instructions that the engine runs on each tile
 window.py      where the taps of a window are
 dtypes.py      names for types, and the dtypes that have kernels
 faults.py      what can go wrong in a result
-host.py        what Linux can tell of this process
+host.py        what Linux and the environment can tell of this process
+locks.py       a lock that is safe across a fork
+originals.py   NumPy's functions as they were at import
 version.py     the version
 """

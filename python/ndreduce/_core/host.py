@@ -1,9 +1,13 @@
-"""What Linux can tell of this process. Elsewhere, the answers are the harmless ones."""
+"""What Linux and the environment tell of this process. Elsewhere, the answers are harmless."""
 
+import itertools
 import math
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC
+UNITS = {"B": 1, "": 2**10, "K": 2**10, "M": 2**20, "G": 2**30}
 
 
 def read(path: Path) -> str:
@@ -26,10 +30,29 @@ def cpu_quota(root: Path = Path("/")) -> int | None:
         controllers, _, group = line.partition(":")[2].partition(":")
         if controllers and "cpu" not in controllers.split(","):
             continue
-        for level in (Path(group), *Path(group).parents):
-            folder = root / "sys/fs/cgroup" / controllers / str(level).lstrip("/")
+        levels = (Path(group), *Path(group).parents)
+        for mount, level in itertools.product(mounts(root, controllers), levels):
+            folder = mount / str(level).lstrip("/")
             files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
             words = " ".join(read(folder / name) for name in files).split()
             if len(words) == 2 and all(word.isdigit() and int(word) for word in words):
                 quotas.append(math.ceil(int(words[0]) / int(words[1])))
     return min(quotas, default=None)
+
+
+def mounts(root: Path, controllers: str) -> Iterator[Path]:
+    """Version 1 names a folder after its controllers, though not always in the order of /proc."""
+    top = root / "sys/fs/cgroup"
+    if not controllers:
+        return iter([top])
+    return (folder for folder in top.glob("*cpu*") if "cpu" in folder.name.split(","))
+
+
+def openmp_stack_size(environment: Mapping[str, str]) -> int:
+    """In bytes, or 0 for the system's. As OpenMP does, this passes over a malformed value."""
+    for name in ("OMP_STACKSIZE", "GOMP_STACKSIZE"):
+        text = environment.get(name, "").upper()
+        match = re.fullmatch(r"\s*\+?([0-9]{1,20})\s*([BKMG]?)\s*", text)
+        if match and (size := int(match[1]) * UNITS[match[2]]) < 2**64:
+            return size
+    return 0

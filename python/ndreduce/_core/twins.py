@@ -2,25 +2,24 @@
 
 from typing import Any
 
-import numpy as np
-
 from .dtypes import Array
+from .originals import NUMPY
 
 
 def var(values: Array, parameter: float) -> Any:
-    return np.var(values, ddof=parameter)
+    return NUMPY.var(values, ddof=parameter)
 
 
 def std(values: Array, parameter: float) -> Any:
-    return np.std(values, ddof=parameter)
+    return NUMPY.std(values, ddof=parameter)
 
 
 def skew(values: Array) -> Any:
-    return np.mean((values - values.mean()) ** 3) / values.var() ** 1.5
+    return NUMPY.mean((values - values.mean()) ** 3) / values.var() ** 1.5
 
 
 def kurtosis(values: Array) -> Any:
-    return np.mean((values - values.mean()) ** 4) / values.var() ** 2 - 3
+    return NUMPY.mean((values - values.mean()) ** 4) / values.var() ** 2 - 3
 
 
 def first(values: Array) -> Any:

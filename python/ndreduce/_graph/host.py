@@ -2,17 +2,28 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._core.dtypes import DType
-from .nodes import Node, Reduction
+from .nodes import Node, Reduction, Shape
 
 
 class Unplanned(Exception):
     """The value of a Python number matters to NumPy, in a way that a plan cannot follow."""
+
+
+@dataclass(frozen=True)
+class Reshape:
+    """The function of a view. Equal ones compare equal, so their nodes are shared."""
+
+    shape: Shape
+
+    def __call__(self, value: Any) -> Any:
+        return value.reshape(self.shape)
 
 
 def function_of(node: Node) -> Callable[..., Any]:

@@ -69,9 +69,10 @@ class Scheduler:
         for number, node in graph:
             if node.operation == "project":
                 self.projections[node.arguments[0]].append(number)
-            if node.operation == "view":  # of weights along some axes, which NumPy can afford
-                self.hold(node.arguments[0])
-            if not node.arguments:
+            if node.operation == "view":  # only weights along some axes are not held already
+                self.hold(number)
+                small = node.arguments[0] in self.small
+            elif not node.arguments:
                 small = not node.shape or sizes[number] <= limit
             elif node.operation in ELEMENTWISE:  # broadcasting can make it large
                 small = self.small.issuperset(node.arguments) and (

@@ -2,14 +2,17 @@
 
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 from .._core.dtypes import DType, real
+from .._core.originals import NUMPY
 from .._core.statistics import STATISTICS
+from .composites import COMPOSITES
 from .nodes import Graph, Node, NodeId, Reduction, Shape
+from .refusals import ALTERNATIVES, unsupported
 
 OPERATORS: dict[str, np.ufunc] = {
     **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.true_divide},
@@ -24,8 +27,16 @@ COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 METHODS = [name for name in STATISTICS if callable(getattr(np.ndarray, name, None))]
 
 
-def unsupported(what: str) -> TypeError:
-    return TypeError(f"{what} is not supported in a fused function")
+def real_of(number: complex) -> float:
+    return number.real
+
+
+def imag_of(number: complex) -> float:
+    return number.imag
+
+
+def conjugate_of(number: complex) -> complex:
+    return number.conjugate()
 
 
 class Recorder(Protocol):
@@ -39,6 +50,8 @@ class Recorder(Protocol):
     def cast(self, value: "Tracer", dtype: DType) -> NodeId: ...
     def call(self, ufunc: np.ufunc, *operands: Any, dtype: Any = None) -> Any: ...
     def operate(self, name: str, *operands: Any) -> Any: ...
+    def python(self, function: Callable[..., Any], *numbers: Any) -> "Tracer": ...
+    def with_new_axes(self, value: "Tracer", new: Sequence[bool]) -> "Tracer": ...
     def where(self, condition: Any, *choices: Any) -> "Tracer": ...
     def clip(self, a: Any, a_min: Any, a_max: Any) -> "Tracer": ...
     def elementwise(
@@ -50,13 +63,24 @@ class Recorder(Protocol):
 
 
 class Tracer:
-    __slots__ = ("_node", "_sample", "_shared", "_trace")
+    __slots__ = ("_node", "_sample", "_shared", "_trace", "_type")
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, trace: Recorder, node: NodeId, sample: Any = None) -> None:
         self._trace, self._node = trace, node
         self._sample = sample  # of a Python number, which tells the types of those made from it
         self._shared = False  # its memory would be an argument's, or another array's too
+        self._type: type | None = None  # of what it stands for, if that is an argument
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """What it stands for, so that isinstance and numpy.isscalar answer as they do unfused."""
+        if self._sample is not None:
+            return type(self._sample)
+        if self._type is not None:
+            return self._type
+        is_array = self.shape or self._trace.graph[self._node].operation == "select"
+        return np.ndarray if is_array else self.dtype.type
 
     def __repr__(self) -> str:
         return f"<traced {self.dtype} of shape {self.shape}>"
@@ -82,20 +106,49 @@ class Tracer:
             raise TypeError("len() of unsized object")
         return self.shape[0]
 
+    def __iter__(self) -> Iterator[Any]:
+        """It refuses only when asked for an item, since numpy.iterable would swallow the error."""
+        if not self.shape:
+            raise TypeError("iteration over a 0-d array")
+        return map(self.__contains__, [None])
+
+    def __contains__(self, _: Any) -> NoReturn:
+        raise unsupported("iterating over traced data", "use a reduction along that axis")
+
+    def __getitem__(self, index: Any) -> "Tracer":
+        """Only to add axes, as in x[:, None]."""
+        items = index if type(index) is tuple else (index,)
+        if self._sample is not None:
+            raise TypeError(f"{type(self._sample).__name__!r} object is not subscriptable")
+        if not all(item is None or item is ... or is_whole(item) for item in items):
+            raise unsupported(
+                "indexing with more than `:`, `...` and None",
+                "pass the part as an argument, or select with numpy.where or where=",
+            )
+        np.empty((0,) * self.ndim)[index]  # for NumPy's errors
+        skipped = self.ndim - sum(map(is_whole, items))
+        new = [each for item in items for each in [item is None] * (skipped if item is ... else 1)]
+        new += [False] * (self.ndim - new.count(False))
+        view = self._trace.with_new_axes(self, new)
+        view._shared = self._shared = True
+        return view
+
     @property
     def real(self) -> "Tracer":
+        if self._sample is not None:
+            return self._trace.python(real_of, self)
         return self._part(0) if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> "Tracer":
+        if self._sample is not None:
+            return self._trace.python(imag_of, self)
         if self.dtype.kind == "c":
             return self._part(1)
         zero = self._trace.lift(self.dtype.type(0))
         return self._trace.where(False, self, zero) if self.shape else zero
 
     def _part(self, number: int) -> "Tracer":
-        if self._sample is not None:
-            raise unsupported("a part of a Python complex number")
         part = self._trace.elementwise("part", [self._node], real(self.dtype), number)
         part._shared = self._shared = True
         return part
@@ -118,7 +171,12 @@ class Tracer:
     def clip(self, min: Any = None, max: Any = None) -> "Tracer":
         return self._trace.clip(self, min, max)
 
+    def round(self, decimals: Any = 0, out: Any = None) -> Any:
+        return NUMPY.round(self, decimals, out)
+
     def conj(self) -> Any:
+        if self._sample is not None:
+            return self._trace.python(conjugate_of, self)
         return self._trace.call(np.conjugate, self) if self.dtype.kind == "c" else self
 
     conjugate = conj
@@ -129,7 +187,10 @@ class Tracer:
         if not self.shape:
             return result
         if self._shared:
-            raise unsupported(f"changing an argument or a view in place (i{name})")
+            raise unsupported(
+                f"changing an argument or a view in place (i{name})",
+                "assign a new value, as in x = x + 1",
+            )
         if result.shape != self.shape:
             raise ValueError(
                 f"non-broadcastable output operand with shape {self.shape} "
@@ -140,16 +201,18 @@ class Tracer:
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
         if method != "__call__":
-            raise unsupported(f"numpy.{ufunc.__name__}.{method}")
-        if ufunc.signature or getattr(np, ufunc.__name__, None) is not ufunc:
-            raise unsupported(ufunc.__name__)
+            raise unsupported(f"numpy.{ufunc.__name__}.{method}", ALTERNATIVES.get(method))
+        if ufunc.signature or getattr(NUMPY, ufunc.__name__, None) is not ufunc:
+            raise unsupported(ufunc.__name__, ALTERNATIVES.get(ufunc.__name__))
         for option in options.keys() - {"dtype"}:
-            raise unsupported(f"numpy.{ufunc.__name__} with {option}=")
+            raise unsupported(f"numpy.{ufunc.__name__} with {option}=", ALTERNATIVES.get(option))
         return self._trace.call(ufunc, *operands, **options)
 
     def __array_function__(self, function: Any, _: Any, args: Any, options: Any) -> Any:
         name = function.__name__
-        if getattr(np, name, None) is function:
+        if getattr(NUMPY, name, None) is function:
+            if name in COMPOSITES:
+                return COMPOSITES[name](*args, **options)
             if name in self._trace.reductions:
                 return self._trace.reductions[name](*args, **options)
             if name in ("where", "clip", "result_type"):
@@ -158,14 +221,18 @@ class Tracer:
                 return getattr(self, name)(*args[1:], **options)
             if name in ("shape", "ndim", "size", "real", "imag") and len(args) + len(options) == 1:
                 return getattr(self, name)
-        raise unsupported(f"{function.__module__}.{function.__name__}")
+        raise unsupported(f"{function.__module__}.{name}", ALTERNATIVES.get(name))
 
     def __getattr__(self, name: str) -> Any:
         if name in METHODS:
             return lambda *args, **options: self._trace.reductions[name](self, *args, **options)
         if hasattr(np.ndarray, name) and not name.startswith("_"):
-            raise unsupported(f"ndarray.{name}")
+            raise unsupported(f"ndarray.{name}", ALTERNATIVES.get(name))
         raise AttributeError(f"traced data has no attribute {name!r}")
+
+
+def is_whole(item: Any) -> bool:
+    return type(item) is slice and item.start is item.stop is item.step is None
 
 
 def define_operator(name: str) -> None:
@@ -175,22 +242,23 @@ def define_operator(name: str) -> None:
         setattr(Tracer, f"__i{name}__", lambda x, other: x._update(name, other))
 
 
-def define_refusal(name: str, what: str) -> None:
+def define_refusal(name: str, what: str, instead: str) -> None:
     def refuse(*_: Any, **__: Any) -> NoReturn:
-        raise unsupported(what)
+        raise unsupported(what, instead)
 
     setattr(Tracer, f"__{name}__", refuse)
 
 
 for each in OPERATORS:
     define_operator(each)
-for each, what in {
-    "bool": "an `if`, `while`, `and`, `or` or `not` on traced data (use numpy.where)",
-    "index": "traced data as an axis or an index (numbers given as arguments are traced)",
-    **{name: f"{name}() of traced data" for name in ("int", "float", "complex", "round")},
-    **dict.fromkeys(("getitem", "setitem"), "indexing"),
-    **dict.fromkeys(("iter", "contains"), "iterating over traced data"),
-    **dict.fromkeys(("matmul", "rmatmul"), "matmul"),
-    "array": "converting traced data to an array (numpy.array, numpy.asarray)",
-}.items():
-    define_refusal(each, what)
+for names, what, instead in (
+    ("bool", "an `if`, `while`, `and`, `or` or `not` on traced data", "use numpy.where, & and |"),
+    ("index", "traced data as an axis or an index", "bind the number with functools.partial"),
+    ("int float complex", "{}() of traced data", "use astype, and NumPy's functions for math's"),
+    ("round", "round() of traced data", "use numpy.round"),
+    ("setitem", "indexing in an assignment", "use numpy.where"),
+    ("matmul rmatmul", "matmul", ALTERNATIVES["matmul"]),
+    ("array", "numpy.array or numpy.asarray of traced data", "use it as it is, or use astype"),
+):
+    for each in names.split():
+        define_refusal(each, what.format(each), instead)

@@ -5,10 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy._core.umath import clip as clip_ufunc  # type: ignore[attr-defined]
 
 from .._core.dtypes import BOOL, PLAIN_ARRAYS, DType, has_kernel, native
-from .nodes import NO_NODE, Graph, Node, NodeId, Reduction
-from .tracer import COMPARISONS, OPERATORS, Tracer, unsupported
+from .host import Reshape
+from .nodes import ELEMENTWISE, NO_NODE, Graph, Node, NodeId, Reduction
+from .refusals import unsupported
+from .tracer import COMPARISONS, OPERATORS, Tracer
 
 __all__ = ["NUMBERS", "Trace", "Tracer", "unsupported"]
 
@@ -42,7 +45,7 @@ class Trace:
             return value
         if type(value) not in NUMBERS:
             if not isinstance(value, list | tuple | np.generic) and type(value) not in PLAIN_ARRAYS:
-                raise unsupported(f"an operand of type {type(value).__name__}")
+                raise unsupported(f"an operand of type {type(value).__name__}", "use an ndarray")
             frozen = np.array(value)
             if not has_kernel(frozen.dtype):
                 raise unsupported(f"an operand of dtype {frozen.dtype}")
@@ -120,7 +123,9 @@ class Trace:
 
     def where(self, condition: Any, *choices: Any) -> Tracer:
         if len(choices) != 2:
-            raise unsupported("numpy.where with one argument")
+            raise unsupported(
+                "numpy.where with one argument", "give it two choices, or reduce with where="
+            )
         values = [*map(self.lift, choices)]
         dtype = self.result_type(*values)
         nodes = [self.cast(self.lift(condition), BOOL), *(self.cast(x, dtype) for x in values)]
@@ -136,6 +141,8 @@ class Trace:
         bounds = {ufunc: self.lift(limit) for ufunc, limit in limits.items() if limit is not None}
         result: Tracer = self.lift(a).copy()
         result = result.astype(self.result_type(result, *bounds.values()))
+        if result.dtype.kind == "c" and len(bounds) == 2:  # it has its own rules for NaN
+            return self.apply(clip_ufunc, [result, *bounds.values()])  # type: ignore[no-any-return]
         for ufunc, bound in bounds.items():
             if is_integer_beside(bound, result):
                 bound = self.within(bound, result.dtype, lower=ufunc is np.maximum)
@@ -146,6 +153,32 @@ class Trace:
         """A bound that is looser than the dtype's own changes nothing."""
         limits = np.iinfo(dtype)
         return self.python(max, bound, limits.min) if lower else self.python(min, bound, limits.max)
+
+    def with_new_axes(self, value: Tracer, new: Sequence[bool]) -> Tracer:
+        """`new` marks the result's axes. A view needs its array whole, so the operands get them."""
+        graph, root = self.graph, self.lift(value)._node
+
+        def is_computed(node: Node) -> bool:
+            return node.operation in ELEMENTWISE and bool(node.shape)
+
+        needed, pending = {root}, [root]
+        while pending:
+            if is_computed(node := graph[pending.pop()]):
+                sources = {each for each in node.arguments if graph.shapes[each]} - needed
+                needed |= sources
+                pending += sources
+        moved: dict[NodeId, NodeId] = {}
+        for number in sorted(needed):
+            node = graph[number]
+            lengths = iter((1,) * (value.ndim - len(node.shape)) + node.shape)
+            shape = tuple(1 if is_new else next(lengths) for is_new in new)
+            if is_computed(node):
+                arguments = tuple(moved.get(each, each) for each in node.arguments)
+                node = node._replace(arguments=arguments, shape=shape)
+            else:
+                node = Node("view", (number,), node.dtype, shape, Reshape(shape))
+            moved[number] = graph.add(node)
+        return Tracer(self, moved[root])
 
     def statistic(
         self, reduction: Reduction, arrays: Sequence[Any], parameter: Any, dtypes: Sequence[DType]

@@ -17,7 +17,7 @@ KINDS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 
 def as_initial(initial: Any, dtype: DType) -> Array:
     if type(initial) is Tracer:
-        raise unsupported("traced data as initial=")
+        raise unsupported("traced data as initial=", "combine it with the result")
     value = np.empty((), dtype)
     value[()] = initial
     return value.astype(FLOAT64) if dtype == np.float16 else value
@@ -47,7 +47,7 @@ def as_integer(name: str, value: Any, least: int | None = None) -> int:
 def as_order(ord: Any) -> float:
     """That of a norm. It shapes the plan, so it cannot be traced."""
     if type(ord) is Tracer:
-        raise unsupported("traced data as ord=")
+        raise unsupported("traced data as ord=", "bind it with functools.partial")
     if ord is None:
         return 2.0
     if isinstance(ord, str) or math.isnan(ord):

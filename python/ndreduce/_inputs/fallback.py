@@ -9,6 +9,7 @@ import numpy as np
 
 from .._core.dtypes import NO_VALUE, Array
 from .._core.faults import EMPTY
+from .._core.originals import NUMPY
 from .._graph.tracing import Tracer, unsupported
 from .._run.averaging import MEAN
 from .._run.lazy import holds_lazy
@@ -37,7 +38,7 @@ def call_numpy(
         return filled_position(function, a, **given)
     if given.pop("skipna", False):
         return cast(Array, average_without_nan(a, **given))
-    result: Array = attrgetter(function)(np)(a, **given)
+    result: Array = attrgetter(function)(NUMPY)(a, **given)
     return result
 
 
@@ -58,9 +59,9 @@ def is_given(name: str, value: Any) -> bool:
 
 def filled_position(function: str, a: Any, fill_value: int, **options: Any) -> Array:
     a = np.array(a, subok=True)
-    empty = np.all(a != a, axis=options.get("axis"), keepdims=True)
+    empty = NUMPY.all(a != a, axis=options.get("axis"), keepdims=True)
     np.copyto(a, np.zeros((), a.dtype), where=empty)
-    result: Array = np.asanyarray(getattr(np, function)(a, **options))
+    result: Array = np.asanyarray(getattr(NUMPY, function)(a, **options))
     np.copyto(result, fill_value, where=np.reshape(empty, result.shape))
     return result if "out" in options else result[()]
 
@@ -71,9 +72,9 @@ def average_without_nan(
     """The weights must broadcast against the values. Masked values are left out too."""
     a = np.asanyarray(a)
     present = np.asarray(np.ma.filled(a == a, False))
-    empty = ~np.any(present, axis, keepdims=True)
+    empty = ~NUMPY.any(present, axis, keepdims=True)
     values, weights = np.where(present, a, False), np.where(present, weights, empty)
-    mean, total = np.average(values, axis, weights, returned=True, keepdims=True)
+    mean, total = NUMPY.average(values, axis, weights, returned=True, keepdims=True)
     if empty.any():
         report(MEAN, True, EMPTY)
     mean, total = np.where(empty, np.nan, mean), np.where(empty, 0, total)

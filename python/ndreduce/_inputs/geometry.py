@@ -9,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.dtypes import Array
 from .._core.window import Window
+from .._graph.refusals import unsupported
 from .._run.lazy import refuse_lazy
 from .arguments import as_integer
 from .containers import adapt
@@ -19,6 +20,9 @@ MAX_SIZE = 2**44
 
 # Absent taps take time and scratch memory too, so a window may not be almost all of them.
 MAX_ABSENT = 2**26
+# Nor may all the windows together, where each tap is visited.
+MAX_ABSENT_IN_ALL = 2**32
+TAPS_FOR_EACH_REAL = 2**10
 
 
 def plain_array(caller: str, name: str, value: Any) -> Array:
@@ -27,7 +31,7 @@ def plain_array(caller: str, name: str, value: Any) -> Array:
     if mask is not None:
         raise TypeError(f"{name} has masked values; fill them first, with NaN for a nan form")
     if type(array) is not np.ndarray:
-        raise TypeError(f"{caller} is not supported in a fused function")
+        raise unsupported(caller)
     return array
 
 
@@ -62,9 +66,21 @@ def geometry(
         outputs = tuple(each.outputs for each in windows)
         raise ValueError(f"padding and base_dilation make the result too large: {outputs}")
     windows = [*map(trimmed, windows)]
-    if any(each.size > 2 * each.length + MAX_ABSENT for each in windows):
+    covering = math.prod(min(each.size, 2 * each.length) for each in windows)
+    if math.prod(each.size for each in windows) > covering + MAX_ABSENT:
         raise ValueError(f"window is too large for an array of shape {shape}: {window}")
     return windows
+
+
+def limit_absent_taps(windows: Sequence[Window]) -> None:
+    """For a call that has no quicker way than tap by tap."""
+    taps = math.prod(each.outputs * each.size for each in windows)
+    real = math.prod(  # at most: a value is in a window once, and is each of its taps once
+        min(each.outputs * each.size, each.length * min(each.outputs, each.size))
+        for each in windows
+    )
+    if taps > TAPS_FOR_EACH_REAL * real + MAX_ABSENT_IN_ALL:
+        raise ValueError(f"padding is too large: of {taps:,} taps, at most {real:,} are real")
 
 
 def chosen_axes(axis: Any, ndim: int) -> Sequence[int]:

@@ -1,6 +1,8 @@
 """Plans, and the ways to run them. The arguments have been checked by the time they get here.
 
 plans.py             a compiled tape, and the plan of one statistic
+blocks.py            blocks of outputs, for plans with a finishing step
+centering.py         distances from a given center
 describing.py        the plan of several statistics, and what follows it
 averaging.py         the plan of a weighted mean, and what follows it
 evaluation.py        runs a plan: now, on Dask, or as part of a traced function

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core.dtypes import INDEX, DType, inexact, widest
 from .._core.lowering import lower
+from .._core.originals import NUMPY
 from .._core.statistics import STATISTICS
 from .._core.tape import Tape
 from .._core.values import load_values, without_nan
@@ -37,7 +38,7 @@ def conclude(skipna: bool, dtype: DType, results: list[Any], faults: int) -> tup
         total, mean = results
     else:
         count, weighted, total = results
-        if np.count_nonzero((total == 0) & ((count > 0) | (not skipna))):
+        if NUMPY.count_nonzero((total == 0) & ((count > 0) | (not skipna))):
             raise ZeroDivisionError("Weights sum to zero, can't be normalized")
         with np.errstate(invalid="ignore"):
             mean = weighted / total

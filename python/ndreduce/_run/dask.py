@@ -13,7 +13,7 @@ import numpy as np
 from dask.core import flatten
 
 from .. import _native
-from .._core.dtypes import Array
+from .._core.dtypes import Array, DType, native
 from .._core.statistics import ROWS
 from .float_mode import in_default_mode
 from .lazy import is_lazy
@@ -56,25 +56,25 @@ def reduce(
         *(chunked_like(other, values) for other in arrays[1:]),
         chunks=[(1,) * len(sizes) if i in axes else sizes for i, sizes in enumerate(values.chunks)],
         meta=nothing(values.ndim, bool),  # a stand-in that Dask can cast to any dtype
-        token="ndreduce-summarise",
     )
     dtypes = plan.result_dtypes(conclude)
+    meta = nothing(values.ndim if keepdims else values.ndim - len(axes), dtypes[0])
     results = da.reduction(
         blocks,
         unchanged,  # Dask fuses this step with the one before
-        last,
+        partial(tree_step, last, meta),
         axes,
         bool(keepdims),
         dtypes[0] if len(dtypes) == 1 else object,
-        combine=merge_blocks,
+        combine=partial(tree_step, merge_blocks, nothing(values.ndim, dtypes[0])),
         concatenate=False,
         name="ndreduce-merge",
-        meta=nothing(values.ndim if keepdims else values.ndim - len(axes), dtypes[0]),
+        meta=meta,
     )
     if len(dtypes) == 1:
         return [results]
     return [
-        results.map_blocks(pick, i, meta=nothing(results.ndim, dtype), token="ndreduce-pick")
+        results.map_blocks(pick, i, meta=nothing(results.ndim, dtype))
         for i, dtype in enumerate(dtypes)
     ]
 
@@ -98,10 +98,26 @@ def chunked_like(other: Any, values: Any) -> Any:
     return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
 
 
-def as_arrays(blocks: Sequence[Any]) -> tuple[Array, ...]:
+def as_arrays(plan: Plan, blocks: Sequence[Any]) -> tuple[Array, ...]:
     if any(isinstance(block, np.ma.MaskedArray) for block in blocks):
         raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
-    return tuple(map(np.asarray, blocks))
+    return tuple(map(as_declared, map(np.asarray, blocks), plan.tape.inputs))
+
+
+def as_declared(block: Array, dtype: DType) -> Array:
+    """A chunk need not have its array's dtype. It may be rounded to that, but not truncated."""
+    if native(block.dtype) == dtype:
+        return block
+    if dtype.kind in "fc" and np.can_cast(block.dtype, dtype, "same_kind"):
+        return block.astype(dtype)
+    with np.errstate(invalid="ignore"):
+        cast: Array = block.real.astype(dtype)
+    if not (cast == block).all():
+        raise TypeError(
+            f"a chunk has {block.dtype} values that its Dask array's {dtype} cannot hold; "
+            "declare the right dtype where the array is made"
+        )
+    return cast
 
 
 @in_default_mode
@@ -109,7 +125,7 @@ def reduce_block(
     plan: Plan, axes: Axes, keepdims: bool, parameter: float, conclude: Conclusion, *blocks: Any
 ) -> Any:
     """For a chunk that holds whole slices, and so has nothing to merge with."""
-    return packed(conclude(*plan.run(as_arrays(blocks), axes, keepdims, parameter)))
+    return packed(conclude(*plan.run(as_arrays(plan, blocks), axes, keepdims, parameter)))
 
 
 def summarise_block(
@@ -117,7 +133,7 @@ def summarise_block(
 ) -> States:
     """Given the chunks, positions are those in the whole array."""
     initial = not any(block_id[i] for i in axes)
-    states = halves(plan).summarise(as_arrays(blocks), axes, initial)
+    states = halves(plan).summarise(as_arrays(plan, blocks), axes, initial)
     if chunks:
         for column in positions(states):
             relocate(column, [chunks[i] for i in axes], [block_id[i] for i in axes])
@@ -132,6 +148,18 @@ def relocate(index: Array, chunks: Sequence[Sequence[int]], block: Sequence[int]
         starts, shape = zip(*spans, strict=True)
         local = np.unravel_index(index[found].astype(np.intp), shape)
         index[found] = np.ravel_multi_index([*map(np.add, local, starts)], [*map(sum, chunks)])
+
+
+def tree_step(
+    step: Callable[..., Any],
+    meta: Array,
+    blocks: Any,
+    axis: Axes,
+    keepdims: bool,
+    computing_meta: bool = False,
+) -> Any:
+    """With array.query-planning, Dask calls each step to learn its meta, though it was given."""
+    return meta if computing_meta else step(blocks, axis, keepdims)
 
 
 def unchanged(block: Any, axis: Axes, keepdims: bool) -> Any:

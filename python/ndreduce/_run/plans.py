@@ -1,19 +1,22 @@
 """A plan is a compiled tape, with what turns the engine's outputs into statistics."""
 
+import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from operator import or_
 from typing import Any
 
 import numpy as np
 
 from .. import _native
-from .._core.dtypes import Array, DType, real, widest
+from .._core.dtypes import FLOAT64, Array, DType, real
 from .._core.faults import DIVIDED, GIVES_NAN
 from .._core.lowering import Lowered, lower
 from .._core.row import Statistic
 from .._core.tape import Tape, assign_registers
 from .._core.values import load_values, without_nan
+from .blocks import BLOCK_OUTPUTS, blocks, parts_in
+from .centering import distance, doubled, halved
 
 CACHED_PLANS = 1024
 
@@ -32,7 +35,8 @@ class Plan:
         self.program = compile_tape(tape, c_order)
         place = tape.results().index
         self.statistics = [([*map(place, each.projections)], each.finish) for each in statistics]
-        self.writes_in_place = len(statistics) == 1 and statistics[0].finish is None
+        self.finishes = any(each.finish for each in statistics)
+        self.writes_in_place = len(statistics) == 1 and not self.finishes
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, self.recipe
@@ -46,13 +50,53 @@ class Plan:
         out: Array | None = None,
     ) -> tuple[list[Any], int]:
         """The statistics and their faults. `out` is used if it suits; the caller must look."""
-        offered = None
-        if out is not None and self.writes_in_place:
-            offered = None if any(np.may_share_memory(out, a) for a in arrays) else (out,)
+        if out is not None and any(np.may_share_memory(out, array) for array in arrays):
+            out = None
+        if self.finishes and arrays[0].size > BLOCK_OUTPUTS:
+            shape = arrays[0].shape
+            axes = _native.reduced_axes(axis, len(shape))
+            if arrays[0].size > BLOCK_OUTPUTS * math.prod(shape[i] for i in axes):
+                return self.run_in_blocks(arrays, axes, keepdims, parameter, out)
+        offered = (out,) if out is not None and self.writes_in_place else None
         outputs, faults, tape_faults = _native.sweep(
             self.program, arrays, axis, keepdims, parameter, offered, ()
         )
         return self.finish(outputs), reduce(or_, faults, tape_faults)
+
+    def run_in_blocks(
+        self,
+        arrays: tuple[Array, ...],
+        axes: tuple[int, ...],
+        keepdims: bool,
+        parameter: float,
+        out: Array | None,
+    ) -> tuple[list[Any], int]:
+        """The inputs alone decide the blocks, so neither threads nor `out` change a bit."""
+        whole = arrays[0].shape
+        shown = [i for i in range(len(whole)) if keepdims or i not in axes]
+        shape = tuple(1 if i in axes else whole[i] for i in shown)
+        corner = parts_in((slice(2),) * len(whole), arrays)  # enough to show the results' layout
+        layout = _native.sweep(self.program, corner, axes, keepdims, parameter, None, ())[0][0]
+        inner_first = [i for _, i in sorted(zip(layout.strides, shown, strict=True))]
+
+        def allocate(dtype: DType) -> Array:
+            if out is not None and (out.shape, out.dtype, len(self.statistics)) == (
+                shape,
+                dtype,
+                1,
+            ):
+                return out
+            return np.empty_like(layout, dtype, shape=shape)
+
+        results: list[Any] = []
+        faults = 0
+        for block in blocks(whole, [i for i in inner_first if i not in axes]):
+            parts, found = self.run(parts_in(block, arrays), axes, keepdims, parameter)
+            results = results or [allocate(part.dtype) for part in parts]
+            for result, part in zip(results, parts, strict=True):
+                result[tuple(block[i] for i in shown)] = part
+            faults |= found
+        return results, faults
 
     def result_dtypes(self, conclude: Conclusion) -> list[DType]:
         samples = tuple(np.ones((), dtype) for dtype in self.tape.inputs)
@@ -65,15 +109,6 @@ class Plan:
         ]
 
 
-def distance(tape: Tape, x: int, center: int) -> int:
-    """The difference, or its negative. That of integers is exact."""
-    common = np.result_type(tape.dtype(x), tape.dtype(center))
-    if common.kind not in "iu" or common.itemsize < 8:
-        return tape.call(np.subtract, tape.cast(x, widest(common)), center)
-    ends = (tape.call(end, x, center) for end in (np.maximum, np.minimum))
-    return tape.cast(tape.call(np.subtract, *ends), np.dtype(np.uint64))
-
-
 @lru_cache(CACHED_PLANS)
 def plan_statistic(
     row: Statistic,
@@ -84,8 +119,12 @@ def plan_statistic(
     initial: DType | None = None,
     center: DType | None = None,
     projection: str | None = None,
+    halves: bool = False,
 ) -> Plan:
-    """Takes the values; then, if so planned, the mask, the initial value's parts and the center."""
+    """Takes the values; then, if so planned, the mask, the initial value's parts and the center.
+
+    With `halves` it takes HALF last, and works on half of each distance, which cannot overflow.
+    """
     tape = Tape()
     values = load_values(tape, dtype, skipna, masked)
     if initial is not None:
@@ -94,7 +133,13 @@ def plan_statistic(
         values = values._replace(initial=(first, second))
     if center is not None:
         values = without_nan(tape, values)
-        values = values._replace(data=distance(tape, values.data, tape.load(center)))
+        ends = [values.data, tape.load(center)]
+        if halves:
+            half = tape.load(FLOAT64)
+            ends = [halved(tape, end, half) for end in ends]
+        values = values._replace(data=distance(tape, *ends))
     undefined = GIVES_NAN if skipna else DIVIDED
     statistic = lower(tape, row, values, result, projection=projection, undefined=undefined)
+    if halves:
+        statistic = statistic._replace(finish=partial(doubled, statistic.finish))
     return Plan(tape, [statistic], c_order=row.locates)

@@ -61,7 +61,7 @@ def borrowed(compilation: Compilation) -> list[int]:
     places, seen = [], set()
     for place, output in enumerate(graph.outputs):
         node = graph[output]
-        shared = node.operation in ("input", "constant", "part") and output not in stored
+        shared = node.operation in ("input", "constant", "part", "view") and output not in stored
         if node.operation == "result":
             (statistic,) = node.arguments
             users = {owners.setdefault(each, statistic) for each in graph[statistic].arguments}

@@ -1,12 +1,12 @@
 """A plan in two halves: from values to states, which can be kept and merged, and on to results.
 
-States hold a float64 array for each reducer, of shape (fields, *outputs). Each field is contiguous,
-as in the kernels. Once made, states are not changed.
+Once made, states are not changed.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,12 @@ from .._core.faults import DIVIDED
 from .._core.tape import Instruction, Project, Tape
 from .plans import CACHED_PLANS, Plan, compile_tape
 
-States = dict[str, Array]
+
+class States(NamedTuple):
+    """The outputs are flat, since an axis for the fields could be one more than NumPy allows."""
+
+    shape: tuple[int, ...]  # of the outputs
+    tables: dict[str, Array]  # for each reducer: float64, with a contiguous row for each field
 
 
 def reducer_of(key: str) -> str:
@@ -35,16 +40,11 @@ def has_position(key: str) -> bool:
     return "position" in fields_of(key).values()
 
 
-def shape_of(states: States) -> tuple[int, ...]:
-    """That of the outputs."""
-    return tuple(next(iter(states.values())).shape[1:])
-
-
 def columns(states: States) -> Iterator[tuple[str, str, Array]]:
     """The key, name and a view of each field."""
-    for key, array in states.items():
+    for key, array in states.tables.items():
         for number, field in enumerate(fields_of(key)):
-            yield key, field, array[number, ...]
+            yield key, field, array[number].reshape(states.shape)
 
 
 def positions(states: States) -> list[Array]:
@@ -53,20 +53,15 @@ def positions(states: States) -> list[Array]:
 
 
 def squeezed(states: States, axes: tuple[int, ...]) -> States:
-    return {key: array.squeeze(tuple(1 + i for i in axes)) for key, array in states.items()}
-
-
-def table(array: Array) -> Array:
-    """One reducer's states as the engine takes them. It is a view, if they are contiguous."""
-    return array.reshape(len(array), -1).T
+    return states._replace(shape=tuple(n for i, n in enumerate(states.shape) if i not in axes))
 
 
 def merge(total: States, *others: States) -> States:
-    merged = {key: np.empty(array.shape, FLOAT64) for key, array in total.items()}
+    merged = {key: np.empty(table.shape, FLOAT64) for key, table in total.tables.items()}
     for other in others:
         for key, out in merged.items():
-            _native.combine_stored(reducer_of(key), *map(table, (total[key], other[key], out)))
-        total = merged
+            _native.combine_stored(reducer_of(key), total.tables[key].T, other.tables[key].T, out.T)
+        total = States(total.shape, merged)
     return total
 
 
@@ -80,7 +75,9 @@ class Halves:
                     reducer_of(key) == instruction.detail.reducer for key in self.keys.values()
                 )
                 self.keys[i] = instruction.detail.reducer + "'" * earlier
-        self.programs = [compile_tape(self.state_tape(initial), c_order=True) for initial in (False, True)]
+        self.programs = [
+            compile_tape(self.state_tape(initial), c_order=True) for initial in (False, True)
+        ]
 
     def state_tape(self, initial: bool) -> Tape:
         tape = Tape()
@@ -98,7 +95,8 @@ class Halves:
         return tape
 
     def allocate(self, shape: tuple[int, ...]) -> States:
-        return {key: np.empty((len(fields_of(key)), *shape), FLOAT64) for key in self.keys.values()}
+        size, keys = math.prod(shape), self.keys.values()
+        return States(shape, {key: np.empty((len(fields_of(key)), size), FLOAT64) for key in keys})
 
     def summarise(
         self, arrays: tuple[Array, ...], axes: tuple[int, ...], initial: bool = True
@@ -120,9 +118,9 @@ class Halves:
             (source,) = instruction.arguments
             reduce, key = self.plan.tape.instructions[source].detail, self.keys[source]
             output, found = _native.project_stored(
-                reduce, table(states[key]), instruction.detail, instruction.dtype, parameter
+                reduce, states.tables[key].T, instruction.detail, instruction.dtype, parameter
             )
-            outputs.append(output.reshape(shape_of(states))[()])
+            outputs.append(output.reshape(states.shape)[()])
             faults |= found
         return self.plan.finish(outputs), faults
 

@@ -5,6 +5,7 @@ must never change. Format 2 is for any other statistic: it adds the state of the
 with the fields that the kernel declares.
 """
 
+import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -12,16 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import Array, Axis, DType, has_kernel
+from .._core.dtypes import Array, Axis, DType
+from .._core.originals import NUMPY
 from .._core.sharing import serving
 from .._core.statistics import STATISTICS
 from .describing import plan_description, with_count
 from .plans import CACHED_PLANS
-from .states import Halves, States, columns, fields_of, halves, reducer_of, shape_of
+from .states import Halves, States, columns, fields_of, halves, reducer_of
 from .summaries import Summary
 
 VERSION = 2
 NUMBERS = "<f8"
+DTYPES = {dtype.name: dtype for dtype in map(np.dtype, "?bBhHiIqQlLefdFD")}
 
 # Format 1: the state that each statistic keeps. See kept_states for the count.
 KEPT = {
@@ -79,7 +82,7 @@ def plan_stream(
 def entries(states: States) -> Iterator[tuple[str, str, Array]]:
     """The stored name, the role and a view of each field, in the stored order."""
     views = {(key, field): column for key, field, column in columns(states)}
-    for key in states:
+    for key in states.tables:
         for field, role in (FIELDS.get(reducer_of(key)) or fields_of(key)).items():
             yield f"{key}.{field}", role, views[key, field]
 
@@ -97,7 +100,7 @@ def write(
     if summary is not None:
         stored["summary"] = {
             "dtype": summary.dtype.name,
-            "shape": shape_of(summary.states),
+            "shape": summary.states.shape,
             "reduced": len(summary.axes or ()),
             "filled": summary.filled,
             "states": {
@@ -105,6 +108,8 @@ def write(
                 for name, _, column in entries(summary.states)
             },
         }
+        if len(summary.dtypes) > 1:  # a reader that does not know this key can do without it
+            stored["summary"]["dtypes"] = tuple(sorted(dtype.name for dtype in summary.dtypes))
     return stored
 
 
@@ -136,15 +141,22 @@ def read_flag(stored: dict[str, Any], name: str) -> bool:
     return bool(stored[name])
 
 
-def read_dtype(summary: dict[str, Any]) -> DType:
-    dtype: DType = np.dtype(summary["dtype"])
-    if not has_kernel(dtype) or dtype.name != summary["dtype"]:
-        raise ValueError(f"its dtype is {summary['dtype']!r}")
-    return dtype
+def read_dtype(name: Any) -> DType:
+    if not isinstance(name, str) or name not in DTYPES:
+        raise ValueError(f"it has the dtype {name!r}")
+    return DTYPES[name]
+
+
+def read_dtypes(summary: dict[str, Any]) -> frozenset[DType]:
+    """Those of the batches."""
+    dtypes = frozenset(map(read_dtype, summary.get("dtypes", [summary["dtype"]])))
+    if len({dtype.kind == "c" for dtype in dtypes}) != 1:
+        raise ValueError("its dtypes must be all real or all complex")
+    return dtypes
 
 
 def read_states(summary: dict[str, Any], plan: Halves) -> States:
-    shape = tuple(summary["shape"])
+    shape = tuple(map(operator.index, summary["shape"]))
     stored = {
         name: np.frombuffer(data, NUMBERS).reshape(shape)
         for name, data in summary["states"].items()
@@ -154,7 +166,7 @@ def read_states(summary: dict[str, Any], plan: Halves) -> States:
     states = plan.allocate(shape)
     for name, role, column in entries(states):
         column[...] = stored[name]
-        if not np.all(is_possible(role, column)):
+        if not NUMPY.all(is_possible(role, column)):
             raise ValueError(f"{name} has an impossible value")
         if role == "count" and column.any() and not summary["filled"]:
             raise ValueError("it has counted values, but is marked as empty")
@@ -164,7 +176,7 @@ def read_states(summary: dict[str, Any], plan: Halves) -> States:
 def is_possible(role: str, values: Array) -> Any:
     match role:
         case "count":
-            return np.isfinite(values) & is_possible("position", values)
+            return (values < 2.0**63) & is_possible("position", values)
         case "position":  # +inf where there is none
             return (values >= 0) & (np.floor(values) == values)
         case "scale":  # a power of two

@@ -1,4 +1,7 @@
-"""A statistic of each window, written into `out`. Values outside the mask are gaps."""
+"""A statistic of each window, written into `out`. Values outside the mask are gaps.
+
+`initial` is a scalar of 64 bits that counts as one more value of each window.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -28,6 +31,7 @@ def slide(
     skipna: bool,
     parameter: float = 0,
     min_count: int = 0,
+    initial: Array | None = None,
 ) -> None:
     """By a pass along each axis, at a cost that does not grow with the window."""
     dtype = native(values.dtype)
@@ -35,7 +39,9 @@ def slide(
     skipna = skipna or values.dtype.kind != "f"
     program = plan_window(row, dtype, loaded, out.dtype, skipna, mask is not None)
     axes = pass_order(windows) or [values.ndim - 1]
-    _native.slide_windows(program, inputs(values, mask), out, windows, axes, parameter, min_count)
+    _native.slide_windows(
+        program, inputs(values, mask), out, windows, axes, parameter, min_count, initial
+    )
 
 
 def pool(
@@ -45,12 +51,13 @@ def pool(
     out: Array,
     windows: Sequence[Window],
     skipna: bool,
+    initial: Array | None = None,
 ) -> None:
     """Tap by tap, which is quicker for small windows."""
     dtype = native(values.dtype)
     program = plan_window(row, dtype, dtype, out.dtype, skipna, mask is not None)
     _native.pool_windows(
-        program, inputs(values, mask), out, windows, 0, absent(row, values, skipna)
+        program, inputs(values, mask), out, windows, 0, absent(row, values, skipna), initial
     )
 
 

@@ -1,0 +1,161 @@
+"""No compiled function trusts a count, an axis, a shape or a tape that Python gives it."""
+
+import numpy as np
+import pytest
+from support.processes import run_python
+
+from ndreduce import _native
+from ndreduce._core.dtypes import BOOL, FLOAT64
+from ndreduce._core.statistics import STATISTICS
+from ndreduce._core.tape import Instruction, Project, Reduce
+from ndreduce._core.window import Window
+from ndreduce._run.plans import plan_statistic
+from ndreduce._run.window_functions import trace_function
+from ndreduce._run.windows import plan_window
+
+X, FLOAT32 = np.ones((4, 5)), np.dtype("f4")
+SUM, TOTAL = Reduce("sum", False, None), Project("sum", 0)
+LOAD = Instruction("load", (), FLOAT64, 0)
+REDUCE = Instruction("reduce", (0,), FLOAT64, SUM)
+PROJECT = Instruction("project", (1,), FLOAT64, TOTAL)
+ADD = trace_function("op", np.add, FLOAT64)[0]
+GREATER = trace_function("op", np.greater, FLOAT64)[0]
+ROWS, ALONG = Window.none(4), Window(5, 2, 1, 0, 1, 1, 4)
+STATES = np.zeros((3, 4))
+
+
+def read_only(array):
+    return np.broadcast_to(array, array.shape)
+
+
+def tapes(*instructions):
+    """The good tape, with each instruction in the place of the one of its operation."""
+    good = [LOAD, REDUCE, PROJECT]
+    return [
+        [new if new.operation == old.operation else old for old in good] for new in instructions
+    ]
+
+
+BAD_WINDOWS = [
+    *([], [ROWS], [ROWS, ALONG, ROWS], [ROWS, ALONG[:-1]], None),
+    *([ROWS, ALONG._replace(**{name: n})] for name in Window._fields for n in (-(2**62), 2**62)),
+    *([ROWS, ALONG._replace(**{name: 0})] for name in Window._fields if name != "low"),
+    *([ROWS, ALONG._replace(**{name: 6})] for name in ("length", "outputs")),
+]
+BAD_VALUES = [X[:2], X[0], X.astype("f4"), X.astype(object), None, X.tolist()]
+BAD_RESULTS = [np.empty((4, 3)), np.empty(16), np.empty(()), np.empty((4, 4), "f4"), None]
+UNWRITEABLE = [read_only(np.empty((4, 4))), np.empty((4, 4), FLOAT64.newbyteorder())]
+BAD_SCALARS = [np.zeros((), "f4"), np.zeros(0)]
+BAD_FUNCTIONS = [(), (None, (0, 1), ()), (ADD[0], (), ()), (ADD[0], (0, 1), (X,)), None]
+BAD_STATES = [STATES[:, :3], STATES[0], STATES.astype("f4"), None]
+
+SWEEP = plan_statistic(STATISTICS["sum"], FLOAT64, FLOAT64).program
+WINDOW = plan_window(STATISTICS["sum"], FLOAT64, FLOAT64, FLOAT64, False, False)
+WINDOWS = ([ROWS, ALONG], *BAD_WINDOWS)
+OUT = (np.empty((4, 4)), *BAD_RESULTS, *UNWRITEABLE)
+OF_WINDOWS = [
+    (WINDOW, None, ADD[0]),
+    ((X,), (), (X, X), (X,) * 9, *((each,) for each in BAD_VALUES)),
+    OUT,
+    WINDOWS,
+]
+
+# For each argument: a good value, and then bad ones.
+ARGUMENTS = {
+    "reduced_axes": [(0, 2, -3, 2**70, (0, 0), 0.0), (2, -1, 65, 10**6, 2**70)],
+    "compile_tape": [
+        ([FLOAT64], [], [FLOAT32], [FLOAT64] * 64, [np.dtype(object)]),
+        (
+            [LOAD, REDUCE, PROJECT],
+            *([], [LOAD], [PROJECT, REDUCE, LOAD], [LOAD, LOAD, PROJECT]),
+            *tapes(*(LOAD._replace(detail=number) for number in (-1, 1, 2**40))),
+            *tapes(*(REDUCE._replace(arguments=each) for each in ((), (-1,), (1,), (0,) * 5))),
+            *tapes(REDUCE._replace(dtype=FLOAT32), REDUCE._replace(arguments=(0, 0))),
+            *tapes(
+                *(
+                    REDUCE._replace(detail=SUM._replace(**change))
+                    for change in ({"initial": 1}, {"initial": -2}, {"planes": 2}, {"reducer": ""})
+                )
+            ),
+            *tapes(*(PROJECT._replace(detail=Project(each, 0)) for each in (-1, 4, "std"))),
+            *tapes(PROJECT._replace(arguments=(0,)), PROJECT._replace(dtype=np.dtype("c16"))),
+        ),
+        ([0, -1, -1], [], [0], [-1, -1, -1], [2**30, -1, -1]),
+    ],
+    "sweep": [
+        (SWEEP, None),
+        ((X,), (), (X, X), (None,), (X.astype("f4"),), None),
+        (0, 2, -3, (0, 0), 2**70),
+        (False,),
+        (0, [], [0, 0], None),
+        (None, (X, X), (3,)),
+        ((), (np.ones(()),), None),
+    ],
+    "tile_bytes": [(SWEEP, None, 3)],
+    "fields": [("sum", "", None)],
+    "combine_stored": [
+        ("sum", "variance", ""),
+        (STATES, STATES[:2], *BAD_STATES),
+        (STATES, STATES[:2], *BAD_STATES),
+        (STATES.copy(), STATES[:2], read_only(STATES), *BAD_STATES),
+    ],
+    "project_stored": [
+        (SUM, SUM._replace(reducer="variance"), ()),
+        (STATES, *BAD_STATES),
+        (TOTAL, Project("std", 0), Project(4, 0), Project(-1, 0)),
+        (FLOAT64, np.dtype(object), np.dtype("c16")),
+        (0,),
+    ],
+    "empty_windows": [(tuple(ALONG), (), (5, 2, 1, 0, 0, 1, 4), (5, 2, 1, 0, 1, 0, -1), None)],
+    "slide_windows": [
+        *OF_WINDOWS,
+        ([1], [], [0], [2], [-1], [1, 1], [1] * 100),
+        (0,),
+        (0,),
+        (None, *BAD_SCALARS),
+    ],
+    "pool_windows": [*OF_WINDOWS, (0,), (None, *BAD_SCALARS), (None, *BAD_SCALARS)],
+    "fold_windows": [
+        (X, *(each for each in BAD_VALUES if getattr(each, "dtype", None) != FLOAT32)),
+        OUT,
+        WINDOWS,
+        (ADD, GREATER, *BAD_FUNCTIONS),
+        (np.zeros(()), None, *BAD_SCALARS),
+    ],
+    "scatter_windows": [
+        (X, *BAD_VALUES),
+        (np.ones((4, 4)), np.ones((4, 3)), np.ones(16), None),
+        (X.copy(), X[:2], X.copy("F"), X.astype(BOOL), read_only(X), None),
+        WINDOWS,
+        (GREATER, ADD, *BAD_FUNCTIONS),
+        (ADD, GREATER, *BAD_FUNCTIONS),
+        (None, (), (None, None), (WINDOW, None)),
+        (False,),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_each_bad_argument_is_refused(name):
+    """In another process, which a failure may end."""
+    run_python(f"from engine.test_entry_points import try_arguments; try_arguments({name!r})")
+
+
+def try_arguments(name):
+    function, good = getattr(_native, name), [values[0] for values in ARGUMENTS[name]]
+    function(*good)
+    accepted = []
+    for place, values in enumerate(ARGUMENTS[name]):
+        for bad in values[1:]:
+            try:
+                function(*good[:place], bad, *good[place + 1 :])
+            except (TypeError, ValueError, LookupError, OverflowError):
+                continue
+            accepted.append((place, bad))
+    assert not accepted, accepted
+
+
+@pytest.mark.parametrize("threads", [-1, 2**31 - 1])
+def test_a_number_of_threads_is_kept_within_bounds(threads):
+    _native.choose_threads(threads)
+    assert 1 <= _native.thread_count() <= 256
