@@ -85,7 +85,7 @@ def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
 
 
 def test_merging_leaves_its_arguments_alone():
-    steps = halves(plan_statistic(STATISTICS.tables["var"], np.dtype("f8"), np.dtype("f8")))
+    steps = halves(plan_statistic(STATISTICS["var"], np.dtype("f8"), np.dtype("f8")))
     parts = [steps.summarise((np.arange(6.0).reshape(2, 3) * i,), (0,)) for i in range(3)]
     before = [part.tables["variance"].copy() for part in parts]
     merge(*parts)
