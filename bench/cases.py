@@ -1,7 +1,7 @@
 """The arrays that are reduced. They are made on demand, and are the same in every run."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,17 @@ class Case:
     name: str
     inputs: Callable[[], dict[str, Array]]  # by the names that expressions use
     constants: Mapping[str, Any]  # likewise: axis, window...
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    title: str
+    cases: Sequence[Case]
+    contenders: Mapping[str, str]
+    oracle: str | None = None  # a NumPy expression, where NumPy is not a contender
+    helpers: Mapping[str, Any] = field(default_factory=dict)  # more names for the expressions
+    convert: Callable[[Any], Any] = lambda array: array  # each input, before the timing
+    needs: str | None = None  # a library without which not even ours can run
 
 
 def sample(dtype: str, shape: tuple[int, ...], seed: int = 0) -> Array:

@@ -66,6 +66,21 @@ class Jax(Library):
         return f"jax.block_until_ready(jitted({arguments}))", names
 
 
+class Polars(Library):
+    """For whole series only. NaN becomes null."""
+
+    def prepare(
+        self, expression: str, inputs: Mapping[str, Array], constants: Mapping[str, Any]
+    ) -> tuple[str, Names]:
+        import polars
+
+        flat = {name: array for name, array in inputs.items() if array.ndim == 1}
+        series: Names = {
+            name: polars.Series(array, nan_to_null=True) for name, array in flat.items()
+        }
+        return super().prepare(expression, series, constants)
+
+
 LIBRARIES = {
     OURS: Library("ndreduce", "nr"),
     "NumPy": Library("numpy", "np"),
@@ -75,6 +90,10 @@ LIBRARIES = {
     "PyTorch": Torch("torch", "torch"),
     "JAX": Jax("jax.numpy", "jnp"),
     "numexpr": Library("numexpr", "ne"),
+    "Polars": Polars("polars", "pl"),
+    "pandas": Library("pandas", "pd"),
+    "SciPy": Library("scipy", "scipy"),
+    "astropy": Library("astropy.stats", "stats"),
     "Dask": Library("dask.array", "da"),
 }
 
@@ -104,6 +123,7 @@ def use_threads(threads: int) -> None:
         "NUMBA_NUM_THREADS",
         "RAYON_NUM_THREADS",
         "NUMEXPR_NUM_THREADS",
+        "POLARS_MAX_THREADS",
     ):
         os.environ[variable] = str(threads)
     os.environ["JAX_PLATFORMS"] = "cpu"

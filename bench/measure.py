@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .cases import Array, Case
+from .cases import Array, Benchmark, Case
 from .libraries import LIBRARIES, OURS
 from .read import plain_read
-from .suites import Benchmark
 
 READ = "read"
 PAUSE = 0.02  # seconds before a turn: the last contender's workers spin for about half of this

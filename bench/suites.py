@@ -9,11 +9,9 @@ a tuple of results:
 NumPy's expression, on inputs widened to float64, is the oracle for ours.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
-from . import windows
+from . import order, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -25,23 +23,11 @@ from .cases import (
     SMALL,
     TINY,
     UNPOOLING,
-    Case,
+    Benchmark,
     with_nan,
 )
 from .fused import errors, fused_errors, numexpr_errors
 from .libraries import compute, in_chunks
-
-
-@dataclass(frozen=True)
-class Benchmark:
-    title: str
-    cases: Sequence[Case]
-    contenders: Mapping[str, str]
-    oracle: str | None = None  # a NumPy expression, where NumPy is not a contender
-    helpers: Mapping[str, Any] = field(default_factory=dict)  # more names for the expressions
-    convert: Callable[[Any], Any] = lambda array: array  # each input, before the timing
-    needs: str | None = None  # a library without which not even ours can run
-
 
 # bottleneck and numbagg have only the forms that skip NaN, which is what their users call.
 STD = {
@@ -176,5 +162,9 @@ SUITES = {
     "fuse": [FUSE],
     "moving": [moving("max"), moving("std"), moving("mean")],
     "pooling": [POOL, UNPOOL],
+    "order": order.ORDER,
+    "moving-order": order.MOVING_ORDER,
+    "filters": [order.FILTERS],
+    "clipping": [order.CLIPPING],
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }

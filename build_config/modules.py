@@ -18,7 +18,6 @@ ROOT = Path("pyx")
 DIRECTIVES = {
     "language_level": 3,
     "cdivision": True,
-    "boundscheck": False,
     "wraparound": False,
     "auto_pickle": False,
     "freethreading_compatible": True,

@@ -18,7 +18,10 @@ from ._api.moving import (
     move_argmin,
     move_max,
     move_mean,
+    move_median,
     move_min,
+    move_quantile,
+    move_rank,
     move_std,
     move_sum,
     move_var,
@@ -35,6 +38,7 @@ from ._api.nanreductions import (
     nanvar,
 )
 from ._api.norms import logsumexp, vector_norm
+from ._api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from ._api.reduce_window import reduce_window
 from ._api.reductions import (
     all,
@@ -53,6 +57,7 @@ from ._api.reductions import (
     sum,
     var,
 )
+from ._api.robust import median_abs_deviation, sigma_clipped_stats
 from ._api.runtime import build_info, get_num_threads, set_num_threads
 from ._api.select_and_scatter import select_and_scatter
 from ._core.version import VERSION as _VERSION
@@ -76,12 +81,17 @@ __all__ = [
     "logsumexp",
     "max",
     "mean",
+    "median",
+    "median_abs_deviation",
     "min",
     "move_argmax",
     "move_argmin",
     "move_max",
     "move_mean",
+    "move_median",
     "move_min",
+    "move_quantile",
+    "move_rank",
     "move_std",
     "move_sum",
     "move_var",
@@ -89,16 +99,22 @@ __all__ = [
     "nanargmin",
     "nanmax",
     "nanmean",
+    "nanmedian",
     "nanmin",
+    "nanpercentile",
     "nanprod",
+    "nanquantile",
     "nanstd",
     "nansum",
     "nanvar",
+    "percentile",
     "prod",
     "ptp",
+    "quantile",
     "reduce_window",
     "select_and_scatter",
     "set_num_threads",
+    "sigma_clipped_stats",
     "std",
     "sum",
     "var",

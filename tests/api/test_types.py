@@ -42,6 +42,8 @@ assert_type(nr.describe(x).std, np.floating[Any])
 assert_type(nr.describe(x).count, np.intp)
 assert_type(nr.describe(x, 0, stats=("argmin", "last")).argmin, NDArray[np.intp])
 assert_type(nr.Accumulator(0, stats=["var"]).result().var, NDArray[np.floating[Any]])
+assert_type(nr.median(x), np.inexact[Any])
+assert_type(nr.describe(x, stats=("p90",)).p90, np.floating[Any])
 low, high = nr.describe(x, stats=("min", "max"))
 total: float = float(nr.mean(x)) + float(high - low)
 
@@ -58,7 +60,8 @@ text: str = nr.std(x)  # wrong
 
 def test_the_types_name_what_describe_offers():
     assert get_args(Name) == DESCRIBED
-    assert tuple(name for name in Description.__annotations__ if name[0] != "_") == DESCRIBED
+    declared = Description.__annotations__ | vars(Description)
+    assert tuple(name for name in declared if name[0] != "_") == DESCRIBED
 
 
 def test_mypy_sees_results_and_misspellings(tmp_path):

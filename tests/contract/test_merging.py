@@ -1,4 +1,4 @@
-"""For every row of the table, any split and merge agrees with a single pass."""
+"""For every row that has a state, any split and merge agrees with a single pass."""
 
 import numpy as np
 import pytest
@@ -62,7 +62,7 @@ def assert_agree(row, merged, single, array):
     assert np.all(np.abs(merged - single) <= (limit if info.bits == 64 else 1) * step)
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
+@pytest.mark.parametrize("row", [row for row in ROWS if row.reducer], ids=lambda row: row.name)
 @given(seeds)
 def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
     rng = np.random.default_rng(seed)

@@ -128,7 +128,7 @@ def test_dask(row, dtype):
         assert_matches_twin(computed(result), row, array, axis, skipna=True)
 
 
-@every_row()
+@every_row(has_state=True)
 def test_fuse(row, dtype):
     for shape, axis in (SMALL[2], LARGE[4], LARGE[5]):
         array = sample(shape, dtype, gaps=True)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ndreduce as nr
 from ndreduce._core.row import Walk
-from ndreduce._core.statistics import ROWS
+from ndreduce._core.statistics import PERCENTILES, ROWS
 from ndreduce._run.describing import describe_array
 
 from .exact import slices
@@ -18,11 +18,12 @@ from .exact import slices
 DTYPES = [*map(np.dtype, ("f8", "f4", "i2", "u8", "c16"))]
 
 
-def every_row(walk=Walk.NONE, takes_complex=True):
+def every_row(walk=Walk.NONE, takes_complex=True, has_state=False):
     """Gives a test each row that a walk offers, with each dtype that the row takes."""
     cases = [
         pytest.param(row, dtype, id=f"{row.name}-{dtype}")
-        for row in ROWS
+        for row in (*ROWS, PERCENTILES[37])  # the percentiles differ only in a number
+        if row.reducer or not has_state
         for dtype in DTYPES
         if walk in row.walks and row.takes(dtype) and (takes_complex or dtype.kind != "c")
     ]

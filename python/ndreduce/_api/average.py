@@ -10,9 +10,9 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import NO_VALUE, Array, Axis, has_kernel, inexact, native
-from .._graph.tracing import Tracer
 from .._inputs.containers import as_array
 from .._inputs.fallback import NoKernel, call_numpy
+from .._inputs.weights import along_axes
 from .._run.averaging import conclude, plan_average
 from .._run.evaluation import evaluate
 from .._run.lazy import is_lazy, refuse_lazy
@@ -115,20 +115,3 @@ def average_array(
     conclusion = partial(conclude, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
     mean, total = evaluate(plan_average(skipna, *dtypes), inputs, axes, keepdims, 0, conclusion)
     return mean, total
-
-
-def along_axes(weights: Any, shape: tuple[int, ...], axes: Any) -> Any:
-    """The weights, shaped to broadcast against the values."""
-    if repr(weights.shape) == repr(shape):  # Dask's unknown lengths are NaN
-        return weights
-    if axes is None:
-        raise TypeError("Axis must be specified when shapes of a and weights differ.")
-    if weights.shape != tuple(shape[axis] for axis in axes):
-        raise ValueError(
-            "Shape of weights must be consistent with shape of a along specified axis."
-        )
-    if isinstance(weights, Tracer):
-        viewed = tuple(n if axis in axes else 1 for axis, n in enumerate(shape))
-        return weights._view(partial(along_axes, shape=shape, axes=axes), viewed)
-    ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
-    return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]

@@ -55,7 +55,8 @@ def describe(
     """Several statistics in one read of `a`, as a named tuple in the order of `stats`.
 
     They are count, sum, mean, var, std, min, max, argmin, argmax, skew and kurtosis (biased, and
-    excess), first and last (in row-major order), logsumexp and norm (Euclidean). `ddof` applies to
+    excess), first and last (in row-major order), logsumexp, norm (Euclidean), median,
+    mad (the median absolute deviation) and the percentiles p0 to p100. `ddof` applies to
     var and std. `dtype` is that of the floating results; complex ones get its precision. Where
     fewer than `min_count` values remain, floating results are NaN.
 

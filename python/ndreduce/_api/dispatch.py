@@ -198,7 +198,7 @@ def deliver(function: str, result: Array, out: Array | None) -> Array:
         return result
     if out.shape != result.shape:
         raise ValueError(
-            f"out has shape {out.shape}, but {operation(function)} gives {result.shape}"
+            f"out has shape {out.shape}, but {function} gives {result.shape}"
         )
     np.copyto(out, result, casting="unsafe")
     return out

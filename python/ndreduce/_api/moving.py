@@ -7,22 +7,15 @@ infinity is a value. Fewer than `min_count` values, by default the whole window,
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._core.dtypes import FLOAT64, Array, DType, native
-from .._core.row import Statistic
-from .._core.statistics import STATISTICS
-from .._core.window import Window
-from .._graph.refusals import unsupported
-from .._inputs.arguments import as_integer
-from .._inputs.containers import adapt
-from .._inputs.geometry import one_axis
-from .._run.lazy import is_lazy
-from .._run.windows import slide
+from .._core.order import RANK, Question
+from .._inputs.arguments import as_real
+from .._run.moving import move_order
 from .signatures import Floating, moving
+from .sliding import move, move_any
 
 
 @moving
@@ -133,65 +126,50 @@ def move_argmax(
     return move("argmax", a, window, min_count, axis, center)
 
 
-def move(
-    name: str, a: Any, window: Any, min_count: Any, axis: Any, center: bool, ddof: Any = 0
-) -> Array:
-    window = as_integer("window", window, least=1)
-    min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
-    if min_count > window:
-        raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
-    ddof = as_integer("ddof", ddof)
-    array, mask, rewrap = adapt(f"move_{name}", a)
-    if type(array) is not np.ndarray and not is_lazy(array):
-        raise unsupported(f"move_{name}")
-    if array.dtype.kind == "c":
-        raise TypeError(f"move_{name} takes real values, and a is {array.dtype}")
-    axis = one_axis(axis, array.ndim)
-    dtype = result_dtype(STATISTICS[name], array.dtype, window)
-    before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
-    function = partial(move_array, name, axis, before, after, min_count, ddof, dtype)
-    if is_lazy(array):
-        return rewrap(move_lazily(function, array, axis, before, after, dtype))
-    return rewrap(function(array, mask))
+@moving
+def move_median(
+    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+) -> NDArray[Floating]:
+    """The median of each window, skipping NaN.
+
+    >>> nr.move_median([4, 2, 60, 5], 3, min_count=2)
+    array([nan,  3.,  4.,  5.])
+    """
+    return move("median", a, window, min_count, axis, center)
 
 
-def result_dtype(row: Statistic, dtype: DType, window: int) -> DType:
-    if dtype.kind != "f" or (row.locates and window > 2 ** (np.finfo(dtype).nmant + 1)):
-        return FLOAT64
-    return dtype
+@moving
+def move_quantile(
+    a: ArrayLike,
+    window: int,
+    q: float,
+    min_count: int | None = None,
+    axis: int = -1,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The quantile at `q`, from 0 to 1, of each window, skipping NaN. It interpolates linearly.
+
+    >>> nr.move_quantile([4, 2, 6, 5], 3, 0.25)
+    array([nan, nan, 3. , 3.5])
+    """
+    if not 0 <= as_real("q", q) <= 1:
+        raise ValueError("Quantiles must be in the range [0, 1]")
+    question = Question(q=np.array([float(q)]))
+    return move_any(
+        "move_quantile", partial(move_order, question), (a,), window, min_count, axis, center
+    )
 
 
-def move_array(
-    name: str,
-    axis: int,
-    before: int,
-    after: int,
-    min_count: int,
-    ddof: int,
-    dtype: DType,
-    array: Array,
-    mask: Array | None = None,
-) -> Array:
-    row, length = STATISTICS[name], array.shape[axis]
-    low, high = (min(side, max(length - 1, 0)) for side in (before, after))  # the rest is absent
-    windows = [Window.none(n) for n in array.shape]
-    windows[axis] = Window(length, low + 1 + high, 1, low, 1, 1, length)
-    out = np.empty(array.shape, native(dtype))
-    slide(row, array, mask, out, windows, True, ddof, min_count)
-    if row.locates and high < after:
-        out += after - high
-    return out if dtype.isnative else out.byteswap(inplace=True).view(dtype)
+@moving
+def move_rank(
+    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+) -> NDArray[Floating]:
+    """The rank of each window's last value in it, from -1 to 1. Ties share their mean rank.
 
-
-def move_lazily(function: Any, array: Any, axis: int, before: int, after: int, dtype: DType) -> Any:
-    meta = np.empty((0,) * array.ndim, dtype)
-    if array.numblocks[axis] == 1 or before + after == 0:
-        return array.map_blocks(function, meta=meta)
-    if np.isnan(array.shape).any():
-        raise ValueError("windows across chunks need their sizes; call compute_chunk_sizes() first")
-    if max(before, after) >= array.shape[axis]:
-        result = array.rechunk({axis: -1}).map_blocks(function, meta=meta)
-    else:  # this joins chunks that are shorter than the window
-        depth = {axis: (before, after)}
-        result = array.map_overlap(function, depth=depth, boundary="none", meta=meta)
-    return result.rechunk({axis: array.chunks[axis]})
+    >>> nr.move_rank([4, 2, 6, 5], 3)
+    array([nan, nan,  1.,  0.])
+    """
+    return move_any(
+        "move_rank", partial(move_order, Question(RANK)), (a,), window, min_count, axis, center
+    )

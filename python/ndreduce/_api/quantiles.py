@@ -160,7 +160,7 @@ def select_array(
 ) -> Array:
     refuse_lazy(q=q, axis=axis, keepdims=keepdims)
     values = as_array(a, "median")
-    if values.dtype.kind == "c" or values.size == 0 and not is_lazy(values):
+    if values.dtype.kind == "c" or (values.size == 0 and not is_lazy(values)):
         raise NoKernel("the values are complex, or there are none")
     if out is not None and type(out) not in PLAIN_ARRAYS:
         raise NoKernel(f"out is a {type(out).__name__}")
@@ -194,7 +194,7 @@ def as_shares(q: Any, whole: int) -> Array:
     if not ((shares >= 0) & (shares <= 1)).all():
         name = "Quantiles" if whole == 1 else "Percentiles"
         raise ValueError(f"{name} must be in the range [0, {whole}]")
-    if shares.ndim > 1 or not shares.size:
+    if shares.ndim > 2 or not shares.size:
         raise NoKernel(f"q has shape {shares.shape}")
     return shares
 
@@ -215,9 +215,9 @@ def distinct(shares: Array, method: Method) -> tuple[Array, Any]:
     wanted = shares.astype(float).reshape(-1)
     if shares.ndim == 0:
         return wanted, 0
-    if (wanted[:-1] <= wanted[1:]).all():
+    if shares.ndim == 1 and (wanted[:-1] <= wanted[1:]).all():
         return wanted, slice(None)
-    return np.unique(wanted, return_inverse=True)
+    return np.unique(wanted.reshape(shares.shape), return_inverse=True)
 
 
 def result_dtype(values: DType, shares: Array, weak: bool, method: Method) -> DType:

@@ -23,6 +23,7 @@ from .._inputs.geometry import (
     with_an_axis,
 )
 from .._run.float_mode import in_default_mode
+from .._run.ordered_windows import pool_order
 from .._run.reports import report_elementwise
 from .._run.window_functions import Function, trace_function
 from .._run.windows import pass_order, pool, slide
@@ -54,8 +55,9 @@ def reduce_window(
 ) -> Array:
     """Reduce each window of `a`, with the geometry of XLA's ReduceWindow.
 
-    `op` is "sum", "prod", "mean", "var", "std", "min", "max", "logsumexp", "norm" (Euclidean) or a
-    nan form of one; or an associative function of two arrays, with `initial` as its identity.
+    `op` is "sum", "prod", "mean", "var", "std", "min", "max", "median", "logsumexp", "norm"
+    (Euclidean) or a nan form of one; or an associative function of two arrays, with `initial` as
+    its identity.
     `window`, `strides` and the dilations have an integer for each axis (of `axis`, if given), or
     one for all. `padding` is "valid", "same" or (low, high) pairs. Padding is absent data: it
     counts in no mean, and an empty window gives the identity, or NaN for mean, var and std.
@@ -91,6 +93,10 @@ def by_name(array: Array, op: str, windows: list[Window], initial: Any) -> Array
     start = None if initial is None else as_scalar("initial", initial, dtype)
     out = np.empty(output_shape(windows, array.ndim), dtype)
     skipna = skips or array.dtype.kind != "f"
+    if row.question:
+        limit_absent_taps(windows)
+        pool_order(row.question._replace(skipna=skipna), array, out, windows)
+        return out
     # An extreme is exact, so its initial value can join afterwards, which is quicker.
     inside = None if start is None or row.selects else start.astype(f"{dtype.kind}8")
     walk = slide if passes_are_quicker(windows) else pool

@@ -7,6 +7,7 @@ values.py      what a statistic is taken of, and the ways to prepare it on a tap
 parts.py       results for complex values, from those of their parts
 sharing.py     which statistics share a state
 lowering.py    from a row to instructions
+order.py       what can be asked of the order kernels
 tape.py        the instructions that the engine runs on each tile
 window.py      where the taps of a window are
 dtypes.py      names for types, and the dtypes that have kernels

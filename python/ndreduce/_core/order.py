@@ -1,6 +1,6 @@
 """What can be asked of the order kernels. The numbers are those of pyx/base/order.pxd."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,10 @@ class Question(NamedTuple):
     clipping: Clipping = Clipping()
     skipna: bool = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An array can come out of a pickle unaligned."""
+        return restored, (self.q.tolist(), self._asdict() | {"q": None})
+
     @property
     def answers(self) -> int:
         """For each slice."""
@@ -65,6 +69,10 @@ class Question(NamedTuple):
         if values.kind in "iu" and values.itemsize == 8 and self.subject != CLIPPED:
             return np.dtype(f"{values.kind}8")
         return FLOAT64 if rounds else np.result_type(values, np.float32)
+
+
+def restored(q: list[float], fields: dict[str, Any]) -> Question:
+    return Question(**fields | {"q": np.array(q)})
 
 
 MEDIAN = Question()

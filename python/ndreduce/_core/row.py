@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .dtypes import DType, inexact, nearest
+from .order import Question
 from .tape import Tape
 from .values import Values
 
 
 class Walk(Flag):
-    """Where a statistic is offered by its name. Every row also works on axes, Dask and fuse."""
+    """Where a statistic is offered by its name. All work on axes and Dask; reducers in fuse too."""
 
     NONE = 0
     DESCRIBE = auto()  # and the xarray accessor
@@ -41,7 +42,7 @@ class Parameter(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Statistic:
     name: str  # which its reducer knows as a projection
-    reducer: str
+    kernel: str | Question  # a reducer's name, or what to ask of the order kernels
     # Plain NumPy, for a 1-D array of the values that take part, and then any parameter.
     twin: Callable[..., Any]
     result: Callable[[DType], DType] = inexact  # the dtype, for that of the values
@@ -71,6 +72,15 @@ class Statistic:
     selects: bool = False  # an extreme, which is exact in the dtype of the values
     locates: bool = False  # a position along the reduced axes
     of_truth: bool = False  # it depends only on which values are nonzero
+
+    @property
+    def reducer(self) -> str:
+        """Empty for an order statistic, which has no state."""
+        return self.kernel if isinstance(self.kernel, str) else ""
+
+    @property
+    def question(self) -> Question | None:
+        return None if isinstance(self.kernel, str) else self.kernel
 
     def takes(self, dtype: DType) -> bool:
         return dtype.kind != "c" or self.prepare is not None or self.from_parts is not None

@@ -1,11 +1,13 @@
 """The table of statistics. All else asks a row, and never tests its name; row.py has the fields."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from . import parts, twins
 from .dtypes import boolean, index, inexact, real_inexact, same, widened
+from .order import DEVIATION, MEDIAN, Question
 from .row import Empty, Parameter, Statistic, Walk
 from .values import magnitude, real_part, truth
 
@@ -50,14 +52,22 @@ ROWS = (
     Statistic("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf)),
     Statistic("norm", "norm", np.linalg.norm, real_inexact, NOT_MOVING, Empty(0),
               Parameter("ord", 2, of_reducer=True), same_units=True, prepare=magnitude),
+    Statistic("median", MEDIAN, twins.median, walks=EVERYWHERE & ~Walk.STREAMS,
+              empty=Empty(all_nan=RuntimeWarning), same_units=True),
+    Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, same_units=True),
     Statistic("any", "any", np.any, boolean, Walk.NONE, Empty(0), prepare=truth, of_truth=True),
     Statistic("all", "all", np.all, boolean, Walk.NONE, Empty(1), prepare=truth, of_truth=True),
     Statistic("count_nonzero", "nonzero", np.count_nonzero, index, Walk.NONE, Empty(0),
               prepare=truth, of_truth=True),
 )
+PERCENTILES = tuple(
+    Statistic(f"p{n}", Question(q=np.array([n / 100])), partial(twins.percentile, q=n),
+              walks=Walk.DESCRIBE, same_units=True)
+    for n in range(101)
+)
 # fmt: on
 
-STATISTICS = {row.name: row for row in ROWS}
+STATISTICS = {row.name: row for row in ROWS + PERCENTILES}
 BY_PROJECTION = {
     projection: row
     for row in ROWS
@@ -67,4 +77,4 @@ BY_PROJECTION = {
 
 
 def offered(walk: Walk) -> tuple[str, ...]:
-    return tuple(row.name for row in ROWS if walk in row.walks)
+    return tuple(name for name, row in STATISTICS.items() if walk in row.walks)

@@ -28,3 +28,15 @@ def first(values: Array) -> Any:
 
 def last(values: Array) -> Any:
     return values[-1]
+
+
+def median(values: Array) -> Any:
+    return NUMPY.median(values)
+
+
+def percentile(values: Array, q: float) -> Any:
+    return NUMPY.percentile(values, q)
+
+
+def mad(values: Array) -> Any:
+    return median(abs(values - median(values)))

@@ -44,6 +44,12 @@ def as_integer(name: str, value: Any, least: int | None = None) -> int:
     return number
 
 
+def as_real(name: str, value: Any) -> float:
+    if not hasattr(value, "__float__") or np.ndim(value) or np.iscomplexobj(value):
+        raise TypeError(f"{name} must be a real number, not {value!r}")
+    return float(value)
+
+
 def as_order(ord: Any) -> float:
     """That of a norm. It shapes the plan, so it cannot be traced."""
     if type(ord) is Tracer:

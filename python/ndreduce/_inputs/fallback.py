@@ -52,6 +52,8 @@ def is_given(name: str, value: Any) -> bool:
         return type(value) is not int or value != 0
     if name in ("dtype", "out", "weights", "fill_value"):
         return value is not None
+    if name == "method":
+        return not isinstance(value, str) or value != "linear"
     if name == "returned":
         return value is not False
     return value is not NO_VALUE

@@ -31,8 +31,8 @@ def check_weights(weights: Any, message: str) -> Array:
     if weights.dtype.kind == "c":
         raise TypeError("weights must be real")
     if is_lazy(weights):
-        weights = weights.map_blocks(check_weights, message, meta=weights._meta)
-    elif type(weights) is not Tracer and weights.dtype.kind in "if":
-        if describe_array(("min",), weights, None, None, False, True)[0] < 0:
-            raise ValueError(message)
+        return weights.map_blocks(check_weights, message, meta=weights._meta)  # type: ignore[no-any-return]
+    signed = type(weights) is not Tracer and weights.dtype.kind in "if"
+    if signed and describe_array(("min",), weights, None, None, False, True)[0] < 0:
+        raise ValueError(message)
     return weights  # type: ignore[no-any-return]

@@ -17,6 +17,17 @@ from .engine.core.threads import (
     thread_count,
 )
 from .engine.core.windows import empty_windows
+from .engine.lines.long_slices import (
+    add_powers,
+    count_digits,
+    from_digits,
+    interpolate,
+    positions,
+    select,
+    sift,
+)
+from .engine.lines.moving_order import slide_order
+from .engine.lines.order import answer_slices
 from .engine.lines.separable import slide_windows
 from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut

@@ -2,6 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._core.dtypes import Array, DType
+from .._core.order import Question
 from .._core.tape import Instruction, Project, Reduce
 
 BUILD: dict[str, Any]
@@ -90,3 +91,33 @@ def scatter_windows(
     extreme: tuple[Program, Array | None] | None,
     adds: bool,
 ) -> int: ...
+def answer_slices(
+    program: Program, arrays: tuple[Array, ...], kept: int, question: Question, out: Array
+) -> int: ...
+def slide_order(
+    program: Program,
+    arrays: tuple[Array, ...],
+    question: Question,
+    out: Array,
+    window: int,
+    low: int,
+    min_count: int,
+) -> None: ...
+def sift(
+    program: Program, arrays: tuple[Array, ...], focus: Any, brackets: list[tuple[Any, Any, int]]
+) -> tuple[int, int, list[tuple[list[int], Array | None]]]: ...
+def select(keys: Array, ranks: list[int]) -> list[Any]: ...
+def count_digits(
+    program: Program,
+    arrays: tuple[Array, ...],
+    focus: Any,
+    prefixes: list[int],
+    shift: int,
+    bits: int,
+) -> tuple[int, int, Array]: ...
+def from_digits(dtype: DType, digits: int) -> Any: ...
+def add_powers(
+    program: Program, arrays: tuple[Array, ...], focus: Any, pivot: float, scale: float
+) -> tuple[int, int, Array]: ...
+def positions(question: Question, count: int) -> list[tuple[int, int, float]]: ...
+def interpolate(dtype: DType, low: Any, high: Any, fraction: float) -> float: ...

@@ -11,7 +11,14 @@ dask.py              a plan as Dask tasks
 states.py            a plan in two halves, with states between them that can be kept and merged
 summaries.py         what a stream knows of its batches
 stored.py            the stored formats of a summary
+ordering.py          order statistics along axes
+slices.py            arrays as the engine's reader of whole slices takes them
+long_slices.py       order statistics of one long slice, in passes
+sampling.py          the quick way to those, by a sample
+dask_ordering.py     order statistics as Dask tasks
+ordered_windows.py   order statistics of windows
 runner.py            runs what the planner of fuse made
+moving.py            a moving window along one axis; dask_moving.py has it on Dask
 windows.py           a statistic of each window
 window_functions.py  users' functions for windows, traced into tapes
 reports.py           faults, told as NumPy tells them

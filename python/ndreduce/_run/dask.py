@@ -37,7 +37,7 @@ def reduce(
     axes = _native.reduced_axes(axis, values.ndim)
     indexed = any(map(has_position, halves(plan).keys.values()))
     if indexed and any(math.isnan(values.shape[i]) for i in axes):
-        *others, final = (row.name for row in ROWS if has_position(row.reducer))
+        *others, final = (row.name for row in ROWS if row.reducer and has_position(row.reducer))
         raise ValueError(
             f"{', '.join(others)} and {final} need the chunk sizes along the reduced axes; "
             "call compute_chunk_sizes() first"
@@ -98,10 +98,10 @@ def chunked_like(other: Any, values: Any) -> Any:
     return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
 
 
-def as_arrays(plan: Plan, blocks: Sequence[Any]) -> tuple[Array, ...]:
+def as_arrays(dtypes: Sequence[DType], blocks: Sequence[Any]) -> tuple[Array, ...]:
     if any(isinstance(block, np.ma.MaskedArray) for block in blocks):
         raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
-    return tuple(map(as_declared, map(np.asarray, blocks), plan.tape.inputs))
+    return tuple(map(as_declared, map(np.asarray, blocks), dtypes))
 
 
 def as_declared(block: Array, dtype: DType) -> Array:
@@ -125,7 +125,9 @@ def reduce_block(
     plan: Plan, axes: Axes, keepdims: bool, parameter: float, conclude: Conclusion, *blocks: Any
 ) -> Any:
     """For a chunk that holds whole slices, and so has nothing to merge with."""
-    return packed(conclude(*plan.run(as_arrays(plan, blocks), axes, keepdims, parameter)))
+    return packed(
+        conclude(*plan.run(as_arrays(plan.tape.inputs, blocks), axes, keepdims, parameter))
+    )
 
 
 def summarise_block(
@@ -133,7 +135,7 @@ def summarise_block(
 ) -> States:
     """Given the chunks, positions are those in the whole array."""
     initial = not any(block_id[i] for i in axes)
-    states = halves(plan).summarise(as_arrays(plan, blocks), axes, initial)
+    states = halves(plan).summarise(as_arrays(plan.tape.inputs, blocks), axes, initial)
     if chunks:
         for column in positions(states):
             relocate(column, [chunks[i] for i in axes], [block_id[i] for i in axes])

@@ -29,6 +29,7 @@ FEW_RESULTS = 8
 MOST_RESULTS = 256  # that are still few, if a slice is larger than a chunk
 
 Index = tuple[int, ...]  # of a slice, along the kept axes
+Roles = dict[str, DType]  # of the arrays, by the fields of a Sliced
 
 
 def answer_lazily(
@@ -41,7 +42,7 @@ def answer_lazily(
 ) -> Array:
     values = da.asarray(sliced.values)
     kept = kept_axes(values, axes)
-    roles = [name for name, array in sliced._asdict().items() if array is not None]
+    roles = {name: native(a.dtype) for name, a in sliced._asdict().items() if a is not None}
     arrays = [values, *(chunked_like(other, values) for other in sliced[1:] if other is not None)]
     if any(values.numblocks[i] > 1 for i in axes):
         results, chunk = math.prod(values.shape[i] for i in kept), math.prod(values.chunksize)
@@ -58,10 +59,12 @@ def answer_lazily(
         wanted = [-1 if i in axes or not values.size else "auto" for i in range(values.ndim)]
         values = values.rechunk(tuple(wanted), block_size_limit=max(chunk, 1) * values.itemsize)
         arrays = [values, *(chunked_like(other, values) for other in arrays[1:])]
-    task = partial(of_blocks, partial(answer_block, question, axes=axes, dtype=dtype, report=report))
+    task = partial(
+        of_blocks, partial(answer_block, question, axes=axes, dtype=dtype, report=report)
+    )
     every_axis = tuple(range(values.ndim))
     result: Array = da.blockwise(
-        partial(task, roles, values.dtype),
+        partial(task, roles),
         (-1, *kept),
         *(item for array in arrays for item in (array, every_axis)),
         new_axes={-1: question.answers},
@@ -73,13 +76,12 @@ def answer_lazily(
     return result
 
 
-def as_sliced(roles: list[str], dtype: DType, blocks: tuple[Any, ...]) -> Sliced:
-    values, *others = as_arrays(blocks)
-    return Sliced(**dict(zip(roles, (values.astype(dtype, copy=False), *others), strict=True)))
+def as_sliced(roles: Roles, blocks: tuple[Any, ...]) -> Sliced:
+    return Sliced(**dict(zip(roles, as_arrays([*roles.values()], blocks), strict=True)))
 
 
-def of_blocks(answer: Callable[..., Array], roles: list[str], dtype: DType, *blocks: Any) -> Array:
-    return answer(as_sliced(roles, dtype, blocks))
+def of_blocks(answer: Callable[..., Array], roles: Roles, *blocks: Any) -> Array:
+    return answer(as_sliced(roles, blocks))
 
 
 @dataclass(frozen=True)
@@ -102,19 +104,19 @@ class Progress:
 
 def in_passes(
     search: Search,
-    roles: list[str],
+    roles: Roles,
     arrays: list[Any],
     axes: Axes,
     report: Callable[[int], None] | None,
 ) -> Array:
     values, every_axis = arrays[0], tuple(range(arrays[0].ndim))
     shape = tuple(values.shape[i] for i in kept_axes(values, axes))
-    progress = delayed(Progress(search, {}), traverse=False)
+    progress: Any = Progress(search, {})
     for number in range(search.most_passes()):
-        wanted = delayed(next_passes)(progress, shape)
+        wanted = (delayed(next_passes) if number else next_passes)(progress, shape)
         found = da.map_blocks(
-            partial(pass_block, search, roles, values.dtype, values.chunks, axes),
-            *(bind(arrays, progress) if number else arrays),
+            partial(pass_block, search, roles, values.chunks, axes),
+            *(bind(arrays, wanted) if number else arrays),
             passes=wanted,
             chunks=[(1,) * count for count in values.numblocks],
             meta=nothing(values.ndim, bool),
@@ -144,8 +146,7 @@ def next_passes(progress: Progress, shape: Index) -> dict[Index, Any]:
 
 def pass_block(
     search: Search,
-    roles: list[str],
-    dtype: DType,
+    roles: Roles,
     chunks: tuple[tuple[int, ...], ...],
     axes: Axes,
     *blocks: Any,
@@ -153,7 +154,7 @@ def pass_block(
     block_id: Index,
 ) -> dict[Index, Any]:
     """What the passes find in one chunk, for each slice that it has a part of."""
-    sliced = as_sliced(roles, dtype, blocks)
+    sliced = as_sliced(roles, blocks)
     kept, found = kept_axes(sliced.values, axes), {}
     starts = [sum(chunks[i][: block_id[i]]) for i in kept]
     arrays = [np.moveaxis(array, kept, range(len(kept))) for array in sliced.arrays()]

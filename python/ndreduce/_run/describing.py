@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import Array, DType, native
+from .._core.dtypes import Array, DType, inexact, native
 from .._core.faults import EMPTY, GIVES_NAN
 from .._core.lowering import lower
+from .._core.order import Question
 from .._core.sharing import shared_reducers
 from .._core.statistics import STATISTICS
 from .._core.tape import Tape
 from .._core.values import load_values
 from .evaluation import evaluate
+from .ordering import evaluate_order
 from .plans import CACHED_PLANS, Plan
 from .reports import report_arithmetic
+from .slices import Sliced
 
 COUNT = "count"
 
@@ -33,6 +36,21 @@ def describe_array(
     reducer_parameter: float | None = None,
 ) -> Sequence[Any]:
     dtype = native(array.dtype)
+    if any(STATISTICS[name].question for name in names):
+        ordered = [name for name in names if STATISTICS[name].question]
+        found = describe_order(ordered, Sliced(array, mask), axis, keepdims, skipna, floating)
+        rest = tuple(name for name in names if name not in found)
+        rest = with_count(rest) if min_count else rest
+        options = axis, keepdims, skipna, parameter, min_count, floating
+        others = (
+            dict(zip(rest, describe_array(rest, array, mask, *options), strict=True))
+            if rest
+            else {}
+        )
+        if min_count:
+            short = others[COUNT] < min_count
+            found = {name: np.where(short, np.nan, each)[()] for name, each in found.items()}
+        return [(found | others)[name] for name in names]
     may_be_empty = mask is not None or not array.size > 0  # a lazy size can be NaN
     counted = min_count > 0 or (may_be_empty and dtype.kind in "biu")
     planned = with_count(names) if counted else names
@@ -40,6 +58,29 @@ def describe_array(
     inputs = (array,) if mask is None else (array, mask)
     conclusion = partial(conclude, names, min_count, counted)
     return evaluate(plan, inputs, axis, keepdims, parameter, conclusion)
+
+
+def describe_order(
+    names: list[str],
+    sliced: Sliced,
+    axis: Any,
+    keepdims: bool,
+    skipna: bool,
+    floating: DType | None,
+) -> dict[str, Any]:
+    """The quantiles share one read."""
+    dtype, found = native(sliced.values.dtype), {}
+    if dtype.kind == "c":
+        raise TypeError(f"complex values have no {names[0]}")
+    result = inexact(dtype) if floating is None else floating
+    asked = {name: question for name in names if (question := STATISTICS[name].question)}
+    for subject in sorted({question.subject for question in asked.values()}):
+        shares = {name: each.q[0] for name, each in asked.items() if each.subject == subject}
+        q = sorted({*shares.values()})
+        question = Question(subject, np.array(q), skipna=bool(skipna))
+        answers = evaluate_order(question, sliced, axis, keepdims, result)
+        found |= {name: answers[q.index(share)] for name, share in shares.items()}
+    return found
 
 
 def with_count(names: tuple[str, ...]) -> tuple[str, ...]:

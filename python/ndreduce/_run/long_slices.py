@@ -98,7 +98,10 @@ class Search(NamedTuple):
 
     def digit_sizes(self, question: Question) -> list[int]:
         """In bits, from the top of a key down. The counts of a pass take at most 4 MB."""
-        bits, rest = min(max(18 - (len(question.q) - 1).bit_length(), 1), 16), self.keys.itemsize * 8 - 16
+        bits, rest = (
+            min(max(18 - (len(question.q) - 1).bit_length(), 1), 16),
+            self.keys.itemsize * 8 - 16,
+        )
         return [16, *(min(bits, left) for left in range(rest, 0, -bits))]
 
     def select_by_digits(
@@ -166,7 +169,9 @@ class Search(NamedTuple):
                 last = rounds == how.rounds
                 bounds = newest if last and how.readmits else within(bounds, *newest)
 
-    def moments(self, bounds: tuple[float, float], median: float) -> Passes[tuple[int, float, float]]:
+    def moments(
+        self, bounds: tuple[float, float], median: float
+    ) -> Passes[tuple[int, float, float]]:
         """The count, the mean and the std."""
         add, scale = partial(_native.add_powers, focus=Focus(bounds), pivot=median), 1.0
         count, _, sums = yield partial(add, scale=scale)

@@ -87,16 +87,22 @@ def small_blocks(outputs: list[range], windows: Sequence[Window]) -> Iterator[li
         yield from small_blocks([*outputs[:axis], half, *outputs[axis + 1 :]], windows)
 
 
-def viewed(values: Array, windows: Sequence[Window], moving: list[int], block: list[range]) -> Sliced:
+def viewed(
+    values: Array, windows: Sequence[Window], moving: list[int], block: list[range]
+) -> Sliced:
     """With an axis for the outputs along each, and then one for the taps along each moving one."""
-    corner = values[*(slice(s.start * w.stride - w.low, None) for s, w in zip(block, windows, strict=True))]
+    corner = values[
+        *(slice(s.start * w.stride - w.low, None) for s, w in zip(block, windows, strict=True))
+    ]
     shape = *map(len, block), *(windows[i].size for i in moving)
     strides = [step * w.stride for step, w in zip(values.strides, windows, strict=True)]
     strides += [values.strides[i] * windows[i].dilation for i in moving]
     return Sliced(as_strided(corner, shape, strides, writeable=False))
 
 
-def gathered(values: Array, windows: Sequence[Window], moving: list[int], block: list[range]) -> Sliced:
+def gathered(
+    values: Array, windows: Sequence[Window], moving: list[int], block: list[range]
+) -> Sliced:
     """Likewise, with a mask."""
     spans = [*block, *(range(windows[i].size) for i in moving)]
     grid = np.ix_(*(np.arange(span.start, span.stop) for span in spans))

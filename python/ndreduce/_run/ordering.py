@@ -9,7 +9,8 @@ import numpy as np
 from .. import _native
 from .._core.dtypes import Array, DType, native
 from .._core.order import Question
-from .._graph.tracing import Tracer, unsupported
+from .._graph.refusals import unsupported
+from .._graph.tracing import Tracer
 from . import long_slices
 from .float_mode import in_default_mode
 from .lazy import is_lazy
@@ -30,7 +31,7 @@ def evaluate_order(
 ) -> Array:
     """The result has a first axis for the answers."""
     if any(type(array) is Tracer for array in sliced):
-        raise unsupported("a median or quantile (take it of the function's result)")
+        raise unsupported("a median or quantile")
     axes = _native.reduced_axes(axis, sliced.values.ndim)
     if any(map(is_lazy, sliced)):
         from .dask_ordering import answer_lazily

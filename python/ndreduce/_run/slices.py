@@ -1,4 +1,4 @@
-"""Arrays as the engine's reader of whole slices takes them: kept axes first, and as few as can be."""
+"""Arrays as the engine's reader of whole slices takes them: with few axes, the kept first."""
 
 from collections.abc import Sequence
 from functools import lru_cache

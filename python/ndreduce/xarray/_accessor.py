@@ -10,7 +10,7 @@ from .._api import moving, nanreductions, reductions
 from .._api.describe import DESCRIBED, describe
 from .._api.description import STATS, Names, as_names
 from .._core.row import Walk
-from .._core.statistics import STATISTICS, offered
+from .._core.statistics import ROWS, STATISTICS, offered
 
 Dims = Any  # a name, several, or None or ... for all
 SAME_UNITS = {name for name, statistic in STATISTICS.items() if statistic.same_units}
@@ -123,8 +123,9 @@ class Accessor:
         return self._dataset(results, dims if reduces else ())
 
 
-for statistic in DESCRIBED:
-    setattr(Accessor, statistic, described(statistic))
+for row in ROWS:
+    if Walk.DESCRIBE in row.walks:
+        setattr(Accessor, row.name, described(row.name))
 for statistic in offered(Walk.MOVING):
     setattr(Accessor, f"move_{statistic}", sliding(statistic))
 

@@ -3,7 +3,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 
-from .arrays cimport dtype_of, known_type, type_of, type_of_number
+from .arrays cimport known_type, type_of, type_of_number
 from .kernels cimport find_reducer, find_statistic
 
 import numpy

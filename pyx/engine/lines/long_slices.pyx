@@ -133,7 +133,8 @@ cdef void visit_stretch(void* context, Py_ssize_t task, int number, Py_ssize_t s
         ordering.append(&worker.line, &tile, weights_of(worker.reader, 0), 0)
         ordering.focus(&worker.line, &plan.focus)
         plan.visit(plan, worker, slot)
-        place, count, nans = place + tile.columns, count + worker.line.count, nans + worker.line.nans
+        count, nans = count + worker.line.count, nans + worker.line.nans
+        place += tile.columns
     fetch_add(&plan.count, count)
     fetch_add(&plan.nans, nans)
 

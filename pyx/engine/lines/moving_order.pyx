@@ -45,7 +45,8 @@ def slide_order(Program program not None, tuple arrays not None, question, cnp.n
     if (plan.question.subject not in (QUANTILES, RANK) or plan.question.answers != 1
             or not among(plan.output.type, ALL_FLOATS)):
         raise TypeError("there is no such moving statistic")
-    if (slices.ndim != out.ndim or (<object>out).shape[:slices.kept] != arrays[0].shape[:slices.kept]
+    if (slices.ndim != out.ndim
+            or (<object>out).shape[:slices.kept] != arrays[0].shape[:slices.kept]
             or not 0 < window <= 2 * slices.length + 1 or not -slices.length <= low < window):
         raise ValueError("the windows do not go with the arrays")
     if out.size == 0:
@@ -100,7 +101,8 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
         worker.columns.type, worker.columns.rows = plan.slices.type, rows
         worker.columns.keys = <char*>take(&memory, rows * row_bytes)
         worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
-        worker.line.type, worker.line.keys = plan.slices.type, <char*>take(&memory, length * size + 8)
+        worker.line.type = plan.slices.type
+        worker.line.keys = <char*>take(&memory, length * size + 8)
         worker.line.tags = <double*>take(&memory, 8 * length + 8)
         worker.slide.window, worker.slide.min_count = plan.window, plan.min_count
         worker.slide.sorted = <char*>take(&memory, (plan.window + 2) * row_bytes)
@@ -147,7 +149,8 @@ cdef void slide_piece(const Plan* plan, Worker* worker, Py_ssize_t origin) noexc
         lay_gaps(&worker.columns, 0, row)
         lay_gaps(&worker.columns, stop, rows)
     while row < stop:
-        tile = read_tile(worker.reader, worker.columns.lanes, origin + row, origin + stop, plan.sorts)
+        tile = read_tile(worker.reader, worker.columns.lanes, origin + row, origin + stop,
+                         plan.sorts)
         if plan.sorts:
             ordering.lay(&worker.columns, &tile, row)
         else:

@@ -127,7 +127,8 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
         worker.results = <double*>take(&memory, 8 * answers * plan.pitch)
         worker.buffer = <char*>take(&memory, 8 * answers * plan.pitch)
         worker.columns.type, worker.columns.rows = slices.type, length
-        worker.columns.keys = <char*>take(&memory, round_up(plan.lanes * size, STRIP) * length * sorts)
+        worker.columns.keys = <char*>take(&memory,
+                                          round_up(plan.lanes * size, STRIP) * length * sorts)
         worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
         worker.lines = <Line*>take(&memory, plan.lanes * sizeof(Line))
         for lane in range(0 if sorts else plan.lanes):

@@ -59,25 +59,26 @@ cdef inline Observation observe(const Source* source, const char** row, Kind kin
     return one
 
 
-cdef inline vec distance(const Source* source, Value value, const Pair* pivot) noexcept nogil:
-    if pivot == NULL:
+cdef inline vec distance(const Source* source, Value value, const Pair* pivots, int which) noexcept nogil:
+    if pivots == NULL:
         return value.high
     if source.form == STAGED:
-        return (value.high - pivot.high) + (value.low - pivot.low)
-    return value.high - pivot.high
+        return (value.high - pivots[which].high) + (value.low - pivots[which].low)
+    return value.high - pivots[which].high
 
 
 cdef inline Tally tally_of(const Source* source, const char** row, Kind kind, Scales scales,
                            const Pair* pivots) noexcept nogil:
     cdef Observation one = observe(source, row, kind, scales)
     cdef mask present = one.present if source.gaps or kind.weighted else every_lane()
-    cdef vec x = keep(present, distance(source, one.x, pivots))
-    cdef vec y = keep(present, distance(source, one.y, NULL if pivots == NULL else pivots + 1))
+    cdef vec x = keep(present, distance(source, one.x, pivots, 0))
+    cdef vec y = keep(present, distance(source, one.y, pivots, 1))
     cdef vec weight = keep(present, one.weight)
     cdef vec wx = weight * x if kind.weighted else x, wy = weight * y if kind.weighted else y
     cdef Tally tally
     tally.x = Powers(weight, wx, wx * x, wx * x * x, wx * x * x * x)
-    tally.count, tally.y, tally.y_square, tally.product = keep(present, splat(1)), wy, wy * y, wx * y
+    tally.count, tally.product = keep(present, splat(1)), wx * y
+    tally.y, tally.y_square = wy, wy * y
     return tally
 
 

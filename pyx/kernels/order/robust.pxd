@@ -145,7 +145,8 @@ cdef inline void clip(const real* x, Py_ssize_t count, bint in_order, const Clip
             break
         center, spread = moments.mean if how.about_mean else median, moments.std
         if how.by_deviation:  # times the std of a normal distribution whose deviation is 1
-            spread = 1.482602218505602 * median_deviation(kept, left, FLOAT64, in_order, middle, room)
+            spread = median_deviation(kept, left, FLOAT64, in_order, middle, room)
+            spread *= 1.482602218505602
         low, high = center - spread * how.lower, center + spread * how.upper
         before, left, rounds = left, keep_within(kept, kept, left, low, high), rounds + 1
         last = left == before or rounds == how.rounds

@@ -152,7 +152,8 @@ cdef inline vec join_values(LightVariable* v, const LightVariable* other, vec co
     v.pivot = select(empty, other.pivot, v.pivot)
     cdef vec shift = keep(~is_zero(count), other.pivot - v.pivot), zero = splat(0)
     cdef Powers gain = gain_of(Powers(count, other.first, zero, zero, zero), shift)
-    v.first, v.second = v.first + (other.first + gain.first), v.second + (other.second + gain.second)
+    v.first += other.first + gain.first
+    v.second += other.second + gain.second
     return shift
 
 
@@ -171,12 +172,15 @@ cdef inline mask light_join(LightPairs* s, const LightPairs* other) noexcept nog
     return is_doubtful(&s.x, s.count, s.moved) | is_doubtful(&s.y, s.count, s.moved >> 1)
 
 
-cdef inline void light_expand(Central* s, const LightPairs* light) noexcept nogil:
+cdef inline void light_expand(vec* state, const LightPairs* light) noexcept nogil:
     """Without the means, which no moving statistic needs."""
     cdef vec share = 1 / light.count, x = light.x.first, y = light.y.first
+    cdef Central s
+    central_init(&s)
     s.count, s.product.high = light.count, light.product - x * (y * share)
     s.x.square.high = light.x.second - x * (x * share)
     s.y.square.high = light.y.second - y * (y * share)
+    copy_state(state, <vec*>&s, PAIR_FIELDS)
 
 
 cdef int comoments_kernel(const Request* request) noexcept nogil:
@@ -197,7 +201,8 @@ cdef int weighted_comoments_kernel(const Request* request) noexcept nogil:
 
 VARIABLE = ("mean", "mean_low", "square", "square_low", "exponent")
 FIELDS = {"count": "count"} | dict.fromkeys(
-    [f"{name}_{field}" for name in "xy" for field in VARIABLE] + ["product", "product_low"], "value")
+    [f"{name}_{field}" for name in "xy" for field in VARIABLE] + ["product", "product_low"],
+    "value")
 STATISTICS = {
     "covariance": COVARIANCE, "correlation": CORRELATION, "slope": SLOPE, "intercept": INTERCEPT,
     "stderr": STDERR, "count": COUNT,

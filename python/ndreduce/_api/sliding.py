@@ -1,0 +1,64 @@
+"""The path of every moving statistic: check the arguments, and run it at once or on Dask."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import FLOAT64, Array, DType, inexact
+from .._core.statistics import STATISTICS
+from .._graph.refusals import unsupported
+from .._graph.tracing import Tracer
+from .._inputs.arguments import as_integer
+from .._inputs.containers import adapt
+from .._inputs.geometry import one_axis
+from .._run.lazy import is_lazy
+from .._run.moving import Mover, Span, move_array, move_order, move_row
+
+
+def move(
+    name: str, a: Any, window: Any, min_count: Any, axis: Any, center: bool, ddof: Any = 0
+) -> Array:
+    """A row of the table."""
+    row = STATISTICS[name]
+    mover: Mover = partial(move_row, name, as_integer("ddof", ddof))
+    if row.question:
+        mover = partial(move_order, row.question)
+    return move_any(f"move_{name}", mover, (a,), window, min_count, axis, center, row.locates)
+
+
+def move_any(
+    caller: str,
+    mover: Mover,
+    inputs: tuple[Any, ...],
+    window: Any,
+    min_count: Any,
+    axis: Any,
+    center: bool,
+    locates: bool = False,
+) -> Array:
+    window = as_integer("window", window, least=1)
+    min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
+    if min_count > window:
+        raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
+    (a,) = inputs
+    array, mask, rewrap = adapt(caller, a)
+    if type(array) is Tracer:
+        raise unsupported(caller)
+    if array.dtype.kind == "c":
+        raise TypeError(f"{caller} takes real values, and a is {array.dtype}")
+    before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
+    span = Span(one_axis(axis, array.ndim), before, after, min_count)
+    dtype = result_dtype(array.dtype, window if locates else 0)
+    function = partial(move_array, mover, span, dtype)
+    if is_lazy(array):
+        from .._run.dask_moving import move_lazily
+
+        return rewrap(move_lazily(function, array, span, dtype))
+    return rewrap(function(array, mask))
+
+
+def result_dtype(dtype: DType, farthest: int) -> DType:
+    """It must hold a position that far from a window's end."""
+    exact = dtype.kind != "f" or farthest <= 2 ** (np.finfo(dtype).nmant + 1)
+    return inexact(dtype) if exact else FLOAT64

@@ -1,0 +1,61 @@
+"""A moving window along one axis of an array that is here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.dtypes import Array, DType, native
+from .._core.order import RANK, Question
+from .._core.statistics import STATISTICS
+from .._core.window import Window
+from .ordered_windows import slide_order
+from .slices import Sliced
+from .windows import slide
+
+
+class Span(NamedTuple):
+    axis: int
+    before: int  # values of a window on either side of its output
+    after: int
+    min_count: int
+
+    def window(self, length: int) -> Window:
+        """Without the taps that are beyond the series in every window."""
+        low, high = (min(side, max(length - 1, 0)) for side in (self.before, self.after))
+        return Window(length, low + 1 + high, 1, low, 1, 1, length)
+
+    def cut_off(self, length: int) -> int:
+        """The number of those at a window's end."""
+        return max(self.after - max(length - 1, 0), 0)
+
+
+Mover = Callable[[Span, Array, Array | None, Array], None]  # values, mask and out. It must pickle.
+
+
+def move_array(
+    mover: Mover, span: Span, dtype: DType, array: Array, mask: Array | None = None
+) -> Array:
+    out = np.empty(array.shape, native(dtype))
+    mover(span, array, mask, out)
+    return out if dtype.isnative else out.byteswap(inplace=True).view(dtype)
+
+
+def move_row(
+    name: str, ddof: int, span: Span, array: Array, mask: Array | None, out: Array
+) -> None:
+    row, length = STATISTICS[name], array.shape[span.axis]
+    windows = [Window.none(n) for n in array.shape]
+    windows[span.axis] = span.window(length)
+    slide(row, array, mask, out, windows, True, ddof, span.min_count)
+    if row.locates and span.cut_off(length):
+        out += span.cut_off(length)
+
+
+def move_order(
+    question: Question, span: Span, array: Array, mask: Array | None, out: Array
+) -> None:
+    length = array.shape[span.axis]
+    slide_order(question, Sliced(array, mask), out, span.axis, span.window(length), span.min_count)
+    if question.subject == RANK and span.cut_off(length):  # then every window ends in a gap
+        out[...] = np.nan
