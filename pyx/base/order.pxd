@@ -3,7 +3,7 @@
 # They take float32, float64, int64 or uint64; the tape widens all else to one of those. A value on
 # its way through a kernel is a key: the same, but with the top bit of a uint64 flipped.
 from libc.math cimport floor
-from libc.stdint cimport int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .tile cimport *
 
@@ -61,19 +61,31 @@ cdef struct Line:
 cdef struct Columns:
     Type type
     char* keys  # a gap is NaN, or the largest integer
-    Py_ssize_t rows, lanes
+    Py_ssize_t rows, lanes  # to be sorted, they need one row more than their slices
     uint32_t* masked  # the number of values in each lane that a mask left out
+    bint has_mask
+    Patch upcoming  # memory to prefetch: rows of cache lines
 
-# A sorting network: pairs of rows to put in order.
+# A bitonic sorting network, in steps that each keep eight rows in registers.
+cdef enum Exchange:
+    SORT_EIGHT
+    # The levels of a merge. Its first compares each row with its mirror image, and the others at
+    # ever half the distance. These take the first one, two or three; or three of the others.
+    MIRROR_1, MIRROR_2, MIRROR_3, HALVE_3
+
+cdef struct Step:
+    Exchange exchange
+    uint32_t[8] offsets  # in a strip, ascending. The row after its last holds the largest key
+
 cdef struct Network:
-    const uint16_t* pairs
+    const Step* steps
     Py_ssize_t count
 
 # One worker's scratch. Each array has room for STRIP more.
 cdef struct Room:
     char* spare[3]  # each for the keys of a slice
-    char* items  # 32 bytes for each of sorted_length(a slice's), if it is sorted with its tags
-    Position* positions  # for each count that Columns can have
+    char* items  # 32 bytes for each key of a slice, if it is sorted with its tags
+    Position* positions  # for each quantile, and each count that Columns or a window can have
     # Each of these for two of every answer, or for every lane.
     Py_ssize_t* ranks
     Number* picked
@@ -121,7 +133,7 @@ cdef struct Ordering:
     void (*slide_line)(const Question* question, const Line* line, const Slide* slide,
                        const Room* room) noexcept nogil
     # passes.pyx
-    void (*focus)(Line* line, const Focus* focus) noexcept nogil
+    void (*focus)(Line* line, const char* keys, const Focus* focus) noexcept nogil
     void (*sift)(const Line* line, Number low, Number high, char* inside, Py_ssize_t* counts,
                  const char* upcoming) noexcept nogil
     void (*count_digits)(const Line* line, const Digits* digits, double* counts) noexcept nogil
@@ -160,8 +172,8 @@ cdef inline Position position_of(const Question* question, double q,
     return Position(low, high, fraction if low < high else 0)
 
 
-cdef inline Py_ssize_t sorted_length(Py_ssize_t count) noexcept nogil:
-    """Keys with tags are sorted in a power of two."""
+cdef inline Py_ssize_t set_length(Py_ssize_t count) noexcept nogil:
+    """The ranks in a long window are a set of a power of two."""
     cdef Py_ssize_t length = 64
     while length < count:
         length *= 2

@@ -172,7 +172,7 @@ def test_out_and_warnings():
         ({"method": "inverted_cdf", "weights": [1, -1]}, ValueError, "non-negative"),
         ({"method": "inverted_cdf", "weights": [0, 0]}, ValueError, "all zero"),
         ({"method": "inverted_cdf", "weights": [1, nan]}, ValueError, "NaN"),
-        ({"out": np.empty(3)}, ValueError, "shape"),
+        ({"q": [1, 2], "out": np.empty(3)}, ValueError, "shape"),
     ],
 )
 def test_bad_arguments(options, error, message):

@@ -183,6 +183,8 @@ def select_array(
         result_dtype(native(values.dtype), shares, type(q) in (int, float), rule),
         partial(report, STATISTICS["median"], skipna),
     )
+    if out is not None and found[places].ndim == 0:  # NumPy spreads one number over any shape
+        return deliver(function, np.broadcast_to(found[places], out.shape), out)
     return deliver(function, found[places], out)
 
 

@@ -56,6 +56,8 @@ cdef Scratch open_pass(Program program, tuple arrays, focus):
     cdef Type type = plan.slices.type
     bounds, middle = focus
     plan.focus.bounds, plan.focus.deviations = bounds is not None, middle is not None
+    if bounds is not None and not among(type, ALL_FLOATS):
+        raise TypeError("only floats have bounds")
     if bounds is not None:
         read_number(&plan.focus.low, bounds[0], type)
         read_number(&plan.focus.high, bounds[1], type)
@@ -130,8 +132,12 @@ cdef void visit_stretch(void* context, Py_ssize_t task, int number, Py_ssize_t s
         tile = read_tile(worker.reader, 1, place, min(place + step, stop), False)
         worker.upcoming = worker.reader.patches[0].data + STEP_BYTES
         worker.line.type, worker.line.count, worker.line.nans = plan.slices.type, 0, 0
-        ordering.append(&worker.line, &tile, weights_of(worker.reader, 0), 0)
-        ordering.focus(&worker.line, &plan.focus)
+        if plan.focus.bounds and plan.slices.tape.output_count == 1:  # bounds drop NaN too
+            worker.line.count = tile.columns
+            ordering.focus(&worker.line, tile.data, &plan.focus)
+        else:
+            ordering.append(&worker.line, &tile, weights_of(worker.reader, 0), 0)
+            ordering.focus(&worker.line, worker.line.keys, &plan.focus)
         plan.visit(plan, worker, slot)
         count, nans = count + worker.line.count, nans + worker.line.nans
         place += tile.columns
@@ -198,10 +204,10 @@ def select(cnp.ndarray keys not None, list ranks not None):
         raise TypeError("these are not keys")
     if ranks != sorted(set(ranks)) or not all([0 <= rank < line.count for rank in ranks]):
         raise ValueError("the ranks must ascend, and be among the keys")
-    take_room(&memory, key_bytes, 1, 0, 0, len(ranks))
+    take_room(&memory, key_bytes, 1, 0, len(ranks))
     cdef Scratch scratch = Scratch(<size_t>memory)
     memory = scratch.data
-    cdef Room room = take_room(&memory, key_bytes, 1, 0, 0, len(ranks))
+    cdef Room room = take_room(&memory, key_bytes, 1, 0, len(ranks))
     room.spare[1] = keys.data
     for i in range(len(ranks)):
         room.ranks[i] = ranks[i]

@@ -1,6 +1,5 @@
 # Moving quantiles and ranks. A task is a stretch of outputs of some series.
 cimport numpy as cnp
-from libc.math cimport NAN
 from libc.string cimport memset
 
 from .questions cimport *
@@ -8,8 +7,9 @@ from .questions cimport *
 cnp.import_array()
 
 cdef enum:
-    SORTED_BYTES = 1536  # the longest window that is quicker in lanes than by ranks
-    ROW_BYTES = 512
+    SORTED_BYTES = 1024  # the longest window that is quicker in lanes than by ranks
+    ROWS_BYTES = 1 << 17  # of series side by side
+    ROW_BYTES = 4096
     PIECE = 32  # the fewest outputs for which rows are laid out at once
 
 cdef struct Plan:
@@ -63,15 +63,16 @@ def slide_order(Program program not None, tuple arrays not None, question, cnp.n
 
 cdef void plan_units(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
-    cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
+    cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size, row_bytes
     plan.sorts = (among(slices.type, ALL_FLOATS)
                   and plan.window * size * width <= SORTED_BYTES * min(slices.lanes, width))
     if plan.sorts:
-        plan.lanes = even_part(slices.lanes, ROW_BYTES // size, width)
         plan.piece = min(max(PIECE, plan.window), plan.outputs)
+        row_bytes = min(max(ROWS_BYTES // (plan.window + plan.piece), STRIP), ROW_BYTES) & -STRIP
+        plan.lanes = even_part(slices.lanes, row_bytes // size, width)
         plan.pitch, plan.stretch = round_up(plan.lanes, width), max(1024, 16 * plan.window)
     else:
-        plan.piece = min(sorted_length(max(3 * plan.window, 256)) - plan.window, plan.outputs)
+        plan.piece = min(set_length(max(3 * plan.window, 2048)) - plan.window - 1, plan.outputs)
         plan.lanes, plan.pitch, plan.stretch = 1, 1, plan.piece
     plan.stretch = min(plan.stretch, plan.outputs)
     plan.groups = ceil_divide(slices.lanes, plan.lanes)
@@ -82,21 +83,19 @@ cdef void plan_units(Plan* plan) noexcept:
 
 cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     """Returns the size that they take."""
-    cdef Py_ssize_t size = size_of(plan.slices.type), rows = plan.window + plan.piece, i
+    cdef Py_ssize_t size = size_of(plan.slices.type), rows = plan.window + plan.piece
     cdef Py_ssize_t row_bytes = plan.pitch * size * plan.sorts, length = 0 if plan.sorts else rows
     cdef Py_ssize_t results = 8 * (plan.piece * plan.pitch + LANES)
     cdef char* start = memory
     cdef Position* positions = <Position*>take(&memory, (plan.window + 1) * sizeof(Position))
     cdef Worker worker
     cdef int number
-    for i in range(plan.window + 1 if start != NULL and plan.question.subject == QUANTILES else 0):
-        positions[i] = position_of(&plan.question, plan.question.q[0], i)
-        if i < plan.min_count:
-            positions[i].fraction = NAN
+    if start != NULL and plan.question.subject == QUANTILES:
+        list_positions(positions, &plan.question, 0, plan.window + 1, plan.min_count)
     plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
     for number in range(count):
         worker.reader = take_reader(&memory, &plan.slices, start != NULL)
-        worker.room = take_room(&memory, sorted_length(length + 1), 1, length, 0, length)
+        worker.room = take_room(&memory, set_length(length + 1), 1, length, length)
         worker.room.positions = positions
         worker.columns.type, worker.columns.rows = plan.slices.type, rows
         worker.columns.keys = <char*>take(&memory, rows * row_bytes)

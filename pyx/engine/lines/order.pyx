@@ -5,6 +5,7 @@ from libc.stdlib cimport llabs
 from libc.string cimport memset
 
 from ...base.machine cimport fetch_or
+from .networks cimport list_steps
 from .questions cimport *
 
 cnp.import_array()
@@ -20,7 +21,7 @@ cdef struct Plan:
     Slices slices
     Question question
     Strided output
-    Network network  # with NULL pairs for lines
+    Network network  # with NULL steps for lines
     Py_ssize_t lanes, pitch  # of a group of slices, and of its results
     Py_ssize_t groups, batch  # in a band, and in a task
     Py_ssize_t faults
@@ -53,7 +54,7 @@ def answer_slices(Program program not None, tuple arrays not None, int kept, que
     if out.size == 0:
         return 0
     plan.question.exact = among(slices.type, INTEGERS) and among(plan.output.type, INTEGERS)
-    cdef Scratch pairs = plan_groups(plan)
+    cdef Scratch steps = plan_groups(plan)
     cdef Py_ssize_t groups = slices.bands * plan.groups
     cdef Py_ssize_t values = plan.lanes * (slices.length + plan.question.answers)
     plan.batch = ceil_divide(TASK_VALUES // 4, values)
@@ -63,7 +64,7 @@ def answer_slices(Program program not None, tuple arrays not None, int kept, que
     cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers))
     take_workers(plan, scratch.data, job.workers)
     run_job(&job)
-    del pairs
+    del steps
     return plan.faults
 
 
@@ -73,39 +74,21 @@ cdef Scratch plan_groups(Plan* plan):
     cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
     cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
     cdef Py_ssize_t slice_bytes = max(slices.length, 1) * size, lanes = 1
-    cdef Scratch pairs = None
-    plan.network.pairs = NULL
-    if 0 < slices.length * size <= NETWORK_BYTES and slices.lanes >= 4 and slices.weights < 0:
-        pairs = Scratch(4 * list_pairs(NULL, slices.length))
-        plan.network.pairs = <uint16_t*>pairs.data
-        plan.network.count = list_pairs(<uint16_t*>pairs.data, slices.length)
+    cdef Scratch steps = None
+    plan.network.steps = NULL
+    if (0 < slices.length * size <= NETWORK_BYTES and slices.lanes >= 4 and slices.weights < 0
+            and plan.question.answers * slices.length <= MOST_RESULTS):
+        steps = Scratch(sizeof(Step) * list_steps(NULL, slices.length))
+        plan.network.steps = <Step*>steps.data
+        plan.network.count = list_steps(<Step*>steps.data, slices.length)
         lanes = min(max(COLUMNS_BYTES // slice_bytes, ROW_BYTES // size), 512,
                     MOST_RESULTS // plan.question.answers)
         lanes = even_part(slices.lanes, max(lanes & -width, width), width)
     elif llabs(strides[slices.kept - 1]) < llabs(strides[slices.ndim - 1]):
         lanes = min(max(LINES_BYTES // slice_bytes, 1), 2 * width, slices.lanes)
-    plan.lanes, plan.pitch = lanes, round_up(lanes, LANES) if plan.network.pairs else lanes
+    plan.lanes, plan.pitch = lanes, round_up(lanes, width) if plan.network.steps else lanes
     plan.groups = ceil_divide(slices.lanes, lanes)
-    return pairs
-
-
-cdef Py_ssize_t list_pairs(uint16_t* pairs, Py_ssize_t rows) noexcept:
-    """Batcher's merge exchange, which sorts any number of rows. With NULL it only counts."""
-    cdef Py_ssize_t top = 1, count = 0, bit, limit, wanted, distance, i
-    while 2 * top < rows:
-        top *= 2
-    bit = top
-    while bit:
-        limit, wanted, distance = top, 0, bit
-        while distance:
-            for i in range(rows - distance):
-                if i & bit == wanted:
-                    if pairs != NULL:
-                        pairs[2 * count], pairs[2 * count + 1] = i, i + distance
-                    count += 1
-            limit, wanted, distance = limit // 2, bit, limit - bit
-        bit //= 2
-    return count
+    return steps
 
 
 cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
@@ -113,23 +96,28 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     cdef const Slices* slices = &plan.slices
     cdef Py_ssize_t size = size_of(slices.type), length = slices.length, lane
     cdef Py_ssize_t answers = plan.question.answers
-    cdef bint weighted = slices.weights >= 0, sorts = plan.network.pairs != NULL
+    cdef bint weighted = slices.weights >= 0, sorts = plan.network.steps != NULL
     cdef char* start = memory
     cdef Worker worker
     cdef Line line
     cdef int number
+    cdef Py_ssize_t counts = (length + 1) * sorts * (plan.question.subject == QUANTILES)
+    cdef Position* positions = <Position*>take(&memory, answers * counts * sizeof(Position))
+    for lane in range(answers if start != NULL and counts else 0):
+        list_positions(positions + lane * counts, &plan.question, lane, counts, 1)
     plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
     for number in range(count):
         worker.reader = take_reader(&memory, slices, start != NULL)
         worker.room = take_room(&memory, length * size, 2 + (plan.question.subject == CLIPPED),
-                                length * weighted, (length + 1) * sorts,
-                                max(2 * answers, plan.lanes))
+                                length * weighted, 2 * answers)
+        worker.room.positions = positions
         worker.results = <double*>take(&memory, 8 * answers * plan.pitch)
         worker.buffer = <char*>take(&memory, 8 * answers * plan.pitch)
-        worker.columns.type, worker.columns.rows = slices.type, length
+        worker.columns.type, worker.columns.rows = slices.type, length + 1
+        worker.columns.has_mask = slices.mask >= 0
         worker.columns.keys = <char*>take(&memory,
-                                          round_up(plan.lanes * size, STRIP) * length * sorts)
-        worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
+                                          round_up(plan.lanes * size, STRIP) * (length + 1) * sorts)
+        worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.pitch)
         worker.lines = <Line*>take(&memory, plan.lanes * sizeof(Line))
         for lane in range(0 if sorts else plan.lanes):
             line.type, line.keys = slices.type, <char*>take(&memory, length * size + STRIP)
@@ -154,7 +142,7 @@ cdef void answer_groups(void* context, Py_ssize_t task, int number,
         band, lane = group // plan.groups, group % plan.groups * plan.lanes
         lanes = min(plan.lanes, slices.lanes - lane)
         open_slices(worker.reader, band, lane)
-        if plan.network.pairs != NULL:
+        if plan.network.steps != NULL:
             faults |= answer_columns(plan, worker, lanes)
         else:
             faults |= answer_lines(plan, worker, lanes)
@@ -169,13 +157,28 @@ cdef int answer_columns(const Plan* plan, Worker* worker, Py_ssize_t lanes) noex
     cdef Py_ssize_t row = 0
     cdef Tile tile
     worker.columns.lanes = lanes
-    memset(worker.columns.masked, 0, 4 * lanes)
+    memset(worker.columns.masked, 0, 4 * plan.pitch)
     while row < plan.slices.length:
         tile = read_tile(worker.reader, lanes, row, plan.slices.length, True)
         ordering.lay(&worker.columns, &tile, row)
         row += tile.rows
+    worker.columns.upcoming = following(worker.reader, lanes)
     return ordering.answer_columns(&plan.question, &worker.columns, plan.network, &worker.room,
                                    worker.results, plan.pitch)
+
+
+cdef inline Patch following(const Reader* reader, Py_ssize_t lanes) noexcept nogil:
+    """The cache lines of the next slices, if those lie in rows or in one piece."""
+    cdef const Slices* slices = reader.slices
+    cdef const Strided* input = &slices.inputs[0]
+    cdef Py_ssize_t along = input.strides[slices.kept - 1], down = input.strides[slices.ndim - 1]
+    cdef Patch lines = Patch(reader.starts[0] + lanes * along, slices.shape[slices.ndim - 1],
+                             ceil_divide(lanes * along, LINE), down, LINE)
+    if 0 < down < along <= slices.length * down + LINE:
+        lines.rows = 1
+    elif not 0 < along <= LINE:
+        lines.columns = 0
+    return lines
 
 
 cdef int answer_lines(const Plan* plan, Worker* worker, Py_ssize_t lanes) noexcept nogil:

@@ -1,5 +1,6 @@
 # What the walks for order statistics share: the question as Python puts it, and their scratch.
 cimport numpy as cnp
+from libc.math cimport NAN
 
 from ...base.order cimport *
 from ..core.arrays cimport Strided, check_output, dtype_of, read_strided
@@ -40,14 +41,24 @@ cdef inline int read_ordered(Slices* slices, Program program, tuple arrays, int 
     return 0
 
 
+cdef inline void list_positions(Position* positions, const Question* question, Py_ssize_t answer,
+                                Py_ssize_t counts, Py_ssize_t min_count) noexcept nogil:
+    """Of one quantile, for each count. Too few values give NaN."""
+    cdef Py_ssize_t count
+    for count in range(counts):
+        positions[count] = position_of(question, question.q[answer], count)
+        if count < min_count:
+            positions[count].fraction = NAN
+
+
 cdef inline Room take_room(char** memory, Py_ssize_t key_bytes, int spares, Py_ssize_t items,
-                           Py_ssize_t positions, Py_ssize_t numbers) noexcept nogil:
+                           Py_ssize_t numbers) noexcept nogil:
     cdef Room room
     cdef int i
     for i in range(3):
         room.spare[i] = <char*>take(memory, key_bytes + STRIP if i < spares else 0)
-    room.items = <char*>take(memory, 32 * sorted_length(items + 1) if items else 0)
-    room.positions = <Position*>take(memory, positions * sizeof(Position))
+    room.items = <char*>take(memory, 32 * (items + 1))
+    room.positions = NULL
     numbers = 8 * (numbers + STRIP)
     room.ranks, room.picked = <Py_ssize_t*>take(memory, numbers), <Number*>take(memory, numbers)
     room.low, room.high = <Number*>take(memory, numbers), <Number*>take(memory, numbers)

@@ -59,7 +59,8 @@ cdef inline Observation observe(const Source* source, const char** row, Kind kin
     return one
 
 
-cdef inline vec distance(const Source* source, Value value, const Pair* pivots, int which) noexcept nogil:
+cdef inline vec distance(const Source* source, Value value, const Pair* pivots,
+                         int which) noexcept nogil:
     if pivots == NULL:
         return value.high
     if source.form == STAGED:

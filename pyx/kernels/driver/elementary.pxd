@@ -20,11 +20,16 @@ cdef inline vec exp_near_zero(vec r) noexcept nogil:
     return 1 + (r + r2 * (low + r4 * (middle + r4 * high)))
 
 
-cdef inline Binary exponential(vec x) noexcept nogil:
-    """For sizes below 2**20."""
+cdef inline Binary reduced(vec x) noexcept nogil:
+    """exp(x), with the logarithm of the mantissa in its place. For sizes below 2**20."""
     cdef vec whole = nearest_whole(x * M_LOG2E)
     cdef Pair taken = times_ln2(whole)
-    return Binary(exp_near_zero((x - taken.high) - taken.low), whole)
+    return Binary((x - taken.high) - taken.low, whole)
+
+
+cdef inline Binary exponential(vec x) noexcept nogil:
+    cdef Binary power = reduced(x)
+    return Binary(exp_near_zero(power.mantissa), power.exponent)
 
 
 cdef inline vec whole_part(vec x) noexcept nogil:

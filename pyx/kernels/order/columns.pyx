@@ -2,7 +2,8 @@
 from libc.string cimport memcpy, memset
 
 from ...base.reducer cimport EMPTY, unwrap
-from .interpolating cimport interpolate
+from .network cimport *
+from .picking cimport *
 from .robust cimport *
 
 
@@ -64,82 +65,52 @@ cdef int answer_columns(const Question* question, const Columns* columns, Networ
 
 cdef int answer_keys(const Question* question, key* keys, const Columns* columns, Network network,
                      const Room* room, double* results, Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t width = STRIP // sizeof(key), first = 0, lane, gaps, least, most, i
-    cdef Py_ssize_t* counts = <Py_ssize_t*>room.picked  # 0 also where NaN spoils the slice
-    cdef uint32_t[STRIP_WORDS] nans
-    cdef bint spoiled, empty = False
-    least, most = columns.rows, 0
+    cdef Py_ssize_t width = STRIP // sizeof(key), rows = columns.rows - 1, first = 0, i
+    cdef uint32_t[STRIP_WORDS] counts
+    cdef bint empty = False, alike
+    cdef Fetching ahead
+    ahead.patch, ahead.row = columns.upcoming, 0
     while first < columns.lanes:
-        sort_strip(column_of(keys, columns, first), columns.rows, network, nans)
-        for lane in range(first, min(first + width, columns.lanes)):
-            gaps = max(nans[(lane - first) * sizeof(key) // 4], columns.masked[lane])
-            spoiled = (gaps > columns.masked[lane]) & (not question.skipna)
-            empty |= (gaps == columns.rows) & (not spoiled)
-            counts[lane] = 0 if spoiled else columns.rows - gaps
-            least, most = min(least, counts[lane]), max(most, counts[lane])
-        first += width
-    if question.subject != QUANTILES:
-        answer_each(question, keys, columns, counts, room, results, pitch)
-        return EMPTY if empty else 0
-    for i in range(question.answers):
-        for lane in range(least, most + 1):
-            room.positions[lane] = position_of(question, question.q[i], lane)
-        room.positions[0].fraction = NAN
-        pick(keys, columns, counts, room)
-        interpolate(columns.type, question.exact, room, columns.lanes, results + i * pitch)
+        sort_strip(keys, rows, network, counts, &ahead)
+        empty |= count_values(counts, keys, columns, first, question.skipna)
+        if question.subject == QUANTILES:
+            alike = all_alike(counts)
+            for i in range(question.answers):
+                pick_quantile(keys, columns.type, question.exact, counts, alike,
+                              room.positions + i * columns.rows, results + i * pitch + first)
+        else:
+            for i in range(min(width, columns.lanes - first)):
+                answer_lane(question, keys + i, counts[i * sizeof(key) // 4], columns.type, room,
+                            results + first + i, pitch)
+        keys, first = keys + width * columns.rows, first + width
     return EMPTY if empty else 0
 
 
-cdef inline void sort_strip(key* keys, Py_ssize_t rows, Network network,
-                            uint32_t* nans) noexcept nogil:
-    """NaN is counted, and sorted as infinity."""
-    cdef int packing = packing_of(keys), parts = STRIP // sizeof(vec), part
-    cdef vec top = packed(top_of(keys)), a, b
-    cdef vec* strip = <vec*>keys
-    cdef vec* first
-    cdef vec* second
-    cdef Py_ssize_t i
-    for part in range(parts):
-        b = splat(0)
-        for i in range(0 if key is int64_t else rows):
-            a = strip[i * parts + part]
-            b = packed_count(b, either_nan(a, a, packing))
-            strip[i * parts + part] = packed_smaller(a, top, packing)
-        store(nans + part * 2 * WIDTH, b)
-    for i in range(network.count):
-        first = strip + network.pairs[2 * i] * parts
-        second = strip + network.pairs[2 * i + 1] * parts
-        for part in range(parts):
-            a, b = first[part], second[part]
-            first[part], second[part] = packed_smaller(a, b, packing), packed_larger(a, b, packing)
+cdef inline bint count_values(uint32_t* counts, const key* _, const Columns* columns,
+                              Py_ssize_t first, bint skipna) noexcept nogil:
+    """From those of NaN. One that NaN spoils has none. Returns whether any other has none."""
+    cdef int32_t rows = columns.rows - 1, gaps, spoiled, empty = 0
+    cdef int32_t[STRIP_WORDS] masked
+    cdef int word
+    memset(masked, 0, STRIP)
+    for word in range(STRIP_WORDS if columns.has_mask else 0):
+        masked[word] = columns.masked[first + word * 4 // sizeof(key)]
+    for word in range(STRIP_WORDS):
+        gaps = max(<int32_t>counts[word], masked[word])
+        spoiled = (gaps > masked[word]) & (not skipna)
+        empty |= (gaps == rows) & ~spoiled
+        counts[word] = (rows - gaps) & (spoiled - 1)
+    return empty
 
 
-cdef inline void pick(key* keys, const Columns* columns, const Py_ssize_t* counts,
-                      const Room* room) noexcept nogil:
-    cdef Py_ssize_t width = STRIP // sizeof(key), lane
-    cdef Columns local = columns[0]
-    cdef Room at = room[0]
-    cdef const Position* position
-    cdef const key* column
-    for lane in range(local.lanes):
-        column, position = column_of(keys, &local, lane), at.positions + counts[lane]
-        at.low[lane] = number_of(column[position.low * width], local.type)
-        at.high[lane] = number_of(column[position.high * width], local.type)
-        at.fractions[lane] = position.fraction
-
-
-cdef inline void answer_each(const Question* question, key* keys, const Columns* columns,
-                             const Py_ssize_t* counts, const Room* room, double* results,
+cdef inline void answer_lane(const Question* question, const key* column, Py_ssize_t count,
+                             Type type, const Room* room, double* results,
                              Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t width = STRIP // sizeof(key), lane, i
     cdef key* line = <key*>room.spare[0]
-    cdef const key* column
-    for lane in range(columns.lanes):
-        column = column_of(keys, columns, lane)
-        for i in range(counts[lane]):
-            line[i] = column[i * width]
-        answer_robustly(question, line, counts[lane], columns.type, True, room, results + lane,
-                        pitch)
+    cdef Py_ssize_t i
+    for i in range(count):
+        line[i] = column[i * (STRIP // sizeof(key))]
+    answer_robustly(question, line, count, type, True, room, results, pitch)
 
 
 def install_ordering(table):

@@ -2,6 +2,7 @@
 # digits, and so never falls as the fraction rises.
 from libc.string cimport memcpy
 
+from ...base.checks cimport unlikely
 from ...base.order cimport *
 from ..driver.exact cimport *
 
@@ -21,12 +22,19 @@ cdef inline void interpolate(Type type, bint exact, const Room* room, Py_ssize_t
         else:
             low = along(from_integer(bits(low), type == INT64),
                         from_integer(bits(high) - bits(low), False), fraction)
-        store(results + i, canonical(low + (fraction - fraction)))  # which also makes -0 into 0
+        store(results + i, finished(low, fraction))
         i += WIDTH
 
 
+cdef inline vec finished(vec result, vec fraction) noexcept nogil:
+    """Either zero may be picked from ties, so -0 becomes 0."""
+    return canonical(result + (fraction - fraction))
+
+
 cdef inline vec between(vec low, vec high, vec fraction) noexcept nogil:
-    cdef vec middle = select(is_finite(low + high), (low + high) * 0.5, low * 0.5 + high * 0.5)
+    cdef vec middle = (low + high) * 0.5
+    if unlikely(any_lane(~is_finite(middle))):
+        middle = select(is_finite(middle), middle, low * 0.5 + high * 0.5)
     cdef mask general = (less(splat(0), fraction) & differ(fraction, splat(0.5))
                          & is_finite(middle))
     if not any_lane(general):

@@ -6,6 +6,11 @@ from libc.stdlib cimport llabs
 from ...base.order cimport *
 from ...base.simd.vectors cimport *
 
+cdef extern from * nogil:
+    int popcount "__builtin_popcountll"(uint64_t bits)
+    int leading_zeros "__builtin_clzll"(uint64_t bits)
+    int trailing_zeros "__builtin_ctzll"(uint64_t bits)
+
 ctypedef fused key:
     float
     double
@@ -41,6 +46,11 @@ cdef inline vec packed(key x) noexcept nogil:
         return splat(x)
     else:
         return splat(bits_double(x))
+
+
+cdef inline vec widened(const key* x) noexcept nogil:
+    """A vector of doubles, from floats or doubles."""
+    return load_floats(x) if key is float else load(x)
 
 
 cdef inline uint64_t flip_of(Type type) noexcept nogil:

@@ -4,23 +4,24 @@ from .interpolating cimport interpolate
 from .robust cimport *
 
 
-cdef void focus(Line* line, const Focus* how) noexcept nogil:
+cdef void focus(Line* line, const char* keys, const Focus* how) noexcept nogil:
+    """With bounds, the keys may be elsewhere than in the line."""
     if line.type == FLOAT32:
-        focus_keys(<float*>line.keys, line, how)
+        focus_keys(<float*>line.keys, keys, line, how)
     elif line.type == FLOAT64:
-        focus_keys(<double*>line.keys, line, how)
+        focus_keys(<double*>line.keys, keys, line, how)
     else:
-        focus_keys(<int64_t*>line.keys, line, how)
+        focus_keys(<int64_t*>line.keys, keys, line, how)
         line.type = UINT64 if how.deviations else line.type
 
 
-cdef inline void focus_keys(key* x, Line* line, const Focus* how) noexcept nogil:
+cdef inline void focus_keys(key* x, const char* keys, Line* line, const Focus* how) noexcept nogil:
     cdef key low = key_of(how.lower_middle, line.type, False, x)
     cdef key high = key_of(how.upper_middle, line.type, False, x)
     cdef Py_ssize_t i
     if how.bounds:
-        line.count = keep_between(x, x, line.count, key_of(how.low, line.type, True, x),
-                                  key_of(how.high, line.type, False, x), NULL, <char*>x)
+        line.count = keep_between(x, <key*>keys, line.count, key_of(how.low, line.type, True, x),
+                                  key_of(how.high, line.type, False, x), NULL, keys + 32 * LINE)
     for i in range(line.count if how.deviations else 0):
         x[i] = deviation(x[i], low, high)
 

@@ -3,14 +3,17 @@
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-cdef extern from * nogil:
-    int popcount "__builtin_popcountll"(uint64_t bits)
-    int trailing_zeros "__builtin_ctzll"(uint64_t bits)
+from .keys cimport leading_zeros, popcount, trailing_zeros
 
 cdef struct RankedSet:
     size_t leaves  # a power of two
     uint64_t* words
     Py_ssize_t* tree  # node n has the children 2n and 2n + 1, and node 1 counts all
+
+# A place in a set, and the number of members before it.
+cdef struct Cursor:
+    size_t number
+    Py_ssize_t below
 
 
 cdef inline RankedSet empty_set(void* memory, size_t length) noexcept nogil:
@@ -52,6 +55,22 @@ cdef inline size_t member_at(RankedSet members, Py_ssize_t rank) noexcept nogil:
         beyond = rank >= left
         number, rank = number + (32 >> level & -beyond), rank - (left & -beyond)
     return (node - members.leaves) * 64 + number
+
+
+cdef inline size_t seek(RankedSet members, Cursor* cursor, Py_ssize_t rank) noexcept nogil:
+    """As member_at. One beside the cursor is found at once, and without a branch to mispredict."""
+    cdef size_t bit = cursor.number % 64, step = rank - cursor.below + 1
+    cdef uint64_t word = members.words[cursor.number // 64]
+    cdef uint64_t after = word >> bit << bit, before = word ^ after
+    cdef uint64_t[3] choices
+    choices[0] = before & <uint64_t>1 << (63 - leading_zeros(before | 1))
+    choices[1], choices[2] = after, after & (after - 1)
+    if step < 3 and choices[step]:
+        cursor.number += trailing_zeros(choices[step]) - bit
+    else:
+        cursor.number = member_at(members, rank)
+    cursor.below = rank
+    return cursor.number
 
 
 cdef inline size_t member_after(RankedSet members, size_t member, Py_ssize_t rank) noexcept nogil:

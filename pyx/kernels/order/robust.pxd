@@ -3,6 +3,7 @@ from libc.float cimport DBL_MAX
 from libc.math cimport isfinite
 from libc.math cimport sqrt as square_root
 
+from ..driver.exact cimport Pair, plus_smaller, rounded, single
 from .selecting cimport *
 
 cdef struct Middle:
@@ -74,35 +75,31 @@ cdef inline double median_deviation(const key* x, Py_ssize_t count, Type type, b
 
 cdef inline Sums sums_of(const real* x, Py_ssize_t count, double pivot,
                          double scale) noexcept nogil:
-    """Of the scaled distances from a pivot, and of their squares. Blocks are added in a tree."""
-    cdef double down = min(scale, 1), up = max(scale, 1), d
-    cdef double[LANES] first, second
-    cdef Sums[64] tree
-    cdef Sums block = Sums(0, 0)
-    cdef Py_ssize_t blocks = 0, start = 0, stop, i
-    cdef int depth = 0, lane
-    while start < count:
-        stop = min(start + 16 * LANES, count)
-        for lane in range(LANES):
-            first[lane] = second[lane] = 0
-        while start + LANES <= stop:
-            for lane in range(LANES):
-                d = (x[start + lane] * down - pivot * down) * up
-                first[lane] += d
-                second[lane] += d * d
-            start += LANES
-        block = Sums((first[0] + first[2]) + (first[1] + first[3]),
-                     (second[0] + second[2]) + (second[1] + second[3]))
-        for i in range(start, stop):
-            d = (x[i] * down - pivot * down) * up
-            block = Sums(block.first + d, block.second + d * d)
-        start, blocks = stop, blocks + 1
-        i = blocks
-        while depth and (start == count or not i & 1):
-            depth, i = depth - 1, i >> 1
-            block = Sums(block.first + tree[depth].first, block.second + tree[depth].second)
-        tree[depth], depth = block, depth + 1
-    return block
+    """Of the scaled distances from a pivot, and of their squares. Blocks are added exactly."""
+    cdef double down = 1 if real is float else min(scale, 1)
+    cdef double up = 1 if real is float else max(scale, 1), one
+    cdef double[2 * LANES] lanes
+    cdef Py_ssize_t whole = count & -LANES, start, stop, i
+    cdef Sums sums = Sums(0, 0)
+    cdef Pair first, second
+    cdef vec d, block, squares
+    cdef int part
+    for part in range(LANES // WIDTH):
+        first = second = single(splat(0))
+        start = part * WIDTH
+        while start < whole:
+            block, squares, stop = splat(0), splat(0), min(start + 16 * LANES, whole)
+            while start < stop:
+                d = (widened(x + start) * down - pivot * down) * up
+                block, squares, start = block + d, squares + d * d, start + LANES
+            first, second = plus_smaller(first, block), plus_smaller(second, squares)
+        store(lanes + part * WIDTH, rounded(first))
+        store(lanes + LANES + part * WIDTH, rounded(second))
+    for i in range(whole, count):
+        one = (x[i] * down - pivot * down) * up
+        sums = Sums(sums.first + one, sums.second + one * one)
+    return Sums(sums.first + ((lanes[0] + lanes[2]) + (lanes[1] + lanes[3])),
+                sums.second + ((lanes[4] + lanes[6]) + (lanes[5] + lanes[7])))
 
 
 cdef inline Moments moments_of(const real* x, Py_ssize_t count, double median,
@@ -115,24 +112,35 @@ cdef inline Moments moments_of(const real* x, Py_ssize_t count, double median,
         sums = sums_of(x, count, median, scale)
     cdef double shift = sums.first / count
     cdef double std = square_root((sums.second - sums.first * shift) / (count - ddof))
-    if scale < 1:
-        return Moments((median * scale + shift) / scale, std / scale if count > ddof else NAN)
-    return Moments(median + shift / scale, std / scale if count > ddof else NAN)
+    cdef double down = min(scale, 1)
+    return Moments((median * down + shift * (down / scale)) / down,
+                   std / scale if count > ddof else NAN)
 
 
-cdef inline Py_ssize_t keep_within(real* out, const real* x, Py_ssize_t count, double low,
-                                   double high) noexcept nogil:
+cdef inline Py_ssize_t keep_within(const real** kept, const real* x, Py_ssize_t count,
+                                   bint in_order, double low, double high,
+                                   const Room* room) noexcept nogil:
+    """The finite values from `low` to `high`. Returns their number."""
     cdef Number lower, upper
     lower.real, upper.real = max(low, -DBL_MAX), min(high, DBL_MAX)
-    return keep_between(out, x, count, key_of(lower, FLOAT64, True, x),
-                        key_of(upper, FLOAT64, False, x), NULL, <char*>x)
+    if not in_order:
+        kept[0] = <real*>room.spare[2]
+        return keep_between(<real*>room.spare[2], x, count, key_of(lower, FLOAT64, True, x),
+                            key_of(upper, FLOAT64, False, x), NULL, <char*>x)
+    while count and x[count - 1] > upper.real:
+        count -= 1
+    while count and x[0] < lower.real:
+        x, count = x + 1, count - 1
+    kept[0] = x
+    return count
 
 
 cdef inline void clip(const real* x, Py_ssize_t count, bint in_order, const Clipping* how,
                       const Room* room, double* results, Py_ssize_t pitch) noexcept nogil:
     """The mean, median and std. _run/long_slices.py does the same in passes."""
-    cdef real* kept = <real*>room.spare[2]
-    cdef Py_ssize_t left = keep_within(kept, x, count, -INFINITY, INFINITY), before, rounds = 0
+    cdef const real* kept
+    cdef Py_ssize_t left = keep_within(&kept, x, count, in_order, -INFINITY, INFINITY, room)
+    cdef Py_ssize_t before, rounds = 0
     cdef double median = NAN, center, spread, low = 0, high = 0
     cdef bint last = False
     cdef Moments moments = Moments(NAN, NAN)
@@ -148,10 +156,12 @@ cdef inline void clip(const real* x, Py_ssize_t count, bint in_order, const Clip
             spread = median_deviation(kept, left, FLOAT64, in_order, middle, room)
             spread *= 1.482602218505602
         low, high = center - spread * how.lower, center + spread * how.upper
-        before, left, rounds = left, keep_within(kept, kept, left, low, high), rounds + 1
+        before, rounds = left, rounds + 1
+        left = keep_within(&kept, kept, left, in_order, low, high, room)
         last = left == before or rounds == how.rounds
         if last and how.readmits and rounds > 1:
-            left, before = keep_within(kept, x, count, low, high), before if left == before else -1
+            before = before if left == before else -1
+            left = keep_within(&kept, x, count, in_order, low, high, room)
         if left == before and how.ddof == 0:
             break
     results[0], results[pitch] = moments.mean if left else NAN, median if left else NAN

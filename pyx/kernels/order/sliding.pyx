@@ -5,7 +5,7 @@
 from libc.string cimport memset
 
 from ...base.reducer cimport unwrap
-from .interpolating cimport interpolate
+from .picking cimport *
 from .ranked_set cimport *
 from .sorting cimport *
 
@@ -75,9 +75,8 @@ cdef inline void count_present(uint32_t* counts, const vec* row, int packing) no
 cdef inline void sort_strip(real* keys, real* window, Slide slide, Room room,
                             double* results) noexcept nogil:
     """After the window's rows comes one of infinities, and then one with its counts."""
-    cdef Py_ssize_t width = STRIP // sizeof(real), output, lane, i
+    cdef Py_ssize_t width = STRIP // sizeof(real), output, i
     cdef uint32_t* counts = <uint32_t*>(window + (slide.window + 1) * width)
-    cdef const Position* position
     if slide.first:
         memset(counts, 0, STRIP)
         for i in range((slide.window + 1) * width):
@@ -86,12 +85,8 @@ cdef inline void sort_strip(real* keys, real* window, Slide slide, Room room,
             replace(window, slide.window, <real*>NULL, keys + i * width)
     for output in range(slide.outputs):
         replace(window, slide.window, keys + output * width, keys + (output + slide.window) * width)
-        for lane in range(width):
-            position = room.positions + counts[lane * sizeof(real) // 4]
-            room.low[lane].real = window[position.low * width + lane]
-            room.high[lane].real = window[position.high * width + lane]
-            room.fractions[lane] = position.fraction
-        interpolate(FLOAT64, False, &room, width, results + output * slide.pitch)
+        pick_quantile(window, FLOAT64, False, counts, all_alike(counts), room.positions,
+                      results + output * slide.pitch)
 
 
 cdef inline void replace(real* window, Py_ssize_t size, real* leaving,
@@ -136,10 +131,11 @@ cdef void slide_line(const Question* question, const Line* line, const Slide* sl
 cdef inline void slide_keys(const Question* question, const key* x, const Line* line, Slide slide,
                             Room room) noexcept nogil:
     cdef Item* items = sort_line(x, line, &room)
-    cdef RankedSet members = empty_set(room.spare[0], sorted_length(line.count + 1))
+    cdef RankedSet members = empty_set(room.spare[0], set_length(line.count + 1))
     cdef Py_ssize_t* ranks = room.ranks  # of the value at each place; -1 for a gap
     cdef Py_ssize_t count = 0, output, i
     cdef size_t member
+    cdef Cursor cursor = Cursor(0, 0)
     cdef Position position
     memset(ranks, 0xff, (slide.window + slide.outputs) * sizeof(Py_ssize_t))
     for i in range(line.count):
@@ -152,6 +148,7 @@ cdef inline void slide_keys(const Question* question, const key* x, const Line* 
         toggle(members, max(ranks[output], 0), -(ranks[output] >= 0))
         i = ranks[output + slide.window]
         toggle(members, max(i, 0), i >= 0)
+        cursor.below += (<size_t>i < cursor.number) - (<size_t>ranks[output] < cursor.number)
         count = members.tree[1]
         if question.subject == RANK:
             slide.results[output] = NAN if i < 0 else scaled_rank(
@@ -159,7 +156,7 @@ cdef inline void slide_keys(const Question* question, const key* x, const Line* 
                 members_below(members, room.high[i].whole), count, slide.min_count)
             continue
         position = room.positions[count]
-        member = member_at(members, position.low) if count else 0
+        member = seek(members, &cursor, position.low) if count else 0
         room.low[output] = number_of(from_ordinal(items[member].ordinal, x), line.type)
         if position.high > position.low:
             member = member_after(members, member, position.low)

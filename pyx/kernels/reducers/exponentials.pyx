@@ -68,22 +68,30 @@ cdef inline Value fetch_exponent(const Source* source, const char** row,
 
 cdef inline void add_exponentials(Exponentials* s, const Source* source,
                                   bint weighted) noexcept nogil:
+    """In several short loops, since the CPU cannot overlap the turns of one long one."""
     cdef const char* row = source.data
+    cdef vec[BLOCK_ROWS] x, factors
     cdef vec peak = splat(-INFINITY), pivot
     cdef mask spoiled = ~every_lane(), tied
+    cdef Binary power
     cdef Value value
-    for _ in range(source.rows):
+    cdef Py_ssize_t i
+    for i in range(source.rows):
         value = fetch_exponent(source, &row, weighted)
-        peak = larger(select(value.present, value.high, splat(-INFINITY)), peak)
-        spoiled |= is_nan(value.high) & value.present
+        x[i] = select(value.present, value.high, splat(-INFINITY))
+        factors[i] = keep(value.present, splat(1))
+        peak, spoiled = larger(x[i], peak), spoiled | is_nan(x[i])
     meet_peak(s, select(spoiled, splat(NAN), peak))
-    row, pivot = source.data, pivot_of(s.peak)
-    for _ in range(source.rows):
-        value = fetch_exponent(source, &row, weighted)
-        tied = equal(value.high, s.peak)
-        s.count += keep(value.present, splat(1))
-        s.ties += keep(tied & value.present, splat(1))
-        s.rest = plus_smaller(s.rest, keep(~tied & value.present, term(value.high, pivot)))
+    pivot = pivot_of(s.peak)
+    for i in range(source.rows):
+        tied = equal(x[i], s.peak)
+        s.count, s.ties = s.count + factors[i], s.ties + keep(tied, factors[i])
+        power = reduced(larger(x[i] - pivot, splat(NEGLIGIBLE)))
+        x[i], factors[i] = power.mantissa, keep(~tied, two_to_the(power.exponent + BOOST))
+    for i in range(source.rows):
+        x[i] = exp_near_zero(x[i])
+    for i in range(source.rows):
+        s.rest = plus_smaller(s.rest, x[i] * factors[i])
 
 
 cdef inline void exponentials_reduce(Exponentials* s, const Source* source) noexcept nogil:
