@@ -6,4 +6,5 @@ cdef Memory memory
 cdef Ordering ordering
 
 cdef Reducer find_reducer(str name, double parameter) except *
+cdef dict find_scan(str name)
 cdef int find_statistic(str reducer, str name) except -1

@@ -9,6 +9,7 @@ BUILD = {"mode": MODE.decode(), "openmp": bool(OPENMP), "compiler": COMPILER.dec
 PACKAGE = "ndreduce._native"
 
 cdef dict declarations = {}  # of the reducers; see base/reducer.pxd
+cdef dict scans = {}  # see base/scan.pxd
 
 
 def usable_targets():
@@ -26,6 +27,7 @@ def use_target(str name):
             parts = *file.relative_to(folder).parent.parts, file.name.partition(".")[0]
             module = importlib.import_module(".".join((PACKAGE, name, *parts)))
             declarations.update(getattr(module, "REDUCERS", ()))
+            scans.update(getattr(module, "SCANS", ()))
             if hasattr(module, "install"):
                 module.install(entry(&memory))
             if hasattr(module, "install_ordering"):
@@ -53,6 +55,10 @@ cdef Reducer find_reducer(str name, double parameter) except *:
     settled, reducer.settling_types = declared.get("settled", (None, 0))
     reducer.settled = <Settled>(NULL if settled is None else unwrap(settled))
     return reducer
+
+
+cdef dict find_scan(str name):
+    return scans[name]
 
 
 cdef int find_statistic(str reducer, str name) except -1:

@@ -1,7 +1,8 @@
 # Reads whole slices, a tile at a time, for the walks that keep no states.
 #
 # The arrays have one shape, with the kept axes first (see ndreduce._run.slices). Neighbours along
-# the last kept axis are lanes. The tape ends by storing the values, and then any mask and weights.
+# the last kept axis are lanes. The tape ends by storing the values, and then any mask, and
+# any weights or second values.
 cimport numpy as cnp
 
 from .arrays cimport MAX_AXES, Strided

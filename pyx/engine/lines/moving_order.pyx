@@ -1,5 +1,6 @@
 # Moving quantiles and ranks. A task is a stretch of outputs of some series.
 cimport numpy as cnp
+from libc.stdlib cimport llabs
 from libc.string cimport memset
 
 from .questions cimport *
@@ -10,6 +11,7 @@ cdef enum:
     SORTED_BYTES = 1024  # the longest window that is quicker in lanes than by ranks
     ROWS_BYTES = 1 << 17  # of series side by side
     ROW_BYTES = 4096
+    LINES = 8  # neighbouring series with long windows, which share cache lines
     PIECE = 32  # the fewest outputs for which rows are laid out at once
 
 cdef struct Plan:
@@ -27,7 +29,7 @@ cdef struct Worker:
     Reader* reader
     Room room
     Columns columns
-    Line line
+    Line[LINES] lines
     Slide slide
     char* buffer
 
@@ -64,6 +66,7 @@ def slide_order(Program program not None, tuple arrays not None, question, cnp.n
 cdef void plan_units(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
     cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size, row_bytes
+    cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
     plan.sorts = (among(slices.type, ALL_FLOATS)
                   and plan.window * size * width <= SORTED_BYTES * min(slices.lanes, width))
     if plan.sorts:
@@ -73,7 +76,10 @@ cdef void plan_units(Plan* plan) noexcept:
         plan.pitch, plan.stretch = round_up(plan.lanes, width), max(1024, 16 * plan.window)
     else:
         plan.piece = min(set_length(max(3 * plan.window, 2048)) - plan.window - 1, plan.outputs)
-        plan.lanes, plan.pitch, plan.stretch = 1, 1, plan.piece
+        plan.pitch, plan.stretch = round_up(plan.piece, LANES), plan.piece
+        plan.lanes = 1
+        if llabs(strides[slices.kept - 1]) < LINE and plan.window <= TASK_VALUES // LINES:
+            plan.lanes = min(slices.lanes, LINES)
     plan.stretch = min(plan.stretch, plan.outputs)
     plan.groups = ceil_divide(slices.lanes, plan.lanes)
     plan.stretches = ceil_divide(plan.outputs, plan.stretch)
@@ -85,11 +91,11 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     """Returns the size that they take."""
     cdef Py_ssize_t size = size_of(plan.slices.type), rows = plan.window + plan.piece
     cdef Py_ssize_t row_bytes = plan.pitch * size * plan.sorts, length = 0 if plan.sorts else rows
-    cdef Py_ssize_t results = 8 * (plan.piece * plan.pitch + LANES)
+    cdef Py_ssize_t results = 8 * (plan.piece if plan.sorts else plan.lanes) * plan.pitch
     cdef char* start = memory
     cdef Position* positions = <Position*>take(&memory, (plan.window + 1) * sizeof(Position))
     cdef Worker worker
-    cdef int number
+    cdef int number, lane
     if start != NULL and plan.question.subject == QUANTILES:
         list_positions(positions, &plan.question, 0, plan.window + 1, plan.min_count)
     plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
@@ -100,9 +106,9 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
         worker.columns.type, worker.columns.rows = plan.slices.type, rows
         worker.columns.keys = <char*>take(&memory, rows * row_bytes)
         worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
-        worker.line.type = plan.slices.type
-        worker.line.keys = <char*>take(&memory, length * size + 8)
-        worker.line.tags = <double*>take(&memory, 8 * length + 8)
+        for lane in range(0 if plan.sorts else plan.lanes):
+            worker.lines[lane] = Line(plan.slices.type, <char*>take(&memory, length * size + 8),
+                                      <double*>take(&memory, 8 * length + 8), 0, 0)
         worker.slide.window, worker.slide.min_count = plan.window, plan.min_count
         worker.slide.sorted = <char*>take(&memory, (plan.window + 2) * row_bytes)
         worker.slide.results, worker.slide.pitch = <double*>take(&memory, results), plan.pitch
@@ -128,37 +134,50 @@ cdef void slide_units(void* context, Py_ssize_t task, int number, Py_ssize_t _sl
         worker.columns.lanes, worker.slide.first = min(plan.lanes, slices.lanes - lane), True
         while output < stop:
             worker.slide.outputs = min(plan.piece, stop - output)
-            slide_piece(plan, worker, output - plan.low - 1)
             out = Patch(plan.output.data + offset_of(slices, strides, band, lane)
                         + output * strides[slices.kept], worker.slide.outputs, worker.columns.lanes,
                         strides[slices.kept], strides[slices.kept - 1])
+            if plan.sorts:
+                slide_columns(plan, worker, output - plan.low - 1)
+            else:
+                slide_lines(plan, worker, output - plan.low - 1)
+                out = Patch(out.data, out.columns, out.rows, out.column_stride, out.row_stride)
             write_patch(out, plan.output.type, worker.slide.results, plan.pitch, FLOAT64,
                         worker.buffer)
             output, worker.slide.first = output + plan.piece, False
 
 
-cdef void slide_piece(const Plan* plan, Worker* worker, Py_ssize_t origin) noexcept nogil:
+cdef void slide_columns(const Plan* plan, Worker* worker, Py_ssize_t origin) noexcept nogil:
     """`origin` is the place of the first row, which may lie before the series."""
-    cdef Py_ssize_t rows = plan.window + worker.slide.outputs
-    cdef Py_ssize_t row = min(max(-origin, 0), rows)
+    cdef Py_ssize_t rows = plan.window + worker.slide.outputs, row = min(max(-origin, 0), rows)
     cdef Py_ssize_t stop = max(min(plan.slices.length - origin, rows), row)
     cdef Tile tile
-    worker.line.count = worker.line.nans = 0
-    if plan.sorts:
-        lay_gaps(&worker.columns, 0, row)
-        lay_gaps(&worker.columns, stop, rows)
+    lay_gaps(&worker.columns, 0, row)
+    lay_gaps(&worker.columns, stop, rows)
     while row < stop:
-        tile = read_tile(worker.reader, worker.columns.lanes, origin + row, origin + stop,
-                         plan.sorts)
-        if plan.sorts:
-            ordering.lay(&worker.columns, &tile, row)
-        else:
-            ordering.append(&worker.line, &tile, NULL, row)
-        row += tile.rows if plan.sorts else tile.columns
-    if plan.sorts:
-        ordering.slide_columns(&plan.question, &worker.columns, &worker.slide, &worker.room)
-    else:
-        ordering.slide_line(&plan.question, &worker.line, &worker.slide, &worker.room)
+        tile = read_tile(worker.reader, worker.columns.lanes, origin + row, origin + stop, True)
+        ordering.lay(&worker.columns, &tile, row)
+        row += tile.rows
+    ordering.slide_columns(&plan.question, &worker.columns, &worker.slide, &worker.room)
+
+
+cdef void slide_lines(const Plan* plan, Worker* worker, Py_ssize_t origin) noexcept nogil:
+    """Likewise, but the results have a row for each series."""
+    cdef Py_ssize_t lanes = worker.columns.lanes, place = max(origin, 0), lane
+    cdef Py_ssize_t stop = min(origin + plan.window + worker.slide.outputs, plan.slices.length)
+    cdef Slide slide = worker.slide
+    cdef Tile tile, row
+    for lane in range(lanes):
+        worker.lines[lane].count = 0
+    while place < stop:
+        tile = read_tile(worker.reader, lanes, place, stop, False)
+        for lane in range(lanes):
+            row = row_of(tile, lane)
+            ordering.append(&worker.lines[lane], &row, NULL, place - origin)
+        place += tile.columns
+    for lane in range(lanes):
+        ordering.slide_line(&plan.question, &worker.lines[lane], &slide, &worker.room)
+        slide.results += plan.pitch
 
 
 cdef inline void lay_gaps(const Columns* columns, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:

@@ -1,7 +1,8 @@
 # Sums of powers and products about the mean, of one or two variables, with or without weights.
 #
-# A block of rows takes two passes: one for a pivot, and one about it. Blocks then join by the
-# formulas of Chan, Golub and LeVeque. Means have two parts, so an offset costs no digits.
+# A block of rows takes two passes: one for a pivot, and one about it. Blocks then join
+# (joining.pxd). Means have two parts, so an offset costs no digits.
+from .joining cimport *
 from .tiles cimport *
 
 # What a reducer takes and keeps. These are constants, so the compiler drops all the rest.
@@ -108,10 +109,6 @@ cdef inline Tally tally_rows(const Source* source, Kind kind, Scales scales,
     if not kind.weighted:
         total.x.count = total.count
     return total
-
-
-cdef inline vec inverse_of(vec weight) noexcept nogil:
-    return keep(~is_zero(weight), 1 / weight)
 
 
 cdef inline mask is_off_centre(vec weight, vec first, vec second) noexcept nogil:
@@ -245,12 +242,10 @@ cdef inline void match_exponents(Central* a, Central* b) noexcept nogil:
     set_exponents(b, x, y, weight)
 
 
-cdef inline void join_variable(Variable* v, const Variable* other, vec delta, mask theirs, vec step,
-                               vec reduced) noexcept nogil:
-    """The mean moves from that of the heavier part, so that its rounding error is the smaller."""
-    blend(&v.mean, theirs, &other.mean, 2)
-    v.mean = plus(v.mean, delta * step)
-    v.square = plus_pair(v.square, Pair(other.square.high + reduced * delta * delta,
+cdef inline void join_variable(Variable* v, const Variable* other, vec delta,
+                               Shares shares) noexcept nogil:
+    v.mean = joined_mean(v.mean, other.mean, delta, shares)
+    v.square = plus_pair(v.square, Pair(joined_product(other.square.high, delta, delta, shares),
                                         other.square.low))
 
 
@@ -260,19 +255,19 @@ cdef inline void central_combine(Central* s, const Central* other, Kind kind) no
                          | differ(s.weight.exponent, b.weight.exponent))):
         match_exponents(s, &b)
     cdef vec mine = rounded(s.weight.total), yours = rounded(b.weight.total), zero = splat(0)
-    cdef vec inverse = inverse_of(mine + yours), share = smaller(mine, yours) * inverse
-    cdef vec reduced = smaller(mine, yours) * (larger(mine, yours) * inverse)
+    cdef vec inverse = inverse_of(mine + yours)
+    cdef Shares shares = shares_of(mine, yours, inverse)
     cdef vec x = difference(b.x.mean, s.x.mean), y = difference(b.y.mean, s.y.mean)
-    cdef mask theirs = less(mine, yours)
     cdef Powers gain
     if kind.shaped:
         gain = add_powers(
             gain_of(Powers(mine, zero, rounded(s.x.square), s.third, zero), -x * yours * inverse),
             gain_of(Powers(yours, zero, rounded(b.x.square), b.third, zero), x * mine * inverse))
         s.third, s.fourth = s.third + (b.third + gain.third), s.fourth + (b.fourth + gain.fourth)
-    join_variable(&s.x, &b.x, x, theirs, select(theirs, -share, share), reduced)
-    join_variable(&s.y, &b.y, y, theirs, select(theirs, -share, share), reduced)
-    s.product = plus_pair(s.product, Pair(b.product.high + reduced * x * y, b.product.low))
+    join_variable(&s.x, &b.x, x, shares)
+    join_variable(&s.y, &b.y, y, shares)
+    s.product = plus_pair(s.product, Pair(joined_product(b.product.high, x, y, shares),
+                                          b.product.low))
     s.count, s.weight.total = s.count + b.count, plus_pair(s.weight.total, b.weight.total)
 
 

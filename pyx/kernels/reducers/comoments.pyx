@@ -66,16 +66,6 @@ cdef inline Pair project_pairs(Central s, const Projection* how, mask* faults) n
     return in_units(error, s.y.exponent - s.x.exponent, &s, faults)
 
 
-cdef inline vec correlation_of(vec product, vec x, vec y) noexcept nogil:
-    """One root gives exactly 1 for equal variables, but a product of tiny squares may vanish."""
-    cdef vec scale = sqrt(x * y)
-    cdef mask tiny = less(scale, power_of_two(-500))
-    if unlikely(any_lane(tiny)):
-        scale = select(tiny, sqrt(x) * sqrt(y), scale)
-        scale = select(is_zero(scale), splat(NAN), scale)
-    return smaller(splat(1), larger(splat(-1), product / scale))
-
-
 cdef void plain_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
     rescale(block, source, lanes, pairs(False))
 

@@ -1,0 +1,46 @@
+# The contract of a scan: a reducer that gives a result after every value.
+#
+# A long series is cut into segments, one in each lane. A first run sums each up, a chain turns
+# those summaries into the states with which the segments start, and a second run gives the results.
+#
+# A module declares its scans in a dict, SCANS, from each name to these entries:
+#
+#   kernel      entry(the kernel)
+#   fields      the number of vectors in its state
+#   statistics  the number for each, by name
+#   planes      the number of inputs, if not 1
+from .reducer cimport *
+
+cdef enum:
+    MAX_SCAN_FIELDS = 17
+
+cdef enum Stage:
+    START  # states of no values
+    RUN  # add rows to the states, and write any results
+    CHAIN  # replace each summary with the carry, and add it to that
+
+# As pandas defines them.
+cdef struct Decay:
+    double alpha
+    bint adjust, ignore_gaps, biased
+    double min_count
+
+cdef struct Scan:
+    Stage stage
+    States states
+    Py_ssize_t columns  # to START and RUN, a multiple of LANES
+    Type type  # of the values and the results: float64, int64 or uint64
+    int statistic
+    bint skipna
+    bint summing  # the states, or the carry of a chain, are summaries: more may come before them
+    Decay decay
+    # RUN
+    const char* values
+    Py_ssize_t rows, stride, to_second
+    char* results  # unless summing
+    Py_ssize_t results_stride
+    # CHAIN
+    States carry  # one state
+
+# Returns faults.
+ctypedef int (*Scanner)(const Scan* scan) noexcept nogil

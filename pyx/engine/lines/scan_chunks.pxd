@@ -1,0 +1,83 @@
+# A scan of one long series. A task is a chunk of it, whose segments go side by side.
+from libc.string cimport memcpy
+
+from ..core.scratch cimport ceil_divide
+from ..core.turns cimport *
+from .scan_lanes cimport *
+
+
+cdef inline void scan_chunk(void* context, Py_ssize_t task, int number,
+                            Py_ssize_t _slot) noexcept nogil:
+    cdef Plan* plan = <Plan*>context
+    cdef Worker* worker = &plan.workers[number]
+    cdef Py_ssize_t series = task // plan.parts, start = task % plan.parts * CHUNK
+    cdef Py_ssize_t band = series // plan.slices.lanes, lane = series % plan.slices.lanes
+    cdef Py_ssize_t stop = min(start + CHUNK, plan.slices.length)
+    cdef Py_ssize_t segments = (stop - start) // SEGMENT, group, count
+    cdef States carry = States(plan.carries.data + series, plan.carries.stride)
+    cdef Scan scan = plan.scan
+    cdef Patch out
+    cdef int faults = 0
+    open_slices(worker.reader, band, lane)
+    scan.stage, scan.columns = START, WIDEST
+    scan.states, scan.summing = States(worker.states, STATES_STRIDE), True
+    plan.kernel(&scan)
+    for group in range(ceil_divide(segments, GROUP)):
+        load_group(plan, worker, group, start, min(GROUP, segments - group * GROUP))
+        run_group(plan, worker, scan, group)
+
+    wait_turn(&plan.turn, task)
+    scan.stage, scan.columns, scan.carry, scan.summing = CHAIN, segments, carry, plan.scan.summing
+    plan.kernel(&scan)
+    if start + segments * SEGMENT < stop:  # the last few values, in one lane
+        scan.states.data += WIDEST - LANES
+        copy_doubles(fields_of(plan, scan.states, 1), fields_of(plan, carry, 1))
+        faults = run_rows(plan, worker, &scan, band, lane, 1, start + segments * SEGMENT, stop)
+        copy_doubles(fields_of(plan, carry, 1), fields_of(plan, scan.states, 1))
+    end_turn(&plan.turn, task)
+
+    for group in range(0 if scan.summing else ceil_divide(segments, GROUP)):
+        faults |= run_group(plan, worker, scan, group)
+        count = min(GROUP, segments - group * GROUP)
+        out = output_at(plan, band, lane, start + group * GROUP_VALUES)
+        if plan.output.type == scan.type:
+            copy_doubles(Patch(out.data, count, SEGMENT, SEGMENT * out.row_stride, out.row_stride),
+                         Patch(<char*>worker.results, count, SEGMENT, 8, 8 * GROUP))
+        else:
+            gather(worker.line, Patch(<char*>worker.results, count, SEGMENT, 8, 8 * GROUP), 8, NULL)
+            out = Patch(out.data, 1, count * SEGMENT, 0, out.row_stride)
+            faults |= write_results(plan, worker, out, worker.line, 0)
+    fetch_or(&plan.faults, faults)
+
+
+cdef inline void load_group(const Plan* plan, Worker* worker, Py_ssize_t group, Py_ssize_t start,
+                            Py_ssize_t segments) noexcept nogil:
+    """Each segment becomes a column."""
+    cdef Py_ssize_t count = segments * SEGMENT, done
+    cdef double* values
+    cdef char* line = NULL
+    cdef Tile tile
+    cdef int plane
+    start += group * GROUP_VALUES
+    for plane in range(plan.planes):
+        values, done = worker.values + plane * CHUNK + group * GROUP_VALUES, 0
+        while done < count:
+            tile = read_tile(worker.reader, 1, start + done, start + count, False)
+            line = plane_of(worker, &tile, plane).data
+            if tile.columns < count or tile.where != NULL:
+                memcpy(worker.line + done, line, 8 * tile.columns)
+                hide_masked(plan, &tile, worker.line + done, 0)
+                line = <char*>worker.line
+            done += tile.columns
+        memset(values, 0, 8 * GROUP_VALUES * (segments < GROUP))
+        copy_doubles(Patch(<char*>values, SEGMENT, segments, 8 * GROUP, 8),
+                     Patch(line, SEGMENT, segments, 8, 8 * SEGMENT))
+
+
+cdef inline int run_group(const Plan* plan, Worker* worker, Scan scan,
+                          Py_ssize_t group) noexcept nogil:
+    scan.stage, scan.states.data = RUN, worker.states + group * GROUP
+    scan.values, scan.to_second = <char*>(worker.values + group * GROUP_VALUES), 8 * CHUNK
+    scan.rows, scan.columns, scan.stride = SEGMENT, GROUP, 8 * GROUP
+    scan.results, scan.results_stride = <char*>worker.results, 8 * GROUP
+    return plan.kernel(&scan)
