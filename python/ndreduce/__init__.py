@@ -13,15 +13,20 @@ from ._api.accumulator import Accumulator
 from ._api.average import average
 from ._api.describe import describe
 from ._api.fuse import fuse
+from ._api.matrices import correlation_matrix, covariance_matrix
 from ._api.moving import (
     move_argmax,
     move_argmin,
+    move_corr,
+    move_cov,
+    move_kurtosis,
     move_max,
     move_mean,
     move_median,
     move_min,
     move_quantile,
     move_rank,
+    move_skew,
     move_std,
     move_sum,
     move_var,
@@ -38,6 +43,7 @@ from ._api.nanreductions import (
     nanvar,
 )
 from ._api.norms import logsumexp, vector_norm
+from ._api.pairs import correlation, covariance, regression
 from ._api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from ._api.reduce_window import reduce_window
 from ._api.reductions import (
@@ -74,7 +80,11 @@ __all__ = [
     "argmin",
     "average",
     "build_info",
+    "correlation",
+    "correlation_matrix",
     "count_nonzero",
+    "covariance",
+    "covariance_matrix",
     "describe",
     "fuse",
     "get_num_threads",
@@ -86,12 +96,16 @@ __all__ = [
     "min",
     "move_argmax",
     "move_argmin",
+    "move_corr",
+    "move_cov",
+    "move_kurtosis",
     "move_max",
     "move_mean",
     "move_median",
     "move_min",
     "move_quantile",
     "move_rank",
+    "move_skew",
     "move_std",
     "move_sum",
     "move_var",
@@ -112,6 +126,7 @@ __all__ = [
     "ptp",
     "quantile",
     "reduce_window",
+    "regression",
     "select_and_scatter",
     "set_num_threads",
     "sigma_clipped_stats",

@@ -10,10 +10,11 @@ from .._core.dtypes import FLOAT64, Axis, DType, native
 from .._core.locks import ProcessLock
 from .._core.row import Walk
 from .._core.statistics import offered
+from .._core.values import ALONE, Planes
 from .._inputs import arguments
-from .._inputs.containers import adapt
+from .._inputs.operands import gather
 from .._run import stored as formats
-from .._run.describing import conclude
+from .._run.describing import conclude, inputs_of
 from .._run.float_mode import in_default_mode
 from .._run.lazy import refuse_lazy
 from .._run.states import Halves, squeezed
@@ -22,6 +23,7 @@ from .description import STATS, Arrays, Names, as_names, description
 
 STREAMED = offered(Walk.STREAMS)
 NOTHING = np.empty(0, FLOAT64)
+WITH_WEIGHTS = Planes(weights=FLOAT64)
 
 
 class Accumulator:
@@ -52,19 +54,26 @@ class Accumulator:
     def __repr__(self) -> str:
         return f"Accumulator(axis={self._axis}, stats={self._names}, skipna={self._skipna})"
 
-    def update(self, batch: ArrayLike) -> None:
-        """Add a batch. One that does not fit raises ValueError, and changes nothing."""
-        refuse_lazy(batch=batch)
+    def update(
+        self, batch: ArrayLike, *, weights: ArrayLike | None = None, where: ArrayLike = True
+    ) -> None:
+        """Add a batch. One that does not fit raises ValueError, and changes nothing.
+
+        `weights` and `where` are as in `describe`. In a batch without weights, each is 1.
+        """
+        refuse_lazy(batch=batch, weights=weights, where=where)
         try:
-            array, mask, _ = adapt("an Accumulator", batch)
-            halves, _ = self._plan(native(array.dtype), masked=mask is not None)
+            array, mask, beside = gather("an Accumulator", (batch,), weights, where)
+            halves, _ = self._plan(native(array.dtype), mask is not None, beside.planes)
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
         axes = _native.reduced_axes(self._axis, array.ndim)
-        states = halves.summarise((array,) if mask is None else (array, mask), axes)
+        states = halves.summarise(inputs_of(array, mask, beside), axes)
         known = None if self._axis is None else axes
         dtypes = frozenset([native(array.dtype)])
-        self._add(Summary(squeezed(states, axes), dtypes, known, array.size > 0))
+        self._add(
+            Summary(squeezed(states, axes), dtypes, known, array.size > 0, weights is not None)
+        )
 
     def merge(self, other: "Accumulator") -> None:
         """Add all that another has seen. One that does not fit raises ValueError."""
@@ -84,14 +93,17 @@ class Accumulator:
         refuse_lazy(ddof=ddof, min_count=min_count)
         min_count = arguments.as_integer("min_count", min_count, least=0)
         summary = self._summary
-        halves, places = self._plan(summary.dtype if summary else FLOAT64)
+        planes = WITH_WEIGHTS if summary and summary.weighted else ALONE
+        halves, places = self._plan(summary.dtype if summary else FLOAT64, planes=planes)
         states = summary.states if summary else squeezed(halves.summarise((NOTHING,), (0,)), (0,))
         results, faults = halves.project(states, arguments.as_ddof(ddof))
         results = [results[place] for place in places]
         return description(self._names, conclude(self._names, min_count, True, results, faults))
 
-    def _plan(self, dtype: DType, masked: bool = False) -> tuple[Halves, tuple[int, ...]]:
-        return formats.plan_stream(self._names, dtype, self._skipna, masked)
+    def _plan(
+        self, dtype: DType, masked: bool = False, planes: Planes = ALONE
+    ) -> tuple[Halves, tuple[int, ...]]:
+        return formats.plan_stream(self._names, dtype, self._skipna, masked, planes)
 
     def _settings(self, ndim: int | None) -> tuple[Any, ...]:
         axes: Any = self._axis
@@ -114,17 +126,18 @@ class Accumulator:
             Accumulator.__init__(self, stored["axis"], stats=stored["stats"], skipna=skipna)
             formats.check_version(stored, self._names)
             if stored["summary"] is not None:
-                self._summary = self._read_summary(stored["summary"])
+                self._summary = self._read_summary(stored["summary"], formats.read_weighted(stored))
 
-    def _read_summary(self, stored: dict[str, Any]) -> Summary:
+    def _read_summary(self, stored: dict[str, Any], weighted: bool) -> Summary:
         dtype = formats.read_dtype(stored["dtype"])
-        states = formats.read_states(stored, self._plan(dtype)[0])
+        halves, _ = self._plan(dtype, planes=WITH_WEIGHTS if weighted else ALONE)
+        states = formats.read_states(stored, halves)
         kept, reduced = len(states.shape), stored["reduced"]
         axes = None if self._axis is None else _native.reduced_axes(self._axis, kept + reduced)
         if reduced != len(axes or ()) or (axes is None and kept):
             raise ValueError("the shape does not go with the axis")
         filled = formats.read_flag(stored, "filled")
-        summary = Summary(states, formats.read_dtypes(stored), axes, filled)
+        summary = Summary(states, formats.read_dtypes(stored), axes, filled, weighted)
         if summary.dtype != dtype:
             raise ValueError(f"its batches do not promote to {dtype}")
         return summary

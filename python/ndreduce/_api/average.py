@@ -1,8 +1,8 @@
-"""The weighted mean: two sums in one read."""
+"""The weighted mean, with NumPy's signature."""
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -10,10 +10,12 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import NO_VALUE, Array, Axis, has_kernel, inexact, native
+from .._core.values import ALONE, Planes
 from .._inputs.containers import as_array
 from .._inputs.fallback import NoKernel, call_numpy
+from .._inputs.operands import may_be_wide
 from .._inputs.weights import along_axes
-from .._run.averaging import conclude, plan_average
+from .._run.averaging import plan_average
 from .._run.evaluation import evaluate
 from .._run.lazy import is_lazy, refuse_lazy
 from . import reductions
@@ -90,8 +92,9 @@ def average(
     except NoKernel as error:
         reason = error.with_traceback(None)
     else:
-        results = average_array(array, axis, factors, keepdims is not NO_VALUE and keepdims, skipna)
-        return results if returned else results[0]
+        kept = keepdims is not NO_VALUE and keepdims
+        results = average_array(array, axis, factors, kept, skipna, bool(returned))
+        return tuple(results) if returned else results[0]
     if skipna:
         refuse_lazy(a=a, weights=weights)
     if skipna and axis is not None:
@@ -106,12 +109,13 @@ REDUCTIONS["average"] = average
 
 
 def average_array(
-    array: Array, axis: Axis, weights: Array | None, keepdims: bool, skipna: bool
-) -> tuple[Any, Any]:
+    array: Array, axis: Axis, weights: Array | None, keepdims: bool, skipna: bool, returned: bool
+) -> Sequence[Any]:
     axes = None if axis is None else normalize_axis_tuple(axis, array.ndim, argname="axis")
     inputs = (array,) if weights is None else (array, along_axes(weights, array.shape, axes))
     dtypes = [native(x.dtype) for x in inputs]
+    planes = ALONE if weights is None else Planes(weights=dtypes[1], wide=may_be_wide(array))
+    result = np.result_type(inexact(dtypes[0]), *dtypes)
     skipna = bool(skipna) and dtypes[0].kind in "fc"
-    conclusion = partial(conclude, skipna, np.result_type(inexact(dtypes[0]), *dtypes))
-    mean, total = evaluate(plan_average(skipna, *dtypes), inputs, axes, keepdims, 0, conclusion)
-    return mean, total
+    plan, conclusion = plan_average(dtypes[0], result, skipna, planes, returned)
+    return evaluate(plan, inputs, axes, keepdims, 0, conclusion)

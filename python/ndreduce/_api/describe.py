@@ -10,7 +10,7 @@ from .._core.dtypes import Axis
 from .._core.row import Walk
 from .._core.statistics import offered
 from .._inputs.arguments import as_ddof, as_floating, as_integer
-from .._inputs.containers import adapt
+from .._inputs.operands import gather
 from .._run.describing import describe_array
 from .._run.lazy import is_lazy, refuse_lazy
 from .description import STATS, Arrays, Description, Names, Scalars, as_names, description
@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     min_count: int
     where: ArrayLike
     dtype: DTypeLike | None
+    weights: ArrayLike | None
 
 
 @overload
@@ -51,6 +52,7 @@ def describe(
     where: ArrayLike = True,
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
+    weights: ArrayLike | None = None,
 ) -> Description[Any, Any, Any]:
     """Several statistics in one read of `a`, as a named tuple in the order of `stats`.
 
@@ -60,6 +62,10 @@ def describe(
     var and std. `dtype` is that of the floating results; complex ones get its precision. Where
     fewer than `min_count` values remain, floating results are NaN.
 
+    `weights` broadcast against `a`, and count as repeats: a variance divides by their total less
+    `ddof`, and a value of zero weight takes no part. `count` stays the number of values. They must
+    be finite and not negative, and don't go with median, mad or the percentiles.
+
     A slice with no values gives count, sum and norm 0, logsumexp -inf, index -1 and otherwise NaN,
     without a warning. Of integers, its min is the dtype's largest value, its max the smallest, and
     its first and last are 0.
@@ -67,13 +73,13 @@ def describe(
     >>> nr.describe([1.0, np.nan, 3.0], stats=("count", "mean", "argmax"), skipna=True)
     Description(count=np.int64(2), mean=np.float64(2.0), argmax=np.int64(2))
     """
-    if is_lazy(a):
+    if is_lazy(a) or is_lazy(weights):
         refuse_lazy(axis=axis, ddof=ddof, skipna=skipna, min_count=min_count, keepdims=keepdims)
     names = as_names(stats, DESCRIBED)
     min_count = as_integer("min_count", min_count, least=0)
     floating = None if dtype is None else as_floating(dtype)
-    data, mask, _ = adapt("describe", a, where)
+    data, mask, beside = gather("describe", (a,), weights, where)
     results = describe_array(
-        names, data, mask, axis, keepdims, skipna, as_ddof(ddof), min_count, floating
+        names, data, mask, axis, keepdims, skipna, as_ddof(ddof), min_count, floating, beside=beside
     )
     return description(names, results)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.order import RANK, Question
-from .._inputs.arguments import as_real
-from .._run.moving import move_order
+from .._inputs.arguments import as_integer, as_real
+from .._run.moving import move_order, move_pairs
 from .signatures import Floating, moving
 from .sliding import move, move_any
 
@@ -76,6 +76,69 @@ def move_std(
     array([nan,  1.,  2.])
     """
     return move("std", a, window, min_count, axis, center, ddof)
+
+
+@moving
+def move_skew(
+    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+) -> NDArray[Floating]:
+    """The biased skewness of each window, skipping NaN. Equal values give NaN.
+
+    >>> nr.move_skew([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
+    array([nan, 1.5])
+    """
+    return move("skew", a, window, min_count, axis, center)
+
+
+@moving
+def move_kurtosis(
+    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+) -> NDArray[Floating]:
+    """The biased excess kurtosis of each window, skipping NaN. Equal values give NaN.
+
+    >>> nr.move_kurtosis([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
+    array([ nan, 0.25])
+    """
+    return move("kurtosis", a, window, min_count, axis, center)
+
+
+@moving
+def move_cov(
+    a: ArrayLike,
+    b: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = -1,
+    ddof: int = 0,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The covariance of each window. `a` and `b` broadcast, and NaN in either removes the pair.
+
+    >>> nr.move_cov([1.0, 3.0, 7.0], [2.0, 4.0, 0.0], 2)
+    array([nan,  1., -4.])
+    """
+    mover = partial(move_pairs, "covariance", as_integer("ddof", ddof))
+    return move_any("move_cov", mover, (a, b), window, min_count, axis, center)
+
+
+@moving
+def move_corr(
+    a: ArrayLike,
+    b: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = -1,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The correlation of each window, with pairs as in `move_cov`. A flat window gives NaN.
+
+    >>> nr.move_corr([1.0, 3.0, 7.0, 8.0], [2.0, 4.0, 0.0, 0.0], 2)
+    array([nan,  1., -1., nan])
+    """
+    mover = partial(move_pairs, "correlation", 0)
+    return move_any("move_corr", mover, (a, b), window, min_count, axis, center)
 
 
 @moving

@@ -58,6 +58,31 @@ class Reduction(Protocol[Arguments, Scalar]):
     def __call__(self, *args: Arguments.args, **options: Arguments.kwargs) -> NDArray[Scalar]: ...
 
 
+class Paired(Protocol[Arguments]):
+    """As a Reduction, of two arrays."""
+
+    __name__: str
+
+    @overload
+    def __call__(self, a: Lazy, b: Any, *args: Any, **options: Any) -> Any: ...
+    @overload
+    def __call__(self, a: Any, b: Lazy, *args: Any, **options: Any) -> Any: ...
+    @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self,
+        a: ArrayLike,
+        b: ArrayLike,
+        axis: None = None,
+        *,
+        keepdims: Literal[False] = False,
+        ddof: float = ...,
+        weights: ArrayLike | None = ...,
+        skipna: bool = ...,
+    ) -> Floating: ...
+    @overload
+    def __call__(self, *args: Arguments.args, **options: Arguments.kwargs) -> NDArray[Floating]: ...
+
+
 class Moving(Protocol[Arguments]):
     """It gives its result in the container of its input."""
 
@@ -71,6 +96,10 @@ class Moving(Protocol[Arguments]):
 
 def reduction(function: Callable[Arguments, NDArray[Scalar]]) -> Reduction[Arguments, Scalar]:
     return cast("Reduction[Arguments, Scalar]", function)
+
+
+def paired(function: Callable[Arguments, NDArray[Floating]]) -> Paired[Arguments]:
+    return cast("Paired[Arguments]", function)
 
 
 def moving(function: Callable[Arguments, NDArray[Floating]]) -> Moving[Arguments]:

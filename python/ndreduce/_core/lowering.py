@@ -9,9 +9,9 @@ import numpy as np
 from .dtypes import FLOAT64, DType
 from .faults import DIVIDED, GIVES_NAN, PART_OF_A_SUM
 from .row import Statistic
-from .statistics import STATISTICS
+from .statistics import STATISTICS, WEIGHTED
 from .tape import Instruction, Project, Reduce, Tape
-from .values import Values, part
+from .values import Values, part, planes_of, without_weightless
 
 
 class Lowered(NamedTuple):
@@ -45,16 +45,23 @@ def lower(
     reducer = reducer or row.reducer_for(result)
     if projection is None or reducer == row.wrapped:  # integers have no signed zero
         projection = row.name
+    if values.weights is not None and row.weighted:
+        reducer = WEIGHTED[reducer]
+        values = values._replace(others=(*values.others, values.weights))
+    else:
+        values = without_weightless(tape, values)
 
     def write(values: Values, result: DType, undefined: int) -> int:
-        planes = (values.data, *values.others)
+        planes = planes_of(tape, values)
         arguments = planes if values.where is None else (*planes, values.where)
         detail = Reduce(reducer, values.skipna, values.initial[0], float(parameter), len(planes))
-        state = tape.add(Instruction("reduce", arguments, tape.dtype(values.data), detail))
+        state = tape.add(Instruction("reduce", arguments, tape.dtype(planes[0]), detail))
         return tape.add(Instruction("project", (state,), result, Project(projection, undefined)))
 
     if row.prepare:
         values = row.prepare(tape, values)
+    if row.absorb and values.weights is not None:
+        values = row.absorb(tape, values)
     if row.from_parts is None or tape.dtype(values.data).kind != "c":
         return Lowered((write(values, result, undefined),))
     halves = (write(part(tape, values, i), FLOAT64, undefined or PART_OF_A_SUM) for i in (0, 1))

@@ -55,6 +55,10 @@ class Statistic:
     prepare: Callable[[Tape, Values], Values] | None = None  # makes real values for the reducer
     from_parts: Callable[..., Any] | None = None  # joins the results for the two parts
 
+    # With weights. A row that has neither of these only leaves out the values of zero weight.
+    weighted: str | None = None  # the reducer that takes them as its last plane
+    absorb: Callable[[Tape, Values], Values] | None = None  # or what works them into the values
+
     # Other ways to the result.
     wrapped: str | None = None  # a quicker reducer for integer results, which wrap
     borrows: tuple[str, ...] = ()  # other reducers that give it, if they are there anyway
@@ -84,6 +88,10 @@ class Statistic:
 
     def takes(self, dtype: DType) -> bool:
         return dtype.kind != "c" or self.prepare is not None or self.from_parts is not None
+
+    def result_for(self, values: DType, weighted: bool) -> DType:
+        """Weights need not be whole, so a weighted total of integers is not one."""
+        return self.result(inexact(values) if weighted and self.wrapped else values)
 
     def reducer_for(self, result: DType) -> str:
         return self.wrapped if self.wrapped and result.kind in "iu" else self.reducer

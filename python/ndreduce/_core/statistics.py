@@ -9,10 +9,11 @@ from . import parts, twins
 from .dtypes import boolean, index, inexact, real_inexact, same, widened
 from .order import DEVIATION, MEDIAN, Question
 from .row import Empty, Parameter, Statistic, Walk
-from .values import magnitude, real_part, truth
+from .values import magnitude, real_part, times_root_of_weight, truth
 
 EVERYWHERE = Walk.DESCRIBE | Walk.STREAMS | Walk.MOVING | Walk.BOXES
 NOT_MOVING = EVERYWHERE & ~Walk.MOVING
+NOT_BOXES = EVERYWHERE & ~Walk.BOXES
 DDOF = Parameter("ddof", 0)
 
 NO_IDENTITY = "zero-size array to {operation} which has no identity"
@@ -22,19 +23,21 @@ NO_POSITION = Empty(-1, error="attempt to get {name} of an empty sequence", all_
 # fmt: off
 ROWS = (
     Statistic("count", "sum", np.size, index, empty=Empty(0), prepare=real_part,
-              borrows=("variance",)),
+              borrows=("variance",), weighted="weighted_sum"),
     Statistic("sum", "sum", np.sum, widened, EVERYWHERE, Empty(0), same_units=True,
               from_parts=parts.join, wrapped="wrapped_sum", identity=0, ufunc=np.add,
+              weighted="weighted_sum",
               with_initial="signed_sum"),  # which does not start from +0
     Statistic("prod", "product", np.prod, widened, Walk.BOXES, Empty(1),
               wrapped="wrapped_product", identity=1, ufunc=np.multiply),
     Statistic("mean", "sum", np.mean, walks=EVERYWHERE, empty=Empty(warning="Mean of empty slice"),
-              same_units=True, from_parts=parts.join, averages=True),
+              same_units=True, from_parts=parts.join, averages=True, weighted="weighted_sum"),
     Statistic("var", "variance", twins.var, real_inexact, EVERYWHERE, parameter=DDOF,
-              from_parts=parts.add, with_center="mean_square", averages=True),
+              from_parts=parts.add, with_center="mean_square", averages=True,
+              weighted="weighted_moments"),
     Statistic("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF,
               same_units=True, from_parts=parts.hypot, with_center="root_mean_square",
-              averages=True),
+              averages=True, weighted="weighted_moments"),
     Statistic("min", "min", np.min, same, EVERYWHERE, NO_EXTREME, same_units=True,
               identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin, selects=True),
     Statistic("max", "max", np.max, same, EVERYWHERE, NO_EXTREME, same_units=True,
@@ -45,13 +48,15 @@ ROWS = (
               locates=True),
     Statistic("argmax", "argmax", np.argmax, index, Walk.DESCRIBE | Walk.MOVING, NO_POSITION,
               locates=True),
-    Statistic("skew", "shape", twins.skew),
-    Statistic("kurtosis", "shape", twins.kurtosis),
+    Statistic("skew", "shape", twins.skew, walks=NOT_BOXES, weighted="weighted_moments"),
+    Statistic("kurtosis", "shape", twins.kurtosis, walks=NOT_BOXES, weighted="weighted_moments"),
     Statistic("first", "first", twins.first, same, same_units=True, from_parts=parts.join),
     Statistic("last", "last", twins.last, same, same_units=True, from_parts=parts.join),
-    Statistic("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf)),
+    Statistic("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf),
+              weighted="weighted_logsumexp"),
     Statistic("norm", "norm", np.linalg.norm, real_inexact, NOT_MOVING, Empty(0),
-              Parameter("ord", 2, of_reducer=True), same_units=True, prepare=magnitude),
+              Parameter("ord", 2, of_reducer=True), same_units=True, prepare=magnitude,
+              absorb=times_root_of_weight),
     Statistic("median", MEDIAN, twins.median, walks=EVERYWHERE & ~Walk.STREAMS,
               empty=Empty(all_nan=RuntimeWarning), same_units=True),
     Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, same_units=True),
@@ -67,7 +72,26 @@ PERCENTILES = tuple(
 )
 # fmt: on
 
+# Statistics of two variables, whose twins take both.
+paired = partial(Statistic, kernel="comoments", walks=Walk.NONE, weighted="weighted_comoments")
+PAIR_ROWS = (
+    paired("count", twin=twins.pair_count, result=index, empty=Empty(0)),
+    paired("covariance", twin=twins.covariance, parameter=DDOF),
+    paired("correlation", twin=twins.correlation),
+    paired("slope", twin=twins.slope),
+    paired("intercept", twin=twins.intercept),
+    paired("stderr", twin=twins.stderr),
+)
+
 STATISTICS = {row.name: row for row in ROWS + PERCENTILES}
+PAIRS = {row.name: row for row in PAIR_ROWS}
+# For a reducer, the one that takes its place when there are weights.
+WEIGHTED = {
+    reducer: row.weighted
+    for row in ROWS + PAIR_ROWS
+    for reducer in (row.reducer, row.wrapped)
+    if reducer and row.weighted
+}
 BY_PROJECTION = {
     projection: row
     for row in ROWS

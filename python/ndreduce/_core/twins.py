@@ -40,3 +40,27 @@ def percentile(values: Array, q: float) -> Any:
 
 def mad(values: Array) -> Any:
     return median(abs(values - median(values)))
+
+
+def pair_count(x: Array, y: Array) -> int:
+    return len(x)
+
+
+def covariance(x: Array, y: Array, parameter: float = 0) -> Any:
+    return NUMPY.sum((x - x.mean()) * (y - y.mean())) / (len(x) - parameter)
+
+
+def correlation(x: Array, y: Array) -> Any:
+    return covariance(x, y) / (x.std() * y.std())
+
+
+def slope(x: Array, y: Array) -> Any:
+    return covariance(x, y) / x.var()
+
+
+def intercept(x: Array, y: Array) -> Any:
+    return y.mean() - slope(x, y) * x.mean()
+
+
+def stderr(x: Array, y: Array) -> Any:
+    return ((y - slope(x, y) * x).var() / x.var() / (len(x) - 2)) ** 0.5

@@ -18,7 +18,7 @@ def lower(compilation: Compilation) -> None:
         if node.operation != "statistic":
             return node
         reduction, (parameter, *arrays) = node.detail, node.arguments
-        whole = nodes[arrays[0]].shape
+        whole = broadcast([nodes[array].shape for array in arrays])
         made: list[NodeId] = []  # for each instruction
         for operation, sources, dtype, detail in reduction.tape.instructions:
             arguments = tuple([made[source] for source in sources])

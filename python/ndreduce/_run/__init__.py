@@ -5,11 +5,14 @@ blocks.py            blocks of outputs, for plans with a finishing step
 centering.py         distances from a given center
 describing.py        the plan of several statistics, and what follows it
 averaging.py         the plan of a weighted mean, and what follows it
+broadcasting.py      arrays that broadcast against one another, here or in Dask
+matrices.py          the covariance or correlation of every pair of columns
 evaluation.py        runs a plan: now, on Dask, or as part of a traced function
 lazy.py              recognises Dask's arrays without importing Dask
 dask.py              a plan as Dask tasks
 states.py            a plan in two halves, with states between them that can be kept and merged
 summaries.py         what a stream knows of its batches
+weighting.py         from states without weights to states with them
 stored.py            the stored formats of a summary
 ordering.py          order statistics along axes
 slices.py            arrays as the engine's reader of whole slices takes them

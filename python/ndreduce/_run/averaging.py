@@ -1,49 +1,76 @@
-"""The plan of a weighted mean: two sums in one read."""
+"""The plan of a weighted mean, by NumPy's rules: any weight takes part, even zero."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import INDEX, DType, inexact, widest
+from .._core.dtypes import INDEX, DType, real, widest
+from .._core.faults import DIVIDE, EMPTY
 from .._core.lowering import lower
 from .._core.originals import NUMPY
 from .._core.statistics import STATISTICS
 from .._core.tape import Tape
-from .._core.values import load_values, without_nan
-from .plans import CACHED_PLANS, Plan
+from .._core.values import Planes, load_values, without_nan
+from .plans import CACHED_PLANS, Conclusion, Plan
 from .reports import report
 
 COUNT, SUM, MEAN = STATISTICS["count"], STATISTICS["sum"], STATISTICS["mean"]
+ZERO_TAKES_PART = 1  # the parameter of the weighted sum
+NO_WEIGHT = "Weights sum to zero, can't be normalized"
+
+
+def plan_average(
+    dtype: DType, result: DType, skipna: bool, planes: Planes, returned: bool
+) -> tuple[Plan, Conclusion]:
+    """They give the mean, and if `returned` the total weight."""
+    if planes.weights is not None and planes.weights.kind == "c":
+        return plan_sums(dtype, planes.weights, skipna), partial(divide_sums, skipna, result)
+    plan = plan_mean(dtype, result, skipna, planes, returned)
+    return plan, partial(conclude, planes.weights is not None, skipna, result)
 
 
 @lru_cache(CACHED_PLANS)
-def plan_average(skipna: bool, dtype: DType, weights: DType | None = None) -> Plan:
-    """Gives the count, and then the mean, or the sums of the weighted values and the weights."""
+def plan_mean(dtype: DType, result: DType, skipna: bool, planes: Planes, returned: bool) -> Plan:
     tape = Tape()
-    values = load_values(tape, dtype, skipna, masked=False)
-    if weights is None:
-        mean = lower(tape, MEAN, values, inexact(dtype))
-        return Plan(tape, [lower(tape, COUNT, values, INDEX), mean])
-    values, wide = without_nan(tape, values), widest(dtype, weights)
+    values = load_values(tape, dtype, skipna, False, planes)
+    parameter = None if values.weights is None else ZERO_TAKES_PART
+    statistics = [lower(tape, MEAN, values, result, parameter=parameter)]
+    if returned:
+        projection, total = (None, INDEX) if values.weights is None else ("weight", real(result))
+        statistics.append(
+            lower(tape, COUNT, values, total, projection=projection, parameter=parameter)
+        )
+    return Plan(tape, statistics)
+
+
+def conclude(
+    weighted: bool, skipna: bool, dtype: DType, results: list[Any], faults: int
+) -> list[Any]:
+    if weighted and faults & (DIVIDE if skipna else DIVIDE | EMPTY):
+        raise ZeroDivisionError(NO_WEIGHT)
+    if faults:
+        report(MEAN, skipna, faults)
+    with np.errstate(over="ignore"):  # a count can be more than float16 holds
+        return [result.astype(dtype, copy=False) for result in results]
+
+
+@lru_cache(CACHED_PLANS)
+def plan_sums(dtype: DType, weights: DType, skipna: bool) -> Plan:
+    """For complex weights, which no reducer takes: the count, the weighted sum and the weight."""
+    tape = Tape()
+    values = without_nan(tape, load_values(tape, dtype, skipna, masked=False))
+    wide = widest(dtype, weights)
     factors = tape.cast(tape.load(weights), wide)
     terms = tape.call(np.multiply, tape.cast(values.data, wide), factors)
     sums = [lower(tape, SUM, values._replace(data=data), wide) for data in (terms, factors)]
     return Plan(tape, [lower(tape, COUNT, values._replace(data=factors), INDEX), *sums])
 
 
-def conclude(skipna: bool, dtype: DType, results: list[Any], faults: int) -> tuple[Any, Any]:
-    """The mean and the total weight, from the results of a plan."""
-    if len(results) == 2:
-        total, mean = results
-    else:
-        count, weighted, total = results
-        if NUMPY.count_nonzero((total == 0) & ((count > 0) | (not skipna))):
-            raise ZeroDivisionError("Weights sum to zero, can't be normalized")
-        with np.errstate(invalid="ignore"):
-            mean = weighted / total
-    if faults:
-        report(MEAN, skipna, faults)
-    with np.errstate(over="ignore"):  # a count can be more than float16 holds
-        total = total.astype(dtype, copy=False)
-    return mean.astype(dtype, copy=False), total
+def divide_sums(skipna: bool, dtype: DType, results: list[Any], faults: int) -> list[Any]:
+    count, weighted, total = results
+    if NUMPY.count_nonzero((total == 0) & ((count > 0) | (not skipna))):
+        raise ZeroDivisionError(NO_WEIGHT)
+    with np.errstate(invalid="ignore"):
+        mean = weighted / total
+    return conclude(False, skipna, dtype, [mean, total], faults)

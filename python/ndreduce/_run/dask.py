@@ -22,6 +22,7 @@ from .states import States, halves, has_position, merge, positions, squeezed
 
 Axes = tuple[int, ...]
 Chunks = tuple[tuple[Any, ...], ...]  # an unknown size is NaN
+UNKNOWN_CHUNKS = "cannot match chunks of unknown size; call compute_chunk_sizes() first"
 
 
 def reduce(
@@ -53,7 +54,7 @@ def reduce(
     blocks = da.map_blocks(
         first,
         values,
-        *(chunked_like(other, values) for other in arrays[1:]),
+        *(chunked_like(other, values.chunks) for other in arrays[1:]),
         chunks=[(1,) * len(sizes) if i in axes else sizes for i, sizes in enumerate(values.chunks)],
         meta=nothing(values.ndim, bool),  # a stand-in that Dask can cast to any dtype
     )
@@ -83,18 +84,43 @@ def nothing(ndim: int, dtype: Any) -> Array:
     return np.zeros((0,) * ndim, dtype)
 
 
-def chunked_like(other: Any, values: Any) -> Any:
-    """Cut where the values are cut, except along the axes that it is broadcast over."""
-    if other.ndim > values.ndim:
-        raise ValueError(f"cannot broadcast shape {other.shape} to shape {values.shape}")
-    other = other[(None,) * (values.ndim - other.ndim) + (...,)]
-    wanted = tuple((1,) if n == 1 else c for n, c in zip(other.shape, values.chunks, strict=True))
-    if is_lazy(other) and all(map(partial(np.array_equal, equal_nan=True), wanted, other.chunks)):
+def common_chunks(arrays: Sequence[Any], shape: tuple[Any, ...]) -> Chunks:
+    """Along each axis, those of the largest array that is not broadcast over it."""
+    chunks = [(n,) for n in shape]
+    for array in sorted(arrays, key=lambda x: math.inf if math.isnan(x.size) else x.size):
+        for axis in range(-array.ndim, 0):
+            if array.shape[axis] != 1 or shape[axis] == 1:
+                chunks[axis] = array.chunks[axis]
+    return tuple(chunks)
+
+
+def broadcast(array: Any, chunks: Chunks) -> Any:
+    if is_lazy(array) and same_chunks(array.chunks, chunks):
+        return array
+    array, shape = chunked_like(array, chunks), tuple(map(sum, chunks))
+    if np.isnan(shape).any():
+        raise ValueError(UNKNOWN_CHUNKS)
+    return array.rechunk(chunks) if array.shape == shape else da.broadcast_to(array, shape, chunks)
+
+
+def same_chunks(first: Chunks, second: Chunks) -> bool:
+    equal = partial(np.array_equal, equal_nan=True)
+    return len(first) == len(second) and all(map(equal, first, second))
+
+
+def chunked_like(other: Any, chunks: Chunks) -> Any:
+    """Cut into these, except along the axes that it is broadcast over."""
+    shape = tuple(map(sum, chunks))
+    if other.ndim > len(shape):
+        raise ValueError(f"cannot broadcast shape {other.shape} to shape {shape}")
+    other = other[(None,) * (len(shape) - other.ndim) + (...,)]
+    wanted = tuple((1,) if n == 1 else c for n, c in zip(other.shape, chunks, strict=True))
+    if is_lazy(other) and same_chunks(wanted, other.chunks):
         return other
     if np.isnan([*other.shape, *map(sum, wanted)]).any():
-        raise ValueError("cannot match chunks of unknown size; call compute_chunk_sizes() first")
+        raise ValueError(UNKNOWN_CHUNKS)
     if other.shape != tuple(map(sum, wanted)):
-        raise ValueError(f"cannot broadcast shape {other.shape} to shape {values.shape}")
+        raise ValueError(f"cannot broadcast shape {other.shape} to shape {shape}")
     return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
 
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import Array, DType, inexact, native
+from .._core.dtypes import BOOL, Array, DType, inexact, native
 from .._core.faults import EMPTY, GIVES_NAN
 from .._core.lowering import lower
 from .._core.order import Question
+from .._core.row import Statistic
 from .._core.sharing import shared_reducers
-from .._core.statistics import STATISTICS
+from .._core.statistics import PAIRS, STATISTICS
 from .._core.tape import Tape
-from .._core.values import load_values
+from .._core.values import ALONE, Planes, bad_weights, load_values
 from .evaluation import evaluate
 from .ordering import evaluate_order
 from .plans import CACHED_PLANS, Plan
@@ -21,6 +22,17 @@ from .reports import report_arithmetic
 from .slices import Sliced
 
 COUNT = "count"
+BAD_WEIGHTS = "weights must be finite and not negative"
+
+
+class Others(NamedTuple):
+    """Any partner and weights. They broadcast against the values."""
+
+    arrays: tuple[Array, ...] = ()
+    planes: Planes = ALONE
+
+
+NO_OTHERS = Others()
 
 
 def describe_array(
@@ -34,10 +46,12 @@ def describe_array(
     min_count: int = 0,
     floating: DType | None = None,
     reducer_parameter: float | None = None,
+    beside: Others = NO_OTHERS,
 ) -> Sequence[Any]:
-    dtype = native(array.dtype)
-    if any(STATISTICS[name].question for name in names):
-        ordered = [name for name in names if STATISTICS[name].question]
+    dtype, planes = native(array.dtype), beside.planes
+    if ordered := [row.name for row in rows_of(names, planes) if row.question]:
+        if planes.weights is not None:
+            raise ValueError(f"{ordered[0]} takes no weights here; quantile does")
         found = describe_order(ordered, Sliced(array, mask), axis, keepdims, skipna, floating)
         rest = tuple(name for name in names if name not in found)
         rest = with_count(rest) if min_count else rest
@@ -52,12 +66,26 @@ def describe_array(
             found = {name: np.where(short, np.nan, each)[()] for name, each in found.items()}
         return [(found | others)[name] for name in names]
     may_be_empty = mask is not None or not array.size > 0  # a lazy size can be NaN
+    may_be_empty |= planes.weights is not None and not planes.positive
     counted = min_count > 0 or (may_be_empty and dtype.kind in "biu")
     planned = with_count(names) if counted else names
-    plan = plan_description(planned, dtype, skipna, mask is not None, floating, reducer_parameter)
-    inputs = (array,) if mask is None else (array, mask)
-    conclusion = partial(conclude, names, min_count, counted)
-    return evaluate(plan, inputs, axis, keepdims, parameter, conclusion)
+    plan = plan_description(
+        planned, dtype, skipna, mask is not None, floating, reducer_parameter, planes=planes
+    )
+    conclusion = partial(
+        conclude_checked if planes.unchecked else conclude, names, min_count, counted
+    )
+    return evaluate(plan, inputs_of(array, mask, beside), axis, keepdims, parameter, conclusion)
+
+
+def rows_of(names: tuple[str, ...], planes: Planes) -> list[Statistic]:
+    table = STATISTICS if planes.partner is None else PAIRS
+    return [table[name] for name in names]
+
+
+def inputs_of(array: Array, mask: Array | None, beside: Others) -> tuple[Array, ...]:
+    """In the order in which load_values takes them."""
+    return (array, *beside.arrays) if mask is None else (array, mask, *beside.arrays)
 
 
 def describe_order(
@@ -96,24 +124,37 @@ def plan_description(
     floating: DType | None = None,
     reducer_parameter: float | None = None,
     reducers: tuple[str, ...] = (),
+    planes: Planes = ALONE,
 ) -> Plan:
     """`floating` is the dtype of the floating results. `reducers` prescribes one for each name."""
-    rows = [STATISTICS[name] for name in names]
+    rows = rows_of(names, planes)
+    common = dtype if planes.partner is None else np.result_type(dtype, planes.partner)
     for row in rows:
-        if not row.takes(dtype):
+        if not row.takes(common):
             raise TypeError(f"complex values have no {row.name}")
     tape = Tape()
-    values = load_values(tape, dtype, bool(skipna), masked)
+    values = load_values(tape, dtype, bool(skipna), masked, planes)
     statistics = []
     for row, reducer in zip(rows, reducers or shared_reducers(rows, dtype), strict=True):
-        result = row.result(dtype)
+        result = row.result_for(common, weighted=values.weights is not None)
         if floating is not None and result.kind in "fc":
             result = floating if result.kind == "f" else np.result_type(floating, np.complex64)
         fixed = reducer_parameter if row.parameter and row.parameter.of_reducer else None
         statistics.append(
             lower(tape, row, values, result, reducer=reducer, parameter=fixed, undefined=GIVES_NAN)
         )
+    if planes.unchecked and values.weights is not None:
+        statistics.append(lower(tape, STATISTICS["any"], bad_weights(tape, values.weights), BOOL))
     return Plan(tape, statistics)
+
+
+def conclude_checked(
+    names: tuple[str, ...], min_count: int, counted: bool, results: list[Any], faults: int
+) -> list[Any]:
+    """For a plan whose last result tells of bad weights."""
+    if results[-1].any():
+        raise ValueError(BAD_WEIGHTS)
+    return conclude(names, min_count, counted, results[:-1], faults)
 
 
 def conclude(

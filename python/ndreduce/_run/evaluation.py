@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import _native
 from .._core.dtypes import Array
-from .._graph.nodes import Reduction
+from .._graph.nodes import Reduction, broadcast
 from .._graph.tracing import Tracer
 from .float_mode import in_default_mode
 from .lazy import is_lazy
@@ -42,7 +42,7 @@ def record(
     parameter: Any,
     conclude: Conclusion,
 ) -> Sequence[Tracer]:
-    whole = arrays[0].shape
+    whole = broadcast([array.shape for array in arrays])
     axes = _native.reduced_axes(axis, len(whole))
     shape = tuple(1 if i in axes else n for i, n in enumerate(whole) if keepdims or i not in axes)
     reduction = Reduction(

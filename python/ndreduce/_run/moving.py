@@ -7,11 +7,11 @@ import numpy as np
 
 from .._core.dtypes import Array, DType, native
 from .._core.order import RANK, Question
-from .._core.statistics import STATISTICS
+from .._core.statistics import PAIRS, STATISTICS
 from .._core.window import Window
 from .ordered_windows import slide_order
 from .slices import Sliced
-from .windows import slide
+from .windows import slide, slide_pairs
 
 
 class Span(NamedTuple):
@@ -25,19 +25,22 @@ class Span(NamedTuple):
         low, high = (min(side, max(length - 1, 0)) for side in (self.before, self.after))
         return Window(length, low + 1 + high, 1, low, 1, 1, length)
 
+    def windows(self, shape: tuple[int, ...]) -> list[Window]:
+        return [self.window(n) if i == self.axis else Window.none(n) for i, n in enumerate(shape)]
+
     def cut_off(self, length: int) -> int:
         """The number of those at a window's end."""
         return max(self.after - max(length - 1, 0), 0)
 
 
-Mover = Callable[[Span, Array, Array | None, Array], None]  # values, mask and out. It must pickle.
+# It takes a Span, the values of one variable or two, their mask or None, and out. It must pickle.
+Mover = Callable[..., None]
 
 
-def move_array(
-    mover: Mover, span: Span, dtype: DType, array: Array, mask: Array | None = None
-) -> Array:
-    out = np.empty(array.shape, native(dtype))
-    mover(span, array, mask, out)
+def move_array(mover: Mover, span: Span, dtype: DType, masked: bool, *arrays: Array) -> Array:
+    """They have one shape. If `masked`, the last is the mask."""
+    out = np.empty(arrays[0].shape, native(dtype))
+    mover(span, *(arrays if masked else (*arrays, None)), out)
     return out if dtype.isnative else out.byteswap(inplace=True).view(dtype)
 
 
@@ -45,11 +48,15 @@ def move_row(
     name: str, ddof: int, span: Span, array: Array, mask: Array | None, out: Array
 ) -> None:
     row, length = STATISTICS[name], array.shape[span.axis]
-    windows = [Window.none(n) for n in array.shape]
-    windows[span.axis] = span.window(length)
-    slide(row, array, mask, out, windows, True, ddof, span.min_count)
+    slide(row, array, mask, out, span.windows(array.shape), True, ddof, span.min_count)
     if row.locates and span.cut_off(length):
         out += span.cut_off(length)
+
+
+def move_pairs(
+    name: str, ddof: int, span: Span, x: Array, y: Array, mask: Array | None, out: Array
+) -> None:
+    slide_pairs(PAIRS[name], (x, y), mask, out, span.windows(x.shape), ddof, span.min_count)
 
 
 def move_order(

@@ -2,7 +2,8 @@
 
 The format says which states there are, and the plan follows it. Format 1 is the tables below, which
 must never change. Format 2 is for any other statistic: it adds the state of the row's own reducer,
-with the fields that the kernel declares.
+with the fields that the kernel declares. It is also for weights, with which the reducers that take
+them stand in for the others.
 """
 
 import operator
@@ -17,6 +18,7 @@ from .._core.dtypes import Array, Axis, DType
 from .._core.originals import NUMPY
 from .._core.sharing import serving
 from .._core.statistics import STATISTICS
+from .._core.values import ALONE, Planes
 from .describing import plan_description, with_count
 from .plans import CACHED_PLANS
 from .states import Halves, States, columns, fields_of, halves, reducer_of
@@ -58,14 +60,14 @@ def kept_states(names: tuple[str, ...]) -> set[str]:
     return kept if "variance" in kept else kept | {"sum"}
 
 
-def version_for(names: tuple[str, ...]) -> int:
+def version_for(names: tuple[str, ...], weighted: bool) -> int:
     """The oldest that will do, so that older releases read all that they can."""
-    return 1 if KEPT.keys() >= set(names) else 2
+    return 1 if KEPT.keys() >= set(names) and not weighted else 2
 
 
 @lru_cache(CACHED_PLANS)
 def plan_stream(
-    names: tuple[str, ...], dtype: DType, skipna: bool, masked: bool
+    names: tuple[str, ...], dtype: DType, skipna: bool, masked: bool, planes: Planes = ALONE
 ) -> tuple[Halves, tuple[int, ...]]:
     """A plan with the states of the format, and where its results for with_count(names) are."""
     kept = kept_states(names)
@@ -75,7 +77,7 @@ def plan_stream(
     reducers = [serving(row.reducer, kept, row.borrows) for row in older]
     reducers += [row.reducer for row in newer]
     planned = tuple(row.name for row in older + newer)
-    plan = plan_description(planned, dtype, skipna, masked, reducers=tuple(reducers))
+    plan = plan_description(planned, dtype, skipna, masked, reducers=tuple(reducers), planes=planes)
     return halves(plan), tuple(map(planned.index, with_count(names)))
 
 
@@ -91,7 +93,7 @@ def write(
     axis: Axis, names: tuple[str, ...], skipna: bool, summary: Summary | None
 ) -> dict[str, Any]:
     stored: dict[str, Any] = {
-        "version": version_for(names),
+        "version": version_for(names, summary is not None and summary.weighted),
         "axis": axis,
         "stats": names,
         "skipna": skipna,
@@ -108,6 +110,8 @@ def write(
                 for name, _, column in entries(summary.states)
             },
         }
+        if summary.weighted:
+            stored["summary"]["weighted"] = True
         if len(summary.dtypes) > 1:  # a reader that does not know this key can do without it
             stored["summary"]["dtypes"] = tuple(sorted(dtype.name for dtype in summary.dtypes))
     return stored
@@ -131,7 +135,7 @@ def reading(stored: Any) -> Iterator[None]:
 
 
 def check_version(stored: dict[str, Any], names: tuple[str, ...]) -> None:
-    if stored["version"] < version_for(names):
+    if stored["version"] < version_for(names, False):
         raise ValueError(f"format {stored['version']} does not have the statistics {names}")
 
 
@@ -139,6 +143,13 @@ def read_flag(stored: dict[str, Any], name: str) -> bool:
     if type(stored[name]) is not bool:
         raise ValueError(f"{name} is {stored[name]!r}")
     return bool(stored[name])
+
+
+def read_weighted(stored: dict[str, Any]) -> bool:
+    weighted = "weighted" in stored["summary"] and read_flag(stored["summary"], "weighted")
+    if stored["version"] < version_for((), weighted):
+        raise ValueError(f"format {stored['version']} does not have weights")
+    return weighted
 
 
 def read_dtype(name: Any) -> DType:

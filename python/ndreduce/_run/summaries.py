@@ -6,6 +6,7 @@ import numpy as np
 
 from .._core.dtypes import DType
 from .states import States, has_position, merge, positions
+from .weighting import with_unit_weights
 
 
 class Summary(NamedTuple):
@@ -15,6 +16,7 @@ class Summary(NamedTuple):
     dtypes: frozenset[DType]  # of the batches: promoting them in pairs would depend on their order
     axes: tuple[int, ...] | None  # counted from the front
     filled: bool  # empty batches have no say in the dtype
+    weighted: bool  # its states are those of the reducers that take weights
 
     @property
     def dtype(self) -> DType:
@@ -32,8 +34,13 @@ def joined(old: Summary, new: Summary) -> Summary:
         return new if new.filled else old
     if (old.dtype.kind == "c") != (new.dtype.kind == "c"):
         raise ValueError(f"batches of {new.dtype} do not fit those so far, of {old.dtype}")
-    states = merge(renumbered(old.states, 0), renumbered(new.states, 1))
-    return Summary(states, old.dtypes | new.dtypes, old.axes, True)
+    weighted = old.weighted or new.weighted
+    earlier, later = (
+        each.states if each.weighted == weighted else with_unit_weights(each.states)
+        for each in (old, new)
+    )
+    states = merge(renumbered(earlier, 0), renumbered(later, 1))
+    return Summary(states, old.dtypes | new.dtypes, old.axes, True, weighted)
 
 
 def renumbered(states: States, position: int) -> States:

@@ -16,7 +16,7 @@ from .._core.row import Statistic
 from .._core.sharing import RICHER
 from .._core.statistics import STATISTICS
 from .._core.tape import Tape
-from .._core.values import load_values
+from .._core.values import ALONE, Planes, load_values
 from .._core.window import Window
 from .describing import describe_array
 from .plans import CACHED_PLANS, compile_tape
@@ -42,6 +42,23 @@ def slide(
     _native.slide_windows(
         program, inputs(values, mask), out, windows, axes, parameter, min_count, initial
     )
+
+
+def slide_pairs(
+    row: Statistic,
+    pair: tuple[Array, Array],
+    mask: Array | None,
+    out: Array,
+    windows: Sequence[Window],
+    parameter: float,
+    min_count: int,
+) -> None:
+    """Both have the same shape, and NaN in either is a gap."""
+    x, y = pair
+    dtype, planes = native(x.dtype), Planes(native(y.dtype), wide=is_wide(x) or is_wide(y))
+    program = plan_window(row, dtype, dtype, out.dtype, True, mask is not None, planes)
+    axes = pass_order(windows) or [x.ndim - 1]
+    _native.slide_windows(program, (*inputs(x, mask), y), out, windows, axes, parameter, min_count)
 
 
 def pool(
@@ -71,10 +88,16 @@ def locator(row: Statistic, values: Array) -> tuple[_native.Program, Array | Non
 
 @lru_cache(CACHED_PLANS)
 def plan_window(
-    row: Statistic, dtype: DType, loaded: DType, result: DType, skipna: bool, masked: bool
+    row: Statistic,
+    dtype: DType,
+    loaded: DType,
+    result: DType,
+    skipna: bool,
+    masked: bool,
+    planes: Planes = ALONE,
 ) -> _native.Program:
     tape = Tape()
-    values = load_values(tape, dtype, skipna, masked)
+    values = load_values(tape, dtype, skipna, masked, planes)
     values = values._replace(data=tape.cast(values.data, loaded))
     lower(tape, row, values, result, undefined=GIVES_NAN)
     return compile_tape(tape)

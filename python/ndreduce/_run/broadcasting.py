@@ -1,0 +1,52 @@
+"""Arrays that broadcast against one another, here or in Dask. Nothing is expanded in memory."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._graph.tracing import Tracer
+from .lazy import is_lazy
+
+Shape = tuple[Any, ...]  # a length that Dask does not know is NaN
+
+
+def same_shape(first: Any, second: Any) -> bool:
+    return first.shape == second.shape or repr(first.shape) == repr(second.shape)
+
+
+def common_shape(arrays: Sequence[Any]) -> Shape:
+    shapes = [array.shape for array in arrays]
+    ndim, common = max(map(len, shapes)), []
+    for lengths in zip(*((1,) * (ndim - len(shape)) + shape for shape in shapes), strict=True):
+        known = {n for n in lengths if n != 1 and not math.isnan(n)}
+        if len(known) > 1:
+            listed = " and ".join(map(str, shapes))
+            raise ValueError(f"arrays of shapes {listed} could not be broadcast together")
+        common.append(math.nan if any(map(math.isnan, lengths)) else max(known, default=1))
+    return tuple(common)
+
+
+def with_full_first(arrays: Sequence[Any], traced: bool) -> list[Any]:
+    """A plan takes its shape and its chunks from the first array. A trace broadcasts by itself."""
+    shape = common_shape(arrays)
+    if traced or any(type(array) is Tracer for array in arrays):
+        return [*arrays]
+    return [expanded(arrays[0], shape, arrays), *arrays[1:]]
+
+
+def broadcast_all(arrays: Sequence[Any]) -> list[Any]:
+    """To one shape, and if any is lazy, to the same chunks."""
+    if len(arrays) == 1:
+        return [*arrays]
+    shape = common_shape(arrays)
+    return [expanded(array, shape, arrays) for array in arrays]
+
+
+def expanded(array: Any, shape: Shape, among: Sequence[Any]) -> Any:
+    if lazy := [*filter(is_lazy, among)]:
+        from . import dask
+
+        return dask.broadcast(array, dask.common_chunks(lazy, shape))
+    return array if array.shape == shape else np.broadcast_to(array, shape)
