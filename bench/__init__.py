@@ -4,6 +4,7 @@ suites.py      the table that drives everything: cases, and each contender's exp
 cases.py       the arrays
 fused.py       the function of the fuse suite, for each contender
 windows.py     the oracles of the moving and pooling suites, and the peers' pooling
+pairs.py       the suites of weights, pairs and matrices
 libraries.py   the contenders: how each is imported, limited to some threads, and given an array
 measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction

@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import order, windows
+from . import order, pairs, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -166,5 +166,8 @@ SUITES = {
     "moving-order": order.MOVING_ORDER,
     "filters": [order.FILTERS],
     "clipping": [order.CLIPPING],
+    "pairs": pairs.PAIRS,
+    "moving-pairs": [pairs.MOVING_PAIRS],
+    "matrices": pairs.MATRICES,
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }

@@ -98,6 +98,61 @@ def test_a_stored_sample_opens_and_goes_on(version, name):
     assert_holds(total, np.concatenate([array, array[:2], array]), options)
 
 
+def weighted_accumulator(name):
+    """A batch without weights, and then one whose weights are STEPS."""
+    array, options = SAMPLES[name]
+    total = nr.Accumulator(**options)
+    total.update(array)
+    total.update(array, weights=along_rows(STEPS, array))
+    return total
+
+
+def along_rows(weights, array):
+    return weights.reshape(-1, *(1,) * (array.ndim - 1))
+
+
+def assert_holds_weighted(total, name, times):
+    """That many copies of the sample without weights, and one with them."""
+    array, options = SAMPLES[name]
+    weights = along_rows(np.r_[np.ones(times * len(array)), STEPS], array)
+    with np.errstate(over="ignore"):
+        wanted = nr.describe(np.concatenate([array] * (times + 1)), weights=weights, **options)
+        for found, expected in zip(total.result(), wanted, strict=True):
+            assert_allclose(found, expected, 1e-6 if found.dtype == "f4" else 1e-13, strict=True)
+
+
+WEIGHTED = [name for name in SAMPLES if name not in ("empty", "unused")]
+
+
+@pytest.mark.parametrize("name", WEIGHTED)
+@np.errstate(over="ignore")  # one weighted norm is too large
+def test_a_sample_stored_without_weights_takes_them(name):
+    total, (array, _) = opened(1 if name in FORMATS[1] else 2)[name], SAMPLES[name]
+    total.update(array, weights=along_rows(STEPS, array))
+    assert total.__getstate__()["version"] == 2
+    assert_holds_weighted(total, name, 1)
+
+
+@pytest.mark.parametrize("name", WEIGHTED)
+def test_a_sample_stored_with_weights_opens_and_goes_on(name):
+    """The file was made with weighted_accumulator."""
+    total = opened("2-weighted")[name]
+    assert_holds_weighted(total, name, 1)
+    earlier = accumulator(name)
+    earlier.merge(total)
+    assert_holds_weighted(earlier, name, 2)
+
+
+@pytest.mark.parametrize(
+    ("version", "weighted"), [(1, True), (2, False), (2, "yes")], ids=["old", "denied", "no flag"]
+)
+def test_a_wrong_mark_of_weights_is_refused(version, weighted):
+    stored = weighted_accumulator("singles").__getstate__()
+    stored["version"], stored["summary"]["weighted"] = version, weighted
+    with pytest.raises(ValueError, match="malformed"):
+        nr.Accumulator().__setstate__(stored)
+
+
 def test_the_samples_use_every_field_of_the_first_format():
     used, written = set(), set()
     for name, total in opened(1).items():

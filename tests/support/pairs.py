@@ -1,0 +1,56 @@
+"""Hard data for weights and pairs, and their statistics in exact arithmetic."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from .exact import Exact, square_root
+
+# Each makes values from a generator and a shape.
+VALUES = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "offset": lambda rng, shape: 1e12 + rng.normal(size=shape),
+    "an ulp apart": lambda rng, shape: 1 + rng.integers(0, 3, shape) * 2.0**-52,
+    "huge": lambda rng, shape: rng.uniform(-1, 1, shape) * 1e305,
+    "tiny": lambda rng, shape: rng.normal(size=shape) * 1e-300,
+    "drifting": lambda rng, shape: rng.normal(1, 1, shape).cumsum(0),
+    "wide": lambda rng, shape: 2**62 + rng.integers(0, 100, shape),
+    "constant": lambda rng, shape: np.full(shape, 0.1),
+}
+WEIGHTS = {
+    "even": lambda rng, shape: rng.random(shape),
+    "unequal": lambda rng, shape: 10 ** rng.uniform(-25, 25, shape),
+    "one heavy": lambda rng, shape: np.where(rng.random(shape) < 0.01, 1e20, 1),
+    "huge": lambda rng, shape: rng.random(shape) * 1e307,
+    "tiny": lambda rng, shape: rng.random(shape) * 1e-300,
+}
+
+
+class ExactPairs:
+    """Of finite values. No statistic here depends on the weights' unit."""
+
+    def __init__(self, x, y, weights=None):
+        self.x, self.y = Exact(x), Exact(y)
+        self.weights = [1] * len(x) if weights is None else Exact(weights).integers
+        self.total = sum(self.weights)
+
+    def mean(self, *factors):
+        """That of their product."""
+        terms, unit = self.weights, Fraction(1, self.total)
+        for factor in factors:
+            terms = [a * b for a, b in zip(terms, factor.integers, strict=True)]
+            unit *= factor.unit
+        return sum(terms) * unit
+
+    def comoment(self, a, b):
+        return self.mean(a, b) - self.mean(a) * self.mean(b)
+
+    def covariance(self):
+        return self.comoment(self.x, self.y)
+
+    def scale(self):
+        """The product of the two stds."""
+        return square_root(self.comoment(self.x, self.x) * self.comoment(self.y, self.y))
+
+    def correlation(self):
+        return float(self.covariance() / self.scale()) if self.scale() else np.nan
