@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import order, pairs, windows
+from . import order, pairs, scans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -169,5 +169,6 @@ SUITES = {
     "pairs": pairs.PAIRS,
     "moving-pairs": [pairs.MOVING_PAIRS],
     "matrices": pairs.MATRICES,
+    "scans": scans.SCANS,
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }

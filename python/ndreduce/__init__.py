@@ -11,7 +11,9 @@ import sys as _sys
 from ._api import pickling as _pickling
 from ._api.accumulator import Accumulator
 from ._api.average import average
+from ._api.cumulative import cummax, cummin, cumprod, cumsum, nancumprod, nancumsum
 from ._api.describe import describe
+from ._api.exponential import ewm_corr, ewm_cov, ewm_mean, ewm_std, ewm_var
 from ._api.fuse import fuse
 from ._api.matrices import correlation_matrix, covariance_matrix
 from ._api.moving import (
@@ -85,7 +87,16 @@ __all__ = [
     "count_nonzero",
     "covariance",
     "covariance_matrix",
+    "cummax",
+    "cummin",
+    "cumprod",
+    "cumsum",
     "describe",
+    "ewm_corr",
+    "ewm_cov",
+    "ewm_mean",
+    "ewm_std",
+    "ewm_var",
     "fuse",
     "get_num_threads",
     "logsumexp",
@@ -111,6 +122,8 @@ __all__ = [
     "move_var",
     "nanargmax",
     "nanargmin",
+    "nancumprod",
+    "nancumsum",
     "nanmax",
     "nanmean",
     "nanmedian",

@@ -32,7 +32,7 @@ cdef struct Scan:
     Type type  # of the values and the results: float64, int64 or uint64
     int statistic
     bint skipna
-    bint summing  # the states, or the carry of a chain, are summaries: more may come before them
+    bint summing  # the states are summaries: more may come before them
     Decay decay
     # RUN
     const char* values

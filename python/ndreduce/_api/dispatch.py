@@ -197,8 +197,6 @@ def deliver(function: str, result: Array, out: Array | None) -> Array:
     if out is None or result is out:
         return result
     if out.shape != result.shape:
-        raise ValueError(
-            f"out has shape {out.shape}, but {function} gives {result.shape}"
-        )
+        raise ValueError(f"out has shape {out.shape}, but {function} gives {result.shape}")
     np.copyto(out, result, casting="unsafe")
     return out

@@ -7,13 +7,9 @@ import numpy as np
 
 from .._core.dtypes import FLOAT64, Array, DType, inexact
 from .._core.statistics import STATISTICS
-from .._graph.refusals import unsupported
-from .._graph.tracing import Tracer
 from .._inputs.arguments import as_integer
-from .._inputs.containers import Operand, adapt
 from .._inputs.geometry import one_axis
-from .._inputs.operands import shared_mask
-from .._run.broadcasting import broadcast_all, same_shape
+from .._inputs.series import series_of
 from .._run.lazy import is_lazy
 from .._run.moving import Mover, Span, move_array, move_order, move_row
 
@@ -43,15 +39,8 @@ def move_any(
     min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
     if min_count > window:
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
-    operands = [adapt(caller, each) for each in inputs]
-    for name, (array, _, _) in zip("ab", operands, strict=False):
-        if type(array) is Tracer:
-            raise unsupported(caller)
-        if array.dtype.kind == "c":
-            raise TypeError(f"{caller} takes real values, and {name} is {array.dtype}")
-    arrays, mask = [each.data for each in operands], shared_mask(operands)
-    common = arrays[0].dtype if len(arrays) == 1 else np.result_type(*(x.dtype for x in arrays))
-    arrays = broadcast_all(arrays if mask is None else [*arrays, mask])
+    arrays, mask, common, rewrap = series_of(caller, inputs)
+    arrays = arrays if mask is None else [*arrays, mask]
     before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
     span = Span(one_axis(axis, arrays[0].ndim), before, after, min_count)
     dtype = result_dtype(common, window if locates else 0)
@@ -59,18 +48,8 @@ def move_any(
     if is_lazy(arrays[0]):
         from .._run.dask_moving import move_lazily
 
-        return rewrapped(move_lazily(function, arrays, span, dtype), inputs, operands)
-    return rewrapped(function(*arrays), inputs, operands)
-
-
-def rewrapped(result: Array, inputs: tuple[Any, ...], operands: list[Operand]) -> Array:
-    """In the first container among the inputs that can hold it."""
-    for given, (data, _, rewrap) in zip(inputs, operands, strict=True):
-        if given is not data and is_lazy(data) == is_lazy(result) and same_shape(data, result):
-            wrapped = rewrap(result)
-            if wrapped is not result:
-                return wrapped
-    return result
+        return rewrap(move_lazily(function, arrays, span, dtype))
+    return rewrap(function(*arrays))
 
 
 def result_dtype(dtype: DType, farthest: int) -> DType:

@@ -28,6 +28,7 @@ from .engine.lines.long_slices import (
 )
 from .engine.lines.moving_order import slide_order
 from .engine.lines.order import answer_slices
+from .engine.lines.scans import scan_fields, scan_series
 from .engine.lines.separable import slide_windows
 from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut

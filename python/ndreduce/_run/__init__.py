@@ -20,6 +20,8 @@ long_slices.py       order statistics of one long slice, in passes
 sampling.py          the quick way to those, by a sample
 dask_ordering.py     order statistics as Dask tasks
 ordered_windows.py   order statistics of windows
+scanning.py          a result after every value; dask_scanning.py has it on Dask
+dask_slices.py       whole slices on their way through Dask
 runner.py            runs what the planner of fuse made
 moving.py            a moving window along one axis; dask_moving.py has it on Dask
 windows.py           a statistic of each window

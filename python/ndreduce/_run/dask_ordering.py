@@ -20,7 +20,8 @@ from dask.graph_manipulation import bind
 
 from .._core.dtypes import Array, DType, native
 from .._core.order import CLIPPED, Question
-from .dask import Axes, as_arrays, chunked_like, nothing, unchanged
+from .dask import Axes, chunked_like, nothing, unchanged
+from .dask_slices import Roles, as_sliced, chunked, roles_of
 from .float_mode import in_default_mode
 from .long_slices import Search, conclude
 from .slices import Sliced, arrange, kept_axes
@@ -29,7 +30,6 @@ FEW_RESULTS = 8
 MOST_RESULTS = 256  # that are still few, if a slice is larger than a chunk
 
 Index = tuple[int, ...]  # of a slice, along the kept axes
-Roles = dict[str, DType]  # of the arrays, by the fields of a Sliced
 
 
 def answer_lazily(
@@ -40,10 +40,9 @@ def answer_lazily(
     report: Callable[[int], None] | None,
     answer_block: Callable[..., Array],
 ) -> Array:
-    values = da.asarray(sliced.values)
+    values, *_ = arrays = chunked(sliced)
     kept = kept_axes(values, axes)
-    roles = {name: native(a.dtype) for name, a in sliced._asdict().items() if a is not None}
-    arrays = [values, *(chunked_like(other, values) for other in sliced[1:] if other is not None)]
+    roles = roles_of(sliced)
     if any(values.numblocks[i] > 1 for i in axes):
         results, chunk = math.prod(values.shape[i] for i in kept), math.prod(values.chunksize)
         endless = question.subject == CLIPPED and question.clipping.rounds < 0
@@ -74,10 +73,6 @@ def answer_lazily(
         token="ndreduce-order",
     )
     return result
-
-
-def as_sliced(roles: Roles, blocks: tuple[Any, ...]) -> Sliced:
-    return Sliced(**dict(zip(roles, as_arrays([*roles.values()], blocks), strict=True)))
 
 
 def of_blocks(answer: Callable[..., Array], roles: Roles, *blocks: Any) -> Array:

@@ -27,7 +27,7 @@ cdef inline void scan_chunk(void* context, Py_ssize_t task, int number,
         run_group(plan, worker, scan, group)
 
     wait_turn(&plan.turn, task)
-    scan.stage, scan.columns, scan.carry, scan.summing = CHAIN, segments, carry, plan.scan.summing
+    scan.stage, scan.columns, scan.carry, scan.summing = CHAIN, segments, carry, False
     plan.kernel(&scan)
     if start + segments * SEGMENT < stop:  # the last few values, in one lane
         scan.states.data += WIDEST - LANES
@@ -36,7 +36,7 @@ cdef inline void scan_chunk(void* context, Py_ssize_t task, int number,
         copy_doubles(fields_of(plan, carry, 1), fields_of(plan, scan.states, 1))
     end_turn(&plan.turn, task)
 
-    for group in range(0 if scan.summing else ceil_divide(segments, GROUP)):
+    for group in range(ceil_divide(segments, GROUP)):
         faults |= run_group(plan, worker, scan, group)
         count = min(GROUP, segments - group * GROUP)
         out = output_at(plan, band, lane, start + group * GROUP_VALUES)

@@ -21,7 +21,7 @@ cdef enum:
 
 cdef struct Plan:
     Slices slices
-    Strided output  # with NULL data when summing
+    Strided output
     Scanner kernel
     Scan scan
     int fields, planes
@@ -94,7 +94,7 @@ cdef inline int run_rows(Plan* plan, Worker* worker, Scan* scan, Py_ssize_t band
         scan.results = out.data if direct else <char*>worker.results
         scan.results_stride = out.row_stride if direct else 8 * padded
         faults |= plan.kernel(scan)
-        if not direct and not scan.summing:
+        if not direct:
             faults |= write_results(plan, worker, out, worker.results, padded)
         place += tile.rows
     return faults

@@ -31,30 +31,6 @@ cdef Scratch open_scan(how, dtype):
     return own
 
 
-cdef States states_in(cnp.ndarray array, const Plan* plan, Py_ssize_t count) except *:
-    if (array is None or array.dtype != dtype_of(FLOAT64) or not cnp.PyArray_ISCARRAY(array)
-            or numpy.shape(array) != (plan.fields, count)):
-        raise ValueError(f"expected {count} states of {plan.fields} fields")
-    return States(<double*>array.data, count)
-
-
-def chain_scans(how, dtype, cnp.ndarray carries not None, cnp.ndarray summaries):
-    """Add to each series' state the summary of what follows, which is used up; or start them."""
-    cdef Scratch own = open_scan(how, dtype)
-    cdef Plan* plan = <Plan*>own.data
-    cdef Py_ssize_t count = carries.size // plan.fields, i
-    cdef Scan scan = plan.scan
-    plan.carries = states_in(carries, plan, count)
-    if summaries is None:
-        start_carries(plan, count)
-        return
-    scan.stage, scan.columns, scan.states = CHAIN, 1, states_in(summaries, plan, count)
-    for i in range(count):
-        scan.carry = States(plan.carries.data + i, count)
-        plan.kernel(&scan)
-        scan.states.data += 1
-
-
 cdef void start_carries(const Plan* plan, Py_ssize_t count) noexcept nogil:
     cdef double[MAX_SCAN_FIELDS * LANES] first
     cdef Scan scan = plan.scan
@@ -65,11 +41,12 @@ cdef void start_carries(const Plan* plan, Py_ssize_t count) noexcept nogil:
 
 
 def scan_series(Program program not None, tuple arrays not None, int kept, how,
-                cnp.ndarray absent not None, cnp.ndarray out, cnp.ndarray carries):
+                cnp.ndarray absent not None, cnp.ndarray out not None, cnp.ndarray carries,
+                bint resumes):
     """`out` has the kept axes, and one for all the others. Returns the faults.
 
-    `carries` is None, or has the state of each series before it, and is given that after it.
-    Without `out`, those are summaries.
+    `carries` is None, or is given the state of each series at its end. If the scan `resumes`, it
+    starts from those.
     """
     cdef Scratch own = open_scan(how, absent.dtype)
     cdef Plan* plan = <Plan*>own.data
@@ -79,20 +56,22 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
             or (plan.planes == 2) != (slices.weights >= 0)):
         raise TypeError("the program does not go with the scan")
     memcpy(&plan.absent, absent.data, 8)
-    plan.scan.summing = out is None
-    if out is not None:
-        read_strided(&plan.output, out)
-        check_output(out)
-        if (numpy.shape(out) != (*arrays[0].shape[:kept], slices.length)
-                or not among(plan.output.type, REALS)):
-            raise ValueError("the results do not go with the arrays")
+    read_strided(&plan.output, out)
+    check_output(out)
+    if (numpy.shape(out) != (*arrays[0].shape[:kept], slices.length)
+            or not among(plan.output.type, REALS)):
+        raise ValueError("the results do not go with the arrays")
     cdef Py_ssize_t series = slices.bands * slices.lanes
     cdef bint chunked = slices.lanes < MANY and slices.length >= 2 * SEGMENT
     if carries is None and chunked:
-        carries = numpy.empty((plan.fields, series))
-        chain_scans(how, absent.dtype, carries, None)
+        carries, resumes = numpy.empty((plan.fields, series)), False
     if carries is not None:
-        plan.carries = states_in(carries, plan, series)
+        if (carries.dtype != dtype_of(FLOAT64) or not cnp.PyArray_ISCARRAY(carries)
+                or numpy.shape(carries) != (plan.fields, series)):
+            raise ValueError(f"expected {series} states of {plan.fields} fields")
+        plan.carries = States(<double*>carries.data, series)
+        if series and not resumes:
+            start_carries(plan, series)
     if series * slices.length == 0:
         return 0
     cdef Job job = Job(plan, scan_chunk, NULL, 0, 1, 1, series * slices.length < BRIEF_VALUES, NULL)

@@ -20,11 +20,12 @@ cdef struct ScanSteps:
 cdef inline int drive_scan(ScanSteps steps, const Scan* given) noexcept nogil:
     cdef Scan scan = given[0]
     if scan.stage == CHAIN:
+        scan.summing = False  # now a constant
         chain(steps, &scan)
     elif scan.stage == START:
         start_columns(steps, &scan)
     elif scan.summing:
-        scan.summing = True  # now a constant
+        scan.summing = True
         run_columns(steps, &scan)
     else:
         scan.summing = False

@@ -5,7 +5,7 @@ from ..driver.totals cimport *
 
 cdef struct WeightedSum:
     vec count
-    Total total, weight
+    Total total, weight  # the total's exponent is infinite after a NaN
 
 cdef enum:
     WEIGHTED_FIELDS = 7
@@ -69,7 +69,19 @@ cdef inline void weighted_reduce(WeightedSum* s, const Source* source) noexcept 
         copy = source[0]
         sum_carefully(&careful, &copy)
         blend(&block, doubt, &careful, WEIGHTED_FIELDS)
+    if unlikely(any_lane(is_nan(size))):
+        block.total.exponent = select(has_nan(source), splat(INFINITY), block.total.exponent)
     weighted_combine(s, &block)
+
+
+cdef inline mask has_nan(const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    cdef mask found = ~every_lane()
+    cdef Term term
+    for _ in range(source.rows):
+        term = fetch_term(source, &row)
+        found |= is_nan(term.value.high) | is_nan(term.weight)
+    return found
 
 
 cdef inline mask is_extreme(vec size, mask nonzero) noexcept nogil:
@@ -119,6 +131,8 @@ cdef inline Pair weighted_project(const WeightedSum* s, const Projection* how,
     cdef mask finite = is_finite(result)
     result = canonical(scaled(result, total.exponent))
     report(faults, EMPTY, is_zero(s.count))
+    report(faults, INVALID,
+           is_nan(result) & less(s.total.exponent, splat(INFINITY)) & ~is_zero(s.count))
     report(faults, OVERFLOW, finite & ~is_finite(result))
     return single(result)
 

@@ -84,10 +84,9 @@ cdef inline vec product_advance(Binary* s, const char* row, const Scan* scan,
     return s.mantissa
 
 
-cdef inline void product_extend(Binary* s, const Binary* summary, const Scan* scan) noexcept nogil:
+cdef inline void product_extend(Binary* s, const Binary* summary, const Scan* _) noexcept nogil:
     multiply(s, summary[0])
-    if not scan.summing:
-        s[0] = Binary(scaled(s.mantissa, s.exponent), splat(0))
+    s[0] = Binary(scaled(s.mantissa, s.exponent), splat(0))
 
 
 cdef int product_kernel(const Scan* scan) noexcept nogil:

@@ -175,7 +175,6 @@ cdef inline void extend(Decaying* s, const Decaying* summary, const Scan* scan,
         match(&s.x, s, &rest.x, &rest)
         match(&s.y, s, &rest.y, &rest)
     join(s, rest.retained, &rest, extent)
-    s.retained = decayed(s.retained, rest.retained, scan)
     s.count += keep(present, rest.count - 1)
     s.pending = select(present, rest.pending, s.pending)
 

@@ -1,0 +1,46 @@
+"""The inputs of a function that gives a result for each of their values."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.dtypes import Array, DType
+from .._graph.refusals import unsupported
+from .._graph.tracing import Tracer
+from .._run.broadcasting import broadcast_all, same_shape
+from .._run.lazy import is_lazy
+from .containers import Operand, adapt
+from .operands import shared_mask
+
+
+class Series(NamedTuple):
+    arrays: list[Array]  # broadcast to one shape, as is the mask
+    mask: Array | None
+    dtype: DType  # to which they promote
+    rewrap: Callable[[Array], Array]
+
+
+def series_of(caller: str, inputs: tuple[Any, ...]) -> Series:
+    operands = [adapt(caller, each) for each in inputs]
+    for name, (array, _, _) in zip("ab", operands, strict=False):
+        if type(array) is Tracer:
+            raise unsupported(caller)
+        if array.dtype.kind == "c":
+            raise TypeError(f"{caller} takes real values, and {name} is {array.dtype}")
+    arrays, mask = [each.data for each in operands], shared_mask(operands)
+    dtype = arrays[0].dtype if len(arrays) == 1 else np.result_type(*(x.dtype for x in arrays))
+    arrays = [*broadcast_all(arrays if mask is None else [*arrays, mask])]
+    mask = None if mask is None else arrays.pop()
+    return Series(arrays, mask, dtype, partial(rewrapped, inputs, operands))
+
+
+def rewrapped(inputs: tuple[Any, ...], operands: list[Operand], result: Array) -> Array:
+    """In the first container among the inputs that can hold it."""
+    for given, (data, _, rewrap) in zip(inputs, operands, strict=True):
+        if given is not data and is_lazy(data) == is_lazy(result) and same_shape(data, result):
+            wrapped = rewrap(result)
+            if wrapped is not result:
+                return wrapped
+    return result
