@@ -65,6 +65,15 @@ def test_a_broadcast_time_axis_in_nanoseconds_keeps_its_slope():
     assert_allclose(nr.fuse(lambda x, y: nr.regression(x, y, 0))(time, cube).slope, [1, -2], 1e-15)
 
 
+def test_fused_pairs_and_weights_share_one_sweep():
+    def fit(x, w):
+        return nr.regression(x, 2 * x, 0, weights=w), nr.average(x, 0, w, returned=True)
+
+    plan = nr.fuse(fit).explain(*np.ones((2, 300, 200)))
+    assert len(plan.sweeps) == 1
+    assert all(name in plan.to_dot() for name in ("slope", '"weight\\n'))
+
+
 def test_gaps_and_empty_slices():
     x, y = np.array([1, 2, np.nan, 3, 50]), np.ma.array([1, 3, 9, 2, 0], mask=[0, 0, 0, 0, 1])
     assert np.isnan(nr.correlation(x, y))

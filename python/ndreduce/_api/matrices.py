@@ -6,9 +6,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from .._graph.tracing import Tracer, unsupported
+from .._graph.refusals import unsupported
 from .._inputs.arguments import as_integer, as_real
-from .._inputs.containers import adapt
+from .._inputs.containers import adapt, is_traced
 from .._inputs.geometry import one_axis
 from .._run import matrices
 from .._run.lazy import refuse_lazy
@@ -49,7 +49,7 @@ def correlation_matrix(
 def as_table(caller: str, a: Any, axis: Any, skipna: bool, min_count: Any) -> matrices.Table:
     refuse_lazy(a=a, axis=axis, skipna=skipna, min_count=min_count)
     values, mask, _ = adapt(caller, a)
-    if type(values) is Tracer:
+    if is_traced(values):
         raise unsupported(caller)
     if values.dtype.kind == "c":
         raise TypeError(f"{caller} takes real values, and a is {values.dtype}")

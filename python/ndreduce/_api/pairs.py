@@ -20,7 +20,7 @@ class Regression(NamedTuple):
     intercept: Any
     rvalue: Any
     stderr: Any
-    count: Any  # type: ignore[assignment]
+    count: Any
 
 
 @paired

@@ -8,9 +8,8 @@ import numpy as np
 from .._core.dtypes import FLOAT64, Array, DType, inexact
 from .._core.statistics import STATISTICS
 from .._graph.refusals import unsupported
-from .._graph.tracing import Tracer
 from .._inputs.arguments import as_integer
-from .._inputs.containers import Operand, adapt
+from .._inputs.containers import Operand, adapt, is_traced
 from .._inputs.geometry import one_axis
 from .._inputs.operands import shared_mask
 from .._run.broadcasting import broadcast_all, same_shape
@@ -45,7 +44,7 @@ def move_any(
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
     operands = [adapt(caller, each) for each in inputs]
     for name, (array, _, _) in zip("ab", operands, strict=False):
-        if type(array) is Tracer:
+        if is_traced(array):
             raise unsupported(caller)
         if array.dtype.kind == "c":
             raise TypeError(f"{caller} takes real values, and {name} is {array.dtype}")

@@ -25,7 +25,8 @@ def name_of(graph: Graph, node: Node) -> str:
             return f"{node.detail.reduce.reducer.replace('_', ' ')} state"
         case "project":
             skipna = graph.details[node.arguments[0]].reduce.skipna
-            return "nan" * bool(skipna) + BY_PROJECTION[node.detail.statistic].name
+            row = BY_PROJECTION.get(node.detail.statistic)  # a total weight has none, nor a pair
+            return "nan" * bool(skipna) + (row.name if row else str(node.detail.statistic))
         case "view" | "result":
             return name_of(graph, graph[node.arguments[0]])
         case "conclude":

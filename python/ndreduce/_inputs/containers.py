@@ -67,6 +67,10 @@ def is_plain(value: Any) -> bool:
     return type(value) in PLAIN_ARRAYS or is_plain_lazy(value)
 
 
+def is_traced(value: Any) -> bool:
+    return type(value) is Tracer
+
+
 def is_plain_lazy(value: Any) -> bool:
     return type(value) is Tracer or (is_lazy(value) and type(value._meta) in PLAIN_ARRAYS)
 

@@ -7,11 +7,10 @@ from typing import Any
 
 from .._core.dtypes import Array, native
 from .._core.values import Planes
-from .._graph.tracing import Tracer
 from .._run.broadcasting import common_shape, with_full_first
 from .._run.describing import NO_OTHERS, Others
 from .._run.windows import is_wide
-from .containers import Operand, adapt, is_plain_lazy
+from .containers import Operand, adapt, is_plain_lazy, is_traced
 from .weights import check_repeats
 
 
@@ -32,10 +31,10 @@ def gather(
         data, positive = check_repeats(given.data, given.mask)
         operands.append(given._replace(data=data))
         planes = planes._replace(
-            weights=native(data.dtype), positive=positive, unchecked=type(data) is Tracer
+            weights=native(data.dtype), positive=positive, unchecked=is_traced(data)
         )
     arrays, mask = [each.data for each in operands], shared_mask(operands)
-    array, *others = with_full_first(arrays, traced=type(mask) is Tracer)
+    array, *others = with_full_first(arrays, traced=any(map(is_traced, (*arrays, mask))))
     return array, mask, Others(tuple(others), planes)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from .._graph.tracing import Tracer
 from .lazy import is_lazy
 
 Shape = tuple[Any, ...]  # a length that Dask does not know is NaN
@@ -31,7 +30,7 @@ def common_shape(arrays: Sequence[Any]) -> Shape:
 def with_full_first(arrays: Sequence[Any], traced: bool) -> list[Any]:
     """A plan takes its shape and its chunks from the first array. A trace broadcasts by itself."""
     shape = common_shape(arrays)
-    if traced or any(type(array) is Tracer for array in arrays):
+    if traced:
         return [*arrays]
     return [expanded(arrays[0], shape, arrays), *arrays[1:]]
 

@@ -97,7 +97,8 @@ def describe_order(
     floating: DType | None,
 ) -> dict[str, Any]:
     """The quantiles share one read."""
-    dtype, found = native(sliced.values.dtype), {}
+    dtype = native(sliced.values.dtype)
+    found: dict[str, Any] = {}
     if dtype.kind == "c":
         raise TypeError(f"complex values have no {names[0]}")
     result = inexact(dtype) if floating is None else floating

@@ -29,7 +29,7 @@ class Table(NamedTuple):
 class Comoments(NamedTuple):
     """At [i, j], of the rows that columns i and j share, about their means there."""
 
-    count: Array
+    shared: Array  # their number
     product: Array
     square: Array  # of column i
     exponent: Array  # for each column: its values are in units of 2**exponent
@@ -40,7 +40,7 @@ class Comoments(NamedTuple):
 def covariances(table: Table, ddof: float) -> Array:
     with np.errstate(all="ignore"):
         sums = comoments(table, rough_squares=True)
-        freedom = np.where(sums.count > ddof, sums.count - ddof, np.nan)
+        freedom = np.where(sums.shared > ddof, sums.shared - ddof, np.nan)
         matrix = sums.product / freedom
     matrix[sums.doubtful] = 0
     matrix = np.ldexp(matrix, np.add.outer(sums.exponent, sums.exponent))
@@ -109,7 +109,7 @@ def sums_with_gaps(centred: Array, table: Table, rough_squares: bool) -> tuple[A
 def finished(matrix: Array, sums: Comoments, table: Table, name: str, ddof: float) -> Array:
     """With the doubtful pairs taken again, a column's at a time."""
     values, mask, skipna, min_count = table
-    dtype, short = native(values.dtype), sums.count < min_count
+    dtype, short = native(values.dtype), sums.shared < min_count
     again = np.triu(sums.doubtful & ~short)
     for i in np.flatnonzero(again.any(1)):
         partners = np.flatnonzero(again[i])

@@ -39,7 +39,7 @@ def exact_sum(a: Array, b: Array) -> tuple[Array, Array]:
 
 def exponent_of(scale: Array) -> Array:
     """What undoes a power of two."""
-    return 1.0 - np.frexp(scale)[1]  # type: ignore[no-any-return]
+    return 1.0 - np.frexp(scale)[1]
 
 
 def from_sum(count: Array, high: Array, low: Array, scale: Array) -> Fields:
