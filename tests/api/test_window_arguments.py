@@ -30,7 +30,7 @@ GEOMETRY = [
         *GEOMETRY,
         *((ValueError, "window_dilation", value) for value in (0, (1,), 2**62)),
         *((ValueError, "base_dilation", value) for value in (0, (1,), 2**30, 2**62)),
-        *((ValueError, "op", value) for value in ("median", "argmax", "nan", "nannansum")),
+        *((ValueError, "op", value) for value in ("mode", "argmax", "nan", "nannansum")),
         (TypeError, "op", 3),
         (ValueError, "initial", 1j),
         (TypeError, "a", A * 1j),

@@ -117,9 +117,9 @@ def is_second(name: str, given: Any, choices: tuple[str, str]) -> bool:
     return given == choices[1]
 
 
-def is_like(values: Array, value: Any) -> Array:
+def is_like(values: Array, value: Any) -> Any:
     """As numpy.ma.masked_values has it, with no temporary wider than a mask."""
     reach = 1e-8 + 1e-5 * abs(as_real("mask_value", value))
     if values.dtype.kind != "f" or not math.isfinite(reach):
-        return values == value  # type: ignore[no-any-return]
+        return values == value
     return (values >= FLOAT64.type(value - reach)) & (values <= FLOAT64.type(value + reach))

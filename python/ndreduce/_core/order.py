@@ -72,7 +72,7 @@ class Question(NamedTuple):
 
 
 def restored(q: list[float], fields: dict[str, Any]) -> Question:
-    return Question(**fields | {"q": np.array(q)})
+    return Question(**fields)._replace(q=np.array(q))
 
 
 MEDIAN = Question()

@@ -214,3 +214,7 @@ def power_shortcut(base: Any, exponent: Any) -> np.ufunc | None:
     if base.dtype.kind in "fc":
         shortcuts |= {(int, -1): np.reciprocal, (float, 0.5): np.sqrt}
     return shortcuts.get((type(exponent), exponent))
+
+
+def is_traced(value: Any) -> bool:
+    return type(value) is Tracer

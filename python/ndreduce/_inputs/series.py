@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.dtypes import Array, DType
 from .._graph.refusals import unsupported
-from .._graph.tracing import Tracer
+from .._graph.tracing import is_traced
 from .._run.broadcasting import broadcast_all, same_shape
 from .._run.lazy import is_lazy
 from .containers import Operand, adapt
@@ -25,7 +25,7 @@ class Series(NamedTuple):
 def series_of(caller: str, inputs: tuple[Any, ...]) -> Series:
     operands = [adapt(caller, each) for each in inputs]
     for name, (array, _, _) in zip("ab", operands, strict=False):
-        if type(array) is Tracer:
+        if is_traced(array):
             raise unsupported(caller)
         if array.dtype.kind == "c":
             raise TypeError(f"{caller} takes real values, and {name} is {array.dtype}")

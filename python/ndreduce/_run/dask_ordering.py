@@ -57,7 +57,7 @@ def answer_lazily(
             raise ValueError("this needs the chunk sizes; call compute_chunk_sizes() first")
         wanted = [-1 if i in axes or not values.size else "auto" for i in range(values.ndim)]
         values = values.rechunk(tuple(wanted), block_size_limit=max(chunk, 1) * values.itemsize)
-        arrays = [values, *(chunked_like(other, values) for other in arrays[1:])]
+        arrays = [values, *(chunked_like(other, values.chunks) for other in arrays[1:])]
     task = partial(
         of_blocks, partial(answer_block, question, axes=axes, dtype=dtype, report=report)
     )

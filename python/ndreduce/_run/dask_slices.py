@@ -17,7 +17,10 @@ def roles_of(sliced: Sliced) -> Roles:
 
 def chunked(sliced: Sliced) -> list[Any]:
     values = da.asarray(sliced.values)
-    return [values, *(chunked_like(other, values) for other in sliced[1:] if other is not None)]
+    return [
+        values,
+        *(chunked_like(other, values.chunks) for other in sliced[1:] if other is not None),
+    ]
 
 
 def as_sliced(roles: Roles, blocks: tuple[Any, ...]) -> Sliced:

@@ -10,7 +10,7 @@ from .. import _native
 from .._core.dtypes import Array, DType, native
 from .._core.order import Question
 from .._graph.refusals import unsupported
-from .._graph.tracing import Tracer
+from .._graph.tracing import is_traced
 from . import long_slices
 from .float_mode import in_default_mode
 from .lazy import is_lazy
@@ -30,7 +30,7 @@ def evaluate_order(
     report: Report | None = None,
 ) -> Array:
     """The result has a first axis for the answers."""
-    if any(type(array) is Tracer for array in sliced):
+    if any(map(is_traced, sliced)):
         raise unsupported("a median or quantile")
     axes = _native.reduced_axes(axis, sliced.values.ndim)
     if any(map(is_lazy, sliced)):

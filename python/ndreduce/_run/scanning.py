@@ -11,7 +11,7 @@ from .. import _native
 from .._core.dtypes import FLOAT64, Array, DType, nearest
 from .._core.row import Statistic
 from .._graph.refusals import unsupported
-from .._graph.tracing import Tracer
+from .._graph.tracing import is_traced
 from .float_mode import in_default_mode
 from .lazy import is_lazy
 from .slices import Sliced, arrange, merged
@@ -56,7 +56,7 @@ def evaluate_scan(
     caller: str, how: Scanning, sliced: Sliced, axis: int | None, out: Array | None = None
 ) -> Array:
     """The arrays have one shape."""
-    if any(type(array) is Tracer for array in sliced):
+    if any(map(is_traced, sliced)):
         raise unsupported(caller)
     if not any(map(is_lazy, sliced)):
         return scan(how, sliced, axis, out)
@@ -68,7 +68,7 @@ def evaluate_scan(
 
 
 def scan(how: Scanning, sliced: Sliced, axis: int | None, out: Array | None = None) -> Array:
-    """Over the flattened values if `axis` is None. `out` is used if it suits; the caller must look."""
+    """With no axis, of the flattened values. `out` is used if it suits; the caller must look."""
     arrays = sliced.arrays()
     values = arrays[0]
     shape = (values.size,) if axis is None else values.shape
@@ -105,7 +105,7 @@ def suits(out: Array, dtype: DType, shape: tuple[int, ...], arrays: Sequence[Arr
 
 
 def resume(how: Scanning, sliced: Sliced, axis: int, carries: Array | None) -> tuple[Array, Array]:
-    """Go on from the states in which the series' earlier values left off. Returns the new ones too."""
+    """Go on from the states that the series' earlier values left. Returns the new ones too."""
     out = np.empty_like(sliced.values, how.result)
     *views, target = (np.moveaxis(array, axis, -1)[None] for array in (*sliced.arrays(), out))
     shape = _native.scan_fields(how.kernel), math.prod(target.shape[:-1])

@@ -37,7 +37,8 @@ cdef struct Worker:
     Reader* reader
     double* states
     double* values  # each plane has room for a chunk
-    double* line  # likewise, for a group
+    double* padded  # likewise, for a tile
+    double* line  # a group
     double* results
     char* buffer
 
@@ -82,12 +83,12 @@ cdef inline int run_rows(Plan* plan, Worker* worker, Scan* scan, Py_ssize_t band
         tile = read_tile(worker.reader, lanes, place, stop, True)
         scan.values, scan.rows, scan.stride = tile.data, tile.rows, tile.stride
         if padded > lanes or tile.where != NULL or plan.planes > 1:
-            scan.values, scan.stride, scan.to_second = <char*>worker.values, 8 * padded, 8 * CHUNK
+            scan.values, scan.stride, scan.to_second = <char*>worker.padded, 8 * padded, 8 * TILE_ROOM
             for plane in range(plan.planes):
-                memset(worker.values + plane * CHUNK, 0, 8 * padded * tile.rows * (padded > lanes))
-                copy_doubles(Patch(<char*>(worker.values + plane * CHUNK), tile.rows, lanes,
+                memset(worker.padded + plane * TILE_ROOM, 0, 8 * padded * tile.rows * (padded > lanes))
+                copy_doubles(Patch(<char*>(worker.padded + plane * TILE_ROOM), tile.rows, lanes,
                                    8 * padded, 8), plane_of(worker, &tile, plane))
-            hide_masked(plan, &tile, worker.values, padded)
+            hide_masked(plan, &tile, worker.padded, padded)
         out = output_at(plan, band, lane, place)
         out.rows, out.columns = tile.rows, lanes
         direct = plan.output.type == scan.type and out.column_stride == 8 and padded == lanes

@@ -83,8 +83,8 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
         job.work, job.tasks = scan_lanes, ceil_divide(slices.bands * plan.parts, plan.batch)
         job.watch = NULL if job.brief else &plan.watch
     job.workers = 1 if job.brief else workers_for(job.tasks)
-    cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers))
-    take_workers(plan, scratch.data, job.workers)
+    cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers, chunked))
+    take_workers(plan, scratch.data, job.workers, chunked)
     run_job(&job)
     return plan.faults
 
@@ -100,7 +100,7 @@ cdef void plan_lanes(Plan* plan) noexcept:
     plan.batch = ceil_divide(TASK_VALUES // 2, plan.lanes * slices.length)
 
 
-cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
+cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count, bint chunked) noexcept:
     """Returns the size that they take."""
     cdef char* start = memory
     cdef Worker worker
@@ -109,7 +109,8 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     for number in range(count):
         worker.reader = take_reader(&memory, &plan.slices, start != NULL)
         worker.states = <double*>take(&memory, 8 * plan.fields * STATES_STRIDE)
-        worker.values = <double*>take(&memory, 8 * plan.planes * CHUNK)
+        worker.values = <double*>take(&memory, 8 * plan.planes * CHUNK * chunked)
+        worker.padded = <double*>take(&memory, 8 * plan.planes * TILE_ROOM)
         worker.line = <double*>take(&memory, 8 * GROUP_VALUES)
         worker.results = <double*>take(&memory, 8 * TILE_ROOM)
         worker.buffer = <char*>take(&memory, 8 * TILE_ROOM)
