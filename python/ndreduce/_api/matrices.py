@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from .._graph.refusals import unsupported
+from .._graph.tracing import is_traced
 from .._inputs.arguments import as_integer, as_real
 from .._inputs.containers import adapt
 from .._inputs.geometry import one_axis
