@@ -27,6 +27,7 @@ class Benchmark:
     oracle: str | None = None  # a NumPy expression, where NumPy is not a contender
     helpers: Mapping[str, Any] = field(default_factory=dict)  # more names for the expressions
     convert: Callable[[Any], Any] = lambda array: array  # each input, before the timing
+    floor: float = 0  # the oracle's absolute error, for results that may be near zero
     needs: str | None = None  # a library without which not even ours can run
 
 

@@ -55,7 +55,12 @@ def measure(benchmark: Benchmark, case: Case, contenders: list[str], rounds: int
             refusals[name] = f"{type(error).__name__}: {error}".splitlines()[0]
             continue
         if name == OURS:
-            check(answer, expected(benchmark, inputs, constants), f"{benchmark.title}, {case.name}")
+            check(
+                answer,
+                expected(benchmark, inputs, constants),
+                f"{benchmark.title}, {case.name}",
+                benchmark.floor,
+            )
         timers[name] = timeit.Timer(expression, globals=names)
     if sum(array.nbytes for array in inputs.values()) >= SMALLEST_READ:
         timers[READ] = timeit.Timer(plain_read(inputs.values()))
@@ -87,13 +92,13 @@ def expected(benchmark: Benchmark, inputs: dict[str, Array], constants: dict[str
     return eval(*LIBRARIES["NumPy"].prepare(oracle, widened, constants))
 
 
-def check(found: Any, wanted: Any, label: str) -> None:
+def check(found: Any, wanted: Any, label: str, floor: float) -> None:
     if isinstance(wanted, tuple):
         for pair in zip(found, wanted, strict=True):
-            check(pair[0], pair[1], label)
+            check(pair[0], pair[1], label, floor)
         return
     found = np.asarray(found)
-    # The floor allows for the oracle's own rounding.
+    # The least tolerance allows for the oracle's own rounding.
     tolerance = max(2 * float(np.finfo(found.dtype).eps), 1e-9) if found.dtype.kind == "f" else 0
-    if found.shape != np.shape(wanted) or not np.allclose(found, wanted, tolerance, 0, True):
+    if found.shape != np.shape(wanted) or not np.allclose(found, wanted, tolerance, floor, True):
         raise SystemExit(f"{label}: ndreduce gives {found}, and NumPy in float64 {wanted}")

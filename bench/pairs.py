@@ -108,6 +108,7 @@ MOVING_PAIRS = Benchmark(
     },
     "rolling_correlation(a, b, window)",
     HELPERS,
+    floor=1e-9,  # pandas subtracts
 )
 RETURNS = Case("matrices", "returns, 10% NaN", lambda: {"a": sample("float64", (2520, 500))}, {})
 MATRICES = [

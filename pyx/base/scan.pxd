@@ -9,6 +9,7 @@
 #   fields      the number of vectors in its state
 #   statistics  the number for each, by name
 #   planes      the number of inputs, if not 1
+#   along       true if the kernel takes ALONG, which is quicker for one series than segments are
 from .reducer cimport *
 
 cdef enum:
@@ -17,6 +18,7 @@ cdef enum:
 cdef enum Stage:
     START  # states of no values
     RUN  # add rows to the states, and write any results
+    ALONG  # likewise, but the rows are adjacent values of one series, whose state is in one column
     CHAIN  # replace each summary with the carry, and add it to that
 
 # As pandas defines them.
@@ -34,7 +36,7 @@ cdef struct Scan:
     bint skipna
     bint summing  # the states are summaries: more may come before them
     Decay decay
-    # RUN
+    # RUN and ALONG
     const char* values
     Py_ssize_t rows, stride, to_second
     char* results  # unless summing

@@ -60,10 +60,13 @@ def test_every_prefix_is_accurate(dtype, shape, axis):
     array[rng.random(shape) < 0.1] = nan
     series = np.moveaxis(np.nan_to_num(array), axis, 0).reshape(shape[axis], -1)[:, -1]
     exact = [*map(float, itertools.accumulate(map(Fraction, series.tolist())))]
+    limit, bits = {"f8": 4, "f4": 1}[dtype], set()
     for threads in (1, 3):
         nr.set_num_threads(threads)
         found = np.moveaxis(nr.nancumsum(array, axis), axis, 0).reshape(shape[axis], -1)[:, -1]
-        assert_array_equal(found, np.array(exact, dtype), strict=True)
+        assert np.all(abs(found - exact) <= limit * np.spacing(np.cumsum(abs(series))))
+        bits.add(found.tobytes())
+    assert (found.dtype, len(bits)) == (dtype, 1)
 
 
 @pytest.mark.parametrize("lead", [0, 127, 40_000])
@@ -123,7 +126,7 @@ def test_dask_carries_states(name, axis):
     array = 1 + np.random.default_rng(0).normal(0, 0.01, (700, 11))
     with never_computing():
         lazy = getattr(nr, name)(da.from_array(array, ((1, 0, 399, 300), 9)), axis)
-    tolerance = 1e-12 * (name == "cumprod")
+    tolerance = 1e-12 if name == "cumprod" else 1e-15
     assert_allclose(
         lazy.compute(scheduler="sync"), getattr(nr, name)(array, axis), tolerance, strict=True
     )

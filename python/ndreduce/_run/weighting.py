@@ -91,5 +91,6 @@ def from_moments(
 
 CONVERSIONS: dict[str, Callable[..., Fields]] = {
     "weighted_sum": from_sum,
-    "weighted_moments": from_moments,
+    "weighted_variance": from_moments,
+    "weighted_shape": from_moments,
 }

@@ -81,3 +81,45 @@ cdef inline int run_group(const Plan* plan, Worker* worker, Scan scan,
     scan.rows, scan.columns, scan.stride = SEGMENT, GROUP, 8 * GROUP
     scan.results, scan.results_stride = <char*>worker.results, 8 * GROUP
     return plan.kernel(&scan)
+
+
+cdef inline void scan_along(void* context, Py_ssize_t task, int number,
+                            Py_ssize_t _slot) noexcept nogil:
+    """As scan_chunk, for a kernel that takes a chunk as one segment."""
+    cdef Plan* plan = <Plan*>context
+    cdef Worker* worker = &plan.workers[number]
+    cdef Py_ssize_t series = task // plan.parts, start = task % plan.parts * CHUNK
+    cdef Py_ssize_t band = series // plan.slices.lanes, lane = series % plan.slices.lanes
+    cdef Scan scan = plan.scan
+    open_slices(worker.reader, band, lane)
+    scan.stage, scan.columns, scan.states = START, LANES, States(worker.states, STATES_STRIDE)
+    plan.kernel(&scan)
+    run_along(plan, worker, scan, True, band, lane, start)
+    wait_turn(&plan.turn, task)
+    scan.stage, scan.columns = CHAIN, 1
+    scan.carry = States(plan.carries.data + series, plan.carries.stride)
+    plan.kernel(&scan)
+    end_turn(&plan.turn, task)
+    fetch_or(&plan.faults, run_along(plan, worker, scan, False, band, lane, start))
+
+
+cdef inline int run_along(const Plan* plan, Worker* worker, Scan scan, bint summing,
+                          Py_ssize_t band, Py_ssize_t lane, Py_ssize_t place) noexcept nogil:
+    cdef Py_ssize_t stop = min(place + CHUNK, plan.slices.length)
+    cdef bint direct
+    cdef Patch out
+    cdef Tile tile
+    cdef int faults = 0
+    scan.stage, scan.summing = ALONG, summing
+    while place < stop:
+        tile = read_tile(worker.reader, 1, place, stop, False)
+        out = output_at(plan, band, lane, place)
+        direct = plan.output.type == scan.type and out.row_stride == 8
+        scan.values, scan.rows = tile.data, tile.columns
+        scan.results = out.data if direct else <char*>worker.results
+        faults |= plan.kernel(&scan)
+        if not direct and not summing:
+            faults |= write_results(plan, worker, Patch(out.data, 1, scan.rows, 0, out.row_stride),
+                                    worker.results, 0)
+        place += tile.columns
+    return faults

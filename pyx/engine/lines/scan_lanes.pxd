@@ -83,9 +83,11 @@ cdef inline int run_rows(Plan* plan, Worker* worker, Scan* scan, Py_ssize_t band
         tile = read_tile(worker.reader, lanes, place, stop, True)
         scan.values, scan.rows, scan.stride = tile.data, tile.rows, tile.stride
         if padded > lanes or tile.where != NULL or plan.planes > 1:
-            scan.values, scan.stride, scan.to_second = <char*>worker.padded, 8 * padded, 8 * TILE_ROOM
+            scan.values, scan.stride = <char*>worker.padded, 8 * padded
+            scan.to_second = 8 * TILE_ROOM
             for plane in range(plan.planes):
-                memset(worker.padded + plane * TILE_ROOM, 0, 8 * padded * tile.rows * (padded > lanes))
+                if padded > lanes:
+                    memset(worker.padded + plane * TILE_ROOM, 0, 8 * padded * tile.rows)
                 copy_doubles(Patch(<char*>(worker.padded + plane * TILE_ROOM), tile.rows, lanes,
                                    8 * padded, 8), plane_of(worker, &tile, plane))
             hide_masked(plan, &tile, worker.padded, padded)

@@ -78,6 +78,8 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     if chunked:
         plan.parts = ceil_divide(slices.length, CHUNK)
         job.tasks = series * plan.parts
+        if find_scan(how.kernel).get("along") and slices.mask < 0:
+            job.work = scan_along
     else:
         plan_lanes(plan)
         job.work, job.tasks = scan_lanes, ceil_divide(slices.bands * plan.parts, plan.batch)

@@ -1,7 +1,7 @@
 # Sums of powers and products about the mean, of one or two variables, with or without weights.
 #
-# A block of rows takes two passes: one for a pivot, and one about it. Blocks then join
-# (joining.pxd). Means have two parts, so an offset costs no digits.
+# A block of rows is summed about a pivot near its mean, which may take a pass to find. Blocks then
+# join (joining.pxd). Means have two parts, so an offset costs no digits.
 from .joining cimport *
 from .tiles cimport *
 
@@ -112,7 +112,7 @@ cdef inline Tally tally_rows(const Source* source, Kind kind, Scales scales,
 
 
 cdef inline mask is_off_centre(vec weight, vec first, vec second) noexcept nogil:
-    return less(weight * second, 2 * (first * first))
+    return less(weight * second, 4 * (first * first))
 
 
 cdef inline Pair recentred(const Source* source, Pair pivot, vec offset) noexcept nogil:
@@ -125,26 +125,35 @@ cdef inline Pair recentred(const Source* source, Pair pivot, vec offset) noexcep
                                  nearest_whole(moved.low)))
 
 
-cdef inline void summarise(Central* s, const Source* source, Kind kind,
-                           Scales scales) noexcept nogil:
-    cdef Tally tally = tally_rows(source, kind, scales, NULL)
-    cdef vec share = inverse_of(tally.x.count), x_offset, y_offset
+cdef inline void summarise(Central* s, const Source* source, Kind kind, Scales scales,
+                           const Central* earlier) noexcept nogil:
+    """The means of the earlier rows, unless NULL, are tried first as pivots."""
+    cdef Tally tally
+    cdef vec share, x_offset, y_offset
     cdef Pair[2] pivots
     cdef Pair better
-    cdef mask x_off, y_off
+    cdef mask x_off = every_lane(), y_off = every_lane()
     cdef int turn
-    pivots[0], pivots[1] = Pair(tally.x.first * share, splat(0)), Pair(tally.y * share, splat(0))
-    for turn in range(3):  # more than one only if the spread is an ulp or so
+    pivots[0] = Pair(splat(0) if earlier == NULL else earlier.x.mean.high, splat(0))
+    pivots[1] = Pair(splat(0) if earlier == NULL else earlier.y.mean.high, splat(0))
+    for turn in range(earlier == NULL, 4):  # the last two only if the spread is an ulp or so
+        if turn == 1:
+            tally = tally_rows(source, kind, scales, NULL)
+            share = inverse_of(tally.x.count)
+            pivots[0].high = select(x_off, tally.x.first * share, pivots[0].high)
+            pivots[1].high = select(y_off, tally.y * share, pivots[1].high)
         tally = tally_rows(source, kind, scales, pivots)
+        share = inverse_of(tally.x.count)
         x_offset, y_offset = tally.x.first * share, tally.y * share
         x_off = is_off_centre(tally.x.count, tally.x.first, tally.x.second)
-        y_off = is_off_centre(tally.x.count, tally.y, tally.y_square)
-        if turn == 2 or not any_lane(x_off | y_off):
+        y_off = is_off_centre(tally.x.count, tally.y, tally.y_square) if kind.paired else x_off
+        if turn == 3 or not any_lane(x_off | y_off):
             break
-        better = recentred(source, pivots[0], x_offset)
-        blend(&pivots[0], x_off, &better, 2)
-        better = recentred(source, pivots[1], y_offset)
-        blend(&pivots[1], y_off, &better, 2)
+        if turn:
+            better = recentred(source, pivots[0], x_offset)
+            blend(&pivots[0], x_off, &better, 2)
+            better = recentred(source, pivots[1], y_offset)
+            blend(&pivots[1], y_off, &better, 2)
     central_init(s)
     cdef Powers gain = gain_of(tally.x, -x_offset)
     s.count, s.weight.total = tally.count, single(tally.x.count)
@@ -163,7 +172,7 @@ cdef inline mask is_moderate(vec x, int limit) noexcept nogil:
     return less(power_of_two(-limit), x) & less(x, power_of_two(limit))
 
 
-ctypedef void (*Rescue)(Central* block, const Source* source, mask lanes) noexcept nogil
+ctypedef mask (*Rescue)(Central* block, const Source* source, mask lanes) noexcept nogil
 
 
 cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
@@ -171,7 +180,8 @@ cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
     """`rescue` is the reducer's own call to rescale(), which is too large to inline."""
     cdef Central block, rescued
     cdef Source copy
-    summarise(&block, source, kind, Scales(splat(1), splat(1), splat(1)))
+    summarise(&block, source, kind, Scales(splat(1), splat(1), splat(1)),
+              <Central*>NULL if source.first else s)
     cdef vec weight = block.weight.total.high
     cdef mask safe = is_moderate(size_of_variable(block.x, weight), 300)
     if kind.paired:
@@ -180,9 +190,11 @@ cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
         safe &= is_moderate(weight, 100)
     safe |= is_zero(block.count)
     if unlikely(any_lane(~safe)):
-        rescued, copy = block, source[0]
-        rescue(&rescued, &copy, ~safe)
-        block = rescued
+        copy = source[0]
+        central_init(&rescued)
+        safe = ~rescue(&rescued, &copy, ~safe)
+        blend(&block, ~safe, &rescued, MAX_FIELDS)
+        blend(&block.third, ~safe, &rescued.third, 2)
     if source.first:
         s[0] = block
     else:
@@ -194,9 +206,9 @@ cdef inline vec exponent_for(vec peak, mask lanes) noexcept nogil:
     return keep(lanes & less(splat(64), absolute(exponent)), exponent)
 
 
-cdef inline void rescale(Central* block, const Source* source, mask lanes,
+cdef inline mask rescale(Central* block, const Source* source, mask lanes,
                          Kind kind) noexcept nogil:
-    """Summarise again, with what is huge or tiny brought near 1. Zeros and NaN need no rescue."""
+    """Summarise again, with what is huge or tiny brought near 1. Returns the lanes that had any."""
     cdef Scales ones = Scales(splat(1), splat(1), splat(1))
     cdef vec x = splat(0), y = x, weight = x
     cdef const char* row = source.data
@@ -207,9 +219,12 @@ cdef inline void rescale(Central* block, const Source* source, mask lanes,
         y = larger(keep(one.present, absolute(one.y.high)), y)
         weight = larger(keep(one.present, one.weight), weight)
     x, y, weight = exponent_for(x, lanes), exponent_for(y, lanes), exponent_for(weight, lanes)
-    if any_lane(~(is_zero(x) & is_zero(y) & is_zero(weight))):
-        summarise(block, source, kind, Scales(two_to_the(-x), two_to_the(-y), two_to_the(-weight)))
+    lanes = ~(is_zero(x) & is_zero(y) & is_zero(weight))
+    if any_lane(lanes):
+        summarise(block, source, kind, Scales(two_to_the(-x), two_to_the(-y), two_to_the(-weight)),
+                  NULL)
         block.x.exponent, block.y.exponent, block.weight.exponent = x, y, weight
+    return lanes
 
 
 cdef inline vec common_exponent(vec a, vec a_size, vec b, vec b_size) noexcept nogil:

@@ -66,8 +66,8 @@ cdef inline Pair project_pairs(Central s, const Projection* how, mask* faults) n
     return in_units(error, s.y.exponent - s.x.exponent, &s, faults)
 
 
-cdef void plain_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
-    rescale(block, source, lanes, pairs(False))
+cdef mask plain_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
+    return rescale(block, source, lanes, pairs(False))
 
 
 cdef inline void plain_reduce(vec* state, const Source* source) noexcept nogil:
@@ -83,8 +83,8 @@ cdef inline Pair plain_project(const vec* state, const Projection* how,
     return project_pairs(unpacked(state, False), how, faults)
 
 
-cdef void weighted_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
-    rescale(block, source, lanes, pairs(True))
+cdef mask weighted_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
+    return rescale(block, source, lanes, pairs(True))
 
 
 cdef inline void weighted_reduce(vec* state, const Source* source) noexcept nogil:

@@ -8,14 +8,15 @@ cdef struct WeightedMoments:
     vec third, fourth
 
 cdef enum:
-    MOMENTS_FIELDS = 11
+    VARIANCE_FIELDS = 9
+    SHAPE_FIELDS = 11
 
 cdef enum:
     VAR, STD, COUNT, SKEW, KURTOSIS
 
 
-cdef inline Kind kind() noexcept nogil:
-    return Kind(paired=False, weighted=True, shaped=True)
+cdef inline Kind kind(bint shaped) noexcept nogil:
+    return Kind(paired=False, weighted=True, shaped=shaped)
 
 
 cdef inline Central unpacked(const WeightedMoments* s) noexcept nogil:
@@ -37,19 +38,19 @@ cdef inline void moments_init(WeightedMoments* s) noexcept nogil:
     pack(s, &central)
 
 
-cdef void moments_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
-    rescale(block, source, lanes, kind())
+cdef mask moments_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
+    return rescale(block, source, lanes, kind(True))
 
 
 cdef inline void moments_reduce(WeightedMoments* s, const Source* source) noexcept nogil:
     cdef Central central = unpacked(s)
-    central_reduce(&central, source, kind(), moments_rescue)
+    central_reduce(&central, source, kind(source.fields == SHAPE_FIELDS), moments_rescue)
     pack(s, &central)
 
 
 cdef inline void moments_combine(WeightedMoments* s, const WeightedMoments* other) noexcept nogil:
     cdef Central central = unpacked(s), added = unpacked(other)
-    central_combine(&central, &added, kind())
+    central_combine(&central, &added, kind(True))
     pack(s, &central)
 
 
@@ -66,20 +67,35 @@ cdef inline Pair moments_project(const WeightedMoments* state, const Projection*
     return single(shape_of(weight, square / weight, s.third, s.fourth, how.statistic == SKEW))
 
 
-cdef int weighted_moments_kernel(const Request* request) noexcept nogil:
-    static_assert(sizeof(WeightedMoments) == MOMENTS_FIELDS * sizeof(vec))
-    return drive_simply(
-        Steps(MOMENTS_FIELDS, 0, <Init>moments_init, <Reduce>moments_reduce,
-              <Combine>moments_combine, <Project>moments_project), request)
+cdef inline Steps moments_steps(int fields) noexcept nogil:
+    static_assert(sizeof(WeightedMoments) == SHAPE_FIELDS * sizeof(vec))
+    return Steps(fields, 0, <Init>moments_init, <Reduce>moments_reduce, <Combine>moments_combine,
+                 <Project>moments_project)
 
 
+cdef int variance_kernel(const Request* request) noexcept nogil:
+    return drive_simply(moments_steps(VARIANCE_FIELDS), request)
+
+
+cdef int shape_kernel(const Request* request) noexcept nogil:
+    return drive_simply(moments_steps(SHAPE_FIELDS), request)
+
+
+FIELDS = {"count": "count"} | dict.fromkeys(
+    ("mean", "mean_low", "square", "square_low", "exponent", "weight", "weight_low",
+     "weight_exponent"), "value")
+STATISTICS = {"var": VAR, "std": STD, "count": COUNT}
 REDUCERS = {
-    "weighted_moments": {
-        "kernel": entry(<void*>weighted_moments_kernel),
+    "weighted_variance": {
+        "kernel": entry(<void*>variance_kernel),
         "planes": 2,
-        "fields": {"count": "count"} | dict.fromkeys(
-            ("mean", "mean_low", "square", "square_low", "exponent", "weight", "weight_low",
-             "weight_exponent", "third", "fourth"), "value"),
-        "statistics": {"var": VAR, "std": STD, "count": COUNT, "skew": SKEW, "kurtosis": KURTOSIS},
+        "fields": FIELDS,
+        "statistics": STATISTICS,
+    },
+    "weighted_shape": {
+        "kernel": entry(<void*>shape_kernel),
+        "planes": 2,
+        "fields": FIELDS | {"third": "value", "fourth": "value"},
+        "statistics": STATISTICS | {"skew": SKEW, "kurtosis": KURTOSIS},
     },
 }

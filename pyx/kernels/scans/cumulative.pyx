@@ -1,61 +1,10 @@
-# Running sums, products and extremes.
+# Running products and extremes, and running sums of integers.
 from ..driver.scanning cimport *
 
 
 cdef inline vec read(const char* row, const Scan* scan, double identity) noexcept nogil:
     cdef vec x = load(row)
     return select(is_nan(x), splat(identity), x) if scan.skipna else x
-
-
-# The sum of floats keeps its rounding errors. From the first value that could make it overflow,
-# it is kept scaled down.
-cdef struct Sum:
-    Pair total
-    vec limit  # the largest value that needs no care; -1 once it is scaled
-
-cdef enum:
-    SHRINK = 64
-
-
-cdef inline void sum_start(Sum* s, const Scan* _) noexcept nogil:
-    s.total, s.limit = single(splat(-0.0)), power_of_two(1024 - SHRINK)
-
-
-cdef inline vec shrink(Sum* s, mask lanes) noexcept nogil:
-    """Returns the scale."""
-    cdef mask newly = lanes & less(splat(0), s.limit)
-    s.total = times(s.total, select(newly, power_of_two(-SHRINK), splat(1)))
-    s.limit = select(lanes, splat(-1), s.limit)
-    return select(less(s.limit, splat(0)), power_of_two(-SHRINK), splat(1))
-
-
-cdef inline vec sum_advance(Sum* s, const char* row, const Scan* scan, mask* faults) noexcept nogil:
-    cdef vec x = load(row), scale, before = s.total.high, result
-    x = keep(equal(x, x), x) if scan.skipna else x
-    cdef mask large = less(s.limit, absolute(x))
-    if not unlikely(any_lane(large)):
-        s.total = plus(s.total, x)
-        return canonical(rounded(s.total))
-    scale = shrink(s, large)
-    s.total = plus(s.total, x * scale)
-    result = (s.total.high + keep(is_finite(s.total.high), s.total.low)) / scale
-    report(faults, OVERFLOW, is_finite(s.total.high) & ~is_finite(result))
-    report(faults, INVALID, is_nan(result) & ~is_nan(before) & ~is_nan(x))
-    return canonical(result)
-
-
-cdef inline void sum_extend(Sum* s, const Sum* summary, const Scan* _) noexcept nogil:
-    cdef Sum added = summary[0]
-    cdef mask large = less(smaller(s.limit, added.limit), splat(0))
-    if unlikely(any_lane(large)):
-        shrink(s, large)
-        shrink(&added, large)
-    s.total = plus_pair(s.total, added.total)
-
-
-cdef int sum_kernel(const Scan* scan) noexcept nogil:
-    return drive_scan(ScanSteps(3, <Start>sum_start, <Advance>sum_advance, <Extend>sum_extend),
-                      scan)
 
 
 # The product of floats is NumPy's: it can overflow or vanish, and stay so. A summary keeps its
@@ -135,15 +84,28 @@ cdef inline vec plain_advance(vec* s, const char* row, const Scan* scan, mask* _
     return s[0]
 
 
+cdef void wrapped_sum_along(Scan scan) noexcept nogil:
+    cdef uint64_t total = double_bits(scan.states.data[0])
+    cdef Py_ssize_t i
+    for i in range(scan.rows if scan.summing else 0):
+        total += (<const uint64_t*>scan.values)[i]
+    for i in range(0 if scan.summing else scan.rows):
+        total += (<const uint64_t*>scan.values)[i]
+        (<uint64_t*>scan.results)[i] = total
+    scan.states.data[0] = bits_double(total)
+
+
 cdef int plain_kernel(const Scan* scan) noexcept nogil:
+    if scan.stage == ALONG:
+        wrapped_sum_along(scan[0])
+        return 0
     return drive_scan(ScanSteps(1, plain_start, plain_advance, plain_extend), scan)
 
 
 PLAIN = {"kernel": entry(<void*>plain_kernel), "fields": 1}
 SCANS = {
-    "sum": {"kernel": entry(<void*>sum_kernel), "fields": 3, "statistics": {"sum": 0}},
     "product": {"kernel": entry(<void*>product_kernel), "fields": 2, "statistics": {"prod": 0}},
-    "wrapped_sum": PLAIN | {"statistics": {"sum": WRAPPED_SUM}},
+    "wrapped_sum": PLAIN | {"statistics": {"sum": WRAPPED_SUM}, "along": 1},
     "wrapped_product": PLAIN | {"statistics": {"prod": WRAPPED_PRODUCT}},
     "max": PLAIN | {"statistics": {"max": LARGEST}},
     "min": PLAIN | {"statistics": {"min": SMALLEST}},
