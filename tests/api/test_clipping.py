@@ -75,3 +75,32 @@ def test_any_scale_and_offset(way):
 def test_bad_arguments(options, error):
     with pytest.raises(error):
         nr.sigma_clipped_stats([1.0, 2.0, 3.0], **options)
+
+
+def test_errors_name_the_argument_that_was_given():
+    with pytest.raises(ValueError, match=r"^sigma must"):
+        nr.sigma_clipped_stats([1.0, 2.0, 3.0], sigma=-1)
+    with pytest.raises(ValueError, match=r"^mask of shape"):
+        nr.sigma_clipped_stats([1.0, 2.0, 3.0], [True, False])
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("masked", [False, True])
+@pytest.mark.parametrize(
+    ("dtype", "center", "outlier"),
+    [("i8", 10, -(2**63)), (">i8", -10, 2**63 - 1), ("u8", 2**63, 0), ("u8", 10, 2**64 - 1)],
+)
+def test_a_huge_integer_outlier_leaves_the_rest_exact(way, masked, dtype, center, outlier):
+    values = np.array([center - 1, center, center + 1] * 10 + [outlier], dtype)
+    mask, wanted = (values == outlier if masked else None), (center, center, (2 / 3) ** 0.5)
+    with forced(way):
+        assert_allclose(nr.sigma_clipped_stats(values, mask), np.array(wanted, float), 1e-15)
+        rows = nr.sigma_clipped_stats(np.tile(values, (5, 1)), mask, axis=1)
+    assert_allclose(np.transpose(rows), np.array([wanted] * 5, float), 1e-15)
+
+
+def test_a_quantity_keeps_its_unit():
+    units = pytest.importorskip("astropy.units")
+    lengths = [1.0, 3.0] * units.m
+    assert nr.sigma_clipped_stats(lengths) == (2 * units.m, 2 * units.m, 1 * units.m)
+    assert nr.median_abs_deviation(lengths) == 1 * units.m

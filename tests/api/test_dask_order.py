@@ -75,3 +75,16 @@ def test_on_a_cluster():
         found = dask.compute(nr.median(lazy), nr.median(lazy.persist()), nr.quantile(lazy, 0.3, 0))
     assert found[0] == found[1] == np.median(array)
     assert_array_equal(found[2], nr.quantile(array, 0.3, 0))
+
+
+def test_q_of_two_axes():
+    array, q = np.arange(42.0).reshape(6, 7), [[0.75, 0.25], [0.5, 0.25]]
+    lazy = nr.quantile(da.from_array(array, 3), q, 0)
+    assert_array_equal(lazy.compute(scheduler="sync"), np.quantile(array, q, 0), strict=True)
+
+
+@pytest.mark.parametrize("chunks", [3, 10])
+def test_no_integers_have_no_quantile(chunks):
+    lazy = da.arange(10, chunks=chunks)
+    with pytest.raises(IndexError, match="no values"):
+        nr.quantile(lazy[lazy > 40], 0.5, method="lower").compute(scheduler="sync")

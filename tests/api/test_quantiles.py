@@ -194,3 +194,8 @@ def test_describe_mixes_them_with_others():
         array, 1, stats=("p100", "mean", "mad", "median", "p50"), skipna=True, min_count=2
     )
     assert_array_equal(found, [[10, nan], [4, nan], [1, nan], [2.5, nan], [2.5, nan]])
+
+
+def test_one_median_does_not_fill_a_larger_out():
+    with pytest.raises(ValueError, match="out has shape"):
+        nr.median(np.ones((2, 3)), out=np.empty(3))

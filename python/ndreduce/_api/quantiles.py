@@ -175,17 +175,25 @@ def select_array(
 
     skipna = function.startswith("nan")
     ascending, places = distinct(shares, rule)
+    dtype = result_dtype(native(values.dtype), shares, type(q) in (int, float), rule)
     found = evaluate_order(
         Question(q=ascending, method=rule, skipna=skipna),
         Sliced(values, None, weights),
         axes,
         keepdims is not NO_VALUE and keepdims,
-        result_dtype(native(values.dtype), shares, type(q) in (int, float), rule),
-        partial(report, STATISTICS["median"], skipna),
+        dtype,
+        partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty,
     )
-    if out is not None and found[places].ndim == 0:  # NumPy spreads one number over any shape
-        return deliver(function, np.broadcast_to(found[places], out.shape), out)
-    return deliver(function, found[places], out)
+    # Dask takes no index of two axes.
+    result = np.stack([found[row] for row in places]) if shares.ndim == 2 else found[places]
+    if out is not None and result.ndim == 0 and function != "median":
+        result = np.broadcast_to(result, out.shape)  # NumPy spreads one number over any shape
+    return deliver(function, result, out)
+
+
+def refuse_empty(faults: int) -> None:
+    """An integer cannot be NaN. The error has the type of NumPy's."""
+    raise IndexError("cannot take a quantile of no values")
 
 
 def as_shares(q: Any, whole: int) -> Array:

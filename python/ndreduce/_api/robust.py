@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import FLOAT64, Array, Axis, inexact, native
-from .._core.order import CLIPPED, Clipping, Question
+from .._core.order import CLIPPED, LOWER, Clipping, Method, Question
 from .._inputs.arguments import as_ddof, as_integer, as_real
-from .._inputs.containers import adapt, stripped
-from .._run.describing import describe_array
+from .._inputs.containers import adapt, check_broadcast, stripped
 from .._run.long_slices import NORMAL_STD
 from .._run.ordering import evaluate_order
 from .._run.slices import Sliced
@@ -42,7 +42,7 @@ def median_abs_deviation(
         raise ValueError(f"{scale} is not a valid scale value.")
     divisor: Any = 1 / NORMAL_STD if isinstance(scale, str) else scale
     result = statistic("median_abs_deviation", "mad", a, axis, keepdims, skipna)
-    return result if type(divisor) is float and divisor == 1 else result / divisor
+    return in_unit_of(a, result if type(divisor) is float and divisor == 1 else result / divisor)
 
 
 class ClippedStats(NamedTuple):
@@ -75,16 +75,19 @@ def sigma_clipped_stats(
     ClippedStats(mean=np.float64(10.0), median=np.float64(10.0), std=np.float64(1.0))
     """
     clipping = Clipping(
-        as_sigma("sigma_lower", sigma_lower or sigma),
-        as_sigma("sigma_upper", sigma_upper or sigma),
+        as_sigma("sigma_lower", sigma_lower) if sigma_lower else as_sigma("sigma", sigma),
+        as_sigma("sigma_upper", sigma_upper) if sigma_upper else as_sigma("sigma", sigma),
         as_integer("maxiters", maxiters, least=0) if maxiters and maxiters != math.inf else -1,
         is_second("cenfunc", cenfunc, ("median", "mean")),
         is_second("stdfunc", stdfunc, ("std", "mad_std")),
         axis is not None,  # astropy's two ways differ in this
         as_ddof(std_ddof),
     )
-    where = True if mask is None else np.logical_not(stripped(mask))
-    values, present, _ = adapt("sigma_clipped_stats", data, where)
+    values, present, _ = adapt("sigma_clipped_stats", data)
+    if mask is not None:
+        unmasked = adapt("sigma_clipped_stats", np.logical_not(stripped(mask))).data
+        check_broadcast("mask", unmasked.shape, values.shape)
+        present = unmasked if present is None else present & unmasked
     if values.dtype.kind == "c":
         raise TypeError("complex values cannot be clipped")
     if mask_value is not None:
@@ -94,13 +97,21 @@ def sigma_clipped_stats(
     axes = tuple(axis) if isinstance(axis, list) else axis
     dtype = inexact(native(values.dtype))
     if type(values) is np.ndarray and values.size and is_wide(values):
-        # As doubles these would lose their spread, so it is their distances that are clipped.
-        least = describe_array(("min",), values, present, axes, True, False)[0]
-        found = evaluate_order(question, Sliced(values, present, origin=least), axes, False, dtype)
-        found[:2] += least.reshape(found.shape[1:])
+        # As doubles these would lose their spread, so they are measured from a middle one,
+        # which no outlier can take far from the rest.
+        middle, sliced = Question(method=Method(LOWER)), Sliced(values, present)
+        origin = evaluate_order(middle, sliced, axes, True, native(values.dtype))[0, ...]
+        found = evaluate_order(question, sliced._replace(origin=origin), axes, False, dtype)
+        found[:2] += origin.reshape(found.shape[1:])
     else:
         found = evaluate_order(question, Sliced(values, present), axes, False, dtype)
-    return ClippedStats(found[0], found[1], found[2])
+    return ClippedStats(*(in_unit_of(data, found[i]) for i in range(3)))
+
+
+def in_unit_of(data: Any, result: Array) -> Array:
+    """If the data is an astropy Quantity."""
+    units = sys.modules.get("astropy.units")
+    return result << data.unit if units and isinstance(data, units.Quantity) else result
 
 
 def as_sigma(name: str, sigma: Any) -> float:

@@ -21,7 +21,7 @@ class Sliced(NamedTuple):
     values: Array
     mask: Array | None = None
     weights: Array | None = None
-    origin: Array | None = None  # of 64-bit integers, to measure them from; at most each of them
+    origin: Array | None = None  # of 64-bit integers, to measure them from
 
     def arrays(self) -> tuple[Array, ...]:
         shape = self.values.shape
@@ -43,11 +43,18 @@ def plan_loading(
     if weights is not None:
         planes.append(tape.cast(tape.load(weights), FLOAT64))
     if origin is not None:
-        planes[0] = distance(tape, planes[0], tape.load(origin))
+        planes[0] = offset(tape, planes[0], tape.load(origin))
     planes[0] = tape.cast(planes[0], loaded)
     for plane in planes:  # last, so that no register is used again
         tape.add(Instruction("store", (plane,), tape.dtype(plane)))
     return compile_tape(tape)
+
+
+def offset(tape: Tape, x: int, origin: int) -> int:
+    """The difference of two integers as a double, rounded once."""
+    size = tape.cast(distance(tape, x, origin), FLOAT64)
+    choice = tape.call(np.less, x, origin), tape.call(np.negative, size), size
+    return tape.add(Instruction("select", choice, FLOAT64))
 
 
 def outermost_first(array: Array, axes: Sequence[int]) -> list[int]:
