@@ -6,10 +6,13 @@ from support.processes import run_python
 
 from ndreduce import _native
 from ndreduce._core.dtypes import BOOL, FLOAT64
+from ndreduce._core.order import CLIPPED, LINEAR, MEDIAN, RANK, Method, Question
 from ndreduce._core.statistics import STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
 from ndreduce._core.window import Window
 from ndreduce._run.plans import plan_statistic
+from ndreduce._run.scanning import Scanning
+from ndreduce._run.slices import Sliced
 from ndreduce._run.window_functions import trace_function
 from ndreduce._run.windows import plan_window
 
@@ -59,6 +62,31 @@ OF_WINDOWS = [
     OUT,
     WINDOWS,
 ]
+
+LOADER = Sliced(X).program(FLOAT64)
+OF_SLICES = [
+    (LOADER, None, SWEEP, Sliced(X, X > 0).program(FLOAT64), Sliced(X).program(np.dtype("c16"))),
+    ((X,), (), (X, X), *((each,) for each in BAD_VALUES)),
+]
+KEPT = (1, 0, 2, -1, 2**40)
+BAD_QUESTIONS = [
+    *(None, Question(4), Question(-1), Question(CLIPPED), Question(method=Method(LINEAR, 2))),
+    *(Question(q=np.array(q)) for q in ([], [2.0], [-1.0], [np.nan], [0.1, 0.2], [[0.5]], [1])),
+]
+OF_A_PASS = [
+    OF_SLICES[0],
+    ((X[:1],), (), (X[:1], X[:1]), (X,), *((each,) for each in BAD_VALUES)),
+    ((None, None), None, (), ((0,), None), (None, ("", ""))),
+]
+CUMSUM = Scanning("sum", "sum", FLOAT64)
+
+
+def results(*shape):
+    """A good array for them, and then bad ones."""
+    good = np.zeros(shape)
+    other_types = (good.astype(dtype) for dtype in (FLOAT64.newbyteorder(), complex, object))
+    return good, good[:, :0][:0], good[0], good[None], read_only(good), *other_types, None
+
 
 # For each argument: a good value, and then bad ones.
 ARGUMENTS = {
@@ -132,6 +160,39 @@ ARGUMENTS = {
         (None, (), (None, None), (WINDOW, None)),
         (False,),
     ],
+    "answer_slices": [*OF_SLICES, KEPT, (MEDIAN, Question(RANK), *BAD_QUESTIONS), results(1, 4)],
+    "slide_order": [
+        *OF_SLICES,
+        (MEDIAN, *BAD_QUESTIONS),
+        (*results(4, 5), np.zeros((4, 5), int)),
+        (2, 0, -1, 2**62),
+        (1, 2, -(2**62), 2**62),
+        (1, 2**70),
+    ],
+    "sift": [
+        *OF_A_PASS,
+        ([(0, 2, 5)], [(0, 2, -1)], [(0, 2)], [("", 2, 5)], [(0, 2, 5)] * 9, None),
+    ],
+    "select": [
+        (np.ones(5), X, X[:, 0], np.ones(1), np.ones(5, "i2"), np.full(5, np.nan), None),
+        ([1, 3], [3, 1], [1, 1], [-1], [5], [2**70], None),
+    ],
+    "count_digits": [
+        *OF_A_PASS,
+        ([0], [], [-1], [2**64], [[]], [0] * 1000, None),
+        (48, -1, 49, 2**31 - 1),
+        (16, 0, -1, 17),
+    ],
+    "add_powers": [*OF_A_PASS, (0.0, None), (1.0, None)],
+    "scan_series": [
+        *OF_SLICES,
+        KEPT,
+        (CUMSUM, CUMSUM._replace(kernel=""), CUMSUM._replace(statistic=""), None),
+        (np.zeros(()), np.zeros((), int), *BAD_SCALARS, None),
+        results(4, 5),
+        results(_native.scan_fields("sum"), 4)[:-1],
+        (False,),
+    ],
 }
 
 
@@ -149,7 +210,7 @@ def try_arguments(name):
         for bad in values[1:]:
             try:
                 function(*good[:place], bad, *good[place + 1 :])
-            except (TypeError, ValueError, LookupError, OverflowError):
+            except (TypeError, ValueError, LookupError, OverflowError, AttributeError):
                 continue
             accepted.append((place, bad))
     assert not accepted, accepted

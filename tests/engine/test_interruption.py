@@ -12,11 +12,14 @@ SCRIPT = """
 
     def empty(shape, dtype=float, real=np.empty):
         '''A result too large for memory keeps all its values in one place.'''
-        if math.prod(shape) < 2**30:
+        if np.ndim(shape) == 0 or math.prod(shape) < 2**30:
             return real(shape, dtype)
         return as_strided(real(1, dtype), shape, [0] * len(shape))
 
-    np.empty = empty
+    def empty_like(a, dtype=None, real=np.empty_like, **options):
+        return real(a, dtype, **options) if a.size < 2**30 else empty(a.shape, dtype)
+
+    np.empty, np.empty_like = empty, empty_like
     total = nr.Accumulator()
     total.update([1.0, 2.0, 4.0])
     before = pickle.dumps(total)
@@ -50,6 +53,15 @@ CALLS = [
     "nr.reduce_window(endless(2**22, 2**22), np.add, 3, initial=0)",
     "nr.reduce_window(endless(2**43), np.add, 2**43, initial=0)",
     "nr.select_and_scatter(endless(2**23), endless(2**22 + 1), 2**22)",
+    "nr.median(endless(2**35, 25), 1)",
+    "nr.sigma_clipped_stats(endless(2**30, 10**4), axis=1)",
+    "nr.quantile(endless(2**15, 2**30), 0.5, 1)",
+    "nr.median_abs_deviation(endless(2**18, 2**24), 1)",
+    "nr.move_median(endless(2**43), 5)",
+    "nr.move_rank(endless(2**43), 5000)",
+    "nr.reduce_window(endless(2**22, 2**22), 'median', 3)",
+    "nr.cumsum(endless(2**43))",
+    "nr.ewm_std(endless(2**35, 100), span=9, axis=0)",
 ]
 
 

@@ -53,6 +53,18 @@ def test_on_every_cpu_target():
     assert [lines for lines in zip(*outputs, strict=True) if len(set(lines)) > 1] == []
 
 
+def test_order_statistics_and_scans_on_every_cpu_target():
+    code = """
+        from support.fingerprints import fingerprint, ordered_calls
+
+        for seed in range(60):
+            for call in ordered_calls(seed):
+                print(fingerprint(*call))
+    """
+    outputs = [run_python(code, NDREDUCE_ISA=isa).splitlines() for isa in nr.build_info()["isas"]]
+    assert [lines for lines in zip(*outputs, strict=True) if len(set(lines)) > 1] == []
+
+
 def test_sums_that_are_all_rounding_errors_on_every_cpu_target():
     """Leftover rows fill only a part of a vector, and which part depends on the target."""
     code = """

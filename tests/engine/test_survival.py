@@ -25,6 +25,8 @@ def test_every_walk_runs_on_the_stack_that_musl_gives_a_thread():
                         nr.describe(x, axis, stats=EVERY)
                         for name in REDUCTIONS:
                             getattr(nr, name)(x, axis)
+                    nr.sigma_clipped_stats(x[:200], maxiters=1, stdfunc="mad_std", axis=axis)
+                    nr.cumsum(x, axis)
             return digests()
 
         threading.stack_size(128 << 10)

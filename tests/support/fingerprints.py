@@ -51,3 +51,24 @@ def fingerprint(name, array, options):
     result, error, warnings = outcome(getattr(nr, name), array, **options)
     digest = "" if error else hashlib.sha256(np.asarray(result).tobytes()).hexdigest()[:16]
     return f"{call_summary(name, array, options)} {error} {sorted(warnings)} {digest}"
+
+
+def ordered_calls(seed):
+    """Order statistics and scans of an array, as a name, the array and options for each."""
+    rng = np.random.default_rng(seed)
+    shapes = (9, 70), (130, 19), (700, 5), (3000, 1)
+    shape = pick(rng, shapes) if seed % 20 else (270_000, 1)
+    array = rough(rng, shape, np.dtype(pick(rng, ("f4", "f8", "f8", "i8", "u2"))))
+    moving = {"window": int(rng.integers(1, min(len(array), 400))), "min_count": 1}
+    calls = {
+        "nanmedian": {},
+        "nanquantile": {"q": rng.random(2).tolist()},
+        "median_abs_deviation": {"skipna": True},
+        "sigma_clipped_stats": {"sigma": 1.5, "stdfunc": pick(rng, ("std", "mad_std"))},
+        "move_quantile": {"q": rng.random(), **moving},
+        "move_rank": moving,
+        "nancumsum": {},
+        "cummax": {},
+        "ewm_std": {"span": 9},
+    }
+    return [(name, array, {**options, "axis": 0}) for name, options in calls.items()]

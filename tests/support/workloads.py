@@ -33,6 +33,14 @@ WORKLOADS = {
     "large windows": lambda x: nr.reduce_window(x, "mean", 21, padding="same"),
     "windows by a function": lambda x: nr.reduce_window(x, np.add, 2, 2, initial=0),
     "select_and_scatter": lambda x: nr.select_and_scatter(x, x[1::2, 1::2], 2, 2),
+    "median": nr.median,
+    "quantiles": lambda x: nr.nanquantile(x, [0.1, 0.5], 1),
+    "weighted quantile": lambda x: nr.quantile(x, 0.3, method="inverted_cdf", weights=x),
+    "clipping": lambda x: tuple(nr.sigma_clipped_stats(x, sigma=1.5, maxiters=2)),
+    "move_median": lambda x: nr.move_median(x, 3),
+    "move_rank": lambda x: nr.move_rank(x[:, :2], len(x) // 2, axis=0),
+    "cumsum": lambda x: nr.cumsum(x, 1),
+    "ewm_std": lambda x: nr.ewm_std(x, span=5, axis=0),
 }
 
 
