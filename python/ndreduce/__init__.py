@@ -15,6 +15,8 @@ from ._api.cumulative import cummax, cummin, cumprod, cumsum, nancumprod, nancum
 from ._api.describe import describe
 from ._api.exponential import ewm_corr, ewm_cov, ewm_mean, ewm_std, ewm_var
 from ._api.fuse import fuse
+from ._api.groupby import groupby
+from ._api.histogram import histogram
 from ._api.matrices import correlation_matrix, covariance_matrix
 from ._api.moving import (
     move_argmax,
@@ -99,6 +101,8 @@ __all__ = [
     "ewm_var",
     "fuse",
     "get_num_threads",
+    "groupby",
+    "histogram",
     "logsumexp",
     "max",
     "mean",

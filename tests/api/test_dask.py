@@ -296,6 +296,16 @@ class TestCluster:
         for pair in zip(computed(results, client), computed(results), strict=True):
             assert_array_equal(*pair, strict=True)
 
+    def test_groups_and_histograms(self, client):
+        array, days = np.random.default_rng(0).normal(size=(120, 4)), np.arange(120)
+        lazy, stats = da.from_array(array, (30, 3)), ("std", "argmax", "median")
+        for codes in (days % 30, days // 7, da.from_array(days % 30, 50)):
+            found = nr.groupby(codes, size=30).describe(lazy, 0, stats=stats)
+            wanted = nr.groupby(np.asarray(codes), size=30).describe(array, 0, stats=stats)
+            assert_allclose(computed(found, client), wanted, 1e-14)
+        counts, edges = nr.histogram(lazy, 5, (-2, 2))
+        assert_array_equal(computed(counts, client), np.histogram(array, edges)[0])
+
     def test_accumulators_travel(self, client):
         def summarise(batch):
             total = nr.Accumulator(0)
@@ -343,6 +353,9 @@ def test_query_planning():
                         lazy, eager = lazy.min, eager.min
                     assert (lazy.shape, lazy.dtype) == (eager.shape, eager.dtype)
                     np.testing.assert_allclose(lazy.compute(), eager, 1e-15, strict=True)
+        groups, lazy = nr.groupby(np.arange(40) // 7), da.from_array(x, (9, 2))
+        for function in (groups.std, groups.median):
+            np.testing.assert_allclose(function(lazy, 0).compute(), function(x, 0), 1e-15)
     """
     if not Path(da.__file__).with_name("_array_expr").exists():
         pytest.skip("this Dask has no query planning of its own")

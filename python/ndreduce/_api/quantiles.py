@@ -184,8 +184,7 @@ def select_array(
         dtype,
         partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty,
     )
-    # Dask takes no index of two axes.
-    result = np.stack([found[row] for row in places]) if shares.ndim == 2 else found[places]
+    result = in_given_order(found, places)
     if out is not None and result.ndim == 0 and function != "median":
         result = np.broadcast_to(result, out.shape)  # NumPy spreads one number over any shape
     return deliver(function, result, out)
@@ -228,6 +227,11 @@ def distinct(shares: Array, method: Method) -> tuple[Array, Any]:
     if shares.ndim == 1 and (wanted[:-1] <= wanted[1:]).all():
         return wanted, slice(None)
     return np.unique(wanted.reshape(shares.shape), return_inverse=True)
+
+
+def in_given_order(found: Array, places: Any) -> Array:
+    """Dask takes no index of two axes."""
+    return np.stack([found[row] for row in places]) if np.ndim(places) == 2 else found[places]
 
 
 def result_dtype(values: DType, shares: Array, weak: bool, method: Method) -> DType:

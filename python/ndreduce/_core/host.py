@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -56,3 +57,12 @@ def openmp_stack_size(environment: Mapping[str, str]) -> int:
         if match and (size := int(match[1]) * UNITS[match[2]]) < 2**64:
             return size
     return 0
+
+
+def check_room(size: int) -> None:
+    """A system may grant more bytes than it has, and end the process when they are used."""
+    known = "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ())
+    if known and size > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 0:
+        raise MemoryError(
+            f"the result would take {size / 2**30:,.1f} GiB, more than all the memory"
+        )

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from typing import Any, cast
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.dtypes import NO_VALUE, Array
 from .._core.faults import EMPTY
@@ -40,6 +42,27 @@ def call_numpy(
         return cast(Array, average_without_nan(a, **given))
     result: Array = attrgetter(function)(NUMPY)(a, **given)
     return result
+
+
+def numpy_histogram(
+    reason: NoKernel, a: Any, axis: Any, bins: Any, limits: Any, density: Any, weights: Any
+) -> tuple[Array, Array]:
+    """NumPy has no axis, so it gets one slice at a time."""
+    if holds_lazy(a) or holds_lazy(weights) or np.ma.is_masked(a) or np.ma.is_masked(weights):
+        raise TypeError(f"histogram cannot do this lazily or with a mask: {reason}")
+    logger.debug("histogram goes to NumPy: %s", reason)
+    whole: tuple[Array, Array] = NUMPY.histogram(a, bins, limits, density, weights)
+    if axis is None:
+        return whole
+    axes = normalize_axis_tuple(axis, np.ndim(a))
+    last = partial(np.moveaxis, source=axes, destination=range(-len(axes), 0))
+    a, weights = last(np.asanyarray(a)), None if weights is None else last(np.asanyarray(weights))
+    kept, edges = a.shape[: a.ndim - len(axes)], whole[1]
+    counts = np.empty_like(whole[0], shape=(*kept, len(whole[0])))
+    for index in np.ndindex(kept):
+        part = None if weights is None else weights[index]
+        counts[index] = NUMPY.histogram(a[index], edges, None, density, part)[0]
+    return counts, edges
 
 
 def call_unfused(name: str, reason: Exception, call: Callable[[], Any]) -> Any:

@@ -132,3 +132,18 @@ def scan_series(
     carries: Array | None,
     resumes: bool,
 ) -> int: ...
+def narrow_codes(labels: Array, size: int) -> Array: ...
+def sweep_groups(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kept: int,
+    codes: Array,
+    size: int,
+    parameter: float,
+    out: tuple[Array, ...],
+    pads: bool,
+) -> int: ...
+def count_bins(
+    program: Program, arrays: tuple[Array, ...], kept: int, edges: Array, out: Array
+) -> None: ...
+def find_bins(values: Array, edges: Array, right: bool) -> Array: ...

@@ -22,6 +22,11 @@ dask_ordering.py     order statistics as Dask tasks
 ordered_windows.py   order statistics of windows
 scanning.py          a result after every value; dask_scanning.py has it on Dask
 dask_slices.py       whole slices on their way through Dask
+groups.py            which group each value is in
+group_evaluation.py  a statistic of each group: now, or on Dask
+grouping.py          a plan for each group; group_ordering.py has their order statistics
+dask_grouping.py     groups as Dask tasks, with group_states.py for the states between them
+histograms.py        the count or the weight in each bin
 runner.py            runs what the planner of fuse made
 moving.py            a moving window along one axis; dask_moving.py has it on Dask
 windows.py           a statistic of each window

@@ -10,9 +10,11 @@ BLOCK_OUTPUTS = 1 << 16
 Block = tuple[slice, ...]
 
 
-def blocks(shape: Sequence[int], inner_first: Sequence[int]) -> Iterator[Block]:
+def blocks(
+    shape: Sequence[int], inner_first: Sequence[int], room: int = BLOCK_OUTPUTS
+) -> Iterator[Block]:
     """Only the given axes are cut, and the inner ones as little as can be."""
-    cuts, room = [[slice(None)] for _ in shape], BLOCK_OUTPUTS
+    cuts = [[slice(None)] for _ in shape]
     for axis in inner_first:
         step = min(shape[axis], room)
         cuts[axis] = [slice(start, start + step) for start in range(0, shape[axis], step)]

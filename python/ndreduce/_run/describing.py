@@ -16,6 +16,8 @@ from .._core.statistics import PAIRS, STATISTICS
 from .._core.tape import Tape
 from .._core.values import ALONE, Planes, bad_weights, load_values
 from .evaluation import evaluate
+from .group_evaluation import evaluate_group_order, evaluate_groups
+from .groups import Groups
 from .ordering import evaluate_order
 from .plans import CACHED_PLANS, Plan
 from .reports import report_arithmetic
@@ -48,6 +50,7 @@ def describe_array(
     reducer_parameter: float | None = None,
     beside: Others = NO_OTHERS,
 ) -> Sequence[Any]:
+    """`axis` may be Groups."""
     dtype, planes = native(array.dtype), beside.planes
     if ordered := [row.name for row in rows_of(names, planes) if row.question]:
         if planes.weights is not None:
@@ -67,6 +70,7 @@ def describe_array(
         return [(found | others)[name] for name in names]
     may_be_empty = mask is not None or not array.size > 0  # a lazy size can be NaN
     may_be_empty |= planes.weights is not None and not planes.positive
+    may_be_empty |= type(axis) is Groups
     counted = min_count > 0 or (may_be_empty and dtype.kind in "biu")
     planned = with_count(names) if counted else names
     plan = plan_description(
@@ -75,7 +79,10 @@ def describe_array(
     conclusion = partial(
         conclude_checked if planes.unchecked else conclude, names, min_count, counted
     )
-    return evaluate(plan, inputs_of(array, mask, beside), axis, keepdims, parameter, conclusion)
+    arrays = inputs_of(array, mask, beside)
+    if type(axis) is Groups:
+        return evaluate_groups(plan, arrays, axis, parameter, conclusion)
+    return evaluate(plan, arrays, axis, keepdims, parameter, conclusion)
 
 
 def rows_of(names: tuple[str, ...], planes: Planes) -> list[Statistic]:
@@ -107,7 +114,10 @@ def describe_order(
         shares = {name: each.q[0] for name, each in asked.items() if each.subject == subject}
         q = sorted({*shares.values()})
         question = Question(subject, np.array(q), skipna=bool(skipna))
-        answers = evaluate_order(question, sliced, axis, keepdims, result)
+        if type(axis) is Groups:
+            answers = evaluate_group_order(question, sliced, axis, result)
+        else:
+            answers = evaluate_order(question, sliced, axis, keepdims, result)
         found |= {name: answers[q.index(share)] for name, share in shares.items()}
     return found
 

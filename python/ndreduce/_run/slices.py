@@ -74,17 +74,22 @@ def empty_answers(values: Array, axes: Sequence[int], answers: int, dtype: DType
 
 
 def arrange(
-    arrays: Sequence[Array], axes: Sequence[int], out: Array
+    arrays: Sequence[Array], axes: Sequence[int], out: Array, in_order: bool = False
 ) -> tuple[tuple[Array, ...], Array]:
-    """Views with at least one kept and one reduced axis. `out` is as from empty_answers."""
+    """Views with at least one kept and one reduced axis. `out` is as from empty_answers.
+
+    With `in_order`, the values of a slice keep their row-major order.
+    """
     kept = kept_axes(arrays[0], axes)
     order = outermost_first(arrays[0], kept)
-    arrays = [a.transpose(*order, *outermost_first(arrays[0], axes)) for a in arrays]
+    reduced = axes if in_order else outermost_first(arrays[0], axes)
+    arrays = [a.transpose(*order, *reduced) for a in arrays]
     out = out.transpose(0, *(1 + kept.index(axis) for axis in order))
     shape, count = arrays[0].shape, len(kept)
     outer = merged(shape[:count], [out.strides[1:], *(a.strides for a in arrays)])
     inner = merged(shape[count:], [a.strides[count:] for a in arrays])
-    outer_order, inner_order = long_last(outer), [len(outer) + i for i in long_last(inner)]
+    outer_order = long_last(outer)
+    inner_order = [len(outer) + i for i in (range(len(inner)) if in_order else long_last(inner))]
     return (
         tuple(a.reshape(outer + inner).transpose(outer_order + inner_order) for a in arrays),
         out.reshape(len(out), *outer).transpose(0, *(1 + i for i in outer_order)),

@@ -1,0 +1,159 @@
+"""From labels to codes: the number of each one's group."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from .. import _native
+from .._core.dtypes import FLOAT64, Array, has_kernel
+from .._graph.refusals import unsupported
+from .._graph.tracing import is_traced
+from .._run.float_mode import in_default_mode
+from .._run.groups import CODE, NO_GROUP, Groups, Partition, distinct_integers
+from .._run.lazy import is_lazy, refuse_lazy
+from .arguments import as_integer
+from .containers import stripped
+
+MOST_GROUPS = 2**31 - 1
+EXACT = 2**53  # float64 holds every integer below
+
+
+def refuse_traced(*arguments: Any) -> None:
+    if any(map(is_traced, arguments)):
+        raise unsupported("a statistic of groups")
+
+
+def as_labels(labels: Any) -> Any:
+    """A NumPy array, which may be masked, or a Dask array."""
+    if not np.ma.isMaskedArray(labels):
+        labels = stripped(labels)
+        if not is_lazy(labels):
+            refuse_lazy(labels=labels)
+            labels = np.asarray(labels)
+    if labels.ndim == 0:
+        raise ValueError("labels must have at least one axis")
+    return labels
+
+
+def as_size(size: Any) -> int:
+    count = as_integer("size", size, least=0)
+    if count > MOST_GROUPS:
+        raise ValueError(f"there can be at most {MOST_GROUPS} groups, not {count}")
+    return count
+
+
+def encode(coder: Callable[[Array], Array], labels: Any) -> Array:
+    """The coder gets a flat array of the labels that are not masked."""
+    if is_lazy(labels):
+        meta = np.zeros((0,) * labels.ndim, CODE)
+        return labels.map_blocks(partial(encode, coder), meta=meta)  # type: ignore[no-any-return]
+    if not np.ma.is_masked(labels):
+        return coder(np.asarray(labels).reshape(-1)).reshape(labels.shape)
+    codes = np.full(labels.shape, NO_GROUP, CODE)
+    codes[~labels.mask] = coder(labels.compressed())
+    return codes
+
+
+def from_codes(labels: Any, size: int) -> Partition:
+    if labels.dtype.kind not in "biu" and labels.size != 0:
+        raise TypeError(f"with size, labels must be integer codes, not {labels.dtype}")
+    return Partition(encode(partial(checked_codes, size), labels), size)
+
+
+def checked_codes(size: int, labels: Array) -> Array:
+    if labels.dtype.kind == "u" and labels.itemsize == 8:  # or a huge one would turn negative
+        labels = np.minimum(labels, np.uint64(2**63 - 1))
+    return _native.narrow_codes(np.require(labels, np.int64, "CA"), size)
+
+
+def from_bins(labels: Any, bins: Any, right: bool) -> tuple[Partition, Array]:
+    edges = np.array(bins)
+    if edges.ndim != 1 or len(edges) < 2:
+        raise ValueError(
+            f"bins must be a sequence of two edges or more, not of shape {edges.shape}"
+        )
+    if not (edges[:-1] <= edges[1:]).all():
+        raise ValueError("bins must increase monotonically")
+    kinds = {"f" if each.dtype.kind in "biu" else each.dtype.kind for each in (labels, edges)}
+    if "c" in kinds or len(kinds - {"O"}) > 1:
+        raise TypeError(f"labels of {labels.dtype} cannot go in bins with edges of {edges.dtype}")
+    codes = encode(partial(bin_codes, edges, right), labels)
+    return Partition(codes, as_size(len(edges) - 1)), edges[:-1]
+
+
+def suit_kernels(edges: Array) -> bool:
+    """Whether comparing with them in float64 is as NumPy's comparison."""
+    if not has_kernel(edges.dtype) or edges.dtype.kind == "c":
+        return False
+    return edges.dtype.kind == "f" or -EXACT < int(edges[0]) <= int(edges[-1]) < EXACT
+
+
+@in_default_mode
+def bin_codes(edges: Array, right: bool, labels: Array) -> Array:
+    if has_kernel(labels.dtype) and suit_kernels(edges):
+        return _native.find_bins(np.require(labels, FLOAT64, "CA"), edges.astype(FLOAT64), right)
+    codes = edges.searchsorted(labels, "left" if right else "right") - 1
+    if not right:
+        codes[labels == edges[-1]] -= 1
+    return np.where(codes < len(edges) - 1, codes, NO_GROUP).astype(CODE)
+
+
+@in_default_mode
+def from_labels(labels: Any) -> tuple[Partition, Array]:
+    if is_lazy(labels):
+        raise TypeError("lazy labels need size or bins, since their keys are not known")
+    keys = np.empty(0)
+
+    def coder(flat: Array) -> Array:
+        nonlocal keys
+        keys, codes = distinct(flat)
+        return codes.astype(CODE, copy=False)
+
+    codes = encode(coder, labels)
+    return Partition(codes, as_size(len(keys))), keys
+
+
+def distinct(labels: Array) -> tuple[Array, Array]:
+    """The sorted keys, and the codes."""
+    if labels.dtype.kind in "iu":
+        return distinct_integers(labels)
+    if labels.dtype.kind in "OT":
+        return distinct_objects(labels)
+    present = labels == labels
+    keys = np.unique(labels[present])
+    return keys, np.where(present, keys.searchsorted(labels), NO_GROUP)
+
+
+def distinct_objects(labels: Array) -> tuple[Array, Array]:
+    """Hashing them all is much quicker than sorting them all."""
+    items = labels.tolist()
+    keys = sorted(filter(is_key, set(items)))
+    numbers = {key: number for number, key in enumerate(keys)}
+    codes = np.fromiter((numbers.get(item, NO_GROUP) for item in items), CODE, len(items))
+    return np.fromiter(keys, object, len(keys)).astype(labels.dtype), codes
+
+
+def is_key(label: Any) -> bool:
+    """None is not, nor is what is not plainly equal to itself: NaN, NaT and pandas' NA."""
+    same = label == label
+    return label is not None and (same is True or same is np.True_)
+
+
+def along(partition: Partition, shape: tuple[int, ...], axis: Any) -> Groups:
+    """The groups of values of this shape."""
+    wanted = partition.codes.shape
+    if axis is None:
+        axes = tuple(range(len(shape)))[-len(wanted) :]
+    else:
+        axes = normalize_axis_tuple(axis, len(shape))
+    found = tuple(shape[i] for i in axes)
+    if np.isnan([*found, *wanted]).any():
+        raise ValueError("groups need the chunk sizes; call compute_chunk_sizes() first")
+    if found != wanted:
+        raise ValueError(
+            f"labels of shape {wanted} do not match axes {axes} of values of shape {shape}"
+        )
+    return Groups(partition, axes)

@@ -1,0 +1,167 @@
+"""Groups as Dask tasks.
+
+The groups are cut into spans, each a chunk of the result. A span waits only for the chunks that
+touch it, so the months of a long record are finished one after another.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.array.core import slices_from_chunks
+from dask.base import tokenize
+from dask.highlevelgraph import HighLevelGraph
+
+from .._core.dtypes import FLOAT64, Array, DType
+from .._core.order import Question
+from .dask import UNKNOWN_CHUNKS, Axes, Chunks, broadcast, chunked_like, nothing, pick
+from .dask_slices import Roles, as_sliced, chunked, roles_of
+from .group_ordering import answer_groups
+from .group_states import absorb, concluded, joined
+from .groups import Groups, Partition, renumbered
+from .plans import Conclusion, Plan
+from .slices import Sliced, kept_axes
+from .states import fields_of, halves
+
+MOST_READS = 4  # of a chunk, on average: one for each span that it touches
+FAN_IN = 4
+
+Graph = dict[Any, Any]
+
+
+def reduce_groups(
+    plan: Plan, arrays: Sequence[Any], groups: Groups, parameter: float, conclude: Conclusion
+) -> list[Any]:
+    """The other arrays must broadcast against the first."""
+    given, axes = groups.ascending()
+    values = led_by_codes(arrays[0], given, axes)
+    kept, place = kept_axes(values, axes), groups.place
+    chunks = tuple(values.chunks[i] for i in axes)
+    inputs = [values, *(chunked_like(other, values.chunks) for other in arrays[1:])]
+    codes = broadcast(given, chunks)
+    spans = spans_of(given, groups.partition.size, chunks)
+    recipe = plan.tape.instructions, axes, groups.partition.size, parameter, conclude
+    name = "ndreduce-groups-" + tokenize(recipe, spans, codes, *inputs)
+
+    graph: Graph = {}
+    for series in np.ndindex(*(values.numblocks[i] for i in kept)):
+        for number, (span, blocks) in enumerate(spans):
+            index = (*series[:place], number, *series[place:])
+            steps = []
+            for block in blocks:
+                where = [i for _, i in sorted(zip((*axes, *kept), (*block, *series), strict=True))]
+                keys = (codes.name, *block), *(key_of(array, where) for array in inputs)
+                steps.append((partial(absorb, plan, axes, span, chunks, block), *keys))
+            length = chain_length(plan, values, axes, len(span))
+            total = add_up(graph, (f"states-{name}", *index), steps, length, partial(joined, plan))
+            graph[name, *index] = partial(concluded, plan, parameter, conclude, span, place), total
+
+    shown = [values.chunks[i] for i in kept]
+    shown.insert(place, tuple(len(span) for span, _ in spans))
+    layers = HighLevelGraph.from_collections(name, graph, [codes, *inputs])
+    results = da.Array(layers, name, tuple(shown), meta=nothing(len(shown), object))
+    return [
+        results.map_blocks(pick, i, meta=nothing(len(shown), dtype))
+        for i, dtype in enumerate(plan.result_dtypes(conclude))
+    ]
+
+
+def led_by_codes(values: Any, codes: Any, axes: Axes) -> Any:
+    """The values as a Dask array. If they are not one yet, they take any chunks of the codes."""
+    if not isinstance(values, da.Array) and isinstance(codes, da.Array):
+        along = dict(zip(axes, codes.chunks, strict=True))
+        return da.from_array(values, tuple(along.get(i, "auto") for i in range(values.ndim)))
+    return da.asarray(values)
+
+
+def key_of(array: Any, block: Sequence[int]) -> tuple[Any, ...]:
+    """An array has one chunk along an axis that it is broadcast over."""
+    return array.name, *(min(i, n - 1) for i, n in zip(block, array.numblocks, strict=True))
+
+
+def spans_of(codes: Any, size: int, chunks: Chunks) -> list[tuple[range, list[Axes]]]:
+    """Ranges of groups, each with the chunks that touch it, or else with any one for its shape."""
+    blocks = [*np.ndindex(*map(len, chunks))]
+    if isinstance(codes, da.Array) or not size:
+        return [(range(size), blocks)]
+    touched = [renumbered(codes[part], 0, size)[0] for part in slices_from_chunks(chunks)]
+    ends = (end for each in touched if each.size for end in (each[0], each[-1] + 1))
+    starts = np.array(sorted({0, *ends} - {size}))
+    while True:
+        reads = [np.unique(starts.searchsorted(each, "right") - 1) for each in touched]
+        if sum(map(len, reads)) <= MOST_READS * len(blocks):
+            break
+        starts = starts[::2]
+    readers: list[list[Axes]] = [[] for _ in starts]
+    for block, numbers in zip(blocks, reads, strict=True):
+        for number in numbers:
+            readers[number].append(block)
+    ranges = itertools.starmap(range, itertools.pairwise([*starts.tolist(), size]))
+    return [(span, each or blocks[:1]) for span, each in zip(ranges, readers, strict=True)]
+
+
+def chain_length(plan: Plan, values: Any, axes: Axes, groups: int) -> int:
+    """How many chunks join one set of states in turn, so that those are small beside them."""
+    state = sum(len(fields_of(key)) for key in halves(plan).keys.values()) * FLOAT64.itemsize
+    rows = max(math.prod(values.chunksize[i] for i in axes), 1)
+    return 1 + int(FAN_IN * state * min(groups, rows) // (rows * values.dtype.itemsize))
+
+
+def add_up(
+    graph: Graph, prefix: tuple[Any, ...], steps: list[Any], length: int, join: Callable[..., Any]
+) -> Any:
+    """Adds chains of steps to the graph, and a tree above those. Returns the key of its root."""
+    numbers = itertools.count()
+
+    def add(*task: Any) -> Any:
+        graph[key := (*prefix, next(numbers))] = task
+        return key
+
+    totals = []
+    for start in range(0, len(steps), length):
+        total = None
+        for function, *keys in steps[start : start + length]:
+            total = add(function, total, *keys)
+        totals.append(total)
+    while len(totals) > 1:
+        totals = [add(join, *totals[i : i + FAN_IN]) for i in range(0, len(totals), FAN_IN)]
+    return totals[0]
+
+
+def answer_groups_lazily(question: Question, sliced: Sliced, groups: Groups, dtype: DType) -> Array:
+    """In chunks that hold the whole of the grouped axes."""
+    (codes, axes), size = groups.ascending(), groups.partition.size
+    values, *others = chunked(sliced)
+    if math.isnan(values.size):
+        raise ValueError(UNKNOWN_CHUNKS)
+    if any(values.numblocks[i] > 1 for i in axes):
+        wanted = tuple(-1 if i in axes or not values.size else "auto" for i in range(values.ndim))
+        limit = max(math.prod(values.chunksize), 1) * values.itemsize
+        values = values.rechunk(wanted, block_size_limit=limit)
+    arrays = [values, *(chunked_like(other, values.chunks) for other in others)]
+    shown = kept_axes(values, axes)
+    shown.insert(groups.place, -2)
+    result: Array = da.blockwise(
+        partial(answer_blocks, question, roles_of(sliced), size, axes, dtype),
+        (-1, *shown),
+        da.asarray(codes).rechunk(-1),
+        axes,
+        *(item for array in arrays for item in (array, tuple(range(values.ndim)))),
+        new_axes={-1: question.answers, -2: size},
+        align_arrays=False,
+        concatenate=True,
+        meta=nothing(1 + len(shown), dtype),
+        token="ndreduce-group-order",
+    )
+    return result
+
+
+def answer_blocks(
+    question: Question, roles: Roles, size: int, axes: Axes, dtype: DType, codes: Any, *blocks: Any
+) -> Array:
+    groups = Groups(Partition(codes, size), axes)
+    return answer_groups(question, as_sliced(roles, blocks), groups, dtype)

@@ -1,0 +1,68 @@
+"""The states of only those groups that some chunks touch, and the Dask tasks that handle them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.dtypes import Array
+from .dask import Axes, Chunks, as_arrays, relocate
+from .float_mode import in_default_mode
+from .grouping import summarise_groups
+from .groups import renumbered
+from .plans import Conclusion, Plan
+from .states import States, halves, merge, positions
+
+
+class Touched(NamedTuple):
+    groups: Array  # ascending
+    states: States  # with a first axis for those
+
+
+def absorb(
+    plan: Plan,
+    axes: Axes,
+    span: range,
+    chunks: Chunks,
+    block: Axes,
+    earlier: Touched | None,
+    codes: Array,
+    *blocks: Any,
+) -> Touched:
+    """Adds a chunk's values in a span of groups. `chunks` and `block` are along the axes."""
+    groups, local = renumbered(np.asarray(codes), span.start, span.stop)
+    states = summarise_groups(plan, as_arrays(plan.tape.inputs, blocks), axes, local, len(groups))
+    for column in positions(states):
+        relocate(column, chunks, block)
+    touched = Touched(groups, states)
+    return touched if earlier is None else joined(plan, earlier, touched)
+
+
+def joined(plan: Plan, *parts: Touched) -> Touched:
+    groups = np.unique(np.concatenate([part.groups for part in parts]))
+    return Touched(groups, merge(*(widened(plan, part, groups) for part in parts)))
+
+
+def widened(plan: Plan, touched: Touched, groups: Array) -> States:
+    """With the state of no values for the groups that it lacks."""
+    if len(groups) == len(touched.groups):
+        return touched.states
+    kept = touched.states.shape[1:]
+    states = halves(plan).allocate((len(groups), *kept))
+    blank = halves(plan).summarise(tuple(np.empty(0, dtype) for dtype in plan.tape.inputs), (0,))
+    places, series = groups.searchsorted(touched.groups), math.prod(kept)
+    for key, table in states.tables.items():
+        table[...] = blank.tables[key]
+        known = touched.states.tables[key].reshape(len(table), len(places), series)
+        table.reshape(len(table), len(groups), series)[:, places] = known
+    return states
+
+
+@in_default_mode
+def concluded(
+    plan: Plan, parameter: float, conclude: Conclusion, span: range, place: int, touched: Touched
+) -> Sequence[Array]:
+    states = widened(plan, touched, np.arange(span.start, span.stop))
+    results = conclude(*halves(plan).project(states, parameter))
+    return tuple(np.moveaxis(result, 0, place) for result in results)
