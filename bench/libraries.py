@@ -92,6 +92,8 @@ LIBRARIES = {
     "numexpr": Library("numexpr", "ne"),
     "Polars": Polars("polars", "pl"),
     "pandas": Library("pandas", "pd"),
+    "flox": Library("flox", "flox"),
+    "fast-histogram": Library("fast_histogram", "fast_histogram"),
     "SciPy": Library("scipy", "scipy"),
     "astropy": Library("astropy.stats", "stats"),
     "Dask": Library("dask.array", "da"),

@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import order, pairs, scans, windows
+from . import groups, order, pairs, scans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -170,5 +170,6 @@ SUITES = {
     "moving-pairs": [pairs.MOVING_PAIRS],
     "matrices": pairs.MATRICES,
     "scans": scans.SCANS,
+    "groups": groups.GROUPS,
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }

@@ -299,9 +299,13 @@ class TestCluster:
     def test_groups_and_histograms(self, client):
         array, days = np.random.default_rng(0).normal(size=(120, 4)), np.arange(120)
         lazy, stats = da.from_array(array, (30, 3)), ("std", "argmax", "median")
-        for codes in (days % 30, days // 7, da.from_array(days % 30, 50)):
-            found = nr.groupby(codes, size=30).describe(lazy, 0, stats=stats)
-            wanted = nr.groupby(np.asarray(codes), size=30).describe(array, 0, stats=stats)
+        for codes, wrap in (
+            (days % 30, np.asarray),
+            (days // 7, np.asarray),
+            (days % 7, da.asarray),
+        ):
+            found = nr.groupby(wrap(codes), size=30).describe(lazy, 0, stats=stats)
+            wanted = nr.groupby(codes, size=30).describe(array, 0, stats=stats)
             assert_allclose(computed(found, client), wanted, 1e-14)
         counts, edges = nr.histogram(lazy, 5, (-2, 2))
         assert_array_equal(computed(counts, client), np.histogram(array, edges)[0])

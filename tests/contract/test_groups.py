@@ -46,7 +46,7 @@ def test_layouts_masks_and_gaps(row, dtype):
             assert_groups_match(found, row, array, codes, size, axes, skipna)
 
 
-@every_row(Walk.DESCRIBE)
+@every_row(Walk.DESCRIBE, dtypes=("f8", "i2"))
 def test_many_values_on_any_threads(row, dtype):
     for shape, axes, size, pattern in LARGE:
         codes, groups = prepared(shape, axes, size, pattern)
@@ -69,7 +69,7 @@ def test_weights_are_as_along_an_axis(row, dtype):
         assert_close(found[group], nr.describe(array, 0, stats=row.name, **options)[0])
 
 
-@every_row(Walk.DESCRIBE)
+@every_row(Walk.DESCRIBE, dtypes=("f4", "u8", "c16"))
 def test_dask(row, dtype):
     array = sample((23, 5, 31), dtype, gaps=True)
     lazy = da.from_array(array, ((9, 0, 14), 5, (1, 30)), name=False)

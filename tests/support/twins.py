@@ -18,13 +18,13 @@ from .exact import slices
 DTYPES = [*map(np.dtype, ("f8", "f4", "i2", "u8", "c16"))]
 
 
-def every_row(walk=Walk.NONE, takes_complex=True, has_state=False):
+def every_row(walk=Walk.NONE, takes_complex=True, has_state=False, dtypes=DTYPES):
     """Gives a test each row that a walk offers, with each dtype that the row takes."""
     cases = [
         pytest.param(row, dtype, id=f"{row.name}-{dtype}")
         for row in (*ROWS, PERCENTILES[37])  # the percentiles differ only in a number
         if row.reducer or not has_state
-        for dtype in DTYPES
+        for dtype in map(np.dtype, dtypes)
         if walk in row.walks and row.takes(dtype) and (takes_complex or dtype.kind != "c")
     ]
     return pytest.mark.parametrize(("row", "dtype"), cases)

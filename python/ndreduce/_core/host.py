@@ -59,7 +59,7 @@ def openmp_stack_size(environment: Mapping[str, str]) -> int:
     return 0
 
 
-def check_room(size: int) -> None:
+def check_room(size: float) -> None:
     """A system may grant more bytes than it has, and end the process when they are used."""
     known = "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ())
     if known and size > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 0:

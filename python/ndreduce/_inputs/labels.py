@@ -66,7 +66,7 @@ def from_codes(labels: Any, size: int) -> Partition:
 def checked_codes(size: int, labels: Array) -> Array:
     if labels.dtype.kind == "u" and labels.itemsize == 8:  # or a huge one would turn negative
         labels = np.minimum(labels, np.uint64(2**63 - 1))
-    return _native.narrow_codes(np.require(labels, np.int64, "CA"), size)
+    return _native.narrow_codes(np.require(labels, np.int64, ["C", "A"]), size)
 
 
 def from_bins(labels: Any, bins: Any, right: bool) -> tuple[Partition, Array]:
@@ -94,7 +94,9 @@ def suit_kernels(edges: Array) -> bool:
 @in_default_mode
 def bin_codes(edges: Array, right: bool, labels: Array) -> Array:
     if has_kernel(labels.dtype) and suit_kernels(edges):
-        return _native.find_bins(np.require(labels, FLOAT64, "CA"), edges.astype(FLOAT64), right)
+        return _native.find_bins(
+            np.require(labels, FLOAT64, ["C", "A"]), edges.astype(FLOAT64), right
+        )
     codes = edges.searchsorted(labels, "left" if right else "right") - 1
     if not right:
         codes[labels == edges[-1]] -= 1

@@ -14,9 +14,11 @@ import dask.array as da
 import numpy as np
 from dask.array.core import slices_from_chunks
 from dask.base import tokenize
+from dask.core import flatten
 from dask.highlevelgraph import HighLevelGraph
 
 from .._core.dtypes import FLOAT64, Array, DType
+from .._core.host import check_room
 from .._core.order import Question
 from .dask import UNKNOWN_CHUNKS, Axes, Chunks, broadcast, chunked_like, nothing, pick
 from .dask_slices import Roles, as_sliced, chunked, roles_of
@@ -44,8 +46,13 @@ def reduce_groups(
     inputs = [values, *(chunked_like(other, values.chunks) for other in arrays[1:])]
     codes = broadcast(given, chunks)
     spans = spans_of(given, groups.partition.size, chunks)
-    recipe = plan.tape.instructions, axes, groups.partition.size, parameter, conclude
-    name = "ndreduce-groups-" + tokenize(recipe, spans, codes, *inputs)
+    shown = [values.chunks[i] for i in kept]
+    shown.insert(place, tuple(len(span) for span, _ in spans))
+    check_room(math.prod(map(max, shown)) * FLOAT64.itemsize)
+    recipe = plan.tape.instructions, plan.statistics, axes, spans, parameter, conclude
+    token = tokenize(recipe, codes, *inputs)
+    frame = da.empty([*map(sum, shown)], chunks=tuple(shown), name=f"ndreduce-groups-{token}")
+    name, codes_name, *names = map(name_in_keys, (frame, codes, *inputs))
 
     graph: Graph = {}
     for series in np.ndindex(*(values.numblocks[i] for i in kept)):
@@ -54,16 +61,16 @@ def reduce_groups(
             steps = []
             for block in blocks:
                 where = [i for _, i in sorted(zip((*axes, *kept), (*block, *series), strict=True))]
-                keys = (codes.name, *block), *(key_of(array, where) for array in inputs)
+                keys = (codes_name, *block), *map(partial(key_of, where), names, inputs)
                 steps.append((partial(absorb, plan, axes, span, chunks, block), *keys))
             length = chain_length(plan, values, axes, len(span))
-            total = add_up(graph, (f"states-{name}", *index), steps, length, partial(joined, plan))
+            prefix = f"ndreduce-states-{token}", *index
+            total = add_up(graph, prefix, steps, length, partial(joined, plan))
             graph[name, *index] = partial(concluded, plan, parameter, conclude, span, place), total
 
-    shown = [values.chunks[i] for i in kept]
-    shown.insert(place, tuple(len(span) for span, _ in spans))
-    layers = HighLevelGraph.from_collections(name, graph, [codes, *inputs])
-    results = da.Array(layers, name, tuple(shown), meta=nothing(len(shown), object))
+    # Unlike the constructor of an array, this way is open with array.query-planning too.
+    rebuild, arguments = frame.__dask_postpersist__()
+    results = rebuild(HighLevelGraph.from_collections(name, graph, [codes, *inputs]), *arguments)
     return [
         results.map_blocks(pick, i, meta=nothing(len(shown), dtype))
         for i, dtype in enumerate(plan.result_dtypes(conclude))
@@ -78,9 +85,13 @@ def led_by_codes(values: Any, codes: Any, axes: Axes) -> Any:
     return da.asarray(values)
 
 
-def key_of(array: Any, block: Sequence[int]) -> tuple[Any, ...]:
+def name_in_keys(array: Any) -> Any:
+    return next(flatten(array.__dask_keys__()))[0]
+
+
+def key_of(block: Sequence[int], name: str, array: Any) -> tuple[Any, ...]:
     """An array has one chunk along an axis that it is broadcast over."""
-    return array.name, *(min(i, n - 1) for i, n in zip(block, array.numblocks, strict=True))
+    return name, *(min(i, n - 1) for i, n in zip(block, array.numblocks, strict=True))
 
 
 def spans_of(codes: Any, size: int, chunks: Chunks) -> list[tuple[range, list[Axes]]]:
@@ -107,7 +118,7 @@ def spans_of(codes: Any, size: int, chunks: Chunks) -> list[tuple[range, list[Ax
 def chain_length(plan: Plan, values: Any, axes: Axes, groups: int) -> int:
     """How many chunks join one set of states in turn, so that those are small beside them."""
     state = sum(len(fields_of(key)) for key in halves(plan).keys.values()) * FLOAT64.itemsize
-    rows = max(math.prod(values.chunksize[i] for i in axes), 1)
+    rows = max(math.prod(max(values.chunks[i]) for i in axes), 1)
     return 1 + int(FAN_IN * state * min(groups, rows) // (rows * values.dtype.itemsize))
 
 
@@ -140,7 +151,7 @@ def answer_groups_lazily(question: Question, sliced: Sliced, groups: Groups, dty
         raise ValueError(UNKNOWN_CHUNKS)
     if any(values.numblocks[i] > 1 for i in axes):
         wanted = tuple(-1 if i in axes or not values.size else "auto" for i in range(values.ndim))
-        limit = max(math.prod(values.chunksize), 1) * values.itemsize
+        limit = max(math.prod(map(max, values.chunks)), 1) * values.dtype.itemsize
         values = values.rechunk(wanted, block_size_limit=limit)
     arrays = [values, *(chunked_like(other, values.chunks) for other in others)]
     shown = kept_axes(values, axes)

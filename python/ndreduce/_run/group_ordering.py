@@ -1,6 +1,7 @@
 """Order statistics of groups. Those of one size, gathered, are the slices of an ordinary array."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -62,5 +63,6 @@ def answer_gathered(
     series = out[0, 0, ...]
     inner_first = outermost_first(series, range(series.ndim))[::-1]
     for block in blocks(series.shape, inner_first, max(GATHERED // index[0].size, 1)):
-        gathered = Sliced(*(array[*index, *block] for array in arrays))
-        out[:, chosen, *block] = answer_block(question, gathered, (1,), out.dtype, None)
+        part: Any = (..., *block)
+        gathered = Sliced(*(array[part][*index] for array in arrays))
+        out[part][:, chosen] = answer_block(question, gathered, (1,), out.dtype, None)

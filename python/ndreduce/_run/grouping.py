@@ -62,7 +62,7 @@ def sweep(
     whole = [np.broadcast_to(array, arrays[0].shape) for array in arrays]
     views, results = zip(*(arrange(whole, axes, each, in_order=True) for each in out), strict=True)
     kept, size = results[0].ndim - 1, len(out[0])
-    flat = np.require(codes.reshape(-1), requirements="CA")
+    flat = np.require(codes.reshape(-1), requirements=["C", "A"])
     return _native.sweep_groups(
         program, views[0], kept, flat, size, parameter, results, skips_nan(tape)
     )

@@ -31,7 +31,9 @@ def count(sliced: Sliced, axes: tuple[int, ...], edges: Array) -> Array:
     if sliced.values.size:
         program = sliced.program(BYTES if sliced.values.dtype == BYTES else FLOAT64)
         arrays, view = arrange(sliced.arrays(), axes, out)
-        _native.count_bins(program, arrays, view.ndim - 1, np.require(edges, None, "CA"), view)
+        _native.count_bins(
+            program, arrays, view.ndim - 1, np.require(edges, None, ["C", "A"]), view
+        )
     else:
         out[...] = 0
     return np.moveaxis(out, 0, -1)

@@ -1,0 +1,83 @@
+"""The suite of groups and histograms. suites.py says how a benchmark is written."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .cases import Array, Benchmark, Case, sample, with_nan
+
+DAY_OF_YEAR = np.arange(1460) % 365
+MONTH = (np.datetime64("2001-01-01") + DAY_OF_YEAR).astype("M8[M]").astype(int) % 12
+
+
+def case(name: str, dtype: str, shape: tuple[int, ...], axis: int, labels: Array | int) -> Case:
+    """`labels` are the codes, or the number of groups to scatter the values among."""
+    size = labels if isinstance(labels, int) else int(labels.max()) + 1
+    gappy = with_nan(Case("groups", name, lambda: {"a": sample(dtype, shape)}, {}))
+
+    def inputs() -> dict[str, Array]:
+        random = np.random.default_rng(2)
+        codes = random.integers(size, size=shape[axis]) if isinstance(labels, int) else labels
+        return {**gappy.inputs(), "codes": codes}
+
+    return replace(gappy, inputs=inputs, constants={"axis": axis, "size": size})
+
+
+def by_pandas(name: str, a: Array, codes: Array, axis: int, **options: Any) -> Any:
+    import pandas as pd
+
+    rows = np.moveaxis(a, axis, 0)
+    groups = pd.DataFrame(rows.reshape(len(rows), -1), copy=False).groupby(codes)
+    found = getattr(groups, name)(**options).to_numpy()
+    return np.moveaxis(found.reshape(-1, *rows.shape[1:]), 0, axis)
+
+
+def grouped(name: str, cases: list[Case], ddof: str = "") -> Benchmark:
+    pandas = f"by_pandas({name!r}, a, codes, axis{ddof})"
+    contenders = {
+        "ndreduce": f"nr.groupby(codes, size=size).{name}(a, axis, skipna=True{ddof})",
+        "numbagg": f"numbagg.group_nan{name}(a, codes, axis=axis, num_labels=size{ddof})",
+        "flox": f"flox.groupby_reduce(np.moveaxis(a, axis, -1), codes, func='nan{name}', "
+        "expected_groups=np.arange(size), fill_value=np.nan)",
+        "pandas": pandas,
+    }
+    return Benchmark(f"{name} of groups", cases, contenders, pandas, HELPERS)
+
+
+def binned(name: str, dtype: str, bins: int, limits: tuple[int, int]) -> Case:
+    constants = {"bins": bins, "limits": limits}
+    return Case("groups", name, lambda: {"a": sample(dtype, (12_000_000,))}, constants)
+
+
+HELPERS = {"by_pandas": by_pandas, "np": np}
+GROUPS = [
+    grouped(
+        "mean",
+        [
+            case("by month, 10% NaN", "float32", (1460, 90, 120), 0, MONTH),
+            case("1,000 scattered, 10% NaN", "float64", (8_000_000,), 0, 1000),
+        ],
+    ),
+    grouped(
+        "std",
+        [
+            case("by day of year, 10% NaN", "float32", (1460, 90, 120), 0, DAY_OF_YEAR),
+            case("11 scattered, 10% NaN", "float64", (2500, 3000), 1, 11),
+            case("200,000 scattered, 10% NaN", "float64", (8_000_000,), 0, 200_000),
+        ],
+        ", ddof=1",
+    ),
+    Benchmark(
+        "histogram",
+        [
+            binned("2,048 bins", "float32", 2048, (2, 18)),
+            binned("128 bins", "uint8", 128, (0, 256)),
+        ],
+        {
+            "ndreduce": "nr.histogram(a, bins, limits)[0]",
+            "NumPy": "np.histogram(a, bins, limits)[0]",
+            "fast-histogram": "fast_histogram.histogram1d(a, bins, limits)",
+        },
+    ),
+]
