@@ -79,6 +79,8 @@ OF_A_PASS = [
     ((None, None), None, (), ((0,), None), (None, ("", ""))),
 ]
 CUMSUM = Scanning("sum", "sum", FLOAT64)
+CODES, EDGES = np.array([0, 1, -1, 2, 0], np.int32), np.arange(4.0)
+BAD_EDGES = [EDGES[:1], EDGES[::-1].copy(), EDGES[None], EDGES * np.nan, EDGES.astype("f4"), None]
 
 
 def results(*shape):
@@ -193,6 +195,27 @@ ARGUMENTS = {
         results(_native.scan_fields("sum"), 4)[:-1],
         (False,),
     ],
+    "narrow_codes": [
+        (np.arange(3), np.arange(4), np.arange(3)[::2], np.zeros((1, 3), int), CODES, EDGES, None),
+        (3, 2, -1, 2**31, 2**70),
+    ],
+    "sweep_groups": [
+        (SWEEP, None, LOADER),
+        OF_SLICES[1],
+        KEPT,
+        (CODES, CODES[:4], CODES + 1, CODES[None], CODES.repeat(2)[::2], CODES.astype(int), None),
+        (3, 2, 4, -1, 2**40),
+        (0, None),
+        (*((each,) for each in results(3, 4)), (), (np.zeros((3, 4)),) * 2, None),
+        (False,),
+    ],
+    "count_bins": [
+        *OF_SLICES,
+        KEPT,
+        (EDGES, EDGES[:3], *BAD_EDGES),
+        (np.zeros((3, 4), np.int64), read_only(np.zeros((3, 4), np.int64)), *results(3, 4)),
+    ],
+    "find_bins": [(EDGES, X, X[:, 0], CODES, None), (EDGES, *BAD_EDGES), (False,)],
 }
 
 

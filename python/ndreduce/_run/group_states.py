@@ -36,7 +36,11 @@ def absorb(
     for column in positions(states):
         relocate(column, chunks, block)
     touched = Touched(groups, states)
-    return touched if earlier is None else joined(plan, earlier, touched)
+    if earlier is None:
+        return touched
+    groups = np.union1d(earlier.groups, groups)
+    new = widened(plan, touched, groups)
+    return Touched(groups, merge(widened(plan, earlier, groups), new, spare=new))
 
 
 def joined(plan: Plan, *parts: Touched) -> Touched:

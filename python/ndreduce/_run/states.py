@@ -56,8 +56,10 @@ def squeezed(states: States, axes: tuple[int, ...]) -> States:
     return states._replace(shape=tuple(n for i, n in enumerate(states.shape) if i not in axes))
 
 
-def merge(total: States, *others: States) -> States:
-    merged = {key: np.empty(table.shape, FLOAT64) for key, table in total.tables.items()}
+def merge(total: States, *others: States, spare: States | None = None) -> States:
+    """`spare` takes the result. It may be one of the first two, if nothing else has seen that."""
+    tables = total.tables.items()
+    merged = spare.tables if spare else {key: np.empty(each.shape, FLOAT64) for key, each in tables}
     for other in others:
         for key, out in merged.items():
             _native.combine_stored(reducer_of(key), total.tables[key].T, other.tables[key].T, out.T)
