@@ -11,10 +11,10 @@ Block = tuple[slice, ...]
 
 
 def blocks(
-    shape: Sequence[int], inner_first: Sequence[int], room: int = BLOCK_OUTPUTS
+    shape: Sequence[int], inner_first: Sequence[int], most: int | None = None
 ) -> Iterator[Block]:
     """Only the given axes are cut, and the inner ones as little as can be."""
-    cuts = [[slice(None)] for _ in shape]
+    cuts, room = [[slice(None)] for _ in shape], most or BLOCK_OUTPUTS
     for axis in inner_first:
         step = min(shape[axis], room)
         cuts[axis] = [slice(start, start + step) for start in range(0, shape[axis], step)]
