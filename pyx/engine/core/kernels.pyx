@@ -10,6 +10,7 @@ PACKAGE = "ndreduce._native"
 
 cdef dict declarations = {}  # of the reducers; see base/reducer.pxd
 cdef dict scans = {}  # see base/scan.pxd
+cdef dict functions = {}  # any other kernels
 
 
 def usable_targets():
@@ -27,6 +28,7 @@ def use_target(str name):
             parts = *file.relative_to(folder).parent.parts, file.name.partition(".")[0]
             module = importlib.import_module(".".join((PACKAGE, name, *parts)))
             declarations.update(getattr(module, "REDUCERS", ()))
+            functions.update(getattr(module, "FUNCTIONS", ()))
             scans.update(getattr(module, "SCANS", ()))
             if hasattr(module, "install"):
                 module.install(entry(&memory))
@@ -55,6 +57,10 @@ cdef Reducer find_reducer(str name, double parameter) except *:
     settled, reducer.settling_types = declared.get("settled", (None, 0))
     reducer.settled = <Settled>(NULL if settled is None else unwrap(settled))
     return reducer
+
+
+cdef void* find_function(str name) except NULL:
+    return unwrap(functions[name])
 
 
 cdef dict find_scan(str name):

@@ -101,3 +101,27 @@ cdef inline Patch state_patch(const Reducer* reducer, States states,
                               Py_ssize_t columns) noexcept nogil:
     return Patch(<char*>states.data, reducer.fields, columns, states.stride * sizeof(double),
                  sizeof(double))
+
+
+cdef inline void leave_out(Tile* tile, char* present) noexcept nogil:
+    """Add a mask to any that a tile has. Both are as flat as the tile."""
+    cdef const unsigned char* where = tile.where
+    cdef Py_ssize_t i
+    for i in range(0 if where == NULL else tile.rows * tile.columns):
+        present[i] &= where[i] != 0
+    tile.where, tile.where_stride = <unsigned char*>present, tile.columns
+
+
+cdef inline void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_ssize_t fold,
+                        double index_stride) noexcept nogil:
+    """Combine the states of folded rows, in a tree, into the first `columns`."""
+    cdef Py_ssize_t row, column, half
+    if reducer.position >= 0:  # so far, each position is that of its fold's first row
+        for row in range(1, fold):
+            for column in range(columns):
+                field_of(states, reducer.position)[row * columns + column] += row * index_stride
+    while fold > 1:
+        half = fold >> 1
+        fold -= half
+        combine_states(reducer, states, States(states.data + fold * columns, states.stride),
+                       half * columns)

@@ -29,6 +29,7 @@ cdef struct Reader:
     Patch[MAX_ARGUMENTS] patches
     View[MAX_ARGUMENTS] stored
 
+cdef int read_arrays(Slices* slices, Program program, tuple arrays, int kept) except -1
 cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) except -1
 cdef Reader* take_reader(char** memory, const Slices* slices, bint real) noexcept
 cdef void open_slices(Reader* reader, Py_ssize_t band, Py_ssize_t lane) noexcept nogil

@@ -7,12 +7,12 @@ import numpy
 cnp.import_array()
 
 
-cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) except -1:
+cdef int read_arrays(Slices* slices, Program program, tuple arrays, int kept) except -1:
+    """All but what the tape stores."""
     cdef const Tape* tape = &program.tape
     cdef int i
-    if (tape.sink_count or program.scalar_types or not 0 < tape.output_count <= MAX_ARGUMENTS
-            or not 0 < len(arrays) == tape.inputs <= MAX_ARGUMENTS):
-        raise TypeError("the program must only load these arrays")
+    if program.scalar_types or not 0 < len(arrays) == tape.inputs <= MAX_ARGUMENTS:
+        raise TypeError("the program was made for other arrays")
     shape = numpy.shape(arrays[0])
     if not 0 < kept < len(shape):
         raise ValueError("there must be a kept axis and a reduced one")
@@ -26,6 +26,15 @@ cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) ex
         slices.shape[i] = shape[i]
         slices.bands *= slices.shape[i] if i < kept - 1 else 1
         slices.length *= slices.shape[i] if i >= kept else 1
+    return 0
+
+
+cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) except -1:
+    cdef const Tape* tape = &program.tape
+    cdef int i
+    read_arrays(slices, program, arrays, kept)
+    if tape.sink_count or not 0 < tape.output_count <= MAX_ARGUMENTS:
+        raise TypeError("the program must only load its arrays")
     types = [tape.outputs[i].projection.type for i in range(tape.output_count)]
     slices.type = types[0]
     slices.mask = types.index(BOOL, 1) if BOOL in types[1:] else -1

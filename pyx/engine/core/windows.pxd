@@ -7,7 +7,7 @@ cimport numpy as cnp
 from .arrays cimport MAX_AXES, Strided, check_output, read_strided
 from .copying cimport *
 from .program cimport Program
-from .reducing cimport reduce_plainly
+from .reducing cimport leave_out, reduce_plainly
 from .scratch cimport ceil_divide
 from .tape cimport *
 from .threads cimport Watch
@@ -89,12 +89,3 @@ cdef inline Run real_among(const Lattice* lattice, Py_ssize_t start,
         return Run(0, 0, 1, 0, 0)
     return Run(first, ceil_divide(stop - first, period), period,
                (start + first * spacing) // modulus, spacing // lattice.divisor)
-
-
-cdef inline void leave_out(Tile* tile, char* present) noexcept nogil:
-    """Add a mask to any that a tile has. Both are as flat as the tile."""
-    cdef const unsigned char* where = tile.where
-    cdef Py_ssize_t i
-    for i in range(0 if where == NULL else tile.rows * tile.columns):
-        present[i] &= where[i] != 0
-    tile.where, tile.where_stride = <unsigned char*>present, tile.columns

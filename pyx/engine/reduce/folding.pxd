@@ -114,18 +114,3 @@ cdef inline void interleave_runs(const Reducer* reducer, States states, Py_ssize
         gather(field, Patch(<char*>buffer, fold, runs, sizeof(double), fold * sizeof(double)),
                sizeof(double), NULL)
         field += states.stride
-
-
-cdef inline void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_ssize_t fold,
-                        double index_stride) noexcept nogil:
-    """Combine the states of folded rows, in a tree, into the first `columns`."""
-    cdef Py_ssize_t row, column, half
-    if reducer.position >= 0:  # so far, each position is that of its fold's first row
-        for row in range(1, fold):
-            for column in range(columns):
-                field_of(states, reducer.position)[row * columns + column] += row * index_stride
-    while fold > 1:
-        half = fold >> 1
-        fold -= half
-        combine_states(reducer, states, States(states.data + fold * columns, states.stride),
-                       half * columns)

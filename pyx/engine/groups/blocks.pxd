@@ -1,0 +1,80 @@
+# One series, a block of places at a time. The groups of a block go side by side, each in a column.
+# One that has far more members than the others is dealt out over some columns of its own.
+from ..core.scratch cimport ceil_divide
+from .tiles cimport *
+
+cdef enum:
+    FOLD = 16
+    FOLD_STRIDE = FOLD + 8
+    SIDE_BY_SIDE = 256  # groups, at most
+
+
+cdef inline Py_ssize_t block_length(Py_ssize_t groups) noexcept nogil:
+    """Long enough to repay a visit to every state, and otherwise short enough for the cache."""
+    return min(max(1 << 16, 8 * groups), 1 << 30)
+
+
+cdef inline void reduce_block(Gatherer* gatherer, Members members, Py_ssize_t count, States states,
+                              double* folded) noexcept nogil:
+    """Into fresh states, one for each group."""
+    cdef Py_ssize_t groups = gatherer.grouping.groups, first = 0, columns, i
+    cdef Py_ssize_t large = 2 * (count // groups) + 32 if groups >= LANES else 0
+    cdef Py_ssize_t width = TILE_VALUES // (count // groups + 8) & -FOLD
+    cdef Span[SIDE_BY_SIDE] spans
+    sort_members(members, gatherer.grouping.codes, count, groups)
+    gatherer.across_series, gatherer.outputs, gatherer.first = False, NULL, members.first
+    while first < groups and not interrupted(&gatherer.grouping.watch):
+        columns = min(max(width, FOLD), SIDE_BY_SIDE, groups - first)
+        for i in range(round_up(columns, LANES)):
+            spans[i] = span_of(members, first + min(i, columns - 1))
+            spans[i].count *= i < columns and spans[i].count <= large
+        reduce_spans(gatherer, spans, round_up(columns, LANES),
+                     States(states.data + first, states.stride))
+        for i in range(first, first + columns):
+            if span_of(members, i).count > large:
+                reduce_large(gatherer, span_of(members, i), States(folded, FOLD_STRIDE),
+                             States(states.data + i, states.stride))
+        first += columns
+
+
+cdef inline void reduce_spans(Gatherer* gatherer, const Span* spans, Py_ssize_t columns,
+                              States states) noexcept nogil:
+    cdef Py_ssize_t shortest = spans[0].count, longest = 0, rows, i
+    for i in range(columns):
+        shortest, longest = min(shortest, spans[i].count), max(longest, spans[i].count)
+    gatherer.spans, gatherer.states, gatherer.row = spans, states, 0
+    while gatherer.row < longest:
+        rows = min(TILE_VALUES // columns, longest - gatherer.row)
+        if not gatherer.grouping.pads and gatherer.row + 8 <= shortest:  # masks are slower
+            rows = min(rows, shortest - gatherer.row)
+        gatherer.ragged = gatherer.row + rows > shortest
+        run_tile(gatherer, rows, columns)
+        gatherer.row += rows
+    close_spans(gatherer, states, columns, longest == 0)
+
+
+cdef inline void reduce_large(Gatherer* gatherer, Span span, States folded,
+                              States state) noexcept nogil:
+    cdef const Tape* tape = gatherer.grouping.slices.tape
+    cdef const Reducer* reducer
+    cdef Span[FOLD] parts
+    cdef States own
+    cdef int i
+    for i in range(FOLD):
+        parts[i] = Span(span.order + span.count * i // FOLD,
+                        span.count * (i + 1) // FOLD - span.count * i // FOLD)
+    reduce_spans(gatherer, parts, FOLD, folded)
+    for i in range(tape.sink_count):
+        reducer, own = &tape.sinks[i].reducer, states_of(gatherer.grouping, folded, i)
+        unfold(reducer, own, 1, FOLD, 0)
+        copy_doubles(state_patch(reducer, states_of(gatherer.grouping, state, i), 1),
+                     state_patch(reducer, own, 1))
+
+
+cdef inline void write_groups(Gatherer* gatherer, States states, Py_ssize_t series) noexcept nogil:
+    cdef Py_ssize_t groups = gatherer.grouping.groups, lanes = gatherer.grouping.slices.lanes, i
+    gatherer.across_series = False
+    for i in range(ceil_divide(groups, MOST_COLUMNS)):
+        write_outputs(gatherer, States(states.data + i * MOST_COLUMNS, states.stride),
+                      i * MOST_COLUMNS, series // lanes, series % lanes,
+                      min(MOST_COLUMNS, groups - i * MOST_COLUMNS))

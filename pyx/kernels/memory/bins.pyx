@@ -1,0 +1,47 @@
+# The bin of each value. The edges alone decide: a guess counts only where it cannot be wrong.
+from ...base.bins cimport *
+from ...base.checks cimport unlikely
+from ...base.reducer cimport entry
+from ..driver.exact cimport *
+
+
+cdef void locate(int32_t* out, const double* x, Py_ssize_t count, const Bins* given) noexcept nogil:
+    cdef Bins bins = given[0]
+    cdef vec low = splat(bins.edges[0]), high = splat(bins.edges[bins.count]), value, guess, whole
+    cdef vec none = splat(bins.count), reach = splat(0.5 - bins.slack)
+    cdef double[WIDTH] lanes
+    cdef Py_ssize_t i = 0
+    cdef mask inside
+    cdef int lane
+    while i + WIDTH <= count and bins.slack < 0.5:
+        value = load(x + i)
+        inside = at_most(low, value) & at_most(value, high)
+        guess = (value - low) * bins.scale - 0.5
+        whole = nearest_whole(guess)
+        store(lanes, select(inside, whole, none))
+        for lane in range(WIDTH):
+            out[i + lane] = <int32_t>lanes[lane]
+        if unlikely(any_lane(inside & ~less(absolute(guess - whole), reach))):
+            for lane in range(WIDTH):
+                out[i + lane] = bin_among(&bins, x[i + lane], max(out[i + lane] - 1, 0), 3)
+        i += WIDTH
+    while i < count:
+        out[i] = bin_among(&bins, x[i], 0, bins.count)
+        i += 1
+
+
+cdef inline int32_t bin_among(const Bins* bins, double x, Py_ssize_t first,
+                              Py_ssize_t count) noexcept nogil:
+    """A binary search with no branch, among some bins that must have it if any does."""
+    cdef Py_ssize_t half
+    cdef double edge
+    count = min(count, bins.count - first)
+    while count > 1:
+        half = count >> 1
+        edge = bins.edges[first + half]
+        first, count = first + (half & -(edge < x if bins.right else edge <= x)), count - half
+    cdef bint above = bins.edges[0] < x if bins.right else bins.edges[0] <= x
+    return first if above & (x <= bins.edges[bins.count]) else bins.count
+
+
+FUNCTIONS = {"locate": entry(<void*>locate)}
