@@ -104,3 +104,8 @@ def test_a_quantity_keeps_its_unit():
     lengths = [1.0, 3.0] * units.m
     assert nr.sigma_clipped_stats(lengths) == (2 * units.m, 2 * units.m, 1 * units.m)
     assert nr.median_abs_deviation(lengths) == 1 * units.m
+
+
+@pytest.mark.parametrize("shape", [(5,), (5, 4)])
+def test_an_infinite_sigma_clips_nothing(shape):
+    assert np.all(nr.sigma_clipped_stats(np.ones(shape), sigma=np.inf, axis=0).mean == 1)

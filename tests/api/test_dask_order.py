@@ -88,3 +88,8 @@ def test_no_integers_have_no_quantile(chunks):
     lazy = da.arange(10, chunks=chunks)
     with pytest.raises(IndexError, match="no values"):
         nr.quantile(lazy[lazy > 40], 0.5, method="lower").compute(scheduler="sync")
+
+
+def test_clipped_wide_integers_keep_their_spread():
+    lazy = da.from_array(2**62 + np.arange(30) % 3, 15)
+    assert_allclose(nr.sigma_clipped_stats(lazy, maxiters=1).std.compute(), (2 / 3) ** 0.5, 1e-15)

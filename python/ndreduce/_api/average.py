@@ -13,11 +13,11 @@ from .._core.dtypes import NO_VALUE, Array, Axis, has_kernel, inexact, native
 from .._core.values import ALONE, Planes
 from .._inputs.containers import as_array
 from .._inputs.fallback import NoKernel, call_numpy
-from .._inputs.operands import may_be_wide
 from .._inputs.weights import along_axes
 from .._run.averaging import plan_average
 from .._run.evaluation import evaluate
 from .._run.lazy import is_lazy, refuse_lazy
+from .._run.windows import may_be_wide
 from . import reductions
 from .registry import REDUCTIONS
 from .signatures import Inexact, Labelled, Lazy

@@ -13,10 +13,9 @@ from .._inputs.arguments import as_integer, as_real
 from .._inputs.geometry import one_axis
 from .._inputs.series import series_of
 from .._run.describing import describe_array
-from .._run.lazy import is_lazy
 from .._run.scanning import Decay, Scanning, evaluate_scan
 from .._run.slices import Sliced
-from .._run.windows import is_wide
+from .._run.windows import may_be_wide
 from .signatures import Floating, moving
 
 
@@ -185,7 +184,7 @@ def decaying(
 
 def from_origin(array: Array, axis: int) -> Array:
     """As doubles, integers beyond 2**53 would lose their spread; their distances keep it."""
-    if array.dtype.kind not in "iu" or array.itemsize < 8 or not (is_lazy(array) or is_wide(array)):
+    if not may_be_wide(array):
         return array
     least = describe_array(("min",), array, None, axis, True, False)[0]
     return (array - least).view(np.uint64)  # type: ignore[no-any-return]

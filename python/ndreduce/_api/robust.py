@@ -16,7 +16,7 @@ from .._inputs.containers import adapt, check_broadcast, stripped
 from .._run.long_slices import NORMAL_STD
 from .._run.ordering import evaluate_order
 from .._run.slices import Sliced
-from .._run.windows import is_wide
+from .._run.windows import may_be_wide
 from .dispatch import statistic
 from .signatures import Floating, reduction
 
@@ -96,13 +96,14 @@ def sigma_clipped_stats(
     question = Question(CLIPPED, clipping=clipping, skipna=True)
     axes = tuple(axis) if isinstance(axis, list) else axis
     dtype = inexact(native(values.dtype))
-    if type(values) is np.ndarray and values.size and is_wide(values):
+    if may_be_wide(values):
         # As doubles these would lose their spread, so they are measured from a middle one,
         # which no outlier can take far from the rest.
         middle, sliced = Question(method=Method(LOWER)), Sliced(values, present)
         origin = evaluate_order(middle, sliced, axes, True, native(values.dtype))[0, ...]
         found = evaluate_order(question, sliced._replace(origin=origin), axes, False, dtype)
-        found[:2] += origin.reshape(found.shape[1:])
+        mean, median = (found[i] + origin.reshape(found.shape[1:]) for i in range(2))
+        found = np.stack([mean, median, found[2]])
     else:
         found = evaluate_order(question, Sliced(values, present), axes, False, dtype)
     return ClippedStats(*(in_unit_of(data, found[i]) for i in range(3)))

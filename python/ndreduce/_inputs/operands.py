@@ -10,8 +10,8 @@ from .._core.values import Planes
 from .._graph.tracing import is_traced
 from .._run.broadcasting import common_shape, with_full_first
 from .._run.describing import NO_OTHERS, Others
-from .._run.windows import is_wide
-from .containers import Operand, adapt, is_plain_lazy
+from .._run.windows import may_be_wide
+from .containers import Operand, adapt
 from .weights import check_repeats
 
 
@@ -44,10 +44,3 @@ def shared_mask(operands: Sequence[Operand]) -> Array | None:
     if len(masks) > 1:
         common_shape([each.data for each in operands])  # for its error
     return reduce(and_, masks) if masks else None
-
-
-def may_be_wide(array: Array) -> bool:
-    """The values of a lazy or traced array are not known yet."""
-    if is_plain_lazy(array):
-        return array.dtype.kind in "iu" and array.dtype.itemsize == 8
-    return is_wide(array)

@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -128,3 +129,10 @@ def is_wide(values: Array) -> bool:
         return False
     least, most = describe_array(("min", "max"), values, None, None, False, False)
     return max(-int(least), int(most)) >= 2**53
+
+
+def may_be_wide(values: Any) -> bool:
+    """Lazy and traced values are not known yet."""
+    if type(values) is np.ndarray:
+        return values.size > 0 and is_wide(values)
+    return values.dtype.kind in "iu" and values.dtype.itemsize == 8

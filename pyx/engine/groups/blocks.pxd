@@ -65,7 +65,8 @@ cdef inline void reduce_large(Gatherer* gatherer, Span span, States folded,
                         span.count * (i + 1) // FOLD - span.count * i // FOLD)
     reduce_spans(gatherer, parts, FOLD, folded)
     for i in range(tape.sink_count):
-        reducer, own = &tape.sinks[i].reducer, states_of(gatherer.grouping, folded, i)
+        reducer = &tape.sinks[i].reducer
+        own = states_of(gatherer.grouping, folded, i)
         unfold(reducer, own, 1, FOLD, 0)
         copy_doubles(state_patch(reducer, states_of(gatherer.grouping, state, i), 1),
                      state_patch(reducer, own, 1))

@@ -1,11 +1,12 @@
 # Any reducers, by group. Many series go panel by panel (series.pxd), and a few block by block
-# (blocks.pxd), where each task leaves its states in a slot, to be combined in order.
+# (blocks.pxd or buckets.pxd). Each block's states are left in a slot, to be combined in order.
 cimport numpy as cnp
 from libc.stdlib cimport llabs
 
 from ..core.arrays cimport check_output, read_strided
 from ..core.scratch cimport Scratch, even_part, take
 from .blocks cimport *
+from .buckets cimport *
 from .series cimport *
 
 import numpy
@@ -19,11 +20,12 @@ cdef enum:
 cdef struct Worker:
     Gatherer* gatherer
     Members members
+    Buckets buckets
     double* states  # of a panel, or of a large group's parts
 
 cdef struct Plan:
     Grouping grouping
-    bint by_panels
+    bint by_panels, by_buckets
     Panels panels
     Py_ssize_t fields  # of all the sinks
     Py_ssize_t block, blocks  # its length; and how many a series has
@@ -85,7 +87,7 @@ cdef int read_grouping(Grouping* grouping, Program program, tuple arrays, int ke
             raise TypeError("groups take no initial value")
         grouping.first_fields[i + 1] = grouping.first_fields[i] + tape.sinks[i].reducer.fields
     grouping.codes, grouping.groups = <int32_t*>codes.data, size
-    grouping.straight = tape.one_each and not program.indexed
+    grouping.indexed = program.indexed
     return 0
 
 
@@ -97,6 +99,7 @@ cdef void plan_tasks(Plan* plan, Job* job) noexcept:
     cdef Panels* panels = &plan.panels
     plan.by_panels = slices.lanes >= LANES and slices.length <= (
         CACHED_SERIES if transposed else 1 << 30)
+    plan.by_buckets = not plan.by_panels and suits_buckets(&plan.grouping)
     if plan.by_panels:
         panels.lanes = even_part(slices.lanes, 4 * LANES if transposed else PANEL, LANES)
         panels.count = ceil_divide(slices.lanes, panels.lanes)
@@ -106,7 +109,8 @@ cdef void plan_tasks(Plan* plan, Job* job) noexcept:
         job.work, job.tasks = reduce_panels, slices.bands * panels.count * panels.batches
         job.workers = workers_for(job.tasks)
         return
-    plan.block, plan.stride = block_length(groups), round_up(groups, 8) + 8
+    plan.block = max(2 * TASK_VALUES, 256 * groups) if plan.by_buckets else block_length(groups)
+    plan.stride = round_up(groups, 8) + 8
     plan.blocks = max(ceil_divide(slices.length, plan.block), 1)
     job.work, job.tasks = reduce_blocks, slices.bands * slices.lanes * plan.blocks
     job.workers = workers_for(min(job.tasks, MOST_STATES // (8 * plan.fields * plan.stride + 8)))
@@ -126,6 +130,7 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, const Job* job) noexcept:
     cdef char* registers
     cdef Worker worker
     cdef int number
+    memset(&worker, 0, sizeof(Worker))
     plan.workers = <Worker*>take(&memory, job.workers * sizeof(Worker))
     if plan.by_panels:
         plan.panels.members = take_members(&memory, length, plan.grouping.groups)
@@ -137,8 +142,13 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, const Job* job) noexcept:
         worker.gatherer = <Gatherer*>take(&memory, sizeof(Gatherer))
         registers = <char*>take(&memory, machine_size(tape, register))
         worker.states = <double*>take(&memory, 8 * plan.fields * columns)
-        worker.members = take_members(&memory, 0 if plan.by_panels else min(length, plan.block),
-                                      0 if plan.by_panels else plan.grouping.groups)
+        if plan.by_buckets:
+            worker.buckets.rows = bucket_rows(plan.grouping.groups)
+            worker.buckets.counts = <uint8_t*>take(&memory, plan.stride)
+            worker.buckets.tiles = <char*>take(&memory,
+                                               plan.stride * worker.buckets.rows * tape.widest)
+        elif not plan.by_panels:
+            worker.members = take_members(&memory, min(length, plan.block), plan.grouping.groups)
         if start != NULL:
             set_up(&worker.gatherer.machine, tape, registers, register, NULL)
             worker.gatherer.grouping, worker.gatherer.faults = &plan.grouping, 0
@@ -167,10 +177,14 @@ cdef void reduce_blocks(void* context, Py_ssize_t task, int number, Py_ssize_t s
     cdef Worker* worker = &plan.workers[number]
     cdef Py_ssize_t series = task // plan.blocks
     cdef States states = slot_states(plan, slot if plan.blocks > 1 else number)
-    worker.members.first = task % plan.blocks * plan.block
+    cdef Py_ssize_t first = task % plan.blocks * plan.block
+    cdef Py_ssize_t stop = min(first + plan.block, slices.length)
     open_series(worker.gatherer, series // slices.lanes, series % slices.lanes)
-    reduce_block(worker.gatherer, worker.members,
-                 min(plan.block, slices.length - worker.members.first), states, worker.states)
+    if plan.by_buckets:
+        deal_block(worker.gatherer, worker.buckets, first, stop, states)
+    else:
+        worker.members.first = first
+        reduce_block(worker.gatherer, worker.members, stop - first, states, worker.states)
     if plan.blocks == 1 and not interrupted(&plan.grouping.watch):
         write_groups(worker.gatherer, states, series)
 

@@ -33,7 +33,8 @@ cdef inline void reduce_group(Gatherer* gatherer, const Panels* panels, States s
     cdef const Tape* tape = grouping.slices.tape
     cdef Span span = span_of(panels.members, group)
     cdef Py_ssize_t most = max(TILE_VALUES // round_up(lanes, LANES), WIDE_ROWS), rows, strip, done
-    cdef bint whole = grouping.straight and 0 < span.count <= min(most, BLOCK_ROWS)
+    cdef bint whole = (tape.one_each and not grouping.indexed  # then it needs no stored states
+                       and 0 < span.count <= min(most, BLOCK_ROWS))
     cdef Patch[MAX_OPERANDS] outputs
     cdef int i
     gatherer.spans, gatherer.row, gatherer.outputs = &span, 0, &outputs[0] if whole else NULL

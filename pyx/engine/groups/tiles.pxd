@@ -18,7 +18,7 @@ cdef struct Grouping:
     Py_ssize_t groups
     double parameter
     bint pads  # NaN in the first input is as good as a mask
-    bint straight  # a tile that has all the members can go straight to results
+    bint indexed  # a state has a position
     Py_ssize_t[MAX_OPERANDS + 1] first_fields  # of each sink, among those of all
     Watch watch
 
@@ -195,7 +195,8 @@ cdef inline void write_outputs(Gatherer* gatherer, States states, Py_ssize_t gro
     cdef Patch out
     cdef int i
     for i in range(tape.output_count):
-        output, own = &tape.outputs[i], states_of(grouping, states, tape.outputs[i].sink)
+        output = &tape.outputs[i]
+        own = states_of(grouping, states, output.sink)
         out = output_of(grouping, i, group, band, lane, columns, gatherer.across_series)
         if output.field >= 0:
             scatter(out, field_of(own, output.field), sizeof(double))

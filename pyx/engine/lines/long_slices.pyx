@@ -87,7 +87,7 @@ cdef Type focused_type(const Pass* plan) noexcept:
 
 cdef cnp.ndarray run_pass(Pass* plan, Visit visit, Py_ssize_t bins):
     """Returns the totals."""
-    cdef cnp.ndarray totals = numpy.zeros(bins)
+    cdef cnp.ndarray totals = numpy.zeros(bins, float)
     plan.visit, plan.bins, plan.totals = visit, bins, <double*>totals.data
     plan.stretch = max(TASK_VALUES, 16 * bins)
     cdef Py_ssize_t tasks = ceil_divide(plan.slices.length, plan.stretch)

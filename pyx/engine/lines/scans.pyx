@@ -64,7 +64,7 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     cdef Py_ssize_t series = slices.bands * slices.lanes
     cdef bint chunked = slices.lanes < MANY and slices.length >= 2 * SEGMENT
     if carries is None and chunked:
-        carries, resumes = numpy.empty((plan.fields, series)), False
+        carries, resumes = numpy.empty((plan.fields, series), float), False
     if carries is not None:
         if (carries.dtype != dtype_of(FLOAT64) or not cnp.PyArray_ISCARRAY(carries)
                 or numpy.shape(carries) != (plan.fields, series)):

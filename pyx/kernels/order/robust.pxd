@@ -122,7 +122,8 @@ cdef inline Py_ssize_t keep_within(const real** kept, const real* x, Py_ssize_t 
                                    const Room* room) noexcept nogil:
     """The finite values from `low` to `high`. Returns their number."""
     cdef Number lower, upper
-    lower.real, upper.real = max(low, -DBL_MAX), min(high, DBL_MAX)
+    lower.real = low if low > -DBL_MAX else -DBL_MAX  # NaN too, of an infinite sigma and no spread
+    upper.real = high if high < DBL_MAX else DBL_MAX
     if not in_order:
         kept[0] = <real*>room.spare[2]
         return keep_between(<real*>room.spare[2], x, count, key_of(lower, FLOAT64, True, x),
