@@ -203,7 +203,7 @@ ARGUMENTS = {
         (SWEEP, None, LOADER),
         OF_SLICES[1],
         KEPT,
-        (CODES, CODES[:4], CODES + 1, CODES[None], CODES.repeat(2)[::2], CODES.astype(int), None),
+        (CODES, CODES[:4], CODES[None], CODES.repeat(2)[::2], CODES.astype(int), None),
         (3, 2, 4, -1, 2**40),
         (0, None),
         (*((each,) for each in results(3, 4)), (), (np.zeros((3, 4)),) * 2, None),

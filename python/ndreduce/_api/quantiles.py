@@ -154,10 +154,12 @@ def select_array(
     whole: int,
     out: Any,
     keepdims: Any,
-    q: Any = 0.5,
+    q: Any = NO_VALUE,
     method: Any = "linear",
     weights: Any = None,
 ) -> Array:
+    fills = function.startswith("nan") or q is not NO_VALUE  # as all but numpy.median do
+    q = 0.5 if q is NO_VALUE else q
     refuse_lazy(q=q, axis=axis, keepdims=keepdims)
     values = as_array(a, "median")
     if values.dtype.kind == "c" or (values.size == 0 and not is_lazy(values)):
@@ -185,7 +187,7 @@ def select_array(
         partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty,
     )
     result = in_given_order(found, places)
-    if out is not None and result.ndim == 0 and function != "median":
+    if out is not None and result.ndim == 0 and fills:
         result = np.broadcast_to(result, out.shape)  # NumPy spreads one number over any shape
     return deliver(function, result, out)
 

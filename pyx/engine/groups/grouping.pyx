@@ -40,6 +40,7 @@ def sweep_groups(Program program not None, tuple arrays not None, int kept,
                  bint pads):
     """Each of `out` has an axis for the groups, and then the kept ones. Returns the faults.
 
+    A code that is negative or too large is no group's.
     `pads` says that every reducer leaves out whatever has NaN in the first array.
     """
     cdef Scratch own = Scratch(sizeof(Plan))
