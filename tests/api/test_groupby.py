@@ -168,3 +168,27 @@ def test_a_finished_group_needs_no_later_chunk():
     lazy = da.from_array(X, (10, 6, 5)).map_blocks(only_the_first, meta=X[:0])
     found = nr.groupby(np.arange(40) // 4).mean(lazy, 0)[:2]
     assert_allclose(computed(found), X[:8].reshape(2, 4, 6, 5).mean(1))
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA])
+def test_a_gap_among_objects_is_in_no_bin_and_moves_no_other_label(gap):
+    numbers = nr.groupby(np.array([1, gap, 3, 0.5], object), bins=[0, 2, 4])
+    assert_array_equal(numbers.codes, [0, -1, 1, 0])
+    assert_array_equal(nr.groupby(["a", gap, "c"], bins=["a", "b", "d"]).codes, [0, -1, 1])
+
+
+def test_nan_in_a_list_of_strings_is_not_a_string():
+    groups = nr.groupby(["a", np.nan, "nan"])
+    assert (groups.keys.tolist(), groups.codes.tolist()) == (["a", "nan"], [0, -1, 1])
+
+
+@pytest.mark.parametrize("container", [pd.Series, pd.Index, pd.array])
+def test_nullable_integers_stay_integers(container):
+    groups = nr.groupby(container([2**60 + 1, None, 2**60], dtype="Int64"))
+    assert (groups.keys.tolist(), groups.codes.tolist()) == ([2**60, 2**60 + 1], [1, -1, 0])
+    assert_array_equal(nr.groupby(container([1, None, 0], dtype="UInt8"), size=2).codes, [1, -1, 0])
+
+
+def test_labels_with_no_order():
+    with pytest.raises(TypeError, match="labels must be hashable and have an order"):
+        nr.groupby([1, "a", None])

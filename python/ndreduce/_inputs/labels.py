@@ -29,12 +29,25 @@ def refuse_traced(*arguments: Any) -> None:
 def as_labels(labels: Any) -> Any:
     """A NumPy array, which may be masked, or a Dask array."""
     if not np.ma.isMaskedArray(labels):
-        labels = stripped(labels)
+        given, labels = labels, stripped(labels)
         if not is_lazy(labels):
             refuse_lazy(labels=labels)
-            labels = np.asarray(labels)
+            labels = with_gaps(given, np.asarray(labels))
     if labels.ndim == 0:
         raise ValueError("labels must have at least one axis")
+    return labels
+
+
+def with_gaps(given: Any, labels: Array) -> Array:
+    """Undoes what a gap does to a conversion: integers become floats, and NaN becomes "nan"."""
+    declared = getattr(given, "dtype", None)
+    dtype: Any = getattr(declared, "numpy_dtype", labels.dtype)  # pandas' nullable types have one
+    if dtype.kind in "iu" and labels.dtype.kind == "f":
+        return np.ma.array(given.to_numpy(dtype, na_value=0), mask=np.isnan(labels))
+    if labels.dtype.kind in "SU" and isinstance(given, list | tuple):
+        suspects = labels == labels.dtype.type("nan")
+        if suspects.any():
+            return np.ma.array(labels, mask=~are_keys(np.array(given, object)))
     return labels
 
 
@@ -97,6 +110,8 @@ def bin_codes(edges: Array, right: bool, labels: Array) -> Array:
         return _native.find_bins(
             np.require(labels, FLOAT64, ["C", "A"]), edges.astype(FLOAT64), right
         )
+    if labels.dtype.kind in "OT" and not (present := are_keys(labels)).all():  # gaps have no order
+        return encode(partial(bin_codes, edges, right), np.ma.array(labels, mask=~present))
     codes = edges.searchsorted(labels, "left" if right else "right") - 1
     if not right:
         codes[labels == edges[-1]] -= 1
@@ -132,7 +147,10 @@ def distinct(labels: Array) -> tuple[Array, Array]:
 def distinct_objects(labels: Array) -> tuple[Array, Array]:
     """Hashing them all is much quicker than sorting them all."""
     items = labels.tolist()
-    keys = sorted(filter(is_key, set(items)))
+    try:
+        keys = sorted(filter(is_key, set(items)))
+    except TypeError as error:
+        raise TypeError(f"labels must be hashable and have an order: {error}") from None
     numbers = {key: number for number, key in enumerate(keys)}
     codes = np.fromiter((numbers.get(item, NO_GROUP) for item in items), CODE, len(items))
     return np.fromiter(keys, object, len(keys)).astype(labels.dtype), codes
@@ -142,6 +160,10 @@ def is_key(label: Any) -> bool:
     """None is not, nor is what is not plainly equal to itself: NaN, NaT and pandas' NA."""
     same = label == label
     return label is not None and (same is True or same is np.True_)
+
+
+def are_keys(labels: Array) -> Array:
+    return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
 
 
 def along(partition: Partition, shape: tuple[int, ...], axis: Any) -> Groups:
