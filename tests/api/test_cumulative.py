@@ -130,3 +130,9 @@ def test_dask_carries_states(name, axis):
     assert_allclose(
         lazy.compute(scheduler="sync"), getattr(nr, name)(array, axis), tolerance, strict=True
     )
+
+
+@pytest.mark.parametrize("chunks", [((0, 2, 0), (3, 0, 4)), ((1, 0, 1), (0, 7)), ((2,), (0, 0))])
+def test_flattening_empty_chunks(chunks):
+    x = np.arange(14.0).reshape(2, 7)[:, : sum(chunks[1])]
+    assert_array_equal(nr.cumsum(da.from_array(x, chunks)).compute(), x.cumsum(), strict=True)

@@ -134,3 +134,12 @@ def test_threads_change_no_bit_and_chunks_no_digit():
 def test_bad_decays(options, message):
     with pytest.raises(ValueError, match=message):
         nr.ewm_mean([1.0, 2.0], **options)
+
+
+def test_a_wide_integer_in_a_gap_costs_the_others_no_spread():
+    small, other = np.array([nan, 0, 2, 1]), np.array([nan, 3, 1, 7])
+    wide = np.array([0, 2**62, 2**62 + 2, 2**62 + 1])
+    masked = nr.ewm_var(np.ma.masked_equal(wide, 0), span=3)
+    assert_allclose(masked.filled(nan), nr.ewm_var(small, span=3))
+    for values in (wide, da.from_array(wide, 3)):
+        assert_allclose(nr.ewm_cov(values, other, span=3), nr.ewm_cov(small, other, span=3))

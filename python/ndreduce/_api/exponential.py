@@ -178,13 +178,22 @@ def decaying(
     how = Scanning(kernel, statistic, inexact(native(dtype)), decay=decay)
     axis = one_axis(axis, values.ndim)
     if spreads:
-        values, *others = (from_origin(array, axis) for array in (values, *others))
+        values, *others = from_origins([values, *others], mask, axis)
     return rewrap(evaluate_scan(caller, how, Sliced(values, mask, *others), axis))
 
 
-def from_origin(array: Array, axis: int) -> Array:
-    """As doubles, integers beyond 2**53 would lose their spread; their distances keep it."""
-    if not may_be_wide(array):
-        return array
-    least = describe_array(("min",), array, None, axis, True, False)[0]
-    return (array - least).view(np.uint64)  # type: ignore[no-any-return]
+def from_origins(arrays: list[Array], mask: Array | None, axis: int) -> list[Array]:
+    """As doubles, integers beyond 2**53 would lose their spread. Their distances from the least
+    one that takes part keep it."""
+    wide = [may_be_wide(array) for array in arrays]
+    if not any(wide):
+        return arrays
+    for array in arrays:
+        if array.dtype.kind == "f":
+            mask = np.isfinite(array) if mask is None else mask & np.isfinite(array)
+
+    def distances(array: Array) -> Array:
+        (least,) = describe_array(("min",), array, mask, axis, True, False)
+        return (array - least).view(np.uint64)  # type: ignore[no-any-return]
+
+    return [distances(x) if is_wide else x for x, is_wide in zip(arrays, wide, strict=True)]

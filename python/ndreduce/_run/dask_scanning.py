@@ -18,7 +18,7 @@ Resume = Callable[[Sliced, int, Array | None], tuple[Array, Array]]
 def scan_lazily(resume: Resume, dtype: DType, sliced: Sliced, axis: int | None) -> Array:
     arrays = chunked(sliced)
     if axis is None:
-        arrays, axis = [array.ravel() for array in arrays], 0
+        arrays, axis = [flattened(array) for array in arrays], 0
     meta, task = nothing(arrays[0].ndim, dtype), partial(scan_block, resume, roles_of(sliced), axis)
     results, earlier = [], None
     for number in range(arrays[0].numblocks[axis]):
@@ -29,6 +29,15 @@ def scan_lazily(resume: Resume, dtype: DType, sliced: Sliced, axis: int | None) 
         results.append(earlier.map_blocks(itemgetter(0), meta=meta, token="ndreduce-pick"))
     result: Array = da.concatenate(results, axis)
     return result
+
+
+def flattened(array: Any) -> Any:
+    """Dask's own reshaping fails on empty chunks."""
+    if array.ndim > 1 and any(0 in lengths for lengths in array.chunks):
+        if array.size == 0:
+            return da.empty(0, dtype=array.dtype)
+        array = array.rechunk(tuple(tuple(filter(None, lengths)) for lengths in array.chunks))
+    return array.ravel()
 
 
 def scan_block(
