@@ -56,7 +56,7 @@ CALLS = {
     "out": lambda x: nr.max(x, 1, np.empty(len(x))),
     "initial": lambda x: nr.max(-abs(x), initial=2.0**-140),
     "mean=": lambda x: nr.std(x, mean=x[0, 0]),
-    "weights": lambda x: nr.average(x, 1, np.ones(x.shape[1], x.dtype)),
+    "weights of an average": lambda x: nr.average(x, 1, np.ones(x.shape[1], x.dtype)),
     "steps on fused results": nr.fuse(lambda x: x.max() - x.min()),
     "windows with initial": lambda x: nr.reduce_window(x, "sum", 2, 2, initial=0),
 }

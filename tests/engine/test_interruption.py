@@ -5,6 +5,7 @@ from support.processes import run_python
 
 SCRIPT = """
     import math, pickle, signal
+    import numpy.ma  # it cannot be imported once np.empty is replaced
     from numpy.lib.stride_tricks import as_strided
 
     def endless(*shape, value=1.5):
@@ -62,6 +63,12 @@ CALLS = [
     "nr.reduce_window(endless(2**22, 2**22), 'median', 3)",
     "nr.cumsum(endless(2**43))",
     "nr.ewm_std(endless(2**35, 100), span=9, axis=0)",
+    "nr.regression(endless(2**45, 1), endless(2**45, 3), 0, weights=2)",
+    "nr.move_corr(endless(2**43), endless(2**43), 5)",
+    "nr.groupby(np.arange(2**18) % 2).std(endless(2**18, 2**22), 0)",
+    "nr.groupby(np.arange(2**18) % 9).std(endless(2**20, 2**18))",
+    "nr.groupby(np.arange(2**18) % 2).median(endless(2**22, 2**18))",
+    "nr.histogram(endless(2**50), 9, (0, 2))",
 ]
 
 

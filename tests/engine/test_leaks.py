@@ -76,6 +76,9 @@ def test_100_000_calls():
             (ValueError, lambda: total.update(x.T)),
             (ValueError, lambda: nr.move_sum(x, 2, 3)),
             (ValueError, lambda: nr.select_and_scatter(x, x, 2)),
+            (ValueError, lambda: nr.covariance(x, x, weights=-x)),
+            (ValueError, lambda: nr.groupby([0, 2], size=2)),
+            (ValueError, lambda: nr.histogram(x, [2, 1])),
         ]
 
         def work():

@@ -53,12 +53,13 @@ def test_on_every_cpu_target():
     assert [lines for lines in zip(*outputs, strict=True) if len(set(lines)) > 1] == []
 
 
-def test_order_statistics_and_scans_on_every_cpu_target():
-    code = """
-        from support.fingerprints import fingerprint, ordered_calls
+@pytest.mark.parametrize("calls", ["ordered_calls", "paired_and_grouped_calls"])
+def test_other_walks_on_every_cpu_target(calls):
+    code = f"""
+        from support.fingerprints import fingerprint, {calls}
 
         for seed in range(60):
-            for call in ordered_calls(seed):
+            for call in {calls}(seed):
                 print(fingerprint(*call))
     """
     outputs = [run_python(code, NDREDUCE_ISA=isa).splitlines() for isa in nr.build_info()["isas"]]

@@ -46,9 +46,21 @@ def seeded_call(name, seed, sizes, offset=None):
     return array, options
 
 
+def by_group(array, size, stats, **options):
+    codes = np.random.default_rng(size).integers(-1, size, len(array))
+    return np.array(nr.groupby(codes, size=size).describe(array, stats=stats, **options), float)
+
+
+def counts(array, **options):
+    return nr.histogram(array, **options)[0]
+
+
+COMPOSED = {"groupby": by_group, "histogram": counts}
+
+
 def fingerprint(name, array, options):
     """The call in words, with its warnings or its exception, and a digest of its result."""
-    result, error, warnings = outcome(getattr(nr, name), array, **options)
+    result, error, warnings = outcome(COMPOSED.get(name) or getattr(nr, name), array, **options)
     digest = "" if error else hashlib.sha256(np.asarray(result).tobytes()).hexdigest()[:16]
     return f"{call_summary(name, array, options)} {error} {sorted(warnings)} {digest}"
 
@@ -70,5 +82,27 @@ def ordered_calls(seed):
         "nancumsum": {},
         "cummax": {},
         "ewm_std": {"span": 9},
+    }
+    return [(name, array, {**options, "axis": 0}) for name, options in calls.items()]
+
+
+def paired_and_grouped_calls(seed):
+    """As ordered_calls, for weights, pairs, groups and histograms."""
+    rng = np.random.default_rng(seed)
+    shape = pick(rng, ((9, 70), (130, 19), (700, 3), (3000, 1))) if seed % 20 else (270_000, 1)
+    dtype = np.dtype(pick(rng, ("f4", "f8", "f8", "i8", "u2")))
+    array, other = rough(rng, shape, dtype), rough(rng, shape, dtype)
+    weights = rng.random(shape) * (rng.random(shape) < 0.9)
+    shared = {"weights": pick(rng, (None, weights)), "skipna": rng.random() < 0.5}
+    moving = {"window": int(rng.integers(1, min(len(array), 400))), "min_count": 1}
+    stats = pick(rng, (("sum", "std", "skew"), ("mean", "argmax", "last")))
+    calls = {
+        "covariance": {"b": other, **shared},
+        "regression": {"y": other, **shared},
+        "move_corr": {"b": other, **moving},
+        "move_kurtosis": moving,
+        "ewm_corr": {"b": other, "span": 9},
+        "groupby": {"size": pick(rng, (2, 7, 300)), "stats": stats, **shared},
+        "histogram": {"bins": pick(rng, (8, [-1, 0, 0, 3])), "range": (-2, 2), "weights": weights},
     }
     return [(name, array, {**options, "axis": 0}) for name, options in calls.items()]

@@ -19,6 +19,11 @@ def accumulate(x):
     return tuple(total.result())
 
 
+def groups_of(length, size):
+    """Scattered, and some places are in none."""
+    return nr.groupby(np.arange(length) ** 2 % (size + 1) - 1, size=size)
+
+
 WORKLOADS = {
     "std": nr.std,
     "nanmean": lambda x: nr.nanmean(x, 1, where=np.arange(x.shape[1]) > 0),
@@ -41,6 +46,14 @@ WORKLOADS = {
     "move_rank": lambda x: nr.move_rank(x[:, :2], len(x) // 2, axis=0),
     "cumsum": lambda x: nr.cumsum(x, 1),
     "ewm_std": lambda x: nr.ewm_std(x, span=5, axis=0),
+    "weights": lambda x: tuple(nr.describe(x, 0, stats=("mean", "std"), weights=x[:, :1])),
+    "regression": lambda x: tuple(nr.regression(x[:, :1], x, 0)),
+    "move_corr": lambda x: nr.move_corr(x, x[::-1], 3),
+    "groups of rows": lambda x: tuple(groups_of(len(x), 2).describe(x, 0)),
+    "groups of a series": lambda x: groups_of(x.size, 2).std(x.ravel()),
+    "weighted groups": lambda x: groups_of(x.size, 10).mean(x.ravel(), weights=x.ravel()),
+    "medians of groups": lambda x: groups_of(len(x), 2).median(x, 0),
+    "histogram": lambda x: nr.histogram(x, 5, (0, 2), weights=x),
 }
 
 
