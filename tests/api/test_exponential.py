@@ -143,3 +143,9 @@ def test_a_wide_integer_in_a_gap_costs_the_others_no_spread():
     assert_allclose(masked.filled(nan), nr.ewm_var(small, span=3))
     for values in (wide, da.from_array(wide, 3)):
         assert_allclose(nr.ewm_cov(values, other, span=3), nr.ewm_cov(small, other, span=3))
+
+
+def test_tiny_means_and_spreads():
+    assert_allclose(nr.ewm_mean([3e-308, nan, 3e-308], span=2), 3e-308, 1e-15)
+    decayed = nr.ewm_std(np.r_[0.0, np.ones(900)], alpha=0.5, adjust=False, bias=True)[-1]
+    assert_allclose(decayed, 2.0**-450, 1e-10)

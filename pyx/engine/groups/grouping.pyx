@@ -198,9 +198,10 @@ cdef Py_ssize_t collect_block(void* context, Py_ssize_t task, Py_ssize_t slot) n
     cdef int i
     if task % plan.blocks == 0:
         memcpy(totals.data, states.data, 8 * plan.fields * plan.stride)
-    for i in range(tape.sink_count if task % plan.blocks else 0):
-        combine_states(&tape.sinks[i].reducer, states_of(grouping, totals, i),
-                       states_of(grouping, states, i), grouping.groups)
+    if task % plan.blocks:
+        for i in range(tape.sink_count):
+            combine_states(&tape.sinks[i].reducer, states_of(grouping, totals, i),
+                           states_of(grouping, states, i), grouping.groups)
     if (task + 1) % plan.blocks == 0:
         write_groups(plan.workers[0].gatherer, totals, task // plan.blocks)
     return task + 1

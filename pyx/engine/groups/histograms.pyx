@@ -35,7 +35,7 @@ cdef struct Plan:
     Bins bins
     Locate locate
     int32_t[256] of_bytes  # the bin of each
-    Py_ssize_t lanes, groups, batch  # slices at once; such groups in a band, and in a task
+    Py_ssize_t lanes, panels, batch  # slices at once; such panels in a band, and in a task
     Py_ssize_t stretch, stretches
     Total* slots  # each has bins.count + 1 for each lane; the sums of stretches follow them
     Py_ssize_t sums
@@ -104,16 +104,16 @@ cdef Job plan_tasks(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
     cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
     cdef Py_ssize_t bins = plan.bins.count + 1
-    cdef Job job = Job(plan, count_groups, NULL, 0, 1, 1, False, NULL)
+    cdef Job job = Job(plan, count_panels, NULL, 0, 1, 1, False, NULL)
     plan.lanes = 1
     if llabs(strides[slices.kept - 1]) < llabs(strides[slices.ndim - 1]):
         plan.lanes = min(max(LANE_BYTES // (bins * <Py_ssize_t>sizeof(Total)), 1), 16, slices.lanes)
-    plan.groups = ceil_divide(slices.lanes, plan.lanes)
+    plan.panels = ceil_divide(slices.lanes, plan.lanes)
     plan.stretch = max(2 * TASK_VALUES // plan.lanes, 16 * bins)
     plan.stretches = max(ceil_divide(slices.length, plan.stretch), 1)
     plan.batch = 1 if plan.stretches > 1 else ceil_divide(TASK_VALUES,
                                                           plan.lanes * (slices.length + bins))
-    job.tasks = ceil_divide(slices.bands * plan.groups * plan.stretches, plan.batch)
+    job.tasks = ceil_divide(slices.bands * plan.panels * plan.stretches, plan.batch)
     job.slots = job.workers = workers_for(job.tasks)
     if plan.stretches > 1:
         job.collect, job.slots = add_stretch, job.workers * (1 + 3 * (bins < 1 << 14))
@@ -151,20 +151,20 @@ cdef inline void add_to(Total* total, double x) noexcept nogil:
     total.high = high
 
 
-cdef void count_groups(void* context, Py_ssize_t task, int number, Py_ssize_t slot) noexcept nogil:
+cdef void count_panels(void* context, Py_ssize_t task, int number, Py_ssize_t slot) noexcept nogil:
     cdef const Plan* plan = <Plan*>context
     cdef const Slices* slices = &plan.slices
     cdef Worker* worker = &plan.workers[number]
     cdef Total* totals = totals_in(plan, slot if plan.stretches > 1 else number)
-    cdef Py_ssize_t units = slices.bands * plan.groups * plan.stretches, bins = plan.bins.count + 1
-    cdef Py_ssize_t unit, group, lane, lanes, place, stop, row
+    cdef Py_ssize_t units = slices.bands * plan.panels * plan.stretches, bins = plan.bins.count + 1
+    cdef Py_ssize_t unit, panel, lane, lanes, place, stop, row
     cdef Tile tile
     for unit in range(task * plan.batch, min((task + 1) * plan.batch, units)):
-        group, place = unit // plan.stretches, unit % plan.stretches * plan.stretch
-        lane, stop = group % plan.groups * plan.lanes, min(place + plan.stretch, slices.length)
+        panel, place = unit // plan.stretches, unit % plan.stretches * plan.stretch
+        lane, stop = panel % plan.panels * plan.lanes, min(place + plan.stretch, slices.length)
         lanes = min(plan.lanes, slices.lanes - lane)
         memset(totals, 0, plan.lanes * bins * sizeof(Total))
-        open_slices(worker.reader, group // plan.groups, lane)
+        open_slices(worker.reader, panel // plan.panels, lane)
         while place < stop:
             tile = read_tile(worker.reader, lanes, place, min(place + STEP, stop), False)
             for row in range(lanes):
@@ -172,7 +172,7 @@ cdef void count_groups(void* context, Py_ssize_t task, int number, Py_ssize_t sl
                           totals + row * bins)
             place += tile.columns
         if plan.stretches == 1:
-            write_totals(plan, totals, group)
+            write_totals(plan, totals, panel)
 
 
 cdef inline void count_row(const Plan* plan, Tile row, const double* weights, int32_t* found,
@@ -185,14 +185,18 @@ cdef inline void count_row(const Plan* plan, Tile row, const double* weights, in
         return
     if row.type == FLOAT64:
         plan.locate(found, <const double*>row.data, row.columns, &plan.bins)
-    for i in range(row.columns if row.type == UINT8 else 0):
-        found[i] = plan.of_bytes[small[i]]
-    for i in range(0 if row.where == NULL else row.columns):
-        found[i] = found[i] if row.where[i] else plan.bins.count
-    for i in range(row.columns if weights == NULL else 0):
-        count_in(totals + found[i])[0] += 1
-    for i in range(0 if weights == NULL else row.columns):
-        add_to(totals + found[i], weights[i])
+    if row.type == UINT8:
+        for i in range(row.columns):
+            found[i] = plan.of_bytes[small[i]]
+    if row.where != NULL:
+        for i in range(row.columns):
+            found[i] = found[i] if row.where[i] else plan.bins.count
+    if weights == NULL:
+        for i in range(row.columns):
+            count_in(totals + found[i])[0] += 1
+    if weights != NULL:
+        for i in range(row.columns):
+            add_to(totals + found[i], weights[i])
 
 
 cdef Py_ssize_t add_stretch(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
@@ -213,14 +217,15 @@ cdef Py_ssize_t add_stretch(void* context, Py_ssize_t task, Py_ssize_t slot) noe
     return task + 1
 
 
-cdef void write_totals(const Plan* plan, Total* totals, Py_ssize_t group) noexcept nogil:
+cdef void write_totals(const Plan* plan, Total* totals, Py_ssize_t panel) noexcept nogil:
     cdef const Slices* slices = &plan.slices
     cdef const Py_ssize_t* strides = &plan.output.strides[0]
-    cdef Py_ssize_t lane = group % plan.groups * plan.lanes, bins = plan.bins.count + 1, i
+    cdef Py_ssize_t lane = panel % plan.panels * plan.lanes, bins = plan.bins.count + 1, i
     cdef Patch out = Patch(plan.output.data, min(plan.lanes, slices.lanes - lane), bins - 1,
                            strides[slices.kept], strides[0])
-    out.data += offset_of(slices, strides + 1, group // plan.groups, lane)
-    for i in range(0 if slices.weights < 0 else plan.lanes * bins):
-        totals[i].high += totals[i].low if isfinite(totals[i].high) else 0
+    out.data += offset_of(slices, strides + 1, panel // plan.panels, lane)
+    if slices.weights >= 0:
+        for i in range(plan.lanes * bins):
+            totals[i].high += totals[i].low if isfinite(totals[i].high) else 0
     copy_doubles(out, Patch(<char*>totals, out.rows, out.columns, bins * sizeof(Total),
                             sizeof(Total)))

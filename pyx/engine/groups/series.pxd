@@ -44,9 +44,10 @@ cdef inline void reduce_group(Gatherer* gatherer, const Panels* panels, States s
         while done < lanes:
             open_series(gatherer, band, lane + done)
             gatherer.states = States(states.data + done, states.stride)
-            for i in range(tape.output_count if whole else 0):
-                outputs[i] = output_of(grouping, i, group, band, lane + done,
-                                       min(strip, lanes - done), True)
+            if whole:
+                for i in range(tape.output_count):
+                    outputs[i] = output_of(grouping, i, group, band, lane + done,
+                                           min(strip, lanes - done), True)
             run_tile(gatherer, rows, min(strip, lanes - done))
             done += strip
         gatherer.row += rows

@@ -170,11 +170,12 @@ cdef inline void close_spans(const Gatherer* gatherer, States states, Py_ssize_t
         reducer = &tape.sinks[i].reducer
         if empty:
             init_states(reducer, states_of(gatherer.grouping, states, i), columns)
-        for column in range(columns if reducer.position >= 0 else 0):
-            positions = field_of(states_of(gatherer.grouping, states, i), reducer.position)
-            span = gatherer.spans + (0 if gatherer.across_series else column)
-            if isfinite(positions[column]):
-                positions[column] = gatherer.first + span.order[<Py_ssize_t>positions[column]]
+        if reducer.position >= 0:
+            for column in range(columns):
+                positions = field_of(states_of(gatherer.grouping, states, i), reducer.position)
+                span = gatherer.spans + (0 if gatherer.across_series else column)
+                if isfinite(positions[column]):
+                    positions[column] = gatherer.first + span.order[<Py_ssize_t>positions[column]]
 
 
 cdef inline Patch output_of(const Grouping* grouping, int number, Py_ssize_t group, Py_ssize_t band,

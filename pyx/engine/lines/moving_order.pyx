@@ -20,7 +20,7 @@ cdef struct Plan:
     Strided output
     Py_ssize_t window, low, outputs, min_count
     bint sorts  # in lanes
-    Py_ssize_t lanes, pitch, groups
+    Py_ssize_t lanes, pitch, panels
     Py_ssize_t piece, stretch, stretches  # outputs at once and in a unit; units in a series
     Py_ssize_t units, batch
     Worker* workers
@@ -81,9 +81,9 @@ cdef void plan_units(Plan* plan) noexcept:
         if llabs(strides[slices.kept - 1]) < LINE and plan.window <= TASK_VALUES // LINES:
             plan.lanes = min(slices.lanes, LINES)
     plan.stretch = min(plan.stretch, plan.outputs)
-    plan.groups = ceil_divide(slices.lanes, plan.lanes)
+    plan.panels = ceil_divide(slices.lanes, plan.lanes)
     plan.stretches = ceil_divide(plan.outputs, plan.stretch)
-    plan.units = slices.bands * plan.groups * plan.stretches
+    plan.units = slices.bands * plan.panels * plan.stretches
     plan.batch = ceil_divide(TASK_VALUES // 4, plan.lanes * plan.stretch)
 
 
@@ -106,9 +106,10 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
         worker.columns.type, worker.columns.rows = plan.slices.type, rows
         worker.columns.keys = <char*>take(&memory, rows * row_bytes)
         worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
-        for lane in range(0 if plan.sorts else plan.lanes):
-            worker.lines[lane] = Line(plan.slices.type, <char*>take(&memory, length * size + 8),
-                                      <double*>take(&memory, 8 * length + 8), 0, 0)
+        if not plan.sorts:
+            for lane in range(plan.lanes):
+                worker.lines[lane] = Line(plan.slices.type, <char*>take(&memory, length * size + 8),
+                                          <double*>take(&memory, 8 * length + 8), 0, 0)
         worker.slide.window, worker.slide.min_count = plan.window, plan.min_count
         worker.slide.sorted = <char*>take(&memory, (plan.window + 2) * row_bytes)
         worker.slide.results, worker.slide.pitch = <double*>take(&memory, results), plan.pitch
@@ -127,8 +128,8 @@ cdef void slide_units(void* context, Py_ssize_t task, int number, Py_ssize_t _sl
     cdef Py_ssize_t unit, band, lane, output, stop
     cdef Patch out
     for unit in range(task * plan.batch, min((task + 1) * plan.batch, plan.units)):
-        lane, band = unit % plan.groups * plan.lanes, unit // plan.groups // plan.stretches
-        output = unit // plan.groups % plan.stretches * plan.stretch
+        lane, band = unit % plan.panels * plan.lanes, unit // plan.panels // plan.stretches
+        output = unit // plan.panels % plan.stretches * plan.stretch
         stop = min(output + plan.stretch, plan.outputs)
         open_slices(worker.reader, band, lane)
         worker.columns.lanes, worker.slide.first = min(plan.lanes, slices.lanes - lane), True

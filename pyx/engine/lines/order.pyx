@@ -22,8 +22,8 @@ cdef struct Plan:
     Question question
     Strided output
     Network network  # with NULL steps for lines
-    Py_ssize_t lanes, pitch  # of a group of slices, and of its results
-    Py_ssize_t groups, batch  # in a band, and in a task
+    Py_ssize_t lanes, pitch  # of a panel of slices, and of its results
+    Py_ssize_t panels, batch  # in a band, and in a task
     Py_ssize_t faults
     Worker* workers
 
@@ -54,13 +54,13 @@ def answer_slices(Program program not None, tuple arrays not None, int kept, que
     if out.size == 0:
         return 0
     plan.question.exact = among(slices.type, INTEGERS) and among(plan.output.type, INTEGERS)
-    cdef Scratch steps = plan_groups(plan)
-    cdef Py_ssize_t groups = slices.bands * plan.groups
+    cdef Scratch steps = plan_panels(plan)
+    cdef Py_ssize_t panels = slices.bands * plan.panels
     cdef Py_ssize_t values = plan.lanes * (slices.length + plan.question.answers)
     plan.batch = ceil_divide(TASK_VALUES // 4, values)
-    cdef Py_ssize_t tasks = ceil_divide(groups, plan.batch)
-    cdef Job job = Job(plan, answer_groups, NULL, tasks, 1, workers_for(tasks),
-                       groups * values < BRIEF_VALUES, NULL)
+    cdef Py_ssize_t tasks = ceil_divide(panels, plan.batch)
+    cdef Job job = Job(plan, answer_panels, NULL, tasks, 1, workers_for(tasks),
+                       panels * values < BRIEF_VALUES, NULL)
     cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers))
     take_workers(plan, scratch.data, job.workers)
     run_job(&job)
@@ -68,7 +68,7 @@ def answer_slices(Program program not None, tuple arrays not None, int kept, que
     return plan.faults
 
 
-cdef Scratch plan_groups(Plan* plan):
+cdef Scratch plan_panels(Plan* plan):
     """Returns the memory of any network."""
     cdef const Slices* slices = &plan.slices
     cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
@@ -87,7 +87,7 @@ cdef Scratch plan_groups(Plan* plan):
     elif llabs(strides[slices.kept - 1]) < llabs(strides[slices.ndim - 1]):
         lanes = min(max(LINES_BYTES // slice_bytes, 1), 2 * width, slices.lanes)
     plan.lanes, plan.pitch = lanes, round_up(lanes, width) if plan.network.steps else lanes
-    plan.groups = ceil_divide(slices.lanes, lanes)
+    plan.panels = ceil_divide(slices.lanes, lanes)
     return steps
 
 
@@ -103,8 +103,9 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     cdef int number
     cdef Py_ssize_t counts = (length + 1) * sorts * (plan.question.subject == QUANTILES)
     cdef Position* positions = <Position*>take(&memory, answers * counts * sizeof(Position))
-    for lane in range(answers if start != NULL and counts else 0):
-        list_positions(positions + lane * counts, &plan.question, lane, counts, 1)
+    if start != NULL and counts:
+        for lane in range(answers):
+            list_positions(positions + lane * counts, &plan.question, lane, counts, 1)
     plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
     for number in range(count):
         worker.reader = take_reader(&memory, slices, start != NULL)
@@ -119,27 +120,28 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
                                           round_up(plan.lanes * size, STRIP) * (length + 1) * sorts)
         worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.pitch)
         worker.lines = <Line*>take(&memory, plan.lanes * sizeof(Line))
-        for lane in range(0 if sorts else plan.lanes):
-            line.type, line.keys = slices.type, <char*>take(&memory, length * size + STRIP)
-            line.tags = <double*>take(&memory, 8 * length + 8) if weighted else NULL
-            if start != NULL:
-                worker.lines[lane] = line
+        if not sorts:
+            for lane in range(plan.lanes):
+                line.type, line.keys = slices.type, <char*>take(&memory, length * size + STRIP)
+                line.tags = <double*>take(&memory, 8 * length + 8) if weighted else NULL
+                if start != NULL:
+                    worker.lines[lane] = line
         if start != NULL:
             memset(worker.results, 0, 8 * answers * plan.pitch)
             plan.workers[number] = worker
     return <size_t>memory - <size_t>start
 
 
-cdef void answer_groups(void* context, Py_ssize_t task, int number,
+cdef void answer_panels(void* context, Py_ssize_t task, int number,
                         Py_ssize_t _slot) noexcept nogil:
     cdef Plan* plan = <Plan*>context
     cdef const Slices* slices = &plan.slices
     cdef const Py_ssize_t* strides = &plan.output.strides[0]
     cdef Worker* worker = &plan.workers[number]
-    cdef Py_ssize_t group, band, lane, lanes
+    cdef Py_ssize_t panel, band, lane, lanes
     cdef int faults = 0
-    for group in range(task * plan.batch, min((task + 1) * plan.batch, slices.bands * plan.groups)):
-        band, lane = group // plan.groups, group % plan.groups * plan.lanes
+    for panel in range(task * plan.batch, min((task + 1) * plan.batch, slices.bands * plan.panels)):
+        band, lane = panel // plan.panels, panel % plan.panels * plan.lanes
         lanes = min(plan.lanes, slices.lanes - lane)
         open_slices(worker.reader, band, lane)
         if plan.network.steps != NULL:

@@ -13,7 +13,7 @@ cdef inline void scan_chunk(void* context, Py_ssize_t task, int number,
     cdef Py_ssize_t series = task // plan.parts, start = task % plan.parts * CHUNK
     cdef Py_ssize_t band = series // plan.slices.lanes, lane = series % plan.slices.lanes
     cdef Py_ssize_t stop = min(start + CHUNK, plan.slices.length)
-    cdef Py_ssize_t segments = (stop - start) // SEGMENT, group, count
+    cdef Py_ssize_t segments = (stop - start) // SEGMENT, panel, count
     cdef States carry = States(plan.carries.data + series, plan.carries.stride)
     cdef Scan scan = plan.scan
     cdef Patch out
@@ -22,9 +22,9 @@ cdef inline void scan_chunk(void* context, Py_ssize_t task, int number,
     scan.stage, scan.columns = START, WIDEST
     scan.states, scan.summing = States(worker.states, STATES_STRIDE), True
     plan.kernel(&scan)
-    for group in range(ceil_divide(segments, GROUP)):
-        load_group(plan, worker, group, start, min(GROUP, segments - group * GROUP))
-        run_group(plan, worker, scan, group)
+    for panel in range(ceil_divide(segments, PANEL)):
+        load_panel(plan, worker, panel, start, min(PANEL, segments - panel * PANEL))
+        run_panel(plan, worker, scan, panel)
 
     wait_turn(&plan.turn, task)
     scan.stage, scan.columns, scan.carry, scan.summing = CHAIN, segments, carry, False
@@ -36,21 +36,21 @@ cdef inline void scan_chunk(void* context, Py_ssize_t task, int number,
         copy_doubles(fields_of(plan, carry, 1), fields_of(plan, scan.states, 1))
     end_turn(&plan.turn, task)
 
-    for group in range(ceil_divide(segments, GROUP)):
-        faults |= run_group(plan, worker, scan, group)
-        count = min(GROUP, segments - group * GROUP)
-        out = output_at(plan, band, lane, start + group * GROUP_VALUES)
+    for panel in range(ceil_divide(segments, PANEL)):
+        faults |= run_panel(plan, worker, scan, panel)
+        count = min(PANEL, segments - panel * PANEL)
+        out = output_at(plan, band, lane, start + panel * PANEL_VALUES)
         if plan.output.type == scan.type:
             copy_doubles(Patch(out.data, count, SEGMENT, SEGMENT * out.row_stride, out.row_stride),
-                         Patch(<char*>worker.results, count, SEGMENT, 8, 8 * GROUP))
+                         Patch(<char*>worker.results, count, SEGMENT, 8, 8 * PANEL))
         else:
-            gather(worker.line, Patch(<char*>worker.results, count, SEGMENT, 8, 8 * GROUP), 8, NULL)
+            gather(worker.line, Patch(<char*>worker.results, count, SEGMENT, 8, 8 * PANEL), 8, NULL)
             out = Patch(out.data, 1, count * SEGMENT, 0, out.row_stride)
             faults |= write_results(plan, worker, out, worker.line, 0)
     fetch_or(&plan.faults, faults)
 
 
-cdef inline void load_group(const Plan* plan, Worker* worker, Py_ssize_t group, Py_ssize_t start,
+cdef inline void load_panel(const Plan* plan, Worker* worker, Py_ssize_t panel, Py_ssize_t start,
                             Py_ssize_t segments) noexcept nogil:
     """Each segment becomes a column."""
     cdef Py_ssize_t count = segments * SEGMENT, done
@@ -58,9 +58,9 @@ cdef inline void load_group(const Plan* plan, Worker* worker, Py_ssize_t group, 
     cdef char* line = NULL
     cdef Tile tile
     cdef int plane
-    start += group * GROUP_VALUES
+    start += panel * PANEL_VALUES
     for plane in range(plan.planes):
-        values, done = worker.values + plane * CHUNK + group * GROUP_VALUES, 0
+        values, done = worker.values + plane * CHUNK + panel * PANEL_VALUES, 0
         while done < count:
             tile = read_tile(worker.reader, 1, start + done, start + count, False)
             line = plane_of(worker, &tile, plane).data
@@ -69,17 +69,17 @@ cdef inline void load_group(const Plan* plan, Worker* worker, Py_ssize_t group, 
                 hide_masked(plan, &tile, worker.line + done, 0)
                 line = <char*>worker.line
             done += tile.columns
-        memset(values, 0, 8 * GROUP_VALUES * (segments < GROUP))
-        copy_doubles(Patch(<char*>values, SEGMENT, segments, 8 * GROUP, 8),
+        memset(values, 0, 8 * PANEL_VALUES * (segments < PANEL))
+        copy_doubles(Patch(<char*>values, SEGMENT, segments, 8 * PANEL, 8),
                      Patch(line, SEGMENT, segments, 8, 8 * SEGMENT))
 
 
-cdef inline int run_group(const Plan* plan, Worker* worker, Scan scan,
-                          Py_ssize_t group) noexcept nogil:
-    scan.stage, scan.states.data = RUN, worker.states + group * GROUP
-    scan.values, scan.to_second = <char*>(worker.values + group * GROUP_VALUES), 8 * CHUNK
-    scan.rows, scan.columns, scan.stride = SEGMENT, GROUP, 8 * GROUP
-    scan.results, scan.results_stride = <char*>worker.results, 8 * GROUP
+cdef inline int run_panel(const Plan* plan, Worker* worker, Scan scan,
+                          Py_ssize_t panel) noexcept nogil:
+    scan.stage, scan.states.data = RUN, worker.states + panel * PANEL
+    scan.values, scan.to_second = <char*>(worker.values + panel * PANEL_VALUES), 8 * CHUNK
+    scan.rows, scan.columns, scan.stride = SEGMENT, PANEL, 8 * PANEL
+    scan.results, scan.results_stride = <char*>worker.results, 8 * PANEL
     return plan.kernel(&scan)
 
 

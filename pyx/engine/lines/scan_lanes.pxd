@@ -13,10 +13,10 @@ cdef enum:
     WIDEST = 512  # lanes
     STATES_STRIDE = WIDEST + 8
     SEGMENT = 128  # values
-    GROUP = 16  # segments that are run together
-    GROUP_VALUES = GROUP * SEGMENT
-    CHUNK_GROUPS = 16
-    CHUNK = CHUNK_GROUPS * GROUP_VALUES
+    PANEL = 16  # segments that are run together
+    PANEL_VALUES = PANEL * SEGMENT
+    CHUNK_PANELS = 16
+    CHUNK = CHUNK_PANELS * PANEL_VALUES
     TILE_ROOM = LANES * TILE_VALUES  # which a tile of one column fills, once it is padded
 
 cdef struct Plan:
@@ -27,8 +27,8 @@ cdef struct Plan:
     int fields, planes
     double absent  # what stands for a masked value
     States carries  # of each series
-    Py_ssize_t lanes, batch  # of a group of series, and groups in a task
-    Py_ssize_t parts  # groups in a band, or chunks in a series
+    Py_ssize_t lanes, batch  # of a panel of series, and panels in a task
+    Py_ssize_t parts  # panels in a band, or chunks in a series
     Py_ssize_t turn, faults
     Watch watch
     Worker* workers
@@ -38,7 +38,7 @@ cdef struct Worker:
     double* states
     double* values  # each plane has room for a chunk
     double* padded  # likewise, for a tile
-    double* line  # a group
+    double* line  # a panel
     double* results
     char* buffer
 
@@ -115,13 +115,13 @@ cdef inline void scan_lanes(void* context, Py_ssize_t task, int number,
     cdef Plan* plan = <Plan*>context
     cdef const Slices* slices = &plan.slices
     cdef Worker* worker = &plan.workers[number]
-    cdef Py_ssize_t group, band, lane, lanes
+    cdef Py_ssize_t panel, band, lane, lanes
     cdef Scan scan = plan.scan
     cdef Patch carries
     cdef int faults = 0
     scan.states = States(worker.states, STATES_STRIDE)
-    for group in range(task * plan.batch, min((task + 1) * plan.batch, slices.bands * plan.parts)):
-        band, lane = group // plan.parts, group % plan.parts * plan.lanes
+    for panel in range(task * plan.batch, min((task + 1) * plan.batch, slices.bands * plan.parts)):
+        band, lane = panel // plan.parts, panel % plan.parts * plan.lanes
         lanes = min(plan.lanes, slices.lanes - lane)
         scan.stage, scan.columns = START, round_up(lanes, LANES)
         plan.kernel(&scan)

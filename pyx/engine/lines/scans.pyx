@@ -96,7 +96,7 @@ cdef void plan_lanes(Plan* plan) noexcept:
     cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
     cdef Py_ssize_t most = WIDEST
     if llabs(strides[slices.ndim - 1]) < llabs(strides[slices.kept - 1]):  # tiles are transposed
-        most = max(min(GROUP_VALUES // slices.length, WIDEST) & -GROUP, GROUP)
+        most = max(min(PANEL_VALUES // slices.length, WIDEST) & -PANEL, PANEL)
     plan.lanes = even_part(slices.lanes, most, 8)
     plan.parts = ceil_divide(slices.lanes, plan.lanes)
     plan.batch = ceil_divide(TASK_VALUES // 2, plan.lanes * slices.length)
@@ -113,7 +113,7 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count, bint chunked) 
         worker.states = <double*>take(&memory, 8 * plan.fields * STATES_STRIDE)
         worker.values = <double*>take(&memory, 8 * plan.planes * CHUNK * chunked)
         worker.padded = <double*>take(&memory, 8 * plan.planes * TILE_ROOM)
-        worker.line = <double*>take(&memory, 8 * GROUP_VALUES)
+        worker.line = <double*>take(&memory, 8 * PANEL_VALUES)
         worker.results = <double*>take(&memory, 8 * TILE_ROOM)
         worker.buffer = <char*>take(&memory, 8 * TILE_ROOM)
         if start != NULL:

@@ -4,6 +4,9 @@ from ...base.scan cimport *
 from .exact cimport *
 from .steps cimport report
 
+cdef enum:
+    HALF_THE_FIELDS = (MAX_SCAN_FIELDS + 1) >> 1
+
 ctypedef void (*Start)(vec* state, const Scan* scan) noexcept nogil
 # Adds a row, and returns the result. The compiler drops that where the scan is summing.
 ctypedef vec (*Advance)(vec* state, const char* row, const Scan* scan, mask* faults) noexcept nogil
@@ -37,8 +40,8 @@ cdef inline void move_state(ScanSteps steps, vec* state, States states, Py_ssize
                             bint out) noexcept nogil:
     cdef int half, i, field
     for half in range(2):  # two short loops, which the compiler will unroll
-        for i in range(9):
-            field = 9 * half + i
+        for i in range(HALF_THE_FIELDS):
+            field = HALF_THE_FIELDS * half + i
             if field < steps.fields and out:
                 store(states.data + field * states.stride + column, state[field])
             elif field < steps.fields:

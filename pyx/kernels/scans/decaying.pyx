@@ -46,7 +46,7 @@ cdef inline vec decayed(vec factor, vec by, const Scan* scan) noexcept nogil:
 
 
 cdef inline vec flushed(vec x) noexcept nogil:
-    return keep(less(power_of_two(-700), absolute(x)), x)
+    return keep(less(power_of_two(-960), absolute(x)), x)
 
 
 cdef inline vec in_units(Variable* v, Decaying* s, vec x) noexcept nogil:
@@ -79,7 +79,9 @@ cdef inline vec join_variable(Variable* v, const Variable* other, vec kept, Shar
     """Returns the distance between the means."""
     if extent == MEANS:  # which are halved, so that their distance is finite
         v.mean.high = joined_mean(v.mean, other.mean, other.mean.high - v.mean.high, shares).high
-        v.mean.high = keep(less(power_of_two(-1022), absolute(v.mean.high)), v.mean.high)
+        # Zeros would leave it among the denormals for good.
+        v.mean.high = keep(less(power_of_two(-1022), absolute(v.mean.high))
+                           | ~is_zero(other.mean.high) | is_zero(shares.step), v.mean.high)
         return splat(0)
     cdef vec delta = difference(other.mean, v.mean)
     cdef Pair mean = joined_mean(v.mean, other.mean, delta, shares)
