@@ -1,10 +1,7 @@
 cimport cython
-cimport numpy as cnp
-from cpython.mem cimport PyMem_RawMalloc
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
 from ...base.checks cimport unlikely
-
-cnp.import_array()
 
 
 cdef void* allocate(Py_ssize_t size) except NULL:
@@ -17,9 +14,11 @@ cdef void* allocate(Py_ssize_t size) except NULL:
 
 @cython.final
 cdef class Scratch:
-    """Memory that lasts as long as this object. NumPy's has huge pages, if it is large."""
+    """Memory that lasts as long as this object."""
 
     def __cinit__(self, Py_ssize_t size):
-        cdef cnp.npy_intp length = size + LINE
-        self.memory = cnp.PyArray_EMPTY(1, &length, cnp.NPY_UINT8, False)
-        self.data = align(cnp.PyArray_DATA(<cnp.ndarray>self.memory))
+        self.memory = allocate(size)
+        self.data = align(self.memory)
+
+    def __dealloc__(self):
+        PyMem_RawFree(self.memory)
