@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support.arrays import pick, random_axis, seeds
 
 import ndreduce as nr
-from ndreduce._run import blocks, plans
+from ndreduce._run import plans
 
 
 @given(seeds)
@@ -30,8 +30,7 @@ def test_blocks_change_no_value_and_no_layout(monkeypatch, seed):
     )
     whole = call()
     with monkeypatch.context() as patch:
-        for module in (blocks, plans):
-            patch.setattr(module, "BLOCK_OUTPUTS", 3)
+        patch.setattr(plans, "WHOLE_OUTPUTS", 3)
         for found, wanted in zip(call(), whole, strict=True):
             assert_array_equal(found, wanted, strict=True)
             assert found.squeeze().strides == wanted.squeeze().strides

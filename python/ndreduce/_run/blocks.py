@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from .._core.dtypes import Array
 
-BLOCK_OUTPUTS = 1 << 16
+WHOLE_OUTPUTS = 1 << 15  # up to so many are not cut
+BLOCKS = 16  # a fixed number, so that a call allocates a fixed number of times
 
 Block = tuple[slice, ...]
 
 
-def blocks(
-    shape: Sequence[int], inner_first: Sequence[int], most: int | None = None
-) -> Iterator[Block]:
+def blocks(shape: Sequence[int], inner_first: Sequence[int], most: int) -> Iterator[Block]:
     """Only the given axes are cut, and the inner ones as little as can be."""
-    cuts, room = [[slice(None)] for _ in shape], most or BLOCK_OUTPUTS
+    cuts, room = [[slice(None)] for _ in shape], most
     for axis in inner_first:
         step = min(shape[axis], room)
         cuts[axis] = [slice(start, start + step) for start in range(0, shape[axis], step)]

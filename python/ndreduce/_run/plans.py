@@ -15,7 +15,7 @@ from .._core.lowering import Lowered, lower
 from .._core.row import Statistic
 from .._core.tape import Tape, assign_registers
 from .._core.values import load_values, without_nan
-from .blocks import BLOCK_OUTPUTS, blocks, parts_in
+from .blocks import BLOCKS, WHOLE_OUTPUTS, blocks, parts_in
 from .centering import distance, doubled, halved
 
 CACHED_PLANS = 1024
@@ -52,10 +52,10 @@ class Plan:
         """The statistics and their faults. `out` is used if it suits; the caller must look."""
         if out is not None and any(np.may_share_memory(out, array) for array in arrays):
             out = None
-        if self.finishes and arrays[0].size > BLOCK_OUTPUTS:
+        if self.finishes and arrays[0].size > WHOLE_OUTPUTS:
             shape = arrays[0].shape
             axes = _native.reduced_axes(axis, len(shape))
-            if arrays[0].size > BLOCK_OUTPUTS * math.prod(shape[i] for i in axes):
+            if arrays[0].size > WHOLE_OUTPUTS * math.prod(shape[i] for i in axes):
                 return self.run_in_blocks(arrays, axes, keepdims, parameter, out)
         offered = (out,) if out is not None and self.writes_in_place else None
         outputs, faults, tape_faults = _native.sweep(
@@ -90,12 +90,16 @@ class Plan:
 
         results: list[Any] = []
         faults = 0
-        for block in blocks(whole, [i for i in inner_first if i not in axes]):
-            parts, found = self.run(parts_in(block, arrays), axes, keepdims, parameter)
+        most = math.ceil(math.prod(shape) / BLOCKS)
+        for block in blocks(whole, [i for i in inner_first if i not in axes], most):
+            outputs, found, tape_faults = _native.sweep(
+                self.program, parts_in(block, arrays), axes, keepdims, parameter, None, ()
+            )
+            parts = self.finish(outputs)
             results = results or [allocate(part.dtype) for part in parts]
             for result, part in zip(results, parts, strict=True):
                 result[tuple(block[i] for i in shown)] = part
-            faults |= found
+            faults = reduce(or_, found, faults | tape_faults)
         return results, faults
 
     def result_dtypes(self, conclude: Conclusion) -> list[DType]:
