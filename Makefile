@@ -83,7 +83,7 @@ clean:
 
 $(VENV)/%.txt: pyproject.toml | $(VENV)/bin/pip
 	$(BIN)/python -c '$(REQUIREMENTS)' $* > $@.new
-	$(PIP) install --requirement $@.new $(PINS)
+	$(PIP) install --no-compile --requirement $@.new $(PINS)
 	mv $@.new $@
 
 $(VENV)/bin/pip:

@@ -203,6 +203,7 @@ def test_each_chunk_is_reduced_once_for_all_statistics():
     assert shapes == [(2, 2)] * 6
 
 
+@pytest.mark.skipif(dask.__version__.startswith("2024."), reason="it fuses no chunk's creation")
 def test_one_statistic_takes_a_task_for_each_chunk_and_the_tree():
     with dask.config.set(split_every=4):
         (optimised,) = dask.optimize(nr.nanstd(da.ones(160, chunks=10)))

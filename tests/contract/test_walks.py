@@ -15,7 +15,7 @@ import ndreduce as nr
 import ndreduce.xarray
 from ndreduce._api.registry import REDUCTIONS
 from ndreduce._core.row import Walk
-from ndreduce._core.statistics import STATISTICS, offered
+from ndreduce._core.statistics import PERCENTILES, STATISTICS, offered
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -140,7 +140,10 @@ def test_fuse(row, dtype):
 def test_xarray(row, dtype):
     array = sample(CUBE, dtype, gaps=True)
     labelled = xr.DataArray(array, dims=("x", "y", "z"), attrs={"units": "m"})
-    result = getattr(labelled.nr, row.name)("x")
+    if row.name not in {each.name for each in PERCENTILES}:
+        result = getattr(labelled.nr, row.name)("x")
+    else:  # a percentile has no method of its own
+        result = labelled.nr.describe("x", stats=row.name)[row.name]
     assert (result.dims, bool(result.attrs)) == (("y", "z"), row.same_units)
     assert_matches_twin(result.data, row, array, 0, skipna=True)
 
