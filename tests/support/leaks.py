@@ -4,6 +4,7 @@ import ctypes
 import gc
 import itertools
 import sys
+import traceback
 
 import numpy as np
 
@@ -45,6 +46,12 @@ def starve(library, call, *arguments):
             call(*arguments)
         except MemoryError:
             errors += 1
+        except SystemError as error:
+            # NumPy sets no exception when indexing by an array finds no memory for its iterator.
+            # This file indexes so, and calls no compiled code of ours directly.
+            innermost = traceback.extract_tb(error.__traceback__)[-1]
+            if not innermost.filename.endswith("group_ordering.py"):
+                raise
         finally:
             refused = library.relent()
         if not refused:
