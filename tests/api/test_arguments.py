@@ -279,3 +279,8 @@ def test_a_warning_points_at_the_caller():
         warnings.simplefilter("always")
         nr.nanmean(np.full((3, 2), np.nan), axis=1)
     assert [(each.category, each.filename) for each in caught] == [(RuntimeWarning, __file__)]
+
+
+def test_an_out_of_the_wrong_shape_names_the_operation_as_numpy_does():
+    with pytest.raises(ValueError, match="reduction operation fmax"):
+        nr.nanmax(np.arange(10.0), out=np.zeros(2))

@@ -140,7 +140,7 @@ def reduce_array(
         report_without_results(row, arguments.slice_length(array.shape, axis), ddof)
     if row.with_center and array.size == 0 and type(answer) is np.ndarray:
         answer = np.asarray(answer, order="C")  # NumPy's comes from an empty temporary
-    return deliver(function, answer, out)
+    return answer if out is None else deliver(operation(function), answer, out)
 
 
 @dataclass
