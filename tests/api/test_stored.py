@@ -345,3 +345,11 @@ def test_any_damage_is_refused_or_leaves_one_that_works(seed):
                     total.merge(intact)
                 total.result(min_count=1)
         place[key] = original
+
+
+def test_a_signalling_nan_for_a_count_is_refused_without_a_warning():
+    stored = accumulator("integer variance").__getstate__()
+    place, key = next((place, key) for place, key in places(stored) if key == "variance.count")
+    place[key] = np.full(len(place[key]) // 8, 0x7FF0_0000_0000_0001, "<u8").tobytes()
+    with pytest.raises(ValueError, match="malformed"):
+        nr.Accumulator().__setstate__(stored)

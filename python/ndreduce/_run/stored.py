@@ -184,6 +184,7 @@ def read_states(summary: dict[str, Any], plan: Halves) -> States:
     return states
 
 
+@np.errstate(invalid="ignore")  # damage can make a signalling NaN
 def is_possible(role: str, values: Array) -> Any:
     match role:
         case "count":
