@@ -1,0 +1,67 @@
+"""The numbers in pandas' objects, through its public interface alone."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import Array, has_kernel
+
+LONG = 2**15  # values in a column, from which a call for each costs less than a copy of them all
+
+
+class NoNumbers(TypeError):
+    """A column that no kernel takes. The message names it."""
+
+
+def column_values(column: Any) -> Array:
+    """Of a Series or an Index: a view, or for a nullable dtype a masked copy."""
+    dtype = numpy_dtype(column.dtype, column.name)
+    if isinstance(column.dtype, np.dtype):
+        return np.asarray(column)
+    values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
+    return np.ma.array(values, mask=np.asarray(column.isna()))
+
+
+def numpy_dtype(declared: Any, label: Any) -> np.dtype[Any]:
+    dtype = getattr(declared, "numpy_dtype", declared)  # nullable and Arrow dtypes have one
+    zoned = getattr(getattr(declared, "pyarrow_dtype", None), "tz", None)
+    if isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM") and not zoned:
+        return dtype
+    raise NoNumbers(f"no kernel takes {declared}, which column {label!r} holds")
+
+
+def blocks(frame: Any) -> Iterator[tuple[slice, Array]]:
+    """Adjacent columns of one dtype: their places, and their values with a column for each.
+
+    These are views, but for short columns that pandas keeps apart, and as in column_values.
+    """
+    dtypes, stop = frame.dtypes, 0
+    runs = [(dtype, len([*run])) for dtype, run in groupby(dtypes.tolist())]
+    for declared, count in runs:
+        start, stop = stop, stop + count
+        dtype = numpy_dtype(declared, dtypes.index[start])
+        part = frame if len(runs) == 1 else frame.iloc[:, start:stop]
+        if isinstance(declared, np.dtype) and (len(part) < LONG or lies_together(part)):
+            yield slice(start, stop), part.to_numpy(dtype)
+        else:
+            for place, (_, column) in enumerate(part.items(), start):
+                yield slice(place, place + 1), column_values(column)[:, None]
+
+
+def lies_together(frame: Any) -> bool:
+    return np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:, 0].to_numpy())
+
+
+def frame_values(frame: Any) -> Array:
+    """All the columns in the dtype to which they promote: a view if they lie together."""
+    parts = [values for _, values in blocks(frame)]
+    if len(parts) < 2:
+        return parts[0] if parts else np.empty(frame.shape)
+    for label, declared in frame.dtypes.items():
+        kinds = {numpy_dtype(declared, label).kind, parts[0].dtype.kind}
+        if len(kinds) > 1 and kinds & {"m", "M"}:
+            raise NoNumbers(f"column {label!r} holds {declared}, and the first {parts[0].dtype}")
+    join: Any = np.ma.concatenate if any(map(np.ma.isMaskedArray, parts)) else np.concatenate
+    return join([part.T for part in parts]).T  # type: ignore[no-any-return]
