@@ -1,4 +1,4 @@
-"""The one way from here to NumPy's own reductions, for what has no kernel."""
+"""The one way from here to NumPy's own functions or a container's methods, for what has no kernel."""
 
 import logging
 from collections.abc import Callable
@@ -67,6 +67,12 @@ def numpy_histogram(
 
 def call_unfused(name: str, reason: Exception, call: Callable[[], Any]) -> Any:
     logger.debug("%s goes to NumPy: %s", name, reason)
+    return call()
+
+
+def call_host(name: str, reason: Exception | str, call: Callable[[], Any]) -> Any:
+    """For an accessor, which leaves a call to the method of xarray or pandas."""
+    logger.debug("%s goes to the container's own method: %s", name, reason)
     return call()
 
 
