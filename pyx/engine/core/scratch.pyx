@@ -1,7 +1,10 @@
 cimport cython
-from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
+cimport numpy as cnp
+from cpython.mem cimport PyMem_RawMalloc
 
 from ...base.checks cimport unlikely
+
+cnp.import_array()
 
 
 cdef void* allocate(Py_ssize_t size) except NULL:
@@ -14,11 +17,9 @@ cdef void* allocate(Py_ssize_t size) except NULL:
 
 @cython.final
 cdef class Scratch:
-    """Memory that lasts as long as this object."""
+    """Memory that lasts as long as this object. NumPy asks for huge pages where they pay."""
 
     def __cinit__(self, Py_ssize_t size):
-        self.memory = allocate(size)
-        self.data = align(self.memory)
-
-    def __dealloc__(self):
-        PyMem_RawFree(self.memory)
+        cdef cnp.npy_intp length = size + LINE
+        self.memory = cnp.PyArray_EMPTY(1, &length, cnp.NPY_UINT8, False)
+        self.data = align(cnp.PyArray_DATA(self.memory))

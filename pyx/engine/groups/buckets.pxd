@@ -1,21 +1,36 @@
 # A quicker way through one series of floats that the tape reduces as they are. Each value is dealt
 # into a small tile, which its group shares with a few others. When one column of a tile is full,
 # the tile is reduced, with NaN in its empty places.
+#
+# The tiles of many groups would not stay in the cache. Their values first wait in a queue for each
+# range of groups, and the ranges take turns with one set of tiles.
 cimport cython
 
+from ..core.scratch cimport ceil_divide, take
 from .tiles cimport *
 
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address)
-
 cdef enum:
-    MANY_GROUPS = 1 << 12  # too many for the cache
-    AHEAD = 16  # values, by which their places are then prefetched
+    MANY_GROUPS = 1 << 12
+    RANGE = 1 << 10  # groups
+    QUEUE = 16 * RANGE + 48  # values; not a power of two, or the queues would compete for the cache
 
 cdef struct Buckets:
-    size_t rows
+    size_t groups, rows
     uint8_t* counts  # for each group
     char* tiles  # for each LANES groups
+
+cdef struct Queues:
+    size_t count
+    uint32_t* lengths
+    int32_t* codes  # counted from the start of their range
+    char* values
+
+# Some values, with their codes.
+cdef struct Hand:
+    const char* values
+    Py_ssize_t step
+    const int32_t* codes
+    Py_ssize_t count
 
 
 cdef inline bint suits_buckets(const Grouping* grouping) noexcept nogil:
@@ -26,47 +41,98 @@ cdef inline bint suits_buckets(const Grouping* grouping) noexcept nogil:
             and 0 < 8 * grouping.groups <= slices.length)
 
 
-cdef inline Py_ssize_t bucket_rows(Py_ssize_t groups) noexcept nogil:
-    return 16 if groups > MANY_GROUPS else 32 if groups > 256 else 128
+cdef inline Buckets take_buckets(char** memory, size_t groups, int size) noexcept nogil:
+    cdef Buckets buckets
+    buckets.groups = RANGE if groups > MANY_GROUPS else groups
+    buckets.rows = 32 if groups > 256 else 128
+    cdef Py_ssize_t padded = round_up(buckets.groups, LANES)
+    buckets.counts = <uint8_t*>take(memory, padded)
+    buckets.tiles = <char*>take(memory, padded * buckets.rows * size)
+    return buckets
 
 
-cdef inline void deal_block(Gatherer* gatherer, Buckets buckets, Py_ssize_t first, Py_ssize_t stop,
-                            States states) noexcept nogil:
+cdef inline Queues take_queues(char** memory, size_t groups, int size) noexcept nogil:
+    cdef Queues queues
+    queues.count = ceil_divide(groups, RANGE) if groups > MANY_GROUPS else 0
+    queues.lengths = <uint32_t*>take(memory, queues.count * sizeof(uint32_t))
+    queues.codes = <int32_t*>take(memory, queues.count * QUEUE * sizeof(int32_t))
+    queues.values = <char*>take(memory, queues.count * QUEUE * size)
+    return queues
+
+
+cdef inline void deal_block(Gatherer* gatherer, Buckets buckets, Queues queues, Py_ssize_t first,
+                            Py_ssize_t stop, States states) noexcept nogil:
     """Into fresh states, one for each group."""
     cdef const Grouping* grouping = gatherer.grouping
     cdef const Tape* tape = grouping.slices.tape
-    cdef Py_ssize_t padded = round_up(grouping.groups, LANES), place = first, i
+    cdef Py_ssize_t step = grouping.slices.inputs[0].strides[grouping.slices.kept]
+    cdef Py_ssize_t padded = round_up(buckets.groups, LANES), i
     cdef Type type = tape.input_types[0]
+    cdef Hand hand
     memset(buckets.counts, 0, padded)
     memset(buckets.tiles, 0xff, padded * buckets.rows * size_of(type))
+    memset(queues.lengths, 0, queues.count * sizeof(uint32_t))
     for i in range(tape.sink_count):
-        init_states(&tape.sinks[i].reducer, states_of(grouping, states, i), padded)
-    while place < stop and not interrupted(&gatherer.grouping.watch):
-        first, place = place, min(place + TASK_VALUES, stop)
-        if type == FLOAT32:
-            deal(gatherer, buckets, <float*>buckets.tiles, first, place, states)
+        init_states(&tape.sinks[i].reducer, states_of(grouping, states, i),
+                    round_up(grouping.groups, LANES))
+    while first < stop and not interrupted(&gatherer.grouping.watch):
+        hand = Hand(gatherer.starts[0] + first * step, step, grouping.codes + first,
+                    min(TASK_VALUES, stop - first))
+        first += hand.count
+        if not queues.count:
+            deal(gatherer, buckets, hand, states)
+        elif type == FLOAT32:
+            enqueue(gatherer, buckets, queues, <float*>queues.values, hand, states)
         else:
-            deal(gatherer, buckets, <double*>buckets.tiles, first, place, states)
-    for i in range(padded // LANES):
-        empty_tile(gatherer, buckets, i * LANES, states)
+            enqueue(gatherer, buckets, queues, <double*>queues.values, hand, states)
+    for i in range(<Py_ssize_t>queues.count):
+        empty_queue(gatherer, buckets, queues, i, states)
+    empty_tiles(gatherer, buckets, states)
 
 
-cdef inline void deal(Gatherer* gatherer, Buckets buckets, cython.floating* tiles, Py_ssize_t first,
-                      Py_ssize_t stop, States states) noexcept nogil:
-    cdef const Grouping* grouping = gatherer.grouping
-    cdef const int32_t* codes = grouping.codes
-    cdef Py_ssize_t step = grouping.slices.inputs[0].strides[grouping.slices.kept], place
-    cdef const char* values = gatherer.starts[0]
-    cdef size_t groups = grouping.groups, code, count
-    cdef Py_ssize_t prefetched = stop - AHEAD if groups > MANY_GROUPS else 0
-    cdef bint skips = grouping.pads
-    cdef cython.floating x
-    for place in range(first, stop):
-        if place < prefetched:
-            code = min(<uint32_t>codes[place + AHEAD], groups - 1)
-            prefetch(tiles + place_of(buckets, code, buckets.counts[code]))
-        code, x = <uint32_t>codes[place], (<const cython.floating*>(values + place * step))[0]
+cdef inline void enqueue(Gatherer* gatherer, Buckets buckets, Queues queues,
+                         cython.floating* values, Hand hand, States states) noexcept nogil:
+    cdef size_t groups = gatherer.grouping.groups, code, queue, length
+    cdef Py_ssize_t i
+    for i in range(hand.count):
+        code = <uint32_t>hand.codes[i]
         if code >= groups:
+            continue
+        queue = code // RANGE
+        length = queues.lengths[queue]
+        values[queue * QUEUE + length] = (<const cython.floating*>(hand.values + i * hand.step))[0]
+        queues.codes[queue * QUEUE + length], queues.lengths[queue] = code % RANGE, length + 1
+        if length + 1 == QUEUE:
+            empty_queue(gatherer, buckets, queues, queue, states)
+
+
+cdef inline void empty_queue(Gatherer* gatherer, Buckets buckets, Queues queues, size_t queue,
+                             States states) noexcept nogil:
+    cdef int size = size_of(gatherer.grouping.slices.tape.input_types[0])
+    states.data += queue * RANGE
+    deal(gatherer, buckets, Hand(queues.values + queue * QUEUE * size, size,
+                                 queues.codes + queue * QUEUE, queues.lengths[queue]), states)
+    empty_tiles(gatherer, buckets, states)
+    queues.lengths[queue] = 0
+
+
+cdef inline void deal(Gatherer* gatherer, Buckets buckets, Hand hand, States states) noexcept nogil:
+    if gatherer.grouping.slices.tape.input_types[0] == FLOAT32:
+        deal_floats(gatherer, buckets, <float*>buckets.tiles, hand, states)
+    else:
+        deal_floats(gatherer, buckets, <double*>buckets.tiles, hand, states)
+
+
+cdef inline void deal_floats(Gatherer* gatherer, Buckets buckets, cython.floating* tiles, Hand hand,
+                             States states) noexcept nogil:
+    cdef bint skips = gatherer.grouping.pads
+    cdef size_t code, count
+    cdef cython.floating x
+    cdef Py_ssize_t i
+    for i in range(hand.count):
+        code = <uint32_t>hand.codes[i]
+        x = (<const cython.floating*>(hand.values + i * hand.step))[0]
+        if code >= buckets.groups:
             continue
         count = buckets.counts[code]
         tiles[place_of(buckets, code, count)], buckets.counts[code] = x, count + 1
@@ -78,6 +144,12 @@ cdef inline void deal(Gatherer* gatherer, Buckets buckets, cython.floating* tile
 
 cdef inline size_t place_of(Buckets buckets, size_t group, size_t row) noexcept nogil:
     return (group & -LANES) * buckets.rows + row * LANES + group % LANES
+
+
+cdef inline void empty_tiles(Gatherer* gatherer, Buckets buckets, States states) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(ceil_divide(buckets.groups, LANES)):
+        empty_tile(gatherer, buckets, i * LANES, states)
 
 
 cdef inline void empty_tile(Gatherer* gatherer, Buckets buckets, size_t group,

@@ -21,6 +21,7 @@ cdef struct Worker:
     Gatherer* gatherer
     Members members
     Buckets buckets
+    Queues queues
     double* states  # of a panel, or of a large group's parts
 
 cdef struct Plan:
@@ -144,10 +145,8 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, const Job* job) noexcept:
         registers = <char*>take(&memory, machine_size(tape, register))
         worker.states = <double*>take(&memory, 8 * plan.fields * columns)
         if plan.by_buckets:
-            worker.buckets.rows = bucket_rows(plan.grouping.groups)
-            worker.buckets.counts = <uint8_t*>take(&memory, plan.stride)
-            worker.buckets.tiles = <char*>take(&memory,
-                                               plan.stride * worker.buckets.rows * tape.widest)
+            worker.buckets = take_buckets(&memory, plan.grouping.groups, tape.widest)
+            worker.queues = take_queues(&memory, plan.grouping.groups, tape.widest)
         elif not plan.by_panels:
             worker.members = take_members(&memory, min(length, plan.block), plan.grouping.groups)
         if start != NULL:
@@ -182,7 +181,7 @@ cdef void reduce_blocks(void* context, Py_ssize_t task, int number, Py_ssize_t s
     cdef Py_ssize_t stop = min(first + plan.block, slices.length)
     open_series(worker.gatherer, series // slices.lanes, series % slices.lanes)
     if plan.by_buckets:
-        deal_block(worker.gatherer, worker.buckets, first, stop, states)
+        deal_block(worker.gatherer, worker.buckets, worker.queues, first, stop, states)
     else:
         worker.members.first = first
         reduce_block(worker.gatherer, worker.members, stop - first, states, worker.states)
