@@ -2,7 +2,7 @@
 #
 # They take float32, float64, int64 or uint64; the tape widens all else to one of those. A value on
 # its way through a kernel is a key: the same, but with the top bit of a uint64 flipped.
-from libc.math cimport floor
+from libc.math cimport floor, fma
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .tile cimport *
@@ -34,12 +34,18 @@ cdef struct Clipping:
     bint readmits  # the last bounds alone count, and so a value that was clipped may return
     double ddof
 
-# What to find of each slice. There are `answers` numbers, which are doubles unless `exact`.
+# How an answer between two integers is given. The whole ones are NumPy's, for dates.
+cdef enum Rounding:
+    TO_DOUBLE
+    TO_NEIGHBOUR  # a whole number, rounded towards the nearer of the two, or else up
+    TO_ZERO  # a whole number. This is for the rule AVERAGED, so the two are averaged
+
+# What to find of each slice. There are `answers` numbers.
 cdef struct Question:
     Subject subject
     Py_ssize_t answers
     bint skipna
-    bint exact  # the answers are 64-bit integers, which the rule never interpolates
+    Rounding rounding
     const double* q  # ascending
     Rule rule
     double alpha, beta
@@ -183,3 +189,27 @@ cdef inline Py_ssize_t set_length(Py_ssize_t count) noexcept nogil:
 cdef inline size_t slot_of(uint64_t prefix, int slot_bits) noexcept nogil:
     """Where the search of Digits.slots starts: Fibonacci hashing."""
     return prefix * 0x9e3779b97f4a7c15ULL >> (64 - slot_bits)
+
+
+cdef inline Rounding whole_rounding(Rule rule) noexcept nogil:
+    return TO_ZERO if rule == AVERAGED else TO_NEIGHBOUR
+
+
+cdef inline uint64_t whole_between(uint64_t low, uint64_t high, double fraction,
+                                   Rounding rounding) noexcept nogil:
+    cdef uint64_t distance = high - low, middle = high - distance // 2
+    if not fraction > 0:
+        return low
+    if rounding == TO_ZERO:
+        return middle - (distance & (<int64_t>middle > 0))
+    if fraction < 0.5:
+        return low + whole_share(distance, fraction)
+    return high - whole_share(distance, 1 - fraction)
+
+
+cdef inline uint64_t whole_share(uint64_t whole, double fraction) noexcept nogil:
+    """Rounded down. The fraction is at most a half."""
+    cdef uint64_t rest = whole % 2048 if whole >> 53 else 0
+    cdef double top = whole - rest, product = top * fraction, share = floor(product)
+    cdef double error = fma(top, fraction, -product) + rest * fraction if whole >> 53 else 0
+    return <uint64_t>share + <int64_t>floor(product - share + error)

@@ -9,6 +9,7 @@ cdef enum:
     UNSIGNED = 128
     FLOATING = 256
     COMPLEX = 512
+    SHORTENED = 1024
 
 cdef enum Type:
     NO_TYPE = 0
@@ -26,6 +27,7 @@ cdef enum Type:
     FLOAT64 = FLOATING | 8
     COMPLEX64 = COMPLEX | 8
     COMPLEX128 = COMPLEX | 16
+    BFLOAT16 = SHORTENED | 2  # the top half of a float32. It can only be loaded, and cast
 
 # Sets of types.
 cdef enum:

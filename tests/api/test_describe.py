@@ -174,7 +174,7 @@ def test_masked_values_are_left_out():
 )
 @pytest.mark.parametrize("dtype", ["f4", "f8", "u1", "i8"])
 def test_statistics_that_share_a_state_have_one_reduce_instruction(dtype, stats, reducers):
-    tape = plan_description(stats, np.dtype(dtype), True, False).tape.instructions
+    tape = plan_description(stats, np.dtype(dtype), True, None).tape.instructions
     assert sorted(each.detail.reducer for each in tape if each.operation == "reduce") == reducers
     assert [each.operation for each in tape].count("load") == 1
 

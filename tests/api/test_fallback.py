@@ -28,12 +28,9 @@ class Overriding:
 FOREIGN = {
     "object": GRID * Fraction(1, 2),
     "long double": GRID.astype(np.longdouble),
-    "timedelta": GRID.astype("m8[s]"),
-    "datetime": GRID.astype("M8[D]"),
     "text": GRID.astype(str),
     "records": GRID.astype([("x", int)]),
     "huge integers": [[2**70, 1], [2, 3]],
-    "masked": np.ma.masked_equal(GRID.astype(float), 8),
     "matrix": GRID.view(np.matrix),
     "subclass": GRID.view(Subclass),
 }

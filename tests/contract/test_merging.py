@@ -75,9 +75,8 @@ def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
         skipna = rng.random() < 0.5
         note(f"{name} of {dtype} {array.shape}, skipna={skipna}, masked={len(arrays) > 1}")
         projection = pick(rng, (None, row.with_center))
-        plan = plan_statistic(
-            row, dtype, row.result(dtype), skipna, len(arrays) > 1, projection=projection
-        )
+        mask = arrays[1].dtype if len(arrays) > 1 else None
+        plan = plan_statistic(row, dtype, row.result(dtype), skipna, mask, projection=projection)
         states = split_and_merge(rng, halves(plan), arrays)
         assert [*states.tables] == list(row.difference_of or [row.reducer_for(row.result(dtype))])
         ((merged,), _), ((single,), _) = halves(plan).project(states, 0), plan.run(arrays, 0)

@@ -53,7 +53,7 @@ BAD_FUNCTIONS = [(), (None, (0, 1), ()), (ADD[0], (), ()), (ADD[0], (0, 1), (X,)
 BAD_STATES = [STATES[:, :3], STATES[0], STATES.astype("f4"), None]
 
 SWEEP = plan_statistic(STATISTICS["sum"], FLOAT64, FLOAT64).program
-WINDOW = plan_window(STATISTICS["sum"], FLOAT64, FLOAT64, FLOAT64, False, False)
+WINDOW = plan_window(STATISTICS["sum"], FLOAT64, FLOAT64, FLOAT64, False, None)
 WINDOWS = ([ROWS, ALONG], *BAD_WINDOWS)
 OUT = (np.empty((4, 4)), *BAD_RESULTS, *UNWRITEABLE)
 OF_WINDOWS = [

@@ -6,19 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Axis, DType, native
+from .._core.dtypes import FLOAT64, Axis, DType, for_loading, native
 from .._core.locks import ProcessLock
+from .._core.masks import mask_dtype
 from .._core.row import Walk
-from .._core.statistics import offered
+from .._core.statistics import STATISTICS, offered
 from .._core.values import ALONE, Planes
 from .._inputs import arguments
 from .._inputs.operands import gather
+from .._inputs.tags import tags_of
+from .._inputs.wrapping import Wrapping
 from .._run import stored as formats
 from .._run.describing import conclude, inputs_of
 from .._run.float_mode import in_default_mode
 from .._run.lazy import refuse_lazy
 from .._run.states import Halves, squeezed
-from .._run.summaries import Summary, joined
+from .._run.summaries import UNIT, Summary, joined
 from .description import STATS, Arrays, Names, as_names, description
 
 STREAMED = offered(Walk.STREAMS)
@@ -30,8 +33,8 @@ class Accumulator:
     """The statistics of `describe`, but for argmin and argmax, over batches along `axis`.
 
     The result is that of the batches joined together, as accurate as from one array. They must
-    agree on the lengths of the other axes; their dtypes promote. An accumulator can be updated
-    from several threads, and pickled.
+    agree on the lengths and any labels of the other axes, and on any unit; their dtypes promote.
+    An accumulator can be updated from several threads, and pickled.
 
     >>> total = nr.Accumulator(axis=0, stats=("count", "mean"))
     >>> total.update([[1.0, 10.0], [2.0, 20.0]])
@@ -63,17 +66,20 @@ class Accumulator:
         """
         refuse_lazy(batch=batch, weights=weights, where=where)
         try:
-            array, mask, beside = gather("an Accumulator", (batch,), weights, where)
-            halves, _ = self._plan(native(array.dtype), mask is not None, beside.planes)
+            array, mask, beside, (wrapping,) = gather("an Accumulator", (batch,), weights, where)
+            if array.dtype.kind in "mM":
+                raise TypeError(f"an Accumulator takes numbers, not {array.dtype}")
+            for name in self._names if wrapping.unit is not None else ():
+                wrapping.restored(np.float64(1), STATISTICS[name].units)  # some take no unit
+            halves, _ = self._plan(for_loading(array.dtype), mask_dtype(mask), beside.planes)
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
         axes = _native.reduced_axes(self._axis, array.ndim)
         states = halves.summarise(inputs_of(array, mask, beside), axes)
         known = None if self._axis is None else axes
         dtypes = frozenset([native(array.dtype)])
-        self._add(
-            Summary(squeezed(states, axes), dtypes, known, array.size > 0, weights is not None)
-        )
+        facts = array.size > 0, weights is not None, tags_of(batch, wrapping, axes)
+        self._add(Summary(squeezed(states, axes), dtypes, known, *facts))
 
     def merge(self, other: "Accumulator") -> None:
         """Add all that another has seen. One that does not fit raises ValueError."""
@@ -98,12 +104,15 @@ class Accumulator:
         states = summary.states if summary else squeezed(halves.summarise((NOTHING,), (0,)), (0,))
         results, faults = halves.project(states, arguments.as_ddof(ddof))
         results = [results[place] for place in places]
-        return description(self._names, conclude(self._names, min_count, True, results, faults))
+        results = conclude(self._names, min_count, True, results, faults)
+        wrapping = Wrapping(unit=summary.tags.get(UNIT) if summary else None)
+        powers = (STATISTICS[name].units for name in self._names)
+        return description(self._names, map(wrapping.restored, results, powers))
 
     def _plan(
-        self, dtype: DType, masked: bool = False, planes: Planes = ALONE
+        self, dtype: DType, mask: DType | None = None, planes: Planes = ALONE
     ) -> tuple[Halves, tuple[int, ...]]:
-        return formats.plan_stream(self._names, dtype, self._skipna, masked, planes)
+        return formats.plan_stream(self._names, dtype, self._skipna, mask, planes)
 
     def _settings(self, ndim: int | None) -> tuple[Any, ...]:
         axes: Any = self._axis
@@ -137,7 +146,8 @@ class Accumulator:
         if reduced != len(axes or ()) or (axes is None and kept):
             raise ValueError("the shape does not go with the axis")
         filled = formats.read_flag(stored, "filled")
-        summary = Summary(states, formats.read_dtypes(stored), axes, filled, weighted)
+        dtypes, tags = formats.read_dtypes(stored), formats.read_tags(stored)
+        summary = Summary(states, dtypes, axes, filled, weighted, tags)
         if summary.dtype != dtype:
             raise ValueError(f"its batches do not promote to {dtype}")
         return summary

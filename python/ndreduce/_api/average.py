@@ -9,9 +9,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
-from .._core.dtypes import NO_VALUE, Array, Axis, has_kernel, inexact, native
+from .._core.dtypes import NO_VALUE, Axis, for_loading, has_kernel, inexact, native
+from .._core.masks import all_of, mask_dtype
 from .._core.values import ALONE, Planes
-from .._inputs.containers import as_array
+from .._inputs.arrays import widened
+from .._inputs.containers import as_masked, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.weights import along_axes
 from .._run.averaging import plan_average
@@ -19,6 +21,7 @@ from .._run.evaluation import evaluate
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.windows import may_be_wide
 from . import reductions
+from .gappy import empty_slices, reduce_gappy
 from .registry import REDUCTIONS
 from .signatures import Inexact, Labelled, Lazy
 
@@ -87,14 +90,12 @@ def average(
     if is_lazy(a):
         refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
     try:
-        array = as_array(a, "mean")
-        factors = None if weights is None else as_array(weights)
+        kept = keepdims is not NO_VALUE and keepdims
+        results = average_values(a, axis, weights, kept, skipna, bool(returned))
+        return tuple(results) if returned else results[0]
     except NoKernel as error:
         reason = error.with_traceback(None)
-    else:
-        kept = keepdims is not NO_VALUE and keepdims
-        results = average_array(array, axis, factors, kept, skipna, bool(returned))
-        return tuple(results) if returned else results[0]
+    a = as_masked(a)
     if skipna:
         refuse_lazy(a=a, weights=weights)
     if skipna and axis is not None:
@@ -108,14 +109,35 @@ def average(
 REDUCTIONS["average"] = average
 
 
-def average_array(
-    array: Array, axis: Axis, weights: Array | None, keepdims: bool, skipna: bool, returned: bool
+def average_values(
+    a: Any, axis: Axis, weights: Any, keepdims: bool, skipna: bool, returned: bool
 ) -> Sequence[Any]:
+    values = unpack(a, "mean")
+    array, mask, wrapping = values
+    factors = None if weights is None else unpack(weights)
     axes = None if axis is None else normalize_axis_tuple(axis, array.ndim, argname="axis")
-    inputs = (array,) if weights is None else (array, along_axes(weights, array.shape, axes))
-    dtypes = [native(x.dtype) for x in inputs]
-    planes = ALONE if weights is None else Planes(weights=dtypes[1], wide=may_be_wide(array))
-    result = np.result_type(inexact(dtypes[0]), *dtypes)
-    skipna = bool(skipna) and dtypes[0].kind in "fc"
-    plan, conclusion = plan_average(dtypes[0], result, skipna, planes, returned)
-    return evaluate(plan, inputs, axes, keepdims, 0, conclusion)
+    if factors is None and not returned and (values.is_dated or wrapping.masker):
+        return [reduce_gappy("nan" * bool(skipna) + "mean", values, axes, keepdims=keepdims)]
+    if values.is_dated or (factors and (factors.is_dated or factors.wrapping.unit is not None)):
+        raise NoKernel("no kernel takes dates with weights, or weights that are not numbers")
+    dtype, planes, others = native(array.dtype), ALONE, []
+    if factors is not None:
+        others = [along_axes(widened(factors.data), array.shape, axes)]
+        planes = Planes(weights=native(factors.data.dtype), wide=may_be_wide(array))
+        if factors.mask is not None:
+            mask = all_of([mask, along_axes(factors.mask, array.shape, axes)])
+        if factors.wrapping.narrow is None:
+            wrapping = wrapping._replace(narrow=None)
+    result = np.result_type(inexact(dtype), dtype if planes.weights is None else planes.weights)
+    skipna = bool(skipna) and dtype.kind in "fc"
+    plan, conclusion = plan_average(
+        for_loading(array.dtype), result, skipna, mask_dtype(mask), planes, returned
+    )
+    inputs = (array, *others) if mask is None else (array, mask, *others)
+    mean, *total = evaluate(plan, inputs, axes, keepdims, 0, conclusion)
+    results = [wrapping.restored(mean), *(wrapping.restored(each, ()) for each in total)]
+    if mask is None and wrapping.masker is None:
+        return results
+    empty = empty_slices(mask, array, axes, keepdims)
+    hidden = empty if mask is None else empty | ~np.isfinite(mean)
+    return [*map(wrapping.reduced, results, (hidden, empty))]

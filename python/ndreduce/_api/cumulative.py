@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from .._core.dtypes import Array, native
 from .._core.statistics import STATISTICS
 from .._inputs.arguments import result_dtype
-from .._inputs.containers import adapt, as_array
+from .._inputs.containers import adapt, as_masked, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.geometry import one_axis
+from .._inputs.wrapping import Wrapping
+from .._run.dates import running_dates
 from .._run.scanning import cumulative, evaluate_scan
 from .._run.slices import Sliced
 from .dispatch import deliver
@@ -87,27 +89,48 @@ def cummax(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> ND
 
 
 def accumulate(function: str, name: str, a: Any, axis: Any, dtype: Any, out: Any) -> Array:
+    row = STATISTICS[name]
     try:
-        values = as_array(a, function.removeprefix("nan"))
-        result = result_dtype(STATISTICS[name], native(values.dtype), dtype, out)
+        values, mask, wrapping = operand = unpack(a, function.removeprefix("nan"))
+        if operand.is_dated or (wrapping.masker and out is not None):
+            raise NoKernel("no kernel accumulates dates, or masked values into out=")
+        if wrapping.host is not None and hasattr(wrapping.host, function):
+            raise NoKernel(f"{type(a).__name__} has its own {function}; so has its accessor")
+        result = result_dtype(row, native(values.dtype), dtype, out)
         if result.kind not in "iuf":
             raise NoKernel(f"no kernel accumulates {result}")
     except NoKernel as reason:
-        return call_numpy(function, reason, a, axis, {"dtype": dtype, "out": out})
-    how = cumulative(STATISTICS[name], result, function.startswith("nan"))
-    found = evaluate_scan(function, how, Sliced(values), as_axis(axis, values.ndim), out)
-    return deliver(function, found, out)
+        return call_numpy(function, reason, as_masked(a), axis, {"dtype": dtype, "out": out})
+    how = cumulative(row, result, function.startswith("nan"))
+    found = evaluate_scan(function, how, Sliced(values, mask), as_axis(axis, values.ndim), out)
+    if out is not None:
+        return deliver(function, found, out)
+    wrapping = wrapping if dtype is None else wrapping._replace(narrow=None)
+    return still_masked(wrapping, wrapping.restored(found, row.units))
 
 
 def running_extreme(name: str, a: Any, axis: Any, skipna: bool) -> Array:
-    values, mask, rewrap = adapt(f"cum{name}", a)
+    values, mask, wrapping = operand = adapt(f"cum{name}", a, dates=True)
+    row, axis = STATISTICS[name], as_axis(axis, values.ndim)
     if values.dtype.kind == "c":
         raise TypeError(f"complex values have no {name}")
-    how = cumulative(STATISTICS[name], native(values.dtype), bool(skipna))
-    found = evaluate_scan(f"cum{name}", how, Sliced(values, mask), as_axis(axis, values.ndim))
-    if np.ma.isMaskedArray(a):  # as in numpy.ma.cumsum, the masked values stay so
-        return np.ma.array(found, mask=np.ma.getmaskarray(a).reshape(found.shape).copy())
-    return rewrap(found) if found.ndim == values.ndim else found
+    if operand.is_dated:
+        found = running_dates(row, values, mask, axis, bool(skipna))
+    else:
+        how = cumulative(row, native(values.dtype), bool(skipna))
+        found = wrapping.restored(evaluate_scan(f"cum{name}", how, Sliced(values, mask), axis))
+    if wrapping.host is not None and found.ndim == values.ndim:
+        return wrapping.like(found)  # type: ignore[no-any-return]
+    return still_masked(wrapping, found)
+
+
+def still_masked(wrapping: Wrapping, found: Array) -> Array:
+    """As in numpy.ma.cumsum, the masked values stay so."""
+    if wrapping.masker is None:
+        return found
+    hidden = wrapping.hidden
+    kept = np.ma.nomask if hidden is None else hidden.reshape(found.shape).copy()
+    return wrapping.masked(found, kept)  # type: ignore[no-any-return]
 
 
 def as_axis(axis: Any, ndim: int) -> int | None:

@@ -11,8 +11,8 @@ from .._core.row import Walk
 from .._core.statistics import offered
 from .._inputs.arguments import as_ddof, as_floating, as_integer
 from .._inputs.operands import gather
-from .._run.describing import describe_array
 from .._run.lazy import is_lazy, refuse_lazy
+from .described import described
 from .description import STATS, Arrays, Description, Names, Scalars, as_names, description
 from .signatures import Lazy
 
@@ -70,6 +70,9 @@ def describe(
     without a warning. Of integers, its min is the dtype's largest value, its max the smallest, and
     its first and last are 0.
 
+    Dates and durations have the count, the extremes and their positions, first, last, mean, std,
+    median and the percentiles, and durations the sum. NaT is their NaN.
+
     >>> nr.describe([1.0, np.nan, 3.0], stats=("count", "mean", "argmax"), skipna=True)
     Description(count=np.int64(2), mean=np.float64(2.0), argmax=np.int64(2))
     """
@@ -78,8 +81,6 @@ def describe(
     names = as_names(stats, DESCRIBED)
     min_count = as_integer("min_count", min_count, least=0)
     floating = None if dtype is None else as_floating(dtype)
-    data, mask, beside = gather("describe", (a,), weights, where)
-    results = describe_array(
-        names, data, mask, axis, keepdims, skipna, as_ddof(ddof), min_count, floating, beside=beside
-    )
+    gathered = gather("describe", (a,), weights, where)
+    results = described(names, gathered, axis, keepdims, skipna, as_ddof(ddof), min_count, floating)
     return description(names, results)

@@ -1,24 +1,22 @@
-"""The path of every single reduction: check the arguments, plan, run, and report.
+"""The path of a reduction of a bare array: check the arguments, plan, run, and report.
 
 A `function` is NumPy's name for one: that of a row of the table, with "nan" before it or not.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import FLOAT64, NO_VALUE, Array, DType, native, real
+from .._core.dtypes import FLOAT64, NO_VALUE, Array, DType, for_loading, native, real
 from .._core.faults import EMPTY
+from .._core.masks import mask_dtype
 from .._core.row import Statistic
 from .._core.statistics import NO_IDENTITY, STATISTICS
-from .._inputs import arguments, containers
-from .._inputs.fallback import NoKernel, call_numpy
+from .._inputs import arguments, arrays
+from .._inputs.fallback import NoKernel
 from .._run.centering import HALF, may_overflow
-from .._run.describing import describe_array
 from .._run.evaluation import evaluate
-from .._run.float_mode import in_default_mode
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.plans import plan_statistic
 from .._run.reports import report, report_without_results
@@ -29,38 +27,11 @@ def row_of(function: str) -> tuple[Statistic, bool]:
     return STATISTICS[function.removeprefix("nan")], function.startswith("nan")
 
 
-def statistic(
-    caller: str,
-    name: str,
-    a: Any,
-    axis: Any,
-    keepdims: bool,
-    skipna: bool,
-    parameter: float | None = None,
-) -> Array:
-    """One row by the rules of describe, for a function that does not have NumPy's options."""
-    if is_lazy(a):
-        refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
-    data, mask, _ = containers.adapt(caller, a)
-    results: Sequence[Array] = describe_array(
-        (name,), data, mask, axis, keepdims, skipna, reducer_parameter=parameter
-    )
-    return results[0]
-
-
-@in_default_mode
-def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
-    try:
-        return reduce_array(function, a, axis, **options)
-    except NoKernel as error:
-        reason = error.with_traceback(None)
-    return call_numpy(function, reason, a, axis, options)
-
-
 def reduce_array(
     function: str,
     a: Any,
     axis: Any,
+    plain: bool,
     dtype: Any = None,
     out: Any = None,
     keepdims: Any = NO_VALUE,
@@ -71,21 +42,22 @@ def reduce_array(
     mean: Any = NO_VALUE,
     fill_value: Any = None,
 ) -> Array:
+    """`plain` is as in reports.report."""
     if is_lazy(a):
         refuse_lazy(axis=axis, keepdims=keepdims, initial=initial, fill_value=fill_value)
         refuse_lazy(ddof=ddof, correction=correction)
     if fill_value is not None:
         fill_value = arguments.as_integer("fill_value", fill_value)
     row, skips = row_of(function)
-    array = containers.as_array(a, row.name)
+    array = arrays.as_array(a, row.name)
     values = native(array.dtype)
     skipna = skips and values.kind in "fc"
     ddof = arguments.as_ddof(ddof, correction)
 
     center, projection, promoted = None, None, values
     if mean is not NO_VALUE and mean is not None:
-        center, projection = containers.as_array(mean), row.with_center
-        if not containers.broadcasts(center.shape, array.shape):
+        center, projection = arrays.as_array(mean), row.with_center
+        if not arrays.broadcasts(center.shape, array.shape):
             raise NoKernel(f"mean has shape {center.shape}, and the values {array.shape}")
         if not skipna and values.kind in "fc":
             promoted = np.result_type(values, mean if np.isscalar(mean) else center)
@@ -94,7 +66,7 @@ def reduce_array(
         raise NoKernel(f"{result} is asked of real values")
     computed = result if row.result(values).kind == "c" else real(result)
 
-    mask = containers.as_mask(where, array.shape)
+    mask = arrays.as_mask(where, array.shape)
     arguments.check_axis(row, skipna, axis, array.ndim)
     needs_values = initial is None or (initial is NO_VALUE and row.empty.error is not None)
     if needs_values:
@@ -116,10 +88,10 @@ def reduce_array(
 
     plan = plan_statistic(
         row,
-        values,
+        for_loading(array.dtype),
         computed,
         skipna,
-        mask is not None,
+        mask_dtype(mask),
         start[0].dtype if start else None,
         None if center is None else native(center.dtype),
         projection,
@@ -129,11 +101,11 @@ def reduce_array(
         x for x in (array, mask, *start, center, HALF if halves else None) if x is not None
     )
     keepdims = keepdims is not NO_VALUE and keepdims
-    if out is not None and any(map(containers.is_plain_lazy, (*inputs, ddof))):
+    if out is not None and any(map(arrays.is_plain_lazy, (*inputs, ddof))):
         raise TypeError(
             f"{function} cannot fill out= lazily, in Dask or in a fused function; use its result"
         )
-    ending = Ending(function, skipna, result, fill_value, needs_values, containers.is_plain(a))
+    ending = Ending(function, skipna, result, fill_value, needs_values, plain)
     may_refuse = skipna and row.locates  # then `out` must stay as it is
     (answer,) = evaluate(plan, inputs, axis, keepdims, ddof, ending, None if may_refuse else out)
     if type(answer) is np.ndarray and answer.size == 0 and mask is None and not skipna:

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import Array, inexact, native
+from .._core.masks import all_of
+from .._core.statistics import PAIRS, STATISTICS
 from .._inputs.arguments import as_integer, as_real
 from .._inputs.geometry import one_axis
 from .._inputs.series import series_of
@@ -179,7 +181,8 @@ def decaying(
     axis = one_axis(axis, values.ndim)
     if spreads:
         values, *others = from_origins([values, *others], mask, axis)
-    return rewrap(evaluate_scan(caller, how, Sliced(values, mask, *others), axis))
+    row = (PAIRS if others else STATISTICS)[statistic]
+    return rewrap(evaluate_scan(caller, how, Sliced(values, mask, *others), axis), row.units)
 
 
 def from_origins(arrays: list[Array], mask: Array | None, axis: int) -> list[Array]:
@@ -190,7 +193,7 @@ def from_origins(arrays: list[Array], mask: Array | None, axis: int) -> list[Arr
         return arrays
     for array in arrays:
         if array.dtype.kind == "f":
-            mask = np.isfinite(array) if mask is None else mask & np.isfinite(array)
+            mask = all_of([mask, np.isfinite(array)])
 
     def distances(array: Array) -> Array:
         (least,) = describe_array(("min",), array, mask, axis, True, False)

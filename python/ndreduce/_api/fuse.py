@@ -15,7 +15,7 @@ from .._graph.host import Unplanned
 from .._graph.passes import run_passes
 from .._graph.refusals import revealing_calls
 from .._graph.tracing import NUMBERS, Trace, Tracer
-from .._inputs.containers import as_array
+from .._inputs.arrays import as_array
 from .._inputs.fallback import NoKernel, call_unfused
 from .._run.float_mode import in_default_mode
 from .._run.runner import Runner, program_of

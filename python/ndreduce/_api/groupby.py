@@ -16,12 +16,13 @@ from .._inputs.arguments import as_ddof, as_floating, as_integer
 from .._inputs.containers import adapt
 from .._inputs.fallback import NoKernel
 from .._inputs.operands import gather
-from .._run.describing import describe_array
+from .._run.dates import date_quantiles
 from .._run.group_evaluation import evaluate_group_order
 from .._run.groups import Partition
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.slices import Sliced
 from .describe import DESCRIBED
+from .described import described
 from .description import STATS, Arrays, Description, Names, as_names, description
 from .quantiles import as_method, as_shares, distinct, in_given_order, result_dtype
 from .signatures import Floating, Lazy, Number, Scalar
@@ -154,11 +155,10 @@ class GroupBy:
         names = as_names(stats, DESCRIBED)
         min_count = as_integer("min_count", min_count, least=0)
         floating = None if dtype is None else as_floating(dtype)
-        data, mask, beside = gather("groupby", (a,), weights)
-        groups = coding.along(self._partition, data.shape, axis)
+        gathered = gather("groupby", (a,), weights)
+        groups = coding.along(self._partition, gathered.data.shape, axis)
         options = as_ddof(ddof), min_count, floating
-        results = describe_array(names, data, mask, groups, False, skipna, *options, beside=beside)
-        return description(names, results)
+        return description(names, described(names, gathered, groups, False, skipna, *options))
 
     def quantile(
         self,
@@ -178,7 +178,7 @@ class GroupBy:
         """
         coding.refuse_traced(a, q)
         refuse_lazy(q=q, axis=axis, skipna=skipna)
-        data, mask, _ = adapt("groupby", a)
+        data, mask, wrapping = adapt("groupby", a, dates=True)
         if data.dtype.kind == "c":
             raise TypeError("complex values have no quantile")
         try:
@@ -186,14 +186,14 @@ class GroupBy:
         except NoKernel as reason:
             raise TypeError(f"groupby cannot take this input: {reason}") from None
         ascending, places = distinct(shares, rule)
+        question = Question(q=ascending, method=rule, skipna=bool(skipna))
+        groups = coding.along(self._partition, data.shape, axis)
+        if data.dtype.kind in "mM":
+            return in_given_order(date_quantiles(question, data, mask, groups, False), places)
         dtype = result_dtype(native(data.dtype), shares, type(q) in (int, float), rule)
-        found = evaluate_group_order(
-            Question(q=ascending, method=rule, skipna=bool(skipna)),
-            Sliced(data, mask),
-            coding.along(self._partition, data.shape, axis),
-            dtype if rule.is_discrete else inexact(dtype),
-        )
-        return in_given_order(found, places)
+        dtype = dtype if rule.is_discrete else inexact(dtype)
+        found = evaluate_group_order(question, Sliced(data, mask), groups, dtype)
+        return wrapping.restored(in_given_order(found, places))
 
 
 def read_only(array: Array) -> Array:

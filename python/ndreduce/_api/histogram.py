@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.dtypes import FLOAT64, INDEX, Array, Axis, native
 from .._core.faults import warn
 from .._core.host import check_room
+from .._core.masks import presence
 from .._core.originals import NUMPY
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
-from .._inputs.containers import adapt, as_array, is_foreign
+from .._inputs.arrays import is_foreign, widened
+from .._inputs.containers import as_masked, unpack
 from .._inputs.fallback import NoKernel, numpy_histogram
 from .._inputs.labels import EXACT, suit_kernels
 from .._inputs.operands import shared_mask
@@ -24,6 +26,7 @@ from .._run.float_mode import in_default_mode
 from .._run.histograms import evaluate_histogram
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.slices import Sliced
+from .gappy import empty_slices
 
 
 def histogram(
@@ -51,20 +54,19 @@ def histogram(
         return count_array(as_sliced(a, weights), bins, range, density, axis)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    return numpy_histogram(reason, a, axis, bins, range, density, weights)
+    return numpy_histogram(reason, as_masked(a), axis, bins, range, density, weights)
 
 
 def as_sliced(a: Any, weights: Any) -> Sliced:
-    operands = [
-        adapt("histogram", each if np.ma.isMaskedArray(each) else as_array(each))
-        for each in ((a,) if weights is None else (a, weights))
-    ]
+    operands = [unpack(each) for each in ((a,) if weights is None else (a, weights))]
+    if any(each.is_dated or each.wrapping.unit is not None for each in operands):
+        raise NoKernel("the values or the weights have a unit, or are dates")
     values, *others = (each.data for each in operands)
     if values.dtype.kind == "c" or any(each.dtype.kind in "bc" for each in others):
         raise NoKernel("the values are complex, or the weights are complex or boolean")
     if not all(same_shape(each, values) for each in others):
         raise ValueError("weights should have the same shape as a.")
-    return Sliced(values, shared_mask(operands), *others)
+    return Sliced(values, shared_mask(operands), *map(widened, others))
 
 
 @in_default_mode
@@ -111,9 +113,9 @@ def edges_for(sliced: Sliced, bins: Any, limits: Any) -> Array:
     if by_number:
         check_room(3 * int(bins) * FLOAT64.itemsize)  # the edges, their copy and the counts
     if by_rule:
-        sample = values if mask is None else values[mask]
+        sample = widened(values if mask is None else values[presence(mask)])
     else:
-        sample = extremes(values, mask) if needs_values else np.empty(0, values.dtype)
+        sample = extremes(values, mask) if needs_values else np.empty(0, native(values.dtype))
     weights = None if sliced.weights is None else sample  # for the error of a rule with weights
     edges: Array = NUMPY.histogram_bin_edges(sample, bins, limits, weights)
     return edges
@@ -121,6 +123,6 @@ def edges_for(sliced: Sliced, bins: Any, limits: Any) -> Array:
 
 def extremes(values: Array, mask: Array | None) -> Array:
     """The least and the greatest, if there are any values."""
-    if not values.size or (mask is not None and not mask.any()):
-        return np.empty(0, values.dtype)
+    if not values.size or empty_slices(mask, values, None, False):
+        return np.empty(0, native(values.dtype))
     return np.array(describe_array(("min", "max"), values, mask, None, False, False))

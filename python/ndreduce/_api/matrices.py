@@ -6,11 +6,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from .._core.masks import presence
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .._inputs.arguments import as_integer, as_real
-from .._inputs.containers import adapt
+from .._inputs.containers import adapt_widened
 from .._inputs.geometry import one_axis
+from .._inputs.wrapping import Wrapping
 from .._run import matrices
 from .._run.lazy import refuse_lazy
 from .signatures import Floating
@@ -29,8 +31,8 @@ def covariance_matrix(
            [ 6., 18.]])
     """
     refuse_lazy(ddof=ddof)
-    table = as_table("covariance_matrix", a, axis, skipna, min_count)
-    return matrices.covariances(table, as_real("ddof", ddof))
+    table, wrapping = as_table("covariance_matrix", a, axis, skipna, min_count)
+    return wrapping.restored(matrices.covariances(table, as_real("ddof", ddof)), (2,))
 
 
 def correlation_matrix(
@@ -44,12 +46,15 @@ def correlation_matrix(
     array([[1. , 0.5],
            [0.5, 1. ]])
     """
-    return matrices.correlations(as_table("correlation_matrix", a, axis, skipna, min_count))
+    table, wrapping = as_table("correlation_matrix", a, axis, skipna, min_count)
+    return wrapping.restored(matrices.correlations(table), ())
 
 
-def as_table(caller: str, a: Any, axis: Any, skipna: bool, min_count: Any) -> matrices.Table:
+def as_table(
+    caller: str, a: Any, axis: Any, skipna: bool, min_count: Any
+) -> tuple[matrices.Table, Wrapping]:
     refuse_lazy(a=a, axis=axis, skipna=skipna, min_count=min_count)
-    values, mask, _ = adapt(caller, a)
+    values, mask, wrapping = adapt_widened(caller, a)
     if is_traced(values):
         raise unsupported(caller)
     if values.dtype.kind == "c":
@@ -58,4 +63,5 @@ def as_table(caller: str, a: Any, axis: Any, skipna: bool, min_count: Any) -> ma
         raise ValueError(f"{caller} takes a 2-D array, and a has shape {values.shape}")
     if one_axis(axis, 2):
         values, mask = values.T, None if mask is None else mask.T
-    return matrices.Table(values, mask, bool(skipna), as_integer("min_count", min_count, least=0))
+    min_count = as_integer("min_count", min_count, least=0)
+    return matrices.Table(values, presence(mask), bool(skipna), min_count), wrapping

@@ -119,7 +119,7 @@ def move_cov(
     array([nan,  1., -4.])
     """
     mover = partial(move_pairs, "covariance", as_integer("ddof", ddof))
-    return move_any("move_cov", mover, (a, b), window, min_count, axis, center)
+    return move_any("move_cov", mover, (a, b), window, min_count, axis, center, (1, 1))
 
 
 @moving
@@ -218,10 +218,8 @@ def move_quantile(
     """
     if not 0 <= as_real("q", q) <= 1:
         raise ValueError("Quantiles must be in the range [0, 1]")
-    question = Question(q=np.array([float(q)]))
-    return move_any(
-        "move_quantile", partial(move_order, question), (a,), window, min_count, axis, center
-    )
+    mover = partial(move_order, Question(q=np.array([float(q)])))
+    return move_any("move_quantile", mover, (a,), window, min_count, axis, center, (1,))
 
 
 @moving

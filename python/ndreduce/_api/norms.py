@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import Axis
 from .._inputs.arguments import as_order, slice_length
-from .._inputs.containers import as_array
+from .._inputs.containers import unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._run.lazy import holds_lazy
-from .dispatch import refuse_empty, statistic
+from .described import statistic
+from .dispatch import refuse_empty
 from .signatures import Floating, reduction
 
 
@@ -45,9 +46,9 @@ def vector_norm(
     np.float64(5.0)
     """
     order = as_order(ord)
-    if not (skipna or np.ma.isMaskedArray(a) or holds_lazy(a)):  # which NumPy would ignore
-        try:
-            a = as_array(a)
+    if not (skipna or np.ma.isMaskedArray(a) or holds_lazy(a)):
+        try:  # NumPy would ignore any of those
+            unpack(a)
         except NoKernel as reason:
             options = {"keepdims": keepdims, "ord": ord}
             return call_numpy("linalg.vector_norm", reason, a, axis, options)

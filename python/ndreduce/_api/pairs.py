@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.dtypes import Axis
 from .._inputs.arguments import as_ddof
 from .._inputs.operands import gather
-from .._run.describing import describe_array
 from .._run.lazy import refuse_lazy
+from .described import described
 from .signatures import Floating, paired
 
 
@@ -102,5 +102,4 @@ def of_pairs(
     ddof: float = 0,
 ) -> Sequence[Any]:
     refuse_lazy(axis=axis, ddof=ddof, skipna=skipna, keepdims=keepdims)
-    data, mask, beside = gather(caller, pair, weights)
-    return describe_array(names, data, mask, axis, keepdims, skipna, as_ddof(ddof), beside=beside)
+    return described(names, gather(caller, pair, weights), axis, keepdims, skipna, as_ddof(ddof))

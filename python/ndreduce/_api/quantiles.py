@@ -12,14 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.dtypes import NO_VALUE, PLAIN_ARRAYS, Array, Axis, DType, inexact, native
 from .._core.order import AVERAGED, INVERTED, LINEAR, METHODS, Method, Question
 from .._core.statistics import STATISTICS
-from .._inputs.containers import as_array
+from .._inputs.arrays import as_array, widened
+from .._inputs.containers import as_masked, unpack
 from .._inputs.fallback import NoKernel, call_numpy
+from .._inputs.frames import down_columns, goes_by_columns
 from .._inputs.weights import along_axes, check_weights
+from .._run.dates import MIDDLE, date_quantiles
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.ordering import evaluate_order
 from .._run.reports import report
 from .._run.slices import Sliced
 from .dispatch import deliver
+from .gappy import empty_slices
 from .signatures import Inexact, Number, reduction
 
 
@@ -140,10 +144,19 @@ def nanpercentile(
 
 def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> Array:
     """`whole` is the q of the largest value."""
+
+    def call(values: Any) -> Array:
+        return select_array(function, values, axis, whole, **options)
+
     try:
-        return select_array(function, a, axis, whole, **options)
+        return down_columns(call, a) if goes_by_columns(a, axis, options) else call(a)
     except NoKernel as error:
         reason = error.with_traceback(None)
+    a = as_masked(a)
+    if np.ma.is_masked(a) or (is_lazy(a) and np.ma.isMaskedArray(a._meta)):
+        if function != median.__name__ or is_lazy(a):
+            raise TypeError(f"{function} cannot take this masked input: {reason}")
+        function = "ma.median"  # NumPy's others would ignore the mask
     return call_numpy(function, reason, a, axis, options)
 
 
@@ -158,10 +171,10 @@ def select_array(
     method: Any = "linear",
     weights: Any = None,
 ) -> Array:
-    fills = function.startswith("nan") or q is not NO_VALUE  # as all but numpy.median do
-    q = 0.5 if q is NO_VALUE else q
+    skipna, is_median = function.startswith("nan"), q is NO_VALUE
+    q = 0.5 if is_median else q
     refuse_lazy(q=q, axis=axis, keepdims=keepdims)
-    values = as_array(a, "median")
+    values, mask, wrapping = operand = unpack(a, "median")
     if values.dtype.kind == "c" or (values.size == 0 and not is_lazy(values)):
         raise NoKernel("the values are complex, or there are none")
     if out is not None and type(out) not in PLAIN_ARRAYS:
@@ -172,24 +185,38 @@ def select_array(
     rule = as_method(method, weights is not None)
     axes = None if axis is None else normalize_axis_tuple(axis, values.ndim)
     if weights is not None:
-        weights = along_axes(as_array(weights), values.shape, axes)
+        factors = unpack(weights)
+        if factors.is_dated or factors.mask is not None:
+            raise TypeError("weights must be numbers, with no mask")
+        weights = along_axes(widened(factors.data), values.shape, axes)
         weights = check_weights(weights, "Weights must be non-negative.")
 
-    skipna = function.startswith("nan")
     ascending, places = distinct(shares, rule)
-    dtype = result_dtype(native(values.dtype), shares, type(q) in (int, float), rule)
-    found = evaluate_order(
-        Question(q=ascending, method=rule, skipna=skipna),
-        Sliced(values, None, weights),
-        axes,
-        keepdims is not NO_VALUE and keepdims,
-        dtype,
-        partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty,
-    )
+    question = Question(q=ascending, method=rule, skipna=skipna)
+    keepdims = keepdims is not NO_VALUE and keepdims
+    if not operand.is_dated:
+        dtype = result_dtype(native(values.dtype), shares, type(q) in (int, float), rule)
+        tell = partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty
+        sliced = Sliced(values, mask, weights)
+        found = evaluate_order(
+            question, sliced, axes, keepdims, dtype, None if wrapping.masker else tell
+        )
+    elif weights is None:
+        question = MIDDLE._replace(skipna=skipna) if is_median else question
+        found = date_quantiles(question, values, mask, axes, keepdims)
+    else:
+        raise NoKernel("no kernel takes dates with weights")
     result = in_given_order(found, places)
-    if out is not None and result.ndim == 0 and fills:
-        result = np.broadcast_to(result, out.shape)  # NumPy spreads one number over any shape
-    return deliver(function, result, out)
+    if out is not None:
+        if result.ndim == 0 and (skipna or not is_median):  # NumPy spreads it over any shape
+            result = np.broadcast_to(result, out.shape)
+        return deliver(function, result, out)
+    if wrapping.masker is None:
+        return wrapping.restored(result)
+    hidden = empty_slices(mask, values, axes, keepdims) | (skipna and result != result)
+    if not is_lazy(result):
+        hidden = np.broadcast_to(hidden, result.shape).copy()
+    return wrapping.reduced(wrapping.restored(result), hidden)  # type: ignore[no-any-return]
 
 
 def refuse_empty(faults: int) -> None:

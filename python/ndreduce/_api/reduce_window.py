@@ -67,7 +67,7 @@ def reduce_window(
     >>> nr.reduce_window([12, 18, 27], np.gcd, 2, initial=0)
     array([6, 9])
     """
-    array = plain_array("reduce_window", "a", a)
+    array, wrapping = plain_array("reduce_window", "a", a)
     windows = geometry(array.shape, axis, window, strides, padding, window_dilation, base_dilation)
     if isinstance(op, str):
         out = by_name(with_an_axis(array), op, windows, initial)
@@ -75,7 +75,8 @@ def reduce_window(
         out = by_function(with_an_axis(array), op, windows, initial)
     else:
         raise TypeError(f"op must be a name or a function, not {op!r}")
-    return out if array.ndim else out[0]
+    units = row_of(op)[0].units if isinstance(op, str) else (1,)
+    return wrapping.restored(out if array.ndim else out[0], units)
 
 
 def by_name(array: Array, op: str, windows: list[Window], initial: Any) -> Array:

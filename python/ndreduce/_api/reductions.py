@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._core.dtypes import NO_VALUE, Array, Axis
-from .dispatch import reduce
 from .registry import REDUCTIONS, numpy_reduction
+from .routing import reduce
 from .signatures import Floating, Inexact, Number
 
 

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import math
-import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import FLOAT64, Array, Axis, inexact, native
+from .._core.masks import all_of
 from .._core.order import CLIPPED, LOWER, Clipping, Method, Question
 from .._inputs.arguments import as_ddof, as_integer, as_real
-from .._inputs.containers import adapt, check_broadcast, stripped
+from .._inputs.arrays import check_broadcast, stripped, widened
+from .._inputs.containers import adapt
 from .._run.long_slices import NORMAL_STD
 from .._run.ordering import evaluate_order
 from .._run.slices import Sliced
 from .._run.windows import may_be_wide
-from .dispatch import statistic
+from .described import statistic
 from .signatures import Floating, reduction
 
 
@@ -42,7 +43,7 @@ def median_abs_deviation(
         raise ValueError(f"{scale} is not a valid scale value.")
     divisor: Any = 1 / NORMAL_STD if isinstance(scale, str) else scale
     result = statistic("median_abs_deviation", "mad", a, axis, keepdims, skipna)
-    return in_unit_of(a, result if type(divisor) is float and divisor == 1 else result / divisor)
+    return result if type(divisor) is float and divisor == 1 else result / divisor
 
 
 class ClippedStats(NamedTuple):
@@ -83,16 +84,15 @@ def sigma_clipped_stats(
         axis is not None,  # astropy's two ways differ in this
         as_ddof(std_ddof),
     )
-    values, present, _ = adapt("sigma_clipped_stats", data)
+    values, present, wrapping = adapt("sigma_clipped_stats", data)
     if mask is not None:
         unmasked = adapt("sigma_clipped_stats", np.logical_not(stripped(mask))).data
         check_broadcast("mask", unmasked.shape, values.shape)
-        present = unmasked if present is None else present & unmasked
+        present = all_of([present, unmasked])
     if values.dtype.kind == "c":
         raise TypeError("complex values cannot be clipped")
     if mask_value is not None:
-        other = ~is_like(values, mask_value)
-        present = other if present is None else present & other
+        present = all_of([present, ~is_like(widened(values), mask_value)])
     question = Question(CLIPPED, clipping=clipping, skipna=True)
     axes = tuple(axis) if isinstance(axis, list) else axis
     dtype = inexact(native(values.dtype))
@@ -106,13 +106,7 @@ def sigma_clipped_stats(
         found = np.stack([mean, median, found[2]])
     else:
         found = evaluate_order(question, Sliced(values, present), axes, False, dtype)
-    return ClippedStats(*(in_unit_of(data, found[i]) for i in range(3)))
-
-
-def in_unit_of(data: Any, result: Array) -> Array:
-    """If the data is an astropy Quantity."""
-    units = sys.modules.get("astropy.units")
-    return result << data.unit if units and isinstance(data, units.Quantity) else result
+    return ClippedStats(*(wrapping.restored(found[i]) for i in range(3)))
 
 
 def as_sigma(name: str, sigma: Any) -> float:

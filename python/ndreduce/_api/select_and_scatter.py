@@ -65,8 +65,8 @@ def select_and_scatter(
     >>> nr.select_and_scatter([1.0, 5.0, 3.0, 4.0], [10.0, 20.0, 30.0], 2)
     array([ 0., 30.,  0., 30.])
     """
-    array = plain_array("select_and_scatter", "a", a)
-    values = plain_array("select_and_scatter", "source", source)
+    array, _ = plain_array("select_and_scatter", "a", a)
+    values, wrapping = plain_array("select_and_scatter", "source", source)
     windows = geometry(array.shape, axis, window, strides, padding)
     limit_absent_taps(windows)
     if values.shape != output_shape(windows, array.ndim):
@@ -89,7 +89,7 @@ def select_and_scatter(
         array, values, places, windows, chooser, combiner, extreme, adds
     )
     report_elementwise("scatter", faults)
-    return result[()]
+    return wrapping.restored(result[()])
 
 
 def traced(

@@ -10,6 +10,7 @@ from .._core.statistics import STATISTICS
 from .._inputs.arguments import as_integer
 from .._inputs.geometry import one_axis
 from .._inputs.series import series_of
+from .._inputs.wrapping import Powers
 from .._run.lazy import is_lazy
 from .._run.moving import Mover, Span, move_array, move_order, move_row
 
@@ -22,7 +23,9 @@ def move(
     mover: Mover = partial(move_row, name, as_integer("ddof", ddof))
     if row.question:
         mover = partial(move_order, row.question)
-    return move_any(f"move_{name}", mover, (a,), window, min_count, axis, center, row.locates)
+    return move_any(
+        f"move_{name}", mover, (a,), window, min_count, axis, center, row.units, row.locates
+    )
 
 
 def move_any(
@@ -33,6 +36,7 @@ def move_any(
     min_count: Any,
     axis: Any,
     center: bool,
+    units: Powers = (),
     locates: bool = False,
 ) -> Array:
     window = as_integer("window", window, least=1)
@@ -48,8 +52,8 @@ def move_any(
     if is_lazy(arrays[0]):
         from .._run.dask_moving import move_lazily
 
-        return rewrap(move_lazily(function, arrays, span, dtype))
-    return rewrap(function(*arrays))
+        return rewrap(move_lazily(function, arrays, span, dtype), units)
+    return rewrap(function(*arrays), units)
 
 
 def result_dtype(dtype: DType, farthest: int) -> DType:

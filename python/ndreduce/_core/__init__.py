@@ -4,6 +4,7 @@ statistics.py  the table: a row for each statistic
 row.py         what a row can say
 twins.py       plain NumPy for the statistics that NumPy lacks
 values.py      what a statistic is taken of, and the ways to prepare it on a tape
+masks.py       the two kinds of mask
 parts.py       results for complex values, from those of their parts
 sharing.py     which statistics share a state
 lowering.py    from a row to instructions

@@ -14,7 +14,10 @@ NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"
 PLAIN_ARRAYS = (np.ndarray, np.memmap)
 BOOL: DType = np.dtype(np.bool)
 INDEX: DType = np.dtype(np.intp)
+FLOAT32: DType = np.dtype(np.float32)
 FLOAT64: DType = np.dtype(np.float64)
+# NumPy has no such dtype, and can do no arithmetic on this stand-in. Tapes load it as float32.
+BFLOAT16: DType = np.dtype([("ndreduce_bfloat16", np.uint16)], align=True)
 
 
 def has_kernel(dtype: DType) -> bool:
@@ -22,8 +25,13 @@ def has_kernel(dtype: DType) -> bool:
 
 
 def native(dtype: DType) -> DType:
-    """In this machine's byte order, without metadata."""
-    return np.dtype(dtype.char)
+    """That of the values once they are loaded: in this machine's byte order, without metadata."""
+    return FLOAT32 if dtype.kind == "V" else np.dtype(dtype.char)
+
+
+def for_loading(dtype: DType) -> DType:
+    """That which a tape is to load."""
+    return BFLOAT16 if dtype.kind == "V" else np.dtype(dtype.char)
 
 
 def real(dtype: DType) -> DType:

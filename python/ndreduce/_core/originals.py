@@ -4,4 +4,4 @@ from types import SimpleNamespace
 
 import numpy as np
 
-NUMPY = SimpleNamespace(**vars(np))
+NUMPY = SimpleNamespace(**vars(np) | {"ma": np.ma})

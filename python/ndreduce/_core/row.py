@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import Flag, auto
+from enum import Enum, Flag, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,16 @@ class Walk(Flag):
     STREAMS = auto()  # Accumulator
     MOVING = auto()  # move_sum and its siblings
     BOXES = auto()  # reduce_window
+
+
+class Dated(Enum):
+    """What a statistic of dates or durations is. All but the first two are NaT after a NaT."""
+
+    NUMBER = auto()
+    MEMBER = auto()  # one of the values, whichever the others are
+    POINT = auto()  # of the values' dtype
+    SPAN = auto()  # a duration
+    TOTAL = auto()  # a duration, and only of durations
 
 
 class Empty(NamedTuple):
@@ -49,7 +59,9 @@ class Statistic:
     walks: Walk = Walk.DESCRIBE | Walk.STREAMS
     empty: Empty = field(default_factory=Empty)
     parameter: Parameter | None = None
-    same_units: bool = False  # as the values, so xarray keeps their attributes
+    # The power of each variable's unit in that of the result. None if they may not have any.
+    units: tuple[int, ...] | None = ()
+    dated: Dated | None = None  # if it takes dates or durations
 
     # A row takes complex values if it has one of these.
     prepare: Callable[[Tape, Values], Values] | None = None  # makes real values for the reducer
@@ -76,6 +88,10 @@ class Statistic:
     selects: bool = False  # an extreme, which is exact in the dtype of the values
     locates: bool = False  # a position along the reduced axes
     of_truth: bool = False  # it depends only on which values are nonzero
+
+    @property
+    def same_units(self) -> bool:
+        return self.units == (1,)
 
     @property
     def reducer(self) -> str:

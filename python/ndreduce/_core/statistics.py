@@ -8,7 +8,7 @@ import numpy as np
 from . import parts, twins
 from .dtypes import boolean, index, inexact, real_inexact, same, widened
 from .order import DEVIATION, MEDIAN, Question
-from .row import Empty, Parameter, Statistic, Walk
+from .row import Dated, Empty, Parameter, Statistic, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
 
 EVERYWHERE = Walk.DESCRIBE | Walk.STREAMS | Walk.MOVING | Walk.BOXES
@@ -20,46 +20,51 @@ NO_IDENTITY = "zero-size array to {operation} which has no identity"
 NO_EXTREME = Empty(error=NO_IDENTITY, all_nan=RuntimeWarning)
 NO_POSITION = Empty(-1, error="attempt to get {name} of an empty sequence", all_nan=ValueError)
 
+SAME, SQUARED, NO_UNIT = (1,), (2,), None
+
 # fmt: off
 ROWS = (
-    Statistic("count", "sum", np.size, index, empty=Empty(0), prepare=real_part,
-              borrows=("variance",), weighted="weighted_sum"),
-    Statistic("sum", "sum", np.sum, widened, EVERYWHERE, Empty(0), same_units=True,
+    Statistic("count", "sum", np.size, index, empty=Empty(0), dated=Dated.NUMBER,
+              prepare=real_part, borrows=("variance",), weighted="weighted_sum"),
+    Statistic("sum", "sum", np.sum, widened, EVERYWHERE, Empty(0), units=SAME, dated=Dated.TOTAL,
               from_parts=parts.join, wrapped="wrapped_sum", identity=0, ufunc=np.add,
               weighted="weighted_sum",
               with_initial="signed_sum"),  # which does not start from +0
-    Statistic("prod", "product", np.prod, widened, Walk.BOXES, Empty(1),
+    Statistic("prod", "product", np.prod, widened, Walk.BOXES, Empty(1), units=NO_UNIT,
               wrapped="wrapped_product", identity=1, ufunc=np.multiply),
     Statistic("mean", "sum", np.mean, walks=EVERYWHERE, empty=Empty(warning="Mean of empty slice"),
-              same_units=True, from_parts=parts.join, averages=True, weighted="weighted_sum"),
+              units=SAME, dated=Dated.POINT, from_parts=parts.join, averages=True,
+              weighted="weighted_sum"),
     Statistic("var", "variance", twins.var, real_inexact, EVERYWHERE, parameter=DDOF,
-              from_parts=parts.add, with_center="mean_square", averages=True,
+              units=SQUARED, from_parts=parts.add, with_center="mean_square", averages=True,
               weighted="weighted_variance"),
-    Statistic("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF,
-              same_units=True, from_parts=parts.hypot, with_center="root_mean_square",
+    Statistic("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF, units=SAME,
+              dated=Dated.SPAN, from_parts=parts.hypot, with_center="root_mean_square",
               averages=True, weighted="weighted_variance"),
-    Statistic("min", "min", np.min, same, EVERYWHERE, NO_EXTREME, same_units=True,
+    Statistic("min", "min", np.min, same, EVERYWHERE, NO_EXTREME, units=SAME, dated=Dated.POINT,
               identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin, selects=True),
-    Statistic("max", "max", np.max, same, EVERYWHERE, NO_EXTREME, same_units=True,
+    Statistic("max", "max", np.max, same, EVERYWHERE, NO_EXTREME, units=SAME, dated=Dated.POINT,
               identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax, selects=True),
-    Statistic("ptp", "max", np.ptp, same, Walk.NONE, Empty(error=NO_IDENTITY),
-              difference_of=("max", "min"), ufunc=np.maximum, selects=True),
+    Statistic("ptp", "max", np.ptp, same, Walk.NONE, Empty(error=NO_IDENTITY), units=SAME,
+              dated=Dated.SPAN, difference_of=("max", "min"), ufunc=np.maximum, selects=True),
     Statistic("argmin", "argmin", np.argmin, index, Walk.DESCRIBE | Walk.MOVING, NO_POSITION,
-              locates=True),
+              dated=Dated.NUMBER, locates=True),
     Statistic("argmax", "argmax", np.argmax, index, Walk.DESCRIBE | Walk.MOVING, NO_POSITION,
-              locates=True),
+              dated=Dated.NUMBER, locates=True),
     Statistic("skew", "shape", twins.skew, walks=NOT_BOXES, weighted="weighted_shape"),
     Statistic("kurtosis", "shape", twins.kurtosis, walks=NOT_BOXES, weighted="weighted_shape"),
-    Statistic("first", "first", twins.first, same, same_units=True, from_parts=parts.join),
-    Statistic("last", "last", twins.last, same, same_units=True, from_parts=parts.join),
+    Statistic("first", "first", twins.first, same, units=SAME, dated=Dated.MEMBER,
+              from_parts=parts.join),
+    Statistic("last", "last", twins.last, same, units=SAME, dated=Dated.MEMBER,
+              from_parts=parts.join),
     Statistic("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf),
-              weighted="weighted_logsumexp"),
+              units=NO_UNIT, weighted="weighted_logsumexp"),
     Statistic("norm", "norm", np.linalg.norm, real_inexact, NOT_MOVING, Empty(0),
-              Parameter("ord", 2, of_reducer=True), same_units=True, prepare=magnitude,
+              Parameter("ord", 2, of_reducer=True), units=SAME, prepare=magnitude,
               absorb=times_root_of_weight),
     Statistic("median", MEDIAN, twins.median, walks=EVERYWHERE & ~Walk.STREAMS,
-              empty=Empty(all_nan=RuntimeWarning), same_units=True),
-    Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, same_units=True),
+              empty=Empty(all_nan=RuntimeWarning), units=SAME, dated=Dated.POINT),
+    Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, units=SAME),
     Statistic("any", "any", np.any, boolean, Walk.NONE, Empty(0), prepare=truth, of_truth=True),
     Statistic("all", "all", np.all, boolean, Walk.NONE, Empty(1), prepare=truth, of_truth=True),
     Statistic("count_nonzero", "nonzero", np.count_nonzero, index, Walk.NONE, Empty(0),
@@ -67,7 +72,7 @@ ROWS = (
 )
 PERCENTILES = tuple(
     Statistic(f"p{n}", Question(q=np.array([n / 100])), partial(twins.percentile, q=n),
-              walks=Walk.DESCRIBE, same_units=True)
+              walks=Walk.DESCRIBE, units=SAME, dated=Dated.POINT)
     for n in range(101)
 )
 # fmt: on
@@ -76,11 +81,11 @@ PERCENTILES = tuple(
 paired = partial(Statistic, kernel="comoments", walks=Walk.NONE, weighted="weighted_comoments")
 PAIR_ROWS = (
     paired("count", twin=twins.pair_count, result=index, empty=Empty(0)),
-    paired("covariance", twin=twins.covariance, parameter=DDOF),
+    paired("covariance", twin=twins.covariance, parameter=DDOF, units=(1, 1)),
     paired("correlation", twin=twins.correlation),
-    paired("slope", twin=twins.slope),
-    paired("intercept", twin=twins.intercept),
-    paired("stderr", twin=twins.stderr),
+    paired("slope", twin=twins.slope, units=(-1, 1)),
+    paired("intercept", twin=twins.intercept, units=(0, 1)),
+    paired("stderr", twin=twins.stderr, units=(-1, 1)),
 )
 
 STATISTICS = {row.name: row for row in ROWS + PERCENTILES}

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .dtypes import DType
+from .dtypes import DType, native
 
 NO_REGISTER = -1
 
@@ -82,7 +82,7 @@ class Tape:
         return len(self.inputs) - 1
 
     def load(self, dtype: DType) -> int:
-        return self.add(Instruction("load", (), dtype, self.input(dtype)))
+        return self.cast(self.add(Instruction("load", (), dtype, self.input(dtype))), native(dtype))
 
     def results(self) -> list[int]:
         """The instructions that make results, in the order in which the engine returns them."""

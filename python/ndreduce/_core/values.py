@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .dtypes import BOOL, FLOAT64, DType, real, widest
+from .masks import load_mask
 from .tape import Instruction, Tape
 
 
@@ -34,10 +35,10 @@ class Values(NamedTuple):
 
 
 def load_values(
-    tape: Tape, dtype: DType, skipna: bool, masked: bool, planes: Planes = ALONE
+    tape: Tape, dtype: DType, skipna: bool, mask: DType | None, planes: Planes = ALONE
 ) -> Values:
     """The inputs are the values, and then any mask, partner and weights."""
-    data, where = tape.load(dtype), tape.load(BOOL) if masked else None
+    data, where = tape.load(dtype), None if mask is None else load_mask(tape, mask)
     others = () if planes.partner is None else (tape.load(planes.partner),)
     weights = None if planes.weights is None else tape.cast(tape.load(planes.weights), FLOAT64)
     return Values(data, where, skipna, others=others, weights=weights, planes=planes)

@@ -1,6 +1,9 @@
 """From what a user passes to what the plans take.
 
 containers.py  the one adapter from any container to its data, its mask and a way back
+arrays.py      bare arrays; frames.py has pandas' columns, and tensors.py PyTorch and JAX
+wrapping.py    the way back: labels, masks and units on results
+tags.py        the units and labels that a stream's batches must share
 arguments.py   NumPy's rules for the other arguments of a reduction
 operands.py    values together with their partner and their weights
 weights.py     the checks of weights

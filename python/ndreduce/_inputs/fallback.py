@@ -1,4 +1,4 @@
-"""The one way from here to NumPy's own functions or a container's methods, for what has no kernel."""
+"""The one way to NumPy's own functions or a container's methods, for what has no kernel."""
 
 import logging
 from collections.abc import Callable
@@ -40,8 +40,12 @@ def call_numpy(
         return filled_position(function, a, **given)
     if given.pop("skipna", False):
         return cast(Array, average_without_nan(a, **given))
-    result: Array = attrgetter(function)(NUMPY)(a, **given)
-    return result
+    try:
+        return cast(Array, attrgetter(function)(NUMPY)(a, **given))
+    except (TypeError, ValueError) as error:
+        if isinstance(reason, TypeError):  # it names the column, which NumPy's error does not
+            error.args = (f"{error} ({reason})",)
+        raise
 
 
 def numpy_histogram(

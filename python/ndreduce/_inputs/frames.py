@@ -1,17 +1,21 @@
 """The numbers in pandas' objects, through its public interface alone."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import Array, has_kernel
+from .._core.dtypes import NO_VALUE, Array, has_kernel, inexact
+from .._run.windows import may_be_wide
+from .fallback import NoKernel
+from .wrapping import is_pandas
 
 LONG = 2**15  # values in a column, from which a call for each costs less than a copy of them all
 
 
-class NoNumbers(TypeError):
+class NoNumbers(NoKernel, TypeError):
     """A column that no kernel takes. The message names it."""
 
 
@@ -22,6 +26,13 @@ def column_values(column: Any) -> Array:
         return np.asarray(column)
     values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
     return np.ma.array(values, mask=np.asarray(column.isna()))
+
+
+def nullable(values: Array, missing: Array) -> Any:
+    """The way back, for one column."""
+    arrays = sys.modules["pandas"].arrays
+    kinds = {"b": arrays.BooleanArray, "f": arrays.FloatingArray}
+    return kinds.get(values.dtype.kind, arrays.IntegerArray)(values, missing)
 
 
 def numpy_dtype(declared: Any, label: Any) -> np.dtype[Any]:
@@ -65,3 +76,41 @@ def frame_values(frame: Any) -> Array:
             raise NoNumbers(f"column {label!r} holds {declared}, and the first {parts[0].dtype}")
     join: Any = np.ma.concatenate if any(map(np.ma.isMaskedArray, parts)) else np.concatenate
     return join([part.T for part in parts]).T  # type: ignore[no-any-return]
+
+
+def numbers_of(host: Any, insists: bool) -> Array:
+    """Of a Series or a DataFrame, with NaN for NA."""
+    try:
+        return with_nan(column_values(host) if host.ndim == 1 else frame_values(host))
+    except NoNumbers:
+        if insists and has_kernel((converted := np.asarray(host)).dtype):  # as for categories
+            return converted
+        raise
+
+
+def with_nan(values: Array) -> Array:
+    """For the masked ones. Integers that would be rounded as floats keep their mask instead."""
+    if not np.ma.is_masked(values):
+        return np.asarray(values)
+    if may_be_wide(np.asarray(values)):
+        return values
+    if values.dtype.kind in "mM":
+        return np.ma.filled(values, values.dtype.type("NaT"))
+    return np.ma.filled(values.astype(inexact(values.dtype), copy=False), np.nan)
+
+
+def goes_by_columns(a: Any, axis: Any, options: dict[str, Any]) -> bool:
+    """Whether a reduction of a DataFrame can take its blocks one by one, and so spare a copy."""
+    if not (is_pandas(a) and a.ndim == 2 and type(axis) is int and axis == 0 and len(a) >= LONG):
+        return False
+    shaped = (options.get(name, NO_VALUE) for name in ("out", "where", "mean", "weights"))
+    return a.size > 0 and all(value is None or value is NO_VALUE for value in shaped)
+
+
+def down_columns(call: Callable[[Array], Array], frame: Any) -> Array:
+    """As call(numbers_of(frame)), whose result has the columns last."""
+    parts = [with_nan(values) for _, values in blocks(frame)]
+    if any(part.dtype.kind in "mM" or np.ma.isMaskedArray(part) for part in parts):
+        return call(numbers_of(frame, False))
+    common = np.result_type(*{part.dtype for part in parts})
+    return np.concatenate([call(part.astype(common, copy=False)) for part in parts], axis=-1)

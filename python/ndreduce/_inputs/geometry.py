@@ -12,7 +12,8 @@ from .._core.window import Window
 from .._graph.refusals import unsupported
 from .._run.lazy import refuse_lazy
 from .arguments import as_integer
-from .containers import adapt
+from .containers import adapt_widened
+from .wrapping import Wrapping
 
 # These keep every position, and every product of two steps, well within 64 bits.
 MAX_STEP = 2**31 - 1
@@ -25,14 +26,14 @@ MAX_ABSENT_IN_ALL = 2**32
 TAPS_FOR_EACH_REAL = 2**10
 
 
-def plain_array(caller: str, name: str, value: Any) -> Array:
+def plain_array(caller: str, name: str, value: Any) -> tuple[Array, Wrapping]:
     refuse_lazy(**{name: value})
-    array, mask, _ = adapt(caller, value)
+    array, mask, wrapping = adapt_widened(caller, value)
     if mask is not None:
         raise TypeError(f"{name} has masked values; fill them first, with NaN for a nan form")
     if type(array) is not np.ndarray:
         raise unsupported(caller)
-    return array
+    return array, wrapping
 
 
 def geometry(

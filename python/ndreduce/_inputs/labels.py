@@ -15,7 +15,7 @@ from .._run.float_mode import in_default_mode
 from .._run.groups import CODE, NO_GROUP, Groups, Partition, distinct_integers
 from .._run.lazy import is_lazy, refuse_lazy
 from .arguments import as_integer
-from .containers import stripped
+from .arrays import stripped
 
 MOST_GROUPS = 2**31 - 1
 EXACT = 2**53  # float64 holds every integer below

@@ -1,34 +1,41 @@
 """Values together with their partner and their weights, which all broadcast."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import and_
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._core.dtypes import Array, native
+from .._core.masks import all_of
 from .._core.values import Planes
 from .._graph.tracing import is_traced
 from .._run.broadcasting import common_shape, with_full_first
 from .._run.describing import NO_OTHERS, Others
 from .._run.windows import may_be_wide
-from .containers import Operand, adapt
+from .containers import Operand, adapt, adapt_widened
 from .weights import check_repeats
+from .wrapping import Wrapping
 
 
-def gather(
-    caller: str, variables: Sequence[Any], weights: Any, where: Any = True
-) -> tuple[Array, Array | None, Others]:
-    """The first of one or two variables, the mask of all, and the rest."""
-    first = adapt(caller, variables[0], where)
-    if len(variables) == 1 and weights is None:
-        return first.data, first.mask, NO_OTHERS
-    operands = [first, *(adapt(caller, each) for each in variables[1:])]
+class Gathered(NamedTuple):
+    data: Array  # the first variable
+    mask: Array | None  # of all
+    beside: Others
+    wrappings: list[Wrapping]  # of the variables
+
+
+def gather(caller: str, variables: Sequence[Any], weights: Any, where: Any = True) -> Gathered:
+    """One variable or two. One alone, with no weights, may be of dates."""
+    alone = len(variables) == 1 and weights is None
+    first = adapt(caller, variables[0], where, dates=alone)
+    if alone:
+        return Gathered(first.data, first.mask, NO_OTHERS, [first.wrapping])
+    operands = [first, *(adapt_widened(caller, each) for each in variables[1:])]
+    wrappings = [each.wrapping for each in operands]
     planes = Planes(
         partner=native(operands[1].data.dtype) if len(operands) > 1 else None,
         wide=any(may_be_wide(each.data) for each in operands),
     )
     if weights is not None:
-        given = adapt(caller, weights)
+        given = adapt_widened(caller, weights)
         data, positive = check_repeats(given.data, given.mask)
         operands.append(given._replace(data=data))
         planes = planes._replace(
@@ -36,11 +43,10 @@ def gather(
         )
     arrays, mask = [each.data for each in operands], shared_mask(operands)
     array, *others = with_full_first(arrays, traced=any(map(is_traced, (*arrays, mask))))
-    return array, mask, Others(tuple(others), planes)
+    return Gathered(array, mask, Others(tuple(others), planes), wrappings)
 
 
 def shared_mask(operands: Sequence[Operand]) -> Array | None:
-    masks = [each.mask for each in operands if each.mask is not None]
-    if len(masks) > 1:
+    if sum(each.mask is not None for each in operands) > 1:
         common_shape([each.data for each in operands])  # for its error
-    return reduce(and_, masks) if masks else None
+    return all_of(each.mask for each in operands)

@@ -11,19 +11,20 @@ from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .._run.broadcasting import broadcast_all, same_shape
 from .._run.lazy import is_lazy
-from .containers import Operand, adapt
+from .containers import Operand, adapt_widened
 from .operands import shared_mask
+from .wrapping import Powers, restored
 
 
 class Series(NamedTuple):
     arrays: list[Array]  # broadcast to one shape, as is the mask
     mask: Array | None
     dtype: DType  # to which they promote
-    rewrap: Callable[[Array], Array]
+    rewrap: Callable[[Array, Powers], Array]
 
 
 def series_of(caller: str, inputs: tuple[Any, ...]) -> Series:
-    operands = [adapt(caller, each) for each in inputs]
+    operands = [adapt_widened(caller, each) for each in inputs]
     for name, (array, _, _) in zip("ab", operands, strict=False):
         if is_traced(array):
             raise unsupported(caller)
@@ -33,14 +34,15 @@ def series_of(caller: str, inputs: tuple[Any, ...]) -> Series:
     dtype = arrays[0].dtype if len(arrays) == 1 else np.result_type(*(x.dtype for x in arrays))
     arrays = [*broadcast_all(arrays if mask is None else [*arrays, mask])]
     mask = None if mask is None else arrays.pop()
-    return Series(arrays, mask, dtype, partial(rewrapped, inputs, operands))
+    return Series(arrays, mask, dtype, partial(rewrapped, operands))
 
 
-def rewrapped(inputs: tuple[Any, ...], operands: list[Operand], result: Array) -> Array:
+def rewrapped(operands: list[Operand], result: Array, powers: Powers) -> Array:
     """In the first container among the inputs that can hold it."""
-    for given, (data, _, rewrap) in zip(inputs, operands, strict=True):
-        if given is not data and is_lazy(data) == is_lazy(result) and same_shape(data, result):
-            wrapped = rewrap(result)
+    result = restored(result, [each.wrapping for each in operands], powers)
+    for data, _, wrapping in operands:
+        if is_lazy(data) == is_lazy(result) and same_shape(data, result):
+            wrapped: Array = wrapping.like(result)
             if wrapped is not result:
                 return wrapped
     return result

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._core.dtypes import Array
+from .._core.masks import presence
 from .._graph.tracing import Tracer
 from .._run.describing import BAD_WEIGHTS, describe_array
 from .._run.lazy import is_lazy
@@ -55,7 +56,7 @@ def check_repeats(weights: Any, mask: Array | None) -> tuple[Array, bool]:
         return weights, False
     if mask is None:  # a broadcast view is read once
         distinct = weights[(*(slice(None if step else 1) for step in weights.strides), ...)]
-    elif mask.any():
+    elif presence(mask).any():
         distinct = weights
     else:
         return weights, False

@@ -25,6 +25,7 @@ from .engine.lines.long_slices import (
     count_digits,
     from_digits,
     interpolate,
+    interpolate_dates,
     positions,
     select,
     sift,

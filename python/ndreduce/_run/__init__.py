@@ -4,6 +4,7 @@ plans.py             a compiled tape, and the plan of one statistic
 blocks.py            blocks of outputs, for plans with a finishing step
 centering.py         distances from a given center
 describing.py        the plan of several statistics, and what follows it
+dates.py             statistics of dates and durations, from those of their ticks
 averaging.py         the plan of a weighted mean, and what follows it
 broadcasting.py      arrays that broadcast against one another, here or in Dask
 matrices.py          the covariance or correlation of every pair of columns

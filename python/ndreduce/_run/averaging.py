@@ -21,19 +21,24 @@ NO_WEIGHT = "Weights sum to zero, can't be normalized"
 
 
 def plan_average(
-    dtype: DType, result: DType, skipna: bool, planes: Planes, returned: bool
+    dtype: DType, result: DType, skipna: bool, mask: DType | None, planes: Planes, returned: bool
 ) -> tuple[Plan, Conclusion]:
     """They give the mean, and if `returned` the total weight."""
     if planes.weights is not None and planes.weights.kind == "c":
-        return plan_sums(dtype, planes.weights, skipna), partial(divide_sums, skipna, result)
-    plan = plan_mean(dtype, result, skipna, planes, returned)
+        plan = plan_sums(dtype, planes.weights, skipna, mask)
+        return plan, partial(divide_sums, skipna or mask is not None, result)
+    plan = plan_mean(dtype, result, skipna, mask, planes, returned)
+    if mask is not None:  # what has no mean will be masked
+        return plan, partial(in_dtype, result)
     return plan, partial(conclude, planes.weights is not None, skipna, result)
 
 
 @lru_cache(CACHED_PLANS)
-def plan_mean(dtype: DType, result: DType, skipna: bool, planes: Planes, returned: bool) -> Plan:
+def plan_mean(
+    dtype: DType, result: DType, skipna: bool, mask: DType | None, planes: Planes, returned: bool
+) -> Plan:
     tape = Tape()
-    values = load_values(tape, dtype, skipna, False, planes)
+    values = load_values(tape, dtype, skipna, mask, planes)
     parameter = None if values.weights is None else ZERO_TAKES_PART
     statistics = [lower(tape, MEAN, values, result, parameter=parameter)]
     if returned:
@@ -51,15 +56,19 @@ def conclude(
         raise ZeroDivisionError(NO_WEIGHT)
     if faults:
         report(MEAN, skipna, faults)
+    return in_dtype(dtype, results, faults)
+
+
+def in_dtype(dtype: DType, results: list[Any], _faults: int) -> list[Any]:
     with np.errstate(over="ignore"):  # a count can be more than float16 holds
         return [result.astype(dtype, copy=False) for result in results]
 
 
 @lru_cache(CACHED_PLANS)
-def plan_sums(dtype: DType, weights: DType, skipna: bool) -> Plan:
+def plan_sums(dtype: DType, weights: DType, skipna: bool, mask: DType | None) -> Plan:
     """For complex weights, which no reducer takes: the count, the weighted sum and the weight."""
     tape = Tape()
-    values = without_nan(tape, load_values(tape, dtype, skipna, masked=False))
+    values = without_nan(tape, load_values(tape, dtype, skipna, mask))
     wide = widest(dtype, weights)
     factors = tape.cast(tape.load(weights), wide)
     terms = tape.call(np.multiply, tape.cast(values.data, wide), factors)

@@ -13,7 +13,7 @@ import numpy as np
 from dask.core import flatten
 
 from .. import _native
-from .._core.dtypes import Array, DType, native
+from .._core.dtypes import Array, DType, for_loading
 from .._core.statistics import ROWS
 from .float_mode import in_default_mode
 from .lazy import is_lazy
@@ -132,7 +132,7 @@ def as_arrays(dtypes: Sequence[DType], blocks: Sequence[Any]) -> tuple[Array, ..
 
 def as_declared(block: Array, dtype: DType) -> Array:
     """A chunk need not have its array's dtype. It may be rounded to that, but not truncated."""
-    if native(block.dtype) == dtype:
+    if for_loading(block.dtype) == dtype:
         return block
     if dtype.kind in "fc" and np.can_cast(block.dtype, dtype, "same_kind"):
         return block.astype(dtype)

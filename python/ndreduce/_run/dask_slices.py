@@ -4,7 +4,7 @@ from typing import Any
 
 import dask.array as da
 
-from .._core.dtypes import DType, native
+from .._core.dtypes import DType, for_loading
 from .dask import as_arrays, chunked_like
 from .slices import Sliced
 
@@ -12,7 +12,7 @@ Roles = dict[str, DType]  # of the arrays, by the fields of a Sliced
 
 
 def roles_of(sliced: Sliced) -> Roles:
-    return {name: native(a.dtype) for name, a in sliced._asdict().items() if a is not None}
+    return {name: for_loading(a.dtype) for name, a in sliced._asdict().items() if a is not None}
 
 
 def chunked(sliced: Sliced) -> list[Any]:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import BOOL, Array, DType, inexact, native
+from .._core.dtypes import BOOL, Array, DType, for_loading, inexact, native
 from .._core.faults import EMPTY, GIVES_NAN
 from .._core.lowering import lower
+from .._core.masks import mask_dtype
 from .._core.order import Question
 from .._core.row import Statistic
 from .._core.sharing import shared_reducers
@@ -51,7 +52,7 @@ def describe_array(
     beside: Others = NO_OTHERS,
 ) -> Sequence[Any]:
     """`axis` may be Groups."""
-    dtype, planes = native(array.dtype), beside.planes
+    dtype, planes = for_loading(array.dtype), beside.planes
     if ordered := [row.name for row in rows_of(names, planes) if row.question]:
         if planes.weights is not None:
             raise ValueError(f"{ordered[0]} takes no weights here; quantile does")
@@ -74,7 +75,7 @@ def describe_array(
     counted = min_count > 0 or (may_be_empty and dtype.kind in "biu")
     planned = with_count(names) if counted else names
     plan = plan_description(
-        planned, dtype, skipna, mask is not None, floating, reducer_parameter, planes=planes
+        planned, dtype, skipna, mask_dtype(mask), floating, reducer_parameter, planes=planes
     )
     conclusion = partial(
         conclude_checked if planes.unchecked else conclude, names, min_count, counted
@@ -114,12 +115,18 @@ def describe_order(
         shares = {name: each.q[0] for name, each in asked.items() if each.subject == subject}
         q = sorted({*shares.values()})
         question = Question(subject, np.array(q), skipna=bool(skipna))
-        if type(axis) is Groups:
-            answers = evaluate_group_order(question, sliced, axis, result)
-        else:
-            answers = evaluate_order(question, sliced, axis, keepdims, result)
+        answers = answers_along(question, sliced, axis, keepdims, result)
         found |= {name: answers[q.index(share)] for name, share in shares.items()}
     return found
+
+
+def answers_along(
+    question: Question, sliced: Sliced, axis: Any, keepdims: bool, dtype: DType
+) -> Array:
+    """`axis` may be Groups."""
+    if type(axis) is Groups:
+        return evaluate_group_order(question, sliced, axis, dtype)
+    return evaluate_order(question, sliced, axis, keepdims, dtype)
 
 
 def with_count(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -131,7 +138,7 @@ def plan_description(
     names: tuple[str, ...],
     dtype: DType,
     skipna: bool,
-    masked: bool,
+    mask: DType | None,
     floating: DType | None = None,
     reducer_parameter: float | None = None,
     reducers: tuple[str, ...] = (),
@@ -139,14 +146,16 @@ def plan_description(
 ) -> Plan:
     """`floating` is the dtype of the floating results. `reducers` prescribes one for each name."""
     rows = rows_of(names, planes)
-    common = dtype if planes.partner is None else np.result_type(dtype, planes.partner)
+    common = native(dtype)
+    if planes.partner is not None:
+        common = np.result_type(common, planes.partner)
     for row in rows:
         if not row.takes(common):
             raise TypeError(f"complex values have no {row.name}")
     tape = Tape()
-    values = load_values(tape, dtype, bool(skipna), masked, planes)
+    values = load_values(tape, dtype, bool(skipna), mask, planes)
     statistics = []
-    for row, reducer in zip(rows, reducers or shared_reducers(rows, dtype), strict=True):
+    for row, reducer in zip(rows, reducers or shared_reducers(rows, common), strict=True):
         result = row.result_for(common, weighted=values.weights is not None)
         if floating is not None and result.kind in "fc":
             result = floating if result.kind == "f" else np.result_type(floating, np.complex64)

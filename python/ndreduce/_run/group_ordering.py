@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.dtypes import Array, DType, nearest
+from .._core.masks import all_of
 from .._core.order import Question
 from .blocks import blocks
 from .grouping import empty_results
@@ -52,7 +53,7 @@ def answer_in_place(question: Question, arrays: list[Array], member: Array, out:
     """The grouped axes come first. Any second array is a mask."""
     for series in np.ndindex(out.shape[1:]):
         values, *masks = (array[..., *series] for array in arrays)
-        sliced = Sliced(values, member & masks[0] if masks else member)
+        sliced = Sliced(values, all_of([member, *masks]))
         answer(question, sliced, tuple(range(member.ndim)), out[:, *series])
 
 

@@ -78,11 +78,17 @@ class Search(NamedTuple):
                 found = [(yield from self.deviation(None, middle))]
             else:
                 picked = yield from self.select(Focus(), self.question)
-                found = [n[0] if exact else _native.interpolate(self.keys, *n) for n in picked]
+                found = [self.between(neighbours) for neighbours in picked]
         except Unanswerable as reason:
             found, faults = [0 if exact else math.nan] * self.question.answers, reason.args[0]
         with np.errstate(over="ignore"):
             return np.array(found, self.result), faults
+
+    def between(self, neighbours: Neighbours) -> Any:
+        low, _, fraction = neighbours
+        if self.result.kind == "f":
+            return _native.interpolate(self.keys, *neighbours)
+        return _native.interpolate_dates(self.question, *neighbours) if fraction else low
 
     def select(self, focus: Focus, question: Question) -> Passes[list[Neighbours]]:
         keys = np.dtype(np.uint64) if focus.middle and self.keys.kind != "f" else self.keys

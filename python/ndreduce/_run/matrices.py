@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import FLOAT64, Array, DType, inexact, native
+from .._core.dtypes import FLOAT32, FLOAT64, Array, inexact, native
 from .._core.values import Planes
 from .describing import Others, describe_array
 from .float_mode import in_default_mode
 from .windows import is_wide
 
-FLOAT32: DType = np.dtype(np.float32)
 LEAST_SHARE = 1 / 32  # of a sum of squares, that must be left about the pair's own mean
 TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may have lost terms
 

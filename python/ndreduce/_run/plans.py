@@ -119,7 +119,7 @@ def plan_statistic(
     dtype: DType,
     result: DType,
     skipna: bool = False,
-    masked: bool = False,
+    mask: DType | None = None,
     initial: DType | None = None,
     center: DType | None = None,
     projection: str | None = None,
@@ -130,7 +130,7 @@ def plan_statistic(
     With `halves` it takes HALF last, and works on half of each distance, which cannot overflow.
     """
     tape = Tape()
-    values = load_values(tape, dtype, skipna, masked)
+    values = load_values(tape, dtype, skipna, mask)
     if initial is not None:
         first = tape.input(real(initial))
         second = tape.input(real(initial)) if dtype.kind == "c" else None

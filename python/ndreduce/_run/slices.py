@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _native
-from .._core.dtypes import BOOL, FLOAT64, Array, DType, native
+from .._core.dtypes import FLOAT64, Array, DType, for_loading
+from .._core.masks import load_mask
 from .._core.tape import Instruction, Tape
 from .centering import distance
 from .plans import CACHED_PLANS, compile_tape
@@ -29,7 +30,7 @@ class Sliced(NamedTuple):
         return tuple(a if a.shape == shape else np.broadcast_to(a, shape) for a in present)
 
     def program(self, loaded: DType) -> _native.Program:
-        return plan_loading(loaded, *(None if a is None else native(a.dtype) for a in self))
+        return plan_loading(loaded, *(None if a is None else for_loading(a.dtype) for a in self))
 
 
 @lru_cache(CACHED_PLANS)
@@ -39,7 +40,7 @@ def plan_loading(
     tape = Tape()
     planes = [tape.load(dtype)]
     if mask is not None:
-        planes.append(tape.load(BOOL))
+        planes.append(load_mask(tape, mask))
     if weights is not None:
         planes.append(tape.cast(tape.load(weights), FLOAT64))
     if origin is not None:

@@ -22,7 +22,7 @@ from .._core.values import ALONE, Planes
 from .describing import plan_description, with_count
 from .plans import CACHED_PLANS
 from .states import Halves, States, columns, fields_of, halves, reducer_of
-from .summaries import Summary
+from .summaries import UNIT, Summary, Tags
 
 VERSION = 2
 NUMBERS = "<f8"
@@ -67,7 +67,7 @@ def version_for(names: tuple[str, ...], weighted: bool) -> int:
 
 @lru_cache(CACHED_PLANS)
 def plan_stream(
-    names: tuple[str, ...], dtype: DType, skipna: bool, masked: bool, planes: Planes = ALONE
+    names: tuple[str, ...], dtype: DType, skipna: bool, mask: DType | None, planes: Planes = ALONE
 ) -> tuple[Halves, tuple[int, ...]]:
     """A plan with the states of the format, and where its results for with_count(names) are."""
     kept = kept_states(names)
@@ -77,7 +77,7 @@ def plan_stream(
     reducers = [serving(row.reducer, kept, row.borrows) for row in older]
     reducers += [row.reducer for row in newer]
     planned = tuple(row.name for row in older + newer)
-    plan = plan_description(planned, dtype, skipna, masked, reducers=tuple(reducers), planes=planes)
+    plan = plan_description(planned, dtype, skipna, mask, reducers=tuple(reducers), planes=planes)
     return halves(plan), tuple(map(planned.index, with_count(names)))
 
 
@@ -114,6 +114,8 @@ def write(
             stored["summary"]["weighted"] = True
         if len(summary.dtypes) > 1:  # a reader that does not know this key can do without it
             stored["summary"]["dtypes"] = tuple(sorted(dtype.name for dtype in summary.dtypes))
+        if tags := {name: tag for name, tag in summary.tags.items() if tag is not None}:
+            stored["summary"]["tags"] = tags
     return stored
 
 
@@ -164,6 +166,20 @@ def read_dtypes(summary: dict[str, Any]) -> frozenset[DType]:
     if len({dtype.kind == "c" for dtype in dtypes}) != 1:
         raise ValueError("its dtypes must be all real or all complex")
     return dtypes
+
+
+def read_tags(summary: dict[str, Any]) -> Tags:
+    """With no unit, it is unknown whether the batches had one."""
+    tags = summary.get("tags", {})
+    for name, tag in tags.items():
+        plain = isinstance(tag, str) or (isinstance(tag, list) and {*map(type, tag)} <= {str})
+        if not isinstance(name, str) or not (is_unit(tag) if name == UNIT else plain):
+            raise ValueError(f"it has {tag!r} as its {name}")
+    return dict(tags)
+
+
+def is_unit(unit: Any) -> bool:
+    return any(hasattr(1.0 * unit, name) for name in ("unit", "units"))
 
 
 def read_states(summary: dict[str, Any], plan: Halves) -> States:

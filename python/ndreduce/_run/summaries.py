@@ -1,12 +1,17 @@
 """What a stream knows of its batches."""
 
-from typing import NamedTuple
+import reprlib
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.dtypes import DType
 from .states import States, has_position, merge, positions
 from .weighting import with_unit_weights
+
+# What batches have said of themselves, by name. What one leaves unsaid goes with anything.
+Tags = dict[str, Any]
+UNIT = "unit"  # which results get; None for plain numbers
 
 
 class Summary(NamedTuple):
@@ -17,6 +22,7 @@ class Summary(NamedTuple):
     axes: tuple[int, ...] | None  # counted from the front
     filled: bool  # empty batches have no say in the dtype
     weighted: bool  # its states are those of the reducers that take weights
+    tags: Tags
 
     @property
     def dtype(self) -> DType:
@@ -30,6 +36,12 @@ def joined(old: Summary, new: Summary) -> Summary:
             f"batches with results of shape {new_shape} (over axes {new.axes}) do not fit "
             f"those so far, of shape {old_shape} (over axes {old.axes})"
         )
+    for name in old.tags.keys() & new.tags.keys():
+        if old.filled and new.filled and not is_same(old.tags[name], new.tags[name]):
+            raise ValueError(
+                f"batches with the {name} {reprlib.repr(new.tags[name])} do not fit those so far, "
+                f"with {reprlib.repr(old.tags[name])}"
+            )
     if not (old.filled and new.filled):
         return new if new.filled else old
     if (old.dtype.kind == "c") != (new.dtype.kind == "c"):
@@ -40,7 +52,11 @@ def joined(old: Summary, new: Summary) -> Summary:
         for each in (old, new)
     )
     states = merge(renumbered(earlier, 0), renumbered(later, 1))
-    return Summary(states, old.dtypes | new.dtypes, old.axes, True, weighted)
+    return Summary(states, old.dtypes | new.dtypes, old.axes, True, weighted, old.tags | new.tags)
+
+
+def is_same(first: Any, second: Any) -> bool:
+    return (first is None) == (second is None) and bool(first == second)
 
 
 def renumbered(states: States, position: int) -> States:

@@ -13,6 +13,7 @@ from .. import _native
 from .._core.dtypes import FLOAT64, Array, DType, native, nearest
 from .._core.faults import GIVES_NAN
 from .._core.lowering import lower
+from .._core.masks import mask_dtype
 from .._core.row import Statistic
 from .._core.sharing import RICHER
 from .._core.statistics import STATISTICS
@@ -38,7 +39,7 @@ def slide(
     dtype = native(values.dtype)
     loaded = dtype if is_wide(values) else FLOAT64  # in which reducers slide
     skipna = skipna or values.dtype.kind != "f"
-    program = plan_window(row, dtype, loaded, out.dtype, skipna, mask is not None)
+    program = plan_window(row, dtype, loaded, out.dtype, skipna, mask_dtype(mask))
     axes = pass_order(windows) or [values.ndim - 1]
     _native.slide_windows(
         program, inputs(values, mask), out, windows, axes, parameter, min_count, initial
@@ -57,7 +58,7 @@ def slide_pairs(
     """Both have the same shape, and NaN in either is a gap."""
     x, y = pair
     dtype, planes = native(x.dtype), Planes(native(y.dtype), wide=is_wide(x) or is_wide(y))
-    program = plan_window(row, dtype, dtype, out.dtype, True, mask is not None, planes)
+    program = plan_window(row, dtype, dtype, out.dtype, True, mask_dtype(mask), planes)
     axes = pass_order(windows) or [x.ndim - 1]
     _native.slide_windows(program, (*inputs(x, mask), y), out, windows, axes, parameter, min_count)
 
@@ -73,7 +74,7 @@ def pool(
 ) -> None:
     """Tap by tap, which is quicker for small windows."""
     dtype = native(values.dtype)
-    program = plan_window(row, dtype, dtype, out.dtype, skipna, mask is not None)
+    program = plan_window(row, dtype, dtype, out.dtype, skipna, mask_dtype(mask))
     _native.pool_windows(
         program, inputs(values, mask), out, windows, 0, absent(row, values, skipna), initial
     )
@@ -83,7 +84,7 @@ def locator(row: Statistic, values: Array) -> tuple[_native.Program, Array | Non
     """What finds the tap of each window that has an extreme, and a value that never does."""
     dtype = native(values.dtype)
     position = STATISTICS[RICHER[row.reducer]]
-    program = plan_window(position, dtype, dtype, np.dtype(np.int32), False, False)
+    program = plan_window(position, dtype, dtype, np.dtype(np.int32), False, None)
     return program, absent(row, values, False)
 
 
@@ -94,11 +95,11 @@ def plan_window(
     loaded: DType,
     result: DType,
     skipna: bool,
-    masked: bool,
+    mask: DType | None,
     planes: Planes = ALONE,
 ) -> _native.Program:
     tape = Tape()
-    values = load_values(tape, dtype, skipna, masked, planes)
+    values = load_values(tape, dtype, skipna, mask, planes)
     values = values._replace(data=tape.cast(values.data, loaded))
     lower(tape, row, values, result, undefined=GIVES_NAN)
     return compile_tape(tape)

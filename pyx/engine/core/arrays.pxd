@@ -23,6 +23,7 @@ cdef struct Strided:
 cdef Type[LAST_NUMBER + 1] types_by_number
 
 cdef cnp.dtype dtype_of(Type type)
+cdef bint is_bfloat16(cnp.dtype dtype) noexcept
 cdef Type known_type(cnp.dtype dtype) except NO_TYPE
 cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL
 cdef int read_axes(bint* reduced, int ndim, object axes) except -1
@@ -35,6 +36,8 @@ cdef inline Type type_of_number(int number) noexcept:
 
 
 cdef inline Type type_of(cnp.dtype dtype) noexcept:
+    if dtype.type_num == cnp.NPY_VOID and is_bfloat16(dtype):
+        return BFLOAT16
     return type_of_number(dtype.type_num)
 
 

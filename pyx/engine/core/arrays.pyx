@@ -6,6 +6,8 @@ import operator
 
 import numpy
 
+from ndreduce._core import dtypes
+
 cnp.import_array()
 cnp.import_ufunc()
 
@@ -13,7 +15,7 @@ cdef extern from *:
     int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
 
 cdef dict KINDS = {"b": BOOLEAN, "i": SIGNED, "u": UNSIGNED, "f": FLOATING, "c": COMPLEX}
-cdef dict DTYPES = {}  # by Type
+cdef dict DTYPES = {BFLOAT16: dtypes.BFLOAT16}  # by Type
 
 
 cdef int learn_types() except -1:
@@ -28,6 +30,10 @@ learn_types()
 
 cdef cnp.dtype dtype_of(Type type):
     return DTYPES[type]
+
+
+cdef bint is_bfloat16(cnp.dtype dtype) noexcept:
+    return dtype == DTYPES[BFLOAT16]
 
 
 cdef Type known_type(cnp.dtype dtype) except NO_TYPE:

@@ -106,9 +106,9 @@ cdef class Program:
         for i in range(planes):
             sink.reducer.types[i] = types[i]
             type = type if types[i] == FLOAT64 else types[i]
-        sink.type = tile_type(&sink.reducer, type)
         sink.skipna = skipna and (planes > 1 or among(type, ALL_FLOATS))
         sink.condenses = among(type, sink.reducer.condensed_types) and len(dtypes) == planes
+        sink.type = tile_type(type, sink.condenses)
         if not sink.condenses:
             sink.reducer.kernel = sink.reducer.uncondensed
         if planes > 1 and initial is not None:
@@ -135,11 +135,11 @@ cdef class Program:
         return self.tape.inputs + self.tape.output_count - 1
 
 
-cdef Type tile_type(const Reducer* reducer, Type type) noexcept:
+cdef Type tile_type(Type type, bint condenses) noexcept:
     """The type in which a reducer is fastest, among those that hold the values exactly."""
     if type == FLOAT16:
         return FLOAT32
-    if not among(type, NARROW_INTEGERS) or among(type, reducer.condensed_types):
+    if not among(type, NARROW_INTEGERS) or condenses:
         return type
     return FLOAT32 if size_of(type) <= 2 else FLOAT64
 

@@ -88,6 +88,7 @@ cdef struct Walk:
     void (*store)(void* context, int operand, const View* view) noexcept nogil
 
 cdef void run_tape(Machine* machine, const Walk* walk, void* context) noexcept nogil
+cdef void try_gaps(Tile* tile, const Machine* machine, const Sink* sink) noexcept nogil
 
 
 cdef inline Py_ssize_t machine_size(const Tape* tape, Py_ssize_t buffer_size) noexcept nogil:

@@ -137,6 +137,15 @@ cdef inline void fill_tile(Tile* tile, Machine* machine,
         tile.where, tile.where_stride = <unsigned char*>view.data, view.stride
 
 
+cdef void try_gaps(Tile* tile, const Machine* machine, const Sink* sink) noexcept nogil:
+    """Reducers skip NaN several times as fast as they read a mask."""
+    cdef View spare
+    if tile.where != NULL and sink.reducer.planes == 1 and among(tile.type, MACHINE_FLOATS):
+        spare = fresh_view(machine, machine.spare, tile.type)
+        if not memory.blank(spare.data, tile):
+            tile.data, tile.stride, tile.where, tile.skipna = spare.data, spare.stride, NULL, True
+
+
 cdef void add_planes(Tile* tile, Machine* machine, const NodeId* planes, int count) noexcept nogil:
     """Planes share one stride. Where theirs differ, those still in their inputs are copied."""
     cdef View* views[MAX_PLANES]

@@ -27,6 +27,8 @@ cdef bint fits(instruction, list arguments, input_dtypes) except -1:
         return sources == {"reduce"}
     if sources & {"reduce", "project", "store"}:
         return False
+    if dtype.kind == "V" and operation != "load":  # bfloat16
+        return False
     if operation == "spread":
         return not detail and dtypes == [dtype]
     if operation != "call" and "scalar" in sources:
@@ -42,5 +44,6 @@ cdef bint fits(instruction, list arguments, input_dtypes) except -1:
     if operation == "call":
         return 0 <= detail[1] < detail[0].nout
     if operation == "reduce" and detail.initial is not None:
-        return 0 <= detail.initial < len(input_dtypes) and input_dtypes[detail.initial].kind != "c"
+        return (0 <= detail.initial < len(input_dtypes)
+                and input_dtypes[detail.initial].kind in "biuf")
     return True

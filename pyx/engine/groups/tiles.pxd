@@ -149,6 +149,7 @@ cdef inline void reduce_members(void* context, int number, const Tile* tile) noe
             for row in range(max(gatherer.spans[column].count - gatherer.row, 0), tile.rows):
                 gatherer.present[row * tile.columns + column] = 0
         leave_out(&request.tile, gatherer.present)
+    try_gaps(&request.tile, &gatherer.machine, sink)
     if gatherer.outputs == NULL:
         reduce_states(&request)
     else:

@@ -289,3 +289,9 @@ def interpolate(dtype, low, high, double fraction):
     room.low, room.high, room.fractions = lows, highs, fractions
     ordering.interpolate(type, &room, 1, fractions)
     return fractions[0]
+
+
+def interpolate_dates(question, int64_t low, int64_t high, double fraction):
+    if not 0 <= fraction <= 1:
+        raise ValueError(f"{fraction} is no fraction")
+    return <int64_t>whole_between(low, high, fraction, whole_rounding(question_of(question).rule))

@@ -53,7 +53,8 @@ def answer_slices(Program program not None, tuple arrays not None, int kept, que
         raise TypeError("there is no such statistic of these types")
     if out.size == 0:
         return 0
-    plan.question.exact = among(slices.type, INTEGERS) and among(plan.output.type, INTEGERS)
+    if among(slices.type, INTEGERS) and among(plan.output.type, INTEGERS):
+        plan.question.rounding = whole_rounding(plan.question.rule)
     cdef Scratch steps = plan_panels(plan)
     cdef Py_ssize_t panels = slices.bands * plan.panels
     cdef Py_ssize_t values = plan.lanes * (slices.length + plan.question.answers)
@@ -151,7 +152,7 @@ cdef void answer_panels(void* context, Py_ssize_t task, int number,
         write_patch(Patch(plan.output.data + offset_of(slices, strides + 1, band, lane),
                           plan.question.answers, lanes, strides[0], strides[slices.kept]),
                     plan.output.type, worker.results, plan.pitch,
-                    slices.type if plan.question.exact else FLOAT64, worker.buffer)
+                    FLOAT64 if plan.question.rounding == TO_DOUBLE else slices.type, worker.buffer)
     fetch_or(&plan.faults, faults)
 
 

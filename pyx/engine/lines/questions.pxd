@@ -17,7 +17,7 @@ cdef inline Question question_of(given) except *:
     cdef Py_ssize_t i
     if q is None or q.dtype != dtype_of(FLOAT64) or q.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(q):
         raise TypeError("q must be a contiguous array of float64")
-    question.subject, question.skipna, question.exact = given.subject, given.skipna, False
+    question.subject, question.skipna, question.rounding = given.subject, given.skipna, TO_DOUBLE
     question.q, question.answers = <double*>q.data, len(q)
     question.rule, question.alpha, question.beta = given.method
     (question.clipping.lower, question.clipping.upper, question.clipping.rounds,

@@ -98,6 +98,7 @@ cdef inline void reduce_tile(void* context, int number, const Tile* tile) noexce
     if (among(sink.type, WIDE_INTEGERS) and not sink.condenses and tile.where == NULL
             and sink.reducer.planes == 1):
         try_doubles(&request.tile, <double*>(machine.buffers + machine.spare * machine.buffer_size))
+    try_gaps(&request.tile, machine, sink)
     machine.lookahead.along = NULL
     if sweep.prefetch.wide and number < sweep.tape.inputs:  # each sink fetches one input
         patch = patch_at(visit, number)

@@ -105,7 +105,7 @@ cdef class Shortcut:
 
     cdef object run(self, cnp.ndarray array, axis, keepdims, ddof):
         """None if this is a call for the function."""
-        cdef Type given = type_of(array.descr)
+        cdef Type given = type_of_number(array.descr.type_num)
         cdef int faults = 0
         if (given == NO_TYPE or array.ndim == 0 or type(keepdims) is not bool
                 or type(ddof) is not int or cnp.PyArray_SIZE(array) == 0):

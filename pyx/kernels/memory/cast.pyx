@@ -18,7 +18,7 @@ cdef void cast(char* out, Type to, const char* x, Type of, Py_ssize_t count) noe
     if among(of, COMPLEXES) or among(to, COMPLEXES):
         cast_complex(out, to, x, of, count)
         return
-    if of == FLOAT16 or (of == BOOL and among(to, ALL_FLOATS)):
+    if of == FLOAT16 or of == BFLOAT16 or (of == BOOL and among(to, ALL_FLOATS)):
         between = FLOAT32
     elif of == BOOL and to != BOOL:
         between = UINT8
@@ -32,6 +32,9 @@ cdef void cast(char* out, Type to, const char* x, Type of, Py_ssize_t count) noe
     elif of == FLOAT16:
         for i in range(count):
             (<float*>out)[i] = half_to_float((<const uint16_t*>x)[i])
+    elif of == BFLOAT16:
+        for i in range(count):
+            (<uint32_t*>out)[i] = <uint32_t>(<const uint16_t*>x)[i] << 16
     elif to == FLOAT16:
         for i in range(count):
             (<uint16_t*>out)[i] = double_to_half((<const double*>x)[i])

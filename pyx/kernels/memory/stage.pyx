@@ -1,10 +1,15 @@
 # Integers, masked values and the last few columns of a tile, laid out for a reducer's vectors.
+cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from ...base.checks cimport check
 from ...base.reducer cimport *
 from ..driver.exact cimport *
+
+ctypedef fused float_word:
+    uint32_t
+    uint64_t
 
 
 cdef void stage(const Request* request, const Tile* tile, Py_ssize_t padded) noexcept nogil:
@@ -87,6 +92,34 @@ cdef inline void pad_words(word* out, Patch patch, Py_ssize_t padded) noexcept n
         out += padded
 
 
+cdef bint blank(char* out, const Tile* tile) noexcept nogil:
+    """Copy masked floats, with NaN for the absent ones. Returns whether another NaN counts."""
+    cdef Py_ssize_t rows = tile.rows, columns = tile.columns, size = size_of(tile.type), row
+    cdef const unsigned char* where = tile.where
+    cdef const char* data = tile.data
+    cdef bint found = False
+    if tile.stride == columns * size and tile.where_stride == columns:
+        rows, columns = 1, rows * columns
+    for row in range(rows):
+        if size == 4:
+            found |= blank_row(<uint32_t*>out, <const float*>data, where, columns, tile.skipna)
+        else:
+            found |= blank_row(<uint64_t*>out, <const double*>data, where, columns, tile.skipna)
+        out, data, where = out + columns * size, data + tile.stride, where + tile.where_stride
+    return found
+
+
+cdef inline bint blank_row(float_word* out, const cython.floating* x, const unsigned char* where,
+                           Py_ssize_t count, bint skipna) noexcept nogil:
+    cdef float_word found = 0, absent
+    cdef Py_ssize_t i
+    for i in range(count):
+        absent = -<float_word>(where[i] == 0)
+        found |= -<float_word>(x[i] != x[i]) & ~absent
+        out[i] = (<const float_word*>x)[i] | absent
+    return found != 0 and not skipna
+
+
 def install(table):
     cdef Memory* memory = <Memory*>unwrap(table)
-    memory.stage = stage
+    memory.stage, memory.blank = stage, blank

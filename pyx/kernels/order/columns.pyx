@@ -76,7 +76,7 @@ cdef int answer_keys(const Question* question, key* keys, const Columns* columns
         if question.subject == QUANTILES:
             alike = all_alike(counts)
             for i in range(question.answers):
-                pick_quantile(keys, columns.type, question.exact, counts, alike,
+                pick_quantile(keys, columns.type, question.rounding, counts, alike,
                               room.positions + i * columns.rows, results + i * pitch + first)
         else:
             for i in range(min(width, columns.lanes - first)):

@@ -1,19 +1,19 @@
 # From two neighbouring values to the quantile between them. It is rounded once, from twice the
 # digits, and so never falls as the fraction rises.
-from libc.string cimport memcpy
-
 from ...base.checks cimport unlikely
 from ...base.order cimport *
 from ..driver.exact cimport *
 
 
-cdef inline void interpolate(Type type, bint exact, const Room* room, Py_ssize_t count,
+cdef inline void interpolate(Type type, Rounding rounding, const Room* room, Py_ssize_t count,
                              double* results) noexcept nogil:
     """Reads and writes whole vectors. A fraction of NaN gives NaN."""
     cdef Py_ssize_t i = 0
     cdef vec low, high, fraction
-    if exact:
-        memcpy(results, room.low, count * sizeof(Number))
+    if rounding != TO_DOUBLE:
+        for i in range(count):
+            (<Number*>results)[i].whole = whole_between(room.low[i].whole, room.high[i].whole,
+                                                        room.fractions[i], rounding)
         return
     while i < count:
         low, high, fraction = load(room.low + i), load(room.high + i), load(room.fractions + i)

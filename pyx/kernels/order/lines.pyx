@@ -45,7 +45,7 @@ cdef int answer_line(const Question* question, const Line* line, const Room* roo
     cdef Py_ssize_t i
     if line.count == 0 or (line.nans and not question.skipna):
         for i in range(question.answers):
-            results[i * pitch] = 0 if question.exact else NAN
+            results[i * pitch] = NAN if question.rounding == TO_DOUBLE else 0
         return 0 if line.nans and not question.skipna else EMPTY
     if line.type == FLOAT32:
         return answer_keys(question, <const float*>line.keys, line, room, results, pitch)
@@ -64,7 +64,7 @@ cdef int answer_keys(const Question* question, const key* x, const Line* line, c
         pick_by_rank(question, x, line, room)
     elif not pick_by_weight(question, x, line, room):
         return INVALID
-    interpolate(line.type, question.exact, room, question.answers, room.fractions)
+    interpolate(line.type, question.rounding, room, question.answers, room.fractions)
     for i in range(question.answers):
         results[i * pitch] = room.fractions[i]
     return 0

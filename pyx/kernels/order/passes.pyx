@@ -108,7 +108,7 @@ cdef void select_keys(const Line* line, const Room* room, Py_ssize_t ranks) noex
 
 cdef void interpolate_values(Type type, const Room* room, Py_ssize_t count,
                              double* results) noexcept nogil:
-    interpolate(type, False, room, count, results)
+    interpolate(type, TO_DOUBLE, room, count, results)
 
 
 def install_ordering(table):

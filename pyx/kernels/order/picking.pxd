@@ -12,8 +12,8 @@ cdef inline bint all_alike(const uint32_t* counts) noexcept nogil:
                                splat(1)))
 
 
-cdef inline void pick_quantile(const key* strip, Type type, bint exact, const uint32_t* counts,
-                               bint alike, const Position* positions,
+cdef inline void pick_quantile(const key* strip, Type type, Rounding rounding,
+                               const uint32_t* counts, bint alike, const Position* positions,
                                double* results) noexcept nogil:
     """`counts` has that of each lane in each of its words, and `positions` one for each count."""
     cdef Py_ssize_t width = STRIP // sizeof(key), lane
@@ -36,4 +36,4 @@ cdef inline void pick_quantile(const key* strip, Type type, bint exact, const ui
         high[lane] = number_of(strip[position.high * width + lane], type)
         fractions[lane] = position.fraction
     room.low, room.high, room.fractions = low, high, fractions
-    interpolate(type, exact, &room, width, results)
+    interpolate(type, rounding, &room, width, results)

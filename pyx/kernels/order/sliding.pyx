@@ -85,7 +85,7 @@ cdef inline void sort_strip(real* keys, real* window, Slide slide, Room room,
             replace(window, slide.window, <real*>NULL, keys + i * width)
     for output in range(slide.outputs):
         replace(window, slide.window, keys + output * width, keys + (output + slide.window) * width)
-        pick_quantile(window, FLOAT64, False, counts, all_alike(counts), room.positions,
+        pick_quantile(window, FLOAT64, TO_DOUBLE, counts, all_alike(counts), room.positions,
                       results + output * slide.pitch)
 
 
@@ -163,7 +163,7 @@ cdef inline void slide_keys(const Question* question, const key* x, const Line* 
         room.high[output] = number_of(from_ordinal(items[member].ordinal, x), line.type)
         room.fractions[output] = position.fraction
     if question.subject != RANK:
-        interpolate(line.type, False, &room, slide.outputs, slide.results)
+        interpolate(line.type, TO_DOUBLE, &room, slide.outputs, slide.results)
 
 
 cdef inline void find_ties(const Item* items, Py_ssize_t count, const Room* room) noexcept nogil:

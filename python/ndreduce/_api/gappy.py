@@ -1,0 +1,89 @@
+"""NumPy's reductions of masked arrays and of dates, whose gaps show in the results."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, Array, DType, native, real
+from .._core.masks import all_of
+from .._core.row import Statistic
+from .._inputs import arguments
+from .._inputs.arrays import as_mask
+from .._inputs.containers import Operand
+from .._inputs.fallback import NoKernel, is_given
+from .._run import dates
+from .._run.describing import describe_array
+from .._run.lazy import is_lazy, refuse_lazy
+from .dispatch import require_values, row_of
+
+
+def reduce_gappy(
+    function: str,
+    operand: Operand,
+    axis: Any,
+    dtype: Any = None,
+    keepdims: Any = NO_VALUE,
+    where: Any = NO_VALUE,
+    ddof: Any = 0,
+    correction: Any = NO_VALUE,
+    **others: Any,
+) -> Any:
+    (row, skipna), (data, mask, wrapping) = row_of(function), operand
+    for name, value in others.items():
+        if is_given(name, value):
+            raise NoKernel(f"no kernel takes {name}= with masked values or dates")
+    if data.size == 0:
+        raise NoKernel("there are no values")
+    refuse_lazy(axis=axis, keepdims=keepdims, ddof=ddof, correction=correction)
+    arguments.check_axis(row, skipna, axis, data.ndim)
+    chosen = as_mask(where, data.shape)
+    if row.empty.error and wrapping.masker is None:
+        require_values(function, data, axis, chosen)
+    mask, keepdims = all_of([mask, chosen]), keepdims is not NO_VALUE and keepdims
+    options = data, mask, axis, keepdims, skipna, arguments.as_ddof(ddof, correction)
+    if not operand.is_dated:
+        (result,) = describe_array(
+            (row.name,), *options, 0, floating_for(row, skipna, operand, dtype)
+        )
+    elif dates.takes(row, data.dtype) and dtype is None:
+        (result,) = dates.describe_dates((row.name,), *options)
+    else:
+        raise NoKernel(f"no kernel takes the {row.name} of {data.dtype} in this way")
+
+    hidden = empty_slices(mask, data, axis, keepdims)
+    if row.locates:
+        if not is_lazy(result) and ((result < 0) & ~hidden).any():
+            raise ValueError("All-NaN slice encountered")
+        return np.maximum(result, 0)
+    if wrapping.masker is None:
+        return result
+    if wrapping.hidden is not None and result.dtype.kind in "fc":
+        if row.averages and (row.parameter or result.ndim):  # as numpy.ma's division does
+            hidden = hidden | ~np.isfinite(result)
+        elif skipna and row.identity not in (0, 1):
+            hidden = hidden | np.isnan(result)
+    wrapping = wrapping if dtype is None else wrapping._replace(narrow=None)
+    return wrapping.reduced(wrapping.restored(result, row.units), hidden)
+
+
+def floating_for(row: Statistic, skipna: bool, operand: Operand, dtype: Any) -> DType | None:
+    """numpy.ma divides by counts that are 64-bit integers, and the quotient's dtype shows it."""
+    values = native(operand.data.dtype)
+    result = arguments.result_dtype(row, values, dtype)
+    if result.kind not in "fc" or (result.kind == "c") != (row.result(values).kind == "c"):
+        if result != row.result(values):
+            raise NoKernel(f"no kernel takes masked values to {result}")
+        return None
+    divides = row.averages and not skipna and operand.wrapping.hidden is not None
+    stays_half = values == np.float16 and dtype is None and not row.parameter
+    return FLOAT64 if divides and not stays_half else real(result)
+
+
+def empty_slices(mask: Array | None, data: Array, axis: Any, keepdims: Any) -> Any:
+    """True for those that a mask leaves without values. It reads each only until it knows."""
+    if mask is None:
+        return np.ma.nomask
+    mask = mask if mask.shape == data.shape or is_lazy(mask) else np.broadcast_to(mask, data.shape)
+    if mask.dtype == BOOL:
+        return ~describe_array(("any",), mask, None, axis, keepdims, False)[0]
+    return describe_array(("all",), mask, None, axis, keepdims, False)[0]

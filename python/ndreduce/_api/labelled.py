@@ -1,0 +1,87 @@
+"""The reductions that NumPy hands to a method of pandas or xarray, which skips NaN and labels."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import Array, has_kernel
+from .._core.row import Statistic
+from .._inputs import arguments, frames
+from .._inputs.arrays import as_array
+from .._inputs.containers import adapt
+from .._inputs.fallback import NoKernel, is_given
+from .._inputs.wrapping import is_pandas, is_xarray
+from .._run.describing import describe_array
+from .dispatch import row_of
+
+
+def keeps_labels(function: str, a: Any) -> bool:
+    if type(a) is np.ndarray:
+        return False
+    if is_pandas(a):
+        return hasattr(type(a), function) or bool(row_of(function)[0].difference_of)
+    return is_xarray(a) and hasattr(type(a), function)
+
+
+def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: Any) -> Any:
+    row, _ = row_of(function)
+    for name, value in others.items():
+        if is_given(name, value):
+            raise NoKernel(f"{type(a).__name__} has its own rules for {name}=")
+    if a.size == 0 or isinstance(axis, str | list):
+        raise NoKernel(f"{type(a).__name__} has its own rules for this axis, and for no values")
+    skipna, ddof = hasattr(type(a), function), arguments.as_ddof(ddof)
+
+    def along(values: Array, axis: Any = None) -> Any:
+        data, mask, _ = adapt(function, values)
+        if not row.takes(data.dtype):
+            raise NoKernel(f"no kernel takes the {row.name} of {data.dtype}")
+        skips = skipna and not (row.of_truth and is_xarray(a))
+        return describe_array((row.name,), data, mask, axis, False, skips, ddof)[0]
+
+    if is_pandas(a):
+        return reduce_pandas(row, along, a, axis)
+    if row.locates or not has_kernel(as_array(a.data).dtype):
+        raise NoKernel("DataArray has its own behaviour")
+    return a.reduce(along, axis=axis)
+
+
+def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
+    pandas: Any = sys.modules["pandas"]
+    if type(a) not in (pandas.Series, pandas.DataFrame) or a.attrs:
+        raise NoKernel("pandas has its own rules for subclasses and attributes")
+    if axis not in (None, *range(a.ndim)) or isinstance(axis, bool):
+        raise NoKernel(f"pandas has its own rules for axis={axis}")
+    if a.ndim == 2 and axis is None and pandas.__version__.startswith("2."):
+        raise NoKernel("pandas 2 has its own rules for axis=None")
+    declared = [a.dtype] if a.ndim == 1 else a.dtypes.tolist()
+    if a.ndim == 2 and axis == 0:
+        parts = [
+            as_column(row, along, values, 0, declared[places.start])
+            for places, values in frames.blocks(a)
+        ]
+        return (pandas.concat(parts) if len(parts) > 1 else parts[0]).set_axis(a.columns)
+    if len({*declared}) > 1 and not all(
+        isinstance(x, np.dtype) and x.kind != "b" for x in declared
+    ):
+        raise NoKernel("pandas has its own rules for rows of several dtypes")
+    values = frames.column_values(a) if a.ndim == 1 else frames.frame_values(a)
+    if axis == 1:
+        return as_column(row, along, values, 1, declared[0]).set_axis(a.index)
+    return as_column(row, along, values[None], (*range(1, a.ndim + 1),), declared[0]).iloc[0]
+
+
+def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: Any) -> Any:
+    """The results in a Series, which is nullable if the values were."""
+    if values.dtype.kind in "mM" or (not row.same_units and values.dtype.kind == "c"):
+        raise NoKernel(f"pandas has its own rules for {values.dtype}")
+    result = along(values, axis)
+    if row.locates and (result < 0).any():
+        raise NoKernel("there are only gaps")
+    if not (isinstance(declared, np.dtype) or row.locates):
+        if hasattr(declared, "pyarrow_dtype"):
+            raise NoKernel(f"pandas has its own rules for {declared}")
+        missing = np.ma.getmaskarray(values).all(axis) if row.selects else result != result
+        result = frames.nullable(result, missing)
+    return sys.modules["pandas"].Series(result, copy=False)

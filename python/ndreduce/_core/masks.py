@@ -1,0 +1,39 @@
+"""A mask says which values take part. Its dtype says how, so that none has to be inverted.
+
+A boolean one is true for those that do, as `where` is. One of HIDING is nonzero for those that
+don't, and is a view of a masked array's own.
+"""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import and_
+from typing import Any
+
+import numpy as np
+
+from .dtypes import BOOL, Array, DType
+from .tape import Tape
+
+HIDING: DType = np.dtype(np.uint8)
+
+
+def mask_dtype(mask: Array | None) -> DType | None:
+    return None if mask is None else mask.dtype
+
+
+def load_mask(tape: Tape, dtype: DType) -> int:
+    loaded = tape.load(dtype)
+    return loaded if dtype == BOOL else tape.call(np.logical_not, loaded)
+
+
+def presence(mask: Any) -> Any:
+    """As a boolean one, for NumPy to work with. None stays None."""
+    return mask if mask is None or mask.dtype == BOOL else mask == 0
+
+
+def all_of(masks: Iterable[Array | None]) -> Array | None:
+    """The mask of the values that each of them lets take part."""
+    given = [mask for mask in masks if mask is not None]
+    if len(given) < 2:
+        return given[0] if given else None
+    return reduce(and_, map(presence, given))  # type: ignore[no-any-return]

@@ -1,0 +1,24 @@
+"""What the batches of a stream must have in common: their unit, and the labels of the results."""
+
+from typing import Any
+
+from .._run.summaries import UNIT, Tags
+from .wrapping import Wrapping, is_xarray
+
+
+def tags_of(batch: Any, wrapping: Wrapping, reduced: tuple[int, ...]) -> Tags:
+    tags: Tags = {UNIT: wrapping.unit}
+    host = wrapping.host
+    if host is None:
+        noted, indexes = getattr(batch, "unit", None), []  # as on astropy's CCDData
+    elif is_xarray(host):
+        noted, indexes = host.attrs.get("units"), [host.indexes.get(dim) for dim in host.dims]
+        tags["dimensions"] = [str(dim) for axis, dim in enumerate(host.dims) if axis not in reduced]
+    else:
+        noted, indexes = None, host.axes
+    if noted is not None and wrapping.unit is None:
+        tags["stated unit"] = str(noted)
+    for axis, index in enumerate(indexes):
+        if axis not in reduced and index is not None:
+            tags[f"labels along axis {axis}"] = [*map(str, index.tolist())]  # NaN equals itself
+    return tags

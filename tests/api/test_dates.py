@@ -1,0 +1,118 @@
+"""Dates and durations, against NumPy and against Python's integers."""
+
+import math
+import statistics
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from support.arrays import MEDIUM, TINY, pick, random_axis, random_shape, scramble, seeds
+from support.lazy import chunked, computed, never_computing
+
+import ndreduce as nr
+from ndreduce._core.order import METHODS
+
+NAT, LIMIT = np.iinfo(np.int64).min, np.iinfo(np.int64).max
+EXTREMES = ("min", "max", "argmin", "argmax", "ptp", "nanmin", "nanmax")
+
+
+def random_dates(rng, dtype, shape, low=-1000, high=1000):
+    ticks = rng.integers(low, high, shape, endpoint=True)
+    ticks[rng.random(shape) < pick(rng, (0, 0, 0.01, 0.5))] = NAT
+    return scramble(rng, ticks.view(dtype))
+
+
+def assert_identical(ours, theirs):
+    assert type(ours) is type(theirs)
+    np.testing.assert_array_equal(ours, theirs.astype(theirs.dtype.newbyteorder("=")), strict=True)
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN")
+@pytest.mark.parametrize("name", [*EXTREMES, "sum", "mean", "median"])
+@given(seed=seeds)
+def test_as_numpy(name, seed, native_only):
+    rng = np.random.default_rng(seed)
+    dtype = pick(rng, ("m8[s]", "M8[D]", "M8[ns]")) if name in EXTREMES else "m8[us]"
+    a = random_dates(rng, dtype, random_shape(rng, pick(rng, (TINY, MEDIUM))))
+    options = {"axis": random_axis(rng, a.ndim, "arg" not in name), "keepdims": rng.random() < 0.3}
+    assert_identical(getattr(nr, name)(a, **options), getattr(np, name)(a.astype(dtype), **options))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", [(7, 50), (1001, 3), (2**18 + 6, 1)])
+def test_quantiles_as_numpy(method, shape, native_only):
+    a = np.random.default_rng(0).integers(-(10**9), 10**9, shape).view("M8[s]")
+    q = [0, 0.125, 0.5, 0.8125, 1]
+    ours, theirs = nr.quantile(a, q, 0, method=method), np.quantile(a, q, 0, method=method)
+    assert ours.dtype == theirs.dtype
+    slack = method in ("averaged_inverted_cdf", "median_unbiased", "normal_unbiased")
+    assert np.abs((ours - theirs).view(np.int64)).max() <= slack
+
+
+@given(seed=seeds)
+def test_right_to_the_tick_over_any_span(seed, native_only):
+    rng = np.random.default_rng(seed)
+    low, high = pick(rng, ((-LIMIT, LIMIT), (LIMIT - 9, LIMIT), (-LIMIT, 9 - LIMIT), (0, LIMIT)))
+    a = random_dates(rng, "M8[ns]", (pick(rng, (2, 5, 40, 5000)), 3), low, high)
+    found = nr.describe(a, 0, stats=("count", "mean", "median", "p25", "std"), skipna=True)
+    for column, *results in zip(a.astype(np.int64).T, *found, strict=True):
+        ticks = sorted(column[column != NAT].tolist())
+        count, mean, median, quartile, std = (int(each.astype(np.int64)) for each in results)
+        assert count == len(ticks)
+        if not ticks:
+            assert mean == median == quartile == std == NAT
+            continue
+        assert mean == math.trunc(Fraction(sum(ticks), count))
+        assert median == math.trunc(statistics.median(map(Fraction, ticks)))
+        place, part = divmod(count - 1, 4)
+        exact = ticks[place] + Fraction(part, 4) * (ticks[place + bool(part)] - ticks[place])
+        assert abs(quartile - exact) < 1
+        assert std == pytest.approx(statistics.pstdev(ticks), 1e-15, 1)
+
+
+def test_the_nan_forms_skip_nat(native_only):
+    a = np.array([[7, "NaT", 1, 4], ["NaT"] * 4], "m8[h]")
+    for function, hours in ((nr.nanmean, 4), (nr.nanmedian, 4), (nr.nanstd, 2), (nr.nanmax, 7)):
+        assert_identical(function(a, 1), np.array([hours, "NaT"], "m8[h]"))
+    assert_identical(nr.nansum(a, 1), np.array([12, 0], "m8[h]"))
+    assert_identical(nr.nanquantile(a, 1, 1), np.array([7, "NaT"], "m8[h]"))
+    assert (nr.nanargmin(a), nr.nanargmax(a)) == (2, 0)
+    with pytest.raises(ValueError, match="All-NaN"):
+        nr.nanargmax(a, 1)
+
+
+def test_groups_and_running_extremes(native_only):
+    a = np.array(["NaT", "2001-01-05", "2001-01-01", "NaT", "2001-01-09"], "M8[D]")
+    groups = nr.groupby([0, 1, 1, 1, 3], size=4)
+    assert_identical(
+        groups.mean(a, skipna=True), np.array(["NaT", "2001-01-03", "NaT", a[4]], a.dtype)
+    )
+    assert_identical(groups.first(a), a[[0, 1, 0, 4]])
+    assert_identical(groups.quantile(a, 1, skipna=True), a[[0, 1, 0, 4]])
+    assert_identical(nr.cummin(a, skipna=True), np.fmin.accumulate(a))
+    assert_identical(nr.cummax(a, skipna=True), np.fmax.accumulate(a))
+    assert_identical(nr.cummax(a[1:]), np.maximum.accumulate(a[1:]))
+    assert nr.max(np.ma.array(a, mask=[1, 0, 0, 1, 1])) == a[1]
+
+
+@pytest.mark.parametrize("name", ["nanmean", "max", "nanmedian", "nanstd", "argmax"])
+def test_lazily(name, native_only):
+    rng = np.random.default_rng(3)
+    a = rng.integers(0, 2**62, (30, 4)).view("M8[ns]")
+    a[3, 1] = "NaT"
+    with never_computing():
+        found = getattr(nr, name)(chunked(rng, a), 0)
+    error = (computed(found) - getattr(nr, name)(a, 0)).astype(np.int64)
+    assert np.abs(error[error != NAT]).max() <= (1024 if name == "nanstd" else 0)
+
+
+def test_what_dates_do_not_have():
+    a = np.arange(3).astype("M8[D]")
+    for call in (nr.sum, nr.var, nr.logsumexp, lambda a: nr.move_mean(a, 2)):
+        with pytest.raises(TypeError):
+            call(a)
+    with pytest.raises(TypeError, match=r"datetime64\[D\] have no skew"):
+        nr.describe(a, stats="skew")
+    with pytest.raises(ValueError, match="takes numbers"):
+        nr.Accumulator().update(a)
