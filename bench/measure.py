@@ -3,7 +3,7 @@
 import math
 import time
 import timeit
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,6 +84,12 @@ def take_turn(timer: timeit.Timer) -> float:
             return best
         if elapsed < BATCH:
             calls *= 2
+
+
+def best_in_turn(rounds: int, *calls: Callable[[], Any]) -> list[float]:
+    """The seconds of each."""
+    turns = [[take_turn(timeit.Timer(call)) for call in calls] for _ in range(rounds)]
+    return [min(seconds) for seconds in zip(*turns, strict=True)]
 
 
 def expected(benchmark: Benchmark, inputs: dict[str, Array], constants: dict[str, Any]) -> Any:

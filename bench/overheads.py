@@ -12,7 +12,7 @@ import ndreduce
 
 from .cases import Array, sample
 from .fused import errors
-from .measure import take_turn
+from .measure import best_in_turn
 from .report import figure, processor, table
 
 Function = Callable[[Array, Array], Any]
@@ -39,12 +39,6 @@ def first_call(function: Function, a: Array, b: Array) -> Any:
     return ndreduce.fuse(function)(a, b)
 
 
-def best(rounds: int, *calls: Callable[[], Any]) -> list[float]:
-    """The seconds of each, timed in turn."""
-    turns = [[take_turn(timeit.Timer(call)) for call in calls] for _ in range(rounds)]
-    return [min(seconds) for seconds in zip(*turns, strict=True)]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.overheads", description=__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="the best is kept (default: 5)")
@@ -62,7 +56,7 @@ def main() -> None:
     rows = []
     for name, function in functions.items():
         calls = (function, ndreduce.fuse(function), partial(first_call, function))
-        plain, cached, first = best(rounds, *(partial(call, a, b) for call in calls))
+        plain, cached, first = best_in_turn(rounds, *(partial(call, a, b) for call in calls))
         rows.append([name, figure(plain, 1e6), figure(cached, 1e6), figure(first - plain, 1e3)])
     print(f"{processor()}; {ndreduce.build_info()['mode']} build; arrays of {a.size} values\n")
     print(table(["Function", "Undecorated (µs)", "Cached (µs)", "First call adds (ms)"], rows))
@@ -71,7 +65,7 @@ def main() -> None:
     plans = (partial(ndreduce.fuse(partial(chain, nodes)).explain, a, b) for nodes in LONG)
     rows = [
         [str(nodes), figure(seconds, 1e3), figure(seconds / nodes, 1e6)]
-        for nodes, seconds in zip(LONG, best(rounds, *plans), strict=True)
+        for nodes, seconds in zip(LONG, best_in_turn(rounds, *plans), strict=True)
     ]
     print(table(["Nodes", "Planning (ms)", "For each node (µs)"], rows))
 

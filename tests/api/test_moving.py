@@ -112,8 +112,7 @@ def test_a_data_frame_keeps_its_labels():
 def test_masked_values_are_gaps():
     a = np.ma.array([1, 100, 100, 4], mask=[0, 1, 1, 0])
     assert nr.move_sum(a, 2, 1).tolist() == [1, 1, None, 4]
-    with pytest.raises(TypeError, match="move_sum cannot take"):  # rather than ignore the mask
-        nr.move_sum(da.from_array(a, 2), 2, 1)
+    assert nr.move_sum(da.from_array(a, 2), 2, 1).compute().tolist() == [1, 1, None, 4]
 
 
 def test_an_infinity_is_a_value_and_nan_is_not():

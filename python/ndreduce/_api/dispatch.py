@@ -44,10 +44,8 @@ def reduce_array(
 ) -> Array:
     """`plain` is as in reports.report."""
     if is_lazy(a):
-        refuse_lazy(axis=axis, keepdims=keepdims, initial=initial, fill_value=fill_value)
+        refuse_lazy(axis=axis, keepdims=keepdims, initial=initial)
         refuse_lazy(ddof=ddof, correction=correction)
-    if fill_value is not None:
-        fill_value = arguments.as_integer("fill_value", fill_value)
     row, skips = row_of(function)
     array = arrays.as_array(a, row.name)
     values = native(array.dtype)

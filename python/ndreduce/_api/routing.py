@@ -4,11 +4,13 @@ from functools import partial
 from typing import Any
 
 from .._core.dtypes import Array
+from .._inputs.arguments import as_integer
 from .._inputs.arrays import is_plain
 from .._inputs.containers import as_masked, unpack
 from .._inputs.fallback import NoKernel, call_numpy, is_given
 from .._inputs.frames import down_columns, goes_by_columns
 from .._run.float_mode import in_default_mode
+from .._run.lazy import refuse_lazy
 from .dispatch import reduce_array, row_of
 from .gappy import reduce_gappy
 from .labelled import keeps_labels, reduce_labelled
@@ -16,6 +18,9 @@ from .labelled import keeps_labels, reduce_labelled
 
 @in_default_mode
 def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
+    if options.get("fill_value") is not None:
+        refuse_lazy(fill_value=options["fill_value"])
+        options["fill_value"] = as_integer("fill_value", options["fill_value"])
     try:
         if keeps_labels(function, a):
             return reduce_labelled(function, a, axis, **options)  # type: ignore[no-any-return]

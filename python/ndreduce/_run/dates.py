@@ -28,10 +28,10 @@ def takes(row: Statistic, dtype: DType) -> bool:
 def ticks_of(dates: Array, mask: Array | None, skipna: bool) -> tuple[Array, Array | None]:
     """With `skipna`, the mask leaves out any NaT."""
     ticks = dates.view(TICKS.newbyteorder(dates.dtype.byteorder))
-    if skipna and (
-        is_lazy(ticks) or describe_array(("min",), ticks, None, None, False, False)[0] == NAT
-    ):
-        mask = all_of([mask, ticks != NAT])
+    if skipna:
+        (least,) = describe_array(("min",), ticks, None, None, False, False)
+        if is_lazy(least) or least == NAT:
+            mask = all_of([mask, ticks != NAT])
     return ticks, mask
 
 
@@ -58,7 +58,8 @@ def describe_dates(
     needed = tuple(sorted({"count", "min", *(name for row in rows for name in sources(row))}))
     results = describe_array(needed, ticks, mask, axis, keepdims, False, ddof)
     found = dict(zip(needed, results, strict=True))
-    count, spoiled = found["count"], found["min"] == NAT
+    count, least = found["count"], found["min"]
+    spoiled = least == NAT
     duration = np.dtype(dates.dtype.str.replace("M8", "m8"))
 
     def result_of(row: Statistic) -> Any:
