@@ -11,7 +11,16 @@ import ndreduce as nr
 from ndreduce._core.statistics import STATISTICS
 
 FOLDER = Path(nr.__file__).parent
-DEPTHS = {"xarray": 1, "_api": 2, "_inputs": 3, "_run": 4, "_graph": 5, "_native": 5, "_core": 6}
+DEPTHS = {
+    "xarray": 1,
+    "pandas": 1,
+    "_api": 2,
+    "_inputs": 3,
+    "_run": 4,
+    "_graph": 5,
+    "_native": 5,
+    "_core": 6,
+}
 
 
 def name_of(file):

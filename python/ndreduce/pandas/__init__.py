@@ -1,0 +1,20 @@
+"""Importing this adds the accessor `.nr` to pandas' Series and DataFrame.
+
+_accessor     the methods of `.nr`
+_standins     objects with pandas' signatures, which leave to pandas what has no kernel
+_columns      from columns to arrays, and from results to columns
+_precedents   the dtypes and attrs of pandas' own results
+_statistics   pandas' definitions, in terms of the table of statistics
+_reductions   those along an axis
+_cumulative   running totals and extremes
+_pairs        cov, corr and corrwith
+_windows      what rolling and ewm share
+_rolling      windows of a number of rows
+_exponential  ewm
+_keys         from a key to groups and their labels
+_groups       groupby
+"""
+
+from . import _accessor  # noqa: F401
+
+__all__: list[str] = []

@@ -1,0 +1,141 @@
+"""From the columns of a Series or DataFrame to 2-D arrays, and from results back to columns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._api.describe import describe
+from .._core.dtypes import FLOAT64, Array
+from .._inputs.fallback import NoKernel
+from .._inputs.frames import blocks, column_values, frame_values, numpy_dtype
+
+Data: TypeAlias = Any  # a Series or a DataFrame
+Part: TypeAlias = Any  # of a result: a 2-D ndarray of columns, or one column in an array of pandas'
+
+NULLABLE = {
+    "b": pd.arrays.BooleanArray,
+    "i": pd.arrays.IntegerArray,
+    "u": pd.arrays.IntegerArray,
+    "f": pd.arrays.FloatingArray,
+}
+AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
+
+
+class Block(NamedTuple):
+    values: Array  # with a column for each of pandas'; masked if any is nullable
+    dtypes: tuple[Any, ...]  # the distinct ones, as pandas has them
+
+
+def axis_number(data: Data, axis: Any) -> int:
+    if axis not in AXES or AXES[axis] >= data.ndim:
+        raise NoKernel(f"the axis is {axis!r}")
+    return AXES[axis]
+
+
+def only(data: Data, wanted: Callable[[Any], bool]) -> Data:
+    """The columns whose dtype is wanted."""
+    dtypes = dtypes_of(data)
+    unwanted = {dtype for dtype in set(dtypes) if not wanted(dtype)}
+    if unwanted and data.ndim == 1:
+        raise NoKernel(f"the only column holds {data.dtype}")
+    return data.iloc[:, [dtype not in unwanted for dtype in dtypes]] if unwanted else data
+
+
+def numbers(data: Data, numeric_only: bool) -> Data:
+    return only(data, pd.api.types.is_numeric_dtype) if numeric_only else data
+
+
+def dtypes_of(data: Data) -> list[Any]:
+    return [data.dtype] if data.ndim == 1 else data.dtypes.tolist()  # type: ignore[no-any-return]
+
+
+def checked_dtypes(data: Data) -> list[Any]:
+    if type(data) not in (pd.Series, pd.DataFrame):
+        raise NoKernel(f"{type(data).__name__} has its own behaviour")
+    if data.empty:
+        raise NoKernel("there are no values")
+    dtypes = dtypes_of(data)
+    for dtype in set(dtypes):
+        if isinstance(dtype, pd.ArrowDtype) or dtype.kind == "c":
+            raise NoKernel(f"{dtype} has its own rules in pandas")
+    return dtypes
+
+
+def blocks_along(data: Data, axis: int | None = 0) -> Iterator[Block]:
+    """Down the rows, runs of columns of one dtype. Else all the columns together."""
+    if data.ndim == 1 or axis != 0:
+        yield whole(data)
+        return
+    dtypes = checked_dtypes(data)
+    for places, values in blocks(data):
+        yield Block(values, (dtypes[places.start],))
+
+
+def whole(data: Data) -> Block:
+    """All the columns, in the dtype to which they promote."""
+    dtypes = tuple(dict.fromkeys(checked_dtypes(data)))
+    return Block(column_values(data)[:, None] if data.ndim == 1 else frame_values(data), dtypes)
+
+
+def gaps(values: Array) -> Array:
+    """Where they are masked, NaN or NaT."""
+    plain = np.asarray(values)
+    found: Array = np.isnan(plain) if plain.dtype.kind in "fmM" else np.zeros_like(plain, bool)
+    return found | np.ma.getmask(values) if np.ma.isMaskedArray(values) else found
+
+
+def doubles(values: Array) -> Array:
+    """What gives float64 results, with NaN for gaps. Integers stay, and so keep their spread."""
+    if values.dtype.kind in "mM":
+        raise NoKernel(f"no kernel takes {values.dtype} here")
+    if np.ma.is_masked(values):
+        return np.ma.filled(values.astype(FLOAT64), np.nan)
+    return np.asarray(values, FLOAT64 if values.dtype.kind == "f" else None)
+
+
+def has_infinity(values: Array) -> bool:
+    if values.dtype.kind != "f":
+        return False
+    return bool(np.isinf(describe(values, stats=("min", "max"), skipna=True)).any())
+
+
+def finite(values: Array) -> Array:
+    """As `doubles`, for the methods in which pandas takes an infinity for a gap."""
+    values = doubles(values)
+    return np.where(np.isinf(values), np.nan, values) if has_infinity(values) else values
+
+
+def typed(result: Array, dtype: Any) -> list[Part]:
+    """Columns of that dtype, or as in pandas of a wider one if it cannot hold them."""
+    if dtype.kind == "O":
+        raise NoKernel("the result holds objects")
+    values, target = np.asarray(result), numpy_dtype(dtype, None)
+    nullable = not isinstance(dtype, np.dtype)
+    missing = gaps(result) if nullable else np.ma.getmask(result)
+    cast = values.astype(target, copy=False)
+    if cast is not values and target.kind in "iu" and not ((cast == values) | missing).all():
+        cast = values
+    if nullable:
+        array = NULLABLE[cast.dtype.kind]
+        return [
+            array(*map(np.ascontiguousarray, each)) for each in zip(cast.T, missing.T, strict=True)
+        ]
+    if missing.any():
+        cast = np.where(missing, cast.dtype.type("NaT") if target.kind in "mM" else np.nan, cast)
+    return [cast]
+
+
+def assembled(parts: Sequence[Part], index: Any, like: Data, columns: Any = None) -> Data:
+    """With the name of `like`, or by default its columns. Views keep a later renaming apart."""
+    if like.ndim == 1:
+        return pd.Series(flat(parts[0]), index.view(), name=like.name, copy=False)
+    frames = [pd.DataFrame(part, copy=False) for part in parts]
+    frame = frames[0] if len(frames) == 1 else pd.concat(frames, axis=1)
+    frame.index, frame.columns = index.view(), (like.columns if columns is None else columns).view()
+    return frame
+
+
+def flat(part: Part) -> Any:
+    return part.reshape(-1) if isinstance(part, np.ndarray) else part

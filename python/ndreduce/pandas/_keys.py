@@ -1,0 +1,90 @@
+"""From what `groupby` is given to one key, and from that to groups and their labels."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._api.groupby import GroupBy, groupby
+from .._core.dtypes import Array
+from .._inputs.fallback import NoKernel
+from ._columns import Data
+
+ARRAYS = np.ndarray, pd.Index, pd.api.extensions.ExtensionArray
+
+
+def split_key(data: Data, by: Any, level: Any) -> tuple[Any, Data]:
+    """The key, as a Series or an Index, and the data without it."""
+    by, level = (each[0] if type(each) is list and len(each) == 1 else each for each in (by, level))
+    if level is not None:
+        if by is not None or not pd.api.types.is_scalar(level):
+            raise NoKernel("there are several keys")
+        return level_values(data.index, level), data
+    if isinstance(by, pd.Series):
+        key = by if by.index.equals(data.index) else by.reindex(data.index)
+        if data.ndim == 2 and by.name in data.columns:  # only pandas knows if it is that very one
+            data = data.drop(columns=[*data.groupby(by, observed=False).exclusions])
+        return key, data
+    if isinstance(by, ARRAYS) and not isinstance(by, pd.MultiIndex):
+        if by.shape != (len(data),):
+            raise NoKernel("there is not one label for each row")
+        return by if isinstance(by, pd.Index) else pd.Series(by, copy=False), data
+    if by is None or not pd.api.types.is_scalar(by):
+        raise NoKernel(f"no kernel groups by a {type(by).__name__}")
+    in_columns = data.ndim == 2 and by in data.columns
+    if in_columns == (by in data.index.names):
+        raise NoKernel(f"{by!r} is not the name of either a column or a level")
+    if not in_columns:
+        return level_values(data.index, by), data
+    if data[by].ndim == 2 or data.columns.nlevels > 1:
+        raise NoKernel(f"{by!r} may name several columns")
+    return data[by], data.drop(columns=by)
+
+
+def level_values(index: Any, level: Any) -> Any:
+    try:
+        return index.get_level_values(level)
+    except LookupError as error:
+        raise NoKernel(error) from None
+
+
+class Key:
+    """It finds its groups once, for every statistic and every choice of columns."""
+
+    def __init__(self, values: Any, sort: bool, observed: bool, dropna: bool) -> None:
+        self.values, self.sort, self.observed, self.dropna = values, sort, observed, dropna
+
+    @cached_property
+    def found(self) -> tuple[GroupBy, Any]:
+        """The groups, and the Index of a result."""
+        dtype = self.values.dtype
+        if isinstance(dtype, pd.CategoricalDtype):
+            groups, labels = self.of_categories(self.values.array.codes, len(dtype.categories))
+        elif self.sort and isinstance(dtype, np.dtype) and dtype.kind in "iu":
+            groups = groupby(self.values.to_numpy())
+            labels = groups.keys.astype(dtype)
+        else:
+            codes, labels = self.values.factorize(sort=self.sort, use_na_sentinel=self.dropna)
+            groups, labels = groupby(codes, size=len(labels)), labels.infer_objects()
+        if not len(labels):
+            raise NoKernel("there are no groups")
+        return groups, pd.Index(labels).rename(self.values.name)
+
+    def of_categories(self, codes: Array, size: int) -> tuple[GroupBy, Any]:
+        kept = np.arange(size)
+        if not self.dropna and self.values.hasnans:
+            codes, kept = np.where(codes < 0, np.intp(size), codes), np.arange(size + 1)
+        groups = groupby(codes, size=len(kept))
+        if not self.sort:
+            seen = pd.unique(codes)
+            seen = seen[seen >= 0]
+            kept = seen if self.observed else np.concatenate([seen, np.setdiff1d(kept, seen)])
+        elif self.observed:
+            kept = np.flatnonzero(groups.count(codes))
+        if not np.array_equal(kept, groups.keys):
+            numbers = np.full(len(groups.keys) + 1, -1, np.int32)  # the last is for the code -1
+            numbers[kept] = np.arange(len(kept))
+            groups = groupby(numbers[codes], size=len(kept))
+        labels = np.where(kept < size, kept, -1)
+        return groups, pd.Categorical.from_codes(labels, dtype=self.values.dtype)

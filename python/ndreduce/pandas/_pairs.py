@@ -1,0 +1,86 @@
+"""Covariances and correlations of whole columns."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._api.matrices import correlation_matrix, covariance_matrix
+from .._api.pairs import correlation, covariance
+from .._core.dtypes import FLOAT64, Array
+from .._inputs.fallback import NoKernel
+from ._columns import (
+    Data,
+    assembled,
+    axis_number,
+    doubles,
+    finite,
+    gaps,
+    has_infinity,
+    numbers,
+    whole,
+)
+
+
+def paired(
+    function: Callable[..., Any], data: Data, other: Any, axis: int, min_periods: int | None
+) -> Array:
+    """Of each slice along the axis with a Series, in the labels that they share."""
+    if not isinstance(other, pd.Series):
+        raise NoKernel("other is not a Series")
+    if not data.axes[axis].equals(other.index):
+        data, other = data.align(other, join="inner", axis=axis)
+    x, y = (doubles(whole(each).values) for each in (data, other))
+    y = y.T if axis else y
+    result: Array = function(x, y, axis, skipna=True)
+    if min_periods:
+        result[np.count_nonzero(~(gaps(x) | gaps(y)), axis) < min_periods] = np.nan
+    return result
+
+
+def series_cov(data: Data, other: Any, min_periods: int | None, ddof: float) -> Any:
+    return paired(partial(covariance, ddof=ddof), data, other, 0, min_periods)[0]
+
+
+def series_corr(data: Data, other: Any, min_periods: int | None) -> Any:
+    return paired(correlation, data, other, 0, min_periods)[0]
+
+
+def corrwith(
+    data: Data,
+    other: Any,
+    axis: Any,
+    drop: bool,
+    numeric_only: bool,
+    min_periods: int | None = None,
+) -> Any:
+    """`drop` matters only where other is a DataFrame."""
+    data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    result = paired(correlation, data, other, axis, min_periods)
+    return pd.Series(result, data.axes[1 - axis].view(), FLOAT64, copy=False).__finalize__(data)
+
+
+def frame_cov(data: Data, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
+    data = numbers(data, numeric_only)
+    values = doubles(whole(data).values)
+    if has_infinity(values) or (ddof != 1 and gaps(values).any()):
+        raise NoKernel("in pandas, what an infinity or ddof does depends on whether there are gaps")
+    return square(
+        covariance_matrix(values, ddof=ddof, skipna=True, min_count=min_periods or 0), data
+    )
+
+
+def frame_corr(data: Data, min_periods: int | None, numeric_only: bool) -> Data:
+    data = numbers(data, numeric_only)
+    values = finite(whole(data).values)
+    return square(correlation_matrix(values, skipna=True, min_count=min_periods or 0), data)
+
+
+def square(matrix: Array, data: Data) -> Data:
+    return assembled([matrix], data.columns, data).__finalize__(data)
+
+
+SERIES_METHODS = {"cov": series_cov, "corr": series_corr}
+FRAME_METHODS = {"cov": frame_cov, "corr": frame_corr, "corrwith": corrwith}

@@ -1,0 +1,99 @@
+"""Statistics of each column or each row."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._inputs.fallback import NoKernel
+from ._columns import (
+    Data,
+    assembled,
+    axis_number,
+    blocks_along,
+    flat,
+    numbers,
+    only,
+    typed,
+)
+from ._precedents import precedent
+from ._statistics import POSITIONS, REDUCTIONS, Slices, as_shares, positions, quantiles_of
+
+REDUCES_BOTH_AXES = int(pd.__version__.partition(".")[0]) >= 3  # with axis=None, in every method
+
+
+def reduce(
+    name: str,
+    data: Data,
+    axis: Any = 0,
+    skipna: bool = True,
+    numeric_only: bool = False,
+    bool_only: bool = False,
+    ddof: float = 1,
+    min_count: int = 0,
+) -> Any:
+    data = only(data, pd.api.types.is_bool_dtype) if bool_only else numbers(data, numeric_only)
+    if axis is not None or not (data.ndim == 1 or REDUCES_BOTH_AXES):
+        axis = axis_number(data, axis)
+    parts = []
+    for values, dtypes in blocks_along(data, axis):
+        model = precedent(name, dtypes, axis=int(data.ndim == 2 and axis != 0))
+        result = REDUCTIONS[name](Slices(values, axis, None, skipna, ddof, min_count).unmasked())
+        parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
+    if data.ndim == 1 or axis is None:
+        return scalar(parts[0])
+    return model.finished(joined(parts, data.axes[1 - axis]), data)
+
+
+def scalar(part: Any) -> Any:
+    return pd.array(part)[0] if part.dtype.kind in "mM" else part[0]
+
+
+def joined(parts: list[Any], index: Any) -> Any:
+    """In a Series of the dtype that pandas finds for them all."""
+    if len(parts) == 1:
+        return pd.Series(parts[0], index.view(), copy=False)
+    return pd.concat([pd.Series(part, copy=False) for part in parts]).set_axis(index)
+
+
+def locate(
+    name: str, data: Data, axis: Any = 0, skipna: bool = True, numeric_only: bool = False
+) -> Any:
+    data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    found = [
+        positions(POSITIONS[name], Slices(values, axis, None, skipna)).reshape(-1)
+        for values, _ in blocks_along(data, axis)
+    ]
+    if data.ndim == 1:
+        return data.index[found[0][0]]
+    labels = data.axes[axis].take(np.concatenate(found)).to_flat_index()
+    return pd.Series(labels.array, data.axes[1 - axis].view()).__finalize__(data)
+
+
+def quantile(
+    data: Data, q: Any, interpolation: str, axis: Any = 0, numeric_only: bool = False
+) -> Any:
+    data, axis, shares = numbers(data, numeric_only), axis_number(data, axis), as_shares(q)
+    parts = []
+    for values, dtypes in blocks_along(data, axis):
+        if axis == 1 and np.ma.isMaskedArray(values):
+            raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")
+        model = precedent("quantile", dtypes, q=(0.5,), axis=axis, interpolation=interpolation)
+        found = quantiles_of(Slices(values, axis).unmasked(), shares, interpolation)
+        parts += typed(found, model.dtype)
+    if np.ndim(q) == 0 and data.ndim == 1:
+        return scalar(flat(parts[0]))
+    result = assembled(parts, pd.Index(shares), data, data.index if axis else None)
+    if data.ndim == 1:
+        return result
+    return model.finished(result if np.ndim(q) else result.iloc[0], data)
+
+
+METHODS = {
+    **{name: partial(reduce, name) for name in REDUCTIONS},
+    **{name: partial(locate, name) for name in POSITIONS},
+    "product": partial(reduce, "prod"),
+    "kurtosis": partial(reduce, "kurt"),
+    "quantile": quantile,
+}

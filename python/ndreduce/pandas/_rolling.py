@@ -1,0 +1,130 @@
+"""Windows of a number of rows."""
+
+import math
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api import typing as hosts
+
+from .._api import moving
+from .._core.dtypes import FLOAT64, Array
+from .._core.statistics import STATISTICS
+from .._inputs.fallback import NoKernel
+from ._columns import Data, finite, gaps
+from ._precedents import ROLLED, precedent
+from ._standins import Method, Selectable, mirrors
+from ._statistics import SHAPES
+from ._windows import each_column, each_pair
+
+
+class Windows(NamedTuple):
+    data: Data
+    size: int
+    min_periods: int
+    center: bool
+
+    def move(self, name: str, *arrays: Array, axis: int, **options: Any) -> Array:
+        function, least = getattr(moving, f"move_{name}"), max(self.min_periods, 1)
+        options |= {"min_count": least, "axis": axis, "center": self.center}
+        return function(*arrays, self.size, **options)  # type: ignore[no-any-return]
+
+    def move_finite(self, name: str, *arrays: Array, axis: int, **options: Any) -> Array:
+        return self.move(name, *map(finite, arrays), axis=axis, **options)
+
+    def counts(self, values: Array, axis: int) -> Array:
+        """As in pandas, min_periods counts the gaps too."""
+        present = values == values if type(values) is np.ndarray else ~gaps(values)
+        return self.move("sum", present, axis=axis)
+
+
+def count(windows: Windows, numeric_only: bool) -> Data:
+    return each_column(windows.counts, windows.data, numeric_only)
+
+
+def plain(name: str, windows: Windows, numeric_only: bool, ddof: int | None = None) -> Data:
+    row = STATISTICS[name]
+    options = {row.parameter.keyword: ddof} if row.parameter else {}
+
+    def slide(values: Array, axis: int) -> Array:
+        result = windows.move_finite(name, values, axis=axis, **options)
+        if windows.min_periods == 0 and not math.isnan(row.empty.value):
+            result[np.isnan(result)] = row.empty.value
+        return result
+
+    return each_column(slide, windows.data, numeric_only)
+
+
+def unbiased(name: str, windows: Windows, numeric_only: bool) -> Data:
+    shape, of_equals = SHAPES[name], precedent(name, (FLOAT64,), ROLLED).value
+    possible = np.arange(min(windows.size, len(windows.data)) + 1.0)
+    enough = possible >= max(shape.least, windows.min_periods)
+    factors, terms = (np.where(enough, each, np.nan) for each in shape.correction(possible))
+
+    def slide(values: Array, axis: int) -> Array:
+        values = finite(values)
+        counts = windows._replace(min_periods=0).counts(values, axis).astype(np.intp)
+        result = windows.move(shape.row, values, axis=axis)
+        equal = np.isnan(result) & enough[counts]
+        result *= factors[counts]
+        result += terms[counts]
+        result[equal] = of_equals
+        return result
+
+    return each_column(slide, windows.data, numeric_only)
+
+
+def quantile(windows: Windows, q: float, numeric_only: bool) -> Data:
+    return each_column(partial(windows.move_finite, "quantile", q=q), windows.data, numeric_only)
+
+
+def rank(windows: Windows, ascending: bool, pct: bool, numeric_only: bool) -> Data:
+    if windows.center:
+        raise NoKernel("no kernel ranks in a centred window as pandas does")
+
+    def slide(values: Array, axis: int) -> Array:
+        """From -1 and 1 to 1 and the count, in place. Twice a rank is a whole number."""
+        values = finite(values)
+        result, counts = windows.move("rank", values, axis=axis), windows.counts(values, axis)
+        (np.add if ascending else np.subtract)(1, result, out=result)
+        counts -= 1
+        result *= counts
+        np.rint(result, out=result)
+        result *= 0.5
+        result += 1
+        return np.divide(result, counts + 1, out=result) if pct else result
+
+    return each_column(slide, windows.data, numeric_only)
+
+
+def cov(windows: Windows, other: Any, pairwise: Any, ddof: int, numeric_only: bool) -> Data:
+    slide = partial(windows.move_finite, "cov", ddof=ddof)
+    return each_pair(slide, windows.data, other, pairwise, numeric_only)
+
+
+def corr(windows: Windows, other: Any, pairwise: Any, numeric_only: bool) -> Data:
+    slide = partial(windows.move_finite, "corr")
+    return each_pair(slide, windows.data, other, pairwise, numeric_only)
+
+
+METHODS: dict[str, Method] = {
+    **{
+        name: partial(plain, name) for name in ("sum", "mean", "var", "std", "min", "max", "median")
+    },
+    **{name: partial(unbiased, name) for name in SHAPES},
+    **{function.__name__: function for function in (count, quantile, rank, cov, corr)},
+}
+
+
+@mirrors(hosts.Rolling, METHODS)
+class Rolling(Selectable):
+    """What `.nr.rolling` gives. It has all that pandas' Rolling has."""
+
+
+def rolling(data: Data, window: Any, min_periods: Any, center: bool) -> Rolling:
+    if not pd.api.types.is_integer(window):
+        raise NoKernel("the window is not a number of rows")
+    host = data.rolling(window, min_periods, center)  # which checks them
+    windows = Windows(data, window, window if min_periods is None else min_periods, center)
+    return Rolling(windows, lambda: host, data)

@@ -1,0 +1,161 @@
+"""pandas' statistics of slices or groups, in terms of the table's. Missing results are masked."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+from warnings import catch_warnings
+
+import numpy as np
+
+from .._api import nanreductions, quantiles, reductions
+from .._api.describe import describe
+from .._api.groupby import GroupBy
+from .._core.dtypes import FLOAT64, Array
+from .._core.statistics import STATISTICS
+from .._inputs.fallback import NoKernel
+from ._columns import gaps
+from ._precedents import GROUPED, precedent
+
+
+class Slices(NamedTuple):
+    values: Array  # 2-D
+    axis: int | None
+    groups: GroupBy | None = None
+    skipna: bool = True
+    ddof: float = 1
+    min_count: int = 0
+
+    def describe(self, *stats: Any) -> Any:
+        """A reduced axis stays, with a length of 1, as an axis of groups does."""
+        function: Any = self.groups.describe if self.groups else partial(describe, keepdims=True)
+        options = {"ddof": self.ddof, "skipna": self.skipna, "dtype": FLOAT64}
+        return function(self.values, self.axis, stats=stats, **options)
+
+    def unmasked(self) -> "Slices":
+        """Without a mask that hides nothing."""
+        if not np.ma.is_masked(self.values):
+            return self._replace(values=np.asarray(self.values))
+        if not self.skipna:
+            raise NoKernel("no kernel propagates NA")
+        return self
+
+    def may_be_empty(self) -> bool:
+        """In a way that the result's dtype cannot tell."""
+        counted = self.groups is not None or np.ma.isMaskedArray(self.values)
+        return counted and self.values.dtype.kind in "biu"
+
+
+def described(name: str, slices: Slices) -> Array:
+    least = slices.min_count
+    if slices.may_be_empty() and math.isnan(STATISTICS[name].empty.value):
+        least = max(least, 1)
+    if least <= 0:
+        return slices.describe(name)[0]  # type: ignore[no-any-return]
+    result, count = slices.describe(name, "count")
+    return np.ma.array(result, mask=count < least)
+
+
+def product(slices: Slices) -> Array:
+    values = np.ma.filled(slices.values, 1)
+    if slices.groups or values.dtype.kind in "mM":
+        raise NoKernel("no kernel multiplies groups or times")
+    function = nanreductions.nanprod if slices.skipna else reductions.prod
+    result: Array = function(values, slices.axis, keepdims=True)
+    if slices.min_count <= 0:
+        return result
+    return np.ma.array(result, mask=slices.describe("count")[0] < slices.min_count)
+
+
+def standard_error(slices: Slices) -> Array:
+    std, count = slices.describe("std", "count")
+    return std / np.sqrt(count)  # type: ignore[no-any-return]
+
+
+def truth(name: str, extreme: str, slices: Slices) -> Array:
+    """Groups have no kernel for `any` or `all`, but these are the extremes of booleans."""
+    values, neutral = slices.values, bool(STATISTICS[name].empty.value)
+    if values.dtype.kind in "mM":
+        raise NoKernel("times are neither true nor false")
+    values = np.ma.filled(values, neutral)
+    if values.dtype.kind == "f" and slices.skipna and not neutral:  # as NaN is true
+        values = (values != 0) & (values == values)
+    if slices.groups:
+        return slices._replace(values=values.astype(bool, copy=False)).describe(extreme)[0]  # type: ignore[no-any-return]
+    return getattr(reductions, name)(values, slices.axis, keepdims=True)  # type: ignore[no-any-return]
+
+
+class Shape(NamedTuple):
+    """A statistic that pandas corrects for bias."""
+
+    row: str
+    least: int  # values
+    correction: Callable[[Array], tuple[Any, Any]]  # a factor and a term, for these counts
+
+
+def skew_correction(n: Array) -> tuple[Array, Array]:
+    return np.sqrt(n * (n - 1)) / (n - 2), np.zeros_like(n)
+
+
+def kurtosis_correction(n: Array) -> tuple[Array, Array]:
+    share = (n - 1) / ((n - 2) * (n - 3))
+    return (n + 1) * share, 6 * share
+
+
+SHAPES = {
+    "skew": Shape("skew", 3, skew_correction),
+    "kurt": Shape("kurtosis", 4, kurtosis_correction),
+}
+
+
+def unbiased(name: str, slices: Slices) -> Array:
+    shape = SHAPES[name]
+    biased, std, count = slices.describe(shape.row, "std", "count")
+    factor, term = shape.correction(count.astype(FLOAT64))
+    of_equals = precedent(name, (FLOAT64,), GROUPED if slices.groups else None).value
+    result = np.where(std == 0, of_equals, biased * factor + term)
+    return np.where(count < shape.least, np.nan, result)
+
+
+def positions(name: str, slices: Slices) -> Array:
+    found: Array = slices.describe(name)[0]
+    if (found < 0).any() or (not slices.skipna and gaps(slices.values).any()):
+        raise NoKernel("a position is missing")
+    return found
+
+
+def as_shares(q: Any) -> Array:
+    shares = np.asarray(q)
+    if shares.ndim > 1 or not shares.size or shares.dtype.kind not in "iuf":
+        raise NoKernel("q is not a number or a list of some")
+    return shares.astype(FLOAT64).reshape(-1)
+
+
+def quantiles_of(slices: Slices, shares: Array, interpolation: str) -> Array:
+    """The first axis is that of the shares, and a reduced axis goes."""
+    values, axis, groups = slices[:3]
+    if groups:
+        found = groups.quantile(values, shares, axis, method=interpolation, skipna=True)
+    else:
+        with catch_warnings(action="ignore", category=RuntimeWarning):  # of a slice of only NaN
+            found = quantiles.nanquantile(values, shares, axis, method=interpolation)  # type: ignore[call-overload]
+    if not slices.may_be_empty():
+        return found
+    empty = slices.describe("count")[0].reshape(found.shape[1:]) == 0
+    return np.ma.array(found, mask=np.broadcast_to(empty, found.shape).copy())
+
+
+def rows(*names: str) -> dict[str, Callable[[Slices], Array]]:
+    return {name: partial(described, name) for name in names}
+
+
+REDUCTIONS = {
+    **rows("count", "sum", "mean", "var", "std", "min", "max", "median"),
+    **{name: partial(unbiased, name) for name in SHAPES},
+    "prod": product,
+    "sem": standard_error,
+    "any": partial(truth, "any", "max"),
+    "all": partial(truth, "all", "min"),
+}
+ENDS = rows("first", "last")
+POSITIONS = {"idxmin": "argmin", "idxmax": "argmax"}

@@ -1,0 +1,243 @@
+"""Each method of the accessor gives what pandas' own gives, and by a kernel."""
+
+from operator import methodcaller
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+pd = pytest.importorskip("pandas")
+
+from support.frames import (  # noqa: E402
+    FLOATS,
+    NULLABLE,
+    PLAIN,
+    TIMES,
+    column,
+    compare,
+    frame,
+    pick,
+    series_or_frame,
+    some,
+)
+
+pytestmark = pytest.mark.usefixtures("native_only")
+
+BOTH = [False, True]
+NUMBERS = PLAIN + NULLABLE
+NO_BOOLEANS = [dtype for dtype in NUMBERS if not dtype.startswith("bool")]
+INTERPOLATIONS = ["linear", "lower", "higher", "midpoint"]
+SHARES = [0.5, 0.25, 1, [0.75, 0.0, 0.375], np.array([0.5])]
+REDUCTIONS = {
+    **{name: {} for name in ("count", "mean", "median", "min", "max", "skew", "kurt")},
+    **{name: {} for name in ("any", "all", "idxmin", "idxmax")},
+    **{name: {"min_count": [1, 3]} for name in ("sum", "prod")},
+    **{name: {"ddof": [0, 2]} for name in ("var", "std", "sem")},
+}
+
+
+def seeded(test):
+    """With a quarter of the usual examples, since each takes pandas some milliseconds."""
+    fewer = settings(max_examples=settings.default.max_examples // 4)
+    return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
+
+
+def dtypes_for(random, name, skipna=True):
+    """Booleans and numbers together would make pandas give objects."""
+    times = name in ("count", "min", "max", "mean", "median", "first", "last", "idxmin", "idxmax")
+    families = [FLOATS, PLAIN[:-1], ["bool"]]
+    families += [NO_BOOLEANS, NULLABLE[:-1], ["boolean"]] if skipna else []
+    return pick(random, families + ([[pick(random, TIMES)]] if times else []))
+
+
+def options_for(random, name):
+    return some(random, **REDUCTIONS.get(name, {}), **({} if name == "count" else {"skipna": BOTH}))
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+@seeded
+def test_reductions(name, random):
+    options = options_for(random, name)
+    dtypes = dtypes_for(random, name, options.get("skipna", True))
+    data = series_or_frame(random, dtypes, rows=5 if name == "prod" else None)
+    if data.ndim == 2:
+        options |= some(random, axis=[0, 1, "columns", None][: 3 if name == "prod" else 4])
+    compare(data, methodcaller(name, **options))
+
+
+@pytest.mark.parametrize("name", ["count", "sum", "min", "mean", "any", "idxmax", "cummax"])
+@seeded
+def test_columns_of_every_kind_together(name, random):
+    compare(frame(random, NUMBERS), methodcaller(name))
+
+
+@pytest.mark.parametrize("interpolation", [*INTERPOLATIONS, "nearest"])
+@seeded
+def test_quantiles(interpolation, random):
+    axis = pick(random, [0, 0, 1])
+    dtypes = pick(random, [PLAIN[:-1], PLAIN[:-1] if axis else NO_BOOLEANS, [pick(random, TIMES)]])
+    data = frame(random, dtypes) if axis else series_or_frame(random, dtypes)
+    options = {"axis": 1} if axis else {}
+    compare(
+        data, methodcaller("quantile", pick(random, SHARES), interpolation=interpolation, **options)
+    )
+
+
+@pytest.mark.parametrize("name", ["cumsum", "cumprod", "cummin", "cummax"])
+@seeded
+def test_cumulative(name, random):
+    dtypes = dtypes_for(random, name.removeprefix("cum"))
+    data = series_or_frame(random, dtypes, rows=5 if name == "cumprod" else None)
+    options = some(random, skipna=BOTH, axis=range(data.ndim))
+    compare(data, methodcaller(name, **options))
+
+
+@pytest.mark.parametrize("name", ["cov", "corr"])
+@seeded
+def test_matrices(name, random):
+    data = frame(random, NUMBERS)
+    options = some(random, min_periods=[1, 4, 30])
+    if name == "cov" and not data.isna().any(axis=None) and len(data) > 2:
+        options |= some(random, ddof=[0, 2])
+    compare(data, methodcaller(name, **options))
+
+
+@pytest.mark.parametrize("name", ["cov", "corr", "corrwith"])
+@seeded
+def test_pairs(name, random):
+    data = frame(random, NO_BOOLEANS, rows=12)
+    options = some(random, min_periods=[1, 4, 30])
+    if name == "corrwith":
+        options |= some(random, axis=[0, 1])
+    else:
+        data = data.iloc[:, 0]
+    index = data.axes[options.get("axis", 0)]
+    other = column(random, len(index), pick(random, NUMBERS), 0.2).set_axis(index)
+    other = pick(random, [other, other.iloc[::-2]])
+    compare(data, methodcaller(name, other, **options))
+
+
+def with_infinities(random, data):
+    if random.random() < 0.3 and (pd.DataFrame(data).dtypes == "float64").all():
+        return data.mask(random.random(data.shape) < 0.1, pick(random, [np.inf, -np.inf]))
+    return data
+
+
+def rolling(random, centred=True):
+    window = pick(random, [1, 2, 4, 7, 50])
+    options = some(random, min_periods=[0, 1, window // 2], center=[centred])
+    return methodcaller("rolling", window, **options)
+
+
+def ewm(random):
+    decay = pick(random, [{"alpha": 0.3}, {"span": 10}, {"com": 2.5}, {"halflife": 3}])
+    options = some(random, min_periods=[1, 4], adjust=BOTH, ignore_na=BOTH)
+    return methodcaller("ewm", **decay, **options)
+
+
+ROLLING = {
+    **{name: {} for name in ("count", "sum", "mean", "min", "max", "median", "skew", "kurt")},
+    **{name: {"ddof": [0, 2]} for name in ("var", "std")},
+    "quantile": {},
+    "rank": {"ascending": BOTH, "pct": BOTH},
+}
+
+
+@pytest.mark.parametrize("name", ROLLING)
+@seeded
+def test_rolling(name, random):
+    data = with_infinities(random, series_or_frame(random, pick(random, [FLOATS, NUMBERS])))
+    windows, options = rolling(random, centred=name != "rank"), some(random, **ROLLING[name])
+    options |= {"q": pick(random, [0, 0.3, 1])} if name == "quantile" else {}
+    compare(data, lambda each: getattr(windows(each), name)(**options), 1e-6)
+
+
+@pytest.mark.parametrize("name", ["mean", "var", "std"])
+@seeded
+def test_ewm(name, random):
+    data = with_infinities(random, series_or_frame(random, pick(random, [FLOATS, NUMBERS])))
+    windows, options = ewm(random), {} if name == "mean" else some(random, bias=BOTH)
+    compare(data, lambda each: getattr(windows(each), name)(**options), 1e-7)
+
+
+@pytest.mark.parametrize("name", ["cov", "corr"])
+@pytest.mark.parametrize("kind", [rolling, ewm])
+@seeded
+def test_windows_of_pairs(kind, name, random):
+    """Without ties, since in a flat window pandas' correlation is its rounding error."""
+    data = frame(random, pick(random, [FLOATS, NO_BOOLEANS]), rows=12, ties=False).iloc[:, :3]
+    other = data.iloc[random.permutation(12)].set_axis(data.index)
+    data = pick(random, [data, data, data.iloc[:, 0]])
+    other = pick(random, [other, other.iloc[:, 0], other.iloc[:, -1], None])
+    data, windows, options = (
+        with_infinities(random, data),
+        kind(random),
+        some(random, pairwise=BOTH),
+    )
+    if name == "cov":
+        options |= some(random, **({"ddof": [0]} if kind is rolling else {"bias": BOTH}))
+    compare(data, lambda each: getattr(windows(each), name)(other, **options), 1e-7)
+
+
+def key_values(random, rows):
+    numbers = pd.Series(random.integers(0, 4, rows))
+    present = (random.random(rows) < 0.8) | (np.arange(rows) == 0)
+    words = numbers.map(dict(enumerate("dbca"))).where(present)
+    return pick(
+        random,
+        [
+            numbers * 7,
+            numbers.astype("uint8"),
+            numbers > 1,
+            numbers.where(present) / 2,
+            numbers.astype("Int64").where(present),
+            pd.to_datetime(numbers.where(present), unit="D"),
+            words,
+            words.astype(object),
+            *[words.astype(pd.CategoricalDtype([*"cxabd"], ordered)) for ordered in BOTH] * 2,
+        ],
+    )
+
+
+def grouping(random, data):
+    """The data, perhaps with the key in it, and a function that groups it."""
+    key = key_values(random, len(data)).set_axis(data.index).rename("key")
+    options = some(random, sort=BOTH, dropna=BOTH) | {"observed": pick(random, BOTH)}
+    ways = ["series", "shuffled", "array", "level", "level name"]
+    way = pick(random, ways + ["label", "list", "column"] * 2 * (data.ndim == 2))
+    by = {"series": key, "shuffled": key.iloc[::-1], "array": key.array, "list": ["key"]}
+    by = by.get(way, "key")
+    if way.startswith("level"):
+        data = data.set_axis(pd.MultiIndex.from_arrays([data.index, key]))
+    if way == "level":
+        by, options["level"] = None, pick(random, [1, "key"])
+    if data.ndim == 1:
+        return data, methodcaller("groupby", by, **options)
+    data = data.set_axis([f"c{i}" for i in range(data.shape[1])], axis=1)
+    chosen = pick(random, [None, None, "c0", [*data.columns[::-1]]])
+    if way in ("label", "list", "column"):
+        data.insert(random.integers(data.shape[1]), "key", key)
+        by = data["key"] if way == "column" else by
+    group = methodcaller("groupby", by, **options, **some(random, as_index=BOTH))
+    return data, group if chosen is None else lambda each: group(each)[chosen]
+
+
+@pytest.mark.parametrize("name", sorted(REDUCTIONS.keys() - {"prod"} | {"first", "last"}))
+@seeded
+def test_groups(name, random):
+    options = options_for(random, name)
+    if name in ("min", "max", "first", "last"):
+        options |= some(random, min_count=[1, 3])
+    dtypes = dtypes_for(random, name, options.get("skipna", True))
+    data, group = grouping(random, series_or_frame(random, dtypes))
+    compare(data, lambda each: getattr(group(each), name)(**options))
+
+
+@pytest.mark.parametrize("interpolation", INTERPOLATIONS)
+@seeded
+def test_quantiles_of_groups(interpolation, random):
+    dtypes = pick(random, [FLOATS, NO_BOOLEANS, [pick(random, TIMES)]])
+    data, group = grouping(random, series_or_frame(random, dtypes))
+    q = pick(random, SHARES)
+    compare(data, lambda each: group(each).quantile(q, interpolation))

@@ -1,0 +1,104 @@
+"""Random Series and DataFrames, and a call through `.nr` checked against pandas' own."""
+
+import logging
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ndreduce.pandas  # noqa: F401
+
+FLOATS = ["float64", "float64", "float32"]
+PLAIN = [*FLOATS, "int64", "int8", "uint16", "bool"]
+NULLABLE = ["Float64", "Float32", "Int64", "Int8", "UInt8", "boolean"]
+TIMES = ["M8[ns]", "M8[s]", "m8[us]"]
+
+
+def pick(random, choices):
+    return choices[random.integers(len(choices))]
+
+
+def some(random, **choices):
+    """Keywords: each is left out, or is one of its choices."""
+    return {key: pick(random, each) for key, each in choices.items() if random.random() < 0.5}
+
+
+def column(random, rows, dtype, gaps, ties=True):
+    """Multiples of a quarter, of which pandas' own sums are exact."""
+    declared = pd.api.types.pandas_dtype(dtype)
+    plain = getattr(declared, "numpy_dtype", declared)
+    values = random.integers(0, 12, rows) if ties else random.permutation(rows)
+    if plain.kind in "fi":
+        values = (values - 4) / (4 if plain.kind == "f" else 1)
+    values = {"b": values % 2, "m": values * 10**6, "M": values * 10**6}.get(plain.kind, values)
+    series = pd.Series(values.astype(plain), dtype=declared)
+    if plain is not declared or plain.kind in "fmM":
+        series = series.mask(random.random(rows) < gaps)
+    return series
+
+
+def labels(random, size):
+    return pick(
+        random,
+        [
+            lambda: pd.RangeIndex(size),
+            lambda: pd.Index(random.permutation(size) * 3, name="number"),
+            lambda: pd.Index([f"c{i}" for i in random.permutation(size)], name="word"),
+            lambda: pd.date_range("2020", periods=size, tz="UTC", name="day"),
+        ],
+    )()
+
+
+def frame(random, dtypes, rows=None, gaps=None, mixed=True, ties=True):
+    """Of one dtype in either layout, or of several."""
+    rows = rows or pick(random, [1, 2, 5, 12, 40])
+    gaps = pick(random, [0, 0.2, 0.2, 0.9]) if gaps is None else gaps
+    chosen = [pick(random, dtypes) for _ in range(random.integers(1, 6))]
+    chosen = chosen if mixed and random.random() < 0.4 else chosen[:1] * len(chosen)
+    data = pd.DataFrame({i: column(random, rows, d, gaps, ties) for i, d in enumerate(chosen)})
+    if len(set(chosen)) == 1 and chosen[0] in PLAIN and random.random() < 0.5:
+        data = pd.DataFrame(np.array(data, order="C"), copy=False)
+    data.index, data.columns = labels(random, rows), labels(random, len(chosen))
+    data.attrs = {"unit": ["m"]}
+    return data
+
+
+def series_or_frame(random, dtypes, **options):
+    data = frame(random, dtypes, **options)
+    return data.iloc[:, 0] if random.random() < 0.35 else data
+
+
+def assert_same(found, expected, tolerance=1e-9):
+    if not isinstance(expected, pd.Series | pd.DataFrame):
+        if expected is pd.NA or expected is pd.NaT:
+            assert found is expected
+        elif isinstance(expected, float | np.floating):  # which of the two depends on bottleneck
+            assert isinstance(found, np.floating)
+            assert found == pytest.approx(expected, tolerance, tolerance, nan_ok=True)
+        else:
+            assert (type(found), found) == (type(expected), expected)
+        return
+    check = pd.testing.assert_series_equal if expected.ndim == 1 else pd.testing.assert_frame_equal
+    check(found, expected, check_exact=False, rtol=tolerance, atol=tolerance)
+    assert found.attrs == expected.attrs
+
+
+def compare(data, call, tolerance=1e-9):
+    """`call` takes the data or its accessor. If pandas refuses, the accessor must do likewise."""
+    if {"float32", "Float32"} & {*map(str, pd.DataFrame(data).dtypes)}:
+        tolerance = max(tolerance, 1e-4)
+    before = data.copy()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            expected = call(data)
+    except (TypeError, ValueError, NotImplementedError) as error:
+        logging.disable(logging.DEBUG)  # since it is right to leave this call to pandas
+        try:
+            with warnings.catch_warnings(action="ignore"), pytest.raises(type(error)):
+                call(data.nr)
+        finally:
+            logging.disable(logging.NOTSET)
+        return
+    assert_same(call(data.nr), expected, tolerance)
+    assert data.equals(before)
