@@ -22,7 +22,10 @@ from support.frames import (  # noqa: E402
     some,
 )
 
-pytestmark = pytest.mark.usefixtures("native_only")
+pytestmark = [
+    pytest.mark.usefixtures("native_only"),
+    pytest.mark.filterwarnings("ignore:assert_index_equal will check the 'freq'"),  # of columns
+]
 
 BOTH = [False, True]
 NUMBERS = PLAIN + NULLABLE
@@ -206,7 +209,7 @@ def grouping(random, data):
     options = some(random, sort=BOTH, dropna=BOTH) | {"observed": pick(random, BOTH)}
     ways = ["series", "shuffled", "array", "level", "level name"]
     way = pick(random, ways + ["label", "list", "column"] * 2 * (data.ndim == 2))
-    by = {"series": key, "shuffled": key.iloc[::-1], "array": key.array, "list": ["key"]}
+    by = {"series": key, "shuffled": key.iloc[::-1], "array": key.values, "list": ["key"]}
     by = by.get(way, "key")
     if way.startswith("level"):
         data = data.set_axis(pd.MultiIndex.from_arrays([data.index, key]))

@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api import typing as hosts
 
 from .._api import moving
+from .._api.cumulative import cumsum
 from .._core.dtypes import FLOAT64, Array
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
@@ -34,13 +35,23 @@ class Windows(NamedTuple):
         return self.move(name, *map(finite, arrays), axis=axis, **options)
 
     def counts(self, values: Array, axis: int) -> Array:
-        """As in pandas, min_periods counts the gaps too."""
-        present = values == values if type(values) is np.ndarray else ~gaps(values)
-        return self.move("sum", present, axis=axis)
+        """Of each window's values, in the narrowest dtype: totals may wrap, as they are subtracted."""
+        dtype = np.min_scalar_type(min(self.size, values.shape[axis]))
+        totals = cumsum(values == values, axis, dtype).swapaxes(0, axis)
+        after = (self.size - 1) // 2 if self.center else 0
+        counts, whole = np.empty_like(totals), max(len(totals) - after, 0)
+        counts[:whole], counts[whole:] = totals[after:], totals[-1]
+        counts[self.size - after :] -= totals[: after - self.size]
+        return counts.swapaxes(0, axis)
 
 
 def count(windows: Windows, numeric_only: bool) -> Data:
-    return each_column(windows.counts, windows.data, numeric_only)
+    """Here pandas' min_periods counts the gaps too, and an infinity is a value."""
+
+    def slide(values: Array, axis: int) -> Array:
+        return windows.move("sum", ~gaps(values), axis=axis)
+
+    return each_column(slide, windows.data, numeric_only)
 
 
 def plain(name: str, windows: Windows, numeric_only: bool, ddof: int | None = None) -> Data:
@@ -59,16 +70,16 @@ def plain(name: str, windows: Windows, numeric_only: bool, ddof: int | None = No
 def unbiased(name: str, windows: Windows, numeric_only: bool) -> Data:
     shape, of_equals = SHAPES[name], precedent(name, (FLOAT64,), ROLLED).value
     possible = np.arange(min(windows.size, len(windows.data)) + 1.0)
-    enough = possible >= max(shape.least, windows.min_periods)
-    factors, terms = (np.where(enough, each, np.nan) for each in shape.correction(possible))
+    least = max(shape.least, windows.min_periods)
+    factors, terms = (np.where(possible >= least, each, np.nan) for each in shape.correction(possible))
 
     def slide(values: Array, axis: int) -> Array:
         values = finite(values)
-        counts = windows._replace(min_periods=0).counts(values, axis).astype(np.intp)
-        result = windows.move(shape.row, values, axis=axis)
-        equal = np.isnan(result) & enough[counts]
+        result, counts = windows.move(shape.row, values, axis=axis), windows.counts(values, axis)
+        equal = np.isnan(result) & (counts >= least)
         result *= factors[counts]
-        result += terms[counts]
+        if terms[least:].any():
+            result += terms[counts]
         result[equal] = of_equals
         return result
 
@@ -88,12 +99,11 @@ def rank(windows: Windows, ascending: bool, pct: bool, numeric_only: bool) -> Da
         values = finite(values)
         result, counts = windows.move("rank", values, axis=axis), windows.counts(values, axis)
         (np.add if ascending else np.subtract)(1, result, out=result)
-        counts -= 1
-        result *= counts
+        result *= counts - 1
         np.rint(result, out=result)
         result *= 0.5
         result += 1
-        return np.divide(result, counts + 1, out=result) if pct else result
+        return np.divide(result, counts, out=result) if pct else result
 
     return each_column(slide, windows.data, numeric_only)
 
