@@ -1,0 +1,183 @@
+"""What the accessor leaves to pandas, and how it looks beside pandas' own objects."""
+
+import inspect
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+
+pd = pytest.importorskip("pandas")
+
+from support.frames import assert_same  # noqa: E402
+
+
+
+@pytest.fixture
+def table():
+    columns = {
+        "key": [1, 2, 1, 2, 1, 2],
+        "x": [1.0, 4.0, np.nan, 8.0, 3.0, 5.0],
+        "n": pd.array([3, None, 5, 1, 2, 2], "Int64"),
+        "flag": [True, False, True, True, False, True],
+        "word": [*"abcabc"],
+    }
+    return pd.DataFrame(columns, pd.date_range("2020", periods=6))
+
+
+class Subclass(pd.Series):
+    def mean(self):
+        return "its own"
+
+
+LEFT_TO_PANDAS = {
+    "another method": lambda t, nr: nr(t).nunique(),
+    "strings": lambda t, nr: nr(t).max().astype(str),
+    "complex values": lambda t, nr: nr(t.x * 1j).cumsum(),
+    "time zones": lambda t, nr: nr(t.index.tz_localize("UTC").to_series()).max(),
+    "no rows": lambda t, nr: nr(t[["x"]].iloc[:0]).sum(),
+    "no columns": lambda t, nr: nr(t[["word"]]).sum(numeric_only=True),
+    "a subclass": lambda t, nr: nr(Subclass(t.x)).mean(),
+    "NA that is not skipped": lambda t, nr: nr(t.n).sum(skipna=False),
+    "ranks": lambda t, nr: nr(t[["x", "key"]]).corr("spearman"),
+    "ddof with gaps": lambda t, nr: nr(t[["x", "key"]]).cov(ddof=0),
+    "a table of quantiles": lambda t, nr: nr(t[["key"]]).quantile(0.5, 0, False, "lower", "table"),
+    "a span of time": lambda t, nr: nr(t.x).rolling("2D").mean(),
+    "steps": lambda t, nr: nr(t.x).rolling(2, step=2).mean(),
+    "a window of none": lambda t, nr: nr(t.x).rolling(0).sum(),
+    "centred ranks": lambda t, nr: nr(t.x).rolling(3, center=True).rank(),
+    "another index": lambda t, nr: nr(t.x).rolling(2).cov(t.x.iloc[1:]),
+    "rolling apply": lambda t, nr: nr(t.x).rolling(2).apply(np.ptp),
+    "ewm sum": lambda t, nr: nr(t.x).ewm(1).sum(),
+    "ewm in time": lambda t, nr: nr(t.x).ewm(halflife="1D", times=t.index).mean(),
+    "two keys": lambda t, nr: nr(t).groupby(["key", "flag"]).x.sum(),
+    "a function as key": lambda t, nr: nr(t.x).groupby(lambda day: day.day % 2).sum(),
+    "products of groups": lambda t, nr: nr(t).groupby("key").x.prod(),
+    "agg": lambda t, nr: nr(t).groupby("key")[["x"]].agg(["min", "max"]),
+    "transform": lambda t, nr: nr(t).groupby("key")["x"].transform("mean"),
+    "iteration": lambda t, nr: pd.concat(dict(iter(nr(t).groupby("key")))),
+}
+
+
+def accessor(data):
+    return data.nr
+
+
+def itself(data):
+    return data
+
+
+@pytest.mark.parametrize("case", LEFT_TO_PANDAS)
+def test_what_has_no_kernel_goes_to_pandas(case, table, fallbacks):
+    call = LEFT_TO_PANDAS[case]
+    assert_same(call(table, accessor), call(table, itself))
+    assert len(fallbacks()) == 1
+
+
+BY_KERNELS = {
+    "numeric_only": lambda t: t.mean(numeric_only=True),
+    "bool_only": lambda t: t.all(bool_only=True),
+    "a default that is spelled out": lambda t: t.corr("pearson", numeric_only=True),
+    "numbers in windows": lambda t: t.rolling(2, win_type=None).sum(numeric_only=True),
+    "numbers in groups": lambda t: t.groupby("word").std(numeric_only=True),
+    "a column of windows": lambda t: t.rolling(2)["x"].max(),
+    "columns of ewm": lambda t: t.ewm(2)[["n", "x"]].mean(),
+    "a column as an attribute": lambda t: t.groupby("word").x.sum(),
+    "the key as a column": lambda t: t.groupby("key")[["key", "x"]].sum(),
+    "the number of groups": lambda t: len(t.groupby("word")),
+}
+
+
+@pytest.mark.parametrize("case", BY_KERNELS)
+def test_choices_of_columns(case, table, native_only):
+    assert_same(BY_KERNELS[case](table.nr), BY_KERNELS[case](table))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: t.mean(),
+        lambda t: t.sum(axis=2),
+        lambda t: t.sum(skipna=None),
+        lambda t: t.sum(unknown=1),
+        lambda t: t.quantile(2, numeric_only=True),
+        lambda t: t.rolling(-1),
+        lambda t: t.rolling(2, min_periods=3),
+        lambda t: t.rolling(2)["absent"],
+        lambda t: t.ewm(),
+        lambda t: t.groupby("absent"),
+        lambda t: t.groupby(level=3),
+        lambda t: t.groupby(np.arange(2)),
+        lambda t: t.groupby("key")["x"]["x"],
+        lambda t: t.groupby("key").absent,
+    ],
+)
+def test_errors_are_those_of_pandas(call, table):
+    with pytest.raises(Exception) as expected:
+        call(table)
+    with pytest.raises(expected.type) as found:
+        call(table.nr)
+    assert str(found.value) == str(expected.value)
+    assert type(found.value.__context__) is type(expected.value.__context__)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [itself, lambda t: t.rolling(2), lambda t: t.ewm(1), lambda t: t.groupby(level=0)],
+)
+@pytest.mark.parametrize("columns", ["x", ["x"]])
+def test_signatures_are_those_of_pandas(make, columns, table):
+    ours, theirs = make(table[columns].nr), make(table[columns])
+    names = [name for name in dir(type(ours)) if not name.startswith("_")]
+    assert {"mean", "std"} <= {*names} and "agg" in dir(ours)
+    for name in names:
+        assert inspect.signature(getattr(ours, name)) == inspect.signature(getattr(theirs, name))
+        assert name in getattr(ours, name).__doc__
+
+
+def test_a_result_shares_nothing_with_its_source(table, native_only):
+    data = table[["x"]].rename_axis(index="day", columns="field")
+    data.attrs = {"units": ["m"]}
+    result = data.nr.cummax()
+    result.index.name = result.columns.name = "other"
+    result.attrs["units"].clear()
+    result.iloc[0, 0] = 0
+    assert (data.index.name, data.columns.name) == ("day", "field")
+    assert (data.attrs, data.iloc[0, 0]) == ({"units": ["m"]}, 1)
+
+
+def test_integers_keep_every_digit(native_only):
+    big = pd.Series([2**62 + 1, None, 2**62 + 3], dtype="Int64")
+    assert big.nr.max() == big.nr.cummax()[2] == big.nr.groupby(np.zeros(3)).last()[0] == 2**62 + 3
+    assert big.nr.var() == 2
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(
+    ("call", "results"),
+    [
+        (lambda nr: nr.std(), 0),
+        (lambda nr: nr.mean(axis=1), 0),
+        (lambda nr: nr.groupby(np.arange(2000) % 3).mean(), 0),
+        (lambda nr: nr.rolling(5).mean(), 1),
+        (lambda nr: nr.ewm(5).std(), 1),
+        (lambda nr: nr.cumsum(), 1),
+    ],
+)
+def test_no_copy(call, results, order, native_only):
+    values = np.ones((2000, 250), order=order)
+    data = pd.DataFrame(values, copy=False)
+    call(data.nr)
+    tracemalloc.start()
+    try:
+        call(data.nr)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < (results + 0.5) * values.nbytes
+
+
+def test_importing_ndreduce_does_not_import_pandas():
+    code = "import sys, ndreduce; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
