@@ -13,7 +13,6 @@ pd = pytest.importorskip("pandas")
 from support.frames import assert_same  # noqa: E402
 
 
-
 @pytest.fixture
 def table():
     columns = {

@@ -70,13 +70,21 @@ def blocks_along(data: Data, axis: int | None = 0) -> Iterator[Block]:
         return
     dtypes = checked_dtypes(data)
     for places, values in blocks(data):
-        yield Block(values, (dtypes[places.start],))
+        yield checked_block(values, (dtypes[places.start],))
 
 
 def whole(data: Data) -> Block:
     """All the columns, in the dtype to which they promote."""
     dtypes = tuple(dict.fromkeys(checked_dtypes(data)))
-    return Block(column_values(data)[:, None] if data.ndim == 1 else frame_values(data), dtypes)
+    values = column_values(data)[:, None] if data.ndim == 1 else frame_values(data)
+    return checked_block(values, dtypes)
+
+
+def checked_block(values: Array, dtypes: tuple[Any, ...]) -> Block:
+    nullable = not any(isinstance(dtype, np.dtype) for dtype in dtypes)
+    if nullable and values.dtype.kind == "f" and np.isnan(np.asarray(values)).any():
+        raise NoKernel("a nullable column holds NaN as a value")
+    return Block(values, dtypes)
 
 
 def gaps(values: Array) -> Array:
@@ -84,6 +92,12 @@ def gaps(values: Array) -> Array:
     plain = np.asarray(values)
     found: Array = np.isnan(plain) if plain.dtype.kind in "fmM" else np.zeros_like(plain, bool)
     return found | np.ma.getmask(values) if np.ma.isMaskedArray(values) else found
+
+
+def has_gaps(values: Array) -> bool:
+    if np.ma.isMaskedArray(values) or values.dtype.kind != "f":
+        return bool(gaps(values).any())
+    return bool(np.isnan(describe(values, stats="min").min))  # which needs no temporary
 
 
 def doubles(values: Array) -> Array:

@@ -16,10 +16,10 @@ from ._precedents import precedent
 def accumulate(name: str, data: Data, axis: Any, skipna: bool, numeric_only: bool = False) -> Data:
     data, axis = numbers(data, numeric_only), 0 if axis is None else axis_number(data, axis)
     parts = []
-    for values, dtypes in blocks_along(data, axis):
-        model = precedent(f"cum{name}", dtypes, axis=axis)
-        scan = scan_nullable if np.ma.isMaskedArray(values) else scan_plain
-        parts += typed(scan(name, values, axis, skipna), model.dtype)
+    for block in blocks_along(data, axis):
+        model = precedent(f"cum{name}", block, axis=axis)
+        scan = scan_nullable if np.ma.isMaskedArray(block.values) else scan_plain
+        parts += typed(scan(name, block.values, axis, skipna), model.dtype)
     return model.finished(assembled(parts, data.index, data), data)
 
 

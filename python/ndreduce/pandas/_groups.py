@@ -8,9 +8,9 @@ import pandas as pd
 from pandas.api import typing as hosts
 
 from .._inputs.fallback import NoKernel
-from ._columns import Data, Part, assembled, blocks_along, numbers, typed
+from ._columns import Block, Data, Part, assembled, blocks_along, numbers, typed
 from ._keys import Key, split_key
-from ._precedents import GROUPED, GROUPED_SERIES, Precedent, precedent
+from ._precedents import Precedent, frame_groups, precedent, series_groups
 from ._standins import Method, Selectable, mirrors
 from ._statistics import ENDS, POSITIONS, REDUCTIONS, Slices, as_shares, positions, quantiles_of
 
@@ -22,9 +22,9 @@ class Grouped(NamedTuple):
     key: Key
     as_index: bool
 
-    def precedent(self, name: str, dtypes: tuple[Any, ...], **options: Any) -> Precedent:
+    def precedent(self, name: str, block: Block, **options: Any) -> Precedent:
         return precedent(
-            name, dtypes, GROUPED_SERIES if self.data.ndim == 1 else GROUPED, **options
+            name, block, series_groups if self.data.ndim == 1 else frame_groups, **options
         )
 
     def labelled(self, parts: list[Part], index: Any, data: Data, model: Precedent) -> Data:
@@ -41,18 +41,20 @@ def reduce(
     min_count: int = 0,
 ) -> Data:
     data, parts = numbers(grouped.data, numeric_only), []
-    for values, dtypes in blocks_along(data):
-        model, (groups, index) = grouped.precedent(name, dtypes), grouped.key.found
-        result = STATISTICS[name](Slices(values, 0, groups, skipna, ddof, min_count).unmasked())
+    for block in blocks_along(data):
+        model, (groups, index) = grouped.precedent(name, block), grouped.key.found
+        result = STATISTICS[name](
+            Slices(block.values, 0, groups, skipna, ddof, min_count).unmasked()
+        )
         parts += typed(result, model.dtype)
     return grouped.labelled(parts, index, data, model)
 
 
 def locate(name: str, grouped: Grouped, skipna: bool, numeric_only: bool = False) -> Data:
     data, parts = numbers(grouped.data, numeric_only), []
-    for values, dtypes in blocks_along(data):
-        model, (groups, index) = grouped.precedent(name, dtypes), grouped.key.found
-        found = positions(POSITIONS[name], Slices(values, 0, groups, skipna))
+    for block in blocks_along(data):
+        model, (groups, index) = grouped.precedent(name, block), grouped.key.found
+        found = positions(POSITIONS[name], Slices(block.values, 0, groups, skipna))
         labels = data.index.take(found.T.reshape(-1)).to_flat_index()
         if isinstance(labels.dtype, np.dtype):
             parts.append(labels.to_numpy(copy=True).reshape(found.T.shape).T)
@@ -65,13 +67,14 @@ def quantile(grouped: Grouped, q: Any, interpolation: str, numeric_only: bool) -
     if interpolation == "nearest":
         raise NoKernel("in groups, pandas has its own rule for the nearer of two")
     data, shares, parts = numbers(grouped.data, numeric_only), as_shares(q), []
-    for values, dtypes in blocks_along(data):
-        model = grouped.precedent("quantile", dtypes, interpolation=interpolation)
+    for block in blocks_along(data):
+        model = grouped.precedent("quantile", block, interpolation=interpolation)
         groups, index = grouped.key.found
-        found = quantiles_of(Slices(values, 0, groups).unmasked(), shares, interpolation)
-        parts += typed(found.swapaxes(0, 1).reshape(-1, values.shape[1]), model.dtype)
+        found = quantiles_of(Slices(block.values, 0, groups).unmasked(), shares, interpolation)
+        parts += typed(found.swapaxes(0, 1).reshape(-1, block.values.shape[1]), model.dtype)
     if np.ndim(q):
-        index = pd.MultiIndex.from_product([index, shares])
+        codes = np.divmod(np.arange(len(index) * len(shares)), len(shares))
+        index = pd.MultiIndex([index, shares], codes, names=[index.name, None])
     return grouped.labelled(parts, index, data, model)
 
 

@@ -63,13 +63,19 @@ class Key:
             groups, labels = self.of_categories(self.values.array.codes, len(dtype.categories))
         elif self.sort and isinstance(dtype, np.dtype) and dtype.kind in "iu":
             groups = groupby(self.values.to_numpy())
-            labels = groups.keys.astype(dtype)
+            labels = pd.Index(groups.keys, dtype, copy=True)
         else:
             codes, labels = self.values.factorize(sort=self.sort, use_na_sentinel=self.dropna)
-            groups, labels = groupby(codes, size=len(labels)), labels.infer_objects()
+            groups, labels = groupby(codes, size=len(labels)), self.inferred(labels)
         if not len(labels):
             raise NoKernel("there are no groups")
-        return groups, pd.Index(labels).rename(self.values.name)
+        return groups, labels.rename(self.values.name)
+
+    def inferred(self, labels: Any) -> Any:
+        """Objects that were in an Index stay so, unless they are numbers."""
+        narrower = labels.infer_objects()
+        stay = isinstance(self.values, pd.Index) and narrower.dtype.kind not in "biuf"
+        return labels if stay else narrower
 
     def of_categories(self, codes: Array, size: int) -> tuple[GroupBy, Any]:
         kept = np.arange(size)
@@ -87,4 +93,4 @@ class Key:
             numbers[kept] = np.arange(len(kept))
             groups = groupby(numbers[codes], size=len(kept))
         labels = np.where(kept < size, kept, -1)
-        return groups, pd.Categorical.from_codes(labels, dtype=self.values.dtype)
+        return groups, pd.Index(pd.Categorical.from_codes(labels, dtype=self.values.dtype))

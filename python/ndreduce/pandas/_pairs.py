@@ -18,6 +18,7 @@ from ._columns import (
     doubles,
     finite,
     gaps,
+    has_gaps,
     has_infinity,
     numbers,
     whole,
@@ -65,7 +66,7 @@ def corrwith(
 def frame_cov(data: Data, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
     data = numbers(data, numeric_only)
     values = doubles(whole(data).values)
-    if has_infinity(values) or (ddof != 1 and gaps(values).any()):
+    if has_infinity(values) or (ddof != 1 and has_gaps(values)):
         raise NoKernel("in pandas, what an infinity or ddof does depends on whether there are gaps")
     return square(
         covariance_matrix(values, ddof=ddof, skipna=True, min_count=min_periods or 0), data

@@ -1,23 +1,20 @@
 """What pandas makes of a few equal values.
 
-The dtype of its result, and whether that keeps `attrs`, depend on the method, the dtypes and
-pandas' version. Asking it once is shorter than a table, and cannot go out of date.
+The dtype of its result, and whether that keeps `attrs`, depend on the method, the dtypes, any
+gaps and pandas' version. Asking it once is shorter than a table, and cannot go out of date.
 """
 
 from functools import lru_cache
-from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from .._core.dtypes import FLOAT64
 from .._inputs.frames import numpy_dtype
-from ._columns import Data, dtypes_of
+from ._columns import Block, Data, dtypes_of, has_gaps
 
 ROWS = 4  # the fewest that have a kurtosis
-GROUPED = methodcaller("groupby", np.zeros(ROWS, int))
-GROUPED_SERIES = lambda frame: GROUPED(frame[0])  # noqa: E731
-ROLLED = methodcaller("rolling", ROWS)
 
 
 class Precedent(NamedTuple):
@@ -29,11 +26,42 @@ class Precedent(NamedTuple):
         return result.__finalize__(source) if self.keeps_attrs else result
 
 
+def itself(frame: Data) -> Any:
+    return frame
+
+
+def frame_groups(frame: Data) -> Any:
+    return frame.groupby(np.zeros(len(frame), int))
+
+
+def series_groups(frame: Data) -> Any:
+    return frame_groups(frame[0])
+
+
+def rolled(frame: Data) -> Any:
+    return frame.rolling(ROWS)
+
+
+def precedent(name: str, block: Block, via: Any = itself, **options: Any) -> Precedent:
+    """For the method of what `via` makes of a frame. It looks for gaps only if they matter."""
+    full, gappy = (ask(name, block.dtypes, via, gap, **options) for gap in (False, True))
+    return gappy if gappy.dtype != full.dtype and has_gaps(block.values) else full
+
+
+def of_equal_values(name: str, via: Any) -> Any:
+    return ask(name, (FLOAT64,), via, False).value
+
+
 @lru_cache(1024)
-def precedent(name: str, dtypes: tuple[Any, ...], via: Any = None, **options: Any) -> Precedent:
-    """Of a frame with a column of each dtype, or of what `via` makes of that frame."""
-    columns = (pd.Series(np.ones(ROWS, numpy_dtype(each, None)), dtype=each) for each in dtypes)
-    frame = pd.DataFrame(dict(enumerate(columns)))
+def ask(name: str, dtypes: tuple[Any, ...], via: Any, gap: bool, **options: Any) -> Precedent:
+    frame = pd.DataFrame({place: sample(dtype, gap) for place, dtype in enumerate(dtypes)})
     frame.attrs = {"kept": True}
-    result = getattr(via(frame) if via else frame, name)(**options)
+    result = getattr(via(frame), name)(**options)
     return Precedent(dtypes_of(result)[0], bool(result.attrs), result.to_numpy().flat[-1])
+
+
+def sample(dtype: Any, gap: bool) -> Any:
+    column = pd.Series(np.ones(ROWS + 1, numpy_dtype(dtype, None)), dtype=dtype)
+    if gap and (dtype.kind in "fmM" or not isinstance(dtype, np.dtype)):
+        column.iloc[0] = None
+    return column

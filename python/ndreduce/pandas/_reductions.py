@@ -37,9 +37,11 @@ def reduce(
     if axis is not None or not (data.ndim == 1 or REDUCES_BOTH_AXES):
         axis = axis_number(data, axis)
     parts = []
-    for values, dtypes in blocks_along(data, axis):
-        model = precedent(name, dtypes, axis=int(data.ndim == 2 and axis != 0))
-        result = REDUCTIONS[name](Slices(values, axis, None, skipna, ddof, min_count).unmasked())
+    for block in blocks_along(data, axis):
+        model = precedent(name, block, axis=int(data.ndim == 2 and axis != 0))
+        result = REDUCTIONS[name](
+            Slices(block.values, axis, None, skipna, ddof, min_count).unmasked()
+        )
         parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
     if data.ndim == 1 or axis is None:
         return scalar(parts[0])
@@ -62,8 +64,8 @@ def locate(
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     found = [
-        positions(POSITIONS[name], Slices(values, axis, None, skipna)).reshape(-1)
-        for values, _ in blocks_along(data, axis)
+        positions(POSITIONS[name], Slices(block.values, axis, None, skipna)).reshape(-1)
+        for block in blocks_along(data, axis)
     ]
     if data.ndim == 1:
         return data.index[found[0][0]]
@@ -76,11 +78,11 @@ def quantile(
 ) -> Any:
     data, axis, shares = numbers(data, numeric_only), axis_number(data, axis), as_shares(q)
     parts = []
-    for values, dtypes in blocks_along(data, axis):
-        if axis == 1 and np.ma.isMaskedArray(values):
+    for block in blocks_along(data, axis):
+        if axis == 1 and np.ma.isMaskedArray(block.values):
             raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")
-        model = precedent("quantile", dtypes, q=(0.5,), axis=axis, interpolation=interpolation)
-        found = quantiles_of(Slices(values, axis).unmasked(), shares, interpolation)
+        model = precedent("quantile", block, q=(0.5,), axis=axis, interpolation=interpolation)
+        found = quantiles_of(Slices(block.values, axis).unmasked(), shares, interpolation)
         parts += typed(found, model.dtype)
     if np.ndim(q) == 0 and data.ndim == 1:
         return scalar(flat(parts[0]))

@@ -10,11 +10,11 @@ from pandas.api import typing as hosts
 
 from .._api import moving
 from .._api.cumulative import cumsum
-from .._core.dtypes import FLOAT64, Array
+from .._core.dtypes import Array
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
 from ._columns import Data, finite, gaps
-from ._precedents import ROLLED, precedent
+from ._precedents import of_equal_values, rolled
 from ._standins import Method, Selectable, mirrors
 from ._statistics import SHAPES
 from ._windows import each_column, each_pair
@@ -68,10 +68,12 @@ def plain(name: str, windows: Windows, numeric_only: bool, ddof: int | None = No
 
 
 def unbiased(name: str, windows: Windows, numeric_only: bool) -> Data:
-    shape, of_equals = SHAPES[name], precedent(name, (FLOAT64,), ROLLED).value
+    shape, of_equals = SHAPES[name], of_equal_values(name, rolled)
     possible = np.arange(min(windows.size, len(windows.data)) + 1.0)
     least = max(shape.least, windows.min_periods)
-    factors, terms = (np.where(possible >= least, each, np.nan) for each in shape.correction(possible))
+    factors, terms = (
+        np.where(possible >= least, each, np.nan) for each in shape.correction(possible)
+    )
 
     def slide(values: Array, axis: int) -> Array:
         values = finite(values)

@@ -14,8 +14,8 @@ from .._api.groupby import GroupBy
 from .._core.dtypes import FLOAT64, Array
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
-from ._columns import gaps
-from ._precedents import GROUPED, precedent
+from ._columns import has_gaps
+from ._precedents import frame_groups, itself, of_equal_values
 
 
 class Slices(NamedTuple):
@@ -112,14 +112,14 @@ def unbiased(name: str, slices: Slices) -> Array:
     shape = SHAPES[name]
     biased, std, count = slices.describe(shape.row, "std", "count")
     factor, term = shape.correction(count.astype(FLOAT64))
-    of_equals = precedent(name, (FLOAT64,), GROUPED if slices.groups else None).value
+    of_equals = of_equal_values(name, frame_groups if slices.groups else itself)
     result = np.where(std == 0, of_equals, biased * factor + term)
     return np.where(count < shape.least, np.nan, result)
 
 
 def positions(name: str, slices: Slices) -> Array:
     found: Array = slices.describe(name)[0]
-    if (found < 0).any() or (not slices.skipna and gaps(slices.values).any()):
+    if (found < 0).any() or (not slices.skipna and has_gaps(slices.values)):
         raise NoKernel("a position is missing")
     return found
 

@@ -41,7 +41,8 @@ def each_pair(slide: Slide, data: Data, other: Any, pairwise: Any, numeric_only:
         data, other, pairwise = other, data, False
     if other.ndim == 2 and pairwise:
         return every_pair(slide, data, other)
-    if other.ndim == 2 and not (data.columns.is_unique and data.columns.identical(other.columns)):
+    matched = other.ndim == 1 or (data.columns.is_unique and data.columns.identical(other.columns))
+    if not matched and other is not data:
         raise NoKernel("other does not have the same columns, each once")
     found = down_the_rows(slide, whole(data).values, whole(other).values)
     result = assembled([found], data.index, data)
