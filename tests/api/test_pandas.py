@@ -41,8 +41,8 @@ REDUCTIONS = {
 
 
 def seeded(test):
-    """With a quarter of the usual examples, since each takes pandas some milliseconds."""
-    fewer = settings(max_examples=settings.default.max_examples // 4)
+    """With a fifth of the usual examples, since each takes pandas some milliseconds."""
+    fewer = settings(max_examples=settings.default.max_examples // 5)
     return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
 
 
@@ -240,7 +240,8 @@ def test_groups(name, random):
 @pytest.mark.parametrize("interpolation", INTERPOLATIONS)
 @seeded
 def test_quantiles_of_groups(interpolation, random):
-    dtypes = pick(random, [FLOATS, NO_BOOLEANS, [pick(random, TIMES)]])
+    picks = interpolation in ("lower", "higher")  # pandas then casts an empty group's NaN to int
+    dtypes = pick(random, [FLOATS, NULLABLE[:-1] if picks else NO_BOOLEANS, [pick(random, TIMES)]])
     data, group = grouping(random, series_or_frame(random, dtypes))
     q = pick(random, SHARES)
     compare(data, lambda each: group(each).quantile(q, interpolation))

@@ -48,7 +48,7 @@ def numbers(data: Data, numeric_only: bool) -> Data:
 
 
 def dtypes_of(data: Data) -> list[Any]:
-    return [data.dtype] if data.ndim == 1 else data.dtypes.tolist()  # type: ignore[no-any-return]
+    return [data.dtype] if data.ndim == 1 else data.dtypes.tolist()
 
 
 def checked_dtypes(data: Data) -> list[Any]:
@@ -112,7 +112,7 @@ def doubles(values: Array) -> Array:
 def has_infinity(values: Array) -> bool:
     if values.dtype.kind != "f":
         return False
-    return bool(np.isinf(describe(values, stats=("min", "max"), skipna=True)).any())
+    return any(map(np.isinf, describe(values, stats=("min", "max"), skipna=True)))
 
 
 def finite(values: Array) -> Array:
@@ -127,7 +127,7 @@ def typed(result: Array, dtype: Any) -> list[Part]:
         raise NoKernel("the result holds objects")
     values, target = np.asarray(result), numpy_dtype(dtype, None)
     nullable = not isinstance(dtype, np.dtype)
-    missing = gaps(result) if nullable else np.ma.getmask(result)
+    missing: Any = gaps(result) if nullable else np.ma.getmask(result)
     cast = values.astype(target, copy=False)
     if cast is not values and target.kind in "iu" and not ((cast == values) | missing).all():
         cast = values

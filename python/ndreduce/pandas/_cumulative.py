@@ -25,9 +25,8 @@ def accumulate(name: str, data: Data, axis: Any, skipna: bool, numeric_only: boo
 
 def scan_plain(name: str, values: Array, axis: int, skipna: bool) -> Array:
     skipna = skipna and values.dtype.kind in "fmM"
-    result: Array
     if STATISTICS[name].selects:
-        result = getattr(cumulative, f"cum{name}")(values, axis, skipna=skipna)
+        result: Array = getattr(cumulative, f"cum{name}")(values, axis, skipna=skipna)
     elif values.dtype.kind in "mM":
         raise NoKernel(f"no kernel accumulates {values.dtype}")
     else:
@@ -41,7 +40,8 @@ def scan_nullable(name: str, values: Array, axis: int, skipna: bool) -> Array:
     missing, identity = gaps(values), STATISTICS[name].identity or 0
     neutral = np.array(nearest(identity, values.dtype), values.dtype)
     result = scan_plain(name, np.where(missing, neutral, np.asarray(values)), axis, False)
-    return np.ma.array(result, mask=missing if skipna else cumulative.cummax(missing, axis))
+    mask: Array = missing if skipna else cumulative.cummax(missing, axis)
+    return np.ma.array(result, mask=mask)
 
 
 METHODS = {f"cum{name}": partial(accumulate, name) for name in ("sum", "prod", "min", "max")}

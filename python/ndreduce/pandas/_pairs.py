@@ -23,6 +23,7 @@ from ._columns import (
     numbers,
     whole,
 )
+from ._standins import Method
 
 
 def paired(
@@ -83,5 +84,5 @@ def square(matrix: Array, data: Data) -> Data:
     return assembled([matrix], data.columns, data).__finalize__(data)
 
 
-SERIES_METHODS = {"cov": series_cov, "corr": series_corr}
-FRAME_METHODS = {"cov": frame_cov, "corr": frame_corr, "corrwith": corrwith}
+SERIES_METHODS: dict[str, Method] = {"cov": series_cov, "corr": series_corr}
+FRAME_METHODS: dict[str, Method] = {"cov": frame_cov, "corr": frame_corr, "corrwith": corrwith}

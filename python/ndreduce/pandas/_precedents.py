@@ -4,7 +4,7 @@ The dtype of its result, and whether that keeps `attrs`, depend on the method, t
 gaps and pandas' version. Asking it once is shorter than a table, and cannot go out of date.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +50,12 @@ def precedent(name: str, block: Block, via: Any = itself, **options: Any) -> Pre
 
 def of_equal_values(name: str, via: Any) -> Any:
     return ask(name, (FLOAT64,), via, False).value
+
+
+@cache
+def takes_both_axes(name: str) -> bool:
+    """Whether axis=None means that."""
+    return np.ndim(getattr(pd.DataFrame(np.ones((ROWS, 1))), name)(axis=None)) == 0
 
 
 @lru_cache(1024)

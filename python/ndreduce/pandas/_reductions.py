@@ -9,6 +9,7 @@ import pandas as pd
 from .._inputs.fallback import NoKernel
 from ._columns import (
     Data,
+    Part,
     assembled,
     axis_number,
     blocks_along,
@@ -17,10 +18,9 @@ from ._columns import (
     only,
     typed,
 )
-from ._precedents import precedent
+from ._precedents import precedent, takes_both_axes
+from ._standins import Method
 from ._statistics import POSITIONS, REDUCTIONS, Slices, as_shares, positions, quantiles_of
-
-REDUCES_BOTH_AXES = int(pd.__version__.partition(".")[0]) >= 3  # with axis=None, in every method
 
 
 def reduce(
@@ -34,9 +34,9 @@ def reduce(
     min_count: int = 0,
 ) -> Any:
     data = only(data, pd.api.types.is_bool_dtype) if bool_only else numbers(data, numeric_only)
-    if axis is not None or not (data.ndim == 1 or REDUCES_BOTH_AXES):
+    if axis is not None or not (data.ndim == 1 or takes_both_axes(name)):
         axis = axis_number(data, axis)
-    parts = []
+    parts: list[Part] = []
     for block in blocks_along(data, axis):
         model = precedent(name, block, axis=int(data.ndim == 2 and axis != 0))
         result = REDUCTIONS[name](
@@ -48,11 +48,11 @@ def reduce(
     return model.finished(joined(parts, data.axes[1 - axis]), data)
 
 
-def scalar(part: Any) -> Any:
+def scalar(part: Part) -> Any:
     return pd.array(part)[0] if part.dtype.kind in "mM" else part[0]
 
 
-def joined(parts: list[Any], index: Any) -> Any:
+def joined(parts: list[Part], index: Any) -> Any:
     """In a Series of the dtype that pandas finds for them all."""
     if len(parts) == 1:
         return pd.Series(parts[0], index.view(), copy=False)
@@ -92,7 +92,7 @@ def quantile(
     return model.finished(result if np.ndim(q) else result.iloc[0], data)
 
 
-METHODS = {
+METHODS: dict[str, Method] = {
     **{name: partial(reduce, name) for name in REDUCTIONS},
     **{name: partial(locate, name) for name in POSITIONS},
     "product": partial(reduce, "prod"),

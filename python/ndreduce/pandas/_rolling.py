@@ -35,9 +35,9 @@ class Windows(NamedTuple):
         return self.move(name, *map(finite, arrays), axis=axis, **options)
 
     def counts(self, values: Array, axis: int) -> Array:
-        """Of each window's values, in the narrowest dtype: totals may wrap, as they are subtracted."""
+        """In the narrowest dtype. The running totals may wrap, as only differences matter."""
         dtype = np.min_scalar_type(min(self.size, values.shape[axis]))
-        totals = cumsum(values == values, axis, dtype).swapaxes(0, axis)
+        totals: Array = cumsum(values == values, axis, dtype).swapaxes(0, axis)
         after = (self.size - 1) // 2 if self.center else 0
         counts, whole = np.empty_like(totals), max(len(totals) - after, 0)
         counts[:whole], counts[whole:] = totals[after:], totals[-1]

@@ -69,7 +69,7 @@ class Selectable(StandIn):
         return super().__getattr__(name)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(call_host("iteration", "it has no kernel", lambda: self._host))
+        yield from call_host("iteration", "it has no kernel", lambda: self._host)
 
 
 def mirrors(host: type, methods: Mapping[str, Method]) -> Callable[[Class], Class]:

@@ -138,7 +138,7 @@ def quantiles_of(slices: Slices, shares: Array, interpolation: str) -> Array:
         found = groups.quantile(values, shares, axis, method=interpolation, skipna=True)
     else:
         with catch_warnings(action="ignore", category=RuntimeWarning):  # of a slice of only NaN
-            found = quantiles.nanquantile(values, shares, axis, method=interpolation)  # type: ignore[call-overload]
+            found = quantiles.nanquantile(values, shares, axis, method=interpolation)
     if not slices.may_be_empty():
         return found
     empty = slices.describe("count")[0].reshape(found.shape[1:]) == 0
@@ -149,7 +149,7 @@ def rows(*names: str) -> dict[str, Callable[[Slices], Array]]:
     return {name: partial(described, name) for name in names}
 
 
-REDUCTIONS = {
+REDUCTIONS: dict[str, Callable[[Slices], Array]] = {
     **rows("count", "sum", "mean", "var", "std", "min", "max", "median"),
     **{name: partial(unbiased, name) for name in SHAPES},
     "prod": product,
