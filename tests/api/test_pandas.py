@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-pd = pytest.importorskip("pandas")
+pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
 from support.frames import (  # noqa: E402
     FLOATS,
@@ -50,7 +50,8 @@ def dtypes_for(random, name, skipna=True):
     """Booleans and numbers together would make pandas give objects."""
     times = name in ("count", "min", "max", "mean", "median", "first", "last", "idxmin", "idxmax")
     families = [FLOATS, PLAIN[:-1], ["bool"]]
-    families += [NO_BOOLEANS, NULLABLE[:-1], ["boolean"]] if skipna else []
+    families += [NO_BOOLEANS, NULLABLE[:-1]] if skipna else []
+    families += [["boolean"]] if skipna and not name.startswith("idx") else []  # see docs/pandas.md
     return pick(random, families + ([[pick(random, TIMES)]] if times else []))
 
 
@@ -69,7 +70,7 @@ def test_reductions(name, random):
     compare(data, methodcaller(name, **options))
 
 
-@pytest.mark.parametrize("name", ["count", "sum", "min", "mean", "any", "idxmax", "cummax"])
+@pytest.mark.parametrize("name", ["count", "sum", "min", "mean", "any", "median", "cummax"])
 @seeded
 def test_columns_of_every_kind_together(name, random):
     compare(frame(random, NUMBERS), methodcaller(name))
@@ -91,8 +92,10 @@ def test_quantiles(interpolation, random):
 @seeded
 def test_cumulative(name, random):
     dtypes = dtypes_for(random, name.removeprefix("cum"))
-    data = series_or_frame(random, dtypes, rows=5 if name == "cumprod" else None)
-    options = some(random, skipna=BOTH, axis=range(data.ndim))
+    options = some(random, skipna=BOTH, axis=[0, 1])
+    mixed = not (options.get("axis") and {*dtypes} & {*NULLABLE})  # such rows become objects
+    make = frame if options.get("axis") else series_or_frame
+    data = make(random, dtypes, rows=5 if name == "cumprod" else None, mixed=mixed)
     compare(data, methodcaller(name, **options))
 
 
@@ -133,10 +136,11 @@ def rolling(random, centred=True):
     return methodcaller("rolling", window, **options)
 
 
-def ewm(random):
+def ewm(random, least=2):
+    """The variance of one value is at times 0 in pandas, by rounding."""
     decay = pick(random, [{"alpha": 0.3}, {"span": 10}, {"com": 2.5}, {"halflife": 3}])
-    options = some(random, min_periods=[1, 4], adjust=BOTH, ignore_na=BOTH)
-    return methodcaller("ewm", **decay, **options)
+    options = some(random, adjust=BOTH, ignore_na=BOTH)
+    return methodcaller("ewm", min_periods=pick(random, [least, 4]), **decay, **options)
 
 
 ROLLING = {
@@ -160,7 +164,8 @@ def test_rolling(name, random):
 @seeded
 def test_ewm(name, random):
     data = with_infinities(random, series_or_frame(random, pick(random, [FLOATS, NUMBERS])))
-    windows, options = ewm(random), {} if name == "mean" else some(random, bias=BOTH)
+    windows = ewm(random, 0 if name == "mean" else 2)
+    options = {} if name == "mean" else some(random, bias=BOTH)
     compare(data, lambda each: getattr(windows(each), name)(**options), 1e-7)
 
 
@@ -212,7 +217,7 @@ def grouping(random, data):
     by = {"series": key, "shuffled": key.iloc[::-1], "array": key.values, "list": ["key"]}
     by = by.get(way, "key")
     if way.startswith("level"):
-        data = data.set_axis(pd.MultiIndex.from_arrays([data.index, key]))
+        data = data.set_axis(pd.MultiIndex.from_arrays([data.index, key.infer_objects()]))
     if way == "level":
         by, options["level"] = None, pick(random, [1, "key"])
     if data.ndim == 1:

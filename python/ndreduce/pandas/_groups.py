@@ -120,6 +120,8 @@ def groupby(
     if data.ndim == 1 and not as_index:
         raise NoKernel("a Series has no place for the key but its index")
     values, rest = split_key(data, by, level)
+    if not as_index and rest.shape == data.shape and pd.__version__.startswith("2."):
+        raise NoKernel("pandas 2 leaves out a key that is not a column")
     key = Key(values, sort, observed in (True,), dropna)  # pandas 2 has a default that means False
     options = {"sort": sort, "group_keys": group_keys, "observed": observed, "dropna": dropna}
     make_host = partial(data.groupby, by, level=level, as_index=as_index, **options)

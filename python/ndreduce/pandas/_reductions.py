@@ -43,12 +43,15 @@ def reduce(
             Slices(block.values, axis, None, skipna, ddof, min_count).unmasked()
         )
         parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
-    if data.ndim == 1 or axis is None:
+    if data.ndim == 1:
         return scalar(parts[0])
+    if axis is None:
+        return parts[0][0]
     return model.finished(joined(parts, data.axes[1 - axis]), data)
 
 
 def scalar(part: Part) -> Any:
+    """As a Series gives it."""
     return pd.array(part)[0] if part.dtype.kind in "mM" else part[0]
 
 
