@@ -78,19 +78,27 @@ class Key:
         return labels if stay else narrower
 
     def of_categories(self, codes: Array, size: int) -> tuple[GroupBy, Any]:
-        kept = np.arange(size)
-        if not self.dropna and self.values.hasnans:
-            codes, kept = np.where(codes < 0, np.intp(size), codes), np.arange(size + 1)
-        groups = groupby(codes, size=len(kept))
-        if not self.sort:
-            seen = pd.unique(codes)
-            seen = seen[seen >= 0]
-            kept = seen if self.observed else np.concatenate([seen, np.setdiff1d(kept, seen)])
-        elif self.observed:
-            kept = np.flatnonzero(groups.count(codes))
-        if not np.array_equal(kept, groups.keys):
-            numbers = np.full(len(groups.keys) + 1, -1, np.int32)  # the last is for the code -1
+        total = size
+        if not self.dropna and self.values.hasnans:  # the gaps are then one more category
+            codes, total = np.where(codes < 0, np.intp(size), codes), size + 1
+        kept = every = np.arange(total)
+        if self.observed or not self.sort:
+            seen = in_order_of_appearance(codes, total)
+            kept = seen if self.observed else np.concatenate([seen, np.setdiff1d(every, seen)])
+            kept = np.sort(kept) if self.sort else kept
+        if not np.array_equal(kept, every):
+            numbers = np.full(total + 1, -1)  # the last is for the code -1
             numbers[kept] = np.arange(len(kept))
-            groups = groupby(numbers[codes], size=len(kept))
-        labels = np.where(kept < size, kept, -1)
-        return groups, pd.Index(pd.Categorical.from_codes(labels, dtype=self.values.dtype))
+            codes = numbers[codes]
+        labels = pd.Categorical.from_codes(np.where(kept < size, kept, -1), dtype=self.values.dtype)
+        return groupby(codes, size=len(kept)), pd.Index(labels)
+
+
+def in_order_of_appearance(codes: Array, total: int) -> Array:
+    """The first few rows often have them all, which saves a pass."""
+    for some in codes[: 32 * total], codes:
+        seen: Array = pd.unique(some)
+        seen = seen[seen >= 0]
+        if len(seen) == total:
+            break
+    return seen

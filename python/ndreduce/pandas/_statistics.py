@@ -79,7 +79,8 @@ def truth(name: str, extreme: str, slices: Slices) -> Array:
         raise NoKernel("times are neither true nor false")
     values = np.ma.filled(values, neutral)
     if values.dtype.kind == "f" and slices.skipna and not neutral:  # as NaN is true
-        values = (values != 0) & (values == values)
+        least, most = slices._replace(values=values).describe("min", "max")
+        return (least < 0) | (most > 0)  # type: ignore[no-any-return]
     if slices.groups:
         return slices._replace(values=values.astype(bool, copy=False)).describe(extreme)[0]  # type: ignore[no-any-return]
     return getattr(reductions, name)(values, slices.axis, keepdims=True)  # type: ignore[no-any-return]
