@@ -146,6 +146,13 @@ def test_a_result_shares_nothing_with_its_source(table, native_only):
     assert (data.attrs, data.iloc[0, 0]) == ({"units": ["m"]}, 1)
 
 
+def test_a_total_of_durations_does_not_wrap():
+    durations = pd.Series(np.array([2**62, 2**62, 5], "m8[ns]"))
+    assert (durations // 4).nr.sum() == pd.Timedelta(2**61 + 1)
+    with pytest.raises(ValueError, match="overflow"):
+        durations.nr.sum()
+
+
 def test_integers_keep_every_digit(native_only):
     big = pd.Series([2**62 + 1, None, 2**62 + 3], dtype="Int64")
     assert big.nr.max() == big.nr.cummax()[2] == big.nr.groupby(np.zeros(3)).last()[0] == 2**62 + 3

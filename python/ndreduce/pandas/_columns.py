@@ -9,17 +9,11 @@ import pandas as pd
 from .._api.describe import describe
 from .._core.dtypes import FLOAT64, Array
 from .._inputs.fallback import NoKernel
-from .._inputs.frames import blocks, column_values, frame_values, numpy_dtype
+from .._inputs.frames import blocks, column_values, frame_values, nullable, numpy_dtype
 
 Data: TypeAlias = Any  # a Series or a DataFrame
 Part: TypeAlias = Any  # of a result: a 2-D ndarray of columns, or one column in an array of pandas'
 
-NULLABLE = {
-    "b": pd.arrays.BooleanArray,
-    "i": pd.arrays.IntegerArray,
-    "u": pd.arrays.IntegerArray,
-    "f": pd.arrays.FloatingArray,
-}
 AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
 
 
@@ -81,8 +75,8 @@ def whole(data: Data) -> Block:
 
 
 def checked_block(values: Array, dtypes: tuple[Any, ...]) -> Block:
-    nullable = not any(isinstance(dtype, np.dtype) for dtype in dtypes)
-    if nullable and values.dtype.kind == "f" and np.isnan(np.asarray(values)).any():
+    all_nullable = not any(isinstance(dtype, np.dtype) for dtype in dtypes)
+    if all_nullable and values.dtype.kind == "f" and np.isnan(np.asarray(values)).any():
         raise NoKernel("a nullable column holds NaN as a value")
     return Block(values, dtypes)
 
@@ -126,16 +120,14 @@ def typed(result: Array, dtype: Any) -> list[Part]:
     if dtype.kind == "O":
         raise NoKernel("the result holds objects")
     values, target = np.asarray(result), numpy_dtype(dtype, None)
-    nullable = not isinstance(dtype, np.dtype)
-    missing: Any = gaps(result) if nullable else np.ma.getmask(result)
+    has_mask = not isinstance(dtype, np.dtype)
+    missing: Any = gaps(result) if has_mask else np.ma.getmask(result)
     cast = values.astype(target, copy=False)
     if cast is not values and target.kind in "iu" and not ((cast == values) | missing).all():
         cast = values
-    if nullable:
-        array = NULLABLE[cast.dtype.kind]
-        return [
-            array(*map(np.ascontiguousarray, each)) for each in zip(cast.T, missing.T, strict=True)
-        ]
+    if has_mask:
+        columns = zip(cast.T, missing.T, strict=True)
+        return [nullable(*map(np.ascontiguousarray, each)) for each in columns]
     if missing.any():
         cast = np.where(missing, cast.dtype.type("NaT") if target.kind in "mM" else np.nan, cast)
     return [cast]

@@ -56,6 +56,14 @@ def described(name: str, slices: Slices) -> Array:
     return np.ma.array(result, mask=count < least)
 
 
+def total(slices: Slices) -> Array:
+    if slices.values.dtype.kind == "m":
+        mean, count = slices.describe("mean", "count")
+        if (np.abs(mean[~np.isnat(mean)].view(np.int64) / 2**62) * count.max() > 1).any():
+            raise NoKernel("the total may overflow, which pandas refuses")
+    return described("sum", slices)
+
+
 def product(slices: Slices) -> Array:
     values = np.ma.filled(slices.values, 1)
     if slices.groups or values.dtype.kind in "mM":
@@ -72,7 +80,7 @@ def standard_error(slices: Slices) -> Array:
     return std / np.sqrt(count)  # type: ignore[no-any-return]
 
 
-def truth(name: str, extreme: str, slices: Slices) -> Array:
+def truth(name: str, extreme: str, slices: Slices) -> Any:
     """Groups have no kernel for `any` or `all`, but these are the extremes of booleans."""
     values, neutral = slices.values, bool(STATISTICS[name].empty.value)
     if values.dtype.kind in "mM":
@@ -80,10 +88,10 @@ def truth(name: str, extreme: str, slices: Slices) -> Array:
     values = np.ma.filled(values, neutral)
     if values.dtype.kind == "f" and slices.skipna and not neutral:  # as NaN is true
         least, most = slices._replace(values=values).describe("min", "max")
-        return (least < 0) | (most > 0)  # type: ignore[no-any-return]
+        return (least < 0) | (most > 0)
     if slices.groups:
-        return slices._replace(values=values.astype(bool, copy=False)).describe(extreme)[0]  # type: ignore[no-any-return]
-    return getattr(reductions, name)(values, slices.axis, keepdims=True)  # type: ignore[no-any-return]
+        return slices._replace(values=values.astype(bool, copy=False)).describe(extreme)[0]
+    return getattr(reductions, name)(values, slices.axis, keepdims=True)
 
 
 class Shape(NamedTuple):
@@ -151,8 +159,9 @@ def rows(*names: str) -> dict[str, Callable[[Slices], Array]]:
 
 
 REDUCTIONS: dict[str, Callable[[Slices], Array]] = {
-    **rows("count", "sum", "mean", "var", "std", "min", "max", "median"),
+    **rows("count", "mean", "var", "std", "min", "max", "median"),
     **{name: partial(unbiased, name) for name in SHAPES},
+    "sum": total,
     "prod": product,
     "sem": standard_error,
     "any": partial(truth, "any", "max"),
