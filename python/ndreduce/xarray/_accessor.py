@@ -1,179 +1,160 @@
-"""The accessor `.nr`: names of dimensions in place of axes, with coordinates kept."""
+"""The accessor `.nr`, and the methods that open groups, windows and weights."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Hashable, Mapping
+from datetime import timedelta
+from operator import methodcaller
 from typing import Any
 
+import pandas as pd
 import xarray as xr
+from xarray.groupers import Resampler, TimeResampler
 
-from .._api import moving, nanreductions, reductions
-from .._api.describe import DESCRIBED, describe
-from .._api.description import STATS, Names, as_names
-from .._core.row import Walk
-from .._core.statistics import ROWS, STATISTICS, offered
-
-Dims = Any  # a name, several, or None or ... for all
-SAME_UNITS = {name for name, statistic in STATISTICS.items() if statistic.same_units}
-
-
-def described(name: str) -> Callable[..., Any]:
-    def method(self: "Accessor", dim: Dims = None, **options: Any) -> Any:
-        return self._each(dim, lambda a, dims: summarise(a, dims, (name,), **options)[0])
-
-    method.__name__ = name
-    method.__doc__ = f"The {name} over `dim`. Takes ddof, skipna and min_count, as describe does."
-    return method
+from .._inputs.fallback import NoKernel, call_host
+from ._coarsen import Coarsen
+from ._exponential import RollingExp
+from ._groups import Groups
+from ._jobs import refuse
+from ._keys import as_labels, as_mapping, binned, distinct, of_grouper, only_item
+from ._moving import Moving
+from ._pairs import Pairs
+from ._reductions import Reductions
+from ._rolling import Rolling
+from ._variables import Data
+from ._weighted import Weighted
 
 
-def plain(name: str) -> Callable[..., Any]:
-    def method(self: "Accessor", dim: Dims = None) -> Any:
-        function = getattr(reductions, name)
-        return self._each(dim, lambda a, dims: reduce(function, a, dims, (name,))[0])
+class Accessor(Reductions, Moving, Pairs):
+    """xarray's statistics, by ndreduce's kernels. What has no kernel goes to xarray."""
 
-    method.__name__ = name
-    method.__doc__ = f"ndreduce.{name} over `dim`."
-    return method
-
-
-def sliding(name: str) -> Callable[..., Any]:
-    def method(
-        self: "Accessor", dim: Hashable, window: int, min_count: int | None = None, **options: Any
+    def groupby(
+        self, group: Any = None, *, restore_coord_dims: bool = False, **groupers: Any
     ) -> Any:
-        def move(array: xr.DataArray, dims: list[Hashable]) -> xr.DataArray:
-            if not dims:
-                return array
-            function, axis = getattr(moving, f"move_{name}"), array.get_axis_num(dim)
-            result = function(array.data, window, min_count, axis, **options)
-            attrs = array.attrs if name in SAME_UNITS else None
-            return xr.DataArray(result, array.coords, array.dims, attrs=attrs).rename(array.name)
+        """xarray's groupby. The kernels take the groups of one variable, of any dimensions."""
 
-        if not isinstance(dim, Hashable) or dim not in self._data.dims:
-            raise ValueError(f"dim must be one of {tuple(self._data.dims)}, not {dim!r}")
-        return self._each([dim], move, reduces=False)
+        def ours() -> Groups:
+            if group is None or isinstance(group, Mapping):
+                name, grouper = only_item(group, groupers)
+                keys = of_grouper(as_labels(self._data, name), grouper)
+                if name in getattr(self._data, "data_vars", ()):
+                    raise NoKernel("a Grouper has a kernel only for a coordinate")
+                return Groups(self._data, host, keys)
+            refuse(groupers)
+            single = isinstance(group, list | tuple) and len(group) == 1
+            labels = as_labels(self._data, group[0] if single else group)
+            by_labels = methodcaller("groupby", labels, restore_coord_dims=restore_coord_dims)
+            return Groups(self._data, by_labels, distinct(labels))
 
-    method.__name__ = f"move_{name}"
-    method.__doc__ = f"ndreduce.move_{name} along `dim`, with its other keywords."
-    return method
+        host = methodcaller("groupby", group, restore_coord_dims=restore_coord_dims, **groupers)
+        return self._open("groupby", ours, host)
 
-
-class Accessor:
-    """Reductions and windows over named dimensions. NaN is skipped unless skipna is False."""
-
-    def __init__(self, data: Any) -> None:
-        self._data = data
-
-    def describe(
+    def groupby_bins(
         self,
-        dim: Dims = None,
+        group: Any,
+        bins: Any,
+        right: bool = True,
+        labels: Any = None,
+        precision: int = 3,
+        include_lowest: bool = False,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """xarray's groupby_bins."""
+
+        def host_for(group: Any) -> Callable[[Data], Any]:
+            options = right, labels, precision, include_lowest, *args
+            return methodcaller("groupby_bins", group, bins, *options, **kwargs)
+
+        def ours() -> Groups:
+            refuse(kwargs | ({"squeeze": args} if args else {}))
+            values = as_labels(self._data, group)
+            options = {"right": right, "precision": precision, "include_lowest": include_lowest}
+            return Groups(self._data, host_for(values), binned(values, bins, labels, **options))
+
+        return self._open("groupby_bins", ours, host_for(group))
+
+    def resample(
+        self,
+        indexer: Mapping[Hashable, Any] | None = None,
         *,
-        stats: Names = STATS,
-        ddof: float = 0,
         skipna: bool | None = None,
-        min_count: int = 0,
-    ) -> xr.Dataset:
-        """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
-        names, dims = as_names(stats, DESCRIBED), self._dims(dim)
-        single = isinstance(self._data, xr.DataArray)
-        variables = {}
-        for label, array in ({None: self._data} if single else self._numeric()).items():
-            results = summarise(array, shared(dims, array), names, ddof, skipna, min_count)
-            for name, result in zip(names, results, strict=True):
-                variables[name if single else f"{label}_{name}"] = result
-        return self._dataset(variables, dims)
-
-    any, all, count_nonzero = map(plain, ("any", "all", "count_nonzero"))
-
-    def prod(self, dim: Dims = None, *, skipna: bool | None = None) -> Any:
-        """The product over `dim`."""
-        function = nanreductions.nanprod if skips(skipna) else reductions.prod
-        return self._each(dim, lambda a, dims: reduce(function, a, dims, ("prod",))[0])
-
-    def _dims(self, dim: Dims) -> list[Hashable]:
-        if dim is None or dim is ...:
-            return list(self._data.dims)
-        dims = [dim] if isinstance(dim, str) or not isinstance(dim, Iterable) else list(dim)
-        if len(set(dims)) < len(dims) or not set(dims) <= set(self._data.dims):
-            raise ValueError(f"dim must name some of {tuple(self._data.dims)}, once, not {dim!r}")
-        return dims
-
-    def _numeric(self) -> dict[Hashable, xr.DataArray]:
-        return {name: a for name, a in self._data.data_vars.items() if a.dtype.kind in "biufc"}
-
-    def _dataset(self, variables: dict[Any, xr.DataArray], gone: Sequence[Hashable]) -> xr.Dataset:
-        attrs = self._data.attrs if isinstance(self._data, xr.Dataset) else None
-        bare = {name: array.variable for name, array in variables.items()}
-        return xr.Dataset(bare, kept_coordinates(self._data, gone), attrs)
-
-    def _each(
-        self,
-        dim: Dims,
-        function: Callable[[xr.DataArray, list[Hashable]], Any],
-        reduces: bool = True,
+        closed: str | None = None,
+        label: str | None = None,
+        offset: Any = None,
+        origin: Any = "start_day",
+        restore_coord_dims: bool | None = None,
+        **indexer_kwargs: Any,
     ) -> Any:
-        """As in xarray, other variables than numbers stay, unless they have one of the dims."""
-        dims = self._dims(dim)
-        if isinstance(self._data, xr.DataArray):
-            return function(self._data, dims)
-        numeric = self._numeric()
-        results = {
-            name: function(array, shared(dims, array)) if name in numeric else array
-            for name, array in self._data.data_vars.items()
-            if name in numeric or not shared(dims, array)
-        }
-        return self._dataset(results, dims if reduces else ())
+        """xarray's resample."""
 
+        def ours() -> Groups:
+            dim, rule = only_item(indexer, indexer_kwargs)
+            if dim not in self._data.dims:
+                raise NoKernel(f"{dim} is not a dimension")
+            if not isinstance(rule, Resampler | str | timedelta | pd.DateOffset):
+                raise NoKernel(f"{type(rule).__name__} is not a frequency")
+            grouper = rule if isinstance(rule, Resampler) else TimeResampler(rule, **edges)
+            keys = of_grouper(as_labels(self._data, dim), grouper)
+            return Groups(self._data, host, keys._replace(name=dim))
 
-for row in ROWS:
-    if Walk.DESCRIBE in row.walks:
-        setattr(Accessor, row.name, described(row.name))
-for statistic in offered(Walk.MOVING):
-    setattr(Accessor, f"move_{statistic}", sliding(statistic))
+        edges = {"closed": closed, "label": label, "offset": offset, "origin": origin}
+        others = {"skipna": skipna, "restore_coord_dims": restore_coord_dims}
+        host = methodcaller("resample", indexer, **edges, **others, **indexer_kwargs)
+        return self._open("resample", ours, host)
 
+    def rolling(
+        self,
+        dim: Mapping[Hashable, int] | None = None,
+        min_periods: int | None = None,
+        center: bool | Mapping[Hashable, bool] = False,
+        **window_kwargs: int,
+    ) -> Any:
+        """xarray's rolling, over one dimension or several."""
 
-def kept_coordinates(data: Any, gone: Sequence[Hashable]) -> xr.Coordinates:
-    """With their indexes, which a plain mapping would lose."""
-    return data.drop_vars([name for name, c in data.coords.items() if shared(gone, c)]).coords
+        def ours() -> Rolling:
+            return Rolling(self._data, host, as_mapping(dim, window_kwargs), min_periods, center)
 
+        host = methodcaller("rolling", dim, min_periods, center, **window_kwargs)
+        return self._open("rolling", ours, host)
 
-def skips(skipna: bool | None) -> bool:
-    return skipna is None or bool(skipna)
+    def rolling_exp(
+        self,
+        window: Mapping[Hashable, float] | None = None,
+        window_type: str = "span",
+        **window_kwargs: float,
+    ) -> Any:
+        """xarray's rolling_exp. The kernels need no numbagg, and take any chunks."""
 
+        def ours() -> RollingExp:
+            return RollingExp(self._data, host, *only_item(window, window_kwargs), window_type)
 
-def shared(dims: Sequence[Hashable], array: xr.DataArray) -> list[Hashable]:
-    return [dim for dim in dims if dim in array.dims]
+        host = methodcaller("rolling_exp", window, window_type, **window_kwargs)
+        return self._open("rolling_exp", ours, host)
 
+    def coarsen(
+        self,
+        dim: Mapping[Hashable, int] | None = None,
+        boundary: Any = "exact",
+        side: Any = "left",
+        coord_func: Any = "mean",
+        **window_kwargs: int,
+    ) -> Any:
+        """xarray's coarsen, over one dimension or several."""
 
-def summarise(
-    array: xr.DataArray,
-    dims: list[Hashable],
-    names: tuple[str, ...],
-    ddof: float = 0,
-    skipna: bool | None = None,
-    min_count: int | None = 0,
-) -> list[xr.DataArray]:
-    options: dict[str, Any] = {
-        "stats": names,
-        "ddof": ddof,
-        "skipna": skips(skipna),
-        "min_count": min_count or 0,
-    }
-    return reduce(partial(describe, **options), array, dims, names)
+        def ours() -> Coarsen:
+            return Coarsen(self._data, as_mapping(dim, window_kwargs), boundary, side, coord_func)
 
+        host = methodcaller("coarsen", dim, boundary, side, coord_func, **window_kwargs)
+        return self._open("coarsen", ours, host)
 
-def reduce(
-    function: Callable[..., Any], array: xr.DataArray, dims: list[Hashable], names: tuple[str, ...]
-) -> list[xr.DataArray]:
-    results = function(array.data, tuple(array.get_axis_num(dims)))
-    kept = [dim for dim in array.dims if dim not in dims]
-    coords = kept_coordinates(array, dims)
-    return [
-        xr.DataArray(
-            result, coords, kept, attrs=array.attrs if name in SAME_UNITS else None
-        ).rename(array.name)
-        for name, result in zip(
-            names, results if isinstance(results, tuple) else [results], strict=True
-        )
-    ]
+    def weighted(self, weights: xr.DataArray) -> Weighted:
+        """xarray's weighted."""
+        return Weighted(self._data, weights)
+
+    def _open(self, name: str, ours: Callable[[], Any], host: Callable[[Data], Any]) -> Any:
+        try:
+            return ours()
+        except NoKernel as reason:
+            return call_host(name, reason, lambda: host(self._data))
 
 
 xr.register_dataarray_accessor("nr")(Accessor)

@@ -1,0 +1,198 @@
+"""The statistics of groups."""
+
+from collections.abc import Callable, Hashable, Sequence
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from .._api.groupby import GroupBy, groupby
+from .._core.statistics import STATISTICS
+from .._inputs.fallback import NoKernel
+from ._jobs import Job, method, refuse
+from ._keys import Keys
+from ._proxy import Proxy, forward, forward_operators
+from ._reductions import as_quantiles
+from ._variables import (
+    DATES,
+    NUMBERS,
+    Data,
+    Dims,
+    as_host_dims,
+    kept_coordinates,
+    shared,
+    skips,
+    values_of,
+    without,
+)
+
+Reduce = Callable[[GroupBy, xr.Variable, tuple[int, ...]], Any]
+HAS_FLOX = find_spec("flox") is not None
+
+
+def plain(name: str) -> Callable[..., Any]:
+    def plan(
+        self: "Groups",
+        dim: Dims = None,
+        *,
+        skipna: bool | None = None,
+        keep_attrs: bool | None = None,
+        **kwargs: Any,
+    ) -> Job:
+        refuse(kwargs)
+        return self._job(dim, keep_attrs, statistic(name, skipna))
+
+    return method(plan, name, f"The {name} of each group.")
+
+
+def spread(name: str) -> Callable[..., Any]:
+    def plan(
+        self: "Groups",
+        dim: Dims = None,
+        *,
+        skipna: bool | None = None,
+        ddof: int = 0,
+        keep_attrs: bool | None = None,
+        **kwargs: Any,
+    ) -> Job:
+        refuse(kwargs)
+        return self._job(dim, keep_attrs, statistic(name, skipna, ddof=ddof))
+
+    return method(plan, name, f"The {name} of each group.")
+
+
+def end(name: str) -> Callable[..., Any]:
+    def plan(self: "Groups", skipna: bool | None = None, keep_attrs: bool | None = None) -> Job:
+        return self._job(None, keep_attrs, statistic(name, skipna))
+
+    return method(plan, name, f"The {name} value of each group.")
+
+
+def statistic(name: Any, skipna: bool | None, ddof: int = 0, min_count: int = 0) -> Reduce:
+    def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+        values, skipping = values_of(variable, NUMBERS + DATES), skips(skipna, row, variable)
+        if min_count and not (skipping and values.dtype.kind in "fc"):
+            raise NoKernel("min_count has a kernel only where NaN is skipped")
+        options = {"ddof": ddof, "skipna": skipping, "min_count": min_count}
+        return getattr(groups, name)(values, axes, **options)
+
+    row = STATISTICS[name]
+    return reduce
+
+
+class Groups(Proxy):
+    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
+
+    def __init__(self, data: Data, host: Callable[[Data], Any], keys: Keys) -> None:
+        super().__init__(data, host)
+        self._keys, self._groups = keys, groupby(keys.codes, size=len(keys.index))
+        self._filled = np.bincount(keys.codes[keys.codes >= 0], minlength=len(keys.index)) > 0
+        if not self._filled.any():
+            raise NoKernel("no label is in a group")
+        if keys.name in without(data.dims, keys.labels.dims):
+            raise NoKernel(f"{keys.name} is another dimension")
+
+    mean, median, min, max = map(plain, ("mean", "median", "min", "max"))
+    var, std = map(spread, ("var", "std"))
+    first, last = map(end, ("first", "last"))
+
+    @method
+    def count(self, dim: Dims = None, *, keep_attrs: bool | None = None, **kwargs: Any) -> Job:
+        """The number of values in each group that are not NaN."""
+        refuse(kwargs)
+        return self._job(dim, keep_attrs, statistic("count", True))
+
+    @method
+    def sum(
+        self,
+        dim: Dims = None,
+        *,
+        skipna: bool | None = None,
+        min_count: int | None = None,
+        keep_attrs: bool | None = None,
+        **kwargs: Any,
+    ) -> Job:
+        """The sum of each group."""
+        refuse(kwargs)
+        return self._job(dim, keep_attrs, statistic("sum", skipna, min_count=min_count or 0))
+
+    @method
+    def quantile(
+        self,
+        q: ArrayLike,
+        dim: Dims = None,
+        *,
+        method: str = "linear",
+        keep_attrs: bool | None = None,
+        skipna: bool | None = None,
+        **kwargs: Any,
+    ) -> Job:
+        """The quantiles of each group."""
+
+        def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+            skipping = skips(skipna, STATISTICS["median"], variable)
+            values = values_of(variable)
+            return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
+
+        refuse(kwargs)
+        shares = as_quantiles(q, self._data)
+        job = self._job(dim, keep_attrs, reduce, shares.dims, method == "linear")
+        return job._replace(coords=job.coords.assign(quantile=shares))
+
+    def _job(
+        self,
+        dim: Dims,
+        keep_attrs: bool | None,
+        reduce: Reduce,
+        extra: Sequence[Hashable] = (),
+        flox_has_it: bool = True,
+    ) -> Job:
+        """`extra` are the dimensions that come first in what `reduce` gives."""
+        data, (labels, name, index, codes) = self._data, self._keys
+        dims = labels.dims if dim is None else as_host_dims(dim, data.dims)
+        if not set(labels.dims) <= set(dims):
+            raise NoKernel("a grouped dimension is not reduced")
+
+        def apply(variable: xr.Variable) -> xr.Variable:
+            if not set(labels.dims) <= set(variable.dims):
+                raise NoKernel("it lacks a grouped dimension")
+            own, groups = (
+                [*without(shared(dims, variable), labels.dims), *labels.dims],
+                self._groups,
+            )
+            if len(own) > labels.ndim:
+                shape = [variable.sizes[each] for each in own]
+                groups = groupby(np.broadcast_to(codes, shape), size=len(index))
+            axes, kept = variable.get_axis_num(own), without(variable.dims, own)
+            kept.insert(min(axes), name)
+            result = xr.Variable([*extra, *kept], reduce(groups, variable, axes))
+            if not self._filled.all():
+                result = result.where(xr.Variable([name], self._filled))
+            return result.transpose(*self._order(variable, own, extra, flox_has_it))
+
+        key = xr.Variable([name], index, labels.attrs)
+        return Job(apply, kept_coordinates(dims, data).assign({name: key}), dims, keep_attrs)
+
+    def _order(
+        self, variable: xr.Variable, gone: list[Hashable], extra: Sequence[Hashable], flox: bool
+    ) -> list[Hashable]:
+        """That of xarray's dimensions, which for a Dataset depends on whether it uses flox."""
+        name, grouped = self._keys.name, self._keys.labels.dims
+        kept, flox = (
+            without(variable.dims, gone),
+            flox and HAS_FLOX and xr.get_options()["use_flox"],
+        )
+        if isinstance(self._data, xr.Dataset) and not flox:
+            return [name, *extra, *kept]
+        if len(grouped) > 1:
+            return [*kept, name, *extra]
+        if isinstance(self._data, xr.Dataset):
+            return [name, *kept, *extra]
+        kept = without(variable.dims, without(gone, grouped))
+        return [*(name if dim in grouped else dim for dim in kept), *extra]
+
+
+forward(Groups, iter=iter, len=len)
+forward_operators(Groups)

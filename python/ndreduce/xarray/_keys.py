@@ -1,0 +1,87 @@
+"""The groups that groupby, groupby_bins and resample make of their arguments."""
+
+import copy
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+import xarray as xr
+
+from .._inputs.fallback import NoKernel
+from ._variables import Data
+
+
+class Keys(NamedTuple):
+    labels: xr.DataArray  # what is grouped by
+    name: Hashable  # of the new dimension
+    index: pd.Index  # a key for each group, even an empty one
+    codes: Any  # for each label, the number of its group or -1
+
+
+def as_labels(data: Data, group: Any) -> xr.DataArray:
+    if isinstance(group, xr.DataArray):
+        try:
+            xr.align(data, group, join="exact", copy=False)
+        except ValueError as error:
+            raise NoKernel(error) from None
+        labels = group if group.name else group.rename("group")
+    elif isinstance(group, str) and (group in data.coords or group not in data.dims):
+        labels = data[group]
+    else:
+        raise NoKernel("the groups are not those of one variable")
+    if labels.chunks is not None or hasattr(labels.data, "units") or hasattr(labels.data, "unit"):
+        raise NoKernel("the labels are lazy, or have units")
+    if not labels.ndim or not labels.size or not set(labels.dims) <= set(data.dims):
+        raise NoKernel("the labels are not along dimensions of the data")
+    if labels.name in data.xindexes and len(data.xindexes.get_all_coords(labels.name)) > 1:
+        raise NoKernel("the labels are part of a MultiIndex")
+    return labels
+
+
+def flat(labels: xr.DataArray) -> pd.Index:
+    return labels.to_index() if labels.ndim == 1 else pd.Index(labels.values.ravel())
+
+
+def distinct(labels: xr.DataArray) -> Keys:
+    index = flat(labels)
+    if isinstance(index, pd.MultiIndex):
+        raise NoKernel("the labels are a MultiIndex")
+    descends = labels.dims == (labels.name,) and index.is_monotonic_decreasing and index.is_unique
+    codes, keys = pd.factorize(index, sort=not descends)  # as xarray orders them
+    return Keys(labels, labels.name, keys, codes.reshape(labels.shape))
+
+
+def binned(group: xr.DataArray, bins: Any, labels: Any, **options: Any) -> Keys:
+    """xarray's BinGrouper would also list the members of each bin, in a loop."""
+    if labels is False or (labels is not None and isinstance(bins, pd.IntervalIndex)):
+        raise NoKernel("pandas does not name the bins as xarray does")
+    try:
+        cut = pd.cut(group.values.ravel(), bins, labels=labels, **options)
+    except ValueError as error:
+        raise NoKernel(error) from None
+    return Keys(group, f"{group.name}_bins", cut.categories, cut.codes.reshape(group.shape))
+
+
+def of_grouper(labels: xr.DataArray, grouper: Any) -> Keys:
+    if not isinstance(grouper, xr.groupers.Grouper):
+        raise NoKernel(f"{type(grouper).__name__} is not a Grouper")
+    encoded = copy.deepcopy(grouper).factorize(labels)  # which may change the grouper
+    if encoded.codes.dims != labels.dims or encoded.codes.shape != labels.shape:
+        raise NoKernel("the groups overlap, or leave out some labels")
+    if isinstance(encoded.full_index, pd.MultiIndex):
+        raise NoKernel("the keys are a MultiIndex")
+    return Keys(labels, encoded.unique_coord.dims[0], encoded.full_index, encoded.codes.values)
+
+
+def only_item(mapping: Any, keywords: Mapping[str, Any]) -> tuple[Hashable, Any]:
+    """Of a mapping, or else of keywords."""
+    items = as_mapping(mapping, keywords)
+    if len(items) != 1:
+        raise NoKernel("a kernel takes one variable or dimension")
+    return next(iter(items.items()))
+
+
+def as_mapping(mapping: Any, keywords: Mapping[str, Any]) -> Mapping[Any, Any]:
+    if mapping is not None and (keywords or not isinstance(mapping, Mapping)):
+        raise NoKernel("the arguments are not either a mapping or keywords")
+    return keywords if mapping is None else mapping

@@ -1,0 +1,86 @@
+"""The values, dimensions and coordinates of xarray's objects."""
+
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import xarray as xr
+
+from .._core.row import Statistic
+from .._inputs.containers import is_plain
+from .._inputs.fallback import NoKernel
+
+Data: TypeAlias = xr.DataArray | xr.Dataset
+Dims: TypeAlias = Any  # a name, several, or None or ... for all
+
+# Kinds of dtype.
+REAL = "biuf"
+NUMBERS = REAL + "c"
+DATES = "mM"
+
+
+def values_of(variable: xr.Variable, kinds: str = REAL) -> Any:
+    """The NumPy or Dask array, unless it has units or other behaviour of its own."""
+    values = variable.data
+    if not is_plain(values):
+        raise NoKernel(f"{type(values).__name__} has its own behaviour")
+    if values.dtype.kind not in kinds:
+        raise NoKernel(f"no kernel takes {values.dtype}")
+    return values
+
+
+def values_along(variable: xr.Variable, dims: Sequence[Hashable]) -> Any:
+    """A view with an axis for each of `dims`, of length 1 where the variable has none."""
+    values = values_of(variable).transpose(variable.get_axis_num(shared(dims, variable)))
+    return values[(*(slice(None) if dim in variable.dims else None for dim in dims), ...)]
+
+
+def skips(skipna: bool | None, row: Statistic, variable: xr.Variable) -> bool:
+    """By default xarray skips NaN, but lets NaT spoil an extreme, a median or a total."""
+    if skipna is not None:
+        return bool(skipna)
+    spoiled = row.selects or row.locates or row.question or row.ufunc
+    return not (spoiled and variable.dtype.kind in DATES)
+
+
+def as_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
+    if dim is None or dim is ...:
+        return list(known)
+    dims = [dim] if isinstance(dim, str) or not isinstance(dim, Iterable) else list(dim)
+    if len(set(dims)) < len(dims) or not set(dims) <= set(known):
+        raise ValueError(f"dim must name some of {tuple(known)}, once, not {dim!r}")
+    return dims
+
+
+def as_host_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
+    """For the methods whose errors are xarray's."""
+    try:
+        return as_dims(dim, known)
+    except ValueError as error:
+        raise NoKernel(error) from None
+
+
+def all_dims(*arrays: Any) -> list[Hashable]:
+    """In the order that broadcasting gives them."""
+    return list(dict.fromkeys(dim for array in arrays for dim in array.dims))
+
+
+def shared(dims: Iterable[Hashable], variable: xr.Variable) -> list[Hashable]:
+    return [dim for dim in dims if dim in variable.dims]
+
+
+def without(dims: Iterable[Hashable], gone: Collection[Hashable]) -> list[Hashable]:
+    return [dim for dim in dims if dim not in gone]
+
+
+def kept_coordinates(gone: Collection[Hashable], data: Data, *others: Data) -> xr.Coordinates:
+    """Those with no dimension that is gone. A plain mapping would lose their indexes."""
+    lost = [name for name, each in data.coords.variables.items() if shared(gone, each)]
+    kept = (data.drop_vars(lost) if lost else data).coords
+    for other in others:
+        if more := kept_coordinates(gone, other):
+            kept = kept.merge(more).coords
+    return kept
+
+
+def numeric(data: xr.Dataset) -> dict[Hashable, xr.DataArray]:
+    return {name: array for name, array in data.data_vars.items() if array.dtype.kind in NUMBERS}
