@@ -10,11 +10,11 @@ from .._core.row import Statistic, Walk
 from .._core.statistics import DDOF, STATISTICS
 from .._inputs.fallback import NoKernel
 from .._run.lazy import is_lazy
-from ._jobs import Job, method, refuse
+from ._jobs import Job, keeps, method, refuse
 from ._proxy import Proxy
 from ._reductions import statistic
 from ._rolling import check_windows
-from ._variables import Data, shared, skips, values_of
+from ._variables import Data, kept_coordinates, shared, skips, values_of
 
 Margin = tuple[int, int]  # the values to add before and after a dimension; if negative, to trim
 
@@ -22,7 +22,7 @@ Margin = tuple[int, int]  # the values to add before and after a dimension; if n
 def coarsened(name: str) -> Callable[..., Any]:
     def plan(self: "Coarsen", keep_attrs: bool | None = None, **kwargs: Any) -> Job:
         def apply(variable: xr.Variable) -> xr.Variable:
-            if not shared(self._windows, variable):
+            if not shared(self._windows, variable.dims):
                 return variable
             return xr.Variable(variable.dims, self._reduce(row, variable, **options))
 
@@ -62,12 +62,16 @@ class Coarsen(Proxy):
 
     def _coordinates(self, keep_attrs: bool | None) -> xr.Coordinates:
         """xarray's own, from the coordinates alone."""
-        return self._host_of(self._data.coords.to_dataset()).mean(keep_attrs=keep_attrs).coords
+        data = self._data
+        coords = self._host_of(data.coords.to_dataset()).mean(keep_attrs=keep_attrs).coords
+        if isinstance(data, xr.DataArray) and not keeps(keep_attrs):  # it spares the others
+            coords.update(kept_coordinates(self._windows, data))
+        return coords
 
     def _reduce(
         self, row: Statistic, variable: xr.Variable, skipna: bool | None = None, **options: Any
     ) -> Any:
-        values, dims = values_of(variable), shared(self._windows, variable)
+        values, dims = values_of(variable), shared(self._windows, variable.dims)
         margins = {dim: self._margins[dim] for dim in dims}
         pads = {dim: each for dim, each in margins.items() if sum(each) > 0}
         skipna = skips(skipna, row, variable)

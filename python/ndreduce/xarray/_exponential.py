@@ -9,7 +9,7 @@ from .._api import exponential
 from .._inputs.fallback import NoKernel
 from ._jobs import Job, method
 from ._proxy import Proxy
-from ._variables import Data, kept_coordinates, shared, values_along
+from ._variables import Data, kept_coordinates, values_along
 
 
 class RollingExp(Proxy):
@@ -18,7 +18,7 @@ class RollingExp(Proxy):
     def __init__(
         self, data: Data, host: Callable[[Data], Any], dim: Hashable, window: float, kind: str
     ) -> None:
-        super().__init__(data, host)
+        super().__init__(data.transpose(*data.dims), host)  # as xarray leaves each variable
         if dim not in data.dims or kind not in ("span", "com", "halflife", "alpha"):
             raise NoKernel(f"there is no window of a {kind} along {dim}")
         decay = dict.fromkeys(("alpha", "span", "halflife", "com")) | {kind: window}
@@ -51,9 +51,9 @@ class RollingExp(Proxy):
 
     def _job(self, function: Callable[..., Any], keep_attrs: bool | None, *others: Any) -> Job:
         def apply(variable: xr.Variable) -> xr.Variable:
-            dims = shared(data.dims, variable)  # xarray gives each variable the Dataset's order
+            dims = variable.dims
             if dim not in dims:
-                return variable.transpose(*dims)
+                return variable
             if not all(set(other.dims) <= set(dims) for other in others):
                 raise NoKernel("other has dimensions of its own")
             values = (values_along(each, dims) for each in (variable, *partners))

@@ -26,6 +26,7 @@ from ._variables import (
     skips,
     values_of,
     without,
+    without_scalars,
 )
 
 Reduce = Callable[[GroupBy, xr.Variable, tuple[int, ...]], Any]
@@ -137,9 +138,10 @@ class Groups(Proxy):
             return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
 
         refuse(kwargs)
-        shares = as_quantiles(q, self._data)
-        job = self._job(dim, keep_attrs, reduce, shares.dims, method == "linear")
-        return job._replace(coords=job.coords.assign(quantile=shares))
+        shares, flox = as_quantiles(q, self._data), uses_flox() and method == "linear"
+        job = self._job(dim, keep_attrs, reduce, shares.dims, flox)
+        coords = job.coords if flox else without_scalars(job.coords)
+        return job._replace(coords=coords.assign(quantile=shares))
 
     def _job(
         self,
@@ -147,7 +149,7 @@ class Groups(Proxy):
         keep_attrs: bool | None,
         reduce: Reduce,
         extra: Sequence[Hashable] = (),
-        flox_has_it: bool = True,
+        flox: bool | None = None,
     ) -> Job:
         """`extra` are the dimensions that come first in what `reduce` gives."""
         data, (labels, name, index, codes) = self._data, self._keys
@@ -158,19 +160,20 @@ class Groups(Proxy):
         def apply(variable: xr.Variable) -> xr.Variable:
             if not set(labels.dims) <= set(variable.dims):
                 raise NoKernel("it lacks a grouped dimension")
-            own, groups = (
-                [*without(shared(dims, variable), labels.dims), *labels.dims],
-                self._groups,
-            )
-            if len(own) > labels.ndim:
-                shape = [variable.sizes[each] for each in own]
+            gone = [*without(shared(variable.dims, dims), labels.dims), *labels.dims]
+            order = self._order(variable, gone, extra, uses_flox() if flox is None else flox)
+            groups = self._groups
+            if len(gone) > labels.ndim:
+                shape = [variable.sizes[each] for each in gone]
                 groups = groupby(np.broadcast_to(codes, shape), size=len(index))
-            axes, kept = variable.get_axis_num(own), without(variable.dims, own)
+            if gone != shared(variable.dims, gone):  # first and last follow the labels' order
+                variable = variable.transpose(..., *gone)
+            axes, kept = variable.get_axis_num(gone), without(variable.dims, gone)
             kept.insert(min(axes), name)
             result = xr.Variable([*extra, *kept], reduce(groups, variable, axes))
             if not self._filled.all():
                 result = result.where(xr.Variable([name], self._filled))
-            return result.transpose(*self._order(variable, own, extra, flox_has_it))
+            return result.transpose(*order)
 
         key = xr.Variable([name], index, labels.attrs)
         return Job(apply, kept_coordinates(dims, data).assign({name: key}), dims, keep_attrs)
@@ -179,19 +182,19 @@ class Groups(Proxy):
         self, variable: xr.Variable, gone: list[Hashable], extra: Sequence[Hashable], flox: bool
     ) -> list[Hashable]:
         """That of xarray's dimensions, which for a Dataset depends on whether it uses flox."""
-        name, grouped = self._keys.name, self._keys.labels.dims
-        kept, flox = (
-            without(variable.dims, gone),
-            flox and HAS_FLOX and xr.get_options()["use_flox"],
-        )
+        name, grouped, kept = self._keys.name, self._keys.labels.dims, without(variable.dims, gone)
         if isinstance(self._data, xr.Dataset) and not flox:
             return [name, *extra, *kept]
         if len(grouped) > 1:
             return [*kept, name, *extra]
         if isinstance(self._data, xr.Dataset):
             return [name, *kept, *extra]
-        kept = without(variable.dims, without(gone, grouped))
-        return [*(name if dim in grouped else dim for dim in kept), *extra]
+        in_place = shared(variable.dims, [*kept, *grouped])
+        return [*(name if dim in grouped else dim for dim in in_place), *extra]
+
+
+def uses_flox() -> bool:
+    return HAS_FLOX and bool(xr.get_options()["use_flox"])
 
 
 forward(Groups, iter=iter, len=len)

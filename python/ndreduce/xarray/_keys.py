@@ -46,8 +46,9 @@ def distinct(labels: xr.DataArray) -> Keys:
     index = flat(labels)
     if isinstance(index, pd.MultiIndex):
         raise NoKernel("the labels are a MultiIndex")
-    descends = labels.dims == (labels.name,) and index.is_monotonic_decreasing and index.is_unique
-    codes, keys = pd.factorize(index, sort=not descends)  # as xarray orders them
+    if labels.dims == (labels.name,) and index.is_unique:
+        raise NoKernel("each label of the dimension is a group of its own")
+    codes, keys = pd.factorize(index, sort=True)
     return Keys(labels, labels.name, keys, codes.reshape(labels.shape))
 
 

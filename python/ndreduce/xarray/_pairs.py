@@ -50,7 +50,7 @@ class Pairs(Wrapper):
         data, x = xr.align(data, in_days(x), join="inner", copy=False)
         single, variables = isinstance(data, xr.DataArray), {}
         for label, y in ({None: data} if single else numeric(data)).items():
-            if single or len(shared(dims, y)) == len(dims):
+            if single or len(shared(dims, y.dims)) == len(dims):
                 for name, result in line(x.variable, y.variable, dims).items():
                     variables[name if single else f"{label}_{name}"] = result
         attrs = data.attrs if keeps(None) and not single else None

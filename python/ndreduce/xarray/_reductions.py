@@ -30,13 +30,14 @@ from ._variables import (
     skips,
     values_of,
     without,
+    without_scalars,
 )
 
 Reduce = Callable[[xr.Variable, tuple[int, ...]], Any]
 
 
 def reduced(variable: xr.Variable, dims: Sequence[Hashable], reduce: Reduce) -> xr.Variable:
-    axes = variable.get_axis_num(shared(dims, variable))
+    axes = variable.get_axis_num(shared(dims, variable.dims))
     return xr.Variable(without(variable.dims, dims), reduce(variable, axes))
 
 
@@ -47,8 +48,8 @@ def reduction(
 
     def apply(variable: xr.Variable) -> xr.Variable | None:
         if isinstance(data, xr.Dataset) and variable.dtype.kind not in NUMBERS:
-            return None if shared(dims, variable) else variable
-        if row.ufunc and variable.dims and not shared(dims, variable):
+            return None if shared(dims, variable.dims) else variable
+        if row.ufunc and variable.dims and not shared(dims, variable.dims):
             return variable  # in which NaN must not become the identity
         return reduced(variable, dims, reduce)
 
@@ -108,10 +109,10 @@ def running(name: str) -> Callable[..., Any]:
         **kwargs: Any,
     ) -> Job:
         def apply(variable: xr.Variable) -> xr.Variable:
-            if not shared(dims, variable):
+            if not shared(dims, variable.dims):
                 return variable
             values = values_of(variable)
-            for axis in variable.get_axis_num(shared(dims, variable)):
+            for axis in variable.get_axis_num(shared(dims, variable.dims)):
                 values = function(values, axis)
             return xr.Variable(variable.dims, values)
 
@@ -139,7 +140,7 @@ class Reductions(Wrapper):
         dims, single = as_dims(dim, data.dims), isinstance(data, xr.DataArray)
         variables = {}
         for label, array in ({None: data} if single else numeric(data)).items():
-            results = summarise(array, shared(dims, array), names, skipna, ddof, min_count or 0)
+            results = summarise(array, shared(dims, array.dims), names, skipna, ddof, min_count or 0)
             for name, result in zip(names, results, strict=True):
                 result.attrs = array.attrs if keeps(keep_attrs, STATISTICS[name].same_units) else {}
                 variables[name if single else f"{label}_{name}"] = result
@@ -176,7 +177,7 @@ class Reductions(Wrapper):
         """xarray's median over `dim`."""
 
         def apply(variable: xr.Variable) -> xr.Variable:
-            if variable.dims and not shared(dims, variable):
+            if variable.dims and not shared(dims, variable.dims):
                 return variable
             if isinstance(self._data, xr.Dataset):
                 values_of(variable)  # xarray decides which of the others stay
@@ -200,11 +201,11 @@ class Reductions(Wrapper):
         """xarray's quantiles over `dim`, all in one read."""
 
         def apply(variable: xr.Variable) -> xr.Variable:
-            if variable.dims and not shared(dims, variable):
+            if variable.dims and not shared(dims, variable.dims):
                 return variable
             skipping = skips(skipna, STATISTICS["median"], variable)
             function = quantiles.nanquantile if skipping else quantiles.quantile
-            values, axes = values_of(variable, REAL), variable.get_axis_num(shared(dims, variable))
+            values, axes = values_of(variable, REAL), variable.get_axis_num(shared(dims, variable.dims))
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "All-NaN slice")
                 found = function(values, shares.values, axes, method=method)
@@ -213,8 +214,7 @@ class Reductions(Wrapper):
         refuse(kwargs)
         data, shares = self._data, as_quantiles(q, self._data)
         dims = as_host_dims(dim, data.dims)
-        scalars = [name for name, each in data.coords.variables.items() if not each.dims]
-        coords = kept_coordinates(dims, data.drop_vars(scalars))  # as xarray has it
+        coords = without_scalars(kept_coordinates(dims, data))
         return Job(apply, coords.assign(quantile=shares), dims, keep_attrs)
 
 

@@ -54,7 +54,7 @@ class Rolling(Proxy):
     count, min, max, median = map(rolled, ("count", "min", "max", "median"))
 
     def _roll(self, row: Statistic, options: dict[str, Any], variable: xr.Variable) -> xr.Variable:
-        dims = shared(self._windows, variable)
+        dims = shared(self._windows, variable.dims)
         if not dims:
             return variable
         size = math.prod(self._windows[dim] for dim in dims)

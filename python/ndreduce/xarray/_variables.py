@@ -30,7 +30,7 @@ def values_of(variable: xr.Variable, kinds: str = REAL) -> Any:
 
 def values_along(variable: xr.Variable, dims: Sequence[Hashable]) -> Any:
     """A view with an axis for each of `dims`, of length 1 where the variable has none."""
-    values = values_of(variable).transpose(variable.get_axis_num(shared(dims, variable)))
+    values = values_of(variable).transpose(variable.get_axis_num(shared(dims, variable.dims)))
     return values[(*(slice(None) if dim in variable.dims else None for dim in dims), ...)]
 
 
@@ -64,8 +64,8 @@ def all_dims(*arrays: Any) -> list[Hashable]:
     return list(dict.fromkeys(dim for array in arrays for dim in array.dims))
 
 
-def shared(dims: Iterable[Hashable], variable: xr.Variable) -> list[Hashable]:
-    return [dim for dim in dims if dim in variable.dims]
+def shared(dims: Iterable[Hashable], others: Collection[Hashable]) -> list[Hashable]:
+    return [dim for dim in dims if dim in others]
 
 
 def without(dims: Iterable[Hashable], gone: Collection[Hashable]) -> list[Hashable]:
@@ -74,12 +74,18 @@ def without(dims: Iterable[Hashable], gone: Collection[Hashable]) -> list[Hashab
 
 def kept_coordinates(gone: Collection[Hashable], data: Data, *others: Data) -> xr.Coordinates:
     """Those with no dimension that is gone. A plain mapping would lose their indexes."""
-    lost = [name for name, each in data.coords.variables.items() if shared(gone, each)]
+    lost = [name for name, each in data.coords.variables.items() if shared(gone, each.dims)]
     kept = (data.drop_vars(lost) if lost else data).coords
     for other in others:
         if more := kept_coordinates(gone, other):
             kept = kept.merge(more).coords
     return kept
+
+
+def without_scalars(coords: xr.Coordinates) -> xr.Coordinates:
+    """xarray's quantile drops them."""
+    scalars = [name for name, each in coords.variables.items() if not each.dims]
+    return coords.to_dataset().drop_vars(scalars).coords if scalars else coords
 
 
 def numeric(data: xr.Dataset) -> dict[Hashable, xr.DataArray]:

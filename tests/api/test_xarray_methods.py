@@ -1,0 +1,278 @@
+"""Each method of the accessor against xarray's own, on random data, and by a kernel."""
+
+from operator import methodcaller
+
+import numpy as np
+import pytest
+import scipy.stats
+import xarray as xr
+from hypothesis import given, settings
+from support.xarrays import (
+    DIMS,
+    assert_alike,
+    assert_as_xarray,
+    generators,
+    pick,
+    plain_xarray,
+    random_array,
+    random_data,
+    random_variable,
+    some_dims,
+    some_of,
+    some_options,
+    variables_of,
+)
+from xarray.groupers import BinGrouper, TimeResampler, UniqueGrouper
+
+import ndreduce.xarray  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("native_only")
+
+EITHER = (True, False)
+FLOATS = ("f8", "f4")
+SINGLE = 2e-5  # the tolerance where xarray rounds to float32 on the way to a float64 result
+QUANTILES = (0.9, [0.5], [0.75, 0, 0.3])
+few = settings(max_examples=max(settings().max_examples // 10, 1))  # xarray's own side is slow
+
+
+def then(first, second):
+    return lambda data: second(first(data))
+
+
+@pytest.mark.parametrize("name", ["sum", "prod", "min", "max", "median", "cumsum", "cumprod"])
+@few
+@given(generators)
+def test_along_dimensions(name, rng):
+    options = some_options(rng, skipna=EITHER) | {"keep_attrs": pick(rng, *EITHER)}
+    data = random_data(rng, ("f8", "i8") if "prod" in name else ("f8", "f4", "i4"))
+    assert_as_xarray(rng, data, methodcaller(name, some_dims(rng), **options))
+
+
+@given(generators)
+def test_quantile(rng):
+    options = some_options(rng, skipna=EITHER, method=("nearest", "hazen"))
+    call = methodcaller("quantile", pick(rng, *QUANTILES), some_dims(rng), **options)
+    assert_as_xarray(rng, random_data(rng, ("f8", "i8")), call)
+
+
+def some_groups(rng, data):
+    """A call that makes groups, and the dimensions that it groups."""
+    letters = xr.DataArray(rng.choice([*"cab"], data.sizes["lon"]), dims="lon")
+    edges = some_options(rng, closed=("left", "right"), label=("left", "right"))
+    cuts = some_options(rng, right=EITHER, include_lowest=EITHER, labels=([*"zyx"],))
+    return pick(
+        rng,
+        (methodcaller("groupby", pick(rng, "time.month", "time.season", ["shift"])), ["time"]),
+        (methodcaller("groupby", "region"), ["lat", "lon"]),
+        (methodcaller("groupby", letters), ["lon"]),
+        (methodcaller("groupby", shift=pick(rng, UniqueGrouper(), BinGrouper(2))), ["time"]),
+        (methodcaller("groupby_bins", "lat", pick(rng, 3, [-50, -30, 40, 70]), **cuts), ["lat"]),
+        (methodcaller("groupby_bins", "region", [0, 2, 3, 5], **cuts), ["lat", "lon"]),
+        (methodcaller("resample", time=pick(rng, "MS", "40D"), **edges), ["time"]),
+        (methodcaller("resample", {"time": TimeResampler("2ME")}), ["time"]),
+    )
+
+
+GROUPED = {
+    "count": {},
+    "sum": {"skipna": EITHER},
+    **{name: {"skipna": EITHER} for name in ("mean", "min", "max", "median", "first", "last")},
+    **{name: {"skipna": EITHER, "ddof": (0, 1)} for name in ("var", "std")},
+    "quantile": {"skipna": EITHER, "method": ("linear", "weibull")},
+}
+
+
+@pytest.mark.parametrize("name", GROUPED)
+@few
+@given(generators)
+def test_groups(name, rng):
+    data = random_data(rng, partial=False)
+    groups, dims = some_groups(rng, data)
+    options = some_options(rng, keep_attrs=EITHER, **GROUPED[name])
+    if name not in ("first", "last") and rng.integers(3) == 0:
+        options["dim"] = pick(rng, ..., sorted({*dims, pick(rng, *DIMS)}) if not dims[1:] else ...)
+    if name == "quantile":
+        options["q"] = pick(rng, *QUANTILES)
+    assert_as_xarray(rng, data, then(groups, methodcaller(name, **options)), tolerance=SINGLE)
+
+
+@few
+@given(generators)
+def test_min_count_of_groups(rng):
+    call = then(methodcaller("groupby", "shift"), methodcaller("sum", min_count=2))
+    assert_as_xarray(rng, random_data(rng, FLOATS, partial=False), call)
+
+
+@pytest.mark.parametrize("group", ["shift", "region"])
+def test_dimensions_are_in_the_order_that_flox_gives(group):
+    pytest.importorskip("flox")
+    array = random_array(np.random.default_rng(0)).transpose("lat", "time", "lon")
+    for data in (array, array.to_dataset(name="heat")):
+        with xr.set_options(use_numbagg=False):
+            wanted = data.groupby(group).quantile([0.5], skipna=False)
+        found = data.nr.groupby(group).quantile([0.5], skipna=False)
+        assert [each.dims for each in variables_of(found).values()] == [
+            each.dims for each in variables_of(wanted).values()
+        ]
+
+
+WINDOWED = ["count", "sum", "prod", "mean", "var", "std", "min", "max", "median"]
+
+
+@pytest.mark.parametrize("name", WINDOWED)
+@few
+@given(generators)
+def test_rolling(name, rng):
+    windows = {dim: int(rng.integers(1, 5)) for dim in some_of(rng, DIMS)[:2]}
+    centers = (*EITHER, {pick(rng, *windows): True})
+    rolling = methodcaller("rolling", windows, pick(rng, None, 1, 3), pick(rng, *centers))
+    options = some_options(rng, ddof=(0, 1)) if name in ("var", "std") else {}
+    call = then(rolling, methodcaller(name, **options))
+    # xarray's count blanks the small values of a variable that has none of the dimensions.
+    assert_as_xarray(rng, random_data(rng, partial=name != "count"), call)
+
+
+@pytest.mark.parametrize("name", [*WINDOWED, "any", "all"])
+@few
+@given(generators)
+def test_coarsen(name, rng):
+    data = random_data(rng, ("f8", "i8") if name == "prod" else ("f8", "f4", "i4"))
+    windows = {dim: int(rng.integers(data.sizes[dim])) + 1 for dim in some_of(rng, DIMS)}
+    fits = not any(data.sizes[dim] % size for dim, size in windows.items())
+    boundary = "exact" if fits else {dim: pick(rng, "trim", "pad") for dim in windows}
+    ways = some_options(rng, side=("left", "right"), coord_func=("max", {"time": "min"}))
+    options = some_options(rng, keep_attrs=EITHER)
+    call = then(methodcaller("coarsen", windows, boundary, **ways), methodcaller(name, **options))
+    assert_as_xarray(rng, data, call)
+
+
+@pytest.mark.parametrize("options", [{"ddof": 1}, {"skipna": False}], ids=str)
+@pytest.mark.parametrize("boundary", ["trim", "pad"])
+def test_options_of_coarsen(options, boundary):
+    values = np.random.default_rng(0).normal(size=(11, 2))
+    values[4, 1] = np.nan
+    array = xr.DataArray(values, dims=("x", "y"))
+    blocks = array.coarsen(x=3, boundary=boundary).construct(x=("block", "tap"))
+    found = array.nr.coarsen(x=3, boundary=boundary).std(**options)
+    np.testing.assert_allclose(found, blocks.std("tap", **options))
+
+
+@pytest.mark.parametrize("name", ["mean", "var", "std", "cov", "corr"])
+@few
+@given(generators)
+def test_rolling_exp(name, rng):
+    """Against pandas, since xarray's needs numbagg."""
+    data, dim = random_data(rng, ("f8", "i4"), partial=False), pick(rng, *DIMS)
+    kind, window = pick(rng, ("span", 3), ("com", 2.5), ("halflife", 4), ("alpha", 0.3))
+    other = xr.DataArray(rng.normal(size=data.sizes[dim]), dims=dim)
+    others = [other] * (name in ("cov", "corr"))
+
+    def of_array(array):
+        def of_series(values):
+            windows = xr.DataArray(values).to_series().ewm(**{kind: window})
+            return getattr(windows, name)(*(each.to_series().rename_axis() for each in others))
+
+        array = array.transpose(*data.dims)
+        return array.copy(data=np.apply_along_axis(of_series, array.get_axis_num(dim), array))
+
+    def host(data):
+        return data.map(of_array, keep_attrs=True) if isinstance(data, xr.Dataset) else of_array(data)
+
+    call = then(methodcaller("rolling_exp", {dim: window}, kind), methodcaller(name, *others))
+    assert_as_xarray(rng, data, call, host, 1e-7)
+
+
+def some_weights(rng, data, least=0):
+    """Along some dimensions, and perhaps for only some of the labels."""
+    dims = some_of(rng, DIMS)
+    values = rng.integers(least, 5, [data.sizes[dim] for dim in dims]).astype(pick(rng, *FLOATS))
+    weights = xr.DataArray(values, {dim: data[dim].variable for dim in dims if dim != "lon"}, dims)
+    return weights.isel(time=slice(pick(rng, 0, 1), None), missing_dims="ignore")
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "var", "std"])
+@few
+@given(generators)
+def test_weighted(name, rng):
+    data = random_data(rng, partial=False)
+    options = some_options(rng, skipna=EITHER, keep_attrs=EITHER)
+    weights = some_weights(rng, data, least=options.get("skipna") is False)
+    call = then(methodcaller("weighted", weights), methodcaller(name, some_dims(rng), **options))
+    assert_as_xarray(rng, data, call, tolerance=SINGLE)
+
+
+def test_weights_may_be_lazy_and_have_dimensions_of_their_own():
+    array = random_array(np.random.default_rng(0), ("f8",))
+    weights = xr.DataArray(np.arange(1, 3), {"member": [5, 6]}) * (array.lat + 90)
+    found = array.nr.weighted(weights.chunk(lat=1)).mean("lat")
+    assert found.chunks
+    assert_alike(found.compute(), array.weighted(weights).mean("lat"))
+
+
+@pytest.mark.parametrize("name", ["cov", "corr"])
+@settings(max_examples=settings().max_examples // 3)
+@given(generators)
+def test_pairs(name, rng):
+    a = random_array(rng, FLOATS)
+    b = xr.DataArray(random_variable(rng, a.sizes, ["time", *some_of(rng, DIMS[1:])][:-1], FLOATS))
+    b = b.assign_coords(time=a.time, depth=3).isel(time=slice(pick(rng, 0, 1), None))
+    b = b.rename(pick(rng, "t", "u")).assign_attrs(units=pick(rng, "K", "m"))
+    options = some_options(rng, weights=[some_weights(rng, a, least=1)])
+    options |= some_options(rng, ddof=(0, 1)) if name == "cov" else {}
+    dim = pick(rng, None, "time", ["lon", "time"])
+
+    def host(a):
+        result = getattr(xr, name)(a, b, dim, **options)
+        # Of one pair, xarray may make a number of its rounding errors.
+        enough = (a.notnull() & b.notnull()).sum(dim).variable > options.get("ddof", 1)
+        return result.where(enough)
+
+    assert_as_xarray(rng, a, methodcaller(name, b, dim, **options), host, 1e-4)
+
+
+def test_pairs_of_datasets():
+    array = random_array(np.random.default_rng(0), ("f8",))
+    data = xr.Dataset({"a": array, "b": array**2, "map": array.isel(time=0, drop=True)})
+    for other, partner in ((array + 1, array + 1), ((-data).drop_vars("a"), -data.b)):
+        found = data.nr.cov(other, "time")
+        assert [*found] == ["a", "b"][isinstance(other, xr.Dataset) :]
+        with plain_xarray():
+            assert_alike(found.b, xr.cov(data.b, partner, "time").rename("b"))
+
+
+@pytest.mark.parametrize("x", [None, "shift", "array"])
+def test_regression(x):
+    array = random_array(np.random.default_rng(1), ("f8",)).fillna(1.0).transpose(*DIMS)
+    array[0, 0, 0] = np.nan
+    along = array["shift"] if x else (array.time - np.datetime64("1970")) / np.timedelta64(1, "D")
+    fit = array.nr.regression("time", along if x == "array" else x)
+    assert [*fit] == ["slope", "intercept", "rvalue", "stderr", "count"]
+    assert {*fit.coords} == {"lat", "region", "height"}
+    line = scipy.stats.linregress(along[1:], array[1:, 0, 0])
+    wanted = line.slope, line.intercept, line.rvalue, line.stderr, len(array) - 1
+    np.testing.assert_allclose(fit.isel(lat=0, lon=0).to_dataarray(), wanted)
+
+    lazy = xr.Dataset({"heat": array.chunk(time=3), "map": array[0].drop_vars(["time", "shift"])})
+    fits = lazy.nr.regression("time", along)
+    assert [*fits] == [f"heat_{name}" for name in fit]
+    assert fits.heat_slope.chunks
+    assert_alike(fits.heat_slope.compute().rename("slope"), fit.slope)
+
+
+@pytest.mark.parametrize("option", EITHER)
+def test_the_option_keep_attrs(option):
+    array = random_array(np.random.default_rng(0))
+    calls = (
+        methodcaller("var", "time"),
+        methodcaller("median"),
+        then(methodcaller("groupby", "shift"), methodcaller("count")),
+        then(methodcaller("rolling", time=2), methodcaller("mean")),
+        then(methodcaller("rolling_exp", time=2), methodcaller("mean")),
+        methodcaller("move_var", "time", 2),
+    )
+    with xr.set_options(keep_attrs=option):
+        assert [bool(call(array.nr).attrs) for call in calls] == [option] * len(calls)
+        assert bool(array.nr.describe()["count"].attrs) == option
+        assert bool(array.nr.mean(keep_attrs=not option).attrs) != option
+        assert bool(array.to_dataset(name="t").assign_attrs(a=1).nr.mean().attrs) == option
+    assert array.attrs

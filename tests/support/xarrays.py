@@ -1,0 +1,116 @@
+"""Random DataArrays and Datasets, and a comparison of the accessor with xarray's own methods."""
+
+import warnings
+from contextlib import contextmanager
+
+import numpy as np
+import xarray as xr
+from hypothesis import strategies as st
+
+from .lazy import never_computing
+
+DIMS = ("time", "lat", "lon")
+DTYPES = ("f8", "f8", "f4", "i8", "i4")
+PLAIN = {"use_flox": False, "use_numbagg": False, "use_bottleneck": False}
+
+generators = st.integers(0, 2**32).map(np.random.default_rng)
+
+
+def pick(rng, *choices):
+    return choices[rng.integers(len(choices))]
+
+
+def some_of(rng, names):
+    """At least one, in any order."""
+    return [names[i] for i in rng.permutation(len(names))[: rng.integers(len(names)) + 1]]
+
+
+def some_dims(rng):
+    return pick(rng, None, ..., pick(rng, *DIMS), some_of(rng, DIMS), some_of(rng, DIMS))
+
+
+def some_options(rng, **choices):
+    """Each keyword is absent half of the time."""
+    return {name: pick(rng, *each) for name, each in choices.items() if rng.integers(2)}
+
+
+def random_variable(rng, sizes, dims=DIMS, dtypes=DTYPES):
+    dims = [dims[i] for i in rng.permutation(len(dims))]
+    values = rng.normal(3, 2, [sizes[dim] for dim in dims]).astype(pick(rng, *dtypes))
+    if values.dtype.kind == "f":
+        values[rng.random(values.shape) < pick(rng, 0, 0.1, 0.6)] = np.nan
+    return xr.Variable(dims, values, {"units": "K"})
+
+
+def random_array(rng, dtypes=DTYPES):
+    """Its dimensions are in any order, and "lon" has no index."""
+    sizes = {"time": rng.integers(5, 11), "lat": rng.integers(2, 5), "lon": rng.integers(2, 5)}
+    days = np.cumsum(rng.integers(1, 30, sizes["time"]))
+    regions = rng.permutation(np.resize([1.0, 4.0, np.nan, 2.0], sizes["lat"] * sizes["lon"]))
+    coords = {
+        "time": ("time", np.datetime64("2001-01-01", "ns") + days.astype("m8[D]"), {"axis": "T"}),
+        "lat": ("lat", 60.0 - 20 * np.arange(sizes["lat"]), {"units": "degrees"}),
+        "shift": ("time", rng.integers(3, size=sizes["time"]), {"note": "crew"}),
+        "region": (("lon", "lat"), regions.reshape(sizes["lon"], sizes["lat"])),
+        "height": 2.0,
+    }
+    return xr.DataArray(random_variable(rng, sizes, DIMS, dtypes), coords, name=pick(rng, "t", None))
+
+
+def random_data(rng, dtypes=DTYPES, partial=True):
+    """With `partial`, a Dataset also has a variable with only some of the dimensions."""
+    array = random_array(rng, dtypes)
+    if rng.integers(2):
+        return array
+    other = random_variable(rng, array.sizes, some_of(rng, DIMS) if partial else DIMS, dtypes)
+    return xr.Dataset({"heat": array, "other": other}, attrs={"title": "trial"})
+
+
+def perhaps_lazy(rng, data):
+    """The coordinates stay in memory."""
+    if rng.integers(4):
+        return data
+    chunks = {dim: rng.integers(size // 2, size) + 1 for dim, size in data.sizes.items()}
+    return data.chunk(chunks).assign_coords(data.coords)
+
+
+@contextmanager
+def plain_xarray():
+    """Without the optional packages, which change its dtypes and more."""
+    with xr.set_options(**PLAIN), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def variables_of(data):
+    return dict(data.data_vars) if isinstance(data, xr.Dataset) else {data.name: data}
+
+
+def assert_alike(found, wanted, tolerance=None):
+    """In values, dtypes, labels, attributes, and the order of variables and dimensions."""
+    assert type(found) is type(wanted)
+    assert found.attrs == wanted.attrs
+    xr.testing.assert_identical(found.coords.to_dataset(), wanted.coords.to_dataset())
+    assert {*found.xindexes} == {*wanted.xindexes}
+    assert [*variables_of(found)] == [*variables_of(wanted)]
+    for name, theirs in variables_of(wanted).items():
+        ours = variables_of(found)[name]
+        assert (ours.dims, ours.dtype, ours.attrs) == (theirs.dims, theirs.dtype, theirs.attrs)
+        if ours.dtype.kind in "fc":
+            close = tolerance or (1e-11 if ours.dtype.itemsize > 4 else 2e-5)
+            np.testing.assert_allclose(ours, theirs, close, close)
+        else:
+            np.testing.assert_array_equal(ours, theirs)
+
+
+def assert_as_xarray(rng, data, call, host=None, tolerance=None):
+    """`call` gives the same of `data.nr` as of `data`, and lazy data stays lazy."""
+    given = perhaps_lazy(rng, data)
+    with never_computing(), xr.set_options(**PLAIN):
+        found = call(given.nr)
+    for array in variables_of(found).values():
+        assert (array.chunks is not None) == bool(given.chunks)
+    computed = found.compute(scheduler="synchronous")
+    for name, array in variables_of(found).items():
+        assert array.dtype == variables_of(computed)[name].dtype
+    with plain_xarray():
+        assert_alike(computed, (host or call)(data), tolerance)
