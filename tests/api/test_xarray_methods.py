@@ -33,6 +33,7 @@ FLOATS = ("f8", "f4")
 SINGLE = 2e-5  # the tolerance where xarray rounds to float32 on the way to a float64 result
 QUANTILES = (0.9, [0.5], [0.75, 0, 0.3])
 few = settings(max_examples=max(settings().max_examples // 10, 1))  # xarray's own side is slow
+several = settings(max_examples=2 * few.max_examples)
 
 
 def then(first, second):
@@ -48,6 +49,7 @@ def test_along_dimensions(name, rng):
     assert_as_xarray(rng, data, methodcaller(name, some_dims(rng), **options))
 
 
+@several
 @given(generators)
 def test_quantile(rng):
     options = some_options(rng, skipna=EITHER, method=("nearest", "hazen"))
@@ -176,7 +178,9 @@ def test_rolling_exp(name, rng):
         return array.copy(data=np.apply_along_axis(of_series, array.get_axis_num(dim), array))
 
     def host(data):
-        return data.map(of_array, keep_attrs=True) if isinstance(data, xr.Dataset) else of_array(data)
+        return (
+            data.map(of_array, keep_attrs=True) if isinstance(data, xr.Dataset) else of_array(data)
+        )
 
     call = then(methodcaller("rolling_exp", {dim: window}, kind), methodcaller(name, *others))
     assert_as_xarray(rng, data, call, host, 1e-7)
@@ -197,7 +201,8 @@ def test_weighted(name, rng):
     data = random_data(rng, partial=False)
     options = some_options(rng, skipna=EITHER, keep_attrs=EITHER)
     weights = some_weights(rng, data, least=options.get("skipna") is False)
-    call = then(methodcaller("weighted", weights), methodcaller(name, some_dims(rng), **options))
+    dim = pick(rng, None, some_of(rng, DIMS), some_of(rng, DIMS))
+    call = then(methodcaller("weighted", weights), methodcaller(name, dim, **options))
     assert_as_xarray(rng, data, call, tolerance=SINGLE)
 
 
@@ -210,7 +215,7 @@ def test_weights_may_be_lazy_and_have_dimensions_of_their_own():
 
 
 @pytest.mark.parametrize("name", ["cov", "corr"])
-@settings(max_examples=settings().max_examples // 3)
+@several
 @given(generators)
 def test_pairs(name, rng):
     a = random_array(rng, FLOATS)
@@ -276,3 +281,19 @@ def test_the_option_keep_attrs(option):
         assert bool(array.nr.mean(keep_attrs=not option).attrs) != option
         assert bool(array.to_dataset(name="t").assign_attrs(a=1).nr.mean().attrs) == option
     assert array.attrs
+
+
+@pytest.mark.parametrize("name", ["count", "min", "max", "mean", "median", "sum", "first"])
+@few
+@given(generators)
+def test_dates(name, rng):
+    """xarray averages them as floats, which is exact for a few whole days."""
+    numbers = random_array(rng, ("f8",)).isel(lat=slice(2), lon=slice(2))
+    array = (numbers.round() * 24).astype("m8[h]").astype("m8[ns]", keep_attrs=True)
+    if name not in ("median", "sum") and rng.integers(2):
+        array = array.copy(data=array.values + np.datetime64("2001", "ns"))
+    if name == "first" or rng.integers(2):
+        call = then(methodcaller("groupby", "region"), methodcaller(name))
+    else:
+        call = methodcaller(name, pick(rng, "lat", ["lat", "lon"]), keep_attrs=True)
+    assert_as_xarray(rng, array, call)

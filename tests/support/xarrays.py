@@ -45,16 +45,19 @@ def random_variable(rng, sizes, dims=DIMS, dtypes=DTYPES):
 def random_array(rng, dtypes=DTYPES):
     """Its dimensions are in any order, and "lon" has no index."""
     sizes = {"time": rng.integers(5, 11), "lat": rng.integers(2, 5), "lon": rng.integers(2, 5)}
-    days = np.cumsum(rng.integers(1, 30, sizes["time"]))
+    # The first two share a day, since xarray doesn't resample groups of one for first and last.
+    hours = np.cumsum([1, 1, *24 * rng.integers(1, 30, sizes["time"] - 2)])
     regions = rng.permutation(np.resize([1.0, 4.0, np.nan, 2.0], sizes["lat"] * sizes["lon"]))
     coords = {
-        "time": ("time", np.datetime64("2001-01-01", "ns") + days.astype("m8[D]"), {"axis": "T"}),
+        "time": ("time", np.datetime64("2001-01-01", "ns") + hours.astype("m8[h]"), {"axis": "T"}),
         "lat": ("lat", 60.0 - 20 * np.arange(sizes["lat"]), {"units": "degrees"}),
         "shift": ("time", rng.integers(3, size=sizes["time"]), {"note": "crew"}),
         "region": (("lon", "lat"), regions.reshape(sizes["lon"], sizes["lat"])),
         "height": 2.0,
     }
-    return xr.DataArray(random_variable(rng, sizes, DIMS, dtypes), coords, name=pick(rng, "t", None))
+    return xr.DataArray(
+        random_variable(rng, sizes, DIMS, dtypes), coords, name=pick(rng, "t", None)
+    )
 
 
 def random_data(rng, dtypes=DTYPES, partial=True):
@@ -89,7 +92,9 @@ def assert_alike(found, wanted, tolerance=None):
     """In values, dtypes, labels, attributes, and the order of variables and dimensions."""
     assert type(found) is type(wanted)
     assert found.attrs == wanted.attrs
-    xr.testing.assert_identical(found.coords.to_dataset(), wanted.coords.to_dataset())
+    order = sorted(wanted.coords.to_dataset().dims)  # some of xarray's methods transpose them
+    labels = (each.coords.to_dataset().transpose(*order) for each in (found, wanted))
+    xr.testing.assert_identical(*labels)
     assert {*found.xindexes} == {*wanted.xindexes}
     assert [*variables_of(found)] == [*variables_of(wanted)]
     for name, theirs in variables_of(wanted).items():
@@ -113,4 +118,4 @@ def assert_as_xarray(rng, data, call, host=None, tolerance=None):
     for name, array in variables_of(found).items():
         assert array.dtype == variables_of(computed)[name].dtype
     with plain_xarray():
-        assert_alike(computed, (host or call)(data), tolerance)
+        assert_alike(computed, (host or call)(given.compute(scheduler="synchronous")), tolerance)

@@ -10,11 +10,11 @@ from .._core.row import Statistic, Walk
 from .._core.statistics import DDOF, STATISTICS
 from .._inputs.fallback import NoKernel
 from .._run.lazy import is_lazy
-from ._jobs import Job, keeps, method, refuse
+from ._jobs import Job, method, refuse
 from ._proxy import Proxy
 from ._reductions import statistic
 from ._rolling import check_windows
-from ._variables import Data, kept_coordinates, shared, skips, values_of
+from ._variables import Data, shared, skips, values_of
 
 Margin = tuple[int, int]  # the values to add before and after a dimension; if negative, to trim
 
@@ -64,8 +64,9 @@ class Coarsen(Proxy):
         """xarray's own, from the coordinates alone."""
         data = self._data
         coords = self._host_of(data.coords.to_dataset()).mean(keep_attrs=keep_attrs).coords
-        if isinstance(data, xr.DataArray) and not keeps(keep_attrs):  # it spares the others
-            coords.update(kept_coordinates(self._windows, data))
+        for name, coordinate in coords.variables.items():
+            if isinstance(data, xr.DataArray) and not shared(self._windows, coordinate.dims):
+                coordinate.attrs = data.coords.variables[name].attrs  # whatever keep_attrs says
         return coords
 
     def _reduce(
@@ -77,7 +78,9 @@ class Coarsen(Proxy):
         skipna = skips(skipna, row, variable)
         # xarray pads with NaN, which is the same as nothing only where floats skip it.
         alike = not pads or (skipna and values.dtype.kind == "f")
-        if alike and Walk.BOXES in row.walks and not options and not is_lazy(values):
+        # Splitting the axes is quicker, unless that leaves short rows or takes a padded copy.
+        boxed = alike and (pads or variable.dims[-1] in dims)
+        if boxed and Walk.BOXES in row.walks and not options and not is_lazy(values):
             sizes, axes = [self._windows[dim] for dim in dims], variable.get_axis_num(dims)
             name = f"nan{row.name}" if skipna else row.name
             return reduce_window(values, name, sizes, sizes, list(margins.values()), axis=axes)

@@ -18,6 +18,7 @@ from ._reductions import as_quantiles
 from ._variables import (
     DATES,
     NUMBERS,
+    REAL,
     Data,
     Dims,
     as_host_dims,
@@ -95,6 +96,11 @@ class Groups(Proxy):
         if keys.name in without(data.dims, keys.labels.dims):
             raise NoKernel(f"{keys.name} is another dimension")
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """In `data - groups`, xarray asks isinstance before it lets the groups answer."""
+        return type(self._host)
+
     mean, median, min, max = map(plain, ("mean", "median", "min", "max"))
     var, std = map(spread, ("var", "std"))
     first, last = map(end, ("first", "last"))
@@ -134,7 +140,7 @@ class Groups(Proxy):
 
         def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
             skipping = skips(skipna, STATISTICS["median"], variable)
-            values = values_of(variable)
+            values = values_of(variable, REAL + DATES)
             return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
 
         refuse(kwargs)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import partial, wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, cast
 
 import numpy as np
 import xarray as xr
@@ -30,41 +30,40 @@ class Wrapper:
         self._data, self._host_of = data, host
 
 
-Owner = TypeVar("Owner", bound=Wrapper)
 Arguments = ParamSpec("Arguments")
 
 
 def method(
-    plan: Callable[Concatenate[Owner, Arguments], Job], name: str = "", doc: str = ""
-) -> Callable[Concatenate[Owner, Arguments], Any]:
-    """Makes a method of a function that gives its job, or raises NoKernel."""
+    plan: Callable[Arguments, Job], name: str = "", doc: str = ""
+) -> Callable[Arguments, Any]:
+    """Makes a method of a Wrapper from one that gives its job, or raises NoKernel."""
     name = name or plan.__name__
 
     @wraps(plan)
-    def run(self: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
-        def host(data: Data, reason: Exception) -> Any:
+    def run(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        def namesake(data: Data, reason: Exception) -> Any:
             owner = self._host_of(data)
             if not hasattr(type(owner), name):
                 raise TypeError(f"{name} cannot take this input: {reason}")
             return call_host(name, reason, lambda: getattr(owner, name)(*args, **kwargs))
 
-        def instead(data: Data, reason: Exception) -> Any:
-            return (
-                call_host(name, reason, partial(job.host, data)) if job.host else host(data, reason)
-            )
+        def host(data: Data, reason: Exception) -> Any:
+            if job.host:
+                return call_host(name, reason, partial(job.host, data))
+            return namesake(data, reason)
 
         try:
-            job = plan(self, *args, **kwargs)
+            job = cast(Callable[..., Job], plan)(self, *args, **kwargs)
         except NoKernel as reason:
-            return host(self._data, reason)
+            return namesake(self._data, reason)
         finish = on_dataset if isinstance(self._data, xr.Dataset) else on_array
-        return finish(job, self._data, instead)
+        return finish(job, self._data, host)
 
     signature = inspect.signature(plan).replace(return_annotation=Data)
     vars(run)["__signature__"] = signature
     run.__name__ = run.__qualname__ = name
     run.__doc__ = doc or plan.__doc__
-    return run
+    return cast(Callable[Arguments, Any], run)
 
 
 def refuse(unknown: Mapping[str, Any]) -> None:

@@ -46,15 +46,15 @@ class Pairs(Wrapper):
         data, dims = self._data, as_dims(dim, self._data.dims)
         if x is None and len(dims) != 1:
             raise ValueError(f"x must be given, unless dim is one dimension and not {dim!r}")
-        x = x if isinstance(x, xr.DataArray) else data[dims[0] if x is None else x]
-        data, x = xr.align(data, in_days(x), join="inner", copy=False)
+        given = x if isinstance(x, xr.DataArray) else data[dims[0] if x is None else x]
+        data, along = xr.align(data, in_days(given), join="inner", copy=False)
         single, variables = isinstance(data, xr.DataArray), {}
         for label, y in ({None: data} if single else numeric(data)).items():
             if single or len(shared(dims, y.dims)) == len(dims):
-                for name, result in line(x.variable, y.variable, dims).items():
+                for name, result in line(along.variable, y.variable, dims).items():
                     variables[name if single else f"{label}_{name}"] = result
         attrs = data.attrs if keeps(None) and not single else None
-        return xr.Dataset(variables, kept_coordinates(dims, data, x), attrs)
+        return xr.Dataset(variables, kept_coordinates(dims, data, along), attrs)
 
 
 def in_days(x: xr.DataArray) -> xr.DataArray:

@@ -23,7 +23,7 @@ class Proxy(Wrapper):
         return call_host(name, "it has no kernel", lambda: found)
 
     def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *(name for name in dir(self._host) if name[0] != "_")})
+        return sorted({*dir(type(self)), *(name for name in dir(self._host) if name[0] != "_")})
 
     def __repr__(self) -> str:
         return repr(self._host)

@@ -140,7 +140,9 @@ class Reductions(Wrapper):
         dims, single = as_dims(dim, data.dims), isinstance(data, xr.DataArray)
         variables = {}
         for label, array in ({None: data} if single else numeric(data)).items():
-            results = summarise(array, shared(dims, array.dims), names, skipna, ddof, min_count or 0)
+            results = summarise(
+                array, shared(dims, array.dims), names, skipna, ddof, min_count or 0
+            )
             for name, result in zip(names, results, strict=True):
                 result.attrs = array.attrs if keeps(keep_attrs, STATISTICS[name].same_units) else {}
                 variables[name if single else f"{label}_{name}"] = result
@@ -205,7 +207,10 @@ class Reductions(Wrapper):
                 return variable
             skipping = skips(skipna, STATISTICS["median"], variable)
             function = quantiles.nanquantile if skipping else quantiles.quantile
-            values, axes = values_of(variable, REAL), variable.get_axis_num(shared(dims, variable.dims))
+            values, axes = (
+                values_of(variable, REAL + DATES),
+                variable.get_axis_num(shared(dims, variable.dims)),
+            )
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "All-NaN slice")
                 found = function(values, shares.values, axes, method=method)
@@ -236,19 +241,21 @@ def summarise(
     ddof: float,
     min_count: int,
 ) -> list[xr.Variable]:
+    skipping = skipna is None or bool(skipna)
     try:
         values = values_of(array.variable, NUMBERS + DATES)
     except NoKernel:  # xarray has the statistics only one by one, and takes fewer options
-        given = {"skipna": skipna, "min_count": min_count or None}
-        options = {key: value for key, value in given.items() if value is not None}
+        options = ({} if skipping else {"skipna": False}) | (
+            {"min_count": min_count} if min_count else {}
+        )
         return [
             getattr(Reductions(array), name)(
                 dims, **options, **({"ddof": ddof} if STATISTICS[name].parameter is DDOF else {})
             ).variable
             for name in names
         ]
-    axes, skipna = array.get_axis_num(dims), skipna is None or bool(skipna)
-    results = describe(values, axes, stats=names, ddof=ddof, skipna=skipna, min_count=min_count)
+    axes = array.get_axis_num(dims)
+    results = describe(values, axes, stats=names, ddof=ddof, skipna=skipping, min_count=min_count)
     return [xr.Variable(without(array.dims, dims), result) for result in results]
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import xarray as xr
 
 from .._core.row import Statistic
-from .._inputs.containers import is_plain
+from .._inputs.arrays import is_plain
 from .._inputs.fallback import NoKernel
 
 Data: TypeAlias = xr.DataArray | xr.Dataset

@@ -81,8 +81,8 @@ class Weighted(Proxy):
     """What `.nr.weighted` gives."""
 
     def __init__(self, data: Data, weights: xr.DataArray) -> None:
-        self._host = data.weighted(weights)  # which checks them
-        data, self._weights = xr.align(data, weights, join=inner_or_exact(), copy=False)
+        self._host = data.weighted(weights)  # which checks them, lazily if need be
+        data, self._weights = xr.align(data, self._host.weights, join=inner_or_exact(), copy=False)
         super().__init__(data, lambda data: data.weighted(weights))
 
     sum, mean, var, std = map(weighted, ("sum", "mean", "var", "std"))

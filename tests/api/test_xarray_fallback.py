@@ -1,0 +1,153 @@
+"""What the accessor leaves to xarray, and what it shows of itself."""
+
+import inspect
+import operator
+
+import numpy as np
+import pytest
+import xarray as xr
+from support.xarrays import PLAIN, assert_alike, plain_xarray, random_array
+from xarray.testing import assert_identical
+
+import ndreduce.xarray  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def without_optional_packages():
+    with xr.set_options(**PLAIN):
+        yield
+
+
+@pytest.fixture
+def array():
+    return random_array(np.random.default_rng(0), ("f8",)).fillna(1).rename("heat")
+
+
+CALLS = [
+    "x.mean('time', keepdims=True)",
+    "x.sum('time', dtype='f4')",
+    "x.prod('time', min_count=99)",
+    "x.groupby(['shift', 'lat']).mean()",
+    "x.groupby('lat').mean(...)",
+    "x.groupby('shift').mean('lat')",
+    "x.groupby('shift').prod()",
+    "x.groupby('shift').map(lambda group: -group)",
+    "x.groupby('shift')[0]",
+    "x.resample(time='MS').nearest()",
+    "x.rolling(time=2).argmax()",
+    "x.rolling(time=2).construct('tap')",
+    "x.coarsen(time=2, boundary='trim').construct(time=('block', 'tap'))",
+    "x.weighted(a.lat - 50).mean('lat')",
+    "x.weighted(a.lat).quantile(0.5, dim='lat')",
+]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_what_has_no_kernel_goes_to_xarray(array, fallbacks, call):
+    for data in (array, array.to_dataset()):
+        before = len(fallbacks())
+        assert_identical(*(eval(call, {"x": each, "a": array}) for each in (data.nr, data)))
+        assert len(fallbacks()) == before + 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "x.median('depth')",
+        "x.quantile(2)",
+        "x.groupby('depth')",
+        "x.groupby('shift').mean('depth')",
+        "x.groupby_bins('lat', [100, 200])",
+        "x.resample(time=3)",
+        "x.rolling(time=0)",
+        "x.rolling(depth=2)",
+        "x.coarsen(time=99).mean()",
+        "x.weighted(a.lat * np.nan)",
+        "x.groupby('shift').nothing",
+    ],
+)
+def test_errors_are_of_xarrays_types(array, call):
+    with pytest.raises(Exception) as theirs:
+        eval(call, {"x": array, "a": array, "np": np})
+    with pytest.raises(theirs.type):
+        eval(call, {"x": array.nr, "a": array, "np": np})
+
+
+@pytest.mark.parametrize("function", [operator.sub, operator.truediv, operator.gt])
+def test_arithmetic_with_groups(array, fallbacks, function):
+    for data in (array, array.to_dataset()):
+        ours, theirs = data.nr.groupby("time.month"), data.groupby("time.month")
+        normal = ours.mean()
+        assert_identical(function(ours, normal), function(theirs, normal))
+        assert_identical(function(normal, ours), function(normal, theirs))
+        assert [key for key, _ in ours] == [*theirs.groups]
+        assert (len(ours), repr(ours)) == (len(theirs), repr(theirs))
+    assert fallbacks()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "x.median(['time', 'lon'])",
+        "x.cumsum('time')",
+        "x.groupby('time.month').mean()",
+        "x.groupby('crew').sum()",
+        "x.resample(time='MS').count()",
+    ],
+)
+def test_only_the_odd_variables_go_to_xarray(array, fallbacks, call):
+    notes = ("time", np.resize([*"ab"], array.sizes["time"]))
+    data = xr.Dataset({"note": notes, "heat": array, "crew": array["shift"].variable})
+    data = data.drop_vars("region").assign(depth=("lat", array.lat.values))
+    with plain_xarray():
+        assert_alike(*(eval(call, {"x": each}) for each in (data.nr, data)))
+    assert [("note" in each, "heat" in each) for each in fallbacks()] == [(True, False)]
+
+
+@pytest.mark.parametrize("name", ["sum", "prod"])
+def test_a_variable_without_the_dimension_keeps_its_gaps(name):
+    data = xr.Dataset({"heat": ("time", [1.0, 2.0]), "depth": ("lat", [np.nan, 3.0])})
+    assert_identical(getattr(data.nr, name)("time"), getattr(data, name)("time"))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("package", ["astropy.units", "pint"])
+def test_units_stay(array, package):
+    units = pytest.importorskip(package)
+    kelvin = getattr(units, "K", None) or units.UnitRegistry().K
+    data = array.copy(data=array.values * kelvin)
+    for call in ("x.max('time')", "x.var('time')", "x.cumsum('time')", "x.groupby('shift').max()"):
+        found, wanted = (eval(call, {"x": each}).data for each in (data.nr, data))
+        assert type(found) is type(wanted) is not np.ndarray
+        assert (found == wanted).all()
+    summary = data.nr.describe("time", ddof=1, skipna=True)
+    assert (summary["std"].data == data.std("time", ddof=1).data).all()
+    with pytest.raises(TypeError, match="Quantity has its own behaviour"):
+        data.nr.skew("time")
+    with pytest.raises(TypeError, match="Quantity has its own behaviour"):
+        data.nr.regression("time")
+
+
+def parameters(method):
+    found = inspect.signature(method).parameters.values()
+    return {each.name: (each.kind, each.default) for each in found if each.kind != each.VAR_KEYWORD}
+
+
+@pytest.mark.parametrize(
+    ("opening", "names"),
+    [
+        ("x", "median quantile cumsum cumprod prod any resample rolling rolling_exp coarsen"),
+        ("x.groupby('shift')", "count sum mean var std min max median quantile first last"),
+        ("x.rolling(time=2)", "count sum prod mean var std min max median"),
+        ("x.coarsen(time=1)", "count sum prod mean var std min max median any all"),
+        ("x.weighted(a.lat)", "sum mean var std"),
+    ],
+)
+def test_signatures_are_xarrays(array, opening, names):
+    ours, theirs = (eval(opening, {"x": each, "a": array}) for each in (array.nr, array))
+    for name in names.split():
+        wanted = parameters(getattr(theirs, name))
+        wanted.pop("interpolation", None)  # which is deprecated, and goes to xarray
+        assert parameters(getattr(ours, name)) == wanted
+        assert getattr(ours, name).__name__ == name in dir(ours)
+        assert getattr(ours, name).__doc__
