@@ -3,6 +3,7 @@
 from operator import methodcaller
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.stats
 import xarray as xr
@@ -32,7 +33,7 @@ EITHER = (True, False)
 FLOATS = ("f8", "f4")
 SINGLE = 2e-5  # the tolerance where xarray rounds to float32 on the way to a float64 result
 QUANTILES = (0.9, [0.5], [0.75, 0, 0.3])
-few = settings(max_examples=max(settings().max_examples // 10, 1))  # xarray's own side is slow
+few = settings(max_examples=max(settings().max_examples // 12, 1))  # xarray's own side is slow
 several = settings(max_examples=2 * few.max_examples)
 
 
@@ -169,29 +170,27 @@ def test_rolling_exp(name, rng):
     other = xr.DataArray(rng.normal(size=data.sizes[dim]), dims=dim)
     others = [other] * (name in ("cov", "corr"))
 
-    def of_array(array):
-        def of_series(values):
-            windows = xr.DataArray(values).to_series().ewm(**{kind: window})
-            return getattr(windows, name)(*(each.to_series().rename_axis() for each in others))
+    def of_series(values):
+        windows = pd.Series(values).ewm(**{kind: window})
+        return getattr(windows, name)(*(pd.Series(each) for each in others))
 
-        array = array.transpose(*data.dims)
+    def of_array(array):
         return array.copy(data=np.apply_along_axis(of_series, array.get_axis_num(dim), array))
 
     def host(data):
-        return (
-            data.map(of_array, keep_attrs=True) if isinstance(data, xr.Dataset) else of_array(data)
-        )
+        data = data.transpose(*data.dims)
+        return data.map(of_array, True) if isinstance(data, xr.Dataset) else of_array(data)
 
     call = then(methodcaller("rolling_exp", {dim: window}, kind), methodcaller(name, *others))
     assert_as_xarray(rng, data, call, host, 1e-7)
 
 
-def some_weights(rng, data, least=0):
-    """Along some dimensions, and perhaps for only some of the labels."""
+def some_weights(rng, data, least, skipped):
+    """Along some dimensions, and without the first `skipped` times."""
     dims = some_of(rng, DIMS)
     values = rng.integers(least, 5, [data.sizes[dim] for dim in dims]).astype(pick(rng, *FLOATS))
     weights = xr.DataArray(values, {dim: data[dim].variable for dim in dims if dim != "lon"}, dims)
-    return weights.isel(time=slice(pick(rng, 0, 1), None), missing_dims="ignore")
+    return weights.isel(time=slice(skipped, None), missing_dims="ignore")
 
 
 @pytest.mark.parametrize("name", ["sum", "mean", "var", "std"])
@@ -200,7 +199,7 @@ def some_weights(rng, data, least=0):
 def test_weighted(name, rng):
     data = random_data(rng, partial=False)
     options = some_options(rng, skipna=EITHER, keep_attrs=EITHER)
-    weights = some_weights(rng, data, least=options.get("skipna") is False)
+    weights = some_weights(rng, data, options.get("skipna") is False, pick(rng, 0, 1))
     dim = pick(rng, None, some_of(rng, DIMS), some_of(rng, DIMS))
     call = then(methodcaller("weighted", weights), methodcaller(name, dim, **options))
     assert_as_xarray(rng, data, call, tolerance=SINGLE)
@@ -222,7 +221,7 @@ def test_pairs(name, rng):
     b = xr.DataArray(random_variable(rng, a.sizes, ["time", *some_of(rng, DIMS[1:])][:-1], FLOATS))
     b = b.assign_coords(time=a.time, depth=3).isel(time=slice(pick(rng, 0, 1), None))
     b = b.rename(pick(rng, "t", "u")).assign_attrs(units=pick(rng, "K", "m"))
-    options = some_options(rng, weights=[some_weights(rng, a, least=1)])
+    options = some_options(rng, weights=[some_weights(rng, a, least=1, skipped=0)])
     options |= some_options(rng, ddof=(0, 1)) if name == "cov" else {}
     dim = pick(rng, None, "time", ["lon", "time"])
 

@@ -133,6 +133,10 @@ def of_pair(
     if all_dims(*arrays) != order:
         raise NoKernel("the weights have dimensions of their own")
     dims, arrays = as_host_dims(dim, order), xr.align(*arrays, join="inner", copy=False)
+    if options.get("ddof") and weights is not None:
+        paired = xr.align(a, b, join="inner", copy=False)
+        if [each.shape for each in paired] != [each.shape for each in arrays[:2]]:
+            raise NoKernel("xarray counts the pairs that have no weight")
     x, y, *repeats = (values_along(array.variable, order) for array in arrays)
     axes = tuple(map(order.index, dims))
     result = kernel(x, y, axes, as_repeats(*repeats) if repeats else None, **options)
