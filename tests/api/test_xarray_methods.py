@@ -95,7 +95,7 @@ def test_groups(name, rng):
     if name not in ("first", "last") and rng.integers(3) == 0:
         options["dim"] = pick(rng, ..., sorted({*dims, pick(rng, *DIMS)}) if not dims[1:] else ...)
     if name == "quantile":
-        options["q"] = pick(rng, *QUANTILES)
+        options |= {"q": pick(rng, *QUANTILES), "keep_attrs": True}  # xarray ignores False
     assert_as_xarray(rng, data, then(groups, methodcaller(name, **options)), tolerance=SINGLE)
 
 
@@ -172,7 +172,9 @@ def test_rolling_exp(name, rng):
 
     def of_series(values):
         windows = pd.Series(values).ewm(**{kind: window})
-        return getattr(windows, name)(*(pd.Series(each) for each in others))
+        result = getattr(windows, name)(*(pd.Series(each) for each in others))
+        # Of one value, pandas may make a spread of its rounding errors.
+        return result.where(np.cumsum(values == values) > (name != "mean"))
 
     def of_array(array):
         return array.copy(data=np.apply_along_axis(of_series, array.get_axis_num(dim), array))

@@ -45,11 +45,10 @@ def random_variable(rng, sizes, dims=DIMS, dtypes=DTYPES):
 def random_array(rng, dtypes=DTYPES):
     """Its dimensions are in any order, and "lon" has no index."""
     sizes = {"time": rng.integers(5, 11), "lat": rng.integers(2, 5), "lon": rng.integers(2, 5)}
-    # The first two share a day, since xarray doesn't resample groups of one for first and last.
-    hours = np.cumsum([1, 1, *24 * rng.integers(1, 30, sizes["time"] - 2)])
+    days = np.cumsum(rng.integers(1, 30, sizes["time"]))
     regions = rng.permutation(np.resize([1.0, 4.0, np.nan, 2.0], sizes["lat"] * sizes["lon"]))
     coords = {
-        "time": ("time", np.datetime64("2001-01-01", "ns") + hours.astype("m8[h]"), {"axis": "T"}),
+        "time": ("time", np.datetime64("2001-01-01", "ns") + days.astype("m8[D]"), {"axis": "T"}),
         "lat": ("lat", 60.0 - 20 * np.arange(sizes["lat"]), {"units": "degrees"}),
         "shift": ("time", rng.integers(3, size=sizes["time"]), {"note": "crew"}),
         "region": (("lon", "lat"), regions.reshape(sizes["lon"], sizes["lat"])),

@@ -94,7 +94,7 @@ class Accessor(Reductions, Moving, Pairs):
                 raise NoKernel(f"{type(rule).__name__} is not a frequency")
             grouper = rule if isinstance(rule, Resampler) else TimeResampler(rule, **edges)
             keys = of_grouper(as_labels(self._data, dim), grouper)
-            return Groups(self._data, host, keys._replace(name=dim))
+            return Groups(self._data, host, keys._replace(name=dim, resampled=True))
 
         edges = {"closed": closed, "label": label, "offset": offset, "origin": origin}
         others = {"skipna": skipna, "restore_coord_dims": restore_coord_dims}

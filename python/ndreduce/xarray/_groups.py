@@ -67,7 +67,12 @@ def spread(name: str) -> Callable[..., Any]:
 
 def end(name: str) -> Callable[..., Any]:
     def plan(self: "Groups", skipna: bool | None = None, keep_attrs: bool | None = None) -> Job:
-        return self._job(None, keep_attrs, statistic(name, skipna))
+        job = self._job(None, keep_attrs, statistic(name, skipna))
+        if not self._keys.resampled:
+            return job
+        # Only here does xarray leave the dimensions of a Dataset's variables in their order.
+        apply: Callable[[xr.Variable], Any] = job.apply
+        return job._replace(apply=lambda variable: apply(variable).transpose(*variable.dims))
 
     return method(plan, name, f"The {name} value of each group.")
 
@@ -158,7 +163,7 @@ class Groups(Proxy):
         flox: bool | None = None,
     ) -> Job:
         """`extra` are the dimensions that come first in what `reduce` gives."""
-        data, (labels, name, index, codes) = self._data, self._keys
+        data, (labels, name, index, codes, _) = self._data, self._keys
         dims = labels.dims if dim is None else as_host_dims(dim, data.dims)
         if not set(labels.dims) <= set(dims):
             raise NoKernel("a grouped dimension is not reduced")

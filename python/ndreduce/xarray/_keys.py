@@ -16,6 +16,7 @@ class Keys(NamedTuple):
     name: Hashable  # of the new dimension
     index: pd.Index  # a key for each group, even an empty one
     codes: Any  # for each label, the number of its group or -1
+    resampled: bool = False
 
 
 def as_labels(data: Data, group: Any) -> xr.DataArray:
