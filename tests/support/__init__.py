@@ -10,6 +10,8 @@ expressions  random NumPy functions, for fuse
 windows      a plain loop over the tap formula, and random geometries
 window_values  the statistic of one window, checked against exact arithmetic
 lazy         Dask arrays in awkward chunks, and a guard against computing them
+frames       pandas' objects, and the accessor checked against pandas
+xarrays      likewise for xarray
 outcomes     all that a call does: result, exception and warnings
 workloads    one call for each way through the package
 host         marks for tests that need OpenMP, Linux or glibc's allocator

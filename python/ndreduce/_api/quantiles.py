@@ -142,6 +142,12 @@ def nanpercentile(
     return select("nanpercentile", a, axis, 100, q=q, **options)
 
 
+def quiet_quantile(a: Any, q: Any, axis: Any, method: str, skipna: bool) -> Array:
+    """For the accessors, whose hosts don't warn of a slice of only NaN. It may raise NoKernel."""
+    function = "nan" * skipna + "quantile"
+    return select_array(function, a, axis, 1, None, False, q, method, quiet=True)
+
+
 def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> Array:
     """`whole` is the q of the largest value."""
 
@@ -170,6 +176,7 @@ def select_array(
     q: Any = NO_VALUE,
     method: Any = "linear",
     weights: Any = None,
+    quiet: bool = False,
 ) -> Array:
     skipna, is_median = function.startswith("nan"), q is NO_VALUE
     q = 0.5 if is_median else q
@@ -199,7 +206,7 @@ def select_array(
         tell = partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty
         sliced = Sliced(values, mask, weights)
         found = evaluate_order(
-            question, sliced, axes, keepdims, dtype, None if wrapping.masker else tell
+            question, sliced, axes, keepdims, dtype, None if quiet or wrapping.masker else tell
         )
     elif weights is None:
         question = MIDDLE._replace(skipna=skipna) if is_median else question

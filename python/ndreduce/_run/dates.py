@@ -73,7 +73,7 @@ def describe_dates(
             result = exact_mean(found[row.name], found["sum"], count)
         elif row.averages:
             missing = missing | ~(found[row.name] <= LARGEST)
-            result = truncated(found[row.name])
+            result = truncated(np.rint(found[row.name]))
         else:
             result = found[row.name]
         missing = missing if row.dated is Dated.MEMBER else missing | spoiled

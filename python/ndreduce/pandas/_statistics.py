@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
-from warnings import catch_warnings
 
 import numpy as np
 
@@ -146,8 +145,7 @@ def quantiles_of(slices: Slices, shares: Array, interpolation: str) -> Array:
     if groups:
         found = groups.quantile(values, shares, axis, method=interpolation, skipna=True)
     else:
-        with catch_warnings(action="ignore", category=RuntimeWarning):  # of a slice of only NaN
-            found = quantiles.nanquantile(values, shares, axis, method=interpolation)
+        found = quantiles.quiet_quantile(values, shares, axis, interpolation, skipna=True)
     if not slices.may_be_empty():
         return found
     empty = slices.describe("count")[0].reshape(found.shape[1:]) == 0

@@ -1,6 +1,5 @@
 """The accessor's reductions, quantiles and running totals."""
 
-import warnings
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -206,14 +205,9 @@ class Reductions(Wrapper):
             if variable.dims and not shared(dims, variable.dims):
                 return variable
             skipping = skips(skipna, STATISTICS["median"], variable)
-            function = quantiles.nanquantile if skipping else quantiles.quantile
-            values, axes = (
-                values_of(variable, REAL + DATES),
-                variable.get_axis_num(shared(dims, variable.dims)),
-            )
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "All-NaN slice")
-                found = function(values, shares.values, axes, method=method)
+            values = values_of(variable, REAL + DATES)
+            axes = variable.get_axis_num(shared(dims, variable.dims))
+            found = quantiles.quiet_quantile(values, shares.values, axes, method, skipping)
             return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)
 
         refuse(kwargs)
