@@ -116,3 +116,21 @@ def test_what_dates_do_not_have():
         nr.describe(a, stats="skew")
     with pytest.raises(ValueError, match="takes numbers"):
         nr.Accumulator().update(a)
+
+
+@pytest.mark.parametrize("name", ["min", "nanmax", "ptp", "nanmean", "std", "median"])
+def test_all_the_dates_of_a_lazy_array(name):
+    dates, function = np.array([[1, 5], [9, 3]], "M8[D]"), getattr(nr, name)
+    lazy = chunked(np.random.default_rng(0), dates)
+    assert computed(function(lazy)) == function(dates)
+    assert computed(function(lazy[0, 1])) == function(dates[0, 1])
+
+
+def test_a_filled_position_skips_nat():
+    spans = np.array([[1, 5, "NaT"], ["NaT"] * 3], "m8[s]")
+    assert nr.nanargmax(spans, 1, fill_value=-7).tolist() == [1, -7]
+
+
+@pytest.mark.parametrize("name", ["mean", "nanstd", "median"])
+def test_no_dates(name):
+    assert np.isnat(getattr(nr, name)(np.empty((0, 2), "M8[s]"), 0)).tolist() == [True, True]

@@ -26,13 +26,14 @@ def reduce_gappy(
     where: Any = NO_VALUE,
     ddof: Any = 0,
     correction: Any = NO_VALUE,
+    fill_value: int | None = None,
     **others: Any,
 ) -> Any:
     (row, skipna), (data, mask, wrapping) = row_of(function), operand
     for name, value in others.items():
         if is_given(name, value):
             raise NoKernel(f"no kernel takes {name}= with masked values or dates")
-    if data.size == 0:
+    if data.size == 0 and (row.empty.error or not operand.is_dated):
         raise NoKernel("there are no values")
     refuse_lazy(axis=axis, keepdims=keepdims, ddof=ddof, correction=correction)
     arguments.check_axis(row, skipna, axis, data.ndim)
@@ -51,6 +52,8 @@ def reduce_gappy(
         raise NoKernel(f"no kernel takes the {row.name} of {data.dtype} in this way")
 
     hidden = empty_slices(mask, data, axis, keepdims)
+    if fill_value is not None:
+        return np.where(result < 0, fill_value, result)[()]
     if row.locates:
         if not is_lazy(result) and ((result < 0) & ~hidden).any():
             raise ValueError("All-NaN slice encountered")

@@ -182,7 +182,7 @@ def select_array(
     q = 0.5 if is_median else q
     refuse_lazy(q=q, axis=axis, keepdims=keepdims)
     values, mask, wrapping = operand = unpack(a, "median")
-    if values.dtype.kind == "c" or (values.size == 0 and not is_lazy(values)):
+    if values.dtype.kind == "c" or not (values.size or is_lazy(values) or operand.is_dated):
         raise NoKernel("the values are complex, or there are none")
     if out is not None and type(out) not in PLAIN_ARRAYS:
         raise NoKernel(f"out is a {type(out).__name__}")

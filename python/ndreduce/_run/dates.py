@@ -27,7 +27,8 @@ def takes(row: Statistic, dtype: DType) -> bool:
 
 def ticks_of(dates: Array, mask: Array | None, skipna: bool) -> tuple[Array, Array | None]:
     """With `skipna`, the mask leaves out any NaT."""
-    ticks = dates.view(TICKS.newbyteorder(dates.dtype.byteorder))
+    stored = TICKS.newbyteorder(dates.dtype.byteorder)
+    ticks = dates.view(stored) if dates.ndim else dates.astype(stored)
     if skipna:
         (least,) = describe_array(("min",), ticks, None, None, False, False)
         if is_lazy(least) or least == NAT:
@@ -36,7 +37,8 @@ def ticks_of(dates: Array, mask: Array | None, skipna: bool) -> tuple[Array, Arr
 
 
 def dated(ticks: Any, missing: Any, dtype: DType) -> Any:
-    return np.where(missing, NAT, ticks).view(dtype.newbyteorder("="))[()]
+    ticks, dtype = np.where(missing, NAT, ticks), dtype.newbyteorder("=")
+    return ticks.view(dtype) if ticks.ndim else ticks.astype(dtype)[()]  # Dask's view needs an axis
 
 
 def describe_dates(
