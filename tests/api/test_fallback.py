@@ -145,3 +145,9 @@ def test_standing_in_for_numpy_does_not_recurse():
         assert np.average(gaps, skipna=True) == 2
     """
     run_python(code)
+
+
+def test_a_mask_counts_where_numpy_would_ignore_it():
+    a = np.ma.masked_equal([[1.0, 9.0, 4.0]], 9)
+    assert nr.ptp(a, 1, out=np.ma.zeros(1)).tolist() == [3]
+    assert nr.count_nonzero(a.astype(object)) == 2

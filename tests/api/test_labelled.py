@@ -170,3 +170,10 @@ def test_damaged_tags(tags):
     stored["summary"]["tags"] = tags
     with pytest.raises(ValueError, match="malformed"):
         nr.Accumulator().__setstate__(stored)
+
+
+def test_na_among_wide_integers_stays_in_a_scan():
+    assert nr.cummax(pd.Series([None, 2**60 + 1, 5], dtype="Int64")).tolist() == [
+        pd.NA,
+        *[2**60 + 1] * 2,
+    ]

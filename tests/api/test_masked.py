@@ -182,3 +182,34 @@ def test_neither_values_nor_mask_are_copied(function):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < a.mask.nbytes / 4
+
+
+def test_masks_in_lists_of_containers_and_in_labels():
+    *_, frame = containers()
+    assert nr.median([frame, frame], 0).tolist() == GRID.tolist()
+    assert nr.sum([[*GRID], [*GRID]]) == 32
+    assert nr.groupby(frame).keys.tolist() == [1, 2, 3, 4, 6]
+
+
+def test_a_masked_quantity_keeps_its_mask_and_its_unit():
+    masked = pytest.importorskip("astropy.utils.masked").Masked
+    metre = pytest.importorskip("astropy.units").m
+    a = masked(GRID.data * metre, GRID.mask)
+    for function, expected in ((nr.max, 6), (nr.ptp, 5), (nr.nanmedian, 3), (nr.average, 3.2)):
+        assert function(a).unmasked == expected * metre
+    assert nr.cumsum(a).unit == nr.var(a, 0).unit / metre == metre
+
+
+def test_a_masked_array_in_a_quantity_of_pint():
+    quantity = pytest.importorskip("pint").Quantity
+    a = quantity(GRID, "m")
+    assert nr.sum(a) == quantity(16, "m")
+    assert nr.median(a, 0).m_as("m").tolist() == [3.5, None, 3]
+    assert nr.move_max(a, 1).m_as("m").tolist() == GRID.tolist()
+
+
+def test_one_masked_value():
+    assert np.isnan(nr.covariance(np.ma.masked, np.ma.masked))
+    lazy = chunked(np.random.default_rng(0), GRID)
+    assert type(nr.sum(lazy).compute()) is np.float64
+    assert nr.sum(lazy[:, 1]).compute() is np.ma.masked

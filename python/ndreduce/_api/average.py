@@ -13,7 +13,7 @@ from .._core.dtypes import NO_VALUE, Axis, for_loading, has_kernel, inexact, nat
 from .._core.masks import all_of, mask_dtype
 from .._core.values import ALONE, Planes
 from .._inputs.arrays import widened
-from .._inputs.containers import as_masked, unpack
+from .._inputs.containers import for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.weights import along_axes
 from .._run.averaging import plan_average
@@ -95,7 +95,7 @@ def average(
         return tuple(results) if returned else results[0]
     except NoKernel as error:
         reason = error.with_traceback(None)
-    a = as_masked(a)
+    a = for_numpy(a)
     if skipna:
         refuse_lazy(a=a, weights=weights)
     if skipna and axis is not None:
@@ -140,4 +140,4 @@ def average_values(
         return results
     empty = empty_slices(mask, array, axes, keepdims)
     hidden = empty if mask is None else empty | ~np.isfinite(mean)
-    return [*map(wrapping.reduced, results, (hidden, empty))]
+    return [*map(wrapping.masked, results, (hidden, empty))]

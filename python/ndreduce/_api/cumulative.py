@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from .._core.dtypes import Array, native
 from .._core.statistics import STATISTICS
 from .._inputs.arguments import result_dtype
-from .._inputs.containers import adapt, as_masked, unpack
+from .._inputs.containers import adapt, for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.geometry import one_axis
-from .._inputs.wrapping import Wrapping
+from .._inputs.wrapping import Wrapping, is_pandas
 from .._run.dates import running_dates
 from .._run.scanning import cumulative, evaluate_scan
 from .._run.slices import Sliced
@@ -100,7 +100,7 @@ def accumulate(function: str, name: str, a: Any, axis: Any, dtype: Any, out: Any
         if result.kind not in "iuf":
             raise NoKernel(f"no kernel accumulates {result}")
     except NoKernel as reason:
-        return call_numpy(function, reason, as_masked(a), axis, {"dtype": dtype, "out": out})
+        return call_numpy(function, reason, for_numpy(a), axis, {"dtype": dtype, "out": out})
     how = cumulative(row, result, function.startswith("nan"))
     found = evaluate_scan(function, how, Sliced(values, mask), as_axis(axis, values.ndim), out)
     if out is not None:
@@ -120,7 +120,10 @@ def running_extreme(name: str, a: Any, axis: Any, skipna: bool) -> Array:
         how = cumulative(row, native(values.dtype), bool(skipna))
         found = wrapping.restored(evaluate_scan(f"cum{name}", how, Sliced(values, mask), axis))
     if wrapping.host is not None and found.ndim == values.ndim:
-        return wrapping.like(found)  # type: ignore[no-any-return]
+        labelled = wrapping.like(found)
+        if is_pandas(labelled) and wrapping.hidden is not None:  # NA among wide integers
+            labelled = labelled.convert_dtypes().mask(wrapping.hidden)
+        return labelled  # type: ignore[no-any-return]
     return still_masked(wrapping, found)
 
 

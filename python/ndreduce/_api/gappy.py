@@ -66,7 +66,7 @@ def reduce_gappy(
         elif skipna and row.identity not in (0, 1):
             hidden = hidden | np.isnan(result)
     wrapping = wrapping if dtype is None else wrapping._replace(narrow=None)
-    return wrapping.reduced(wrapping.restored(result, row.units), hidden)
+    return wrapping.masked(wrapping.restored(result, row.units), hidden)
 
 
 def floating_for(row: Statistic, skipna: bool, operand: Operand, dtype: Any) -> DType | None:

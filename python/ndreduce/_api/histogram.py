@@ -16,7 +16,7 @@ from .._core.originals import NUMPY
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .._inputs.arrays import is_foreign, widened
-from .._inputs.containers import as_masked, unpack
+from .._inputs.containers import for_numpy, unpack
 from .._inputs.fallback import NoKernel, numpy_histogram
 from .._inputs.labels import EXACT, suit_kernels
 from .._inputs.operands import shared_mask
@@ -54,7 +54,7 @@ def histogram(
         return count_array(as_sliced(a, weights), bins, range, density, axis)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    return numpy_histogram(reason, as_masked(a), axis, bins, range, density, weights)
+    return numpy_histogram(reason, for_numpy(a), axis, bins, range, density, weights)
 
 
 def as_sliced(a: Any, weights: Any) -> Sliced:

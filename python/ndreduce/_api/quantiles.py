@@ -13,7 +13,7 @@ from .._core.dtypes import NO_VALUE, PLAIN_ARRAYS, Array, Axis, DType, inexact, 
 from .._core.order import AVERAGED, INVERTED, LINEAR, METHODS, Method, Question
 from .._core.statistics import STATISTICS
 from .._inputs.arrays import as_array, widened
-from .._inputs.containers import as_masked, unpack
+from .._inputs.containers import for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.frames import down_columns, goes_by_columns
 from .._inputs.weights import along_axes, check_weights
@@ -158,7 +158,7 @@ def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> 
         return down_columns(call, a) if goes_by_columns(a, axis, options) else call(a)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    a = as_masked(a)
+    a = for_numpy(a)
     if np.ma.is_masked(a) or (is_lazy(a) and np.ma.isMaskedArray(a._meta)):
         if function != median.__name__ or is_lazy(a):
             raise TypeError(f"{function} cannot take this masked input: {reason}")
@@ -223,7 +223,7 @@ def select_array(
     hidden = empty_slices(mask, values, axes, keepdims) | (skipna and result != result)
     if not is_lazy(result):
         hidden = np.broadcast_to(hidden, result.shape).copy()
-    return wrapping.reduced(wrapping.restored(result), hidden)  # type: ignore[no-any-return]
+    return wrapping.masked(wrapping.restored(result), hidden)  # type: ignore[no-any-return]
 
 
 def refuse_empty(faults: int) -> None:

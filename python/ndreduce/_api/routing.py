@@ -6,7 +6,7 @@ from typing import Any
 from .._core.dtypes import Array
 from .._inputs.arguments import as_integer
 from .._inputs.arrays import is_plain
-from .._inputs.containers import as_masked, unpack
+from .._inputs.containers import for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy, is_given
 from .._inputs.frames import down_columns, goes_by_columns
 from .._run.float_mode import in_default_mode
@@ -29,7 +29,7 @@ def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
         return reduce_values(function, a, axis, options)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    return call_numpy(function, reason, as_masked(a), axis, options)
+    return call_numpy(function, reason, for_numpy(a), axis, options)
 
 
 def reduce_values(function: str, a: Any, axis: Any, options: dict[str, Any]) -> Array:

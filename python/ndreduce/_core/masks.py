@@ -36,4 +36,5 @@ def all_of(masks: Iterable[Array | None]) -> Array | None:
     given = [mask for mask in masks if mask is not None]
     if len(given) < 2:
         return given[0] if given else None
-    return reduce(and_, map(presence, given))  # type: ignore[no-any-return]
+    joined: Array = reduce(and_, map(presence, given))
+    return np.asarray(joined) if isinstance(joined, np.generic) else joined

@@ -1,6 +1,8 @@
 """The one adapter: from any container to its values, their mask, and a way back."""
 
 import sys
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from . import frames
 from .arrays import as_bare, as_mask, is_foreign, is_plain, stripped, widened
 from .fallback import NoKernel
 from .tensors import is_bfloat16, is_tensor, readable, tensor_values
-from .wrapping import BARE, Wrapping, is_pandas, is_xarray, masked_array
+from .wrapping import BARE, Wrapping, is_pandas, is_pint, is_xarray, masked_array, unit_of
 
 
 class Operand(NamedTuple):
@@ -51,7 +53,7 @@ def unpack(a: Any, method: str = "sum") -> Operand:
     if type(a) is np.ndarray and has_kernel(a.dtype):
         return Operand(a, None, BARE)
     values, wrapping = unwrap(a, insists=False)
-    if wrapping.unit is not None and not np.ma.isMaskedArray(a):
+    if wrapping.unit is not None and wrapping.masker is None:
         raise NoKernel(f"{type(a).__name__} has a unit, and knows what becomes of it")
     if wrapping.host is not None and holds_lazy(values):
         raise NoKernel(f"NumPy computes a lazy {type(a).__name__}")
@@ -70,7 +72,7 @@ def operand_of(values: Any, wrapping: Wrapping, method: str = "sum") -> Operand:
 
 
 def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
-    """Takes off labels, then a mask, then a unit. What is left may be of a type that we don't know.
+    """Takes off labels, a mask and a unit. What is left may be of a type that we don't know.
 
     With `insists`, a column is converted by NumPy if there is no better way.
     """
@@ -79,9 +81,10 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
     host = a if is_pandas(a) or is_xarray(a) else None
     if host is not None:
         a = a.data if is_xarray(a) else frames.numbers_of(a, insists)
-    a, wrapping = unmask(a)
-    if (unit := unit_of(a)) is not None:
-        a = np.asarray(a) if isinstance(a, np.ndarray) else a.magnitude
+    unit = unit_of(a)
+    a, wrapping = unmask(a.magnitude if is_pint(a) else a)
+    if (inner := unit_of(a)) is not None:
+        a, unit = np.asarray(a), inner
     return a, wrapping._replace(host=host, unit=unit)
 
 
@@ -111,22 +114,31 @@ def unmask(a: Any) -> tuple[Any, Wrapping]:
 def as_masked(a: Any) -> Any:
     """A masked array, if there is a mask anywhere in it."""
     if isinstance(a, list | tuple):
-        inside = any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, a)))
-        return np.ma.stack(a) if inside else a
+        return np.ma.stack([*map(as_masked, a)]) if holds_masks(a) else a
     if isinstance(a, np.ma.MaskedArray | np.generic) or holds_lazy(a):
         return a
-    mask = getattr(a, "mask", None)
-    if isinstance(mask, np.ndarray) and mask.ndim:
+    if has_mask(a):
         values = a if isinstance(a, np.ndarray) or hasattr(a, "__array__") else a.data
         values = np.asarray(values)
         return np.ma.array(
-            values, mask=np.broadcast_to(mask.astype(bool, copy=False), values.shape)
+            values, mask=np.broadcast_to(a.mask.astype(bool, copy=False), values.shape)
         )
     return np.asanyarray(a) if hasattr(a, "__array__") and not is_foreign(a) else a
 
 
-def unit_of(a: Any) -> Any:
-    """That of a quantity of astropy, unyt or pint."""
-    if not (hasattr(type(a), "to_value") or hasattr(type(a), "to_base_units")):
-        return None
-    return a.unit if hasattr(type(a), "unit") else getattr(a, "units", None)
+def has_mask(a: Any) -> bool:
+    """A DataArray only seems to, if that is the name of one of its attributes."""
+    mask = None if is_xarray(a) else getattr(a, "mask", None)
+    return np.ma.isMaskedArray(a) or (isinstance(mask, np.ndarray) and mask.ndim > 0)
+
+
+def holds_masks(items: Sequence[Any]) -> bool:
+    kinds = set(map(type, items))  # a long list of numbers is passed over quickly
+    if kinds and kinds <= {list, tuple}:
+        return holds_masks([*chain.from_iterable(items)])
+    return any(hasattr(kind, "mask") for kind in kinds) and any(map(has_mask, items))
+
+
+def for_numpy(a: Any) -> Any:
+    """What NumPy is given where there is no kernel, so that it drops no mask and no unit."""
+    return a if hasattr(type(a), "unmasked") or unit_of(a) is not None else as_masked(a)

@@ -24,6 +24,17 @@ class NoKernel(Exception):
     """A call is not one for the kernels; the message says why."""
 
 
+def count_unmasked(a: Any, **options: Any) -> Any:
+    return NUMPY.count_nonzero(a.filled(np.zeros((), a.dtype)), **options)
+
+
+# In place of those of NumPy's functions that would ignore a mask.
+HEEDING_MASKS: dict[str, Callable[..., Array]] = {
+    "ptp": np.ma.ptp,
+    "count_nonzero": count_unmasked,
+}
+
+
 def call_numpy(
     function: str, reason: NoKernel, a: Any, axis: Any, options: dict[str, Any]
 ) -> Array:
@@ -40,6 +51,8 @@ def call_numpy(
         return filled_position(function, a, **given)
     if given.pop("skipna", False):
         return cast(Array, average_without_nan(a, **given))
+    if function in HEEDING_MASKS and np.ma.isMaskedArray(a) and np.ma.is_masked(a):
+        return HEEDING_MASKS[function](a, **given)
     try:
         return cast(Array, attrgetter(function)(NUMPY)(a, **given))
     except (TypeError, ValueError) as error:

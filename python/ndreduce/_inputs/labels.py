@@ -16,6 +16,7 @@ from .._run.groups import CODE, NO_GROUP, Groups, Partition, distinct_integers
 from .._run.lazy import is_lazy, refuse_lazy
 from .arguments import as_integer
 from .arrays import stripped
+from .containers import as_masked
 
 MOST_GROUPS = 2**31 - 1
 EXACT = 2**53  # float64 holds every integer below
@@ -28,6 +29,7 @@ def refuse_traced(*arguments: Any) -> None:
 
 def as_labels(labels: Any) -> Any:
     """A NumPy array, which may be masked, or a Dask array."""
+    labels = as_masked(labels)
     if not np.ma.isMaskedArray(labels):
         given, labels = labels, stripped(labels)
         if not is_lazy(labels):

@@ -35,6 +35,8 @@ class Wrapping(NamedTuple):
         return pandas.DataFrame(result, self.host.index, self.host.columns, copy=False)
 
     def masked(self, result: Any, hidden: Any) -> Any:
+        if is_pint(result):  # which holds a masked array, and cannot be in one
+            return type(result)(self.masked(result.magnitude, hidden), result.units)
         masker = self.masker or masked_array
         if not is_lazy(result):
             return masker(result, hidden)
@@ -43,18 +45,15 @@ class Wrapping(NamedTuple):
         meta = masker(np.zeros((0,) * result.ndim, result.dtype), np.ma.nomask)
         return result.map_blocks(masker, broadcast(hidden, result.chunks), meta=meta)
 
-    def reduced(self, result: Any, hidden: Any) -> Any:
-        """As numpy.ma gives that of a reduction: one number is itself, or else `masked`."""
-        if np.ndim(result) or is_lazy(result) or self.masker not in (None, masked_array):
-            return self.masked(result, hidden)
-        return np.ma.masked if hidden else result
-
 
 BARE = Wrapping()
 
 
 def masked_array(values: Any, hidden: Any) -> Any:
-    return np.ma.array(values, mask=hidden)
+    """As in numpy.ma's reductions, one number is itself, or else `masked`."""
+    if np.ndim(values):
+        return np.ma.array(values, mask=hidden)
+    return np.ma.masked if hidden else values[()]
 
 
 def is_pandas(value: Any) -> bool:
@@ -64,6 +63,17 @@ def is_pandas(value: Any) -> bool:
 
 def is_xarray(value: Any) -> bool:
     return isinstance(value, getattr(sys.modules.get("xarray"), "DataArray", ()))
+
+
+def is_pint(value: Any) -> bool:
+    return hasattr(type(value), "to_base_units") and hasattr(type(value), "magnitude")
+
+
+def unit_of(a: Any) -> Any:
+    """That of a quantity of astropy, unyt or pint."""
+    if not (hasattr(type(a), "to_value") or is_pint(a)):
+        return None
+    return a.unit if hasattr(type(a), "unit") else getattr(a, "units", None)
 
 
 def restored(result: Any, wrappings: Sequence[Wrapping], powers: Powers) -> Array:
