@@ -177,3 +177,11 @@ def test_na_among_wide_integers_stays_in_a_scan():
         pd.NA,
         *[2**60 + 1] * 2,
     ]
+
+
+def test_a_spread_has_the_unit_of_a_difference(units):
+    stars = [11.0, 13.0] * units.ABmag
+    found = nr.describe(stars, stats=("mean", "std", "var"))
+    assert found == (12 * units.ABmag, 1 * units.mag, 1 * units.mag**2)
+    assert nr.sigma_clipped_stats(stars).std == 1 * units.mag
+    assert nr.covariance(stars, stars) == nr.move_cov(stars, stars, 2)[1] == found.var

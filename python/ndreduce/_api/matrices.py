@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.masks import presence
+from .._core.statistics import SQUARED
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .._inputs.arguments import as_integer, as_real
@@ -32,7 +33,7 @@ def covariance_matrix(
     """
     refuse_lazy(ddof=ddof)
     table, wrapping = as_table("covariance_matrix", a, axis, skipna, min_count)
-    return wrapping.restored(matrices.covariances(table, as_real("ddof", ddof)), (2,))
+    return wrapping.restored(matrices.covariances(table, as_real("ddof", ddof)), SQUARED)
 
 
 def correlation_matrix(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.order import RANK, Question
+from .._core.statistics import PRODUCT
 from .._inputs.arguments import as_integer, as_real
 from .._run.moving import move_order, move_pairs
 from .signatures import Floating, moving
@@ -119,7 +120,7 @@ def move_cov(
     array([nan,  1., -4.])
     """
     mover = partial(move_pairs, "covariance", as_integer("ddof", ddof))
-    return move_any("move_cov", mover, (a, b), window, min_count, axis, center, (1, 1))
+    return move_any("move_cov", mover, (a, b), window, min_count, axis, center, PRODUCT)
 
 
 @moving

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.dtypes import FLOAT64, Array, Axis, inexact, native
 from .._core.masks import all_of
 from .._core.order import CLIPPED, LOWER, Clipping, Method, Question
+from .._core.statistics import SAME, SPREAD
 from .._inputs.arguments import as_ddof, as_integer, as_real
 from .._inputs.arrays import check_broadcast, stripped, widened
 from .._inputs.containers import adapt
@@ -106,7 +107,9 @@ def sigma_clipped_stats(
         found = np.stack([mean, median, found[2]])
     else:
         found = evaluate_order(question, Sliced(values, present), axes, False, dtype)
-    return ClippedStats(*(wrapping.restored(found[i]) for i in range(3)))
+    return ClippedStats(
+        *map(wrapping.restored, (found[0], found[1], found[2]), (SAME, SAME, SPREAD))
+    )
 
 
 def as_sigma(name: str, sigma: Any) -> float:

@@ -34,6 +34,10 @@ class Dated(Enum):
     TOTAL = auto()  # a duration, and only of durations
 
 
+class Spread(tuple[int, ...]):
+    """Powers of the units of differences: a spread of degrees Celsius is not a temperature."""
+
+
 class Empty(NamedTuple):
     """What comes of a slice with no values. Only NumPy's functions warn of it or refuse it."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from . import parts, twins
 from .dtypes import boolean, index, inexact, real_inexact, same, widened
 from .order import DEVIATION, MEDIAN, Question
-from .row import Dated, Empty, Parameter, Statistic, Walk
+from .row import Dated, Empty, Parameter, Spread, Statistic, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
 
 EVERYWHERE = Walk.DESCRIBE | Walk.STREAMS | Walk.MOVING | Walk.BOXES
@@ -20,7 +20,8 @@ NO_IDENTITY = "zero-size array to {operation} which has no identity"
 NO_EXTREME = Empty(error=NO_IDENTITY, all_nan=RuntimeWarning)
 NO_POSITION = Empty(-1, error="attempt to get {name} of an empty sequence", all_nan=ValueError)
 
-SAME, SQUARED, NO_UNIT = (1,), (2,), None
+SAME, NO_UNIT = (1,), None
+SPREAD, SQUARED, PRODUCT, RATIO = Spread([1]), Spread([2]), Spread([1, 1]), Spread([-1, 1])
 
 # fmt: off
 ROWS = (
@@ -38,14 +39,14 @@ ROWS = (
     Statistic("var", "variance", twins.var, real_inexact, EVERYWHERE, parameter=DDOF,
               units=SQUARED, from_parts=parts.add, with_center="mean_square", averages=True,
               weighted="weighted_variance"),
-    Statistic("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF, units=SAME,
+    Statistic("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF, units=SPREAD,
               dated=Dated.SPAN, from_parts=parts.hypot, with_center="root_mean_square",
               averages=True, weighted="weighted_variance"),
     Statistic("min", "min", np.min, same, EVERYWHERE, NO_EXTREME, units=SAME, dated=Dated.POINT,
               identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin, selects=True),
     Statistic("max", "max", np.max, same, EVERYWHERE, NO_EXTREME, units=SAME, dated=Dated.POINT,
               identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax, selects=True),
-    Statistic("ptp", "max", np.ptp, same, Walk.NONE, Empty(error=NO_IDENTITY), units=SAME,
+    Statistic("ptp", "max", np.ptp, same, Walk.NONE, Empty(error=NO_IDENTITY), units=SPREAD,
               dated=Dated.SPAN, difference_of=("max", "min"), ufunc=np.maximum, selects=True),
     Statistic("argmin", "argmin", np.argmin, index, Walk.DESCRIBE | Walk.MOVING, NO_POSITION,
               dated=Dated.NUMBER, locates=True),
@@ -64,7 +65,7 @@ ROWS = (
               absorb=times_root_of_weight),
     Statistic("median", MEDIAN, twins.median, walks=EVERYWHERE & ~Walk.STREAMS,
               empty=Empty(all_nan=RuntimeWarning), units=SAME, dated=Dated.POINT),
-    Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, units=SAME),
+    Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, units=SPREAD),
     Statistic("any", "any", np.any, boolean, Walk.NONE, Empty(0), prepare=truth, of_truth=True),
     Statistic("all", "all", np.all, boolean, Walk.NONE, Empty(1), prepare=truth, of_truth=True),
     Statistic("count_nonzero", "nonzero", np.count_nonzero, index, Walk.NONE, Empty(0),
@@ -81,11 +82,11 @@ PERCENTILES = tuple(
 paired = partial(Statistic, kernel="comoments", walks=Walk.NONE, weighted="weighted_comoments")
 PAIR_ROWS = (
     paired("count", twin=twins.pair_count, result=index, empty=Empty(0)),
-    paired("covariance", twin=twins.covariance, parameter=DDOF, units=(1, 1)),
+    paired("covariance", twin=twins.covariance, parameter=DDOF, units=PRODUCT),
     paired("correlation", twin=twins.correlation),
-    paired("slope", twin=twins.slope, units=(-1, 1)),
+    paired("slope", twin=twins.slope, units=RATIO),
     paired("intercept", twin=twins.intercept, units=(0, 1)),
-    paired("stderr", twin=twins.stderr, units=(-1, 1)),
+    paired("stderr", twin=twins.stderr, units=RATIO),
 )
 
 STATISTICS = {row.name: row for row in ROWS + PERCENTILES}

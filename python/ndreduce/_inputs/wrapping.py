@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.dtypes import FLOAT32, Array, DType
+from .._core.row import Spread
 from .._run.lazy import is_lazy
 
 Powers = Sequence[int] | None  # as Statistic.units
@@ -76,6 +77,11 @@ def unit_of(a: Any) -> Any:
     return a.unit if hasattr(type(a), "unit") else getattr(a, "units", None)
 
 
+def of_differences(unit: Any) -> Any:
+    """Another than the unit itself if that has an offset, or is logarithmic as astropy's may be."""
+    return getattr(unit, "function_unit", None) or unit_of(1 * unit - 1 * unit)
+
+
 def restored(result: Any, wrappings: Sequence[Wrapping], powers: Powers) -> Array:
     """For a result of one variable or two."""
     if all(each.narrow is not None for each in wrappings) and result.dtype == FLOAT32:
@@ -85,5 +91,6 @@ def restored(result: Any, wrappings: Sequence[Wrapping], powers: Powers) -> Arra
         raise TypeError(f"this statistic takes plain numbers, and the values are in {units[0]}")
     for unit, power in zip(units, powers or (), strict=False):
         if unit is not None and power:
+            unit = of_differences(unit) if isinstance(powers, Spread) else unit
             result = result * (unit if power == 1 else unit**power)
     return result  # type: ignore[no-any-return]
