@@ -151,3 +151,8 @@ def test_a_mask_counts_where_numpy_would_ignore_it():
     a = np.ma.masked_equal([[1.0, 9.0, 4.0]], 9)
     assert nr.ptp(a, 1, out=np.ma.zeros(1)).tolist() == [3]
     assert nr.count_nonzero(a.astype(object)) == 2
+
+
+def test_numpy_gets_the_values_of_a_tensor():
+    tensor = pytest.importorskip("torch").tensor([1.0, 3.0])
+    assert nr.mean(tensor, dtype=np.longdouble) == 2

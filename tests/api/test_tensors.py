@@ -109,3 +109,19 @@ def test_another_device():
     for function in (nr.sum, nr.median, nr.describe, nr.cumsum):
         with pytest.raises(TypeError, match="this tensor is on meta"):
             function(tensor)
+
+
+def test_tensors_as_other_arguments():
+    torch = pytest.importorskip("torch")
+    a = torch.tensor([1.0, 2.0, 6.0])
+    assert nr.sum(a, where=a > 1) == 8
+    assert nr.var(a, mean=torch.tensor(2.0)) == np.float32(17 / 3)
+    assert nr.groupby(a.bfloat16()).keys.tolist() == [1, 2, 6]
+
+
+def test_bfloat16_swapped_and_with_far_positions():
+    dtype = np.dtype(pytest.importorskip("ml_dtypes").bfloat16)
+    a = np.zeros(400, dtype)
+    a[0] = 3
+    assert float(nr.move_argmax(a, 400)[-1]) == 399
+    assert nr.sum(a.view(np.uint16).byteswap().view(dtype.newbyteorder())) == 3

@@ -43,7 +43,7 @@ def move_any(
     min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
     if min_count > window:
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
-    arrays, mask, common, rewrap = series_of(caller, inputs)
+    arrays, mask, common, rewrap = series_of(caller, inputs, locates)
     arrays = arrays if mask is None else [*arrays, mask]
     before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
     span = Span(one_axis(axis, arrays[0].ndim), before, after, min_count)

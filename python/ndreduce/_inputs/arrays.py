@@ -9,6 +9,7 @@ from .._core.dtypes import BFLOAT16, NO_VALUE, PLAIN_ARRAYS, Array, has_kernel
 from .._graph.tracing import Tracer
 from .._run.lazy import is_lazy, refuse_lazy
 from .fallback import NoKernel
+from .tensors import is_tensor, tensor_values
 
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
 
@@ -32,6 +33,8 @@ def as_bare(value: Any, method: str = "sum") -> Array:
     """Of any dtype."""
     if type(value) is np.ndarray or is_plain_lazy(value):
         return value  # type: ignore[no-any-return]
+    if is_tensor(value):
+        return widened(tensor_values(value))
     if is_foreign(value, method):
         raise NoKernel(f"{type(value).__name__} has its own behaviour")
     refuse_lazy(a=value)
@@ -53,6 +56,8 @@ def stripped(value: Any) -> Any:
     """The array inside any other type, with neither labels nor a mask, and never computed."""
     if hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None:
         return getattr(value, "data", value)
+    if is_tensor(value):
+        return as_bare(value)
     return np.asarray(value) if is_foreign(value) and type(value) is not Tracer else value
 
 
@@ -66,6 +71,7 @@ def widened(array: Any) -> Array:
 def as_mask(where: Any, shape: tuple[int, ...]) -> Array | None:
     if where is True or where is NO_VALUE:
         return None
+    where = as_bare(where) if is_tensor(where) else where
     lazy = is_plain_lazy(where)
     if is_foreign(where) and not lazy:
         raise NoKernel(f"where is a {type(where).__name__}")

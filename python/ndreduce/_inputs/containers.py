@@ -141,4 +141,6 @@ def holds_masks(items: Sequence[Any]) -> bool:
 
 def for_numpy(a: Any) -> Any:
     """What NumPy is given where there is no kernel, so that it drops no mask and no unit."""
+    if is_tensor(a):
+        return as_bare(a)
     return a if hasattr(type(a), "unmasked") or unit_of(a) is not None else as_masked(a)

@@ -23,8 +23,12 @@ class Series(NamedTuple):
     rewrap: Callable[[Array, Powers], Array]
 
 
-def series_of(caller: str, inputs: tuple[Any, ...]) -> Series:
+def series_of(caller: str, inputs: tuple[Any, ...], locates: bool = False) -> Series:
     operands = [adapt_widened(caller, each) for each in inputs]
+    if locates:  # bfloat16 would round a position
+        operands = [
+            each._replace(wrapping=each.wrapping._replace(narrow=None)) for each in operands
+        ]
     for name, (array, _, _) in zip("ab", operands, strict=False):
         if is_traced(array):
             raise unsupported(caller)

@@ -43,4 +43,6 @@ def readable(array: Array) -> Array:
     """With a dtype that the kernels know in place of bfloat16. Dask converts a chunk at a time."""
     if not is_bfloat16(array.dtype):
         return array
-    return array.astype(np.float32) if is_lazy(array) else array.view(BFLOAT16)
+    if is_lazy(array):
+        return array.astype(np.float32)
+    return (array if array.dtype.isnative else array.view(np.uint16).byteswap()).view(BFLOAT16)
