@@ -40,7 +40,8 @@ def numpy_dtype(declared: Any, label: Any) -> np.dtype[Any]:
     zoned = getattr(getattr(declared, "pyarrow_dtype", None), "tz", None)
     if isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM") and not zoned:
         return dtype
-    raise NoNumbers(f"no kernel takes {declared}, which column {label!r} holds")
+    holder = "" if label is None else f", which column {label!r} holds"
+    raise NoNumbers(f"no kernel takes {declared}{holder}")
 
 
 def blocks(frame: Any) -> Iterator[tuple[slice, Array]]:
