@@ -26,7 +26,7 @@ class BuildExtensions(build_ext):
     def build_extensions(self) -> None:
         mode, openmp = requested_mode(), find_openmp(self.compiler)
         for extension in self.extensions:
-            extension.extra_compile_args += mode.flags
+            extension.extra_compile_args[:0] = mode.flags  # or they would undo a kernel's own
             extension.extra_link_args += [*EXACT, "-O3"]  # which undoes -Ofast
             if is_engine(extension):
                 extension.extra_compile_args += openmp.compile_flags
