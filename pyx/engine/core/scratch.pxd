@@ -9,7 +9,7 @@ cdef void* allocate(Py_ssize_t size) except NULL
 
 @cython.final
 cdef class Scratch:
-    cdef object memory
+    cdef void* memory
     cdef char* data  # aligned to a cache line
 
 

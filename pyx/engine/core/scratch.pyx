@@ -1,10 +1,21 @@
 cimport cython
-cimport numpy as cnp
-from cpython.mem cimport PyMem_RawMalloc
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
 from ...base.checks cimport unlikely
 
-cnp.import_array()
+cdef extern from *:
+    """
+    #include <sys/mman.h>
+    #ifdef MADV_HUGEPAGE
+    #define nr_prefer_huge_pages(start, size) ((void)madvise((void *)(start), size, MADV_HUGEPAGE))
+    #else
+    #define nr_prefer_huge_pages(start, size) ((void)0)
+    #endif
+    """
+    void prefer_huge_pages "nr_prefer_huge_pages"(uintptr_t start, size_t size)
+
+cdef enum:
+    HUGE_PAGE = 1 << 21
 
 
 cdef void* allocate(Py_ssize_t size) except NULL:
@@ -12,14 +23,18 @@ cdef void* allocate(Py_ssize_t size) except NULL:
     cdef void* memory = PyMem_RawMalloc(size + LINE)
     if unlikely(memory == NULL):
         raise MemoryError(f"cannot allocate {size} bytes of scratch memory")
+    if size >= 2 * HUGE_PAGE:  # as NumPy does. Scattered groups take half the time
+        prefer_huge_pages(round_up(<uintptr_t>memory, HUGE_PAGE), size - HUGE_PAGE)
     return memory
 
 
 @cython.final
 cdef class Scratch:
-    """Memory that lasts as long as this object. NumPy asks for huge pages where they pay."""
+    """Memory that lasts as long as this object."""
 
     def __cinit__(self, Py_ssize_t size):
-        cdef cnp.npy_intp length = size + LINE
-        self.memory = cnp.PyArray_EMPTY(1, &length, cnp.NPY_UINT8, False)
-        self.data = align(cnp.PyArray_DATA(self.memory))
+        self.memory = allocate(size)
+        self.data = align(self.memory)
+
+    def __dealloc__(self):
+        PyMem_RawFree(self.memory)
