@@ -176,12 +176,12 @@ def test_what_cannot_be_lazy_is_refused(call):
 
 
 def test_what_has_no_kernel_is_left_to_dask(fallbacks):
-    masked = da.ma.masked_greater(da.from_array(GRID, 2), 4)
-    assert computed(nr.sum(masked)) == GRID[GRID <= 4].sum()
+    long = da.from_array(GRID.astype(np.longdouble), 2)
+    assert computed(nr.sum(long)) == GRID.sum()
     assert computed(nr.max(da.from_array(GRID * 1j, 2))) == 6j
     assert len(fallbacks()) == 2
     with pytest.raises(TypeError, match="cannot take"):
-        nr.describe(masked)
+        nr.describe(long)
 
 
 def test_a_mask_that_the_meta_hides_is_not_ignored():

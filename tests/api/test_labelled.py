@@ -119,6 +119,11 @@ def test_results_have_units(units):
         nr.logsumexp(x)
 
 
+def test_a_list_of_quantities_keeps_their_units(units):
+    listed = [[1000.0] * units.m, [3.0] * units.km]
+    assert nr.mean(listed) == nr.describe(listed).mean == 2 * units.km
+
+
 def assert_refused(first, second, message, axis=0):
     total, other = nr.Accumulator(axis), nr.Accumulator(axis)
     total.update(first)

@@ -76,16 +76,25 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
 
     With `insists`, a column is converted by NumPy if there is no better way.
     """
+    if is_plain(a):
+        return a, BARE
     if is_tensor(a):
         return tensor_values(a), BARE
     host = a if is_pandas(a) or is_xarray(a) else None
     if host is not None:
         a = a.data if is_xarray(a) else frames.numbers_of(a, insists)
+    a = with_one_unit(a)
     unit = unit_of(a)
     a, wrapping = unmask(a.magnitude if is_pint(a) else a)
     if (inner := unit_of(a)) is not None:
         a, unit = np.asarray(a), inner
     return a, wrapping._replace(host=host, unit=unit)
+
+
+def with_one_unit(a: Any) -> Any:
+    """A list of quantities becomes one. Converting it to an array would drop their units."""
+    listed = isinstance(a, list | tuple) and len(a) > 0 and unit_of(a[0]) is not None
+    return np.stack(a) if listed else a
 
 
 def unmask(a: Any) -> tuple[Any, Wrapping]:
@@ -141,6 +150,7 @@ def holds_masks(items: Sequence[Any]) -> bool:
 
 def for_numpy(a: Any) -> Any:
     """What NumPy is given where there is no kernel, so that it drops no mask and no unit."""
-    if is_tensor(a):
-        return as_bare(a)
+    if is_plain(a) or is_tensor(a):
+        return a if is_plain(a) else as_bare(a)
+    a = with_one_unit(a)
     return a if hasattr(type(a), "unmasked") or unit_of(a) is not None else as_masked(a)
