@@ -250,3 +250,20 @@ def test_the_same_bits_on_any_number_of_threads(axis):
         total = accumulated(*batches, axis=axis, stats=STREAMED)
         found.add((pickle.dumps(total), np.array(total.result()).tobytes()))
     assert len(found) == 1
+
+
+def test_single_frames_wait_for_one_another():
+    frames = np.random.default_rng(0).normal(50, 2, (150, 30, 40)).astype(np.float32)
+    stats = ("count", "mean", "std", "first", "last")
+    watched, unwatched = (nr.Accumulator(0, stats=stats) for _ in range(2))
+    reused = np.empty_like(frames[:1])
+    for number, frame in enumerate(frames):
+        reused[0] = frame
+        for total in (watched, unwatched):
+            total.update(reused.astype(">f8") if number == 70 else reused)
+        assert watched.result().count[0, 0] == number + 1
+        with pytest.raises(ValueError, match="do not fit"):
+            watched.update(reused[:, 1:] if number % 2 else reused + 0j)
+    assert pickle.dumps(watched) == pickle.dumps(unwatched)
+    wanted = nr.describe(frames.astype(float), 0, stats=stats)
+    np.testing.assert_allclose(watched.result(), wanted, 1e-14)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Axis, DType, for_loading, native
+from .._core.dtypes import FLOAT64, Array, Axis, DType, for_loading, native
 from .._core.locks import ProcessLock
 from .._core.masks import mask_dtype
 from .._core.row import Walk
@@ -17,11 +17,12 @@ from .._inputs.operands import gather
 from .._inputs.tags import tags_of
 from .._inputs.wrapping import Wrapping
 from .._run import stored as formats
+from .._run.backlog import Backlog, capacity, new_backlog
 from .._run.describing import conclude, inputs_of
 from .._run.float_mode import in_default_mode
 from .._run.lazy import refuse_lazy
-from .._run.states import Halves, squeezed
-from .._run.summaries import UNIT, Summary, joined
+from .._run.states import Halves, States, squeezed
+from .._run.summaries import UNIT, Summary, check_fit, joined
 from .description import STATS, Arrays, Names, as_names, description
 
 STREAMED = offered(Walk.STREAMS)
@@ -51,7 +52,7 @@ class Accumulator:
         self._axis: Axis = axis
         self._names = as_names(stats, STREAMED)
         self._skipna = bool(skipna)
-        self._summary: Summary | None = None
+        self._held: tuple[Summary | None, Backlog | None] = None, None
         self._lock = ProcessLock()
 
     def __repr__(self) -> str:
@@ -75,18 +76,22 @@ class Accumulator:
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
         axes = _native.reduced_axes(self._axis, array.ndim)
-        states = halves.summarise(inputs_of(array, mask, beside), axes)
-        known = None if self._axis is None else axes
-        dtypes = frozenset([native(array.dtype)])
+        shape = tuple(length for axis, length in enumerate(array.shape) if axis not in axes)
         facts = array.size > 0, weights is not None, tags_of(batch, wrapping, axes)
-        self._add(Summary(squeezed(states, axes), dtypes, known, *facts))
+        known = None if self._axis is None else axes
+        outline = Summary(States(shape, {}), frozenset([native(array.dtype)]), known, *facts)
+        if mask is None and weights is None and capacity(halves, outline, array):
+            self._postpone(halves, outline, axes, array)
+        else:
+            states = halves.summarise(inputs_of(array, mask, beside), axes)
+            self._add(outline._replace(states=squeezed(states, axes)))
 
     def merge(self, other: "Accumulator") -> None:
         """Add all that another has seen. One that does not fit raises ValueError."""
         if not isinstance(other, Accumulator):
             raise TypeError(f"can merge only an Accumulator, not {type(other).__name__}")
-        summary = other._summary
-        seen = summary or self._summary
+        summary = other._summary()
+        seen = summary or self._summary()
         ndim = len(seen.states.shape + seen.axes) if seen and seen.axes is not None else None
         if self._settings(ndim) != other._settings(ndim):
             raise ValueError(f"cannot merge {other!r} into {self!r}")
@@ -98,7 +103,7 @@ class Accumulator:
         """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
         refuse_lazy(ddof=ddof, min_count=min_count)
         min_count = arguments.as_integer("min_count", min_count, least=0)
-        summary = self._summary
+        summary = self._summary()
         planes = WITH_WEIGHTS if summary and summary.weighted else ALONE
         halves, places = self._plan(summary.dtype if summary else FLOAT64, planes=planes)
         states = summary.states if summary else squeezed(halves.summarise((NOTHING,), (0,)), (0,))
@@ -122,12 +127,28 @@ class Accumulator:
             axes = set(axes) if isinstance(axes, tuple) else {axes}
         return axes, set(self._names), self._skipna
 
+    def _summary(self) -> Summary | None:
+        """Of all the batches. Any backlog stays, so that looking changes no later result."""
+        summary, backlog = self._held
+        return summary if backlog is None else joined(summary, backlog.summary())
+
     def _add(self, new: Summary) -> None:
         with self._lock():
-            self._summary = new if self._summary is None else joined(self._summary, new)
+            self._held = joined(self._summary(), new), None
+
+    def _postpone(
+        self, halves: Halves, outline: Summary, axes: tuple[int, ...], batch: Array
+    ) -> None:
+        with self._lock():
+            summary, backlog = self._held
+            if backlog is None or not backlog.takes(outline, batch):
+                summary, backlog = self._summary(), new_backlog(halves, outline, axes, batch)
+                if summary is not None:
+                    check_fit(summary, outline)
+            self._held = summary, backlog.followed_by(batch)
 
     def __getstate__(self) -> dict[str, Any]:
-        return formats.write(self._axis, self._names, self._skipna, self._summary)
+        return formats.write(self._axis, self._names, self._skipna, self._summary())
 
     def __setstate__(self, stored: Any) -> None:
         with formats.reading(stored):
@@ -135,7 +156,7 @@ class Accumulator:
             Accumulator.__init__(self, stored["axis"], stats=stored["stats"], skipna=skipna)
             formats.check_version(stored, self._names)
             if stored["summary"] is not None:
-                self._summary = self._read_summary(stored["summary"], formats.read_weighted(stored))
+                self._add(self._read_summary(stored["summary"], formats.read_weighted(stored)))
 
     def _read_summary(self, stored: dict[str, Any], weighted: bool) -> Summary:
         dtype = formats.read_dtype(stored["dtype"])

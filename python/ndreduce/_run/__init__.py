@@ -13,6 +13,7 @@ lazy.py              recognises Dask's arrays without importing Dask
 dask.py              a plan as Dask tasks
 states.py            a plan in two halves, with states between them that can be kept and merged
 summaries.py         what a stream knows of its batches
+backlog.py           its thin batches, while they wait for one another
 weighting.py         from states without weights to states with them
 stored.py            the stored formats of a summary
 ordering.py          order statistics along axes

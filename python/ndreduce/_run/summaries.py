@@ -29,23 +29,32 @@ class Summary(NamedTuple):
         return np.result_type(*sorted(self.dtypes, key=lambda dtype: dtype.num))
 
 
-def joined(old: Summary, new: Summary) -> Summary:
+def check_fit(old: Summary, new: Summary) -> None:
+    """Of the states, it needs only their shape."""
     old_shape, new_shape = old.states.shape, new.states.shape
     if (old_shape, old.axes) != (new_shape, new.axes):
         raise ValueError(
             f"batches with results of shape {new_shape} (over axes {new.axes}) do not fit "
             f"those so far, of shape {old_shape} (over axes {old.axes})"
         )
+    if not (old.filled and new.filled):
+        return
     for name in old.tags.keys() & new.tags.keys():
-        if old.filled and new.filled and not is_same(old.tags[name], new.tags[name]):
+        if not is_same(old.tags[name], new.tags[name]):
             raise ValueError(
                 f"batches with the {name} {reprlib.repr(new.tags[name])} do not fit those so far, "
                 f"with {reprlib.repr(old.tags[name])}"
             )
+    if old.dtypes != new.dtypes and (old.dtype.kind == "c") != (new.dtype.kind == "c"):
+        raise ValueError(f"batches of {new.dtype} do not fit those so far, of {old.dtype}")
+
+
+def joined(old: Summary | None, new: Summary) -> Summary:
+    if old is None:
+        return new
+    check_fit(old, new)
     if not (old.filled and new.filled):
         return new if new.filled else old
-    if (old.dtype.kind == "c") != (new.dtype.kind == "c"):
-        raise ValueError(f"batches of {new.dtype} do not fit those so far, of {old.dtype}")
     weighted = old.weighted or new.weighted
     earlier, later = (
         each.states if each.weighted == weighted else with_unit_weights(each.states)
