@@ -128,13 +128,13 @@ def test_a_number_whose_value_changes_a_type_runs_unfused(fallbacks):
 def test_a_plan_serves_one_signature():
     fused, traces = counting(lambda x, k: (x * k).sum())
     for _ in range(2):
-        for x, k in [(X, 1), (X, 1.0), (X, True), (X[1:], 1), (X.astype("f4"), 1)]:
+        for x, k in [(X, 1), (X, 1.0), (X, True), (X[:1], 1), (X.astype("f4"), 1)]:
             assert_array_equal(fused(x, k), (x * k).sum(), strict=True)
     assert len(traces) == 5
 
 
 def test_the_cache_is_bounded():
-    fused, traces = counting(np.sum)
+    fused, traces = counting(lambda x: x.sum() * 0 + x.size)
     lengths = range(CACHED_SIGNATURES + 10)
     assert [fused(np.ones(n)) for n in lengths] == [*lengths]
     assert len(fused._plans) == CACHED_SIGNATURES
@@ -284,3 +284,38 @@ def test_nothing_full_size_is_stored(threads, count_allocations):
     }
     for expression, usage in count_allocations(setup, results).items():
         assert usage.peak - results[expression] < 2_000_000, expression
+
+
+def test_other_lengths_share_a_plan_and_its_bits():
+    def scores(a, b):
+        return ((a - a.mean(1, keepdims=True)) * b).std(0), (a / b.max()).sum(keepdims=True)
+
+    fused, traces = counting(scores)
+    for shape in (5, 3), (900, 70), (2, 20_000), (4, 4), (1, 6):
+        a, b = np.random.default_rng(0).random((2, *shape))
+        for ours, alone, plain in zip(
+            fused(a, b), nr.fuse(scores)(a, b), scores(a, b), strict=True
+        ):
+            np.testing.assert_array_equal(ours, alone, strict=True)
+            np.testing.assert_allclose(ours, plain, 1e-12, strict=True)
+    assert len(traces) == 3  # equal lengths, and a length of 1, broadcast in other ways
+
+
+@pytest.mark.parametrize(
+    "length", [len, np.size, lambda x: x.size, lambda x: (x + 1).shape[0], lambda x: np.shape(x)[0]]
+)
+def test_a_function_that_asks_for_a_length_gets_each(length):
+    fused = nr.fuse(lambda x: x.sum() * length(x))
+    assert [fused(np.ones(n)) for n in (2, 3, 4)] == [4, 9, 16]
+
+
+def test_a_list_is_traced_as_an_array():
+    assert nr.fuse(lambda x: nr.sum(x) + nr.describe(x).max)([1.0, 3.0]) == 7
+
+
+def test_a_captured_array_still_has_to_broadcast():
+    weights = np.arange(3.0)
+    fused = nr.fuse(lambda x: (x * weights).sum())
+    assert fused(np.ones(3)) == 3
+    with pytest.raises(ValueError, match="broadcast"):
+        fused(np.ones(4))

@@ -12,6 +12,7 @@ from .. import _native
 from .._core.locks import ProcessLock
 from .._graph.explain import Plan
 from .._graph.host import Unplanned
+from .._graph.nodes import Shape
 from .._graph.passes import run_passes
 from .._graph.refusals import revealing_calls
 from .._graph.tracing import NUMBERS, Trace, Tracer
@@ -27,15 +28,16 @@ FLAGS = (bool, np.bool)
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Key = tuple[tuple[object, ...], tuple[Shape, ...]]  # of a plan
 Rebuild = Callable[[Iterator[Any]], Any]  # puts the values of the outputs into their containers
 
 
 def fuse(function: Callable[Arguments, Result]) -> "Fused[Arguments, Result]":
     """Run a function of NumPy expressions and reductions with no full-size temporary.
 
-    The function is traced once for each combination of shapes and dtypes. Arrays and numbers
-    that it is given are read at each call; True and False each get a plan; what it captures is
-    frozen. `explain(*args)` on the result returns the plan.
+    The function is traced once for each combination of dtypes and, where they matter, shapes.
+    Arrays and numbers that it is given are read at each call; True and False each get a plan; what
+    it captures is frozen. `explain(*args)` on the result returns the plan.
 
     >>> @nr.fuse
     ... def rmse(a, b):
@@ -54,7 +56,7 @@ class Fused(Generic[Arguments, Result]):
         self._function = function
         self._name = getattr(function, "__name__", type(function).__name__)
         self._revealing = revealing_calls(function)
-        self._plans: dict[object, tuple[Runner, Rebuild]] = {}
+        self._plans: dict[Key, tuple[Runner, Rebuild]] = {}
         self._lock = ProcessLock()
 
     def __repr__(self) -> str:
@@ -73,9 +75,12 @@ class Fused(Generic[Arguments, Result]):
     @in_default_mode
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
-            signature, inputs = read_arguments((*args, *kwargs.values()) if kwargs else args)
-            key = (*signature, *kwargs)
-            runner, rebuild = self._plans.get(key) or self._remember(key, args, kwargs)
+            signature, shapes, inputs = read_arguments(
+                (*args, *kwargs.values()) if kwargs else args
+            )
+            key = (*signature, *kwargs), (*shapes,)
+            known = self._plans.get(without_lengths(key)) or self._plans.get(key)
+            runner, rebuild = known or self._remember(key, args, kwargs)
             return rebuild(iter(runner.run(inputs)))  # type: ignore[no-any-return]
         except Nested:
             reason = None
@@ -87,29 +92,35 @@ class Fused(Generic[Arguments, Result]):
     def explain(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Plan:
         """The plan for arguments like these, without running it. Print it, or draw `to_dot()`."""
         try:
-            history, _ = self._plan(args, kwargs)
+            history, *_ = self._plan(args, kwargs)
         except (NoKernel, Unplanned) as reason:
             raise TypeError(f"{self._name} runs unfused on these arguments: {reason}") from None
         final = [*history.values()][-1]
         scratch = [_native.tile_bytes(program_of(final.graph, sweep)) for sweep in final.sweeps]
         return Plan(self._name, history, scratch)
 
-    def _remember(self, key: object, args: Any, kwargs: Any) -> tuple[Runner, Rebuild]:
-        history, rebuild = self._plan(args, kwargs)
-        plan = Runner(self._name, [*history.values()][-1]), rebuild
+    def _remember(self, key: Key, args: Any, kwargs: Any) -> tuple[Runner, Rebuild]:
+        history, rebuild, lengths_matter = self._plan(args, kwargs)
+        final = [*history.values()][-1]
+        plan = Runner(self._name, final), rebuild
+        if not lengths_matter and final.suits_other_lengths():
+            key = without_lengths(key)
         with self._lock():
             if len(self._plans) >= CACHED_SIGNATURES:
                 del self._plans[next(iter(self._plans))]
             self._plans[key] = plan
         return plan
 
-    def _plan(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[dict[str, Any], Rebuild]:
+    def _plan(
+        self, args: Sequence[Any], kwargs: dict[str, Any]
+    ) -> tuple[dict[str, Any], Rebuild, bool]:
+        """Its history, and whether the function asked for a length."""
         for name in self._revealing:
             raise Unplanned(f"{name}() would tell traced data from real; isinstance would not")
         trace = Trace(REDUCTIONS)
 
         def traced(name: str, argument: Any) -> Any:
-            _, inputs = read_arguments([argument])
+            *_, inputs = read_arguments([argument])
             if not inputs:
                 return argument
             tracer = trace.leaf("input", inputs[0], name)
@@ -122,20 +133,22 @@ class Fused(Generic[Arguments, Result]):
             rebuild = take_apart(trace, self._function(*positional, **named))
         finally:
             trace.open = False
-        return run_passes(trace.graph, verify=_native.BUILD["mode"] == "debug"), rebuild
+        history = run_passes(trace.graph, verify=_native.BUILD["mode"] == "debug")
+        return history, rebuild, trace.lengths_matter
 
 
 class Nested(Exception):
     """A fused function was called by one that is being traced, and becomes part of it."""
 
 
-def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Any]]:
-    """What a plan depends on, and the values that it reads."""
+def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Shape], list[Any]]:
+    """What a plan depends on, the shapes of the arrays, and the values that it reads."""
     signature: list[object] = []
-    inputs = []
+    shapes, inputs = [], []
     for argument in arguments:
         if type(argument) is np.ndarray and argument.ndim and argument.dtype in COMMON_DTYPES:
-            signature.append((argument.dtype.char, argument.shape))
+            signature.append(argument.dtype.char)
+            shapes.append(argument.shape)
             inputs.append(argument)
         elif type(argument) in FLAGS:  # fixed, since no stand-in could pass `flag is True`
             signature.append(("flag", type(argument), argument))
@@ -150,9 +163,19 @@ def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Any]]:
             array = as_array(argument)
             if type(array) is not np.ndarray:
                 raise NoKernel("a Dask array has its own behaviour")
-            signature.append((array.dtype.char, array.shape, type(argument)))
+            signature.append(("array", array.dtype.char, type(argument)))
+            shapes.append(array.shape)
             inputs.append(array if array.ndim else array[()])
-    return signature, inputs
+    return signature, shapes, inputs
+
+
+def without_lengths(key: Key) -> Key:
+    """Each length above 1 gives way to a negative number, which is the same for equal ones."""
+    signature, shapes = key
+    places = {0: 0, 1: 1}
+    return signature, tuple(
+        [tuple([places.setdefault(n, -len(places)) for n in x]) for x in shapes]
+    )
 
 
 def is_fixed(argument: Any) -> bool:

@@ -74,8 +74,6 @@ def python(function: Callable[..., Any], expected: type, *numbers: Any) -> Any:
 def conclude(reduction: Reduction, *projections: tuple[Any, int]) -> Any:
     outputs, faults = [], 0
     for output, found in projections:
-        outputs.append(
-            output if output.shape == reduction.shape else output.reshape(reduction.shape)
-        )
+        outputs.append(np.expand_dims(output, reduction.axes)[()] if reduction.keepdims else output)
         faults |= found
     return reduction.conclude(outputs, faults)

@@ -44,6 +44,7 @@ class Reduction(NamedTuple):
     tape: Tape
     axes: tuple[int, ...]
     shape: Shape  # of the results
+    keepdims: bool
     conclude: Callable[[list[Any], int], Sequence[Any]]  # from the tape's outputs and faults
 
 

@@ -43,6 +43,23 @@ class Compilation:
     def sweeps(self) -> list[Sweep]:
         return [stage for stage in self.stages if isinstance(stage, Sweep)]
 
+    def suits_other_lengths(self) -> bool:
+        """Whether inputs of other lengths would get this plan, if the same ones are 0, 1 or equal.
+
+        They would if all have one shape, of two axes at most. All but the results of reductions is
+        then large, and no choice of the scheduler's depends on a size.
+        """
+        nodes = [node for _, node in self.graph]
+        leaves = {
+            (node.operation, node.shape) for node in nodes if node.shape and not node.arguments
+        }
+        if len(leaves) != 1 or any(node.operation == "view" for node in nodes):
+            return False
+        ((operation, shape),) = leaves
+        whole = all(self.graph.common_shape(each.arrays) == each.shape for each in self.sweeps)
+        outer = any(Counter(node.shape) - Counter((*shape, 1, 1)) for node in nodes)  # a product
+        return operation == "input" and len(shape) <= 2 and whole and not outer
+
     def verify(self) -> None:
         self.graph.verify()
         known = {number for number, node in self.graph if not node.arguments}

@@ -1,6 +1,7 @@
 """A Tracer stands in for an array or a number, and tells its Trace what is done with it."""
 
 import math
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, Protocol
@@ -43,6 +44,7 @@ class Recorder(Protocol):
     """What a Tracer asks of its Trace."""
 
     graph: Graph
+    lengths_matter: bool
     reductions: Mapping[str, Callable[..., Any]]
 
     def add(self, node: Node) -> "Tracer": ...
@@ -91,6 +93,7 @@ class Tracer:
 
     @property
     def shape(self) -> Shape:
+        self._tell_lengths()
         return self._trace.graph.shapes[self._node]
 
     @property
@@ -99,12 +102,19 @@ class Tracer:
 
     @property
     def size(self) -> int:
+        self._tell_lengths()
         return math.prod(self.shape)
 
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("len() of unsized object")
+        self._tell_lengths()
         return self.shape[0]
+
+    def _tell_lengths(self) -> None:
+        """Our own functions ask only which are 0, 1 or equal. Others may do anything with them."""
+        if not sys._getframe(2).f_globals.get("__name__", "").startswith("ndreduce."):
+            self._trace.lengths_matter = True
 
     def __iter__(self) -> Iterator[Any]:
         """It refuses only when asked for an item, since numpy.iterable would swallow the error."""
@@ -220,6 +230,7 @@ class Tracer:
             if name in ("astype", "copy"):
                 return getattr(self, name)(*args[1:], **options)
             if name in ("shape", "ndim", "size", "real", "imag") and len(args) + len(options) == 1:
+                self._trace.lengths_matter |= name in ("shape", "size")
                 return getattr(self, name)
         raise unsupported(f"{function.__module__}.{name}", ALTERNATIVES.get(name))
 

@@ -26,6 +26,7 @@ class Trace:
         self.graph = Graph()
         self.reductions = reductions
         self.open = True
+        self.lengths_matter = False  # the function has asked for one
 
     def add(self, node: Node, sample: Any = None) -> Tracer:
         return Tracer(self, self.graph.add(node), sample)

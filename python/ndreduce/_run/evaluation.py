@@ -46,6 +46,10 @@ def record(
     axes = _native.reduced_axes(axis, len(whole))
     shape = tuple(1 if i in axes else n for i, n in enumerate(whole) if keepdims or i not in axes)
     reduction = Reduction(
-        plan.tape, axes, shape, lambda outputs, faults: conclude(plan.finish(outputs), faults)
+        plan.tape,
+        axes,
+        shape,
+        bool(keepdims),
+        lambda outputs, faults: conclude(plan.finish(outputs), faults),
     )
     return tracer._trace.statistic(reduction, arrays, parameter, plan.result_dtypes(conclude))
