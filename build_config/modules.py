@@ -11,7 +11,7 @@ from Cython.Build import cythonize
 from setuptools import Extension
 
 from .modes import requested_mode
-from .targets import FORCE_INLINE, targets
+from .targets import FORCE_INLINE, requested_targets
 
 PACKAGE = "ndreduce._native"
 ROOT = Path("pyx")
@@ -36,6 +36,7 @@ def extensions() -> list[Extension]:
     base = ROOT / "base"
     headers = sorted(map(str, base.rglob("*.h")))
     inline = [FORCE_INLINE] if requested_mode().name == "release" else []
+    targets = requested_targets()
     kernels = [
         Extension(
             name_of(source).replace(".kernels.", f".{target}."),
@@ -45,7 +46,7 @@ def extensions() -> list[Extension]:
             depends=headers,
         )
         for source in sorted(ROOT.glob("kernels/**/*.pyx"))
-        for target, flags in targets().items()
+        for target, flags in targets.items()
     ]
     engine = [
         Extension(

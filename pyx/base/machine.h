@@ -39,6 +39,9 @@ static inline int *nr_team_size(void) {
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #define nr_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#define nr_has_avx512() \
+    (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") \
+     && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
 #define NR_DEFAULT_CSR 0x1f80u
 #define NR_CSR_FLAGS 0x3fu
 typedef unsigned nr_float_mode;
@@ -52,6 +55,7 @@ static inline void nr_restore_mode(const nr_float_mode *saved) {
 }
 #else
 #define nr_has_avx2() 0
+#define nr_has_avx512() 0
 typedef fenv_t nr_float_mode;
 
 static inline void nr_enter_default_mode(nr_float_mode *saved) {

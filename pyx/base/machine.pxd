@@ -3,6 +3,7 @@ cdef extern from "machine.h" nogil:
         OPENMP "NR_OPENMP"
     const char* COMPILER "NR_COMPILER"
     bint has_avx2 "nr_has_avx2"()
+    bint has_avx512 "nr_has_avx512"()
 
     int omp_get_max_threads()
     int omp_get_num_procs()

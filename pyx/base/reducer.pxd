@@ -147,7 +147,7 @@ cdef struct Memory:
                  Py_ssize_t count) noexcept nogil
     void (*cast)(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil
     bint (*cast_small)(double* out, const uint64_t* x, bint signed, Py_ssize_t count) noexcept nogil
-    bint (*blank)(char* out, const Tile* tile) noexcept nogil
+    bint (*blank)(char* out, const Tile* tile, Lookahead* lookahead) noexcept nogil
     void (*stage)(const Request* request, const Tile* tile, Py_ssize_t padded) noexcept nogil
     Kernel condense  # stands before the kernel of a reducer that declares condensing
 

@@ -7,7 +7,7 @@ cdef enum:
     MAX_PREFETCHED = 4  # inputs
     # The widest vector of any target. Whatever decides how a value is rounded counts columns
     # in these, never in the target's own width.
-    LANES = 4
+    LANES = 8
     MAX_PLANES = 3  # x, y and weight
 
 # Values of one type in native byte order, with adjacent columns. Each column has its own state.

@@ -33,7 +33,7 @@ def assert_examples_hold(text, name):
 
 def import_unless_optional(name):
     """Skips a module that needs another package which is absent, or another CPU."""
-    if ".avx2" in name and "avx2" not in nr.build_info()["isas"]:
+    if {*name.split(".")} & {"avx2", "avx512"} - {*nr.build_info()["isas"]}:
         pytest.skip("not for this CPU")
     try:
         return importlib.import_module(name)

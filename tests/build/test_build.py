@@ -168,7 +168,11 @@ def test_openmp_can_be_required(checkout, compiler_without_openmp):
 
 @pytest.mark.parametrize(
     ("variable", "value", "valid"),
-    [("NDREDUCE_BUILD", "Debug", "release, debug"), ("NDREDUCE_OPENMP", "yes", "0, 1 and unset")],
+    [
+        ("NDREDUCE_BUILD", "Debug", "release, debug"),
+        ("NDREDUCE_OPENMP", "yes", "0, 1 and unset"),
+        ("NDREDUCE_TARGETS", "mmx", "baseline"),
+    ],
 )
 def test_a_bad_setting_lists_the_valid_ones(checkout, variable, value, valid):
     output = checkout.refusal(**{variable: value})
@@ -196,9 +200,19 @@ def test_an_edit_rebuilds_only_its_own_kernel_for_each_target(checkout):
     rebuilt = [file for file, time in built().items() if time != before[file]]
     assert {file.name.partition(".")[0] for file in rebuilt} == {"edited"}
     targets = {file.parents[1].name for file in rebuilt}
-    assert targets == {"baseline", *["avx2"] * sysconfig.get_platform().endswith("x86_64")}
+    assert targets == {
+        "baseline",
+        *["avx2", "avx512"] * sysconfig.get_platform().endswith("x86_64"),
+    }
     statement = "from ndreduce._native.baseline.reducers.edited import number; print(number)"
     assert checkout.run(statement).stdout.strip() == "2"
+
+
+def test_targets_can_be_left_out(checkout):
+    checkout.write("pyx/kernels/reducers/only.pyx", "number = 1")
+    checkout.install(NDREDUCE_TARGETS="baseline")
+    built = checkout.path.glob("site/ndreduce/_native/*/reducers")
+    assert [folder.parent.name for folder in built] == ["baseline"]
 
 
 def test_an_sdist_has_the_sources_and_nothing_generated(used_checkout):

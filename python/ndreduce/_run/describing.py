@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import BOOL, Array, DType, for_loading, inexact, native
+from .._core.dtypes import BOOL, FLOAT32, Array, DType, for_loading, inexact, native
 from .._core.faults import EMPTY, GIVES_NAN
 from .._core.lowering import lower
 from .._core.masks import mask_dtype
@@ -154,6 +154,8 @@ def plan_description(
             raise TypeError(f"complex values have no {row.name}")
     tape = Tape()
     values = load_values(tape, dtype, bool(skipna), mask, planes)
+    if dtype == np.float16:  # or each reducer would widen them for itself
+        values = values._replace(data=tape.cast(values.data, FLOAT32))
     statistics = []
     for row, reducer in zip(rows, reducers or shared_reducers(rows, common), strict=True):
         result = row.result_for(common, weighted=values.weights is not None)

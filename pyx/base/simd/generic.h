@@ -107,6 +107,16 @@ NR_INLINE nr_vec nr_chosen_first(nr_vec m, nr_vec x) {
 }
 #endif
 
+/* A condition from a byte for each lane: whether that is zero. */
+NR_INLINE nr_mask nr_zero_bytes(const void *p) {
+    uint64_t bytes = 0;
+    nr_mask places;
+    memcpy(&bytes, p, NR_WIDTH);
+    for (int i = 0; i < NR_WIDTH; i++)
+        places[i] = 0xffull << 8 * (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? i : 7 - i);
+    return (nr_mask)((places & bytes) == 0);
+}
+
 #ifndef nr_minus
 NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) { return a - b; }
 #endif

@@ -13,10 +13,14 @@
 #define NR_INLINE static inline __attribute__((always_inline))
 
 #if defined(NDREDUCE_PORTABLE)
+#elif defined(__AVX512F__) && defined(__AVX512DQ__)
+#include "avx512.h"
 #elif defined(__AVX2__) && defined(__FMA__)
 #include "avx2.h"
 #elif defined(__SSE2__)
 #include "sse2.h"
+#elif defined(__aarch64__)
+#include "neon.h"
 #endif
 #include "generic.h"
 

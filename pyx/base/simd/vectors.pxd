@@ -32,6 +32,7 @@ cdef extern from "simd/vectors.h" nogil:
     mask at_most "nr_at_most"(vec a, vec b)
     mask equal "nr_equal"(vec a, vec b)
     mask differ "nr_differ"(vec a, vec b)
+    mask zero_bytes "nr_zero_bytes"(const void* bytes)  # one for each lane
     bint any_lane "nr_any"(mask condition)
     vec select "nr_select"(mask condition, vec yes, vec no)
     vec keep "nr_keep"(mask condition, vec x)  # zero where the condition fails

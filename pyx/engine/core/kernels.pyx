@@ -1,5 +1,5 @@
 from ...base.checks cimport MODE
-from ...base.machine cimport COMPILER, OPENMP, has_avx2
+from ...base.machine cimport COMPILER, OPENMP, has_avx2, has_avx512
 
 import importlib.util
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -15,8 +15,9 @@ cdef dict functions = {}  # any other kernels
 
 def usable_targets():
     """The CPU targets that this machine can run, the best one last."""
-    built = importlib.util.find_spec(f"{PACKAGE}.avx2") is not None
-    return ("baseline", "avx2") if built and has_avx2() else ("baseline",)
+    runs = {"baseline": True, "avx2": has_avx2(), "avx512": has_avx2() and has_avx512()}
+    return tuple([name for name in runs
+                  if runs[name] and importlib.util.find_spec(f"{PACKAGE}.{name}") is not None])
 
 
 def use_target(str name):

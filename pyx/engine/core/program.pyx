@@ -116,6 +116,7 @@ cdef class Program:
         sink.initial, sink.output = -1 if initial is None else initial, -1
         tape.sinks[tape.sink_count] = sink
         tape.sink_count += 1
+        tape.blanked += (planes, len(dtypes)) == (1, 2) and among(sink.type, MACHINE_FLOATS)
         tape.widest = max(tape.widest, size_of(sink.type))
         self.indexed |= sink.reducer.position >= 0
         return tape.sink_count - 1

@@ -53,6 +53,7 @@ cdef struct Tape:
     Type[MAX_OPERANDS] input_types
     Sink[MAX_OPERANDS] sinks
     Output[MAX_OPERANDS] outputs
+    int blanked  # sinks of masked floats, which try_gaps reads first
     int widest  # bytes in the widest type
     bint one_each  # each sink gives one statistic, of its tiles alone
     bint condenses  # all its sinks do
@@ -88,7 +89,7 @@ cdef struct Walk:
     void (*store)(void* context, int operand, const View* view) noexcept nogil
 
 cdef void run_tape(Machine* machine, const Walk* walk, void* context) noexcept nogil
-cdef void try_gaps(Tile* tile, const Machine* machine, const Sink* sink) noexcept nogil
+cdef void try_gaps(Tile* tile, Machine* machine, const Sink* sink) noexcept nogil
 
 
 cdef inline Py_ssize_t machine_size(const Tape* tape, Py_ssize_t buffer_size) noexcept nogil:

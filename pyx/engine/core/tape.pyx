@@ -137,12 +137,12 @@ cdef inline void fill_tile(Tile* tile, Machine* machine,
         tile.where, tile.where_stride = <unsigned char*>view.data, view.stride
 
 
-cdef void try_gaps(Tile* tile, const Machine* machine, const Sink* sink) noexcept nogil:
+cdef void try_gaps(Tile* tile, Machine* machine, const Sink* sink) noexcept nogil:
     """Reducers skip NaN several times as fast as they read a mask."""
     cdef View spare
     if tile.where != NULL and sink.reducer.planes == 1 and among(tile.type, MACHINE_FLOATS):
         spare = fresh_view(machine, machine.spare, tile.type)
-        if not memory.blank(spare.data, tile):
+        if not memory.blank(spare.data, tile, &machine.lookahead):
             tile.data, tile.stride, tile.where, tile.skipna = spare.data, spare.stride, NULL, True
 
 

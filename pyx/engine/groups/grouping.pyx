@@ -99,11 +99,11 @@ cdef void plan_tasks(Plan* plan, Job* job) noexcept:
     cdef Py_ssize_t groups = plan.grouping.groups
     cdef bint transposed = llabs(strides[slices.ndim - 1]) < llabs(strides[slices.kept - 1])
     cdef Panels* panels = &plan.panels
-    plan.by_panels = slices.lanes >= LANES and slices.length <= (
+    plan.by_panels = slices.lanes >= LANES // 2 and slices.length <= (
         CACHED_SERIES if transposed else 1 << 30)
     plan.by_buckets = not plan.by_panels and suits_buckets(&plan.grouping)
     if plan.by_panels:
-        panels.lanes = even_part(slices.lanes, 4 * LANES if transposed else PANEL, LANES)
+        panels.lanes = even_part(slices.lanes, 2 * LANES if transposed else PANEL, LANES)
         panels.count = ceil_divide(slices.lanes, panels.lanes)
         panels.batch = 2 * TASK_VALUES * groups // (panels.lanes * (slices.length + groups))
         panels.batch = even_part(groups, max(panels.batch, 1), 1)

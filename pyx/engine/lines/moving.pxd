@@ -3,7 +3,7 @@
 #
 # Long blocks are taken in pieces. A first scan backwards leaves the suffix from the start of each
 # piece as a checkpoint, so that only one piece's suffixes are ever kept.
-from libc.math cimport INFINITY, NAN, fabs
+from libc.math cimport NAN, fabs
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
 from ..core.reducing cimport *
@@ -78,7 +78,7 @@ cdef inline Tile load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, b
         out = &scanner.following[0] if next_block else &scanner.values[0]
         memory.cast(<char*>out, FLOAT64, tile.data, tile.type, tile.columns)
         for i in range(tile.columns):
-            out[i] = out[i] if fabs(out[i]) < 2.0 ** 53 else INFINITY
+            out[i] = out[i] if fabs(out[i]) < 2.0 ** 53 else 2.0 ** 1000
     if tile.where != NULL:
         for i in range(tile.columns):
             out[i] = out[i] if tile.where[i] else NAN

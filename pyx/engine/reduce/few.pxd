@@ -3,6 +3,7 @@ cimport numpy as cnp
 from libc.math cimport NAN
 from libc.string cimport memcpy
 
+from ...base.checks cimport static_assert
 from ...base.machine cimport FloatMode, enter_default_mode, restore_mode
 from ..core.scratch cimport ceil_divide
 from ..core.tape cimport *
@@ -10,7 +11,7 @@ from ..core.threads cimport BRIEF_VALUES
 from .folding cimport *
 
 cdef enum:
-    FEW = 4 * BLOCK_ROWS  # floats; those that are condensed may be as many as a brief job has
+    FEW = 1024  # floats; those that are condensed may be as many as a brief job has
 
 
 cdef inline int reduce_few(const Tape* tape, cnp.ndarray array, double parameter, char* result,
@@ -75,13 +76,17 @@ cdef inline int repeat_few(Request* request, Projection projection, char* result
 cdef inline bint pad_few(Request* request) noexcept nogil:
     """Reduce to one state, with the last row filled out by gaps. Fails if there is a true NaN."""
     cdef Tile* tile = &request.tile
-    cdef double[FEW + LANES] values
-    cdef bint spoiled = False
+    cdef double* values = <double*>request.workspace.condensed.values
+    cdef double spoiled = 0
     cdef Py_ssize_t count = tile.columns, i
-    for i in range(count):
-        values[i] = float_at(tile.data, i, tile.type)
+    static_assert(FEW + LANES <= CONDENSED_VALUES)
+    if tile.type == FLOAT64:
+        memcpy(values, tile.data, count * sizeof(double))
+    else:
+        for i in range(count):
+            values[i] = float_at(tile.data, i, FLOAT32)
     for i in range(0 if tile.skipna else count):
-        spoiled |= values[i] != values[i]
+        spoiled = 1 if values[i] != values[i] else spoiled
     if spoiled:
         return False
     for i in range(LANES):

@@ -61,7 +61,7 @@ cdef void plan_layout(Layout* layout, Operands* operands, Tiling tiling) noexcep
 
 cdef inline bint should_merge(Axis outer, Axis inner, Axis kept) noexcept nogil:
     """Whether there are many runs that are not long, and few outputs from one to the next."""
-    return (LANES <= inner.length <= MERGED_COLUMNS and outer.length >= MERGED_ROWS
+    return (LANES // 2 <= inner.length <= MERGED_COLUMNS and outer.length >= MERGED_ROWS
             and (kept.length == 1 or outer.span < kept.span
                  or kept.length * inner.length < LONG_RUN))
 

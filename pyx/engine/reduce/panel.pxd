@@ -65,6 +65,8 @@ cdef inline bint load_tile(void* context, int input, View* view) noexcept nogil:
     if not visit.sweep.in_place[input]:
         gather(view.data, patch, view.column_stride, &visit.worker.machine.lookahead)
         return visit.sweep.swapped[input]
+    if visit.sweep.prefetch.wide and visit.sweep.tape.blanked and input:  # no reducer will
+        fetch_following(patch)
     view.data = patch.data
     if patch.rows > 1:
         view.stride = patch.row_stride

@@ -15,7 +15,8 @@ cdef enum:
 
 cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
     """Fewer where more tiles must share the cache, down to where calls would cost more."""
-    cdef int halvings = (tape.registers > 2) + (tape.registers > 6) + 2 * (tape.registers > 16)
+    cdef int tiles = tape.registers + (tape.blanked > 0)
+    cdef int halvings = (tiles > 2) + (tiles > 6) + 2 * (tiles > 16)
     return min(max(512, (TILE_BYTES >> halvings) // <unsigned>tape.widest), TILE_VALUES)
 
 
@@ -30,7 +31,8 @@ cdef inline Job plan_sweep(Sweep* sweep) noexcept:
     cdef bint folded = plan_states(sweep)
     cdef Py_ssize_t tile = layout.tile_rows * layout.tile_columns
     cdef double values = <double>tile * layout.tiles * layout.panels
-    cdef int readers = tape.sink_count + plan_loads(sweep, folded or layout.tile_columns < SHORT)
+    cdef int copied = plan_loads(sweep, folded or layout.tile_columns < SHORT)
+    cdef int readers = tape.sink_count + tape.blanked + copied
     sweep.whole = (tape.one_each and layout.tiles == 1 and not folded and not layout.merged
                    and (layout.runs or layout.tile_rows <= CONDENSED_ROWS))
     # A few long rows that are read once are streams that the CPU follows best by itself.
@@ -103,6 +105,8 @@ cdef inline bint plan_states(Sweep* sweep) noexcept nogil:
         placement, wanted = &sweep.placements[i], LANES
         if sink.condenses:
             wanted = CONDENSED_BYTES // <unsigned>size_of(sink.type)
+            if not sweep.tape.condenses:  # its tiles are smaller, and would have too few rows
+                wanted = min(wanted, 64)
         placement.fold = 1
         if not (sink.condenses and sweep.layout.runs):
             placement.fold = choose_fold(&sweep.layout, wanted)

@@ -6,6 +6,9 @@ from ...base.tile cimport *
 from ..core.scratch cimport round_up
 from .cursor cimport *
 
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address)
+
 cdef enum:
     STRETCH = 1 << 14
     NEAR = 1 << 17  # bytes that can be fetched early and still be in the cache when used
@@ -101,3 +104,11 @@ cdef inline void aim_along(Lookahead* ahead, Patch patch, bint direct) noexcept 
     """At the next tile; or, for a reducer that reads the input itself, just ahead of it."""
     ahead.along = patch.data + (4 * LINE if direct else patch.columns * patch.column_stride)
     ahead.along_stride, ahead.along_size = patch.row_stride, patch.column_stride
+
+
+cdef inline void fetch_following(Patch patch) noexcept nogil:
+    """All of the next tile at once, which suits one of bytes."""
+    cdef Py_ssize_t size = patch.columns * patch.column_stride, row, line
+    for row in range(patch.rows):
+        for line in range(size // LINE + 1):
+            prefetch(patch.data + row * patch.row_stride + size + line * LINE)

@@ -65,6 +65,10 @@ cdef inline mask is_finite(vec x) noexcept nogil:
     return less(absolute(x), splat(INFINITY))
 
 
+cdef inline mask is_infinite(vec x) noexcept nogil:
+    return equal(absolute(x), splat(INFINITY))
+
+
 cdef inline mask every_lane() noexcept nogil:
     return is_zero(splat(0))
 

@@ -7,7 +7,7 @@
 from .tiles cimport *
 
 cdef enum:
-    LIGHT_FIELDS = 9  # the most
+    LIGHT_FIELDS = 10  # the most
 
 # Adds the prefix to the suffix, and returns the lanes that are in doubt.
 ctypedef mask (*Join)(vec* suffix, const vec* prefix) noexcept nogil

@@ -53,12 +53,14 @@ cdef inline vec if_present(const Source* source, Value value, vec x) noexcept no
     return keep(value.present, x) if source.gaps else x
 
 
-cdef inline vec magnitude(const Source* source) noexcept nogil:
-    """The sum of the absolute values: zero only if all are, and NaN only if one is."""
-    cdef vec total = splat(0)
+cdef inline vec largest(const Source* source) noexcept nogil:
+    """Of the absolute values, or NaN if there is one."""
+    cdef vec peak = splat(0), size
+    cdef mask spoiled = ~every_lane()
     cdef Value value
     cdef const char* row = source.data
     for _ in range(source.rows):
         value = fetch(source, &row)
-        total += if_present(source, value, absolute(value.high))
-    return total
+        size = if_present(source, value, absolute(value.high))
+        peak, spoiled = larger(size, peak), spoiled | is_nan(size)
+    return select(spoiled, splat(NAN), peak)

@@ -99,6 +99,14 @@ cdef inline mask first_lanes(Py_ssize_t count) noexcept nogil:
     return less(load(numbers), splat(count))
 
 
+cdef inline void clear_beyond(Steps steps, vec* state, Py_ssize_t columns) noexcept nogil:
+    """Whatever lies past the last column may be denormal, and so slow the other lanes down."""
+    cdef vec[MAX_FIELDS] nothing
+    if columns < WIDTH:
+        steps.init(nothing)
+        blend(state, ~first_lanes(columns), nothing, steps.fields)
+
+
 cdef inline void init_columns(Steps steps, States states, Py_ssize_t columns) noexcept nogil:
     cdef vec[MAX_FIELDS] state
     cdef Py_ssize_t column = 0
@@ -115,6 +123,8 @@ cdef inline void combine_columns(Steps steps, States states, States others,
     while column < columns:
         get_state(steps, state, states, column)
         get_state(steps, other, others, column)
+        clear_beyond(steps, state, columns - column)
+        clear_beyond(steps, other, columns - column)
         steps.combine(state, other)
         if columns - column < WIDTH:
             get_state(steps, other, states, column)
@@ -141,6 +151,7 @@ cdef inline int project_columns(Steps steps, const Ending* ending) noexcept nogi
     cdef int found = 0
     while column < columns:
         get_state(steps, state, states, column)
+        clear_beyond(steps, state, columns - column)
         faults = ~every_lane()
         x = result_of(steps, state, &how, &faults)
         if columns - column >= WIDTH:

@@ -221,7 +221,7 @@ cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t colu
         reduce_rows(steps, block, source, done, WIDE_ROWS, columns, ahead, False)
         return
     # Vectors side by side share cache lines, so one goes down only so far before the next.
-    cdef Py_ssize_t most = block.tile.rows if columns <= LANES else 4 * BLOCK_ROWS
+    cdef Py_ssize_t most = block.tile.rows if columns <= WIDTH else 4 * BLOCK_ROWS
     while done < block.tile.rows:
         reduce_rows(steps, block, source, done, min(block.tile.rows - done, most), columns, ahead,
                     True)

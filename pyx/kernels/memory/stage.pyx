@@ -6,6 +6,7 @@ from libc.string cimport memset
 from ...base.checks cimport check
 from ...base.reducer cimport *
 from ..driver.exact cimport *
+from ..driver.lookahead cimport look_ahead
 
 ctypedef fused float_word:
     uint32_t
@@ -92,32 +93,46 @@ cdef inline void pad_words(word* out, Patch patch, Py_ssize_t padded) noexcept n
         out += padded
 
 
-cdef bint blank(char* out, const Tile* tile) noexcept nogil:
+cdef bint blank(char* out, const Tile* tile, Lookahead* ahead) noexcept nogil:
     """Copy masked floats, with NaN for the absent ones. Returns whether another NaN counts."""
-    cdef Py_ssize_t rows = tile.rows, columns = tile.columns, size = size_of(tile.type), row
-    cdef const unsigned char* where = tile.where
-    cdef const char* data = tile.data
+    cdef Py_ssize_t rows = tile.rows, columns = tile.columns, size = size_of(tile.type)
+    cdef Py_ssize_t row, start, count, line
+    cdef const unsigned char* where
+    cdef const char* data
     cdef bint found = False
     if tile.stride == columns * size and tile.where_stride == columns:
         rows, columns = 1, rows * columns
     for row in range(rows):
-        if size == 4:
-            found |= blank_row(<uint32_t*>out, <const float*>data, where, columns, tile.skipna)
-        else:
-            found |= blank_row(<uint64_t*>out, <const double*>data, where, columns, tile.skipna)
-        out, data, where = out + columns * size, data + tile.stride, where + tile.where_stride
-    return found
+        start = 0
+        while start < columns:
+            count = min(columns - start, 128)
+            data = tile.data + row * tile.stride + start * size
+            where = tile.where + row * tile.where_stride + start
+            look_ahead(ahead, count)
+            for line in range(count * size // LINE if row & 1 and not ahead.pace else 0):
+                prefetch(data + columns * size + line * LINE)  # the reducer fetches the other rows
+            if size == 4:
+                found |= blank_row(<uint32_t*>out, <const float*>data, where, count)
+            else:
+                found |= blank_row(<uint64_t*>out, <const double*>data, where, count)
+            out, start = out + count * size, start + count
+    return found and not tile.skipna
 
 
 cdef inline bint blank_row(float_word* out, const cython.floating* x, const unsigned char* where,
-                           Py_ssize_t count, bint skipna) noexcept nogil:
+                           Py_ssize_t count) noexcept nogil:
     cdef float_word found = 0, absent
-    cdef Py_ssize_t i
-    for i in range(count):
+    cdef Py_ssize_t whole = count & -WIDTH if cython.floating is double else 0, i
+    cdef mask nans = ~every_lane(), gaps
+    for i in range(whole // WIDTH):  # the compiler is slow to widen bytes that far
+        gaps = zero_bytes(where + i * WIDTH)
+        nans |= is_nan(load(x + i * WIDTH)) & ~gaps
+        store(out + i * WIDTH, from_bits(bits(load(x + i * WIDTH)) | gaps))
+    for i in range(whole, count):
         absent = -<float_word>(where[i] == 0)
         found |= -<float_word>(x[i] != x[i]) & ~absent
         out[i] = (<const float_word*>x)[i] | absent
-    return found != 0 and not skipna
+    return found != 0 or any_lane(nans)
 
 
 def install(table):

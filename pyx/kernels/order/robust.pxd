@@ -98,8 +98,11 @@ cdef inline Sums sums_of(const real* x, Py_ssize_t count, double pivot,
     for i in range(whole, count):
         one = (x[i] * down - pivot * down) * up
         sums = Sums(sums.first + one, sums.second + one * one)
-    return Sums(sums.first + ((lanes[0] + lanes[2]) + (lanes[1] + lanes[3])),
-                sums.second + ((lanes[4] + lanes[6]) + (lanes[5] + lanes[7])))
+    return Sums(sums.first + total_of(lanes), sums.second + total_of(lanes + LANES))
+
+
+cdef inline double total_of(const double* x) noexcept nogil:
+    return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
 
 
 cdef inline Moments moments_of(const real* x, Py_ssize_t count, double median,

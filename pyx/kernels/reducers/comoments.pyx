@@ -109,12 +109,13 @@ cdef struct LightPairs:
     vec count
     LightVariable x, y
     vec product
+    vec peak  # the largest size, of x or y
     mask moved  # bit 0 for x and bit 1 for y: it has a value that is not the pivot
 
 
 cdef inline void light_start(LightPairs* s) noexcept nogil:
     s.x = s.y = LightVariable(splat(0), splat(0), splat(0))
-    s.count, s.product, s.moved = splat(0), splat(0), ~every_lane()
+    s.count, s.product, s.peak, s.moved = splat(0), splat(0), splat(0), ~every_lane()
 
 
 cdef inline mask movement(vec x, vec y) noexcept nogil:
@@ -131,6 +132,7 @@ cdef inline vec push_value(LightVariable* v, vec value, mask present, mask first
 cdef inline void light_push(LightPairs* s, const Source* source) noexcept nogil:
     cdef vec x = load(source.data), y = load(source.data + source.to_second)
     cdef mask present = ~bits(either_nan(x, y, 0)), first = present & is_zero(s.count)
+    s.peak = larger(keep(present, larger(absolute(x), absolute(y))), s.peak)
     x, y = push_value(&s.x, x, present, first), push_value(&s.y, y, present, first)
     s.count, s.product = s.count + keep(present, splat(1)), s.product + x * y
     s.moved |= movement(x, y)
@@ -159,7 +161,10 @@ cdef inline mask light_join(LightPairs* s, const LightPairs* other) noexcept nog
     s.product += other.product + (x * (other.y.first + other.count * y) + y * other.x.first)
     s.count += other.count
     s.moved |= other.moved | movement(x, y)
-    return is_doubtful(&s.x, s.count, s.moved) | is_doubtful(&s.y, s.count, s.moved >> 1)
+    s.peak = larger(other.peak, s.peak)
+    s.product = select(is_infinite(s.peak), splat(NAN), s.product)
+    return ((is_doubtful(&s.x, s.count, s.moved) | is_doubtful(&s.y, s.count, s.moved >> 1))
+            & ~is_infinite(s.peak))
 
 
 cdef inline void light_expand(vec* state, const LightPairs* light) noexcept nogil:

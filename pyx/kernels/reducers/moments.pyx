@@ -36,16 +36,21 @@ cdef inline Moments moments_from(Powers rows, Pair pivot, vec scale) noexcept no
 
 cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil:
     cdef Moments before = s[0]
+    cdef Source scaled = source[0]
     cdef Powers rows
     cdef mask redo, far
     if source.first:
         s[0] = moments_of(source)
-        redo = moments_out_of_range(s, source)
+        redo = moments_out_of_range(s, &before, source)
     else:
-        rows = powers(source, &s.pivot)
+        scaled.scale = s.scale
+        if source.form != FLOATS and unlikely(any_lane(differ(s.scale, splat(1)))):  # only doubles
+            rows = powers(&scaled, &s.pivot)
+        else:
+            rows = powers(source, &s.pivot)
         moments_add(s, rows)
-        redo = is_zero(before.count) | differ(s.scale, splat(1)) | moments_out_of_range(s, source)
         far = less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
+        redo = is_zero(before.count) | moments_out_of_range(s, &before, source)
         if unlikely(any_lane(far)):  # but among values an ulp apart there may be no better pivot
             redo |= far if source.wide else far & differ(s.pivot.high + s.first.high / s.count,
                                                          s.pivot.high)
@@ -100,40 +105,46 @@ cdef inline vec moments_size(const Moments* s) noexcept nogil:
     return s.second.high + s.pivot.high * s.pivot.high
 
 
-cdef inline mask moments_in_range(vec size) noexcept nogil:
-    return less(power_of_two(-320), size) & less(size, power_of_two(400))
+cdef inline mask moments_in_range(vec size, int fields) noexcept nogil:
+    """Where the highest power has neither overflowed nor vanished."""
+    if fields == SHAPE_FIELDS:
+        return less(power_of_two(-320), size) & less(size, power_of_two(400))
+    return less(power_of_two(-760), size) & less(size, power_of_two(800))
 
 
-cdef inline mask moments_out_of_range(const Moments* s, const Source* source) noexcept nogil:
-    """Where a fourth power may have overflowed or vanished. Zeros and NaN need no rescue."""
-    cdef mask doubt = ~moments_in_range(moments_size(s))
+cdef inline mask moments_out_of_range(Moments* s, const Moments* before,
+                                      const Source* source) noexcept nogil:
+    """The lanes that need a scale. Zeros don't, and those that are not finite are settled here."""
+    cdef mask doubt = ~moments_in_range(moments_size(s), source.fields), spoiled
+    cdef Moments settled
+    cdef vec peak
     if unlikely(any_lane(doubt)):
-        doubt &= less(splat(0), magnitude(source))
+        peak = splat(NAN)
+        if any_lane(doubt & ~is_nan(before.second.high)):
+            peak = largest(source)
+        moments_init(&settled)
+        settled.count, settled.second.high = s.count, canonical(peak + before.second.high * 0)
+        settled.second.high = select(equal(before.second.high, splat(INFINITY)) & ~is_nan(peak),
+                                     splat(INFINITY), settled.second.high)
+        spoiled = doubt & ~is_finite(settled.second.high)
+        blend(s, spoiled, &settled, source.fields)
+        doubt &= ~spoiled & less(splat(0), peak)
     return doubt
 
 
 cdef void moments_rescue(Moments* s, Source* source, mask lanes) noexcept nogil:
     """Summarise the rows again in the given lanes, scaled to about 1."""
-    cdef vec largest = splat(0)
-    cdef Value value
-    cdef const char* row = source.data
-    for _ in range(source.rows):
-        value = fetch(source, &row)
-        largest = larger(largest, keep(value.present, absolute(value.high)))
-    cdef mask infinite = ~is_finite(largest)
-    largest = larger(smaller(largest, power_of_two(1000)), power_of_two(-1000))
-    source.scale = 1 / keep(bits(splat(INFINITY)), largest)
-    cdef Moments rescued = moments_of(source), spoiled
-    moments_init(&spoiled)
-    spoiled.count, spoiled.second.high = rescued.count, splat(INFINITY)
-    blend(&rescued, infinite, &spoiled, SHAPE_FIELDS)
+    cdef vec peak = larger(smaller(largest(source), power_of_two(1000)), power_of_two(-1000))
+    source.scale = 1 / keep(bits(splat(INFINITY)), peak)
+    cdef Moments rescued = moments_of(source)
     blend(s, lanes, &rescued, SHAPE_FIELDS)
 
 
 cdef void moments_redo(Moments* s, Source* source, mask lanes) noexcept nogil:
     """Summarise the rows on their own, and combine them into the given lanes."""
-    cdef Moments rows = moments_of(source), total = s[0]
-    cdef mask doubt = lanes & moments_out_of_range(&rows, source)
+    cdef Moments rows = moments_of(source), total = s[0], nothing
+    moments_init(&nothing)
+    cdef mask doubt = lanes & moments_out_of_range(&rows, &nothing, source)
     if any_lane(doubt):
         moments_rescue(&rows, source, doubt)
     moments_join(&total, &rows, source.wide)
@@ -252,11 +263,11 @@ cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
 # uses the state.
 cdef struct LightMoments:
     vec count, pivot, first, second
-    mask distances  # the bits of all, which tell zeros from squares that vanished
+    vec peak  # the largest size, which tells zeros and infinities from squares that left the range
 
 
 cdef inline void light_start(LightMoments* s) noexcept nogil:
-    s[0] = LightMoments(splat(0), splat(0), splat(0), splat(0), ~every_lane())
+    s[0] = LightMoments(splat(0), splat(0), splat(0), splat(0), splat(0))
 
 
 cdef inline void light_push(LightMoments* s, const Source* source) noexcept nogil:
@@ -267,19 +278,20 @@ cdef inline void light_push(LightMoments* s, const Source* source) noexcept nogi
     s.count += keep(value.present, splat(1))
     s.first += d
     s.second += d * d
-    s.distances |= bits(d)
+    s.peak = larger(absolute(value.high), s.peak)
 
 
 cdef inline mask light_join(LightMoments* s, const LightMoments* other) noexcept nogil:
     s.pivot = select(is_zero(s.count), other.pivot, s.pivot)
     cdef vec shift = other.pivot - s.pivot, zero = splat(0)
     cdef Powers gain = gain_of(Powers(other.count, other.first, zero, zero, zero), shift)
-    cdef vec activity = from_bits(s.distances | other.distances | bits(s.pivot) | bits(shift))
+    s.peak = larger(other.peak, s.peak)
     s.count += other.count
     s.first += other.first + gain.first
     s.second += other.second + gain.second
     cdef mask cancels = less(s.count * s.second, 1.0003 * (s.first * s.first))
-    return cancels | (differ(activity, zero) & ~moments_in_range(s.second + s.pivot * s.pivot))
+    cdef mask in_range = moments_in_range(s.second + s.pivot * s.pivot, VARIANCE_FIELDS)
+    return (cancels | ~in_range) & less(splat(0), s.peak) & less(s.peak, splat(INFINITY))
 
 
 cdef inline void light_expand(Moments* s, const LightMoments* light) noexcept nogil:

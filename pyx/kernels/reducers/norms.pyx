@@ -13,7 +13,7 @@ cdef enum:
     NORM_FIELDS = 4
 
 
-cdef inline bint is_infinite(double p) noexcept nogil:
+cdef inline bint is_extreme(double p) noexcept nogil:
     """Or so large that the result is the same."""
     return fabs(p) > 2.0 ** 64
 
@@ -86,7 +86,7 @@ cdef inline Binary power(vec x, double p) noexcept nogil:
     cdef vec product, whole
     if p == 0:
         return Binary(keep(~is_zero(x), splat(1)), splat(0))
-    if not is_infinite(p):
+    if not is_extreme(p):
         parts = around_one(x)
         product = parts.exponent * p
         whole = whole_part(product)
@@ -100,7 +100,7 @@ cdef inline Binary power(vec x, double p) noexcept nogil:
 cdef vec root(vec total, vec exponent, double p) noexcept nogil:
     cdef Binary parts = around_one(total), result
     cdef vec whole, product, rest
-    if is_infinite(p):
+    if is_extreme(p):
         return absolute(exponent)
     exponent += parts.exponent
     whole = nearest_whole(smaller(larger(exponent / splat(p), splat(-2000)), splat(2000)))

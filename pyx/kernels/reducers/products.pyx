@@ -31,7 +31,7 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
     for _ in range(source.rows >> 2):
         rows = factors_times(rows, factors_of_4(source, &row))
     cdef Product block = Product(rows.count if source.gaps else splat(source.rows), rows.product,
-                                 splat(0))
+                                 keep(is_nan(rows.product), splat(NAN)))
     product_combine(s, &block)
     cdef mask excess = rows.sizes << 1 >> 58  # the exponents' bits above the lowest five
     cdef mask doubt = differ(from_bits(excess << 52), splat(0))
@@ -41,7 +41,7 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
 
 cdef struct Factors:
     vec count, product
-    mask sizes  # the bits of their exponents, counted from that of 2**-MODERATE
+    mask sizes  # the bits of their exponents, counted from that of 2**-MODERATE; none of 0 or NaN
 
 
 cdef inline Factors factors_times(Factors a, Factors b) noexcept nogil:
@@ -51,7 +51,8 @@ cdef inline Factors factors_times(Factors a, Factors b) noexcept nogil:
 cdef inline Factors factors_of_1(const Source* source, const char** row) noexcept nogil:
     cdef Value value = fetch(source, row)
     cdef vec x = select(value.present, value.high, splat(1)) if source.gaps else value.high
-    return Factors(if_present(source, value, splat(1)), x, bits(x) - bits(power_of_two(-MODERATE)))
+    return Factors(if_present(source, value, splat(1)), x,
+                   (bits(x) - bits(power_of_two(-MODERATE))) & less(splat(0), absolute(x)))
 
 
 cdef inline Factors factors_of_4(const Source* source, const char** row) noexcept nogil:

@@ -26,6 +26,9 @@ cdef inline void sum_reduce(Sum* s, const Source* source) noexcept nogil:
     cdef Sum before = s[0]
     sum_add_rows(s, source)
     cdef mask doubt = differ(s.scale, splat(1)) | ~sum_is_safe(s.total)
+    if unlikely(any_lane(doubt)):  # but NaN, or an infinity that has stayed, is final
+        doubt &= ~is_zero(s.scale) & (is_finite(s.total.high)
+                                      | differ(s.total.high, before.total.high))
     if unlikely(any_lane(doubt)):
         before.count = s.count
         rarely(<Redo>sum_redo, <Init>sum_init, s, &before, source, doubt)
@@ -39,7 +42,7 @@ cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
     cdef const char* row = source.data
     cdef Py_ssize_t left = source.rows
     # The mean of equal values must be exact. Any sum of them is if they have bits to spare, and
-    # a tree is if it has no gaps.
+    # a tree is if it has no gaps, or only two leaves.
     if source.form == FLOATS:
         sum_add_tree(s, source, powers(source, NULL))
         left = 0
@@ -50,6 +53,10 @@ cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
         if left & 4:
             sum_add_tree(s, source, powers_of_4(source, &row, NULL))
         if left & 2:
+            sum_add_tree(s, source, powers_of_2(source, &row, NULL))
+        left &= 1
+    elif source.form == DOUBLES:
+        for _ in range(left >> 1):
             sum_add_tree(s, source, powers_of_2(source, &row, NULL))
         left &= 1
     while left:
@@ -86,7 +93,7 @@ cdef inline Pair sum_normalised(Pair total) noexcept nogil:
 
 cdef void sum_redo(Sum* s, Source* source, mask lanes) noexcept nogil:
     """Add the rows again, scaled down. What is then not finite came from such a value."""
-    cdef mask spoiled = lanes & (is_zero(s.scale) | is_nan(magnitude(source)))
+    cdef mask spoiled = lanes & (is_zero(s.scale) | is_nan(largest(source)))
     cdef Sum shrunk = s[0]
     if any_lane(lanes & ~spoiled):
         shrunk.scale = source.scale = power_of_two(SUM_RESCALE)
@@ -136,21 +143,35 @@ cdef inline Pair sum_project(const Sum* s, const Projection* how, mask* faults) 
     return result
 
 
-# In moving windows, the light state is a Sum without its scale.
+# The light state of moving windows.
+cdef struct LightSum:
+    vec count
+    Pair total
+    vec infinities  # their own sum, which no overflow can spoil
 
-cdef inline void sum_push(Sum* s, const Source* source) noexcept nogil:
-    cdef const char* row = source.data
-    sum_add_value(s, source, fetch(source, &row))
+
+cdef inline void light_start(LightSum* s) noexcept nogil:
+    s.count, s.total, s.infinities = splat(0), single(splat(-0.0)), splat(0)
 
 
-cdef inline mask sum_join(Sum* s, const Sum* other) noexcept nogil:
+cdef inline void light_push(LightSum* s, const Source* source) noexcept nogil:
+    cdef vec x = load(source.data)
+    s.count += keep(equal(x, x), splat(1))
+    s.total = plus(s.total, keep(equal(x, x), x))
+    s.infinities += keep(is_infinite(x), x)
+
+
+cdef inline mask light_join(LightSum* s, const LightSum* other) noexcept nogil:
     s.count += other.count
     s.total = plus_pair(s.total, other.total)
-    return ~sum_is_safe(s.total)
+    s.infinities += other.infinities
+    return ~sum_is_safe(s.total) & is_zero(s.infinities)
 
 
-cdef inline void sum_expand(Sum* s, const Sum* light) noexcept nogil:
-    s[0] = light[0]
+cdef inline void light_expand(Sum* s, const LightSum* light) noexcept nogil:
+    cdef mask finite = is_zero(light.infinities)
+    s.count, s.scale = light.count, select(finite, splat(1), power_of_two(SUM_RESCALE))
+    s.total = Pair(select(finite, light.total.high, light.infinities), light.total.low)
 
 
 cdef int sum_kernel(const Request* request) noexcept nogil:
@@ -158,8 +179,9 @@ cdef int sum_kernel(const Request* request) noexcept nogil:
     cdef Steps steps = Steps(SUM_FIELDS, BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
                              <Combine>sum_combine, <Project>sum_project)
     if request.action == SLIDE:
-        return slide(steps, Sliding(SUM_FIELDS - 1, <Init>sum_init, <Reduce>sum_push,
-                                    <Join>sum_join, <Expand>sum_expand), request)
+        return slide(steps, Sliding(sizeof(LightSum) // sizeof(vec), <Init>light_start,
+                                    <Reduce>light_push, <Join>light_join, <Expand>light_expand),
+                     request)
     return drive(steps, request)
 
 

@@ -61,6 +61,15 @@ cdef inline bint is_plain(const Sum* s, const double* x, bint skipna, double* pl
     return not any_lane(odd)
 
 
+cdef inline bint stays(const Sum* s, const double* x) noexcept nogil:
+    """Whether the total is NaN, or an infinity that a block leaves as it is."""
+    cdef mask changed = is_finite(s.total.high)
+    cdef int i
+    for i in range(BLOCK // WIDTH):
+        changed |= is_nan(s.total.high + load(x + i * WIDTH))
+    return not any_lane(changed & ~is_nan(s.total.high))
+
+
 cdef inline void sum_block(Sum* s, const double* x, double* results) noexcept nogil:
     """Totals within each LANES values are plain sums, and the last of them is added exactly."""
     cdef const double* group
@@ -71,9 +80,7 @@ cdef inline void sum_block(Sum* s, const double* x, double* results) noexcept no
     for i in range(BLOCK // LANES):
         group = x + i * LANES
         for part in range(LANES // WIDTH):
-            totals = ((splat(group[0]) + keep(from_lane(1, part), splat(group[1])))
-                      + (keep(from_lane(2, part), splat(group[2]))
-                         + keep(from_lane(3, part), splat(group[3]))))
+            totals = four_so_far(group, 0, part) + four_so_far(group, 4, part)
             store(within + part * WIDTH, totals)
             store(results + i * LANES + part * WIDTH, total.high + (total.low + totals))
         total = plus(total, splat(within[LANES - 1]))
@@ -83,8 +90,14 @@ cdef inline void sum_block(Sum* s, const double* x, double* results) noexcept no
             store(results + i * WIDTH, canonical(load(results + i * WIDTH)))
 
 
-cdef inline mask from_lane(int lane, int part) noexcept nogil:
-    return ~first_lanes(lane - part * WIDTH)
+cdef inline vec four_so_far(const double* group, int first, int part) noexcept nogil:
+    """In each lane of a part of the group, the total of those of four values that it has met."""
+    return ((from_lane(group, first, part) + from_lane(group, first + 1, part))
+            + (from_lane(group, first + 2, part) + from_lane(group, first + 3, part)))
+
+
+cdef inline vec from_lane(const double* group, int lane, int part) noexcept nogil:
+    return keep(~first_lanes(lane - part * WIDTH), splat(group[lane]))
 
 
 cdef inline void total_block(Sum* s, const double* x) noexcept nogil:
@@ -110,21 +123,27 @@ cdef int sum_along(const Scan* scan) noexcept nogil:
     cdef double[BLOCK] plain
     cdef mask faults = ~every_lane()
     cdef Py_ssize_t start = 0, i
+    cdef bint whole
     cdef vec value
     cdef Sum s
     for i in range(3):
         (<vec*>&s)[i] = splat(scan.states.data[i * scan.states.stride])
     while start < scan.rows:
-        if start + BLOCK > scan.rows or not is_plain(&s, x + start, scan.skipna, plain):
+        whole = start + BLOCK <= scan.rows
+        if whole and is_plain(&s, x + start, scan.skipna, plain):
+            if scan.summing:
+                total_block(&s, plain)
+            else:
+                sum_block(&s, plain, results + start)
+        elif whole and stays(&s, plain):
+            for i in range(0 if scan.summing else BLOCK // WIDTH):
+                store(results + start + i * WIDTH, canonical(s.total.high))
+        else:
             for i in range(start, min(start + BLOCK, scan.rows)):
                 value = splat(x[i])
                 value = sum_advance(&s, <char*>&value, scan, &faults)
                 if not scan.summing:
                     results[i] = first_lane(value)
-        elif scan.summing:
-            total_block(&s, plain)
-        else:
-            sum_block(&s, plain, results + start)
         start += BLOCK
     for i in range(3):
         scan.states.data[i * scan.states.stride] = first_lane((<vec*>&s)[i])

@@ -54,7 +54,7 @@ cdef inline bint pays(const Request* request) noexcept nogil:
         return True
     if request.action == WHOLE:  # no more doubles fit in a vector, so a few rows are taken at once
         return tile.type != FLOAT64 or tile.skipna or tile.rows > BLOCK_ROWS
-    return (2 * LANES <= tile.columns <= CONDENSED_VALUES
+    return (LANES <= tile.columns <= CONDENSED_VALUES
             and (tile.rows >= 4 or among(tile.type, NARROW_INTEGERS)))
 
 
