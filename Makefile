@@ -14,9 +14,9 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fr
 OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.13
 FREE_THREADED_PYTHON ?= python3.14t
-MATRIX = matrix-oldest matrix-clang matrix-portable matrix-free-threaded
+MATRIX = matrix-oldest matrix-clang matrix-portable matrix-wide matrix-free-threaded
 
-.PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) wheel
+.PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) arm wheel
 .NOTPARALLEL:
 
 compare: install
@@ -49,7 +49,7 @@ matrix: $(MATRIX)
 
 matrix-oldest:
 	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-oldest PYTHON=$(OLDEST_PYTHON) \
-	PINS="numpy~=2.0.0 dask==2024.8.0"
+	PINS="numpy~=2.0.0 dask==2024.8.0 pandas~=2.2.0"
 
 matrix-clang:
 	CC=clang NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-clang PYTHON=$(NEWEST_PYTHON)
@@ -58,8 +58,16 @@ matrix-portable:
 	CC=gcc NDREDUCE_OPENMP=0 CPPFLAGS=-DNDREDUCE_PORTABLE \
 	$(MAKE) test VENV=$(VENV)-portable PYTHON=$(NEWEST_PYTHON)
 
+# Eight lanes on any CPU. The compiler would warn that such vectors have no registers to go in.
+matrix-wide:
+	CC=gcc NDREDUCE_TARGETS=baseline CPPFLAGS="-DNDREDUCE_PORTABLE -DNR_WIDTH=8 -Wno-psabi" \
+	$(MAKE) test VENV=$(VENV)-wide PYTHON=$(NEWEST_PYTHON)
+
 matrix-free-threaded:
 	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-free-threaded PYTHON=$(FREE_THREADED_PYTHON)
+
+arm: $(VENV)/test.txt install
+	tests/arm/run $(abspath $(BIN))/python $(abspath $(VENV))-arm $(ARGS)
 
 # `build` makes the wheel from the sdist. auditwheel looks for patchelf on the PATH.
 wheel: ISOLATED = $(abspath $(VENV))-wheel
