@@ -1,4 +1,4 @@
-"""Look for cliffs: time random functions, shapes, axes, dtypes and layouts against NumPy."""
+"""Look for cliffs: time random functions, shapes, dtypes, layouts and values against NumPy."""
 
 import argparse
 import itertools
@@ -16,6 +16,7 @@ import numpy as np
 import ndreduce
 
 from .cases import Array, Axis
+from .kinds import KINDS, ORDINARY
 from .report import figure, processor, table
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ FUNCTIONS = (
     *SKIPPING,
     *("ptp", "any", "all", "count_nonzero", "average"),
     *(f"nan{name}" for name in SKIPPING),
+    *("median", "nanmedian", "cumsum", "nancumsum", "cumprod"),
 )
 DTYPES = (
     *("float64", "float32") * 4,
@@ -43,6 +45,7 @@ class Call(NamedTuple):
     shape: tuple[int, ...]
     axis: Axis
     layout: str
+    values: str
 
 
 class Timing(NamedTuple):
@@ -64,7 +67,7 @@ def draw(number: int, options: argparse.Namespace) -> Call:
     """Sizes are spread evenly on a log scale, and so are the shares of the axes."""
     random = np.random.default_rng([options.seed, number])
     function = pick(random, options.functions)
-    real_only = function.endswith(("prod", "min", "max", "ptp"))
+    real_only = function.endswith(("prod", "min", "max", "ptp", "median", "cumsum"))
     dtypes = [
         dtype
         for dtype in DTYPES
@@ -75,10 +78,12 @@ def draw(number: int, options: argparse.Namespace) -> Call:
     size = min(size, MOST_BYTES / np.dtype(dtype).itemsize / (2 if layout == "stepped" else 1))
     ndim = pick(random, (1, 2, 2, 2, 3, 3, 4))
     shape = tuple(round(size**share) for share in random.dirichlet(np.ones(ndim)))
-    count = 1 if "arg" in function else random.integers(1, max(ndim, 2))
+    count = 1 if "arg" in function or "cum" in function else random.integers(1, max(ndim, 2))
     axes = tuple(sorted(random.permutation(ndim)[:count].tolist()))
     axis = None if random.random() < 0.2 else axes[0] if count == 1 else axes
-    return Call(number, function, dtype, shape, axis, layout)
+    plain = np.dtype(dtype).kind != "f" or function in ("any", "all") or "nanarg" in function
+    values = ORDINARY if plain or random.random() < 0.5 else pick(random, [*KINDS])
+    return Call(number, function, dtype, shape, axis, layout, values)
 
 
 def filled(call: Call, shape: Sequence[int]) -> Array:
@@ -95,7 +100,7 @@ def filled(call: Call, shape: Sequence[int]) -> Array:
         values = random.integers(0, 2 if call.dtype == "bool" else 100, count).astype(float)
     dtype = np.dtype(call.dtype).newbyteorder("S" if call.layout == "swapped" else "=")
     array = np.empty((math.ceil(size / count), count), dtype)
-    array[:] = values.astype(dtype)
+    array[:] = KINDS[call.values](values.astype(call.dtype))
     return array.ravel()[:size].reshape(shape)
 
 
