@@ -17,7 +17,8 @@ cdef inline void run_extremes(Workspace* work, Tile tile, const number* x, Order
             piece = left if left < piece + piece // 2 else piece
             look_ahead(ahead, piece)
             start = left - piece if backwards else length - left
-            value = ranked(piece_extreme(x + start, piece, order), order)
+            value = ranked(piece_extreme(x + start, piece, order, &best if left < length else <number*>NULL),
+                           order)
             if left == length or beats(value, best, order):
                 best, winner, count = value, start, piece
                 if order.truth and (best == 0) == order.smallest:
@@ -33,8 +34,9 @@ cdef inline void run_extremes(Workspace* work, Tile tile, const number* x, Order
         x += tile.stride // size
 
 
-cdef inline number piece_extreme(const number* x, Py_ssize_t count, Order order) noexcept nogil:
-    """From four parts of whole vectors, which overlap where they must."""
+cdef inline number piece_extreme(const number* x, Py_ssize_t count, Order order,
+                                 const number* leader) noexcept nogil:
+    """Or any leader that it does not beat. Its four parts of whole vectors may overlap."""
     cdef Py_ssize_t width = sizeof(vec) // sizeof(number), i
     cdef Py_ssize_t part = (((count + 3) >> 2) + width - 1) & -width
     cdef number best = x[0]
@@ -46,7 +48,7 @@ cdef inline number piece_extreme(const number* x, Py_ssize_t count, Order order)
     cdef const number* third = x + min(2 * part, count - part)
     cdef const number* fourth = x + count - part
     if number is float or number is double:
-        return float_extreme(x, second, third, fourth, part, count, order)
+        return float_extreme(x, second, third, fourth, part, count, order, leader)
     else:
         for i in range(part):
             best = better(better(better(x[i], second[i], order.smallest),
@@ -57,7 +59,7 @@ cdef inline number piece_extreme(const number* x, Py_ssize_t count, Order order)
 
 cdef inline number float_extreme(const number* x, const number* second, const number* third,
                                  const number* fourth, Py_ssize_t part, Py_ssize_t count,
-                                 Order order) noexcept nogil:
+                                 Order order, const number* leader) noexcept nogil:
     cdef bint floats = number is float, smallest = order.smallest
     cdef Py_ssize_t width = sizeof(vec) // sizeof(number), i = 0
     cdef number[2 * WIDTH] lanes
@@ -73,7 +75,13 @@ cdef inline number float_extreme(const number* x, const number* second, const nu
         i += width
     if unlikely(any_lane(nan)):
         return <number>NAN
-    store(lanes, better_vector(one, other, smallest, floats))
+    one = better_vector(one, other, smallest, floats)
+    if leader != NULL and leader[0] == leader[0]:  # which spares the slow walk through the lanes
+        other = packed(leader[0])
+        if not any_lane(bits(packed_less(one, other, floats) if smallest
+                             else packed_less(other, one, floats))):
+            return leader[0]
+    store(lanes, one)
     best = lanes[0]
     for i in range(1, width):
         best = better(lanes[i], best, smallest)
