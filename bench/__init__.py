@@ -21,5 +21,5 @@ slowness.py    each kind of data in kinds.py against ordinary data
 growth.py      time and scratch memory from 80 MB to 800 MB
 load.py        threads beside a busy process, and how soon Ctrl-C stops a call
 accuracy.py    the README's table of errors
-chart.py       the README's chart
+chart.py       the README's charts
 """

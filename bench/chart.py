@@ -1,11 +1,11 @@
-"""Draw the README's chart from the results of `python -m bench std --json FILE`."""
+"""Draw a chart of the README, from the --json FILE of `python -m bench std` or of bench.jobs."""
 
 import argparse
 import json
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .libraries import OURS
 from .measure import READ
@@ -15,7 +15,7 @@ Record = dict[str, Any]
 
 WIDTH, TOP, MARGIN = 880, 76, 20
 COLUMNS, HEADING, LINE, GAP = 2, 22, 16, 16  # of the panels
-LABELS, VALUES = 78, 92  # the room to the left and right of the bars
+LABELS, VALUES = 78, 104  # the room to the left and right of the bars
 COLOURS = {OURS: "#0b62c4", READ: "#24292f"}
 PEER, INK, FAINT = "#b4bcc6", "#24292f", "#59636e"
 
@@ -24,13 +24,32 @@ def text(x: float, y: float, words: str, style: str = "", colour: str = INK) -> 
     return f'<text x="{x:.0f}" y="{y:.0f}" fill="{colour}" {style}>{escape(words)}</text>'
 
 
-def panel(result: Record, width: float) -> Iterator[str]:
-    """One case: a bar for each contender, quickest first, on a scale of its own."""
-    seconds, axis = result["seconds"], result["constants"]["axis"]
-    axes = "all axes" if axis is None else f"axis {tuple(axis) if type(axis) is list else axis}"
-    yield text(0, 12, f"{result['inputs']}, {axes}", 'font-size="13" font-weight="bold"')
+class Panel(NamedTuple):
+    title: str
+    seconds: dict[str, float]  # of each contender
+
+
+def std_panels(report: Record) -> Iterator[Panel]:
+    for result in report["results"]:
+        if (result["suite"], result["group"]) == ("std", "large float"):
+            axis = result["constants"]["axis"]
+            axes = f"axis {tuple(axis) if type(axis) is list else axis}"
+            title = f"{result['inputs']}, {'all axes' if axis is None else axes}"
+            yield Panel(title, result["seconds"])
+
+
+def job_panels(report: Record) -> Iterator[Panel]:
+    for name, steps in report["jobs"].items():
+        usual, ours = map(sum, zip(*steps.values(), strict=True))
+        yield Panel(f"{name}: {len(steps)} steps", {"usual way": usual, OURS: ours})
+
+
+def bars(panel: Panel, width: float) -> Iterator[str]:
+    """One for each contender, quickest first, on a scale of their own."""
+    title, seconds = panel
+    yield text(0, 12, title, 'font-size="13" font-weight="bold"')
     scale = (width - LABELS - VALUES) / max(seconds.values())
-    for row, name in enumerate(sorted(seconds, key=seconds.get)):
+    for row, name in enumerate(sorted(seconds, key=seconds.__getitem__)):
         y, length = HEADING + row * LINE, seconds[name] * scale
         weight = 'font-weight="bold"' if name == OURS else ""
         ink, fill = COLOURS.get(name, FAINT), COLOURS.get(name, PEER)
@@ -42,21 +61,22 @@ def panel(result: Record, width: float) -> Iterator[str]:
         yield text(LABELS + length + 5, y + 10, value, weight, ink)
 
 
-def chart(report: Record, results: list[Record]) -> str:
+def chart(report: Record, subject: str, panels: list[Panel]) -> str:
     width = (WIDTH - MARGIN) / COLUMNS
     setting = f"{report['processor']}; threads: {report['threads']}."
     note = "Each panel has its own scale. In brackets: the time as a multiple of ndreduce's."
+    heading = f"Time of {subject}: shorter is better"
     parts = [
-        text(MARGIN, 32, "Time of std: shorter is better", 'font-size="18" font-weight="bold"'),
-        text(MARGIN, 54, f"{setting} {note}", 'font-size="12"', FAINT),
+        text(MARGIN, 32, heading, 'font-size="18" font-weight="bold"'),
+        text(MARGIN, 54, f"{setting} {note}", 'font-size="11"', FAINT),
     ]
     y = TOP
-    for first in range(0, len(results), COLUMNS):
-        row = results[first : first + COLUMNS]
-        for column, result in enumerate(row):
+    for first in range(0, len(panels), COLUMNS):
+        row = panels[first : first + COLUMNS]
+        for column, panel in enumerate(row):
             parts.append(f'<g transform="translate({MARGIN + column * width:.0f} {y})">')
-            parts += [*panel(result, width - MARGIN), "</g>"]
-        y += HEADING + LINE * max(len(result["seconds"]) for result in row) + GAP
+            parts += [*bars(panel, width - MARGIN), "</g>"]
+        y += HEADING + LINE * max(len(panel.seconds) for panel in row) + GAP
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y}" width="{WIDTH}" '
         f'height="{y}" font-family="Helvetica, Arial, sans-serif" font-size="11">'
@@ -69,20 +89,18 @@ def chart(report: Record, results: list[Record]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.chart", description=__doc__)
     parser.add_argument("results", type=Path, metavar="FILE.json")
-    parser.add_argument("--output", type=Path, default="docs/speed.svg", metavar="FILE.svg")
+    parser.add_argument("--output", type=Path, metavar="FILE.svg", help="default: in docs/")
     options = parser.parse_args()
     try:
         report = json.loads(options.results.read_text())
-        results = [
-            result
-            for result in report["results"]
-            if (result["suite"], result["group"]) == ("std", "large float")
-        ]
+        of_jobs = "jobs" in report
+        panels = [*(job_panels if of_jobs else std_panels)(report)]
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"cannot read results from {options.results}: {error}")
-    if not results:
+    if not panels:
         parser.error(f"{options.results} has none of the large float cases of the std suite")
-    options.output.write_text(chart(report, results), encoding="utf-8")
+    output = options.output or Path("docs/jobs.svg" if of_jobs else "docs/speed.svg")
+    output.write_text(chart(report, "whole jobs" if of_jobs else "std", panels), encoding="utf-8")
 
 
 if __name__ == "__main__":

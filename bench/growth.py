@@ -4,7 +4,7 @@ import argparse
 import timeit
 import tracemalloc
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,13 @@ from .cases import Array, sample
 from .report import figure, processor, table
 
 COLUMNS = 2500
+
+
+@cache
+def scattered(count: int, size: int) -> Any:
+    return nr.groupby(np.random.default_rng(2).integers(size, size=count, dtype="i4"), size=size)
+
+
 CALLS: dict[str, Callable[[Array], Any]] = {
     "std": nr.std,
     "std of rows": lambda a: nr.std(a, 1),
@@ -23,6 +30,9 @@ CALLS: dict[str, Callable[[Array], Any]] = {
     "describe": nr.describe,
     "fuse": nr.fuse(lambda a: np.abs(a - 10).mean()),
     "move_std": lambda a: nr.move_std(a.ravel(), 100),
+    "mean by month": lambda a: nr.groupby(np.arange(len(a)) // 30 % 12).mean(a, 0),
+    "mean of 1,000 groups": lambda a: scattered(a.size, 1000).mean(a.ravel()),
+    "std of groups of 40": lambda a: scattered(a.size, a.size // 40).std(a.ravel()),
 }
 
 

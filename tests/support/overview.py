@@ -1,0 +1,53 @@
+"""docs/statistics.md, from the table. To write it: python tests/support/overview.py"""
+
+from pathlib import Path
+
+import ndreduce as nr
+from ndreduce._core.row import Dated, Walk
+from ndreduce._core.statistics import ROWS
+
+PAGE = Path(__file__).parents[2] / "docs/statistics.md"
+OTHER_NAMES = {"norm": "vector_norm", "mad": "median_abs_deviation"}
+YES = "yes"
+TEXT = """# Statistics
+
+Each statistic against each way to use it. `tests/support/overview.py` writes this page from the code.
+
+{table}
+
+Quantiles go wherever the median does, but for `reduce_window`; `describe` and groups name them `p0` to
+`p100`. Whatever has a function or is in `describe` also takes masks and Dask arrays. The
+[pairs](pairs.md), [exponential windows](scans.md), `move_rank` and histograms have only their own functions.
+"""
+
+
+def function(name):
+    return f"`{name}`" if name in nr.__all__ else ""
+
+
+def ways(row):
+    described = Walk.DESCRIBE in row.walks
+    dates = {None: "", Dated.TOTAL: "durations"}.get(row.dated, YES)
+    return {
+        "Statistic": row.name,
+        "Function": function(OTHER_NAMES.get(row.name, row.name)),
+        "`nan` form": YES * hasattr(nr, f"nan{row.name}"),
+        "`describe`, groups": YES * described,
+        "Weights": YES * (described and not row.question),
+        "`Accumulator`": YES * (Walk.STREAMS in row.walks),
+        "`fuse`": YES * (not row.question),
+        "Moving": function(f"move_{row.name}"),
+        "`reduce_window`": YES * (Walk.BOXES in row.walks),
+        "Running": function(f"cum{row.name}"),
+        "Dates": dates,
+    }
+
+
+def page():
+    rows = [ways(row) for row in ROWS]
+    lines = [[*rows[0]], ["---"] * len(rows[0]), *([*row.values()] for row in rows)]
+    return TEXT.format(table="\n".join(f"| {' | '.join(line)} |" for line in lines))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())
