@@ -11,13 +11,14 @@ OTHER_NAMES = {"norm": "vector_norm", "mad": "median_abs_deviation"}
 YES = "yes"
 TEXT = """# Statistics
 
-Each statistic against each way to use it. `tests/support/overview.py` writes this page from the code.
+Each statistic against each way to use it. `tests/support/overview.py` writes this page.
 
 {table}
 
-Quantiles go wherever the median does, but for `reduce_window`; `describe` and groups name them `p0` to
-`p100`. Whatever has a function or is in `describe` also takes masks and Dask arrays. The
-[pairs](pairs.md), [exponential windows](scans.md), `move_rank` and histograms have only their own functions.
+Quantiles go wherever the median does, but for `reduce_window`; `describe` and groups name them
+`p0` to `p100`. Whatever has a function or is in `describe` also takes masks and Dask arrays.
+[Pairs](pairs.md), [exponential windows](scans.md), `move_rank` and histograms have only their own
+functions.
 """
 
 

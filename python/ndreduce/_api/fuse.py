@@ -79,7 +79,7 @@ class Fused(Generic[Arguments, Result]):
                 (*args, *kwargs.values()) if kwargs else args
             )
             key = (*signature, *kwargs), (*shapes,)
-            known = self._plans.get(without_lengths(key)) or self._plans.get(key)
+            known = self._plans.get((key[0], without_lengths(key[1]))) or self._plans.get(key)
             runner, rebuild = known or self._remember(key, args, kwargs)
             return rebuild(iter(runner.run(inputs)))  # type: ignore[no-any-return]
         except Nested:
@@ -104,7 +104,7 @@ class Fused(Generic[Arguments, Result]):
         final = [*history.values()][-1]
         plan = Runner(self._name, final), rebuild
         if not lengths_matter and final.suits_other_lengths():
-            key = without_lengths(key)
+            key = key[0], without_lengths(key[1])
         with self._lock():
             if len(self._plans) >= CACHED_SIGNATURES:
                 del self._plans[next(iter(self._plans))]
@@ -169,13 +169,11 @@ def read_arguments(arguments: Sequence[Any]) -> tuple[list[object], list[Shape],
     return signature, shapes, inputs
 
 
-def without_lengths(key: Key) -> Key:
+@functools.lru_cache(CACHED_SIGNATURES)
+def without_lengths(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
     """Each length above 1 gives way to a negative number, which is the same for equal ones."""
-    signature, shapes = key
     places = {0: 0, 1: 1}
-    return signature, tuple(
-        [tuple([places.setdefault(n, -len(places)) for n in x]) for x in shapes]
-    )
+    return tuple([tuple([places.setdefault(n, -len(places)) for n in shape]) for shape in shapes])
 
 
 def is_fixed(argument: Any) -> bool:

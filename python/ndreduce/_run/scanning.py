@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .float_mode import in_default_mode
 from .lazy import is_lazy
-from .slices import Sliced, arrange, merged
+from .plans import CACHED_PLANS
+from .slices import Sliced, arrange, kept_axes, merged
 
 
 class Decay(NamedTuple):
@@ -45,6 +46,7 @@ class Scanning(NamedTuple):
         )
 
 
+@lru_cache(CACHED_PLANS)
 def cumulative(row: Statistic, result: DType, skipna: bool) -> Scanning:
     """The row's statistic of every prefix."""
     skipna = skipna and result.kind == "f"
@@ -82,8 +84,8 @@ def scan(how: Scanning, sliced: Sliced, axis: int | None, out: Array | None = No
         flat = merged(values.shape, [array.strides for array in arrays])
         run(how, sliced, tuple(array.reshape(1, *flat) for array in arrays), out[None])
     elif values.size:
-        views, target = arrange(arrays, (axis,), np.moveaxis(out, axis, 0))
-        run(how, sliced, views, np.moveaxis(target, 0, -1))
+        views, target = arrange(arrays, (axis,), out.transpose(axis, *kept_axes(out, (axis,))))
+        run(how, sliced, views, target.transpose(*range(1, target.ndim), 0))
     return out
 
 
