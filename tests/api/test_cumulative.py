@@ -136,3 +136,12 @@ def test_dask_carries_states(name, axis):
 def test_flattening_empty_chunks(chunks):
     x = np.arange(14.0).reshape(2, 7)[:, : sum(chunks[1])]
     assert_array_equal(nr.cumsum(da.from_array(x, chunks)).compute(), x.cumsum(), strict=True)
+
+
+@pytest.mark.parametrize("later", [1.0, np.inf, -np.inf, np.nan, -1e308])
+@pytest.mark.parametrize("name", ["cumsum", "nancumsum"])
+def test_a_long_series_after_an_infinity(name, later):
+    a = np.ones(100_000)
+    a[700], a[[5000, 5001, 70_000]] = np.inf, later
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_array_equal(getattr(nr, name)(a), getattr(np, name)(a))

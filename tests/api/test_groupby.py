@@ -192,3 +192,27 @@ def test_nullable_integers_stay_integers(container):
 def test_labels_with_no_order():
     with pytest.raises(TypeError, match="labels must be hashable and have an order"):
         nr.groupby([1, "a", None])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("skipna", [False, True])
+def test_thousands_of_scattered_groups(dtype, skipna):
+    """They wait in queues, of which the first fills several times."""
+    rng, size = np.random.default_rng(0), 5003
+    codes = (rng.random(300_001) ** 3 * (size + 1)).astype(int)[::-1] - 1
+    values = rng.integers(100, size=2 * len(codes)).astype(dtype)[::2]
+    values[rng.random(len(codes)) < 0.01] = np.nan
+    taken = (codes >= 0) & ~(skipna & np.isnan(values))
+    results = []
+    for threads in (1, 3):
+        nr.set_num_threads(threads)
+        groups = nr.groupby(codes, size=size)
+        results.append(groups.describe(values, stats=("count", "sum", "std"), skipna=skipna))
+    np.testing.assert_array_equal(*results)
+    count, total, squares = (
+        np.bincount(codes[taken], values[taken].astype(float) ** power, size) for power in range(3)
+    )
+    np.testing.assert_array_equal(results[0][:2], [count, total.astype(dtype)])
+    np.testing.assert_allclose(
+        results[0].std, np.sqrt(squares / count - (total / count) ** 2), 1e-6
+    )

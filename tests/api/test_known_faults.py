@@ -157,3 +157,12 @@ def test_what_where_leaves_out_leaves_no_trace(dtype):
         for name, value in (("mean", 1), ("nanmean", 1), ("std", 0), ("nanvar", 0), ("all", 1)):
             assert np.all(getattr(nr, name)(array, axis, where=keep) == value)
         assert np.all(nr.var(array, axis, where=keep, mean=1) == 0)
+
+
+@pytest.mark.parametrize("exponent", [-1000, -390, -370, -170, 170, 390, 410, 1000])
+@pytest.mark.parametrize("shape", [(40_000,), (300, 50), (6, 500)])
+def test_a_power_of_two_only_scales_a_std(exponent, shape):
+    a = np.random.default_rng(0).normal(3, 1, shape)
+    for function in (lambda x: nr.std(x, 0), lambda x: nr.move_std(x, 5, axis=0)):
+        found = np.ldexp(function(np.ldexp(a, exponent)), -exponent)
+        np.testing.assert_allclose(found, function(a), 1e-13)
