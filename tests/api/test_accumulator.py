@@ -267,3 +267,8 @@ def test_single_frames_wait_for_one_another():
     assert pickle.dumps(watched) == pickle.dumps(unwatched)
     wanted = nr.describe(frames.astype(float), 0, stats=stats)
     np.testing.assert_allclose(watched.result(), wanted, 1e-14)
+    watched.update(frames[:1])
+    restored = pickle.loads(pickle.dumps(watched))
+    for total in (watched, restored):
+        total.update(frames[1:2])
+    assert pickle.dumps(watched) == pickle.dumps(restored)

@@ -309,13 +309,17 @@ def test_a_function_that_asks_for_a_length_gets_each(length):
     assert [fused(np.ones(n)) for n in (2, 3, 4)] == [4, 9, 16]
 
 
+def test_a_builtin_that_asks_for_a_length_gets_each():
+    assert [*map(nr.fuse(len), (np.ones(5), np.ones(3)))] == [5, 3]
+
+
 def test_a_list_is_traced_as_an_array():
     assert nr.fuse(lambda x: nr.sum(x) + nr.describe(x).max)([1.0, 3.0]) == 7
 
 
 def test_a_captured_array_still_has_to_broadcast():
     weights = np.arange(3.0)
-    fused = nr.fuse(lambda x: (x * weights).sum())
+    fused = nr.fuse(lambda x: x.astype((x * weights).dtype).sum())
     assert fused(np.ones(3)) == 3
     with pytest.raises(ValueError, match="broadcast"):
         fused(np.ones(4))

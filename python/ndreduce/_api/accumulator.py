@@ -148,7 +148,9 @@ class Accumulator:
             self._held = summary, backlog.followed_by(batch)
 
     def __getstate__(self) -> dict[str, Any]:
-        return formats.write(self._axis, self._names, self._skipna, self._summary())
+        with self._lock():  # any backlog ends here, so that the copy goes on as this one does
+            summary, _ = self._held = self._summary(), None
+        return formats.write(self._axis, self._names, self._skipna, summary)
 
     def __setstate__(self, stored: Any) -> None:
         with formats.reading(stored):

@@ -50,15 +50,13 @@ class Compilation:
         then large, and no choice of the scheduler's depends on a size.
         """
         nodes = [node for _, node in self.graph]
-        leaves = {
-            (node.operation, node.shape) for node in nodes if node.shape and not node.arguments
-        }
+        leaves = {node.shape for node in nodes if node.shape and not node.arguments}
         if len(leaves) != 1 or any(node.operation == "view" for node in nodes):
             return False
-        ((operation, shape),) = leaves
+        (shape,) = leaves
         whole = all(self.graph.common_shape(each.arrays) == each.shape for each in self.sweeps)
         outer = any(Counter(node.shape) - Counter((*shape, 1, 1)) for node in nodes)  # a product
-        return operation == "input" and len(shape) <= 2 and whole and not outer
+        return len(shape) <= 2 and whole and not outer
 
     def verify(self) -> None:
         self.graph.verify()

@@ -113,7 +113,8 @@ class Tracer:
 
     def _tell_lengths(self) -> None:
         """Our own functions ask only which are 0, 1 or equal. Others may do anything with them."""
-        if not sys._getframe(2).f_globals.get("__name__", "").startswith("ndreduce."):
+        asker = sys._getframe(2).f_globals.get("__name__", "")  # fuse, if the function is a builtin
+        if not asker.startswith("ndreduce.") or asker.endswith(".fuse"):
             self._trace.lengths_matter = True
 
     def __iter__(self) -> Iterator[Any]:

@@ -26,7 +26,7 @@ class Trace:
         self.graph = Graph()
         self.reductions = reductions
         self.open = True
-        self.lengths_matter = False  # the function has asked for one
+        self.lengths_matter = False  # the function has asked for one, or captured an array
 
     def add(self, node: Node, sample: Any = None) -> Tracer:
         return Tracer(self, self.graph.add(node), sample)
@@ -50,6 +50,7 @@ class Trace:
             frozen = np.array(value)
             if not has_kernel(frozen.dtype):
                 raise unsupported(f"an operand of dtype {frozen.dtype}")
+            self.lengths_matter |= frozen.ndim > 0
             value = frozen.astype(native(frozen.dtype), copy=False)[()]
         return self.leaf("constant", value, value)
 

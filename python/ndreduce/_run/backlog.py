@@ -13,7 +13,7 @@ from .states import Halves, fields_of, squeezed
 from .summaries import Summary, check_fit
 
 FEWEST, MOST = 4, 64  # batches in a backlog
-LEAST_ROOM = 2**16  # bytes
+FEWEST_RESULTS = 1024  # below which the states cost less than the call
 
 
 class Backlog(NamedTuple):
@@ -45,11 +45,11 @@ class Backlog(NamedTuple):
 
 def capacity(halves: Halves, outline: Summary, batch: Array) -> int:
     """As many as take twice the memory of the states; or 0, if waiting would not pay."""
-    if not batch.size or batch.ndim > 32:
+    results = math.prod(outline.states.shape)
+    if results < FEWEST_RESULTS or not batch.size or batch.ndim > 32:
         return 0
     fields = sum(len(fields_of(key)) for key in halves.keys.values())
-    room = 2 * fields * math.prod(outline.states.shape) * FLOAT64.itemsize
-    count = min(max(room, LEAST_ROOM) // batch.nbytes, MOST)
+    count = min(2 * fields * results * FLOAT64.itemsize // batch.nbytes, MOST)
     return count if count >= FEWEST else 0
 
 
