@@ -71,6 +71,16 @@ def test_right_to_the_tick_over_any_span(seed, native_only):
         assert std == pytest.approx(statistics.pstdev(ticks), 1e-15, 1)
 
 
+@pytest.mark.parametrize(("slices", "count"), [(3, 3), (500, 10)])
+@pytest.mark.parametrize("gap", [np.nan, np.timedelta64("NaT", "s")])
+def test_warnings_of_slices_of_only_gaps(gap, slices, count):
+    for function, wanted in ((nr.nanmedian, count), (nr.nanmin, 1)):
+        with pytest.warns(RuntimeWarning, match="All-NaN slice") as caught:
+            function(np.full((2, slices), gap), 0)
+        assert len(caught) == wanted
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN")
 def test_the_nan_forms_skip_nat(native_only):
     a = np.array([[7, "NaT", 1, 4], ["NaT"] * 4], "m8[h]")
     for function, hours in ((nr.nanmean, 4), (nr.nanmedian, 4), (nr.nanstd, 2), (nr.nanmax, 7)):
@@ -134,3 +144,9 @@ def test_a_filled_position_skips_nat():
 @pytest.mark.parametrize("name", ["mean", "nanstd", "median"])
 def test_no_dates(name):
     assert np.isnat(getattr(nr, name)(np.empty((0, 2), "M8[s]"), 0)).tolist() == [True, True]
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN")
+def test_a_single_nat():
+    for function in (nr.nanmedian, nr.nanmax, nr.nanmean, nr.median):
+        assert np.isnat(function(np.timedelta64("NaT", "s")))

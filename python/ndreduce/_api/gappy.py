@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, Array, DType, native, real
+from .._core.faults import EMPTY
 from .._core.masks import all_of
 from .._core.row import Statistic
 from .._inputs import arguments
@@ -14,6 +15,7 @@ from .._inputs.fallback import NoKernel, is_given
 from .._run import dates
 from .._run.describing import describe_array
 from .._run.lazy import is_lazy, refuse_lazy
+from .._run.reports import report
 from .dispatch import require_values, row_of
 
 
@@ -59,6 +61,8 @@ def reduce_gappy(
             raise ValueError("All-NaN slice encountered")
         return np.maximum(result, 0)
     if wrapping.masker is None:
+        if skipna and row.empty.all_nan and not is_lazy(result) and np.isnat(result).any():
+            report(row, True, EMPTY)
         return result
     if wrapping.hidden is not None and result.dtype.kind in "fc":
         if row.averages and (row.parameter or result.ndim):  # as numpy.ma's division does

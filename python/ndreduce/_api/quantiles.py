@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,7 @@ from .._inputs.weights import along_axes, check_weights
 from .._run.dates import MIDDLE, date_quantiles
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.ordering import evaluate_order
-from .._run.reports import report
+from .._run.reports import report, report_each_empty
 from .._run.slices import Sliced
 from .dispatch import deliver
 from .gappy import empty_slices
@@ -201,18 +202,24 @@ def select_array(
     ascending, places = distinct(shares, rule)
     question = Question(q=ascending, method=rule, skipna=skipna)
     keepdims = keepdims is not NO_VALUE and keepdims
+    quiet = quiet or wrapping.masker is not None
+    faults: list[int] = []
     if not operand.is_dated:
         dtype = result_dtype(native(values.dtype), shares, type(q) in (int, float), rule)
-        tell = partial(report, STATISTICS["median"], skipna) if dtype.kind == "f" else refuse_empty
+        tell: Callable[[int], None] = partial(report, STATISTICS["median"], skipna)
+        if dtype.kind != "f":
+            tell = refuse_empty
+        elif skipna and not any(map(is_lazy, (values, weights))):
+            tell = faults.append
         sliced = Sliced(values, mask, weights)
-        found = evaluate_order(
-            question, sliced, axes, keepdims, dtype, None if quiet or wrapping.masker else tell
-        )
+        found = evaluate_order(question, sliced, axes, keepdims, dtype, None if quiet else tell)
     elif weights is None:
         question = MIDDLE._replace(skipna=skipna) if is_median else question
         found = date_quantiles(question, values, mask, axes, keepdims)
     else:
         raise NoKernel("no kernel takes dates with weights")
+    if faults or (skipna and operand.is_dated and not quiet and not is_lazy(found)):
+        report_each_empty(STATISTICS["median"], found[0])
     result = in_given_order(found, places)
     if out is not None:
         if result.ndim == 0 and (skipna or not is_median):  # NumPy spreads it over any shape

@@ -32,7 +32,7 @@ def ticks_of(dates: Array, mask: Array | None, skipna: bool) -> tuple[Array, Arr
     if skipna:
         (least,) = describe_array(("min",), ticks, None, None, False, False)
         if is_lazy(least) or least == NAT:
-            mask = all_of([mask, ticks != NAT])
+            mask = all_of([mask, (ticks != NAT)[...]])
     return ticks, mask
 
 

@@ -1,8 +1,13 @@
 """What went wrong in a result, told as NumPy tells it."""
 
+import numpy as np
+
 from .. import _native
+from .._core.dtypes import Array
 from .._core.faults import EMPTY, INVALID, NEGATIVE_POWER, NO_FREEDOM, warn
 from .._core.row import Statistic
+
+MOST_WARNINGS = 10
 
 
 def report_without_results(row: Statistic, length: int, parameter: float) -> None:
@@ -25,6 +30,12 @@ def report(row: Statistic, skipna: bool, faults: int, plain: bool = True) -> Non
     if faults & NO_FREEDOM:
         warn("Degrees of freedom <= 0 for slice" + "." * skipna)
     _native.give_errors("divide" if faults & (EMPTY | NO_FREEDOM) else "reduce", faults)
+
+
+def report_each_empty(row: Statistic, results: Array) -> None:
+    """Of a nan form's NaN or NaT. NumPy warns of each, which for a map of land takes seconds."""
+    for _ in range(min(int(np.isnan(results).sum()), MOST_WARNINGS)):
+        report(row, True, EMPTY)
 
 
 def report_arithmetic(faults: int) -> None:

@@ -17,8 +17,8 @@ cdef inline void run_extremes(Workspace* work, Tile tile, const number* x, Order
             piece = left if left < piece + piece // 2 else piece
             look_ahead(ahead, piece)
             start = left - piece if backwards else length - left
-            value = ranked(piece_extreme(x + start, piece, order, &best if left < length else <number*>NULL),
-                           order)
+            value = ranked(piece_extreme(x + start, piece, order,
+                                         &best if left < length else <number*>NULL), order)
             if left == length or beats(value, best, order):
                 best, winner, count = value, start, piece
                 if order.truth and (best == 0) == order.smallest:
