@@ -104,6 +104,7 @@ cdef struct Request:
     Tile tile
     bint runs  # each row has a state, rather than each column. Only for a type that is condensed
     bint first  # the states hold nothing yet, not even what INIT leaves
+    bint padded  # the tile and its states have room for whole vectors, which a step may spoil
     Lookahead* lookahead
     Workspace* workspace
     const Condensed* condensed  # NULL, or what the tile's one row stands for
@@ -117,12 +118,13 @@ cdef struct Request:
     const double* following
     double* suffixes  # room for SLIDE_ROWS states of LANES columns
     double min_count
+    double[2] exponents  # of each plane's Scaling
     const char* upcoming  # memory to prefetch, as much as the tile has
 
 # Returns the faults of a projection.
 ctypedef int (*Kernel)(const Request* request) noexcept nogil
 # Whether no further value could change the results of one column's state.
-ctypedef bint (*Settled)(States states, Py_ssize_t column) noexcept nogil
+ctypedef bint (*Settled)(States states, Py_ssize_t column, Type type) noexcept nogil
 
 # A declaration, as the engine has read it for one use.
 cdef struct Reducer:

@@ -56,6 +56,26 @@ def test_against_exact_arithmetic(dtype, seed):
     assert_describes(result, array, **options)
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@settings(max_examples=EXAMPLES // 2)
+@given(seeds)
+def test_extremes_that_share_the_state_of_the_variance(dtype, seed):
+    rng = np.random.default_rng(seed)
+    array = awkward(rng, rough, dtype, pick(rng, (None, (1, 3000), LARGE)))
+    options = {"axis": random_axis(rng, array.ndim), "skipna": rng.random() < 0.5}
+    if rng.random() < 0.3:
+        options["where"] = random_mask(rng, array.shape)
+    note(call_summary("describe", array, options))
+    with np.errstate(all="ignore"):
+        together = nr.describe(array, stats=("min", "max", "count", "std"), **options)
+        ends = nr.describe(array, stats=("min", "max", "count"), **options)
+        spread = nr.describe(array, stats=("count", "std"), **options).std
+    for found, wanted in zip(together, ends, strict=False):
+        assert_array_equal(found, wanted, strict=True)
+    info = np.finfo(dtype)
+    assert_allclose(together.std, spread, 8 * info.eps, 8 * info.smallest_subnormal)
+
+
 @pytest.mark.parametrize("keepdims", [False, True])
 @pytest.mark.parametrize("axis", [None, 0, -1])
 @pytest.mark.parametrize("dtype", [*REALS, *COMPLEXES], ids=str)
@@ -177,6 +197,16 @@ def test_statistics_that_share_a_state_have_one_reduce_instruction(dtype, stats,
     tape = plan_description(stats, np.dtype(dtype), True, None).tape.instructions
     assert sorted(each.detail.reducer for each in tape if each.operation == "reduce") == reducers
     assert [each.operation for each in tape].count("load") == 1
+
+
+@pytest.mark.parametrize(
+    ("dtype", "reducers"),
+    [("f4", ["ranged_variance", "sum"]), ("i8", ["max", "min", "sum", "variance"])],
+)
+def test_the_extremes_of_floats_go_with_their_variance(dtype, reducers):
+    tape = plan_description(("mean", "std", "min", "max"), np.dtype(dtype), True, None).tape
+    found = (each.detail.reducer for each in tape.instructions if each.operation == "reduce")
+    assert sorted(found) == reducers
 
 
 @settings(max_examples=EXAMPLES // 12)

@@ -54,7 +54,8 @@ def test_regression_is_scipys():
     for length in (2, 3, 50):
         x, y = rng.normal(size=(2, length))
         wanted = stats.linregress(x, y)
-        assert_allclose(nr.regression(x, y), [*wanted[:3], wanted.stderr, length], 1e-12)
+        stderr = wanted.stderr if length > 2 else 0  # where some versions divide by zero
+        assert_allclose(nr.regression(x, y), [*wanted[:3], stderr, length], 1e-12)
 
 
 def test_a_broadcast_time_axis_in_nanoseconds_keeps_its_slope():

@@ -37,6 +37,34 @@ def test_a_spike_leaves_no_trace(name, window, shape):
     assert_no_trace(lambda a, name=name: move(name, a, window, 1, 0), clean, places, SPIKES)
 
 
+@pytest.mark.parametrize("size", [1e-310, 1e-200, 1e-115, 1e110, 1e200])
+@pytest.mark.parametrize("shape", [(6000,), (2500, 9)])
+def test_a_spike_leaves_no_trace_among_extreme_values(size, shape):
+    clean = np.random.default_rng(0).normal(100, 1, shape) * size
+    places = np.unravel_index([0, 19, 20, 3001, 3002], shape)
+    assert_no_trace(lambda a, name="std": move(name, a, 20, 1, 0), clean, places, (1, *SPIKES))
+
+
+@pytest.mark.parametrize("window", [3, 300])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_stretches_of_any_size_give_the_same_digits(window, threads):
+    """Powers of two are exact, so each stretch must have the results of its values near 1."""
+    nr.set_num_threads(threads)
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(3, 1, (2, 64, 3000))
+    x[rng.random(x.shape) < 0.05] = np.nan
+    i, j = rng.choice([-900, -500, -380, 0, 0, 390, 500, 900], (2, 64, 1))
+
+    def inside(function, *arrays):
+        return function(*map(np.ravel, arrays), window, 2).reshape(x.shape)[:, window:]
+
+    a, b = np.ldexp(x, i), np.ldexp(y, j)
+    assert_array_equal(inside(nr.move_std, a), np.ldexp(inside(nr.move_std, x), i))
+    assert_array_equal(inside(nr.move_corr, a, b), inside(nr.move_corr, x, y))
+    with np.errstate(over="ignore"):
+        assert_array_equal(inside(nr.move_cov, a, b), np.ldexp(inside(nr.move_cov, x, y), i + j))
+
+
 @pytest.mark.parametrize("name", MOVING)
 @pytest.mark.parametrize("dtype", ["i8", "u8"])
 @pytest.mark.parametrize("largest", [10**6, 2**53])

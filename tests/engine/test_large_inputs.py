@@ -66,7 +66,7 @@ def test_64_dimensions(name):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_any_and_all_stop_once_they_know(threads):
+def test_truths_and_extremes_stop_once_they_know(threads):
     """Reading these to the end, or even counting their chunks, would take years."""
     code = f"""
         nr.set_num_threads({threads})
@@ -80,6 +80,10 @@ def test_any_and_all_stop_once_they_know(threads):
         truth = np.broadcast_to([False, True], (2**50, 2))
         assert nr.max(truth) and not nr.min(truth)
         assert nr.argmax(truth[:, 1]) == nr.argmin(truth[:, 0]) == 0
+        for dtype in "efd":
+            spoiled = np.broadcast_to(np.array(np.nan, dtype), 2**50)
+            assert np.isnan(nr.max(spoiled)) and np.isnan(nr.min(spoiled))
+            assert nr.argmax(spoiled) == nr.argmin(spoiled) == 0
         print("stopped")
     """
     assert run_python(code, timeout=20) == "stopped"

@@ -95,12 +95,14 @@ def paired_and_grouped_calls(seed):
     weights = rng.random(shape) * (rng.random(shape) < 0.9)
     shared = {"weights": pick(rng, (None, weights)), "skipna": rng.random() < 0.5}
     moving = {"window": int(rng.integers(1, min(len(array), 400))), "min_count": 1}
-    stats = pick(rng, (("sum", "std", "skew"), ("mean", "argmax", "last")))
+    stats = pick(rng, (("sum", "std", "skew"), ("mean", "argmax", "last"), ("std", "min", "max")))
     calls = {
         "covariance": {"b": other, **shared},
         "regression": {"y": other, **shared},
         "move_corr": {"b": other, **moving},
+        "move_std": moving,
         "move_kurtosis": moving,
+        "describe": {"stats": ("std", "min", "max"), "skipna": shared["skipna"]},
         "ewm_corr": {"b": other, "span": 9},
         "groupby": {"size": pick(rng, (2, 7, 300)), "stats": stats, **shared},
         "histogram": {"bins": pick(rng, (8, [-1, 0, 0, 3])), "range": (-2, 2), "weights": weights},

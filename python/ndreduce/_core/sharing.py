@@ -7,6 +7,8 @@ from .row import Statistic
 
 # For a reducer, another whose state has all that its own has.
 RICHER = {"wrapped_sum": "sum", "variance": "shape", "min": "argmin", "max": "argmax"}
+# Of floats, one reducer does the work of these three in less time.
+RANGED, RANGED_PARTS = "ranged_variance", {"variance", "min", "max"}
 
 
 def serving(reducer: str, present: Collection[str], borrows: Sequence[str] = ()) -> str:
@@ -23,3 +25,10 @@ def shared_reducers(rows: Sequence[Statistic], dtype: DType) -> list[str]:
     present = {row.reducer for row in rows if not (row.borrows or row.wrapped)}
     present |= {serving(row.reducer, present, row.borrows) for row in rows if row.borrows}
     return [serving(row.reducer_for(row.result(dtype)), present, row.borrows) for row in rows]
+
+
+def united(reducers: list[str], dtype: DType) -> list[str]:
+    """With one in place of several, where there is one. It takes no weights, and is not stored."""
+    if dtype.kind != "f" or not RANGED_PARTS.issubset(reducers):
+        return reducers
+    return [RANGED if reducer in RANGED_PARTS else reducer for reducer in reducers]

@@ -12,7 +12,7 @@ from .._core.lowering import lower
 from .._core.masks import mask_dtype
 from .._core.order import Question
 from .._core.row import Statistic
-from .._core.sharing import shared_reducers
+from .._core.sharing import shared_reducers, united
 from .._core.statistics import PAIRS, STATISTICS
 from .._core.tape import Tape
 from .._core.values import ALONE, Planes, bad_weights, load_values
@@ -157,7 +157,10 @@ def plan_description(
     if dtype == np.float16:  # or each reducer would widen them for itself
         values = values._replace(data=tape.cast(values.data, FLOAT32))
     statistics = []
-    for row, reducer in zip(rows, reducers or shared_reducers(rows, common), strict=True):
+    shared = shared_reducers(rows, common)
+    if values.weights is None:
+        shared = united(shared, common)
+    for row, reducer in zip(rows, reducers or shared, strict=True):
         result = row.result_for(common, weighted=values.weights is not None)
         if floating is not None and result.kind in "fc":
             result = floating if result.kind == "f" else np.result_type(floating, np.complex64)

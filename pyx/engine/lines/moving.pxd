@@ -10,10 +10,14 @@ from ..core.reducing cimport *
 from ..core.threads cimport interrupted
 from .passes cimport *
 
-cdef enum Manner:
-    QUICK  # by the reducer's SLIDE
-    GENERAL  # by its four steps
-    MENDING  # likewise, for only the results that QUICK left in doubt
+cdef enum:
+    # A scaling has a digit in base 3 for each plane, which stands for the exponent 0, FAR or -FAR.
+    FAR = 700
+    GENERAL = -1  # in place of a scaling: by the reducer's four steps, rather than its SLIDE
+
+cdef struct Manner:
+    int scaling
+    bint mending  # only the results that are still in doubt
 
 # Some rows of a block. `after` has NULL data at the block's end.
 cdef struct Piece:
@@ -30,12 +34,21 @@ cdef inline void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner)
                        and among(plan.method.projection.type, ALL_FLOATS)
                        and plan.method.initial == NULL
                        and not plan.geometry.inputs[0].plane and not plan.geometry.output.plane)
+    cdef int scalings = 1 if sink.type != FLOAT64 else 3 if sink.reducer.planes == 1 else 9, scaling
     cdef Unit unit
     open_unit(&unit, plan, number)
-    if not quick:
-        scan_block(plan, &unit, scanner, GENERAL)
-    elif scan_block(plan, &unit, scanner, QUICK):
-        scan_block(plan, &unit, scanner, MENDING)
+    if not scan_block(plan, &unit, scanner, Manner(scanner.scaling if quick else GENERAL, False)):
+        return
+    for scaling in range(scalings):
+        if (scaling != scanner.scaling
+                and not scan_block(plan, &unit, scanner, Manner(scaling, True))):
+            scanner.scaling = scaling
+            return
+    scan_block(plan, &unit, scanner, Manner(GENERAL, True))
+
+
+cdef inline double exponent_of(int digit) noexcept nogil:
+    return 0 if digit == 0 else FAR if digit == 1 else -<int>FAR
 
 
 cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
@@ -60,10 +73,10 @@ cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner
         piece.carry = States(&scanner.carry[0], MOST_LANES + 8)
         if piece.checkpoint:
             piece.carry = States(checkpoints.data + (number - 1) * plan.lanes, checkpoints.stride)
-        if manner == QUICK:
-            doubt |= slide_piece(plan, unit, scanner, &piece)
-        else:
+        if manner.scaling == GENERAL:
             scan_piece(plan, unit, scanner, &piece, manner)
+        else:
+            doubt |= slide_piece(plan, unit, scanner, &piece, manner)
     return doubt
 
 
@@ -87,7 +100,7 @@ cdef inline Tile load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, b
 
 
 cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
-                             const Piece* piece) noexcept nogil:
+                             const Piece* piece, Manner manner) noexcept nogil:
     """Positions count backwards from the block's start, so that the newest of equal values wins."""
     cdef const Method* method = plan.method
     cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size
@@ -111,15 +124,15 @@ cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanne
     request.tile.to_second = tile.to_second  # the same in both machines
     request.tile.index, request.tile.index_stride = -piece.row, -size
     request.projection, request.min_count = method.projection, plan.min_count
+    request.exponents[0] = exponent_of(manner.scaling % 3)
+    request.exponents[1] = exponent_of(manner.scaling // 3)
     request.results, request.suffixes = scanner.results, scanner.suffixes
     request.upcoming = <char*>values
     if lanes.offset and input.stride == sizeof(double):  # this piece's share of the next unit
         request.upcoming = input.data + sizeof(double) * (
             input.origin + (size + piece.row) * plan.lanes + size)
     cdef bint doubt = method.reducer.uncondensed(&request)
-    if not piece.checkpoint:
-        store_results(plan, unit, scanner, piece, QUICK)
-    return doubt
+    return not piece.checkpoint and store_results(plan, unit, scanner, piece, manner, doubt)
 
 
 cdef inline States from_row(States states, const Unit* unit, Py_ssize_t row) noexcept nogil:
@@ -190,11 +203,12 @@ cdef inline void scan_piece(const Pass* plan, const Unit* unit, Scanner* scanner
     for row in range(rows * columns if plan.min_count else 0):
         if field_of(suffixes, reducer.count)[row] < plan.min_count:
             scanner.results[row] = NAN
-    store_results(plan, unit, scanner, piece, manner)
+    store_results(plan, unit, scanner, piece, manner, False)
 
 
-cdef inline void store_results(const Pass* plan, const Unit* unit, Scanner* scanner,
-                               const Piece* piece, Manner manner) noexcept nogil:
+cdef inline bint store_results(const Pass* plan, const Unit* unit, Scanner* scanner,
+                               const Piece* piece, Manner manner, bint doubt) noexcept nogil:
+    """`doubt` is whether any of them may be in doubt. Returns whether any stored result may be."""
     cdef Type type = plan.method.projection.type
     cdef Py_ssize_t columns = unit.lanes.padded, count = piece.rows * columns, row, column
     cdef Py_ssize_t newest = piece.row + plan.geometry.windows[plan.axis].size - 1
@@ -207,14 +221,24 @@ cdef inline void store_results(const Pass* plan, const Unit* unit, Scanner* scan
     if size < 8:
         results = <char*>scanner.raw
         narrow(results, type, scanner.results, count)
-    if manner == MENDING:
+    if manner.mending:
         memset(scanner.values, 0, count * size)
         transfer(INTO_TILE, &unit.output, unit.lanes, piece.row, piece.rows, scanner.values, size,
                  0)
         for row in range(count):
             scanner.present[row] = is_doubted(<char*>scanner.values + row * size, size)
         memory.choose(results, scanner.present, results, <char*>scanner.values, count, size)
+        doubt = doubt and any_doubted(results, count, size)
     transfer(FROM_TILE, &unit.output, unit.lanes, piece.row, piece.rows, results, size, 0)
+    return doubt
+
+
+cdef inline bint any_doubted(const char* results, Py_ssize_t count, int size) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        if is_doubted(results + i * size, size):
+            return True
+    return False
 
 
 cdef inline bint is_doubted(const char* result, int size) noexcept nogil:

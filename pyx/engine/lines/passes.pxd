@@ -24,6 +24,7 @@ cdef struct Pass:
 # One worker's scratch. The checkpoints follow it, and then the machines' registers.
 cdef struct Scanner:
     Machine[2] machines  # for a block, and the next
+    int scaling  # of the quick steps: the last that suited
     Workspace workspace
     double[MOST_VALUES] raw, values, following, results
     char[MOST_VALUES] present

@@ -80,6 +80,7 @@ cdef int run_with_scanners(const Job* job, Separable* plan, Py_ssize_t offset) e
     plan.scratch = scratch.data
     for worker in range(job.workers):
         scanner = scanner_of(plan, worker)
+        scanner.scaling = 0
         for i in range(2):
             set_up(&scanner.machines[i], tape, <char*>scanner + offset + i * machine, register,
                    NULL)

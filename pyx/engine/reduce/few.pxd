@@ -5,7 +5,6 @@ from libc.string cimport memcpy
 
 from ...base.checks cimport static_assert
 from ...base.machine cimport FloatMode, enter_default_mode, restore_mode
-from ..core.scratch cimport ceil_divide
 from ..core.tape cimport *
 from ..core.threads cimport BRIEF_VALUES
 from .folding cimport *
@@ -38,61 +37,37 @@ cdef inline int reduce_few(const Tape* tape, cnp.ndarray array, double parameter
         request.runs = True
         faults = write_tile(&request, projection, &out, buffer)
     elif not sink.condenses and count <= FEW and among(sink.type, MACHINE_FLOATS):
-        if count <= BLOCK_ROWS:
-            faults = repeat_few(&request, projection, result)
-        elif pad_few(&request):
+        if fold_few(&request):
             faults = write_states(&sink.reducer, request.states, projection, &out, buffer)
     restore_mode(&mode)
     return faults
 
 
-cdef inline double float_at(const char* data, Py_ssize_t i, Type type) noexcept nogil:
-    cdef double wide
+cdef inline void copy_few(double* values, const Tile* tile) noexcept nogil:
     cdef float narrow
-    if type == FLOAT64:
-        memcpy(&wide, data + i * sizeof(double), sizeof(double))
-        return wide
-    memcpy(&narrow, data + i * sizeof(float), sizeof(float))
-    return narrow
-
-
-cdef inline int repeat_few(Request* request, Projection projection, char* result) noexcept nogil:
-    """As one block with the same column in each lane, which spares combining them."""
-    cdef Tile* tile = &request.tile
-    cdef double[BLOCK_ROWS * LANES] values
-    cdef double[2 * LANES] results, buffer
-    cdef int size = size_of(projection.type), lane
-    cdef Patch out = tile_patch(results, 1, LANES, size)
     cdef Py_ssize_t i
+    if tile.type == FLOAT64:
+        memcpy(values, tile.data, tile.columns * sizeof(double))
+        return
     for i in range(tile.columns):
-        for lane in range(LANES):
-            values[i * LANES + lane] = float_at(tile.data, i, tile.type)
-    tile[0] = plain_tile(values, LANES * 8, tile.columns, LANES, FLOAT64, tile.skipna)
-    cdef int faults = write_tile(request, projection, &out, buffer)
-    memcpy(result, results, size)
-    return faults
+        memcpy(&narrow, tile.data + i * sizeof(float), sizeof(float))
+        values[i] = narrow
 
 
-cdef inline bint pad_few(Request* request) noexcept nogil:
+cdef inline bint fold_few(Request* request) noexcept nogil:
     """Reduce to one state, with the last row filled out by gaps. Fails if there is a true NaN."""
     cdef Tile* tile = &request.tile
     cdef double* values = <double*>request.workspace.condensed.values
-    cdef double spoiled = 0
     cdef Py_ssize_t count = tile.columns, i
+    # Each doubling halves the rows, but combining costs as much as some tens of them.
+    cdef int doublings = (count > BLOCK_ROWS) + (count > 2 * BLOCK_ROWS), fold = 1 << doublings
+    cdef bint skipna = tile.skipna
     static_assert(FEW + LANES <= CONDENSED_VALUES)
-    if tile.type == FLOAT64:
-        memcpy(values, tile.data, count * sizeof(double))
-    else:
-        for i in range(count):
-            values[i] = float_at(tile.data, i, FLOAT32)
-    for i in range(0 if tile.skipna else count):
-        spoiled = 1 if values[i] != values[i] else spoiled
-    if spoiled:
-        return False
+    copy_few(values, tile)
     for i in range(LANES):
         values[count + i] = NAN
-    tile[0] = plain_tile(values, LANES * 8, ceil_divide(count, LANES), LANES, FLOAT64, True)
-    tile.index_stride = LANES
+    tile[0] = plain_tile(values, fold * 8, count + fold - 1 >> doublings, fold, FLOAT64, True)
+    tile.index_stride, request.padded = fold, True
     reduce_states(request)
-    unfold(request.reducer, request.states, 1, LANES, 1)
-    return True
+    unfold(request.reducer, request.states, 1, fold, 1)
+    return skipna or field_of(request.states, request.reducer.count)[0] == count

@@ -132,13 +132,13 @@ cdef inline bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,
     if not sweep.settles:
         return False
     cdef States states = states_in(sweep, block, 0)
-    cdef Settled settled = sweep.tape.sinks[0].reducer.settled
+    cdef const Sink* sink = &sweep.tape.sinks[0]
     cdef Py_ssize_t column, lane, column_stride = 1, lane_stride = columns
     if sweep.layout.runs:
         column_stride, lane_stride = fold, 1
     for column in range(columns):
         for lane in range(fold):
-            if settled(states, column * column_stride + lane * lane_stride):
+            if sink.reducer.settled(states, column * column_stride + lane * lane_stride, sink.type):
                 break
         else:
             return False

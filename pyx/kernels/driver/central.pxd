@@ -168,10 +168,6 @@ cdef inline vec size_of_variable(Variable v, vec weight) noexcept nogil:
     return v.square.high + weight * (v.mean.high * v.mean.high)
 
 
-cdef inline mask is_moderate(vec x, int limit) noexcept nogil:
-    return less(power_of_two(-limit), x) & less(x, power_of_two(limit))
-
-
 ctypedef mask (*Rescue)(Central* block, const Source* source, mask lanes) noexcept nogil
 
 
@@ -183,9 +179,10 @@ cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
     summarise(&block, source, kind, Scales(splat(1), splat(1), splat(1)),
               <Central*>NULL if source.first else s)
     cdef vec weight = block.weight.total.high
-    cdef mask safe = is_moderate(size_of_variable(block.x, weight), 300)
+    cdef int limit = 300 if kind.shaped else 700
+    cdef mask safe = is_moderate(size_of_variable(block.x, weight), limit)
     if kind.paired:
-        safe &= is_moderate(size_of_variable(block.y, weight), 300)
+        safe &= is_moderate(size_of_variable(block.y, weight), limit)
     if kind.weighted:
         safe &= is_moderate(weight, 100)
     safe |= is_zero(block.count)

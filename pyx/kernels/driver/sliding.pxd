@@ -3,21 +3,29 @@
 # The window that starts at row r of a block is the block's suffix from r, and the next block's
 # first r rows. A reducer that slides keeps those in a light state, with steps that may be cheaper
 # than its own because each state has few values and is used once. Results that they cannot vouch
-# for are marked, and the engine computes those with the general steps.
+# for are marked, and the engine computes those with another scaling, or with the general steps.
+# A result that is vouched for under two scalings must have the same bits under both.
 from .tiles cimport *
 
 cdef enum:
     LIGHT_FIELDS = 10  # the most
 
+# Keeps the squares of huge or tiny distances in range. Reducers that square nothing ignore it.
+cdef struct Scaling:
+    vec exponent
+    vec scale  # 2**-exponent
+
+# Each step gets the scaling of each plane.
+ctypedef void (*Push)(vec* light, const Source* row, const Scaling* scalings) noexcept nogil
 # Adds the prefix to the suffix, and returns the lanes that are in doubt.
-ctypedef mask (*Join)(vec* suffix, const vec* prefix) noexcept nogil
+ctypedef mask (*Join)(vec* suffix, const vec* prefix, const Scaling* scalings) noexcept nogil
 # Fills in the reducer's own state, which is as `init` left it.
-ctypedef void (*Expand)(vec* state, const vec* light) noexcept nogil
+ctypedef void (*Expand)(vec* state, const vec* light, const Scaling* scalings) noexcept nogil
 
 cdef struct Sliding:
     int fields  # of the light state, whose first is the count
     Init start
-    Reduce push  # one row
+    Push push
     Join join
     Expand expand
 
@@ -64,6 +72,11 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
     cdef const double* following = request.following
     cdef double* results = request.results
     cdef double index = request.tile.index, next_index = index + request.tile.index_stride
+    cdef Scaling[2] scalings
+    cdef int plane
+    for plane in range(2):
+        scalings[plane].exponent = splat(request.exponents[plane])
+        scalings[plane].scale = two_to_the(-scalings[plane].exponent)
     check(rows <= SLIDE_ROWS and columns % LANES == 0)
     while column < columns:
         if others.data == NULL:
@@ -72,7 +85,7 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
             get_light(sliding, state, others.data + column, others.stride)
         for row in range(rows - 1, -1, -1):
             source.data, source.index = <char*>(values + row * pitch + column), splat(index - row)
-            sliding.push(state, &source)
+            sliding.push(state, &source, scalings)
             put_light(sliding, suffixes + row * room, WIDTH, state)
         if following != NULL:
             if request.first:
@@ -81,17 +94,17 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
                 get_light(sliding, state, states.data + column, states.stride)
             for row in range(rows):
                 get_light(sliding, window, suffixes + row * room, WIDTH)
-                doubt = sliding.join(window, state)
+                doubt = sliding.join(window, state, scalings)
                 put_light(sliding, suffixes + row * room, WIDTH, window)
                 store(doubted + row * room, from_bits(doubt))
                 doubts |= doubt
                 source.data = <char*>(following + row * pitch + column)
                 source.index = splat(next_index - row)
-                sliding.push(state, &source)
+                sliding.push(state, &source, scalings)
             for row in range(rows):  # apart, since short chains of operations overlap better
                 get_light(sliding, window, suffixes + row * room, WIDTH)
                 steps.init(whole)
-                sliding.expand(whole, window)
+                sliding.expand(whole, window, scalings)
                 faults = doubt = bits(load(doubted + row * room))
                 stand_in = select(doubt, splat(-NAN), splat(NAN))
                 doubt |= less(window[0], min_count)

@@ -44,6 +44,13 @@ cdef inline void blend(void* state, mask lanes, const void* other, int fields) n
             (<vec*>state)[f] = select(lanes, (<const vec*>other)[f], (<vec*>state)[f])
 
 
+cdef inline bint refuses(const Source* source) noexcept nogil:
+    """Whether the driver wants no slow path taken here. It will then ask for these rows again."""
+    if source.refused != NULL:
+        source.refused[0] = True
+    return source.refused != NULL
+
+
 ctypedef void (*Redo)(vec* state, Source* source, mask lanes) noexcept nogil
 
 
@@ -53,8 +60,7 @@ cdef inline void rarely(Redo redo, Init init, void* state, const void* before, c
 
     That works on copies, so that the fast one can keep the originals in registers.
     """
-    if source.refused != NULL:
-        source.refused[0] = True
+    if refuses(source):
         return
     cdef vec[MAX_FIELDS] state_copy
     cdef Source source_copy = source[0]

@@ -58,7 +58,7 @@ cdef inline Pair project_pairs(Central s, const Projection* how, mask* faults) n
         return in_units(slope, s.y.exponent - s.x.exponent, &s, faults)
     if how.statistic == INTERCEPT:
         return in_units(difference(s.y.mean, times(s.x.mean, slope)), s.y.exponent, &s, faults)
-    error = sqrt(larger(splat(0), y - slope * product) / x) / sqrt(freedom_of(&s, 2))
+    error = sqrt(larger(splat(0), y - slope * product)) / sqrt(x * freedom_of(&s, 2))
     # A line through two points has no error. The weight's exponent may be odd.
     error *= sqrt(two_to_the(-s.weight.exponent))
     error = select(equal(scaled(rounded(s.weight.total), s.weight.exponent), splat(2)),
@@ -103,7 +103,8 @@ cdef inline Pair weighted_project(const vec* state, const Projection* how,
 # The light state of moving windows. Its pivots are its first pair, which is in every window that
 # uses the state.
 cdef struct LightVariable:
-    vec pivot, first, second
+    vec pivot
+    vec first, second  # scaled
 
 cdef struct LightPairs:
     vec count
@@ -122,52 +123,55 @@ cdef inline mask movement(vec x, vec y) noexcept nogil:
     return differ(x, splat(0)) >> 63 | differ(y, splat(0)) >> 63 << 1
 
 
-cdef inline vec push_value(LightVariable* v, vec value, mask present, mask first) noexcept nogil:
+cdef inline vec distance_of(LightVariable* v, vec value, mask present, mask first) noexcept nogil:
     v.pivot = select(first, value, v.pivot)
-    cdef vec d = keep(present, value - v.pivot)
-    v.first, v.second = v.first + d, v.second + d * d
-    return d
+    return keep(present, value - v.pivot)
 
 
-cdef inline void light_push(LightPairs* s, const Source* source) noexcept nogil:
+cdef inline void light_push(LightPairs* s, const Source* source,
+                            const Scaling* scalings) noexcept nogil:
     cdef vec x = load(source.data), y = load(source.data + source.to_second)
     cdef mask present = ~bits(either_nan(x, y, 0)), first = present & is_zero(s.count)
     s.peak = larger(keep(present, larger(absolute(x), absolute(y))), s.peak)
-    x, y = push_value(&s.x, x, present, first), push_value(&s.y, y, present, first)
-    s.count, s.product = s.count + keep(present, splat(1)), s.product + x * y
+    x, y = distance_of(&s.x, x, present, first), distance_of(&s.y, y, present, first)
     s.moved |= movement(x, y)
+    x, y = x * scalings[0].scale, y * scalings[1].scale
+    s.x.first, s.x.second = s.x.first + x, s.x.second + x * x
+    s.y.first, s.y.second = s.y.first + y, s.y.second + y * y
+    s.count, s.product = s.count + keep(present, splat(1)), s.product + x * y
 
 
-cdef inline vec join_values(LightVariable* v, const LightVariable* other, vec count,
-                            mask empty) noexcept nogil:
-    """Returns how far the other's pivot is."""
-    v.pivot = select(empty, other.pivot, v.pivot)
-    cdef vec shift = keep(~is_zero(count), other.pivot - v.pivot), zero = splat(0)
-    cdef Powers gain = gain_of(Powers(count, other.first, zero, zero, zero), shift)
+cdef inline void join_values(LightVariable* v, const LightVariable* other, vec count,
+                             vec shift) noexcept nogil:
+    cdef Powers gain = gain_of(Powers(count, other.first, splat(0), splat(0), splat(0)), shift)
     v.first += other.first + gain.first
     v.second += other.second + gain.second
-    return shift
 
 
 cdef inline mask is_doubtful(const LightVariable* v, vec count, mask moved) noexcept nogil:
     """Whether too much cancels, or the squares of its distances left the safe range."""
     return (less(count * v.second, 1.0003 * (v.first * v.first))
-            | -(moved & 1) & ~is_moderate(v.second, 450))
+            | -(moved & 1) & ~is_moderate(v.second, 800))
 
 
-cdef inline mask light_join(LightPairs* s, const LightPairs* other) noexcept nogil:
-    cdef vec x = join_values(&s.x, &other.x, other.count, is_zero(s.count))
-    cdef vec y = join_values(&s.y, &other.y, other.count, is_zero(s.count))
+cdef inline mask light_join(LightPairs* s, const LightPairs* other,
+                            const Scaling* scalings) noexcept nogil:
+    cdef vec x = distance_of(&s.x, other.x.pivot, ~is_zero(other.count), is_zero(s.count))
+    cdef vec y = distance_of(&s.y, other.y.pivot, ~is_zero(other.count), is_zero(s.count))
+    s.moved |= other.moved | movement(x, y)
+    x, y = x * scalings[0].scale, y * scalings[1].scale
+    join_values(&s.x, &other.x, other.count, x)
+    join_values(&s.y, &other.y, other.count, y)
     s.product += other.product + (x * (other.y.first + other.count * y) + y * other.x.first)
     s.count += other.count
-    s.moved |= other.moved | movement(x, y)
     s.peak = larger(other.peak, s.peak)
     s.product = select(is_infinite(s.peak), splat(NAN), s.product)
     return ((is_doubtful(&s.x, s.count, s.moved) | is_doubtful(&s.y, s.count, s.moved >> 1))
             & ~is_infinite(s.peak))
 
 
-cdef inline void light_expand(vec* state, const LightPairs* light) noexcept nogil:
+cdef inline void light_expand(vec* state, const LightPairs* light,
+                              const Scaling* scalings) noexcept nogil:
     """Without the means, which no moving statistic needs."""
     cdef vec share = 1 / light.count, x = light.x.first, y = light.y.first
     cdef Central s
@@ -175,6 +179,7 @@ cdef inline void light_expand(vec* state, const LightPairs* light) noexcept nogi
     s.count, s.product.high = light.count, light.product - x * (y * share)
     s.x.square.high = light.x.second - x * (x * share)
     s.y.square.high = light.y.second - y * (y * share)
+    s.x.exponent, s.y.exponent = scalings[0].exponent, scalings[1].exponent
     copy_state(state, <vec*>&s, PAIR_FIELDS)
 
 
@@ -184,7 +189,7 @@ cdef int comoments_kernel(const Request* request) noexcept nogil:
                              plain_project)
     if request.action == SLIDE:
         return slide(steps, Sliding(sizeof(LightPairs) // sizeof(vec), <Init>light_start,
-                                    <Reduce>light_push, <Join>light_join, <Expand>light_expand),
+                                    <Push>light_push, <Join>light_join, <Expand>light_expand),
                      request)
     return drive_simply(steps, request)
 

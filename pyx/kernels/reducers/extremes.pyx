@@ -1,6 +1,8 @@
 # The largest value and its position; the smallest is the largest of the negated values.
 # NaN is larger than all, and ties go to the lowest position. On truth values these are also
 # `any` and `all`.
+from libc.math cimport isnan
+
 from ..driver.sliding cimport *
 from ..memory.condense.condensing cimport *
 
@@ -142,7 +144,8 @@ cdef inline void light_push(LightExtreme* s, vec x, vec index) noexcept nogil:
                         select(wins, index, s.index))
 
 
-cdef inline mask light_join(LightExtreme* s, const LightExtreme* other) noexcept nogil:
+cdef inline mask light_join(LightExtreme* s, const LightExtreme* other,
+                            const Scaling* scalings) noexcept nogil:
     """The other's positions are the lower."""
     cdef mask wins = at_most(s.best, other.best) & less(splat(0), other.count)
     s[0] = LightExtreme(s.count + other.count, larger(other.best, s.best),
@@ -150,19 +153,22 @@ cdef inline mask light_join(LightExtreme* s, const LightExtreme* other) noexcept
     return ~every_lane()
 
 
-cdef inline void light_expand(Extreme* s, const LightExtreme* light) noexcept nogil:
+cdef inline void light_expand(Extreme* s, const LightExtreme* light,
+                              const Scaling* scalings) noexcept nogil:
     s.count, s.best.high, s.index = light.count, light.best, light.index
 
 
-cdef inline void max_push(LightExtreme* s, const Source* source) noexcept nogil:
+cdef inline void max_push(LightExtreme* s, const Source* source,
+                          const Scaling* scalings) noexcept nogil:
     light_push(s, load(source.data), source.index)
 
 
-cdef inline void min_push(LightExtreme* s, const Source* source) noexcept nogil:
+cdef inline void min_push(LightExtreme* s, const Source* source,
+                          const Scaling* scalings) noexcept nogil:
     light_push(s, -load(source.data), source.index)
 
 
-cdef inline int extreme_kernel(Steps steps, Reduce push, const Request* request) noexcept nogil:
+cdef inline int extreme_kernel(Steps steps, Push push, const Request* request) noexcept nogil:
     if request.action == SLIDE:
         return slide(steps, Sliding(steps.fields - 1, <Init>light_start, push, <Join>light_join,
                                     <Expand>light_expand), request)
@@ -170,33 +176,45 @@ cdef inline int extreme_kernel(Steps steps, Reduce push, const Request* request)
 
 
 cdef int max_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(VALUE_FIELDS), <Reduce>max_push, request)
+    return extreme_kernel(max_steps(VALUE_FIELDS), <Push>max_push, request)
 
 
 cdef int min_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(VALUE_FIELDS), <Reduce>min_push, request)
+    return extreme_kernel(min_steps(VALUE_FIELDS), <Push>min_push, request)
 
 
 cdef int argmax_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(POSITION_FIELDS), <Reduce>max_push, request)
+    return extreme_kernel(max_steps(POSITION_FIELDS), <Push>max_push, request)
 
 
 cdef int argmin_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(POSITION_FIELDS), <Reduce>min_push, request)
+    return extreme_kernel(min_steps(POSITION_FIELDS), <Push>min_push, request)
 
 
-cdef bint has_true(States states, Py_ssize_t column) noexcept nogil:
+cdef bint has_true(States states, Py_ssize_t column, Type _type) noexcept nogil:
     return states.data[states.stride + column] == 1
 
 
-cdef bint has_false(States states, Py_ssize_t column) noexcept nogil:
+cdef bint has_false(States states, Py_ssize_t column, Type _type) noexcept nogil:
     return states.data[states.stride + column] == 0
+
+
+cdef bint has_largest(States states, Py_ssize_t column, Type type) noexcept nogil:
+    return has_true(states, column, type) if type == BOOL else has_nan(states, column)
+
+
+cdef bint has_smallest(States states, Py_ssize_t column, Type type) noexcept nogil:
+    return has_false(states, column, type) if type == BOOL else has_nan(states, column)
+
+
+cdef inline bint has_nan(States states, Py_ssize_t column) noexcept nogil:
+    return isnan(states.data[states.stride + column])
 
 
 VALUE = {"fields": {"count": "count", "high": "value", "low": "value"}}
 LOCATED = {"fields": VALUE["fields"] | {"index": "position"}}
-MAXIMUM = {"slides": FLOAT64, "settled": (entry(<void*>has_true), BOOL)}
-MINIMUM = {"slides": FLOAT64, "settled": (entry(<void*>has_false), BOOL)}
+MAXIMUM = {"slides": FLOAT64, "settled": (entry(<void*>has_largest), BOOL | ALL_FLOATS)}
+MINIMUM = {"slides": FLOAT64, "settled": (entry(<void*>has_smallest), BOOL | ALL_FLOATS)}
 REDUCERS = {
     "max": VALUE | MAXIMUM | {
         "kernel": entry(<void*>max_kernel),

@@ -1,268 +1,13 @@
-# Variance, skewness and kurtosis, from sums of powers about a pivot.
-#
-# The pivot stays within half a standard deviation of the mean, so that little cancels in
-# n * sum(d**2) - sum(d)**2. Rows that would break this are summarised about their own mean and
-# combined in, which moves the pivot. So the mean is never rounded at the data's magnitude.
+# Variance, skewness and kurtosis. The steps are in driver/pivoted.pxd.
+from ..driver.pivoted cimport *
 from ..driver.sliding cimport *
-
-cdef struct Moments:
-    vec count
-    vec scale  # a power of two on the values, other than 1 only if they are huge or tiny
-    Pair pivot  # has a low part only among integers that are too large for a double
-    Pair first
-    Pair second  # infinite after an infinity, and NaN after a NaN
-    vec third, fourth
-
-cdef enum:
-    VARIANCE_FIELDS = 8
-    SHAPE_FIELDS = 10
-
-cdef enum:
-    VAR, STD, MOMENTS_COUNT, MEAN_SQUARE, ROOT_MEAN_SQUARE, SKEW, KURTOSIS
-
-
-cdef inline void moments_init(Moments* s) noexcept nogil:
-    cdef vec zero = splat(0)
-    s[0] = moments_from(Powers(zero, zero, zero, zero, zero), single(zero), splat(1))
-
-
-cdef inline Moments moments_from(Powers rows, Pair pivot, vec scale) noexcept nogil:
-    cdef Moments s
-    s.count, s.scale, s.pivot = rows.count, scale, pivot
-    s.first, s.second = single(rows.first), single(rows.second)
-    s.third, s.fourth = rows.third, rows.fourth
-    return s
-
-
-cdef inline void moments_reduce(Moments* s, const Source* source) noexcept nogil:
-    cdef Moments before = s[0]
-    cdef Source scaled = source[0]
-    cdef Powers rows
-    cdef mask redo, far
-    if source.first:
-        s[0] = moments_of(source)
-        redo = moments_out_of_range(s, &before, source)
-    else:
-        scaled.scale = s.scale
-        if source.form != FLOATS and unlikely(any_lane(differ(s.scale, splat(1)))):  # only doubles
-            rows = powers(&scaled, &s.pivot)
-        else:
-            rows = powers(source, &s.pivot)
-        moments_add(s, rows)
-        far = less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
-        redo = is_zero(before.count) | moments_out_of_range(s, &before, source)
-        if unlikely(any_lane(far)):  # but among values an ulp apart there may be no better pivot
-            redo |= far if source.wide else far & differ(s.pivot.high + s.first.high / s.count,
-                                                         s.pivot.high)
-    if unlikely(any_lane(redo)):
-        if not source.first:  # with no values there is nothing to redo
-            blend(s, redo, &before, source.fields)
-            redo &= less(splat(0), rows.count)
-        if any_lane(redo):
-            rarely(<Redo>moments_redo, <Init>moments_init, s, &before, source, redo)
-
-
-cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
-    s.count += rows.count
-    s.first = plus_smaller(s.first, rows.first)
-    s.second = plus_smaller(s.second, rows.second)
-    s.third += rows.third
-    s.fourth += rows.fourth
-
-
-cdef inline Moments moments_of(const Source* source) noexcept nogil:
-    """Two passes: one for a pivot, and one about it.
-
-    They go in opposite directions, so that rows which compete for the cache mostly stay in it.
-    """
-    cdef Source backwards = source[0]
-    backwards.data += (source.rows - 1) * source.stride
-    backwards.stride = -source.stride
-    cdef Powers rows = powers(&backwards, NULL)
-    cdef vec share = 1 / larger(rows.count, splat(1))
-    cdef Pair pivot = single(rows.first * share), better
-    cdef mask coarse = moments_is_coarse(pivot.high)
-    if unlikely(source.wide and any_lane(coarse)):
-        better = moments_pivot(pivot, powers(source, &pivot).first * share, True)
-        blend(&pivot, coarse, &better, 2)
-    return moments_from(powers(source, &pivot), pivot, source.scale)
-
-
-cdef inline mask moments_is_coarse(vec x) noexcept nogil:
-    """Whether this is where 64-bit integers lie closer together than doubles do."""
-    return at_most(power_of_two(53), absolute(x)) & less(absolute(x), power_of_two(65))
-
-
-cdef inline Pair moments_pivot(Pair base, vec offset, bint wide) noexcept nogil:
-    """The value nearest to base + offset, so that close values stay an exact distance from it."""
-    cdef Pair pivot = plus(single(base.high), base.low + offset)
-    if not wide:
-        return single(pivot.high)
-    return Pair(pivot.high, keep(moments_is_coarse(pivot.high), nearest_whole(pivot.low)))
-
-
-cdef inline vec moments_size(const Moments* s) noexcept nogil:
-    return s.second.high + s.pivot.high * s.pivot.high
-
-
-cdef inline mask moments_in_range(vec size, int fields) noexcept nogil:
-    """Where the highest power has neither overflowed nor vanished."""
-    if fields == SHAPE_FIELDS:
-        return less(power_of_two(-320), size) & less(size, power_of_two(400))
-    return less(power_of_two(-760), size) & less(size, power_of_two(800))
-
-
-cdef inline mask moments_out_of_range(Moments* s, const Moments* before,
-                                      const Source* source) noexcept nogil:
-    """The lanes that need a scale. Zeros don't, and those that are not finite are settled here."""
-    cdef mask doubt = ~moments_in_range(moments_size(s), source.fields), spoiled
-    cdef Moments settled
-    cdef vec peak
-    if unlikely(any_lane(doubt)):
-        peak = splat(NAN)
-        if any_lane(doubt & ~is_nan(before.second.high)):
-            peak = largest(source)
-        moments_init(&settled)
-        settled.count, settled.second.high = s.count, canonical(peak + before.second.high * 0)
-        settled.second.high = select(equal(before.second.high, splat(INFINITY)) & ~is_nan(peak),
-                                     splat(INFINITY), settled.second.high)
-        spoiled = doubt & ~is_finite(settled.second.high)
-        blend(s, spoiled, &settled, source.fields)
-        doubt &= ~spoiled & less(splat(0), peak)
-    return doubt
-
-
-cdef void moments_rescue(Moments* s, Source* source, mask lanes) noexcept nogil:
-    """Summarise the rows again in the given lanes, scaled to about 1."""
-    cdef vec peak = larger(smaller(largest(source), power_of_two(1000)), power_of_two(-1000))
-    source.scale = 1 / keep(bits(splat(INFINITY)), peak)
-    cdef Moments rescued = moments_of(source)
-    blend(s, lanes, &rescued, SHAPE_FIELDS)
-
-
-cdef void moments_redo(Moments* s, Source* source, mask lanes) noexcept nogil:
-    """Summarise the rows on their own, and combine them into the given lanes."""
-    cdef Moments rows = moments_of(source), total = s[0], nothing
-    moments_init(&nothing)
-    cdef mask doubt = lanes & moments_out_of_range(&rows, &nothing, source)
-    if any_lane(doubt):
-        moments_rescue(&rows, source, doubt)
-    moments_join(&total, &rows, source.wide)
-    blend(&total, is_zero(s.count), &rows, SHAPE_FIELDS)
-    blend(s, lanes, &total, SHAPE_FIELDS)
-
-
-cdef inline void moments_combine(Moments* s, const Moments* other) noexcept nogil:
-    moments_join(s, other, True)
-
-
-cdef inline void moments_join(Moments* s, const Moments* other, bint wide) noexcept nogil:
-    """Move both to their common mean, and add (Chan, Golub and LeVeque; Pébay)."""
-    cdef Moments b = other[0]
-    if unlikely(any_lane(differ(s.scale, b.scale))):
-        moments_match_scales(s, &b)
-    blend(&s.pivot, is_zero(s.count), &b.pivot, 2)
-    cdef vec offset = (s.first.high + b.first.high) + b.count * difference(b.pivot, s.pivot)
-    cdef Pair pivot = moments_pivot(s.pivot, offset / larger(s.count + b.count, splat(1)), wide)
-    moments_move(s, pivot)
-    moments_move(&b, pivot)
-    s.count += b.count
-    s.first = plus_pair(s.first, b.first)
-    s.second = plus_pair(s.second, b.second)
-    s.third += b.third
-    s.fourth += b.fourth
-
-
-cdef inline void moments_move(Moments* s, Pair pivot) noexcept nogil:
-    cdef Powers gain = gain_of(
-        Powers(s.count, rounded(s.first), rounded(s.second), s.third, s.fourth),
-        difference(s.pivot, pivot))
-    s.pivot = pivot
-    s.first = plus(s.first, gain.first)
-    s.second = plus_smaller(s.second, gain.second)
-    s.third += gain.third
-    s.fourth += gain.fourth
-
-
-cdef inline void moments_match_scales(Moments* a, Moments* b) noexcept nogil:
-    """Use the scale of the larger values. A state of only zeros goes with any."""
-    cdef vec scale = smaller(a.scale, b.scale)
-    scale = select(is_zero(moments_size(a)), b.scale, scale)
-    scale = select(is_zero(moments_size(b)), a.scale, scale)
-    moments_rescale(a, scale)
-    moments_rescale(b, scale)
-
-
-cdef inline void moments_rescale(Moments* s, vec scale) noexcept nogil:
-    cdef vec factor = scale / s.scale
-    s.scale = scale
-    s.pivot = times(s.pivot, factor)
-    s.first = times(s.first, factor)
-    s.second = times(times(s.second, factor), factor)
-    s.third = s.third * factor * factor * factor
-    s.fourth = s.fourth * factor * factor * factor * factor
-
-
-cdef inline vec moments_spread(const Moments* s) noexcept nogil:
-    """The count times the sum of squares about the mean."""
-    cdef vec first = rounded(s.first)
-    return s.count * rounded(s.second) - first * first
-
-
-cdef inline Pair moments_project(const Moments* s, const Projection* how,
-                                 mask* faults) noexcept nogil:
-    cdef double ddof = how.parameter
-    cdef vec freedom = larger(splat(0), s.count - ddof), pivot = s.pivot.high, spread, result
-    cdef bint root = how.statistic == STD or how.statistic == ROOT_MEAN_SQUARE
-    cdef bint central = how.statistic == STD or how.statistic == VAR
-    cdef mask bound, finite
-    if central:
-        spread = moments_spread(s)
-        result = spread / (larger(s.count, splat(1)) * freedom)
-    elif how.statistic == MOMENTS_COUNT:
-        return single(s.count)
-    elif how.statistic in (MEAN_SQUARE, ROOT_MEAN_SQUARE):
-        spread = rounded(s.second) + pivot * (2 * rounded(s.first) + s.count * pivot)
-        result = spread / freedom
-    else:
-        return single(moments_shape(s, how.statistic))
-    if root:
-        result = sqrt(result)
-
-    finite = less(s.second.high, splat(INFINITY))
-    if unlikely(any_lane(differ(s.scale, splat(1)) | ~finite | is_zero(s.count * freedom))):
-        bound = is_zero(freedom)
-        result = result / s.scale if root else result / s.scale / s.scale
-        result = select(finite, result, splat(NAN) if central else s.second.high)
-        result = canonical(result)
-        report(faults, EMPTY, is_zero(s.count))
-        report(faults, NO_FREEDOM, bound)
-        report(faults, INVALID, equal(s.second.high, splat(INFINITY)) & is_nan(result))
-        report(faults, OVERFLOW, finite & ~bound & equal(result, splat(INFINITY)))
-        if how.undefined == GIVES_NAN:
-            return single(select(bound, splat(NAN), result))
-        report(faults, DIVIDE, finite & bound & equal(result, splat(INFINITY)))
-        if central:  # of the mean
-            report(faults, INVALID, is_zero(s.count))
-        if how.undefined == PART_OF_A_SUM:
-            return single(select(bound & is_zero(spread), splat(-0.0), result))
-        report(faults, INVALID, bound & is_zero(spread))
-    return single(result)
-
-
-cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
-    cdef Moments central = s[0]
-    central.pivot = single(splat(0))
-    moments_move(&central, single(rounded(s.first) / s.count))
-    cdef vec variance = moments_spread(s) / (s.count * s.count)
-    return shape_of(s.count, select(is_finite(s.second.high), variance, splat(NAN)), central.third,
-                    central.fourth, statistic == SKEW)
 
 
 # The light state of moving windows. Its pivot is its first value, which is in every window that
 # uses the state.
 cdef struct LightMoments:
-    vec count, pivot, first, second
+    vec count, pivot
+    vec first, second  # scaled
     vec peak  # the largest size, which tells zeros and infinities from squares that left the range
 
 
@@ -270,38 +15,50 @@ cdef inline void light_start(LightMoments* s) noexcept nogil:
     s[0] = LightMoments(splat(0), splat(0), splat(0), splat(0), splat(0))
 
 
-cdef inline void light_push(LightMoments* s, const Source* source) noexcept nogil:
+cdef inline void light_push(LightMoments* s, const Source* source,
+                            const Scaling* scaling) noexcept nogil:
     cdef const char* row = source.data
     cdef Value value = fetch(source, &row)
     s.pivot = select(is_zero(s.count) & value.present, value.high, s.pivot)
-    cdef vec d = keep(value.present, value.high - s.pivot)
+    cdef vec d = keep(value.present, (value.high - s.pivot) * scaling.scale)
     s.count += keep(value.present, splat(1))
     s.first += d
     s.second += d * d
     s.peak = larger(absolute(value.high), s.peak)
 
 
-cdef inline mask light_join(LightMoments* s, const LightMoments* other) noexcept nogil:
+cdef inline mask light_join(LightMoments* s, const LightMoments* other,
+                            const Scaling* scaling) noexcept nogil:
     s.pivot = select(is_zero(s.count), other.pivot, s.pivot)
-    cdef vec shift = other.pivot - s.pivot, zero = splat(0)
+    cdef vec shift = (other.pivot - s.pivot) * scaling.scale, zero = splat(0)
     cdef Powers gain = gain_of(Powers(other.count, other.first, zero, zero, zero), shift)
     s.peak = larger(other.peak, s.peak)
     s.count += other.count
     s.first += other.first + gain.first
     s.second += other.second + gain.second
     cdef mask cancels = less(s.count * s.second, 1.0003 * (s.first * s.first))
-    cdef mask in_range = moments_in_range(s.second + s.pivot * s.pivot, VARIANCE_FIELDS)
+    cdef vec pivot = s.pivot * scaling.scale
+    cdef mask in_range = moments_in_range(s.second + pivot * pivot, VARIANCE_FIELDS)
     return (cancels | ~in_range) & less(splat(0), s.peak) & less(s.peak, splat(INFINITY))
 
 
-cdef inline void light_expand(Moments* s, const LightMoments* light) noexcept nogil:
-    s.count, s.pivot.high = light.count, light.pivot
+cdef inline void light_expand(Moments* s, const LightMoments* light,
+                              const Scaling* scaling) noexcept nogil:
+    s.count, s.scale, s.pivot.high = light.count, scaling.scale, light.pivot * scaling.scale
     s.first.high, s.second.high = light.first, light.second
+
+
+cdef void redo(Moments* s, Source* source, mask lanes) noexcept nogil:
+    moments_redo(s, source, lanes)
+
+
+cdef inline void reduce(Moments* s, const Source* source) noexcept nogil:
+    moments_reduce(s, source, <Redo>redo)
 
 
 cdef inline Steps moments_steps(int fields) noexcept nogil:
     static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
-    return Steps(fields, 2 * BLOCK_ROWS, <Init>moments_init, <Reduce>moments_reduce,
+    return Steps(fields, 2 * BLOCK_ROWS, <Init>moments_init, <Reduce>reduce,
                  <Combine>moments_combine, <Project>moments_project)
 
 
@@ -309,7 +66,7 @@ cdef int variance_kernel(const Request* request) noexcept nogil:
     if request.action == SLIDE:
         return slide(moments_steps(VARIANCE_FIELDS),
                      Sliding(sizeof(LightMoments) // sizeof(vec), <Init>light_start,
-                             <Reduce>light_push, <Join>light_join, <Expand>light_expand), request)
+                             <Push>light_push, <Join>light_join, <Expand>light_expand), request)
     return drive(moments_steps(VARIANCE_FIELDS), request)
 
 
@@ -317,10 +74,7 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
     return drive(moments_steps(SHAPE_FIELDS), request)
 
 
-FIELDS = {
-    "count": "count", "scale": "scale", "pivot": "value", "pivot_low": "value",
-    "first": "value", "first_low": "value", "second": "value", "second_low": "value",
-}
+FIELDS = variance_fields()
 STATISTICS = {
     "var": VAR, "std": STD, "count": MOMENTS_COUNT,
     "mean_square": MEAN_SQUARE, "root_mean_square": ROOT_MEAN_SQUARE,

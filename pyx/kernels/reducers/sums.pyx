@@ -30,8 +30,20 @@ cdef inline void sum_reduce(Sum* s, const Source* source) noexcept nogil:
         doubt &= ~is_zero(s.scale) & (is_finite(s.total.high)
                                       | differ(s.total.high, before.total.high))
     if unlikely(any_lane(doubt)):
-        before.count = s.count
-        rarely(<Redo>sum_redo, <Init>sum_init, s, &before, source, doubt)
+        doubt &= ~sum_settle(s, largest(source), doubt)
+        if any_lane(doubt):
+            before.count = s.count
+            rarely(<Redo>sum_redo, <Init>sum_init, s, &before, source, doubt)
+
+
+cdef inline mask sum_settle(Sum* s, vec peak, mask lanes) noexcept nogil:
+    """Finish the lanes whose total is a NaN or an infinity among the rows, and return them."""
+    cdef mask spoiled = lanes & is_nan(peak)
+    cdef mask infinite = lanes & is_infinite(peak) & is_infinite(s.total.high)
+    s.total = Pair(select(spoiled, splat(NAN), s.total.high),
+                   keep(~(spoiled | infinite), s.total.low))
+    s.scale = keep(~spoiled, select(infinite, power_of_two(SUM_RESCALE), s.scale))
+    return spoiled | infinite
 
 
 cdef inline mask sum_is_safe(Pair total) noexcept nogil:
@@ -93,16 +105,12 @@ cdef inline Pair sum_normalised(Pair total) noexcept nogil:
 
 cdef void sum_redo(Sum* s, Source* source, mask lanes) noexcept nogil:
     """Add the rows again, scaled down. What is then not finite came from such a value."""
-    cdef mask spoiled = lanes & (is_zero(s.scale) | is_nan(largest(source)))
     cdef Sum shrunk = s[0]
-    if any_lane(lanes & ~spoiled):
-        shrunk.scale = source.scale = power_of_two(SUM_RESCALE)
-        shrunk.total = times(s.total, shrunk.scale / s.scale)
-        sum_add_rows(&shrunk, source)
-        shrunk.count = s.count
-        blend(s, lanes, &shrunk, SUM_FIELDS)
-    s.total.high = select(spoiled, splat(NAN), s.total.high)
-    s.scale = keep(~spoiled, s.scale)
+    shrunk.scale = source.scale = power_of_two(SUM_RESCALE)
+    shrunk.total = times(s.total, shrunk.scale / s.scale)
+    sum_add_rows(&shrunk, source)
+    shrunk.count = s.count
+    blend(s, lanes, &shrunk, SUM_FIELDS)
 
 
 cdef inline void sum_combine(Sum* s, const Sum* other) noexcept nogil:
@@ -154,21 +162,24 @@ cdef inline void light_start(LightSum* s) noexcept nogil:
     s.count, s.total, s.infinities = splat(0), single(splat(-0.0)), splat(0)
 
 
-cdef inline void light_push(LightSum* s, const Source* source) noexcept nogil:
+cdef inline void light_push(LightSum* s, const Source* source,
+                            const Scaling* scalings) noexcept nogil:
     cdef vec x = load(source.data)
     s.count += keep(equal(x, x), splat(1))
     s.total = plus(s.total, keep(equal(x, x), x))
     s.infinities += keep(is_infinite(x), x)
 
 
-cdef inline mask light_join(LightSum* s, const LightSum* other) noexcept nogil:
+cdef inline mask light_join(LightSum* s, const LightSum* other,
+                            const Scaling* scalings) noexcept nogil:
     s.count += other.count
     s.total = plus_pair(s.total, other.total)
     s.infinities += other.infinities
     return ~sum_is_safe(s.total) & is_zero(s.infinities)
 
 
-cdef inline void light_expand(Sum* s, const LightSum* light) noexcept nogil:
+cdef inline void light_expand(Sum* s, const LightSum* light,
+                              const Scaling* scalings) noexcept nogil:
     cdef mask finite = is_zero(light.infinities)
     s.count, s.scale = light.count, select(finite, splat(1), power_of_two(SUM_RESCALE))
     s.total = Pair(select(finite, light.total.high, light.infinities), light.total.low)
@@ -176,11 +187,11 @@ cdef inline void light_expand(Sum* s, const LightSum* light) noexcept nogil:
 
 cdef int sum_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
-    cdef Steps steps = Steps(SUM_FIELDS, BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
+    cdef Steps steps = Steps(SUM_FIELDS, 2 * BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
                              <Combine>sum_combine, <Project>sum_project)
     if request.action == SLIDE:
         return slide(steps, Sliding(sizeof(LightSum) // sizeof(vec), <Init>light_start,
-                                    <Reduce>light_push, <Join>light_join, <Expand>light_expand),
+                                    <Push>light_push, <Join>light_join, <Expand>light_expand),
                      request)
     return drive(steps, request)
 

@@ -24,6 +24,13 @@ cdef inline bint beats(number x, number best, Order order) noexcept nogil:
         return x < best if order.smallest else x > best
 
 
+cdef inline bint is_unbeatable(number x, Order order) noexcept nogil:
+    if number is float or number is double:
+        return x != x and not order.skipna
+    else:
+        return order.truth and (x == 0) == order.smallest
+
+
 cdef inline number better(number x, number best, bint smallest) noexcept nogil:
     """One instruction, which passes over a NaN in x."""
     return x if (x < best if smallest else x > best) else best

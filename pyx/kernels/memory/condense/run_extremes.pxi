@@ -21,7 +21,7 @@ cdef inline void run_extremes(Workspace* work, Tile tile, const number* x, Order
                                          &best if left < length else <number*>NULL), order)
             if left == length or beats(value, best, order):
                 best, winner, count = value, start, piece
-                if order.truth and (best == 0) == order.smallest:
+                if is_unbeatable(best, order):
                     break
             left -= piece
             piece = min(4 * piece, most)
