@@ -58,9 +58,10 @@ matrix-portable:
 	CC=gcc NDREDUCE_OPENMP=0 CPPFLAGS=-DNDREDUCE_PORTABLE \
 	$(MAKE) test VENV=$(VENV)-portable PYTHON=$(NEWEST_PYTHON)
 
-# Eight lanes on any CPU. The compiler would warn that such vectors have no registers to go in.
+# Eight lanes on any CPU. The compiler would warn that such vectors have no registers to go in, and
+# gcc is far slower to compile them.
 matrix-wide:
-	CC=gcc NDREDUCE_TARGETS=baseline CPPFLAGS="-DNDREDUCE_PORTABLE -DNR_WIDTH=8 -Wno-psabi" \
+	CC=clang NDREDUCE_TARGETS=baseline CPPFLAGS="-DNDREDUCE_PORTABLE -DNR_WIDTH=8 -Wno-psabi" \
 	$(MAKE) test VENV=$(VENV)-wide PYTHON=$(NEWEST_PYTHON)
 
 matrix-free-threaded:
