@@ -5,6 +5,9 @@ cases.py       the arrays
 fused.py       the function of the fuse suite, for each contender
 windows.py     the oracles of the moving and pooling suites, and the peers' pooling
 pairs.py       the suites of weights, pairs and matrices
+order.py       the suites of medians, quantiles, clipping and filters
+groups.py      the suite of groups and histograms
+scans.py       the suite of running totals and exponential windows
 libraries.py   the contenders: how each is imported, limited to some threads, and given an array
 measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction

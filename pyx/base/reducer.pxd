@@ -55,8 +55,9 @@ cdef enum Fault:
     EMPTY = 16  # a slice had no values
     NO_FREEDOM = 32  # a slice had no more values than ddof
     NEGATIVE_POWER = 64  # of an integer, in a fused expression
-    DOUBT = 128  # SLIDE left some results to the general steps, marked as -NaN
+    DOUBT = 128  # SLIDE could not vouch for some results, and marked them as -NaN
     NARROWED = 256  # no fault: the results are at Request.narrow
+    UNFIT = 512  # with DOUBT: another Scaling may settle some of them
 
 # Field f of column c is data[f * stride + c]. LANES doubles past the last column can be read.
 cdef struct States:
@@ -104,7 +105,7 @@ cdef struct Request:
     Tile tile
     bint runs  # each row has a state, rather than each column. Only for a type that is condensed
     bint first  # the states hold nothing yet, not even what INIT leaves
-    bint padded  # the tile and its states have room for whole vectors, which a step may spoil
+    bint has_room  # for whole vectors, in the tile and its states; a step may spoil the spare lanes
     Lookahead* lookahead
     Workspace* workspace
     const Condensed* condensed  # NULL, or what the tile's one row stands for

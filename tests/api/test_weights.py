@@ -47,6 +47,14 @@ def test_bounds_when_weights_come_late(values, weights):
     assert_bounds(total.result(), x, w)
 
 
+@pytest.mark.parametrize("scale", [1e-140, 1e-100, 1e-80, 1.0, 1e100])
+def test_a_light_value_keeps_its_spread_at_any_scale(scale):
+    x, weights = np.array([1.0, 2.0]) * scale, np.array([1, 1e-130])
+    exact = square_root(ExactPairs(x, x, weights).covariance())
+    assert ulps(nr.describe(x, stats=("std",), weights=weights).std, exact) <= 4
+    assert nr.correlation(x, -x, weights=weights) == -1
+
+
 def test_a_slice_of_no_weight_is_empty():
     stats = ("count", "sum", "mean", "std", "min", "argmax", "first", "norm", "logsumexp")
     for x in (np.array([1, 2]), np.array([np.inf, np.nan])):

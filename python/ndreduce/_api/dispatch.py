@@ -127,7 +127,7 @@ class Ending:
     def __call__(self, results: list[Any], faults: int) -> list[Any]:
         (answer,) = results
         if faults & EMPTY and self.needs_values and not self.skipna:
-            raise refuse_empty(self.function)  # Dask did not know the length
+            raise empty_error(self.function)  # Dask did not know the length
         if faults & EMPTY and self.fill_value is not None:
             answer = np.where(answer < 0, self.fill_value, answer)[()]
         elif faults:
@@ -142,7 +142,7 @@ def require_values(function: str, array: Array, axis: Any, mask: Array | None) -
             "so to use a where mask one has to specify 'initial'"
         )
     if array.size == 0 and arguments.slice_length(array.shape, axis) == 0:
-        raise refuse_empty(function)
+        raise empty_error(function)
 
 
 def initial_parts(initial: Any, result: DType, values: DType) -> tuple[Array, ...]:
@@ -157,7 +157,7 @@ def operation(function: str) -> str:
     return f"reduction operation {ufunc.__name__ if ufunc else function}"
 
 
-def refuse_empty(function: str) -> ValueError:
+def empty_error(function: str) -> ValueError:
     row, _ = row_of(function)
     message = row.empty.error or NO_IDENTITY
     return ValueError(message.format(name=row.name, operation=operation(function)))

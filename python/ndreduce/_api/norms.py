@@ -13,7 +13,7 @@ from .._inputs.containers import unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._run.lazy import holds_lazy
 from .described import statistic
-from .dispatch import refuse_empty
+from .dispatch import empty_error
 from .signatures import Floating, reduction
 
 
@@ -53,5 +53,5 @@ def vector_norm(
             options = {"keepdims": keepdims, "ord": ord}
             return call_numpy("linalg.vector_norm", reason, a, axis, options)
     if order == -math.inf and slice_length(np.shape(a), axis) == 0:
-        raise refuse_empty("min")
+        raise empty_error("min")
     return statistic("vector_norm", "norm", a, axis, keepdims, skipna, order)

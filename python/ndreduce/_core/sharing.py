@@ -1,4 +1,4 @@
-"""Which statistics share a state: the one rule, for describe, streams and fuse."""
+"""Which statistics share a state: for describe, streams and fuse."""
 
 from collections.abc import Collection, Sequence
 
@@ -28,7 +28,7 @@ def shared_reducers(rows: Sequence[Statistic], dtype: DType) -> list[str]:
 
 
 def united(reducers: list[str], dtype: DType) -> list[str]:
-    """With one in place of several, where there is one. It takes no weights, and is not stored."""
+    """Replace variance, min and max of floats by one reducer. Not for weights or Accumulators."""
     if dtype.kind != "f" or not RANGED_PARTS.issubset(reducers):
         return reducers
     return [RANGED if reducer in RANGED_PARTS else reducer for reducer in reducers]

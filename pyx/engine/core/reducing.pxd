@@ -25,7 +25,7 @@ cdef inline void start_request(Request* request, const Reducer* reducer, States 
     """For a first tile of columns, which the caller adds."""
     request.reducer, request.states, request.workspace = reducer, states, workspace
     request.lookahead, request.condensed, request.runs, request.first = ahead, NULL, False, True
-    request.padded = False
+    request.has_room = False
 
 
 cdef inline void reduce_states(Request* request) noexcept nogil:

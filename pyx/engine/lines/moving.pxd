@@ -13,10 +13,11 @@ from .passes cimport *
 cdef enum:
     # A scaling has a digit in base 3 for each plane, which stands for the exponent 0, FAR or -FAR.
     FAR = 700
-    GENERAL = -1  # in place of a scaling: by the reducer's four steps, rather than its SLIDE
+    GENERAL = -1
 
+# How a block is scanned.
 cdef struct Manner:
-    int scaling
+    int scaling  # for the reducer's SLIDE; or GENERAL, for its four steps
     bint mending  # only the results that are still in doubt
 
 # Some rows of a block. `after` has NULL data at the block's end.
@@ -34,36 +35,42 @@ cdef inline void run_unit(const Pass* plan, Py_ssize_t number, Scanner* scanner)
                        and among(plan.method.projection.type, ALL_FLOATS)
                        and plan.method.initial == NULL
                        and not plan.geometry.inputs[0].plane and not plan.geometry.output.plane)
-    cdef int scalings = 1 if sink.type != FLOAT64 else 3 if sink.reducer.planes == 1 else 9, scaling
+    cdef int scaling, doubt
     cdef Unit unit
     open_unit(&unit, plan, number)
-    if not scan_block(plan, &unit, scanner, Manner(scanner.scaling if quick else GENERAL, False)):
-        return
-    for scaling in range(scalings):
-        if (scaling != scanner.scaling
-                and not scan_block(plan, &unit, scanner, Manner(scaling, True))):
-            scanner.scaling = scaling
-            return
-    scan_block(plan, &unit, scanner, Manner(GENERAL, True))
+    doubt = scan_block(plan, &unit, scanner, Manner(scanner.scaling if quick else GENERAL, False))
+    for scaling in range(count_scalings(sink)):
+        if doubt & UNFIT and scaling != scanner.scaling:
+            doubt = scan_block(plan, &unit, scanner, Manner(scaling, True))
+            if not doubt & UNFIT:
+                scanner.scaling = scaling
+    if doubt:
+        scan_block(plan, &unit, scanner, Manner(GENERAL, True))
+
+
+cdef inline int count_scalings(const Sink* sink) noexcept nogil:
+    if sink.type != FLOAT64:  # no other type has squares out of range
+        return 1
+    return 3 if sink.reducer.planes == 1 else 3 * 3
 
 
 cdef inline double exponent_of(int digit) noexcept nogil:
     return 0 if digit == 0 else FAR if digit == 1 else -<int>FAR
 
 
-cdef inline bint scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
-                            Manner manner) noexcept nogil:
-    """Returns whether any result is in doubt."""
+cdef inline int scan_block(const Pass* plan, const Unit* unit, Scanner* scanner,
+                           Manner manner) noexcept nogil:
+    """Returns DOUBT and UNFIT, where they hold for any result."""
     cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size, turn, number
     cdef Py_ssize_t pieces = ceil_divide(size, plan.rows)
     cdef States checkpoints = States(<double*>(scanner + 1), checkpoint_room(size) + 8)
-    cdef bint doubt = False
+    cdef int doubt = 0
     cdef Piece piece
     if unit.starts == 0:
-        return False
+        return 0
     for turn in range(1 - pieces, ceil_divide(unit.starts, plan.rows)):  # back, and then forth
         if interrupted(plan.geometry.watch):
-            return False
+            return 0
         piece.checkpoint, number = turn < 0, llabs(turn)
         piece.row = number * plan.rows
         piece.rows = min(plan.rows, size - piece.row)
@@ -99,8 +106,8 @@ cdef inline Tile load_doubles(const Unit* unit, Lanes lanes, Scanner* scanner, b
     return tile
 
 
-cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
-                             const Piece* piece, Manner manner) noexcept nogil:
+cdef inline int slide_piece(const Pass* plan, const Unit* unit, Scanner* scanner,
+                            const Piece* piece, Manner manner) noexcept nogil:
     """Positions count backwards from the block's start, so that the newest of equal values wins."""
     cdef const Method* method = plan.method
     cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size
@@ -131,8 +138,10 @@ cdef inline bint slide_piece(const Pass* plan, const Unit* unit, Scanner* scanne
     if lanes.offset and input.stride == sizeof(double):  # this piece's share of the next unit
         request.upcoming = input.data + sizeof(double) * (
             input.origin + (size + piece.row) * plan.lanes + size)
-    cdef bint doubt = method.reducer.uncondensed(&request)
-    return not piece.checkpoint and store_results(plan, unit, scanner, piece, manner, doubt)
+    cdef int doubt = method.reducer.uncondensed(&request)
+    if piece.checkpoint or not store_results(plan, unit, scanner, piece, manner, doubt != 0):
+        return 0
+    return doubt
 
 
 cdef inline States from_row(States states, const Unit* unit, Py_ssize_t row) noexcept nogil:

@@ -67,7 +67,7 @@ cdef inline bint fold_few(Request* request) noexcept nogil:
     for i in range(LANES):
         values[count + i] = NAN
     tile[0] = plain_tile(values, fold * 8, count + fold - 1 >> doublings, fold, FLOAT64, True)
-    tile.index_stride, request.padded = fold, True
+    tile.index_stride, request.has_room = fold, True
     reduce_states(request)
     unfold(request.reducer, request.states, 1, fold, 1)
     return skipna or field_of(request.states, request.reducer.count)[0] == count

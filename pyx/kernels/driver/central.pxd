@@ -111,20 +111,6 @@ cdef inline Tally tally_rows(const Source* source, Kind kind, Scales scales,
     return total
 
 
-cdef inline mask is_off_centre(vec weight, vec first, vec second) noexcept nogil:
-    return less(weight * second, 4 * (first * first))
-
-
-cdef inline Pair recentred(const Source* source, Pair pivot, vec offset) noexcept nogil:
-    """The value nearest to their sum. No other is nearer the mean, so little cancels about it."""
-    cdef Pair moved = plus(single(pivot.high), pivot.low + offset)
-    if not source.wide:
-        return Pair(moved.high, splat(0))
-    return Pair(moved.high, keep(at_most(power_of_two(53), absolute(moved.high))
-                                 & less(absolute(moved.high), power_of_two(65)),
-                                 nearest_whole(moved.low)))
-
-
 cdef inline void summarise(Central* s, const Source* source, Kind kind, Scales scales,
                            const Central* earlier) noexcept nogil:
     """The means of the earlier rows, unless NULL, are tried first as pivots."""
@@ -150,9 +136,9 @@ cdef inline void summarise(Central* s, const Source* source, Kind kind, Scales s
         if turn == 3 or not any_lane(x_off | y_off):
             break
         if turn:
-            better = recentred(source, pivots[0], x_offset)
+            better = recentred(pivots[0], x_offset, source.wide)
             blend(&pivots[0], x_off, &better, 2)
-            better = recentred(source, pivots[1], y_offset)
+            better = recentred(pivots[1], y_offset, source.wide)
             blend(&pivots[1], y_off, &better, 2)
     central_init(s)
     cdef Powers gain = gain_of(tally.x, -x_offset)
@@ -179,7 +165,7 @@ cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
     summarise(&block, source, kind, Scales(splat(1), splat(1), splat(1)),
               <Central*>NULL if source.first else s)
     cdef vec weight = block.weight.total.high
-    cdef int limit = 300 if kind.shaped else 700
+    cdef int limit = 300 if kind.shaped or kind.weighted else 700
     cdef mask safe = is_moderate(size_of_variable(block.x, weight), limit)
     if kind.paired:
         safe &= is_moderate(size_of_variable(block.y, weight), limit)

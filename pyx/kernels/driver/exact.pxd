@@ -17,6 +17,10 @@ cdef inline vec power_of_two(int exponent) noexcept nogil:
     return splat(bits_double(<uint64_t>(1023 + exponent) << 52))
 
 
+cdef inline mask is_moderate(vec x, int limit) noexcept nogil:
+    return less(power_of_two(-limit), x) & less(x, power_of_two(limit))
+
+
 cdef inline vec two_to_the(vec exponent) noexcept nogil:
     """For whole numbers from -1022 to 1023. For -1023 it is zero."""
     return from_bits(bits(exponent + (power_of_two(52) + 1023)) << 52)

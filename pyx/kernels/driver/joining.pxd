@@ -32,11 +32,7 @@ cdef inline vec joined_product(vec product, vec x_delta, vec y_delta, Shares sha
     return product + shares.reduced * x_delta * y_delta
 
 
-cdef inline mask is_moderate(vec x, int limit) noexcept nogil:
-    return less(power_of_two(-limit), x) & less(x, power_of_two(limit))
-
-
-cdef inline vec taming(vec square) noexcept nogil:
+cdef inline vec rescaling_factor(vec square) noexcept nogil:
     """A factor on a variable that brings any sum of its squares within 2**500 of 1."""
     return select(is_moderate(square, 400), splat(1),
                   select(less(square, splat(1)), power_of_two(300), power_of_two(-300)))
@@ -46,7 +42,7 @@ cdef inline vec correlation_of(vec product, vec x, vec y) noexcept nogil:
     """One root gives exactly 1 for equal variables, but its argument must stay in range."""
     cdef vec both = x * y, by_x, by_y
     if unlikely(any_lane(~is_moderate(both, 1000))):
-        by_x, by_y = taming(x), taming(y)
+        by_x, by_y = rescaling_factor(x), rescaling_factor(y)
         product, both = product * (by_x * by_y), (x * (by_x * by_x)) * (y * (by_y * by_y))
         both = select(is_zero(both), splat(NAN), both)
     return smaller(splat(1), larger(splat(-1), product / sqrt(both)))

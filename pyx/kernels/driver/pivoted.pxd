@@ -48,8 +48,8 @@ cdef inline void moments_reduce(Moments* s, const Source* source, Redo slowly) n
     else:
         rows = powers(source, &s.pivot)
     moments_add(s, rows)
-    cdef mask far = less(s.count * s.second.high, 4 * (s.first.high * s.first.high))
-    cdef mask redo = is_zero(before.count) | ~is_zero(moments_excess(s, &before, source))
+    cdef mask far = is_off_centre(s.count, s.first.high, s.second.high)
+    cdef mask redo = is_zero(before.count) | ~is_zero(moments_settle(s, &before, source))
     if unlikely(any_lane(far)):  # but among values an ulp apart there may be no better pivot
         redo |= far if source.wide else far & differ(s.pivot.high + s.first.high / s.count,
                                                      s.pivot.high)
@@ -66,7 +66,7 @@ cdef inline void moments_start(Moments* s, const Source* source) noexcept nogil:
     cdef Source scaled = source[0]
     moments_init(&nothing)
     s[0] = moments_of(source)
-    cdef vec peak = moments_excess(s, &nothing, source)
+    cdef vec peak = moments_settle(s, &nothing, source)
     if source.form != FLOATS and unlikely(any_lane(~is_zero(peak))) and not refuses(source):
         scaled.scale = select(is_zero(peak), splat(1), moments_scale_for(peak))
         rescued = moments_of(&scaled)
@@ -76,7 +76,8 @@ cdef inline void moments_start(Moments* s, const Source* source) noexcept nogil:
 cdef inline vec moments_scale_for(vec peak) noexcept nogil:
     """2**(128 * n), so that like values mostly get the same one, and combine quickly."""
     cdef mask size = bits(larger(smaller(peak, power_of_two(900)), power_of_two(-900)))
-    return from_bits(bits(splat(INFINITY)) - (size + bits(power_of_two(65 - 1023)) >> 59 << 59))
+    size = ((size + bits(power_of_two(65 - 1023))) >> 59) << 59  # rounds the exponent
+    return from_bits(bits(splat(INFINITY)) - size)  # and negates it
 
 
 cdef inline void moments_add(Moments* s, Powers rows) noexcept nogil:
@@ -98,24 +99,11 @@ cdef inline Moments moments_of(const Source* source) noexcept nogil:
     cdef Powers rows = powers(&backwards, NULL)
     cdef vec share = 1 / larger(rows.count, splat(1))
     cdef Pair pivot = single(rows.first * share), better
-    cdef mask coarse = moments_is_coarse(pivot.high)
+    cdef mask coarse = is_coarse(pivot.high)
     if unlikely(source.wide and any_lane(coarse)):
-        better = moments_pivot(pivot, powers(source, &pivot).first * share, True)
+        better = recentred(pivot, powers(source, &pivot).first * share, True)
         blend(&pivot, coarse, &better, 2)
     return moments_from(powers(source, &pivot), pivot, source.scale)
-
-
-cdef inline mask moments_is_coarse(vec x) noexcept nogil:
-    """Whether this is where 64-bit integers lie closer together than doubles do."""
-    return at_most(power_of_two(53), absolute(x)) & less(absolute(x), power_of_two(65))
-
-
-cdef inline Pair moments_pivot(Pair base, vec offset, bint wide) noexcept nogil:
-    """The value nearest to base + offset, so that close values stay an exact distance from it."""
-    cdef Pair pivot = plus(single(base.high), base.low + offset)
-    if not wide:
-        return single(pivot.high)
-    return Pair(pivot.high, keep(moments_is_coarse(pivot.high), nearest_whole(pivot.low)))
 
 
 cdef inline vec moments_size(const Moments* s) noexcept nogil:
@@ -129,7 +117,7 @@ cdef inline mask moments_in_range(vec size, int fields) noexcept nogil:
     return less(power_of_two(-760), size) & less(size, power_of_two(800))
 
 
-cdef inline vec moments_excess(Moments* s, const Moments* before,
+cdef inline vec moments_settle(Moments* s, const Moments* before,
                                const Source* source) noexcept nogil:
     """Settle the lanes that are not finite. Returns the peak of those that need a scale, else 0."""
     cdef mask doubt = ~moments_in_range(moments_size(s), source.fields), spoiled
@@ -169,7 +157,7 @@ cdef inline void moments_join(Moments* s, const Moments* other, bint wide) noexc
         moments_match_scales(s, &b)
     blend(&s.pivot, is_zero(s.count), &b.pivot, 2)
     cdef vec offset = (s.first.high + b.first.high) + b.count * difference(b.pivot, s.pivot)
-    cdef Pair pivot = moments_pivot(s.pivot, offset / larger(s.count + b.count, splat(1)), wide)
+    cdef Pair pivot = recentred(s.pivot, offset / larger(s.count + b.count, splat(1)), wide)
     moments_move(s, pivot)
     moments_move(&b, pivot)
     s.count += b.count

@@ -70,6 +70,24 @@ cdef inline Powers gain_of(Powers p, vec shift) noexcept nogil:
                   shift * (4 * p.third + shift * (6 * p.second + shift * (4 * p.first + moved))))
 
 
+cdef inline mask is_off_centre(vec count, vec first, vec second) noexcept nogil:
+    """Whether the pivot is so far from the mean that their variance would lose digits."""
+    return less(count * second, 4 * (first * first))
+
+
+cdef inline mask is_coarse(vec x) noexcept nogil:
+    """Whether this is where 64-bit integers lie closer together than doubles do."""
+    return at_most(power_of_two(53), absolute(x)) & less(absolute(x), power_of_two(65))
+
+
+cdef inline Pair recentred(Pair pivot, vec offset, bint wide) noexcept nogil:
+    """The value nearest to their sum, so that close values stay an exact distance from it."""
+    cdef Pair moved = plus(single(pivot.high), pivot.low + offset)
+    if not wide:
+        return single(moved.high)
+    return Pair(moved.high, keep(is_coarse(moved.high), nearest_whole(moved.low)))
+
+
 cdef inline vec shape_of(vec count, vec variance, vec third, vec fourth, bint skew) noexcept nogil:
     """Biased skewness, or biased excess kurtosis, from sums about the mean."""
     variance = select(is_zero(variance), splat(NAN), variance)

@@ -14,11 +14,12 @@ cdef enum:
 cdef struct Scaling:
     vec exponent
     vec scale  # 2**-exponent
+    mask unfit  # the lanes where any join has found a square out of range
 
 # Each step gets the scaling of each plane.
 ctypedef void (*Push)(vec* light, const Source* row, const Scaling* scalings) noexcept nogil
 # Adds the prefix to the suffix, and returns the lanes that are in doubt.
-ctypedef mask (*Join)(vec* suffix, const vec* prefix, const Scaling* scalings) noexcept nogil
+ctypedef mask (*Join)(vec* suffix, const vec* prefix, Scaling* scalings) noexcept nogil
 # Fills in the reducer's own state, which is as `init` left it.
 ctypedef void (*Expand)(vec* state, const vec* light, const Scaling* scalings) noexcept nogil
 
@@ -77,6 +78,7 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
     for plane in range(2):
         scalings[plane].exponent = splat(request.exponents[plane])
         scalings[plane].scale = two_to_the(-scalings[plane].exponent)
+        scalings[plane].unfit = ~every_lane()
     check(rows <= SLIDE_ROWS and columns % LANES == 0)
     while column < columns:
         if others.data == NULL:
@@ -114,4 +116,6 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noex
                 upcoming += sizeof(vec)
         put_light(sliding, states.data + column, states.stride, state)
         column += WIDTH
+    if any_lane(scalings[0].unfit | scalings[1].unfit):
+        return DOUBT | UNFIT
     return DOUBT if any_lane(doubts) else 0

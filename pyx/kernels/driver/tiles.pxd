@@ -168,7 +168,7 @@ cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead)
     cdef const Tile* tile = &block.tile
     cdef Py_ssize_t done = 0
     if lies_ready(tile) and (steps.float_rows or tile.type == FLOAT64):
-        done = tile.columns if block.request.padded else tile.columns & ~(LANES - 1)
+        done = tile.columns if block.request.has_room else tile.columns & ~(LANES - 1)
         if tile.type == FLOAT64 and tile.skipna:
             reduce_columns(steps, block, done, DOUBLES, True, ahead)
         elif tile.type == FLOAT64:

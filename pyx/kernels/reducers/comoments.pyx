@@ -148,14 +148,17 @@ cdef inline void join_values(LightVariable* v, const LightVariable* other, vec c
     v.second += other.second + gain.second
 
 
-cdef inline mask is_doubtful(const LightVariable* v, vec count, mask moved) noexcept nogil:
+cdef inline mask is_doubtful(const LightPairs* s, const LightVariable* v, mask moved,
+                             Scaling* scaling) noexcept nogil:
     """Whether too much cancels, or the squares of its distances left the safe range."""
-    return (less(count * v.second, 1.0003 * (v.first * v.first))
-            | -(moved & 1) & ~is_moderate(v.second, 800))
+    cdef mask cancels = less(s.count * v.second, 1.0003 * (v.first * v.first))
+    cdef mask unfit = -(moved & 1) & ~is_moderate(v.second, 800), finite = ~is_infinite(s.peak)
+    scaling.unfit |= unfit & finite
+    return (cancels | unfit) & finite
 
 
 cdef inline mask light_join(LightPairs* s, const LightPairs* other,
-                            const Scaling* scalings) noexcept nogil:
+                            Scaling* scalings) noexcept nogil:
     cdef vec x = distance_of(&s.x, other.x.pivot, ~is_zero(other.count), is_zero(s.count))
     cdef vec y = distance_of(&s.y, other.y.pivot, ~is_zero(other.count), is_zero(s.count))
     s.moved |= other.moved | movement(x, y)
@@ -166,8 +169,8 @@ cdef inline mask light_join(LightPairs* s, const LightPairs* other,
     s.count += other.count
     s.peak = larger(other.peak, s.peak)
     s.product = select(is_infinite(s.peak), splat(NAN), s.product)
-    return ((is_doubtful(&s.x, s.count, s.moved) | is_doubtful(&s.y, s.count, s.moved >> 1))
-            & ~is_infinite(s.peak))
+    return (is_doubtful(s, &s.x, s.moved, &scalings[0])
+            | is_doubtful(s, &s.y, s.moved >> 1, &scalings[1]))
 
 
 cdef inline void light_expand(vec* state, const LightPairs* light,

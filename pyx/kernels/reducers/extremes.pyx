@@ -199,11 +199,11 @@ cdef bint has_false(States states, Py_ssize_t column, Type _type) noexcept nogil
     return states.data[states.stride + column] == 0
 
 
-cdef bint has_largest(States states, Py_ssize_t column, Type type) noexcept nogil:
+cdef bint max_is_final(States states, Py_ssize_t column, Type type) noexcept nogil:
     return has_true(states, column, type) if type == BOOL else has_nan(states, column)
 
 
-cdef bint has_smallest(States states, Py_ssize_t column, Type type) noexcept nogil:
+cdef bint min_is_final(States states, Py_ssize_t column, Type type) noexcept nogil:
     return has_false(states, column, type) if type == BOOL else has_nan(states, column)
 
 
@@ -213,8 +213,8 @@ cdef inline bint has_nan(States states, Py_ssize_t column) noexcept nogil:
 
 VALUE = {"fields": {"count": "count", "high": "value", "low": "value"}}
 LOCATED = {"fields": VALUE["fields"] | {"index": "position"}}
-MAXIMUM = {"slides": FLOAT64, "settled": (entry(<void*>has_largest), BOOL | ALL_FLOATS)}
-MINIMUM = {"slides": FLOAT64, "settled": (entry(<void*>has_smallest), BOOL | ALL_FLOATS)}
+MAXIMUM = {"slides": FLOAT64, "settled": (entry(<void*>max_is_final), BOOL | ALL_FLOATS)}
+MINIMUM = {"slides": FLOAT64, "settled": (entry(<void*>min_is_final), BOOL | ALL_FLOATS)}
 REDUCERS = {
     "max": VALUE | MAXIMUM | {
         "kernel": entry(<void*>max_kernel),

@@ -28,7 +28,7 @@ cdef inline void light_push(LightMoments* s, const Source* source,
 
 
 cdef inline mask light_join(LightMoments* s, const LightMoments* other,
-                            const Scaling* scaling) noexcept nogil:
+                            Scaling* scaling) noexcept nogil:
     s.pivot = select(is_zero(s.count), other.pivot, s.pivot)
     cdef vec shift = (other.pivot - s.pivot) * scaling.scale, zero = splat(0)
     cdef Powers gain = gain_of(Powers(other.count, other.first, zero, zero, zero), shift)
@@ -39,7 +39,9 @@ cdef inline mask light_join(LightMoments* s, const LightMoments* other,
     cdef mask cancels = less(s.count * s.second, 1.0003 * (s.first * s.first))
     cdef vec pivot = s.pivot * scaling.scale
     cdef mask in_range = moments_in_range(s.second + pivot * pivot, VARIANCE_FIELDS)
-    return (cancels | ~in_range) & less(splat(0), s.peak) & less(s.peak, splat(INFINITY))
+    cdef mask matters = less(splat(0), s.peak) & less(s.peak, splat(INFINITY))
+    scaling.unfit |= ~in_range & matters
+    return (cancels | ~in_range) & matters
 
 
 cdef inline void light_expand(Moments* s, const LightMoments* light,

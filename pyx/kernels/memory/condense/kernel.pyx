@@ -34,7 +34,7 @@ cdef int condensing_kernel(const Request* request) noexcept nogil:
     cdef Request part
     part.reducer, part.action, part.states = request.reducer, REDUCE, request.states
     part.lookahead, part.workspace = request.lookahead, request.workspace
-    part.runs, part.first, part.padded = request.runs, request.first, False
+    part.runs, part.first, part.has_room = request.runs, request.first, False
     while rest.rows > 0:
         part.tile = rest
         part.tile.rows = min(rest.rows, most)
