@@ -16,6 +16,12 @@ def scaled(share: float) -> Callable[[Array], Array]:
     return lambda a: np.ldexp(a, int(share * np.finfo(a.dtype).maxexp))
 
 
+def mixed(a: Array) -> Array:
+    """Each value at a scale of its own, from tiny to huge."""
+    most = int(0.7 * np.finfo(a.dtype).maxexp)
+    return np.ldexp(a, np.random.default_rng(3).integers(-most, most, a.shape))
+
+
 ORDINARY = "ordinary"
 KINDS: dict[str, Callable[[Array], Array]] = {
     ORDINARY: lambda a: a,
@@ -29,4 +35,6 @@ KINDS: dict[str, Callable[[Array], Array]] = {
     "small": scaled(-0.2),
     "tiny": scaled(-0.7),
     "huge": scaled(0.7),
+    "mixed": mixed,
+    "subnormal": lambda a: a * (np.finfo(a.dtype).tiny / 8),
 }

@@ -19,6 +19,9 @@ Quantiles go wherever the median does, but for `reduce_window`; `describe` and g
 `p0` to `p100`. Whatever has a function or is in `describe` also takes masks and Dask arrays.
 [Pairs](pairs.md), [exponential windows](scans.md), `move_rank` and histograms have only their own
 functions.
+
+"Weights" is `weights=` in `describe`, groups and an `Accumulator`; `average` and `quantile` also
+take it, as in NumPy. `logsumexp`, `vector_norm` and `median_abs_deviation` take `skipna=True`.
 """
 
 
