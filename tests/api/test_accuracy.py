@@ -178,7 +178,19 @@ def test_a_given_integer_mean_keeps_the_spread(name, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-@pytest.mark.parametrize("exponent", [-40, -25, -24, 7, 8, 40])
+@pytest.mark.parametrize("rows", [4, 7, 32, 100])
+@pytest.mark.parametrize("name", ["prod", "nanprod"])
+def test_zero_times_infinity_warns_wherever_they_lie(name, rows, dtype):
+    for row in range(rows - 1):
+        factors = np.ones((rows, 16), dtype)
+        factors[row : row + 2, 3] = 0, np.inf
+        with pytest.warns(RuntimeWarning, match="invalid"):
+            result = getattr(nr, name)(factors, 0)
+        np.testing.assert_array_equal(result, np.where(np.arange(16) == 3, np.nan, 1))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("exponent", [-127, -40, -25, -24, 7, 8, 40, 127])
 def test_long_products_of_large_or_small_factors(dtype, exponent):
     factors = np.repeat(np.ldexp([1.0, -1.0], [exponent, -exponent]), 1001).astype(dtype)
     assert nr.prod(factors) == -1

@@ -19,9 +19,6 @@ cdef enum:
     MERGED_ROWS = 64  # the fewest that repay the combining of a merged panel's columns
     MERGED_COLUMNS = 1024
     PANEL_RUNS = 64
-    # Addresses that are CACHE_WAY apart compete for CACHE_WAYS places in a typical L1 cache.
-    CACHE_WAY = 4096
-    CACHE_WAYS = 8
 
 cdef struct Layout:
     Axis rows, columns

@@ -38,7 +38,7 @@ cdef inline Job plan_sweep(Sweep* sweep) noexcept:
     # A few long rows that are read once are streams that the CPU follows best by itself.
     if (sweep.whole and tape.length == 2 and sweep.in_place[0] and not layout.runs
             and layout.tile_rows <= BLOCK_ROWS
-            and layout.tile_columns * tape.widest >= CACHE_WAY // 2):
+            and layout.tile_columns * tape.widest >= STREAM_BYTES):
         readers = 0
     sweep.prefetch.count, sweep.prefetch.wide = 0, False
     aim_at_nothing(&sweep.prefetch.lookahead)

@@ -13,6 +13,7 @@ cdef enum:
     STRETCH = 1 << 14
     NEAR = 1 << 17  # bytes that can be fetched early and still be in the cache when used
     CACHED = 1 << 22  # smaller inputs are likely in a cache, where prefetching only costs
+    STREAM_BYTES = 2048  # of a row, from which the CPU finds the stream by itself
 
 cdef struct Prefetch:
     int count  # of inputs, which all have the same strides

@@ -72,8 +72,6 @@ cdef inline void size_tiles(Layout* layout, Py_ssize_t values, bint transposed) 
         layout.tile_rows = rows if rows <= WIDE_ROWS + WIDE_ROWS // 2 else WIDE_ROWS
         if 0 < layout.columns.strides[0] < 4:  # little memory to wait for, so fewer updates pay
             layout.tile_rows = even_part(rows, min(BLOCK_ROWS, values // 32), 1)
-        elif rows > WIDE_ROWS and layout.rows.strides[0] % (CACHE_WAY // 4) == 0:
-            layout.tile_rows = CACHE_WAYS
     most = min(values // layout.tile_rows, CONDENSED_VALUES) & -8
     if most % 128 == 0:  # the rows of a copy would compete for the cache
         most -= 16

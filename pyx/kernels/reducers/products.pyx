@@ -24,7 +24,7 @@ cdef inline Product product_of(vec x) noexcept nogil:
 cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil:
     """A block of moderate factors can neither overflow nor vanish, and so needs no exponents."""
     cdef const char* row = source.data
-    cdef Factors rows = Factors(splat(0), splat(1), ~every_lane())
+    cdef Factors rows = Factors(splat(0), splat(1), ~every_lane(), ~every_lane())
     cdef Product before = s[0]
     for _ in range(source.rows & 3):
         rows = factors_times(rows, factors_of_1(source, &row))
@@ -35,6 +35,8 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
     product_combine(s, &block)
     cdef mask excess = rows.sizes << 1 >> 58  # the exponents' bits above the lowest five
     cdef mask doubt = differ(from_bits(excess << 52), splat(0))
+    if source.form == FLOATS and unlikely(any_lane(is_nan(rows.product))):
+        doubt |= has_infinity(source)  # which a zero among the same four would hide
     if unlikely(any_lane(doubt)):
         rarely(<Redo>product_redo, <Init>product_init, s, &before, source, doubt)
 
@@ -42,41 +44,59 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
 cdef struct Factors:
     vec count, product
     mask sizes  # the bits of their exponents, counted from that of 2**-MODERATE; none of 0 or NaN
+    mask spoiled  # one of them is NaN
 
 
 cdef inline Factors factors_times(Factors a, Factors b) noexcept nogil:
-    return Factors(a.count + b.count, a.product * b.product, a.sizes | b.sizes)
+    return Factors(a.count + b.count, a.product * b.product, a.sizes | b.sizes,
+                   a.spoiled | b.spoiled)
 
 
 cdef inline Factors factors_of_1(const Source* source, const char** row) noexcept nogil:
     cdef Value value = fetch(source, row)
     cdef vec x = select(value.present, value.high, splat(1)) if source.gaps else value.high
-    return Factors(if_present(source, value, splat(1)), x,
-                   (bits(x) - bits(power_of_two(-MODERATE))) & less(splat(0), absolute(x)))
+    return Factors(if_present(source, value, splat(1)), x, size_above(x, -MODERATE), is_nan(x))
 
 
 cdef inline Factors factors_of_4(const Source* source, const char** row) noexcept nogil:
     cdef Factors a = factors_of_1(source, row), b = factors_of_1(source, row)
     cdef Factors c = factors_of_1(source, row), d = factors_of_1(source, row)
-    return factors_times(factors_times(a, b), factors_times(c, d))
+    cdef Factors four = factors_times(factors_times(a, b), factors_times(c, d))
+    if source.form == FLOATS:  # four cannot leave a double's range, so their mean exponent will do
+        four.sizes = size_above(four.product, -4 * MODERATE) << 1 >> 3
+    return four
+
+
+cdef inline mask size_above(vec x, int exponent) noexcept nogil:
+    return (bits(x) - bits(power_of_two(exponent))) & less(splat(0), absolute(x))
+
+
+cdef inline mask has_infinity(const Source* source) noexcept nogil:
+    cdef const char* row = source.data
+    cdef vec peak = splat(0)
+    for _ in range(source.rows):
+        peak = larger(absolute(factors_of_1(source, &row).product), peak)
+    return is_infinite(peak)
 
 
 cdef void product_redo(Product* s, Source* source, mask lanes) noexcept nogil:
-    """Multiply by the rows in the given lanes, with the exponent taken out of each."""
+    """Multiply by the rows in these lanes, with the exponent taken out of each, or each four."""
     cdef const char* row = source.data
-    cdef mask spoiled = ~every_lane()
-    cdef Product factor, rows, total = s[0]
-    cdef Factors one
+    cdef Product rows, total = s[0]
+    cdef Py_ssize_t fours = source.rows >> 2 if source.form == FLOATS else 0
     product_init(&rows)
-    for _ in range(source.rows):
-        one = factors_of_1(source, &row)
-        factor = product_of(one.product)
-        spoiled |= is_nan(one.product)
-        rows = Product(rows.count + one.count, rows.mantissa * factor.mantissa,
-                       rows.exponent + factor.exponent)
-    rows.exponent = select(spoiled, splat(NAN), rows.exponent)
+    for _ in range(fours):
+        multiply_apart(&rows, factors_of_4(source, &row))
+    for _ in range(source.rows - 4 * fours):
+        multiply_apart(&rows, factors_of_1(source, &row))
     product_combine(&total, &rows)
     blend(s, lanes, &total, PRODUCT_FIELDS)
+
+
+cdef inline void multiply_apart(Product* s, Factors factors) noexcept nogil:
+    cdef Binary parts = taken_apart(factors.product)
+    s[0] = Product(s.count + factors.count, s.mantissa * parts.mantissa,
+                   s.exponent + select(factors.spoiled, splat(NAN), parts.exponent))
 
 
 cdef inline void product_combine(Product* s, const Product* other) noexcept nogil:
