@@ -33,6 +33,7 @@ CALLS = [
     "x.groupby('shift').prod()",
     "x.groupby('shift').map(lambda group: -group)",
     "x.groupby('shift')[0]",
+    "x.groupby_bins('lat', [0, 40, 90], right=False, labels=['low', 'high']).prod()",
     "x.resample(time='MS').nearest()",
     "x.rolling(time=2).argmax()",
     "x.rolling(time=2).construct('tap')",

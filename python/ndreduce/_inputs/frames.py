@@ -96,7 +96,7 @@ def with_nan(values: Array) -> Array:
     if may_be_wide(np.asarray(values)):
         return values
     if values.dtype.kind in "mM":
-        return np.ma.filled(values, values.dtype.type("NaT"))
+        return np.ma.filled(values, np.array("NaT", values.dtype).flat[0])
     return np.ma.filled(values.astype(inexact(values.dtype), copy=False), np.nan)
 
 

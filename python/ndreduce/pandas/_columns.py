@@ -129,7 +129,7 @@ def typed(result: Array, dtype: Any) -> list[Part]:
         columns = zip(cast.T, missing.T, strict=True)
         return [nullable(*map(np.ascontiguousarray, each)) for each in columns]
     if missing.any():
-        cast = np.where(missing, cast.dtype.type("NaT") if target.kind in "mM" else np.nan, cast)
+        cast = np.where(missing, np.array("NaT", target) if target.kind in "mM" else np.nan, cast)
     return [cast]
 
 

@@ -55,21 +55,19 @@ class Accessor(Reductions, Moving, Pairs):
         labels: Any = None,
         precision: int = 3,
         include_lowest: bool = False,
-        *args: Any,
         **kwargs: Any,
     ) -> Any:
         """xarray's groupby_bins."""
 
         def host_for(group: Any) -> Callable[[Data], Any]:
-            options = right, labels, precision, include_lowest, *args
-            return methodcaller("groupby_bins", group, bins, *options, **kwargs)
+            return methodcaller("groupby_bins", group, bins, labels=labels, **options, **kwargs)
 
         def ours() -> Groups:
-            refuse(kwargs | ({"squeeze": args} if args else {}))
+            refuse(kwargs)
             values = as_labels(self._data, group)
-            options = {"right": right, "precision": precision, "include_lowest": include_lowest}
             return Groups(self._data, host_for(values), binned(values, bins, labels, **options))
 
+        options = {"right": right, "precision": precision, "include_lowest": include_lowest}
         return self._open("groupby_bins", ours, host_for(group))
 
     def resample(
