@@ -115,7 +115,6 @@ def in_passes(
             passes=wanted,
             chunks=[(1,) * count for count in values.numblocks],
             meta=nothing(values.ndim, bool),
-            token="ndreduce-pass",
         )
         total = da.reduction(
             found,

@@ -23,10 +23,8 @@ def scan_lazily(resume: Resume, dtype: DType, sliced: Sliced, axis: int | None) 
     results, earlier = [], None
     for number in range(arrays[0].numblocks[axis]):
         blocks = [array.blocks[*[slice(None)] * axis, number] for array in arrays]
-        earlier = da.map_blocks(
-            task, earlier, *blocks, chunks=blocks[0].chunks, meta=meta, token="ndreduce-scan"
-        )
-        results.append(earlier.map_blocks(itemgetter(0), meta=meta, token="ndreduce-pick"))
+        earlier = da.map_blocks(task, earlier, *blocks, chunks=blocks[0].chunks, meta=meta)
+        results.append(earlier.map_blocks(itemgetter(0), meta=meta))
     result: Array = da.concatenate(results, axis)
     return result
 
