@@ -39,14 +39,15 @@ def test_every_walk_runs_on_the_stack_that_musl_gives_a_thread():
 @needs_openmp
 @needs_glibc_malloc
 @pytest.mark.parametrize("stack", [{}, {"OMP_STACKSIZE": "100M"}])
-def test_a_call_runs_on_the_threads_that_there_is_room_for(stack):
-    code = """
+@pytest.mark.parametrize("megabytes", [50, 300, 1000])
+def test_a_call_runs_on_the_threads_that_there_is_room_for(stack, megabytes):
+    code = f"""
         import resource
 
         x = np.broadcast_to(np.ones(2**13), (2**13, 2**13))
         with open("/proc/self/statm") as file:
             used = int(file.read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used + 300 * 2**20,) * 2)
+        resource.setrlimit(resource.RLIMIT_AS, (used + {megabytes} * 2**20,) * 2)
         for threads in (256, 2, 256):
             nr.set_num_threads(threads)
             print(nr.sum(x))
