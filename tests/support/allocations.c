@@ -1,7 +1,10 @@
 /* Preloaded, this counts what a process asks of glibc's allocator, on any thread. */
+#define _GNU_SOURCE
 #include <errno.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdatomic.h>
+#include <string.h>
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
@@ -11,7 +14,27 @@ void __libc_free(void *memory);
 
 static atomic_long calls, live, peak;
 
-void start_counting(void) { calls = live = peak = 0; }
+/* LLVM's OpenMP calls malloc in every parallel region, and the load on the machine decides how many
+   regions there are. So its bytes count, but its calls don't. */
+static ElfW(Addr) libomp_start, libomp_size;
+
+static int find_libomp(struct dl_phdr_info *library, size_t size, void *unused) {
+    if (!strstr(library->dlpi_name, "/libomp")) return 0;
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+            libomp_start = library->dlpi_addr + segment->p_vaddr;
+            libomp_size = segment->p_memsz;
+        }
+    }
+    return 1;
+}
+
+void start_counting(void) {
+    dl_iterate_phdr(find_libomp, NULL);
+    calls = live = peak = 0;
+}
+
 long counted_calls(void) { return calls; }
 long counted_peak(void) { return peak; }
 
@@ -22,7 +45,11 @@ static void *counted(void *memory) {
     return memory;
 }
 
-void *malloc(size_t size) { return counted(__libc_malloc(size)); }
+void *malloc(size_t size) {
+    calls -= (ElfW(Addr))__builtin_return_address(0) - libomp_start < libomp_size;
+    return counted(__libc_malloc(size));
+}
+
 void *calloc(size_t count, size_t size) { return counted(__libc_calloc(count, size)); }
 void *memalign(size_t alignment, size_t size) { return counted(__libc_memalign(alignment, size)); }
 void *aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
