@@ -184,10 +184,22 @@ def test_what_has_no_kernel_is_left_to_dask(fallbacks):
         nr.describe(long)
 
 
-def test_a_mask_that_the_meta_hides_is_not_ignored():
+@pytest.mark.parametrize(
+    "call",
+    [
+        "nr.sum(x)",
+        "nr.median(x, 0)",
+        "nr.cumsum(x, 0)",
+        "nr.move_mean(x, 1)",
+        "nr.move_mean(x, 2)",
+        "nr.move_median(x, 99)",
+        "nr.move_cov(GRID, x, 2)",
+    ],
+)
+def test_a_mask_that_the_meta_hides_is_not_ignored(call):
     lazy = da.from_array(GRID, 2).map_blocks(np.ma.masked_greater, 4, meta=GRID[:0, :0])
     with pytest.raises(TypeError, match="masked"):
-        computed(nr.sum(lazy))
+        computed(eval(call, globals(), {"x": lazy}))
 
 
 def test_each_chunk_is_reduced_once_for_all_statistics():

@@ -124,9 +124,13 @@ def chunked_like(other: Any, chunks: Chunks) -> Any:
     return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
 
 
-def as_arrays(dtypes: Sequence[DType], blocks: Sequence[Any]) -> tuple[Array, ...]:
+def refuse_masked(blocks: Sequence[Any]) -> None:
     if any(isinstance(block, np.ma.MaskedArray) for block in blocks):
         raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
+
+
+def as_arrays(dtypes: Sequence[DType], blocks: Sequence[Any]) -> tuple[Array, ...]:
+    refuse_masked(blocks)
     return tuple(map(as_declared, map(np.asarray, blocks), dtypes))
 
 
