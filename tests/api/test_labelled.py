@@ -149,9 +149,17 @@ def test_batches_with_other_labels_are_refused():
     assert total.result().count.tolist() == [80] * 3
 
 
+def test_labels_are_compared_by_value():
+    total = nr.Accumulator(0)
+    for labels in ([1, 2, 3], [1.0, 2.0, 3.0]):
+        total.update(pd.DataFrame(np.ones((2, 3)), columns=labels))
+    assert total.result().count.tolist() == [4] * 3
+
+
 def test_batches_in_other_units_are_refused(units):
     assert_refused([1.0] * units.km, [1000.0] * units.m, "unit")
     assert_refused([1.0] * units.km, [1.0], "unit")
+    assert_refused([1.0], [1.0] * units.km, "unit")
     total = nr.Accumulator(stats="var")
     total.update([1.0, 3.0] * units.km)
     assert pickle.loads(pickle.dumps(total)).result().var == 1 * units.km**2
@@ -160,9 +168,9 @@ def test_batches_in_other_units_are_refused(units):
 def test_a_stored_stream_that_knows_no_unit_takes_one(units):
     total = nr.Accumulator()
     total.update([1.0])
-    with pytest.raises(ValueError, match="unit"):
-        total.update([3.0] * units.km)
-    total = pickle.loads(pickle.dumps(total))
+    stored = total.__getstate__()
+    del stored["summary"]["tags"]  # which the first release did not write
+    total.__setstate__(stored)
     total.update([3.0] * units.km)
     assert total.result().mean == 2 * units.km
 

@@ -20,5 +20,10 @@ def tags_of(batch: Any, wrapping: Wrapping, reduced: tuple[int, ...]) -> Tags:
         tags["stated unit"] = str(noted)
     for axis, index in enumerate(indexes):
         if axis not in reduced and index is not None:
-            tags[f"labels along axis {axis}"] = [*map(str, index.tolist())]  # NaN equals itself
+            tags[f"labels along axis {axis}"] = [*map(as_text, index.tolist())]
     return tags
+
+
+def as_text(label: Any) -> str:
+    """So that it can be stored, NaN equals itself, and 1.0 still equals 1."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)

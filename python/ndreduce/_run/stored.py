@@ -114,8 +114,8 @@ def write(
             stored["summary"]["weighted"] = True
         if len(summary.dtypes) > 1:  # a reader that does not know this key can do without it
             stored["summary"]["dtypes"] = tuple(sorted(dtype.name for dtype in summary.dtypes))
-        if tags := {name: tag for name, tag in summary.tags.items() if tag is not None}:
-            stored["summary"]["tags"] = tags
+        if summary.tags:
+            stored["summary"]["tags"] = dict(summary.tags)
     return stored
 
 
@@ -169,7 +169,7 @@ def read_dtypes(summary: dict[str, Any]) -> frozenset[DType]:
 
 
 def read_tags(summary: dict[str, Any]) -> Tags:
-    """With no unit, it is unknown whether the batches had one."""
+    """A unit of None says that the batches had none. An absent one says nothing."""
     tags = summary.get("tags", {})
     for name, tag in tags.items():
         plain = isinstance(tag, str) or (isinstance(tag, list) and {*map(type, tag)} <= {str})
@@ -179,7 +179,7 @@ def read_tags(summary: dict[str, Any]) -> Tags:
 
 
 def is_unit(unit: Any) -> bool:
-    return any(hasattr(1.0 * unit, name) for name in ("unit", "units"))
+    return unit is None or any(hasattr(1.0 * unit, name) for name in ("unit", "units"))
 
 
 def read_states(summary: dict[str, Any], plan: Halves) -> States:
