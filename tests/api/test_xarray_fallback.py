@@ -51,6 +51,12 @@ def test_what_has_no_kernel_goes_to_xarray(array, fallbacks, call):
         assert len(fallbacks()) == before + 1
 
 
+@pytest.mark.filterwarnings("ignore:.*positional")
+def test_all_of_groupby_bins_by_position(array):
+    given = "lat", [0, 40, 90], False, None, 3, False, False
+    assert_identical(array.nr.groupby_bins(*given).max(), array.groupby_bins(*given).max())
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -55,15 +55,19 @@ class Accessor(Reductions, Moving, Pairs):
         labels: Any = None,
         precision: int = 3,
         include_lowest: bool = False,
+        *args: Any,
         **kwargs: Any,
     ) -> Any:
         """xarray's groupby_bins."""
 
         def host_for(group: Any) -> Callable[[Data], Any]:
+            if args:  # xarray warns of these in some versions
+                given = right, labels, precision, include_lowest, *args
+                return methodcaller("groupby_bins", group, bins, *given, **kwargs)
             return methodcaller("groupby_bins", group, bins, labels=labels, **options, **kwargs)
 
         def ours() -> Groups:
-            refuse(kwargs)
+            refuse(kwargs | ({"squeeze": args} if args else {}))
             values = as_labels(self._data, group)
             return Groups(self._data, host_for(values), binned(values, bins, labels, **options))
 
