@@ -5,6 +5,7 @@ import statistics
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from support.arrays import MEDIUM, TINY, pick, random_axis, random_shape, scramble, seeds
@@ -90,6 +91,18 @@ def test_the_nan_forms_skip_nat(native_only):
     assert (nr.nanargmin(a), nr.nanargmax(a)) == (2, 0)
     with pytest.raises(ValueError, match="All-NaN"):
         nr.nanargmax(a, 1)
+
+
+@pytest.mark.parametrize("container", [pd.Index, pd.array])
+@pytest.mark.parametrize("dtype", ["M8[s]", "m8[s]"])
+def test_in_an_index_or_array_of_pandas(container, dtype):
+    a = container(np.array([10, NAT, 30]).view(dtype))
+    for name, ticks in {"nanmean": 20, "nanmedian": 20, "nanmax": 30, "nanstd": 10}.items():
+        assert getattr(nr, name)(a).astype(np.int64) == ticks
+    assert nr.nanargmax(a) == 2
+    assert np.isnat(nr.median(a))
+    for name in ("max", "argmin"):  # NumPy hands these to pandas, which skips NaT
+        assert repr(getattr(nr, name)(a)) == repr(getattr(np, name)(a))
 
 
 def test_groups_and_running_extremes(native_only):

@@ -75,6 +75,21 @@ def test_totals_of_bfloat16_do_not_stall():
     assert nr.mean(np.ma.masked_equal(np.arange(4), 0).astype(bfloat16)) == 2
 
 
+@pytest.mark.parametrize("name", ["sum", "nanmean", "var", "std", "max", "cumsum"])
+@pytest.mark.parametrize("values", [bfloat16, np.float32, np.int8])
+def test_a_dtype_or_out_of_bfloat16_rounds_only_the_result(name, values):
+    a = np.random.default_rng(0).integers(1, 5, (10_000, 2))
+    function, wanted = getattr(nr, name), getattr(np, name)(a, 0).astype(np.float32)
+    a, out = a.astype(values), np.empty(wanted.shape, bfloat16)
+    assert function(a, 0, out=out) is out
+    assert_identical(out, wanted, bfloat16)
+    if name != "max":
+        assert_identical(function(a, 0, dtype=bfloat16), wanted, bfloat16)
+        assert_identical(
+            function(np.ma.array(a), 0, dtype=bfloat16).view(np.ndarray), wanted, bfloat16
+        )
+
+
 def test_bfloat16_is_read_in_place():
     a = np.ones((4000, 1000), bfloat16)
     nr.set_num_threads(1)
@@ -102,6 +117,13 @@ def test_tensors_give_numpy_results(convert, dtype, halves):
     for name, call in (CALLS | {"stream": streamed}).items():
         if name != "correlation":  # tensors cannot be reversed
             assert_identical(call(tensor), call(wide))
+
+
+@pytest.mark.parametrize("convert", [torch_tensor, jax_array])
+def test_a_list_of_tensors(convert, halves):
+    rows = [*convert(halves[1:4])]
+    for call in (nr.mean, nr.median, nr.describe):
+        assert_identical(call(rows, 0), call(halves[1:4].astype(np.float32), 0))
 
 
 def test_another_device():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._inputs.arguments import result_dtype
 from .._inputs.containers import adapt, for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.geometry import one_axis
+from .._inputs.tensors import asks_for_bfloat16, by_way_of_float32
 from .._inputs.wrapping import Wrapping, is_pandas
 from .._run.dates import running_dates
 from .._run.scanning import cumulative, evaluate_scan
@@ -100,6 +102,8 @@ def accumulate(function: str, name: str, a: Any, axis: Any, dtype: Any, out: Any
         if result.kind not in "iuf":
             raise NoKernel(f"no kernel accumulates {result}")
     except NoKernel as reason:
+        if asks_for_bfloat16(dtype, out):
+            return by_way_of_float32(partial(accumulate, function, name, a, axis), dtype, out)
         return call_numpy(function, reason, for_numpy(a), axis, {"dtype": dtype, "out": out})
     how = cumulative(row, result, function.startswith("nan"))
     found = evaluate_scan(function, how, Sliced(values, mask), as_axis(axis, values.ndim), out)

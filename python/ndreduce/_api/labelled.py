@@ -19,7 +19,7 @@ from .dispatch import row_of
 def keeps_labels(function: str, a: Any) -> bool:
     if type(a) is np.ndarray:
         return False
-    if is_pandas(a):
+    if is_pandas(a) or frames.is_bare_dates(a):
         return hasattr(type(a), function) or bool(row_of(function)[0].difference_of)
     return is_xarray(a) and hasattr(type(a), function)
 
@@ -40,7 +40,7 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
         skips = skipna and not (row.of_truth and is_xarray(a))
         return describe_array((row.name,), data, mask, axis, False, skips, ddof)[0]
 
-    if is_pandas(a):
+    if not is_xarray(a):
         return reduce_pandas(row, along, a, axis)
     if row.locates or not has_kernel(as_array(a.data).dtype):
         raise NoKernel("DataArray has its own behaviour")
@@ -50,7 +50,7 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
 def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
     pandas: Any = sys.modules["pandas"]
     if type(a) not in (pandas.Series, pandas.DataFrame) or a.attrs:
-        raise NoKernel("pandas has its own rules for subclasses and attributes")
+        raise NoKernel("pandas has its own rules for its other classes, and for attributes")
     if axis not in (None, *range(a.ndim)) or isinstance(axis, bool):
         raise NoKernel(f"pandas has its own rules for axis={axis}")
     if a.ndim == 2 and axis is None and pandas.__version__.startswith("2."):

@@ -9,6 +9,7 @@ from .._inputs.arrays import is_plain
 from .._inputs.containers import for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy, is_given
 from .._inputs.frames import down_columns, goes_by_columns
+from .._inputs.tensors import asks_for_bfloat16, by_way_of_float32
 from .._run.float_mode import in_default_mode
 from .._run.lazy import refuse_lazy
 from .dispatch import reduce_array, row_of
@@ -29,6 +30,9 @@ def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
         return reduce_values(function, a, axis, options)
     except NoKernel as error:
         reason = error.with_traceback(None)
+    dtype, out = options.get("dtype"), options.get("out")
+    if asks_for_bfloat16(dtype, out):
+        return by_way_of_float32(partial(reduce, function, a, axis, **options), dtype, out)
     return call_numpy(function, reason, for_numpy(a), axis, options)
 
 

@@ -80,10 +80,12 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
         return a, BARE
     if is_tensor(a):
         return tensor_values(a), BARE
+    if frames.is_bare_dates(a):
+        return np.asarray(a), BARE
     host = a if is_pandas(a) or is_xarray(a) else None
     if host is not None:
         a = a.data if is_xarray(a) else frames.numbers_of(a, insists)
-    a = with_one_unit(a)
+    a = stacked(a)
     unit = unit_of(a)
     a, wrapping = unmask(a.magnitude if is_pint(a) else a)
     if (inner := unit_of(a)) is not None:
@@ -91,10 +93,13 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
     return a, wrapping._replace(host=host, unit=unit)
 
 
-def with_one_unit(a: Any) -> Any:
-    """A list of quantities becomes one. Converting it to an array would drop their units."""
-    listed = isinstance(a, list | tuple) and len(a) > 0 and unit_of(a[0]) is not None
-    return np.stack(a) if listed else a
+def stacked(a: Any) -> Any:
+    """For the lists that NumPy converts badly: it drops units, and fails on some tensors."""
+    if not (isinstance(a, list | tuple) and a):
+        return a
+    if is_tensor(a[0]):
+        return [as_bare(each) if is_tensor(each) else each for each in a]
+    return a if unit_of(a[0]) is None else np.stack(a)
 
 
 def unmask(a: Any) -> tuple[Any, Wrapping]:
@@ -152,5 +157,5 @@ def for_numpy(a: Any) -> Any:
     """What NumPy is given where there is no kernel, so that it drops no mask and no unit."""
     if is_plain(a) or is_tensor(a):
         return a if is_plain(a) else as_bare(a)
-    a = with_one_unit(a)
+    a = stacked(a)
     return a if hasattr(type(a), "unmasked") or unit_of(a) is not None else as_masked(a)

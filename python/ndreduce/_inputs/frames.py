@@ -19,6 +19,15 @@ class NoNumbers(NoKernel, TypeError):
     """A column that no kernel takes. The message names it."""
 
 
+def is_bare_dates(a: Any) -> bool:
+    """Whether it is an Index or an array of pandas' that holds NumPy's dates or durations."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None:
+        return False
+    bare = isinstance(a, pandas.Index | pandas.api.extensions.ExtensionArray)
+    return bare and isinstance(a.dtype, np.dtype) and a.dtype.kind in "mM"
+
+
 def column_values(column: Any) -> Array:
     """Of a Series or an Index: a view, or for a nullable dtype a masked copy."""
     dtype = numpy_dtype(column.dtype, column.name)

@@ -1,11 +1,12 @@
 """The tensors of PyTorch and JAX, and ml_dtypes' bfloat16, as views. None of them is imported."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import BFLOAT16, Array, DType
+from .._core.dtypes import BFLOAT16, FLOAT32, Array, DType
 from .._run.lazy import is_lazy
 
 
@@ -37,6 +38,22 @@ def require_cpu(devices: set[str]) -> None:
 
 def is_bfloat16(dtype: DType) -> bool:
     return dtype.type is getattr(sys.modules.get("ml_dtypes"), "bfloat16", None)
+
+
+def asks_for_bfloat16(dtype: Any, out: Any) -> bool:
+    if isinstance(out, np.ndarray) and is_bfloat16(out.dtype):
+        return True
+    module = sys.modules.get("ml_dtypes")
+    return module is not None and bool(np.dtype(module.bfloat16) == dtype)
+
+
+def by_way_of_float32(call: Callable[..., Array], dtype: Any, out: Array | None) -> Array:
+    """For a call that asks for bfloat16, in which NumPy's totals stall at 256 ones."""
+    if isinstance(out, np.ndarray) and is_bfloat16(out.dtype):
+        out[...] = call(dtype=dtype, out=np.zeros_like(out, FLOAT32))
+        return out
+    found = call(dtype=FLOAT32, out=out)
+    return found if found is out or found is np.ma.masked else found.astype(dtype)
 
 
 def readable(array: Array) -> Array:
