@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.host import needs_glibc_malloc
+from support.host import MALLOC, needs_glibc_malloc
 from support.processes import run_python
 
 import ndreduce as nr
@@ -15,10 +15,10 @@ import ndreduce as nr
 def leaks(code):
     """The bytes and references that the code prints.
 
-    All memory comes from malloc, without its cache of freed chunks, which it counts as in use.
+    malloc runs without its cache of freed chunks, which it counts as in use.
     """
     imports = "import numpy as np, ndreduce as nr\nfrom support import leaks, workloads\n"
-    settings = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    settings = {"PYTHONMALLOC": MALLOC, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
     return tuple(map(int, run_python(code, imports, **settings).split()))
 
 
@@ -40,7 +40,7 @@ def test_a_leak_is_seen():
         print(*leaks.left_behind(lambda: kept.append(x[:]), 1000, [x]))
     """
     size, references = leaks(code)
-    assert size > 1000 * 64
+    assert size > 1000 * (64 if MALLOC == "malloc" else 16)  # a view, or its shape and strides
     assert references == 1000
 
 

@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
+from .host import MALLOC
 from .processes import run_python
 
 
@@ -29,7 +30,7 @@ class AllocationCounter:
             f"from {__name__} import print_usages\n"
             f"print_usages({list(expressions)!r}, globals())"
         )
-        output = run_python(code, LD_PRELOAD=self.library, PYTHONMALLOC="malloc")
+        output = run_python(code, LD_PRELOAD=self.library, PYTHONMALLOC=MALLOC)
         return {expression: Usage(*usage) for expression, usage in json.loads(output).items()}
 
 

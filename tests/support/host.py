@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import sysconfig
 
 import pytest
 
@@ -11,6 +12,9 @@ import ndreduce as nr
 OPENMP = nr.build_info()["openmp"]
 GLIBC = platform.libc_ver()[0] == "glibc"
 SANITIZED = hasattr(ctypes.CDLL(None), "__asan_init")
+# For PYTHONMALLOC. Free-threaded Python keeps its objects in an allocator of its own, and so there
+# malloc sees only arrays and the engine's memory.
+MALLOC = "default" if sysconfig.get_config_var("Py_GIL_DISABLED") else "malloc"
 
 needs_openmp = pytest.mark.skipif(not OPENMP, reason="a serial build")
 needs_linux = pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="not Linux")
