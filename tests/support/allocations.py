@@ -30,7 +30,9 @@ class AllocationCounter:
             f"from {__name__} import print_usages\n"
             f"print_usages({list(expressions)!r}, globals())"
         )
-        output = run_python(code, LD_PRELOAD=self.library, PYTHONMALLOC=MALLOC)
+        # Whether glibc maps a block varies from run to run, and then it counts as whole pages.
+        settings = {"PYTHONMALLOC": MALLOC, "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0"}
+        output = run_python(code, LD_PRELOAD=self.library, **settings)
         return {expression: Usage(*usage) for expression, usage in json.loads(output).items()}
 
 
