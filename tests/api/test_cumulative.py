@@ -1,6 +1,7 @@
 """Running totals against exact arithmetic, and the other running statistics against NumPy."""
 
 import itertools
+import operator
 from fractions import Fraction
 
 import dask.array as da
@@ -10,6 +11,7 @@ from hypothesis import given, note
 from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 from support.arrays import pick, scramble, seeds
+from support.exact import ulps
 from support.lazy import never_computing
 from support.ordering import DTYPES, awkward
 
@@ -19,6 +21,7 @@ pytestmark = pytest.mark.usefixtures("native_only")
 
 # Side by side, in segments, in several chunks, and with a few values left over.
 SHAPES = ((), (0,), (5,), (257,), (70_001,), (3, 0), (300, 7), (9, 1100), (3, 200, 9), (33_000, 2))
+HUGE, TINY = 2.0**700, 2.0**-700
 
 
 def random_case(rng):
@@ -102,6 +105,85 @@ def test_products(shape):
     array = np.exp(np.random.default_rng(0).normal(0, 0.1, shape))
     array[:2], array[130:134] = 1e-150, 1e100  # one segment alone would overflow
     assert_allclose(nr.cumprod(array, 0), np.cumprod(array, 0), 1e-12)
+
+
+def wandering(rng, length, dtype):
+    """Factors whose product leaves the range at both ends and returns, and its rounded values.
+
+    They are powers of two, but for a few threes, so that no product needs more than 53 bits.
+    """
+    info = np.finfo(dtype)
+    edges = [0, 0, info.maxexp, info.minexp, info.minexp - info.nmant, 900, -900, 2500, -2500]
+    steps, level = [], 0
+    while len(steps) < length:
+        target = pick(rng, edges) + int(rng.integers(-40, 10))
+        while level != target:
+            steps.append(int(np.clip(target - level, info.minexp - info.nmant, info.maxexp - 3)))
+            level += steps[-1]
+        steps += [0] * pick(rng, (0, 1, 5, 150, length // 30))
+    odd = rng.choice([-1, 1], length)
+    odd[rng.integers(0, length, 20)] *= 3
+    with np.errstate(over="ignore", under="ignore"):
+        products = np.ldexp(1.0 * np.cumprod(odd), np.cumsum(steps[:length], dtype="i4"))
+        return np.ldexp(1.0 * odd, np.int32(steps[:length])).astype(dtype), products.astype(dtype)
+
+
+def assert_same_floats(found, wanted):
+    assert_array_equal(found, wanted, strict=True)
+    assert_array_equal(np.signbit(found), np.signbit(wanted))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "f2"])
+@pytest.mark.parametrize("shape", [(100, 1), (300_001, 1), (3000, 3), (1000, 19)])
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_every_product_is_the_true_one_rounded(dtype, shape):
+    rng = np.random.default_rng(0)
+    series = [wandering(rng, shape[0], dtype) for _ in range(shape[1])]
+    factors, wanted = np.stack(series, -1)
+    for threads, order in ((1, "C"), (3, "C"), (3, "F")):
+        nr.set_num_threads(threads)
+        assert_same_floats(nr.cumprod(np.asarray(factors, order=order), 0), wanted)
+    lazy = da.from_array(factors, ((1, 0, 30, shape[0] // 2, shape[0] - shape[0] // 2 - 31), 10))
+    assert_same_floats(nr.cumprod(lazy, 0).compute(scheduler="sync"), wanted)
+    gaps = (factors == 1) & (rng.random(shape) < 0.5)
+    assert_same_floats(nr.nancumprod(np.where(gaps, nan, factors), 0), wanted)
+    masked = nr.cumprod(np.ma.array(np.where(gaps, 0, factors), mask=gaps), 0)
+    assert_same_floats(masked.compressed(), wanted[~gaps])
+
+
+@pytest.mark.parametrize("columns", [1, 9])
+@np.errstate(over="ignore")
+def test_products_lose_no_digits_among_the_subnormals_or_beyond(columns):
+    factors = np.random.default_rng(0).uniform(0.6, 1.5, 400)
+    factors[5::20] *= np.tile(
+        [1e-160, 1e-160, 1e-300, 1e300, 1e300, 1e300, 1e300, 1e-290, 1e-290, 1], 2
+    )
+    found = nr.cumprod(np.tile(factors[:, None], columns), 0)[:, -1]
+    exact = itertools.accumulate(map(Fraction, factors.tolist()), operator.mul)
+    assert max(map(ulps, found, exact)) <= 30
+
+
+@pytest.mark.parametrize("lead", [0, 126, 127, 40_000])
+@pytest.mark.parametrize(
+    ("factors", "wanted", "faults"),
+    [
+        ([HUGE, HUGE, TINY], [HUGE, inf, HUGE], {"overflow"}),
+        ([TINY, -TINY, HUGE, HUGE], [TINY, -0.0, -TINY, -1], set()),
+        ([HUGE, HUGE, HUGE, 0], [HUGE, inf, inf, 0], {"overflow"}),
+        ([TINY, TINY, TINY, -inf], [TINY, 0, 0, -inf], set()),
+        ([TINY, TINY, HUGE, HUGE, HUGE], [TINY, 0, TINY, 1, HUGE], set()),
+        ([0, HUGE, HUGE, HUGE], [0, 0, 0, 0], set()),
+        ([inf, TINY, TINY, TINY], [inf, inf, inf, inf], set()),
+        ([inf, TINY, 0], [inf, inf, nan], {"invalid value"}),
+        ([nan, HUGE, HUGE, 0, inf], [nan] * 5, set()),
+    ],
+)
+def test_products_at_the_ends_of_the_range(lead, factors, wanted, faults):
+    series, reported = np.r_[np.ones(lead), factors, np.ones(300)], set()
+    with np.errstate(all="call", call=lambda fault, _: reported.add(fault)):
+        found = nr.cumprod(series)
+    assert_same_floats(found, np.r_[np.ones(lead), wanted, np.full(300, wanted[-1])])
+    assert reported == faults
 
 
 @pytest.mark.parametrize(("shape", "axis"), [((70_001,), None), ((300, 33), 0), ((5, 6, 700), 2)])

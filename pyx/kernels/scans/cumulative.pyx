@@ -7,35 +7,61 @@ cdef inline vec read(const char* row, const Scan* scan, double identity) noexcep
     return select(is_nan(x), splat(identity), x) if scan.skipna else x
 
 
-# The product of floats is NumPy's: it can overflow or vanish, and stay so. A summary keeps its
-# exponent apart, since what comes before it may bring it back into range.
+# The product of floats keeps an exponent apart, so that a result which overflows or vanishes does
+# not spoil the later ones. The exponent is a multiple of EXPONENT_STEP, and 0 for ordinary data.
+# The mantissa is within a factor of 2**DRIFT of 1, unless it is zero or not finite, and then the
+# exponent is 0. So a product whose exponent is two or more steps from 0 is out of range.
+cdef enum:
+    EXPONENT_STEP = 1000
+    DRIFT = 900
+
 
 cdef inline void product_start(Binary* s, const Scan* _) noexcept nogil:
     s[0] = Binary(splat(1), splat(0))
 
 
+cdef inline mask is_regular(vec x) noexcept nogil:
+    return is_finite(x) & ~is_zero(x)
+
+
+cdef inline Binary stepped(Binary x) noexcept nogil:
+    """The same number, with a mantissa whose own exponent is at most half a step from 0."""
+    cdef vec size = absolute(x.mantissa), step = splat(EXPONENT_STEP)
+    step = (keep(less(power_of_two(EXPONENT_STEP // 2), size), step)
+            - keep(less(size, power_of_two(-EXPONENT_STEP // 2)), step))
+    return Binary(x.mantissa * two_to_the(-step), x.exponent + step)
+
+
 cdef inline void multiply(Binary* s, Binary factor) noexcept nogil:
-    cdef Binary mine = taken_apart(s.mantissa)
-    s[0] = Binary(mine.mantissa * factor.mantissa, s.exponent + mine.exponent + factor.exponent)
+    cdef Binary a = stepped(s[0]), b = stepped(factor)
+    s[0] = stepped(Binary(a.mantissa * b.mantissa, a.exponent + b.exponent))
+    s.exponent = keep(is_regular(s.mantissa), s.exponent)
+
+
+cdef inline vec value_of(const Binary* s) noexcept nogil:
+    """The power of two is zero or infinite where the exponent is two or more steps from 0."""
+    return s.mantissa * two_to_the(smaller(larger(s.exponent, splat(-1023)), splat(1024)))
 
 
 cdef inline vec product_advance(Binary* s, const char* row, const Scan* scan,
                                 mask* faults) noexcept nogil:
-    cdef vec x = read(row, scan, 1), before = s.mantissa
-    if scan.summing:
-        multiply(s, taken_apart(x))
-        return x
+    cdef vec x = read(row, scan, 1), before = s.mantissa, result
     s.mantissa *= x
-    if unlikely(any_lane(~is_finite(s.mantissa))):
-        report(faults, OVERFLOW, is_finite(before) & is_finite(x) & ~is_finite(s.mantissa))
-        report(faults, INVALID, is_nan(s.mantissa) & ~is_nan(before) & ~is_nan(x))
-        return canonical(s.mantissa)
-    return s.mantissa
+    cdef mask within = is_moderate(absolute(s.mantissa), DRIFT)
+    if not unlikely(any_lane(~(within & is_zero(s.exponent)))):
+        return s.mantissa
+    # A product that merely stays out of range, or stays zero or not finite, needs no new exponent.
+    if unlikely(any_lane(~within & is_regular(before))):
+        s.mantissa = before
+        multiply(s, Binary(x, splat(0)))
+    result = value_of(s)
+    report(faults, OVERFLOW, is_finite(s.mantissa) & ~is_finite(result))
+    report(faults, INVALID, is_nan(result) & ~is_nan(before) & ~is_nan(x))
+    return canonical(result)
 
 
 cdef inline void product_extend(Binary* s, const Binary* summary, const Scan* _) noexcept nogil:
     multiply(s, summary[0])
-    s[0] = Binary(scaled(s.mantissa, s.exponent), splat(0))
 
 
 cdef int product_kernel(const Scan* scan) noexcept nogil:
