@@ -58,6 +58,108 @@ def test_regression_is_scipys():
         assert_allclose(nr.regression(x, y), [*wanted[:3], stderr, length], 1e-12)
 
 
+def near_a_line(rng, x, size=1e-10):
+    """With residuals of that size, relative to the spread."""
+    return 0.7 * x + size * x.std() * rng.normal(size=x.shape)
+
+
+def close_fit(rng, name, shape):
+    """An x and a y, whose fit along the first axis is close."""
+    x = rng.normal(size=shape)
+    steps = np.arange(shape[0])[:, None] + np.zeros(shape, int)
+    if name == "stairs":  # x is constant in most blocks
+        x = np.floor(3 * steps / shape[0])
+    elif name == "trend":  # only the whole fit is close, and not that of a block
+        return 1.0 * steps, near_a_line(rng, steps, 1e-4)
+    elif name == "vanishing":  # the squares of some blocks vanish beside those of the others
+        x[: shape[0] // 2] *= 10.0 ** rng.choice([-300, -160])
+    elif name == "growing":  # the blocks have different exponents
+        x *= 2.0 ** (345 + 10 * steps / shape[0])
+    elif name == "nanoseconds":
+        steps = 3 * steps + rng.integers(0, 3, shape)
+        return 17 * 10**17 + steps, near_a_line(rng, steps)
+    elif name == "wide y":
+        return 1.0 * steps, 2**62 + steps * (10**10 // shape[0]) + rng.integers(0, 3, shape)
+    elif name == "float32":  # the residuals are its rounding errors
+        return np.float32(x), np.float32(0.7 * x)
+    y = near_a_line(rng, x)
+    return {
+        "offset": (x + 1e5, y - 1e5),
+        "huge": (x * 2.0**600, y * 2.0**600),
+        "tiny": (x * 1e-300, y * 1e-295),
+        "steep": (x * 1e-150, y * 1e150),
+    }.get(name, (x, y))
+
+
+CLOSE_FITS = (
+    *("normal", "offset", "huge", "tiny", "steep", "stairs", "trend", "vanishing", "growing"),
+    *("nanoseconds", "wide y", "float32"),
+)
+
+
+@pytest.mark.parametrize("name", CLOSE_FITS)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_stderr_of_a_close_fit(name, weighted):
+    rng = np.random.default_rng(0)
+    for shape, order in (((12, 9), "C"), ((300, 70), "C"), ((300, 9), "F"), ((5001, 1), "C")):
+        x, y = (np.asarray(each, order=order) for each in close_fit(rng, name, shape))
+        w = rng.integers(0, 4, shape) * rng.choice([1.1, 1e40]) if weighted else None
+        for values in (y, with_gaps(rng, y)):
+            present = ~np.ma.getmaskarray(values)[:, -1]
+            exact = ExactPairs(x[present, -1], y[present, -1], w[present, -1] if weighted else None)
+            found = nr.regression(x, values, 0, weights=w).stderr
+            assert_allclose(found[-1], exact.stderr(), 1e-4)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_stderr_of_a_close_fit_on_threads_on_dask_and_in_fuse(weighted):
+    rng = np.random.default_rng(0)
+    x = np.sort(rng.normal(size=300_001))
+    y, w = near_a_line(rng, x), rng.random(x.shape) if weighted else None
+    present = rng.random(x.shape) < 0.2
+    wanted = ExactPairs(x[present], y[present], w[present] if weighted else None).stderr()
+    y[~present] = np.nan
+
+    def stderr(x, y):
+        return nr.regression(x, y, weights=w, skipna=True).stderr
+
+    found = []
+    for threads in (1, 3):
+        nr.set_num_threads(threads)
+        found.append(stderr(x, y))
+    assert found[0] == found[1]
+    lazy = stderr(da.from_array(x, ((1, 0, 2, 99_998, 200_000),)), y)
+    assert_allclose([found[0], computed(lazy), nr.fuse(stderr)(x, y)], wanted, 1e-4)
+
+
+@pytest.mark.parametrize("size", 10.0 ** -np.arange(0, 5, 0.5))
+def test_stderr_where_a_fit_becomes_close(size):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(200, 9))
+    y = near_a_line(rng, x, size)
+    wanted = [ExactPairs(*pair).stderr() for pair in zip(x.T, y.T, strict=True)]
+    assert_allclose(nr.regression(x, y, 0).stderr, wanted, 1e-10)
+
+
+@pytest.mark.parametrize("length", [3, 33, 1000, 300_001])
+def test_an_exact_line_has_no_stderr(length):
+    x = np.random.default_rng(0).permutation(length)
+    for weights in (None, 1 + x % 3):
+        assert 0 <= nr.regression(x, 7 - 3 * x, weights=weights).stderr < 2e-15
+        assert nr.regression(x, np.full(length, 0.1), weights=weights).stderr == 0
+        assert np.isnan(nr.regression(np.full(length, 0.1), x, weights=weights).stderr)
+
+
+@pytest.mark.parametrize("weights", [None, np.ones(300)])
+def test_a_fused_regression_and_covariance_share_a_state(weights):
+    def both(x, y):
+        return nr.regression(x, y, weights=weights), nr.covariance(x, y, weights=weights)
+
+    x, y = np.random.default_rng(0).normal(size=(2, 300))
+    assert nr.fuse(both)(x, y) == both(x, y)
+    assert "comoments" not in nr.fuse(both).explain(x, y).to_dot()
+
+
 def test_a_broadcast_time_axis_in_nanoseconds_keeps_its_slope():
     steps = np.arange(300)[:, None]
     time, cube = 17 * 10**17 + 3 * steps, np.float32(steps * [3, -6])

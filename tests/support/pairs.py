@@ -27,11 +27,12 @@ WEIGHTS = {
 
 
 class ExactPairs:
-    """Of finite values. No statistic here depends on the weights' unit."""
+    """Of finite values."""
 
     def __init__(self, x, y, weights=None):
         self.x, self.y = Exact(x), Exact(y)
-        self.weights = [1] * len(x) if weights is None else Exact(weights).integers
+        exact = Exact(np.ones(len(x), int) if weights is None else weights)
+        self.weights, self.weight_unit = exact.integers, exact.unit
         self.total = sum(self.weights)
 
     def mean(self, *factors):
@@ -54,3 +55,9 @@ class ExactPairs:
 
     def correlation(self):
         return float(self.covariance() / self.scale()) if self.scale() else np.nan
+
+    def stderr(self):
+        """That of the slope. No other statistic here depends on the weights' unit."""
+        x, y = self.comoment(self.x, self.x), self.comoment(self.y, self.y)
+        freedom = self.total * self.weight_unit - 2
+        return float(square_root((y - self.covariance() ** 2 / x) / (x * freedom)))

@@ -6,7 +6,14 @@ from .dtypes import DType
 from .row import Statistic
 
 # For a reducer, another whose state has all that its own has.
-RICHER = {"wrapped_sum": "sum", "variance": "shape", "min": "argmin", "max": "argmax"}
+RICHER = {
+    "wrapped_sum": "sum",
+    "variance": "shape",
+    "min": "argmin",
+    "max": "argmax",
+    "comoments": "regression",
+    "weighted_comoments": "weighted_regression",
+}
 # Of floats, one reducer does the work of these three in less time.
 RANGED, RANGED_PARTS = "ranged_variance", {"variance", "min", "max"}
 

@@ -80,13 +80,14 @@ PERCENTILES = tuple(
 
 # Statistics of two variables, whose twins take both.
 paired = partial(Statistic, kernel="comoments", walks=Walk.NONE, weighted="weighted_comoments")
+fitted = partial(paired, kernel="regression", weighted="weighted_regression")
 PAIR_ROWS = (
     paired("count", twin=twins.pair_count, result=index, empty=Empty(0)),
     paired("covariance", twin=twins.covariance, parameter=DDOF, units=PRODUCT),
     paired("correlation", twin=twins.correlation),
-    paired("slope", twin=twins.slope, units=RATIO),
-    paired("intercept", twin=twins.intercept, units=(0, 1)),
-    paired("stderr", twin=twins.stderr, units=RATIO),
+    fitted("slope", twin=twins.slope, units=RATIO),
+    fitted("intercept", twin=twins.intercept, units=(0, 1)),
+    fitted("stderr", twin=twins.stderr, units=RATIO),
 )
 
 STATISTICS = {row.name: row for row in ROWS + PERCENTILES}

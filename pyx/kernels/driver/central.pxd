@@ -157,13 +157,16 @@ cdef inline vec size_of_variable(Variable v, vec weight) noexcept nogil:
 ctypedef mask (*Rescue)(Central* block, const Source* source, mask lanes) noexcept nogil
 
 
-cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
+cdef inline Central block_after(const Central* s, const Source* source, Kind kind,
                                 Rescue rescue) noexcept nogil:
-    """`rescue` is the reducer's own call to rescale(), which is too large to inline."""
+    """The state of the source's rows alone, which are to be added to `s`.
+
+    `rescue` is the reducer's own call to rescale(), which is too large to inline.
+    """
     cdef Central block, rescued
     cdef Source copy
     summarise(&block, source, kind, Scales(splat(1), splat(1), splat(1)),
-              <Central*>NULL if source.first else s)
+              <const Central*>NULL if source.first else s)
     cdef vec weight = block.weight.total.high
     cdef int limit = 300 if kind.shaped or kind.weighted else 700
     cdef mask safe = is_moderate(size_of_variable(block.x, weight), limit)
@@ -178,6 +181,12 @@ cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
         safe = ~rescue(&rescued, &copy, ~safe)
         blend(&block, ~safe, &rescued, MAX_FIELDS)
         blend(&block.third, ~safe, &rescued.third, 2)
+    return block
+
+
+cdef inline void central_reduce(Central* s, const Source* source, Kind kind,
+                                Rescue rescue) noexcept nogil:
+    cdef Central block = block_after(s, source, kind, rescue)
     if source.first:
         s[0] = block
     else:
@@ -230,6 +239,9 @@ cdef inline void set_exponents(Central* s, vec x, vec y, vec weight) noexcept no
 
 
 cdef inline void match_exponents(Central* a, Central* b) noexcept nogil:
+    if not unlikely(any_lane(differ(a.x.exponent, b.x.exponent) | differ(a.y.exponent, b.y.exponent)
+                             | differ(a.weight.exponent, b.weight.exponent))):
+        return
     cdef vec a_weight = a.weight.total.high, b_weight = b.weight.total.high
     cdef vec x = common_exponent(a.x.exponent, size_of_variable(a.x, a_weight), b.x.exponent,
                                  size_of_variable(b.x, b_weight))
@@ -249,9 +261,7 @@ cdef inline void join_variable(Variable* v, const Variable* other, vec delta,
 
 cdef inline void central_combine(Central* s, const Central* other, Kind kind) noexcept nogil:
     cdef Central b = other[0]
-    if unlikely(any_lane(differ(s.x.exponent, b.x.exponent) | differ(s.y.exponent, b.y.exponent)
-                         | differ(s.weight.exponent, b.weight.exponent))):
-        match_exponents(s, &b)
+    match_exponents(s, &b)
     cdef vec mine = rounded(s.weight.total), yours = rounded(b.weight.total), zero = splat(0)
     cdef vec inverse = inverse_of(mine + yours)
     cdef Shares shares = shares_of(mine, yours, inverse)

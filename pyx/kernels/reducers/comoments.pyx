@@ -1,34 +1,6 @@
-# Covariance, correlation and the least-squares line, of pairs that may have weights.
-#
-# The state is the first fields of a Central. Without weights, the weight is the count.
-from ..driver.central cimport *
+# Covariance and correlation, of pairs that may have weights.
+from ..driver.pairs cimport *
 from ..driver.sliding cimport *
-
-cdef enum:
-    PAIR_FIELDS = 13
-    WEIGHTED_FIELDS = 16
-
-cdef enum:
-    COVARIANCE, CORRELATION, SLOPE, INTERCEPT, STDERR, COUNT
-
-
-cdef inline Kind pairs(bint weighted) noexcept nogil:
-    return Kind(paired=True, weighted=weighted, shaped=False)
-
-
-cdef inline Central unpacked(const vec* state, bint weighted) noexcept nogil:
-    cdef Central s
-    central_init(&s)
-    copy_state(<vec*>&s, state, WEIGHTED_FIELDS if weighted else PAIR_FIELDS)
-    if not weighted:
-        s.weight.total = single(s.count)
-    return s
-
-
-cdef inline void comoments_init(vec* state) noexcept nogil:
-    cdef Central s
-    central_init(&s)
-    copy_state(state, <vec*>&s, WEIGHTED_FIELDS)
 
 
 cdef inline void reduce_pairs(vec* state, const Source* source, bint weighted,
@@ -42,28 +14,6 @@ cdef inline void combine_pairs(vec* state, const vec* other, bint weighted) noex
     cdef Central s = unpacked(state, weighted), added = unpacked(other, weighted)
     central_combine(&s, &added, pairs(weighted))
     copy_state(state, <vec*>&s, WEIGHTED_FIELDS)
-
-
-cdef inline Pair project_pairs(Central s, const Projection* how, mask* faults) noexcept nogil:
-    cdef vec product = rounded(s.product), x = rounded(s.x.square), y = rounded(s.y.square)
-    if how.statistic == COUNT:
-        return single(s.count)
-    if how.statistic == COVARIANCE:
-        return in_units(product / freedom_of(&s, how.parameter), s.x.exponent + s.y.exponent, &s,
-                        faults)
-    if how.statistic == CORRELATION:
-        return in_units(correlation_of(product, x, y), splat(0), &s, faults)
-    cdef vec slope = product / x, error
-    if how.statistic == SLOPE:
-        return in_units(slope, s.y.exponent - s.x.exponent, &s, faults)
-    if how.statistic == INTERCEPT:
-        return in_units(difference(s.y.mean, times(s.x.mean, slope)), s.y.exponent, &s, faults)
-    error = sqrt(larger(splat(0), y - slope * product)) / sqrt(x * freedom_of(&s, 2))
-    # A line through two points has no error. The weight's exponent may be odd.
-    error *= sqrt(two_to_the(-s.weight.exponent))
-    error = select(equal(scaled(rounded(s.weight.total), s.weight.exponent), splat(2)),
-                   slope - slope, error)
-    return in_units(error, s.y.exponent - s.x.exponent, &s, faults)
 
 
 cdef mask plain_rescue(Central* block, const Source* source, mask lanes) noexcept nogil:
@@ -188,8 +138,7 @@ cdef inline void light_expand(vec* state, const LightPairs* light,
 
 cdef int comoments_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Central) == (WEIGHTED_FIELDS + 2) * sizeof(vec))
-    cdef Steps steps = Steps(PAIR_FIELDS, 0, comoments_init, plain_reduce, plain_combine,
-                             plain_project)
+    cdef Steps steps = Steps(PAIR_FIELDS, 0, pairs_init, plain_reduce, plain_combine, plain_project)
     if request.action == SLIDE:
         return slide(steps, Sliding(sizeof(LightPairs) // sizeof(vec), <Init>light_start,
                                     <Push>light_push, <Join>light_join, <Expand>light_expand),
@@ -198,30 +147,23 @@ cdef int comoments_kernel(const Request* request) noexcept nogil:
 
 
 cdef int weighted_comoments_kernel(const Request* request) noexcept nogil:
-    return drive_simply(Steps(WEIGHTED_FIELDS, 0, comoments_init, weighted_reduce, weighted_combine,
+    return drive_simply(Steps(WEIGHTED_FIELDS, 0, pairs_init, weighted_reduce, weighted_combine,
                               weighted_project), request)
 
 
-VARIABLE = ("mean", "mean_low", "square", "square_low", "exponent")
-FIELDS = {"count": "count"} | dict.fromkeys(
-    [f"{name}_{field}" for name in "xy" for field in VARIABLE] + ["product", "product_low"],
-    "value")
-STATISTICS = {
-    "covariance": COVARIANCE, "correlation": CORRELATION, "slope": SLOPE, "intercept": INTERCEPT,
-    "stderr": STDERR, "count": COUNT,
-}
+STATISTICS = pair_statistics()
 REDUCERS = {
     "comoments": {
         "kernel": entry(<void*>comoments_kernel),
         "planes": 2,
-        "fields": FIELDS,
+        "fields": pair_fields(False, "x_exponent", "y_exponent"),
         "statistics": STATISTICS,
         "slides": FLOAT64,
     },
     "weighted_comoments": {
         "kernel": entry(<void*>weighted_comoments_kernel),
         "planes": 3,
-        "fields": FIELDS | dict.fromkeys(("weight", "weight_low", "weight_exponent"), "value"),
+        "fields": pair_fields(True, "x_exponent", "y_exponent"),
         "statistics": STATISTICS,
     },
 }
