@@ -98,6 +98,9 @@ cdef struct Room:
     Number* low
     Number* high
     double* fractions
+    # A kernel whose line can have any length asks now and then whether to abandon its work.
+    bint (*interrupted)(void* watch) noexcept nogil
+    void* watch  # NULL if nothing can interrupt it
 
 # Some outputs of moving windows. The rows given start with the window before the first of them.
 cdef struct Slide:

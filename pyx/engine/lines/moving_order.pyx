@@ -1,5 +1,6 @@
 # Moving quantiles and ranks. A task is a stretch of outputs of some series.
 cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdlib cimport llabs
 from libc.string cimport memset
 
@@ -23,7 +24,9 @@ cdef struct Plan:
     Py_ssize_t lanes, pitch, panels
     Py_ssize_t piece, stretch, stretches  # outputs at once and in a unit; units in a series
     Py_ssize_t units, batch
+    Position* positions  # of the quantile, for each count that a window can have
     Worker* workers
+    Watch watch  # a task has at least one whole window, which can take any time
 
 cdef struct Worker:
     Reader* reader
@@ -57,10 +60,22 @@ def slide_order(Program program not None, tuple arrays not None, question, cnp.n
     plan.outputs = out.shape[out.ndim - 1]
     plan_units(plan)
     cdef Py_ssize_t tasks = ceil_divide(plan.units, plan.batch)
-    cdef Job job = Job(plan, slide_units, NULL, tasks, 1, workers_for(tasks), False, NULL)
+    cdef Job job = Job(plan, slide_units, NULL, tasks, 1, workers_for(tasks), False, &plan.watch)
     cdef Scratch scratch = Scratch(take_workers(plan, NULL, job.workers))
     take_workers(plan, scratch.data, job.workers)
+    if plan.question.subject == QUANTILES:
+        find_positions(plan)
     run_job(&job)
+
+
+cdef int find_positions(Plan* plan) except -1:
+    cdef Py_ssize_t start = 0, stop
+    while start <= plan.window:
+        stop = min(start + WATCHED_STEPS, plan.window + 1)
+        list_positions(plan.positions, &plan.question, 0, start, stop, plan.min_count)
+        PyErr_CheckSignals()
+        start = stop
+    return 0
 
 
 cdef void plan_units(Plan* plan) noexcept:
@@ -93,16 +108,14 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     cdef Py_ssize_t row_bytes = plan.pitch * size * plan.sorts, length = 0 if plan.sorts else rows
     cdef Py_ssize_t results = 8 * (plan.piece if plan.sorts else plan.lanes) * plan.pitch
     cdef char* start = memory
-    cdef Position* positions = <Position*>take(&memory, (plan.window + 1) * sizeof(Position))
     cdef Worker worker
     cdef int number, lane
-    if start != NULL and plan.question.subject == QUANTILES:
-        list_positions(positions, &plan.question, 0, plan.window + 1, plan.min_count)
+    plan.positions = <Position*>take(&memory, (plan.window + 1) * sizeof(Position))
     plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
     for number in range(count):
         worker.reader = take_reader(&memory, &plan.slices, start != NULL)
         worker.room = take_room(&memory, set_length(length + 1), 1, length, length)
-        worker.room.positions = positions
+        worker.room.positions, worker.room.watch = plan.positions, &plan.watch
         worker.columns.type, worker.columns.rows = plan.slices.type, rows
         worker.columns.keys = <char*>take(&memory, rows * row_bytes)
         worker.columns.masked = <uint32_t*>take(&memory, 4 * plan.lanes)
@@ -115,13 +128,14 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
         worker.slide.results, worker.slide.pitch = <double*>take(&memory, results), plan.pitch
         worker.buffer = <char*>take(&memory, results)
         if start != NULL:
-            memset(worker.slide.results, 0, results)
+            if plan.sorts or plan.lanes > 1:  # the padding between rows is read too
+                memset(worker.slide.results, 0, results)
             plan.workers[number] = worker
     return <size_t>memory - <size_t>start
 
 
 cdef void slide_units(void* context, Py_ssize_t task, int number, Py_ssize_t _slot) noexcept nogil:
-    cdef const Plan* plan = <Plan*>context
+    cdef Plan* plan = <Plan*>context
     cdef const Slices* slices = &plan.slices
     cdef const Py_ssize_t* strides = &plan.output.strides[0]
     cdef Worker* worker = &plan.workers[number]
@@ -140,11 +154,11 @@ cdef void slide_units(void* context, Py_ssize_t task, int number, Py_ssize_t _sl
                         strides[slices.kept], strides[slices.kept - 1])
             if plan.sorts:
                 slide_columns(plan, worker, output - plan.low - 1)
+                write_patch(out, plan.output.type, worker.slide.results, plan.pitch, FLOAT64,
+                            worker.buffer)
             else:
                 slide_lines(plan, worker, output - plan.low - 1)
-                out = Patch(out.data, out.columns, out.rows, out.column_stride, out.row_stride)
-            write_patch(out, plan.output.type, worker.slide.results, plan.pitch, FLOAT64,
-                        worker.buffer)
+                write_lines(plan, worker, out)
             output, worker.slide.first = output + plan.piece, False
 
 
@@ -162,7 +176,7 @@ cdef void slide_columns(const Plan* plan, Worker* worker, Py_ssize_t origin) noe
     ordering.slide_columns(&plan.question, &worker.columns, &worker.slide, &worker.room)
 
 
-cdef void slide_lines(const Plan* plan, Worker* worker, Py_ssize_t origin) noexcept nogil:
+cdef void slide_lines(Plan* plan, Worker* worker, Py_ssize_t origin) noexcept nogil:
     """Likewise, but the results have a row for each series."""
     cdef Py_ssize_t lanes = worker.columns.lanes, place = max(origin, 0), lane
     cdef Py_ssize_t stop = min(origin + plan.window + worker.slide.outputs, plan.slices.length)
@@ -176,9 +190,23 @@ cdef void slide_lines(const Plan* plan, Worker* worker, Py_ssize_t origin) noexc
             row = row_of(tile, lane)
             ordering.append(&worker.lines[lane], &row, NULL, place - origin)
         place += tile.columns
+        if lanes == 1 and place < stop and interrupted(&plan.watch):  # long windows go one by one
+            return
     for lane in range(lanes):
         ordering.slide_line(&plan.question, &worker.lines[lane], &slide, &worker.room)
         slide.results += plan.pitch
+
+
+cdef void write_lines(Plan* plan, const Worker* worker, Patch out) noexcept nogil:
+    """`out` has a column for each series. Nothing is written once the job is interrupted."""
+    cdef Py_ssize_t first = 0, count
+    while first < out.rows and not interrupted(&plan.watch):
+        count = min(WATCHED_STEPS, out.rows - first)
+        write_patch(Patch(out.data + first * out.row_stride, out.columns, count, out.column_stride,
+                          out.row_stride),
+                    plan.output.type, worker.slide.results + first, plan.pitch, FLOAT64,
+                    worker.buffer)
+        first += count
 
 
 cdef inline void lay_gaps(const Columns* columns, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:

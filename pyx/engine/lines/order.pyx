@@ -106,7 +106,7 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, int count) noexcept:
     cdef Position* positions = <Position*>take(&memory, answers * counts * sizeof(Position))
     if start != NULL and counts:
         for lane in range(answers):
-            list_positions(positions + lane * counts, &plan.question, lane, counts, 1)
+            list_positions(positions + lane * counts, &plan.question, lane, 0, counts, 1)
     plan.workers = <Worker*>take(&memory, count * sizeof(Worker))
     for number in range(count):
         worker.reader = take_reader(&memory, slices, start != NULL)

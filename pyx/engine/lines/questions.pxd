@@ -42,13 +42,18 @@ cdef inline int read_ordered(Slices* slices, Program program, tuple arrays, int 
 
 
 cdef inline void list_positions(Position* positions, const Question* question, Py_ssize_t answer,
-                                Py_ssize_t counts, Py_ssize_t min_count) noexcept nogil:
-    """Of one quantile, for each count. Too few values give NaN."""
+                                Py_ssize_t start, Py_ssize_t stop,
+                                Py_ssize_t min_count) noexcept nogil:
+    """Of one quantile, for each count from `start` to below `stop`. Too few values give NaN."""
     cdef Py_ssize_t count
-    for count in range(counts):
+    for count in range(start, stop):
         positions[count] = position_of(question, question.q[answer], count)
         if count < min_count:
             positions[count].fraction = NAN
+
+
+cdef inline bint room_interrupted(void* watch) noexcept nogil:
+    return interrupted(<Watch*>watch)
 
 
 cdef inline Room take_room(char** memory, Py_ssize_t key_bytes, int spares, Py_ssize_t items,
@@ -58,7 +63,7 @@ cdef inline Room take_room(char** memory, Py_ssize_t key_bytes, int spares, Py_s
     for i in range(3):
         room.spare[i] = <char*>take(memory, key_bytes + STRIP if i < spares else 0)
     room.items = <char*>take(memory, 32 * (items + 1))
-    room.positions = NULL
+    room.positions, room.interrupted, room.watch = NULL, room_interrupted, NULL
     numbers = 8 * (numbers + STRIP)
     room.ranks, room.picked = <Py_ssize_t*>take(memory, numbers), <Number*>take(memory, numbers)
     room.low, room.high = <Number*>take(memory, numbers), <Number*>take(memory, numbers)

@@ -93,6 +93,8 @@ cdef inline bint pick_by_weight(const Question* question, const key* x, const Li
     """The first value at which the share of the weight reaches q. Fails if there is no weight."""
     cdef Item* items = sort_line(x, line, room)
     cdef Py_ssize_t at = 0, i
+    if items == NULL:
+        return False
     for i in range(1, line.count):
         items[i].tag += items[i - 1].tag
     cdef double total = items[line.count - 1].tag

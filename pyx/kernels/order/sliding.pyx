@@ -119,7 +119,10 @@ cdef inline void replace(real* window, Py_ssize_t size, real* leaving,
 
 cdef void slide_line(const Question* question, const Line* line, const Slide* slide,
                      const Room* room) noexcept nogil:
-    """The line's tags are places among window + outputs. The room's arrays are as long as those."""
+    """The line's tags are places among window + outputs. The room's arrays are as long as those.
+
+    If it is interrupted, the results are not all written.
+    """
     if line.type == FLOAT32:
         slide_keys(question, <const float*>line.keys, line, slide[0], room[0])
     elif line.type == FLOAT64:
@@ -131,20 +134,29 @@ cdef void slide_line(const Question* question, const Line* line, const Slide* sl
 cdef inline void slide_keys(const Question* question, const key* x, const Line* line, Slide slide,
                             Room room) noexcept nogil:
     cdef Item* items = sort_line(x, line, &room)
+    if items == NULL:
+        return
     cdef RankedSet members = empty_set(room.spare[0], set_length(line.count + 1))
     cdef Py_ssize_t* ranks = room.ranks  # of the value at each place; -1 for a gap
     cdef Py_ssize_t count = 0, output, i
     cdef size_t member
     cdef Cursor cursor = Cursor(0, 0)
     cdef Position position
-    memset(ranks, 0xff, (slide.window + slide.outputs) * sizeof(Py_ssize_t))
+    if not fill(ranks, 0xff, (slide.window + slide.outputs) * sizeof(Py_ssize_t), &room):
+        return
     for i in range(line.count):
+        if interrupted_at(&room, i):
+            return
         ranks[<Py_ssize_t>items[i].tag] = i
-    if question.subject == RANK:
-        find_ties(items, line.count, &room)
+    if question.subject == RANK and not find_ties(items, line.count, &room):
+        return
     for i in range(slide.window):
+        if interrupted_at(&room, i):
+            return
         toggle(members, max(ranks[i], 0), ranks[i] >= 0)
     for output in range(slide.outputs):
+        if interrupted_at(&room, output):
+            return
         toggle(members, max(ranks[output], 0), -(ranks[output] >= 0))
         i = ranks[output + slide.window]
         toggle(members, max(i, 0), i >= 0)
@@ -163,18 +175,36 @@ cdef inline void slide_keys(const Question* question, const key* x, const Line* 
         room.high[output] = number_of(from_ordinal(items[member].ordinal, x), line.type)
         room.fractions[output] = position.fraction
     if question.subject != RANK:
-        interpolate(line.type, TO_DOUBLE, &room, slide.outputs, slide.results)
+        interpolate_all(line.type, room, slide.outputs, slide.results)
 
 
-cdef inline void find_ties(const Item* items, Py_ssize_t count, const Room* room) noexcept nogil:
-    """For each item, where those that equal it start and stop: in `low` and `high`."""
+cdef inline void interpolate_all(Type type, Room room, Py_ssize_t count,
+                                 double* results) noexcept nogil:
+    cdef Stretch stretch = Stretch(0, 0)
+    cdef Room part = room
+    while advance(&stretch, count, &room):
+        part.low, part.high = room.low + stretch.start, room.high + stretch.start
+        part.fractions = room.fractions + stretch.start
+        interpolate(type, TO_DOUBLE, &part, stretch.stop - stretch.start, results + stretch.start)
+
+
+cdef inline bint find_ties(const Item* items, Py_ssize_t count, const Room* room) noexcept nogil:
+    """For each item, where those that equal it start and stop: in `low` and `high`.
+
+    Returns False if it is interrupted.
+    """
     cdef Py_ssize_t start = 0, stop = count, i
     for i in range(count):
+        if interrupted_at(room, i):
+            return False
         start = start if items[i].ordinal == items[start].ordinal else i
         room.low[i].whole = start
     for i in range(count - 1, -1, -1):
+        if interrupted_at(room, i):
+            return False
         stop = stop if items[i].ordinal == items[stop - 1].ordinal else i + 1
         room.high[i].whole = stop
+    return True
 
 
 def install_ordering(table):

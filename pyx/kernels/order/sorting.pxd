@@ -2,9 +2,12 @@
 #
 # Counting sorts them by their leading digits, which most often leaves only a few short runs of keys
 # that share those. Merging sorts the runs, and bounds the time if they are long.
+#
+# Each step returns whether it finished, which it does unless it is interrupted.
 from libc.string cimport memcpy, memset
 
 from .keys cimport *
+from .watching cimport *
 
 cdef enum:
     DIGIT = 8  # bits
@@ -17,46 +20,58 @@ cdef struct Item:
 
 
 cdef inline Item* sort_line(const key* x, const Line* line, const Room* room) noexcept nogil:
-    """The sorted items are in one half of `room.items`."""
+    """The sorted items are in one half of `room.items`. Returns NULL if it is interrupted."""
     cdef Item* items = <Item*>room.items
     cdef Item* spare = items + line.count + 1
     cdef Py_ssize_t count = line.count, i
     cdef int64_t least = INT64_MAX, most = INT64_MIN
-    for i in range(count):
-        items[i] = Item(ordinal_of(x[i]), line.tags[i])
-        least, most = min(least, items[i].ordinal), max(most, items[i].ordinal)
+    cdef Stretch read = Stretch(0, 0)
+    while advance(&read, count, room):
+        for i in range(read.start, read.stop):
+            items[i] = Item(ordinal_of(x[i]), line.tags[i])
+            least, most = min(least, items[i].ordinal), max(most, items[i].ordinal)
+    if read.stop < count:
+        return NULL
     items[count] = spare[count] = Item(0, 0)
     if count <= 4 * SHORT_RUN:
-        sort_run(items, spare, count)
-        return items
+        return items if sort_run(items, spare, count, room) else NULL
+    # Counting writes to 256 places at once, and the system would stop to supply them all together.
+    if count > 16 * WATCHED_STEPS and not fill(spare, 0, count * sizeof(Item), room):
+        return NULL
     cdef int shift = max(64 - DIGITS * DIGIT - leading_zeros(most - least | 1), 0)
     for i in range(DIGITS):
-        sort_by_digit(spare, items, count, least, shift + i * DIGIT)
+        if not sort_by_digit(spare, items, count, least, shift + i * DIGIT, room):
+            return NULL
         items, spare = spare, items
-    sort_runs(items, spare, count, least, shift)
-    return items
+    return items if sort_runs(items, spare, count, least, shift, room) else NULL
 
 
-cdef inline void sort_by_digit(Item* out, const Item* items, Py_ssize_t count, int64_t least,
-                               int shift) noexcept nogil:
+cdef inline bint sort_by_digit(Item* out, const Item* items, Py_ssize_t count, int64_t least,
+                               int shift, const Room* room) noexcept nogil:
     cdef Py_ssize_t[256] places
     cdef Py_ssize_t total = 0, i
     cdef unsigned char digit
+    cdef Stretch counted = Stretch(0, 0), moved = Stretch(0, 0)
     memset(places, 0, sizeof(places))
-    for i in range(count):
-        places[<unsigned char>(<uint64_t>(items[i].ordinal - least) >> shift)] += 1
+    while advance(&counted, count, room):
+        for i in range(counted.start, counted.stop):
+            places[<unsigned char>(<uint64_t>(items[i].ordinal - least) >> shift)] += 1
+    if counted.stop < count:
+        return False
     for i in range(256):
         places[i], total = total, total + places[i]
-    for i in range(count):
-        digit = <unsigned char>(<uint64_t>(items[i].ordinal - least) >> shift)
-        out[places[digit]] = items[i]
-        places[digit] += 1
+    while advance(&moved, count, room):
+        for i in range(moved.start, moved.stop):
+            digit = <unsigned char>(<uint64_t>(items[i].ordinal - least) >> shift)
+            out[places[digit]] = items[i]
+            places[digit] += 1
+    return moved.stop == count
 
 
-cdef inline void sort_runs(Item* items, Item* spare, Py_ssize_t count, int64_t least,
-                           int shift) noexcept nogil:
+cdef inline bint sort_runs(Item* items, Item* spare, Py_ssize_t count, int64_t least,
+                           int shift, const Room* room) noexcept nogil:
     """Those of equal leading digits that are out of order."""
-    cdef Py_ssize_t i = 1, start
+    cdef Py_ssize_t i = 1, checked = 0, start
     cdef uint64_t digits
     while i < count:
         if items[i].ordinal < items[i - 1].ordinal:
@@ -65,15 +80,22 @@ cdef inline void sort_runs(Item* items, Item* spare, Py_ssize_t count, int64_t l
                 start -= 1
             while i < count and <uint64_t>(items[i].ordinal - least) >> shift == digits:
                 i += 1
-            sort_run(items + start, spare, i - start)
+            if (not sort_run(items + start, spare, i - start, room)
+                    or interrupted_between(room, checked, i)):
+                return False
+            checked = i
         i += 1
+    return True
 
 
-cdef inline void sort_run(Item* items, Item* spare, Py_ssize_t count) noexcept nogil:
+cdef inline bint sort_run(Item* items, Item* spare, Py_ssize_t count,
+                          const Room* room) noexcept nogil:
     """By insertion in short runs, and then by merging those."""
     cdef Py_ssize_t run = SHORT_RUN, start, i, j
     cdef Item item
     for i in range(1, count):
+        if interrupted_at(room, i):
+            return False
         item, j = items[i], i
         while j % SHORT_RUN and item.ordinal < items[j - 1].ordinal:
             items[j], j = items[j - 1], j - 1
@@ -81,21 +103,27 @@ cdef inline void sort_run(Item* items, Item* spare, Py_ssize_t count) noexcept n
     while run < count:
         start = 0
         while start + run < count:
-            merge(items + start, spare, run, min(run, count - start - run))
+            if (not merge(items + start, spare, run, min(run, count - start - run), room)
+                    or interrupted_between(room, start, start + 2 * run)):
+                return False
             start += 2 * run
         run *= 2
+    return True
 
 
-cdef inline void merge(Item* items, Item* spare, Py_ssize_t first,
-                       Py_ssize_t second) noexcept nogil:
+cdef inline bint merge(Item* items, Item* spare, Py_ssize_t first, Py_ssize_t second,
+                       const Room* room) noexcept nogil:
     """Two runs that adjoin, without a branch on their order."""
     cdef const Item* left = spare
     cdef const Item* right = items + first
     cdef const Item* end = right + second
-    cdef size_t swap
+    cdef size_t swap, done = 0
     memcpy(spare, items, first * sizeof(Item))
     while left < spare + first and right < end:
+        if interrupted_at(room, done):
+            return False
         swap = right.ordinal < left.ordinal
-        items[0] = (<Item*>(<size_t>left ^ (<size_t>left ^ <size_t>right) & -swap))[0]
-        items, left, right = items + 1, left + 1 - swap, right + swap
-    memcpy(items, left, (spare + first - left) * sizeof(Item))
+        items[done] = (<Item*>(<size_t>left ^ (<size_t>left ^ <size_t>right) & -swap))[0]
+        done, left, right = done + 1, left + 1 - swap, right + swap
+    memcpy(items + done, left, (spare + first - left) * sizeof(Item))
+    return True
