@@ -199,6 +199,10 @@ ARGUMENTS = {
         (np.arange(3), np.arange(4), np.arange(3)[::2], np.zeros((1, 3), int), CODES, EDGES, None),
         (3, 2, -1, 2**31, 2**70),
     ],
+    "find_members": [
+        (CODES, CODES[None], CODES.repeat(2)[::2], CODES.astype(int), CODES.astype(">i4"), None),
+        (3, -1, 2**31, 2**70),
+    ],
     "sweep_groups": [
         (SWEEP, None, LOADER),
         OF_SLICES[1],

@@ -17,7 +17,7 @@ from .engine.core.threads import (
     thread_count,
 )
 from .engine.core.windows import empty_windows
-from .engine.groups.codes import narrow_codes
+from .engine.groups.codes import find_members, narrow_codes
 from .engine.groups.grouping import sweep_groups
 from .engine.groups.histograms import count_bins, find_bins
 from .engine.lines.long_slices import (

@@ -21,7 +21,9 @@ cdef inline void reduce_block(Gatherer* gatherer, Members members, Py_ssize_t co
     cdef Py_ssize_t large = 2 * (count // groups) + 32 if groups >= LANES else 0
     cdef Py_ssize_t width = TILE_VALUES // (count // groups + 8) & -FOLD
     cdef Span[SIDE_BY_SIDE] spans
-    sort_members(members, gatherer.grouping.codes, count, groups)
+    if not sort_members(members.order, members.starts, gatherer.grouping.codes + members.first,
+                        count, groups, &gatherer.grouping.watch):
+        return
     gatherer.across_series, gatherer.outputs, gatherer.first = False, NULL, members.first
     while first < groups and not interrupted(&gatherer.grouping.watch):
         columns = min(max(width, FOLD), SIDE_BY_SIDE, groups - first)
@@ -50,6 +52,8 @@ cdef inline void reduce_spans(Gatherer* gatherer, const Span* spans, Py_ssize_t 
         gatherer.ragged = gatherer.row + rows > shortest
         run_tile(gatherer, rows, columns)
         gatherer.row += rows
+        if gatherer.row < longest and interrupted(&gatherer.grouping.watch):
+            return
     close_spans(gatherer, states, columns, longest == 0)
 
 
@@ -76,6 +80,8 @@ cdef inline void write_groups(Gatherer* gatherer, States states, Py_ssize_t seri
     cdef Py_ssize_t groups = gatherer.grouping.groups, lanes = gatherer.grouping.slices.lanes, i
     gatherer.across_series = False
     for i in range(ceil_divide(groups, MOST_COLUMNS)):
+        if interrupted(&gatherer.grouping.watch):
+            return
         write_outputs(gatherer, States(states.data + i * MOST_COLUMNS, states.stride),
                       i * MOST_COLUMNS, series // lanes, series % lanes,
                       min(MOST_COLUMNS, groups - i * MOST_COLUMNS))

@@ -8,6 +8,7 @@ cimport cython
 
 from ..core.scratch cimport ceil_divide, take
 from .tiles cimport *
+from .touching cimport touch
 
 cdef enum:
     MANY_GROUPS = 1 << 12
@@ -72,9 +73,8 @@ cdef inline void deal_block(Gatherer* gatherer, Buckets buckets, Queues queues, 
     memset(buckets.counts, 0, padded)
     memset(buckets.tiles, 0xff, padded * buckets.rows * size_of(type))
     memset(queues.lengths, 0, queues.count * sizeof(uint32_t))
-    for i in range(tape.sink_count):
-        init_states(&tape.sinks[i].reducer, states_of(grouping, states, i),
-                    round_up(grouping.groups, LANES))
+    touch_queues(queues, size_of(type), &gatherer.grouping.watch)
+    init_groups(gatherer.grouping, states)
     while first < stop and not interrupted(&gatherer.grouping.watch):
         hand = Hand(gatherer.starts[0] + first * step, step, grouping.codes + first,
                     min(TASK_VALUES, stop - first))
@@ -86,8 +86,28 @@ cdef inline void deal_block(Gatherer* gatherer, Buckets buckets, Queues queues, 
         else:
             enqueue(gatherer, buckets, queues, <double*>queues.values, hand, states)
     for i in range(<Py_ssize_t>queues.count):
+        if interrupted(&gatherer.grouping.watch):
+            return
         empty_queue(gatherer, buckets, queues, i, states)
     empty_tiles(gatherer, buckets, states)
+
+
+cdef inline void touch_queues(Queues queues, int size, Watch* watch) noexcept nogil:
+    """Only the start of each, since the rest may never be needed."""
+    touch(queues.codes, queues.count * QUEUE * sizeof(int32_t), QUEUE * sizeof(int32_t), watch)
+    touch(queues.values, queues.count * QUEUE * size, QUEUE * size, watch)
+
+
+cdef inline void init_groups(Grouping* grouping, States states) noexcept nogil:
+    cdef const Tape* tape = grouping.slices.tape
+    cdef Py_ssize_t groups = round_up(grouping.groups, LANES), first = 0, columns
+    cdef int i
+    while first < groups and not interrupted(&grouping.watch):
+        columns = min(WATCHED_STEPS, groups - first)
+        for i in range(tape.sink_count):
+            init_states(&tape.sinks[i].reducer,
+                        states_of(grouping, States(states.data + first, states.stride), i), columns)
+        first += columns
 
 
 cdef inline void enqueue(Gatherer* gatherer, Buckets buckets, Queues queues,

@@ -2,9 +2,19 @@
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t
 
+from ..core.threads cimport Job, Watch, run_job
+from .members cimport SPARE_STARTS, sort_members
+
 import numpy
 
 cnp.import_array()
+
+cdef struct Sorting:
+    const int32_t* codes
+    Py_ssize_t count, groups
+    Py_ssize_t* places
+    Py_ssize_t* starts
+    Watch watch
 
 
 def narrow_codes(cnp.ndarray labels not None, int32_t size):
@@ -23,3 +33,28 @@ def narrow_codes(cnp.ndarray labels not None, int32_t size):
     if beyond < 0:
         raise ValueError(f"a code is {labels.max()}, but size is {size}")
     return codes
+
+
+def find_members(cnp.ndarray codes not None, int32_t size):
+    """The places of the codes, one group's after another's, and the bounds of each group in those.
+
+    A code that is negative or too large is no group's, and its place comes after the last bound.
+    """
+    if codes.dtype != numpy.int32 or codes.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(codes):
+        raise TypeError("the codes must be a contiguous array of int32")
+    if size < 0:
+        raise ValueError(f"there cannot be {size} groups")
+    cdef cnp.ndarray places = numpy.empty(len(codes), numpy.intp)
+    cdef cnp.ndarray starts = numpy.empty(<Py_ssize_t>size + SPARE_STARTS, numpy.intp)
+    cdef Sorting sorting
+    sorting.codes, sorting.count, sorting.groups = <int32_t*>codes.data, len(codes), size
+    sorting.places, sorting.starts = <Py_ssize_t*>places.data, <Py_ssize_t*>starts.data
+    cdef Job job = Job(&sorting, sort_codes, NULL, 1, 1, 1, False, &sorting.watch)
+    run_job(&job)
+    return places, starts[:sorting.groups + 1]
+
+
+cdef void sort_codes(void* context, Py_ssize_t _task, int _number, Py_ssize_t _slot) noexcept nogil:
+    cdef Sorting* sorting = <Sorting*>context
+    sort_members(sorting.places, sorting.starts, sorting.codes, sorting.count, sorting.groups,
+                 &sorting.watch)

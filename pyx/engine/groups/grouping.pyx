@@ -58,9 +58,9 @@ def sweep_groups(Program program not None, tuple arrays not None, int kept,
     plan_tasks(plan, &job)
     cdef Scratch scratch = Scratch(take_workers(plan, NULL, &job))
     take_workers(plan, scratch.data, &job)
+    cdef Job sorting = Job(plan, sort_for_panels, NULL, 1, 1, 1, False, &grouping.watch)
     if plan.by_panels:
-        with nogil:
-            sort_members(plan.panels.members, grouping.codes, slices.length, size)
+        run_job(&sorting)
     run_job(&job)
     for i in range(job.workers):
         faults |= plan.workers[i].gatherer.faults | plan.workers[i].gatherer.machine.faults
@@ -158,7 +158,15 @@ cdef Py_ssize_t take_workers(Plan* plan, char* memory, const Job* job) noexcept:
 
 cdef inline Members take_members(char** memory, Py_ssize_t length, Py_ssize_t groups) noexcept:
     cdef uint32_t* order = <uint32_t*>take(memory, length * sizeof(uint32_t))
-    return Members(0, order, <uint32_t*>take(memory, starts_size(groups)))
+    return Members(0, order, <uint32_t*>take(memory, (groups + SPARE_STARTS) * sizeof(uint32_t)))
+
+
+cdef void sort_for_panels(void* context, Py_ssize_t _task, int _number,
+                          Py_ssize_t _slot) noexcept nogil:
+    cdef Plan* plan = <Plan*>context
+    cdef Grouping* grouping = &plan.grouping
+    sort_members(plan.panels.members.order, plan.panels.members.starts, grouping.codes,
+                 grouping.slices.length, grouping.groups, &grouping.watch)
 
 
 cdef void reduce_panels(void* context, Py_ssize_t task, int number,
@@ -185,22 +193,35 @@ cdef void reduce_blocks(void* context, Py_ssize_t task, int number, Py_ssize_t s
     else:
         worker.members.first = first
         reduce_block(worker.gatherer, worker.members, stop - first, states, worker.states)
-    if plan.blocks == 1 and not interrupted(&plan.grouping.watch):
+    if plan.blocks == 1:
         write_groups(worker.gatherer, states, series)
 
 
 cdef Py_ssize_t collect_block(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
-    cdef const Plan* plan = <Plan*>context
-    cdef const Grouping* grouping = &plan.grouping
-    cdef const Tape* tape = grouping.slices.tape
+    cdef Plan* plan = <Plan*>context
+    cdef Grouping* grouping = &plan.grouping
     cdef States totals = slot_states(plan, plan.totals), states = slot_states(plan, slot)
-    cdef int i
-    if task % plan.blocks == 0:
-        memcpy(totals.data, states.data, 8 * plan.fields * plan.stride)
-    if task % plan.blocks:
-        for i in range(tape.sink_count):
-            combine_states(&tape.sinks[i].reducer, states_of(grouping, totals, i),
-                           states_of(grouping, states, i), grouping.groups)
+    cdef Py_ssize_t first = 0, columns
+    while first < grouping.groups and not interrupted(&grouping.watch):
+        columns = min(WATCHED_STEPS, grouping.groups - first)
+        add_states(grouping, States(totals.data + first, plan.stride),
+                   States(states.data + first, plan.stride), columns, task % plan.blocks == 0)
+        first += columns
     if (task + 1) % plan.blocks == 0:
         write_groups(plan.workers[0].gatherer, totals, task // plan.blocks)
     return task + 1
+
+
+cdef void add_states(const Grouping* grouping, States totals, States states, Py_ssize_t columns,
+                     bint first_block) noexcept nogil:
+    cdef const Reducer* reducer
+    cdef States total, own
+    cdef int i
+    for i in range(grouping.slices.tape.sink_count):
+        reducer = &grouping.slices.tape.sinks[i].reducer
+        total, own = states_of(grouping, totals, i), states_of(grouping, states, i)
+        if first_block:
+            copy_doubles(state_patch(reducer, total, round_up(columns, LANES)),
+                         state_patch(reducer, own, round_up(columns, LANES)))
+        else:
+            combine_states(reducer, total, own, columns)

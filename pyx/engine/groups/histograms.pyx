@@ -12,6 +12,7 @@ from ..core.kernels cimport find_function
 from ..core.scratch cimport Scratch, ceil_divide, take
 from ..core.slices cimport *
 from ..core.threads cimport *
+from .touching cimport PAGE, touch
 
 import numpy
 
@@ -40,6 +41,15 @@ cdef struct Plan:
     Total* slots  # each has bins.count + 1 for each lane; the sums of stretches follow them
     Py_ssize_t sums
     Worker* workers
+    Watch watch  # a stretch grows with the number of bins
+
+# Some values whose bins are wanted.
+cdef struct Search:
+    Bins bins
+    Locate locate
+    const double* values
+    int32_t* codes
+    Py_ssize_t count
 
 
 cdef int read_bins(Bins* bins, cnp.ndarray edges, bint right) except -1:
@@ -59,19 +69,29 @@ cdef int read_bins(Bins* bins, cnp.ndarray edges, bint right) except -1:
 
 def find_bins(cnp.ndarray values not None, cnp.ndarray edges not None, bint right):
     """The bin of each value, or -1."""
-    cdef Locate locate = <Locate>find_function("locate")
-    cdef Bins bins
-    read_bins(&bins, edges, right)
+    cdef Search search
+    search.locate = <Locate>find_function("locate")
+    read_bins(&search.bins, edges, right)
     if values.dtype != numpy.float64 or values.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(values):
         raise TypeError("the values must be a contiguous array of float64")
     cdef cnp.ndarray codes = numpy.empty(len(values), numpy.int32)
-    cdef int32_t* out = <int32_t*>codes.data
-    cdef Py_ssize_t count = len(values), i
-    with nogil:
-        locate(out, <double*>values.data, count, &bins)
-        for i in range(count):
-            out[i] = -1 if out[i] == bins.count else out[i]
+    search.values, search.count = <double*>values.data, len(values)
+    search.codes = <int32_t*>codes.data
+    cdef Job job = Job(&search, find_stretch, NULL, ceil_divide(search.count, WATCHED_STEPS), 1, 1,
+                       False, NULL)
+    run_job(&job)
     return codes
+
+
+cdef void find_stretch(void* context, Py_ssize_t task, int _number,
+                       Py_ssize_t _slot) noexcept nogil:
+    cdef const Search* search = <Search*>context
+    cdef Py_ssize_t first = task * WATCHED_STEPS, outside = search.bins.count, i
+    cdef Py_ssize_t count = min(WATCHED_STEPS, search.count - first)
+    cdef int32_t* out = search.codes + first
+    search.locate(out, search.values + first, count, &search.bins)
+    for i in range(count):
+        out[i] = -1 if out[i] == outside else out[i]
 
 
 def count_bins(Program program not None, tuple arrays not None, int kept,
@@ -104,7 +124,7 @@ cdef Job plan_tasks(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
     cdef const Py_ssize_t* strides = &slices.inputs[0].strides[0]
     cdef Py_ssize_t bins = plan.bins.count + 1
-    cdef Job job = Job(plan, count_panels, NULL, 0, 1, 1, False, NULL)
+    cdef Job job = Job(plan, count_panels, NULL, 0, 1, 1, False, &plan.watch)
     plan.lanes = 1
     if llabs(strides[slices.kept - 1]) < llabs(strides[slices.ndim - 1]):
         plan.lanes = min(max(LANE_BYTES // (bins * <Py_ssize_t>sizeof(Total)), 1), 16, slices.lanes)
@@ -152,7 +172,7 @@ cdef inline void add_to(Total* total, double x) noexcept nogil:
 
 
 cdef void count_panels(void* context, Py_ssize_t task, int number, Py_ssize_t slot) noexcept nogil:
-    cdef const Plan* plan = <Plan*>context
+    cdef Plan* plan = <Plan*>context
     cdef const Slices* slices = &plan.slices
     cdef Worker* worker = &plan.workers[number]
     cdef Total* totals = totals_in(plan, slot if plan.stretches > 1 else number)
@@ -163,6 +183,8 @@ cdef void count_panels(void* context, Py_ssize_t task, int number, Py_ssize_t sl
         panel, place = unit // plan.stretches, unit % plan.stretches * plan.stretch
         lane, stop = panel % plan.panels * plan.lanes, min(place + plan.stretch, slices.length)
         lanes = min(plan.lanes, slices.lanes - lane)
+        if not touch(totals, plan.lanes * bins * sizeof(Total), PAGE, &plan.watch):
+            return
         memset(totals, 0, plan.lanes * bins * sizeof(Total))
         open_slices(worker.reader, panel // plan.panels, lane)
         while place < stop:
@@ -171,6 +193,8 @@ cdef void count_panels(void* context, Py_ssize_t task, int number, Py_ssize_t sl
                 count_row(plan, row_of(tile, row), weights_of(worker.reader, row), worker.found,
                           totals + row * bins)
             place += tile.columns
+            if plan.bins.count > STEP and interrupted(&plan.watch):  # or else the task is short
+                return
         if plan.stretches == 1:
             write_totals(plan, totals, panel)
 

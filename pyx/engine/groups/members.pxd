@@ -2,6 +2,16 @@
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
+from ..core.threads cimport Watch, interrupted_at
+from .touching cimport PAGE, touch
+
+ctypedef fused place_t:
+    uint32_t
+    Py_ssize_t
+
+cdef enum:
+    SPARE_STARTS = 3
+
 # Group g has the places `first + order[i]`, for i from starts[g] to starts[g + 1].
 cdef struct Members:
     Py_ssize_t first
@@ -14,27 +24,32 @@ cdef struct Span:
     Py_ssize_t count
 
 
-cdef inline Py_ssize_t starts_size(Py_ssize_t groups) noexcept nogil:
-    return (groups + 3) * sizeof(uint32_t)
+cdef inline bint sort_members(place_t* order, place_t* starts, const int32_t* codes,
+                              Py_ssize_t count, uint32_t groups, Watch* watch) noexcept nogil:
+    """Any code that is not a group's counts as one more group, which comes last.
 
-
-cdef inline void sort_members(Members members, const int32_t* codes, Py_ssize_t count,
-                              uint32_t groups) noexcept nogil:
-    """Any code that is not a group's counts as one more group, which comes last."""
-    cdef uint32_t* starts = members.starts
-    cdef uint32_t* next_places = starts + 1  # each ends as the start of the following group
+    `starts` has room for SPARE_STARTS more than the groups. Returns False if it is interrupted.
+    """
+    cdef place_t* next_places = starts + 1  # each ends as the start of the following group
     cdef uint32_t code
     cdef Py_ssize_t i
-    codes += members.first
-    memset(starts, 0, starts_size(groups))
+    if not (touch(starts, groups * sizeof(place_t), PAGE, watch)
+            and touch(order, count * sizeof(place_t), PAGE, watch)):
+        return False
+    memset(starts, 0, (<size_t>groups + SPARE_STARTS) * sizeof(place_t))
     for i in range(count):
+        if interrupted_at(watch, i):
+            return False
         starts[2 + <size_t>min(<uint32_t>codes[i], groups)] += 1
     for i in range(groups):
         starts[i + 2] += starts[i + 1]
     for i in range(count):
+        if interrupted_at(watch, i):
+            return False
         code = min(<uint32_t>codes[i], groups)
-        members.order[next_places[code]] = i
+        order[next_places[code]] = i
         next_places[code] += 1
+    return True
 
 
 cdef inline Span span_of(Members members, Py_ssize_t group) noexcept nogil:

@@ -23,6 +23,8 @@ cdef inline void reduce_panel(Gatherer* gatherer, const Panels* panels, double* 
     gatherer.across_series, gatherer.ragged, gatherer.first = True, False, 0
     for group in range(first, min(first + panels.batch, grouping.groups)):
         reduce_group(gatherer, panels, states, group, band, lane, lanes)
+        if group % 64 == 63 and interrupted(&gatherer.grouping.watch):
+            return
 
 
 cdef inline void reduce_group(Gatherer* gatherer, const Panels* panels, States states,
