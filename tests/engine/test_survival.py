@@ -85,3 +85,20 @@ def test_a_lock_that_is_held_at_a_fork_is_free_in_the_child():
         child="total.update(fused([-1.0])); assert total.result().mean == 1",
     )
     assert run_python(code) == f"0 {2.0**21}"
+
+
+def test_a_child_takes_a_grouped_median_that_another_thread_was_preparing():
+    """The other thread waits for good where it first reads the codes, to find the members."""
+    parent = """
+    class Waiting(np.ndarray):
+        def reshape(self, *_):
+            arrived.set()
+            threading.Event().wait()
+
+    arrived, groups = threading.Event(), nr.groupby([0, 0])
+    groups._partition.codes = groups._partition.codes.view(Waiting)
+    threading.Thread(target=groups.median, args=([1.0, 2.0],), daemon=True).start()
+    arrived.wait()
+    """
+    code = FORK.format(parent=parent, child="assert nr.groupby([0, 0]).median([1.0, 2.0]) == 1.5")
+    assert run_python(code) == f"0 {2.0**21}"

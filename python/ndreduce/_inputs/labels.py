@@ -1,5 +1,6 @@
 """From labels to codes: the number of each one's group."""
 
+import heapq
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +13,15 @@ from .._core.dtypes import FLOAT64, Array, has_kernel
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .._run.float_mode import in_default_mode
-from .._run.groups import CODE, NO_GROUP, Groups, Partition, distinct_integers
+from .._run.groups import (
+    CODE,
+    NO_GROUP,
+    Groups,
+    Partition,
+    distinct_by_sorting,
+    distinct_integers,
+    stretches,
+)
 from .._run.lazy import is_lazy, refuse_lazy
 from .arguments import as_integer
 from .arrays import stripped
@@ -114,10 +123,13 @@ def bin_codes(edges: Array, right: bool, labels: Array) -> Array:
         )
     if labels.dtype.kind in "OT" and not (present := are_keys(labels)).all():  # gaps have no order
         return encode(partial(bin_codes, edges, right), np.ma.array(labels, mask=~present))
-    codes = edges.searchsorted(labels, "left" if right else "right") - 1
-    if not right:
-        codes[labels == edges[-1]] -= 1
-    return np.where(codes < len(edges) - 1, codes, NO_GROUP).astype(CODE)
+    codes = np.empty(len(labels), CODE)
+    for part in stretches(len(labels)):
+        found = edges.searchsorted(labels[part], "left" if right else "right") - 1
+        if not right:
+            found[labels[part] == edges[-1]] -= 1
+        codes[part] = np.where(found < len(edges) - 1, found, NO_GROUP)
+    return codes
 
 
 @in_default_mode
@@ -142,15 +154,28 @@ def distinct(labels: Array) -> tuple[Array, Array]:
     if labels.dtype.kind in "OT":
         return distinct_objects(labels)
     present = labels == labels
-    keys = np.unique(labels[present])
-    return keys, np.where(present, keys.searchsorted(labels), NO_GROUP)
+    if len(labels) < 1000:  # this way has the least overhead
+        keys = np.unique(labels[present])
+        return keys, np.where(present, keys.searchsorted(labels), NO_GROUP)
+    if present.all():
+        return distinct_by_sorting(labels)
+    codes = np.full(len(labels), NO_GROUP, CODE)
+    keys, codes[present] = distinct_by_sorting(labels[present])
+    return keys, codes
 
 
 def distinct_objects(labels: Array) -> tuple[Array, Array]:
     """Hashing them all is much quicker than sorting them all."""
-    items = labels.tolist()
+    items: list[Any] = []
+    seen: set[Any] = set()
+    runs = []
     try:
-        keys = sorted(filter(is_key, set(items)))
+        for part in stretches(len(labels)):
+            items += labels[part].tolist()
+            new = set(items[part]) - seen
+            seen |= new
+            runs.append(sorted(filter(is_key, new)))
+        keys = runs[0] if len(runs) == 1 else [*heapq.merge(*runs)]
     except TypeError as error:
         raise TypeError(f"labels must be hashable and have an order: {error}") from None
     numbers = {key: number for number, key in enumerate(keys)}

@@ -10,7 +10,7 @@ from .._core.masks import all_of
 from .._core.order import Question
 from .blocks import blocks
 from .grouping import empty_results
-from .groups import Groups
+from .groups import Groups, stretches
 from .ordering import answer, answer_block
 from .slices import Sliced, kept_axes, outermost_first
 
@@ -42,11 +42,12 @@ def answer_groups(question: Question, sliced: Sliced, groups: Groups, dtype: DTy
 
 def batches(counts: Array) -> Iterator[tuple[int, Array]]:
     """A count, and some groups that have that many values."""
-    order = counts.argsort(kind="stable")
-    for alike in np.split(order, np.flatnonzero(np.diff(counts[order])) + 1):
-        if count := int(counts[alike[0]]):
-            step = max(GATHERED // count, 1)
-            yield from ((count, alike[i : i + step]) for i in range(0, len(alike), step))
+    for part in stretches(len(counts)):
+        order = counts[part].argsort(kind="stable") + part.start
+        for alike in np.split(order, np.flatnonzero(np.diff(counts[order])) + 1):
+            if count := int(counts[alike[0]]):
+                step = max(GATHERED // count, 1)
+                yield from ((count, alike[i : i + step]) for i in range(0, len(alike), step))
 
 
 def answer_in_place(question: Question, arrays: list[Array], member: Array, out: Array) -> None:

@@ -1,14 +1,16 @@
 """Which group each value is in. Groups take the place of an axis in a description."""
 
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import _native
 from .._core.dtypes import Array
 
 NO_GROUP = -1
 CODE = np.dtype(np.int32)
+STRETCH = 2**18  # items for one call of NumPy, which Ctrl-C cannot stop
 
 
 class Members(NamedTuple):
@@ -22,13 +24,16 @@ class Partition:
 
     def __init__(self, codes: Array, size: int) -> None:
         self.codes, self.size = codes, size
+        self._members: Members | None = None
 
-    @cached_property
+    @property
     def members(self) -> Members:
-        codes = self.codes.reshape(-1)
-        counts = np.bincount(codes + 1, minlength=self.size + 1)
-        narrow = codes.astype(np.int16) if self.size <= 2**15 else codes  # for a radix sort
-        return Members(narrow.argsort(kind="stable"), counts.cumsum()[:-1], counts[1:])
+        """They are found at the first use, with no lock that a forked child could inherit."""
+        if self._members is None:
+            codes = np.require(self.codes.reshape(-1), requirements=["C", "A"])
+            places, bounds = _native.find_members(codes, self.size)
+            self._members = Members(places, bounds[:-1], np.diff(bounds))
+        return self._members
 
 
 class Groups(NamedTuple):
@@ -54,15 +59,57 @@ def renumbered(codes: Array, low: int, high: int) -> tuple[Array, Array]:
     return groups, local
 
 
+def stretches(count: int) -> list[slice]:
+    """Cuts a long step in NumPy into short ones, between which Python notices Ctrl-C."""
+    return [slice(start, start + STRETCH) for start in range(0, count, STRETCH)]
+
+
 def distinct_integers(labels: Array) -> tuple[Array, Array]:
     """As numpy.unique with its inverse, for a flat array. Dense ones need no sort."""
     if labels.size:
         low = labels.min()
         span = int(labels.max()) - int(low) + 1
         if span <= 4 * labels.size:
-            offsets = np.subtract(labels, low, dtype=np.intp, casting="unsafe")
-            seen = np.zeros(span, bool)
-            seen[offsets] = True
-            keys = np.flatnonzero(seen).astype(low.dtype) + low
-            return keys, offsets if len(keys) == span else (seen.cumsum(dtype=CODE) - 1)[offsets]
-    return np.unique(labels, return_inverse=True)
+            return distinct_in_span(labels, low, span)
+    return distinct_by_sorting(labels)
+
+
+def distinct_in_span(labels: Array, low: np.integer[Any], span: int) -> tuple[Array, Array]:
+    codes, seen = np.empty(len(labels), CODE if span < 2**31 else np.intp), np.zeros(span, bool)
+    for part in stretches(len(labels)):
+        codes[part] = offsets = np.subtract(labels[part], low, dtype=np.intp, casting="unsafe")
+        seen[offsets] = True
+    keys = np.flatnonzero(seen)
+    if len(keys) < span:
+        numbers = np.empty(span, CODE)
+        for part in stretches(len(keys)):
+            numbers[keys[part]] = np.arange(*part.indices(len(keys)))
+        for part in stretches(len(labels)):
+            codes[part] = numbers.take(codes[part])
+    return keys.astype(low.dtype, copy=False) + low, codes
+
+
+def distinct_by_sorting(labels: Array) -> tuple[Array, Array]:
+    """As numpy.unique with its inverse, for a flat array of labels that each equal themselves."""
+    if len(labels) <= STRETCH:
+        return np.unique(labels, return_inverse=True)
+    codes, runs = np.empty(len(labels), np.intp), []
+    for part in stretches(len(labels)):
+        run, codes[part] = np.unique(labels[part], return_inverse=True)
+        runs.append(run)
+    keys, numbers, count = [], [], 0
+    for pieces in in_ranges(runs):
+        found, inverse = np.unique(np.concatenate(pieces), return_inverse=True)
+        keys.append(found)
+        numbers.append(np.split(inverse + count, np.cumsum([*map(len, pieces[:-1])])))
+        count += len(found)
+    for part, of_run in zip(stretches(len(labels)), zip(*numbers, strict=True), strict=True):
+        codes[part] = np.concatenate(of_run)[codes[part]]
+    return np.concatenate(keys, dtype=labels.dtype), codes
+
+
+def in_ranges(runs: list[Array]) -> Iterator[tuple[Array, ...]]:
+    """A piece of each sorted run, for ascending ranges of values that hold about a stretch each."""
+    sample = np.sort(np.concatenate([run[:: len(runs)] for run in runs]))
+    step = max(STRETCH // len(runs), 1)
+    return zip(*(np.split(run, run.searchsorted(sample[step::step])) for run in runs), strict=True)
