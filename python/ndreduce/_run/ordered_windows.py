@@ -57,14 +57,19 @@ def segments(array: Array, count: int, step: int, length: int) -> Array:
 
 
 def pool_order(question: Question, values: Array, out: Array, windows: Sequence[Window]) -> None:
-    """Each box is a slice of a view. Only those that reach into the padding are copied."""
+    """Each box is a slice of a view. Only small ones that reach into the padding are copied."""
     moving = [i for i, window in enumerate(windows) if window != Window.none(window.length)]
     taps = tuple(range(values.ndim, values.ndim + len(moving)))
     for zones in itertools.product(*map(zones_of, windows)):
         outputs = [span for span, _ in zones]
         inside = all(is_inside for _, is_inside in zones)
         for block in [outputs] if inside else small_blocks(outputs, windows):
-            boxes = (viewed if inside else gathered)(values, windows, moving, block)
+            if inside:
+                boxes = viewed(values, windows, moving, block)
+            elif all(len(span) == 1 for span in block):
+                boxes = cropped(values, windows, moving, block)
+            else:
+                boxes = gathered(values, windows, moving, block)
             answer(question, boxes, taps, out[None, *(slice(s.start, s.stop) for s in block)])
 
 
@@ -98,6 +103,28 @@ def viewed(
     strides = [step * w.stride for step, w in zip(values.strides, windows, strict=True)]
     strides += [values.strides[i] * windows[i].dilation for i in moving]
     return Sliced(as_strided(corner, shape, strides, writeable=False))
+
+
+def cropped(
+    values: Array, windows: Sequence[Window], moving: list[int], block: list[range]
+) -> Sliced:
+    """Likewise for one box, of any size, with only its real taps."""
+    box = values[*(real_taps(w, span.start) for span, w in zip(block, windows, strict=True))]
+    return Sliced(box.reshape(*[1] * box.ndim, *(box.shape[i] for i in moving)))
+
+
+def real_taps(window: Window, output: int) -> slice:
+    """The values along one axis that the window of an output has."""
+    first, spacing = output * window.stride - window.low, window.base_dilation
+    taps = range(first, first + window.span, window.dilation)
+    taps = taps[max(-(first // window.dilation), 0) :]  # those before the values are left out
+    # A real tap is at a multiple of the spacing. If any is, then one in every period is.
+    common = math.gcd(spacing, window.dilation)
+    period, step = spacing // common, window.dilation // common
+    taps = taps[-taps.start // common * pow(step, -1, period) % period :: period]
+    if not taps or taps[0] % spacing:
+        return slice(0)
+    return slice(taps[0] // spacing, taps[-1] // spacing + 1, step)
 
 
 def gathered(
