@@ -1,7 +1,16 @@
-"""Ctrl-C stops any call. These would run for hours, so the only clock is a generous timeout."""
+"""Ctrl-C stops any call, wherever it has got to. No test depends on how busy the machine is."""
 
+import signal
+import time
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import numpy as np
 import pytest
 from support.processes import run_python
+
+import ndreduce as nr
+from ndreduce._run import groups, ordered_windows
 
 SCRIPT = """
     import math, pickle, signal
@@ -74,4 +83,126 @@ CALLS = [
 
 @pytest.mark.parametrize("call", CALLS)
 def test_it_leaves_the_package_usable_and_an_accumulator_unchanged(call):
+    """These would run for hours, so the only clock is a generous timeout."""
     assert run_python(SCRIPT.format(call=call), timeout=30).splitlines() == ["1000000.0 True"] * 2
+
+
+def uniform(count):
+    return np.random.default_rng(0).random(count)
+
+
+def integers(high, count):
+    return np.random.default_rng(1).integers(high, size=count)
+
+
+def scattered(size, count):
+    return nr.groupby(integers(size, count), size=size)
+
+
+def clustered(count):
+    """One far value gives all the others the same leading digits, so they are sorted by merging."""
+    return np.append(1e300, uniform(count - 1) + 1e9)
+
+
+M = 2**20
+# Each of these makes a call in which one task, or one step in NumPy, would be most of the work.
+LONG_CALLS = {
+    "move_median": lambda: partial(nr.move_median, uniform(2 * M), M),
+    "move_quantile": lambda: partial(nr.move_quantile, clustered(2 * M), M, 0.3),
+    "move_rank": lambda: partial(nr.move_rank, integers(2**62, 2 * M), M),
+    "grouped std": lambda: partial(scattered(M, 6 * M).std, uniform(6 * M)),
+    "grouped panel": lambda: partial(
+        scattered(M, 4 * M).max, np.broadcast_to(np.ones(4), (4 * M, 4)), 0
+    ),
+    "grouped median": lambda: partial(scattered(M, 4 * M).median, uniform(4 * M)),
+    "sparse labels": lambda: partial(nr.groupby, integers(2**62, 3 * M)),
+    "float labels": lambda: partial(nr.groupby, np.append(uniform(2 * M), np.nan)),
+    "date labels": lambda: partial(nr.groupby, integers(1000, 4 * M).astype("M8[D]")),
+    "bins": lambda: partial(nr.groupby, uniform(M), bins=np.sort(uniform(M // 2))),
+    "bins of dates": lambda: partial(
+        nr.groupby, integers(10**5, 3 * M).astype("M8[s]"), bins=np.arange(10**5).astype("M8[s]")
+    ),
+    "histogram": lambda: partial(nr.histogram, uniform(M), np.sort(uniform(M // 2))),
+}
+
+
+@contextmanager
+def signals_to(handler):
+    """A signal comes after every few milliseconds that the process spends computing."""
+    signal.signal(signal.SIGPROF, handler)
+    signal.setitimer(signal.ITIMER_PROF, 0.002, 0.002)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, lambda *_: None)  # by default a late one ends the process
+
+
+def deaf_stretches(call):
+    """The CPU time that this thread takes from each chance to handle a signal to the next."""
+    times = [time.thread_time()]
+    with signals_to(lambda *_: times.append(time.thread_time())):
+        call()
+    return np.diff([*times, time.thread_time()])
+
+
+@pytest.mark.parametrize("name", LONG_CALLS)
+def test_no_stretch_of_a_long_call_is_deaf(name):
+    """The bound grows with the call's time, and is never near the engine's own 50 ms."""
+    nr.set_num_threads(1)
+    stretches = deaf_stretches(LONG_CALLS[name]())
+    assert stretches.max() < max(stretches.sum() / 5, 0.25)
+
+
+def stop(call, chances):
+    """Raises an exception in the call, if it has more than so many chances to handle a signal."""
+    plan = [True] + [False] * chances
+
+    def handler(*_):
+        if plan and plan.pop():
+            raise InterruptedError
+
+    with signals_to(handler), suppress(InterruptedError):
+        call()
+        plan.clear()
+
+
+@pytest.mark.parametrize("name", ["median", "std", "move_rank"])
+def test_a_call_that_was_stopped_can_be_made_again(name):
+    """The groups are kept, so that any half-made members would be used."""
+
+    def prepare():
+        if name == "move_rank":
+            return partial(nr.move_rank, clustered(M // 2), M // 8)
+        return partial(getattr(scattered(M // 2, M), name), uniform(M))
+
+    nr.set_num_threads(3)
+    call = prepare()
+    for chances in range(3):
+        stop(call, chances)
+    np.testing.assert_array_equal(call(), prepare()())
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i8", "u8", ">f4", "c16", "M8[D]", "U5", object])
+@pytest.mark.parametrize("spread", [3, 2000, 10**6])
+def test_labels_that_are_taken_in_stretches_give_numpys_keys(monkeypatch, dtype, spread):
+    monkeypatch.setattr(groups, "STRETCH", 70)
+    labels = (integers(spread, 1500) - spread // 2).astype(dtype)
+    values = uniform(len(labels))
+    keys, codes = np.unique(labels, return_inverse=True)
+    found = nr.groupby(labels)
+    np.testing.assert_array_equal(found.keys, keys, strict=True)
+    np.testing.assert_array_equal(found.codes, codes)
+    np.testing.assert_array_equal(found.quantile(values, 1), found.max(values))
+
+
+@pytest.mark.parametrize("dilation", [1, 2, 3])
+@pytest.mark.parametrize("base_dilation", [1, 2, 3, 4])
+def test_a_large_box_in_the_padding_is_read_in_place(monkeypatch, dilation, base_dilation):
+    """To gather its taps would be one long step in NumPy. Here every box counts as large."""
+    options = {"window_dilation": dilation, "base_dilation": base_dilation}
+    call = partial(nr.reduce_window, uniform((4, 5)), "median", 3, 1, [(7, 2), (1, 6)], **options)
+    expected = call()
+    monkeypatch.setattr(ordered_windows, "MOST_GATHERED", 0)
+    monkeypatch.delattr(ordered_windows, "gathered")
+    np.testing.assert_array_equal(call(), expected)
