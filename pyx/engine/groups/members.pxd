@@ -2,7 +2,7 @@
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
-from ..core.threads cimport Watch, interrupted_at
+from ..core.threads cimport WATCHED_STEPS, Watch, interrupted_at
 from .touching cimport PAGE, touch
 
 ctypedef fused place_t:
@@ -32,23 +32,28 @@ cdef inline bint sort_members(place_t* order, place_t* starts, const int32_t* co
     """
     cdef place_t* next_places = starts + 1  # each ends as the start of the following group
     cdef uint32_t code
-    cdef Py_ssize_t i
+    cdef Py_ssize_t start, stop = 0, i
     if not (touch(starts, groups * sizeof(place_t), PAGE, watch)
             and touch(order, count * sizeof(place_t), PAGE, watch)):
         return False
     memset(starts, 0, (<size_t>groups + SPARE_STARTS) * sizeof(place_t))
-    for i in range(count):
-        if interrupted_at(watch, i):
+    while stop < count:  # in stretches, since a check at every step would slow these loops
+        start, stop = stop, min(stop + WATCHED_STEPS, count)
+        for i in range(start, stop):
+            starts[2 + <size_t>min(<uint32_t>codes[i], groups)] += 1
+        if interrupted_at(watch, stop - 1):
             return False
-        starts[2 + <size_t>min(<uint32_t>codes[i], groups)] += 1
     for i in range(groups):
         starts[i + 2] += starts[i + 1]
-    for i in range(count):
-        if interrupted_at(watch, i):
+    stop = 0
+    while stop < count:
+        start, stop = stop, min(stop + WATCHED_STEPS, count)
+        for i in range(start, stop):
+            code = min(<uint32_t>codes[i], groups)
+            order[next_places[code]] = i
+            next_places[code] += 1
+        if interrupted_at(watch, stop - 1):
             return False
-        code = min(<uint32_t>codes[i], groups)
-        order[next_places[code]] = i
-        next_places[code] += 1
     return True
 
 
