@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 from support.calls import REDUCTIONS
+from support.xarrays import assert_same_attrs
 
 import ndreduce as nr
 from ndreduce._inputs import frames
@@ -36,7 +37,8 @@ def assert_same(ours, theirs):
         pd.testing.assert_series_equal(ours, theirs)
     elif isinstance(theirs, xr.DataArray):
         xr.testing.assert_allclose(ours, theirs)
-        assert (ours.name, ours.attrs, ours.dtype) == (theirs.name, theirs.attrs, theirs.dtype)
+        assert (ours.name, ours.dtype) == (theirs.name, theirs.dtype)
+        assert_same_attrs(ours, theirs)
     else:
         assert isinstance(ours, np.ndarray if np.ndim(theirs) else np.generic)
         np.testing.assert_allclose(ours, theirs, 1e-12, strict=True)

@@ -87,10 +87,15 @@ def variables_of(data):
     return dict(data.data_vars) if isinstance(data, xr.Dataset) else {data.name: data}
 
 
+def assert_same_attrs(found, wanted):
+    """But for a unit that is no longer true, which tests/edges/test_carried.py checks."""
+    assert found.attrs in (wanted.attrs, {k: v for k, v in wanted.attrs.items() if k != "units"})
+
+
 def assert_alike(found, wanted, tolerance=None):
     """In values, dtypes, labels, attributes, and the order of variables and dimensions."""
     assert type(found) is type(wanted)
-    assert found.attrs == wanted.attrs
+    assert_same_attrs(found, wanted)
     order = sorted(wanted.coords.to_dataset().dims)  # some of xarray's methods transpose them
     labels = (each.coords.to_dataset().transpose(*order) for each in (found, wanted))
     xr.testing.assert_identical(*labels)
@@ -98,7 +103,8 @@ def assert_alike(found, wanted, tolerance=None):
     assert [*variables_of(found)] == [*variables_of(wanted)]
     for name, theirs in variables_of(wanted).items():
         ours = variables_of(found)[name]
-        assert (ours.dims, ours.dtype, ours.attrs) == (theirs.dims, theirs.dtype, theirs.attrs)
+        assert (ours.dims, ours.dtype) == (theirs.dims, theirs.dtype)
+        assert_same_attrs(ours, theirs)
         if ours.dtype.kind in "fc":
             close = tolerance or (1e-11 if ours.dtype.itemsize > 4 else 2e-5)
             np.testing.assert_allclose(ours, theirs, close, close)

@@ -13,7 +13,8 @@ from .._core.row import Walk
 from .._core.statistics import STATISTICS, offered
 from .._core.values import ALONE, Planes
 from .._inputs import arguments
-from .._inputs.operands import gather
+from .._inputs.mixed_frames import is_down_the_rows, rounded_columns
+from .._inputs.operands import Gathered, gather
 from .._inputs.tags import tags_of
 from .._inputs.wrapping import Wrapping
 from .._run import stored as formats
@@ -45,6 +46,7 @@ class Accumulator:
     """
 
     def __init__(self, axis: Axis = None, *, stats: Names = STATS, skipna: bool = False) -> None:
+        arguments.refuse_dimension(axis)
         if isinstance(axis, tuple):
             axis = tuple(arguments.as_integer("axis", item) for item in axis)
         elif axis is not None:
@@ -67,11 +69,9 @@ class Accumulator:
         """
         refuse_lazy(batch=batch, weights=weights, where=where)
         try:
-            array, mask, beside, (wrapping,) = gather("an Accumulator", (batch,), weights, where)
-            if array.dtype.kind in "mM":
-                raise TypeError(f"an Accumulator takes numbers, not {array.dtype}")
-            for name in self._names if wrapping.unit is not None else ():
-                wrapping.restored(np.float64(1), STATISTICS[name].units)  # some take no unit
+            gathered = gather("an Accumulator", (batch,), self._axis, weights, where)
+            self._check(batch, gathered)
+            array, mask, beside, (wrapping,), *_ = gathered
             halves, _ = self._plan(for_loading(array.dtype), mask_dtype(mask), beside.planes)
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
@@ -113,6 +113,21 @@ class Accumulator:
         wrapping = Wrapping(unit=summary.tags.get(UNIT) if summary else None)
         powers = (STATISTICS[name].units for name in self._names)
         return description(self._names, map(wrapping.restored, results, powers))
+
+    def _check(self, batch: Any, gathered: Gathered) -> None:
+        """Raises TypeError for what a stream would have to round, or to strip of a unit."""
+        (wrapping,), unit = gathered.wrappings, gathered.weight_unit
+        if gathered.data.dtype.kind in "mM":
+            raise TypeError(f"an Accumulator takes numbers, not {gathered.data.dtype}")
+        if unit is not None:
+            raise TypeError(f"an Accumulator takes plain numbers as weights, not {unit}")
+        if (rounded := rounded_columns(batch)) and is_down_the_rows(self._axis):
+            raise TypeError(
+                f"the integers in column {batch.columns[rounded[0][0]]!r} would be rounded beside "
+                "the others; give them an Accumulator of their own, or call astype(float)"
+            )
+        for name in self._names if wrapping.unit is not None else ():
+            wrapping.restored(np.float64(1), STATISTICS[name].units)  # some take no unit
 
     def _plan(
         self, dtype: DType, mask: DType | None = None, planes: Planes = ALONE

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.dtypes import NO_VALUE, Axis, for_loading, has_kernel, inexact, native
 from .._core.masks import all_of, mask_dtype
 from .._core.values import ALONE, Planes
+from .._inputs.alignment import along_axes, check_axis_of, check_labels
 from .._inputs.arrays import widened
 from .._inputs.containers import for_numpy, unpack
-from .._inputs.fallback import NoKernel, call_numpy
-from .._inputs.weights import along_axes
+from .._inputs.fallback import NoKernel, call_numpy, hides_values
 from .._run.averaging import plan_average
 from .._run.evaluation import evaluate
 from .._run.lazy import is_lazy, refuse_lazy
@@ -89,19 +89,19 @@ def average(
         return reductions.mean(a, axes, keepdims=keepdims is not NO_VALUE and keepdims)
     if is_lazy(a):
         refuse_lazy(axis=axis, keepdims=keepdims, skipna=skipna)
+    check_axis_of(a, axis)
+    check_labels((a, weights), axis)
     try:
         kept = keepdims is not NO_VALUE and keepdims
         results = average_values(a, axis, weights, kept, skipna, bool(returned))
         return tuple(results) if returned else results[0]
     except NoKernel as error:
         reason = error.with_traceback(None)
-    a = for_numpy(a)
-    if skipna:
+    a, weights = for_numpy(a), for_numpy(weights)
+    if skipna or hides_values(a) or hides_values(weights):  # NumPy leaves none of those out
         refuse_lazy(a=a, weights=weights)
-    if skipna and axis is not None:
-        axis = normalize_axis_tuple(axis, np.ndim(a), argname="axis")
-    if skipna and weights is not None:
-        weights = along_axes(np.asarray(weights), np.shape(a), axis)
+        axis = None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+        weights = None if weights is None else along_axes(np.asanyarray(weights), np.shape(a), axis)
     options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
     return call_numpy("average", reason, a, axis, options)
 

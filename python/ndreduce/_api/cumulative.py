@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._core.dtypes import Array, native
 from .._core.statistics import STATISTICS
+from .._inputs.alignment import check_axis_of
 from .._inputs.arguments import result_dtype
 from .._inputs.containers import adapt, for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._inputs.geometry import one_axis
+from .._inputs.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
 from .._inputs.tensors import asks_for_bfloat16, by_way_of_float32
-from .._inputs.wrapping import Wrapping, is_pandas
+from .._inputs.wrapping import Wrapping, is_frame, is_pandas, is_xarray, with_true_attrs
 from .._run.dates import running_dates
 from .._run.scanning import cumulative, evaluate_scan
 from .._run.slices import Sliced
@@ -92,6 +94,8 @@ def cummax(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> ND
 
 def accumulate(function: str, name: str, a: Any, axis: Any, dtype: Any, out: Any) -> Array:
     row = STATISTICS[name]
+    if not (is_pandas(a) and hasattr(a, function)):  # pandas' own methods take "index"
+        check_axis_of(a, axis)
     try:
         values, mask, wrapping = operand = unpack(a, function.removeprefix("nan"))
         if operand.is_dated or (wrapping.masker and out is not None):
@@ -104,7 +108,9 @@ def accumulate(function: str, name: str, a: Any, axis: Any, dtype: Any, out: Any
     except NoKernel as reason:
         if asks_for_bfloat16(dtype, out):
             return by_way_of_float32(partial(accumulate, function, name, a, axis), dtype, out)
-        return call_numpy(function, reason, for_numpy(a), axis, {"dtype": dtype, "out": out})
+        given = a if is_xarray(a) and hasattr(a, function) else for_numpy(a)
+        found = call_numpy(function, reason, given, axis, {"dtype": dtype, "out": out})
+        return with_true_attrs(found, row.same_units)
     how = cumulative(row, result, function.startswith("nan"))
     found = evaluate_scan(function, how, Sliced(values, mask), as_axis(axis, values.ndim), out)
     if out is not None:
@@ -114,6 +120,9 @@ def accumulate(function: str, name: str, a: Any, axis: Any, dtype: Any, out: Any
 
 
 def running_extreme(name: str, a: Any, axis: Any, skipna: bool) -> Array:
+    check_axis_of(a, axis)
+    if is_frame(a) and is_down_the_rows(axis) and len(places_by_dtype(a)) > 1:
+        return each_dtype(partial(running_extreme, name, axis=axis, skipna=skipna), a)  # type: ignore[no-any-return]
     values, mask, wrapping = operand = adapt(f"cum{name}", a, dates=True)
     row, axis = STATISTICS[name], as_axis(axis, values.ndim)
     if values.dtype.kind == "c":

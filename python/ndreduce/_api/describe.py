@@ -10,6 +10,7 @@ from .._core.dtypes import Axis
 from .._core.row import Walk
 from .._core.statistics import offered
 from .._inputs.arguments import as_ddof, as_floating, as_integer
+from .._inputs.mixed_frames import exact_in_columns
 from .._inputs.operands import gather
 from .._run.lazy import is_lazy, refuse_lazy
 from .described import described
@@ -41,6 +42,7 @@ def describe(
 def describe(
     a: ArrayLike, axis: Axis = None, *, keepdims: bool = False, **options: Unpack[Options]
 ) -> Arrays: ...
+@exact_in_columns
 def describe(
     a: ArrayLike | Lazy,
     axis: Axis = None,
@@ -62,9 +64,10 @@ def describe(
     var and std. `dtype` is that of the floating results; complex ones get its precision. Where
     fewer than `min_count` values remain, floating results are NaN.
 
-    `weights` broadcast against `a`, and count as repeats: a variance divides by their total less
-    `ddof`, and a value of zero weight takes no part. `count` stays the number of values. They must
-    be finite and not negative, and don't go with median, mad or the percentiles.
+    `weights` with just the shape of the reduced axes lie along those, and others broadcast against
+    `a`. They count as repeats: a variance divides by their total less `ddof`, and a value of zero
+    weight takes no part. `count` stays the number of values. They must be finite and not negative,
+    and don't go with median, mad or the percentiles.
 
     A slice with no values gives count, sum and norm 0, logsumexp -inf, index -1 and otherwise NaN,
     without a warning. Of integers, its min is the dtype's largest value, its max the smallest, and
@@ -81,6 +84,6 @@ def describe(
     names = as_names(stats, DESCRIBED)
     min_count = as_integer("min_count", min_count, least=0)
     floating = None if dtype is None else as_floating(dtype)
-    gathered = gather("describe", (a,), weights, where)
+    gathered = gather("describe", (a,), axis, weights, where)
     results = described(names, gathered, axis, keepdims, skipna, as_ddof(ddof), min_count, floating)
     return description(names, results)

@@ -12,8 +12,8 @@ from .._core.dtypes import Array, inexact, native
 from .._core.masks import all_of
 from .._core.statistics import PAIRS, STATISTICS
 from .._inputs.arguments import as_integer, as_real
-from .._inputs.geometry import one_axis
-from .._inputs.series import series_of
+from .._inputs.mixed_frames import exact_in_columns
+from .._inputs.series import LAST, series_of
 from .._run.describing import describe_array
 from .._run.scanning import Decay, Scanning, evaluate_scan
 from .._run.slices import Sliced
@@ -32,7 +32,7 @@ def ewm_mean(
     adjust: bool = True,
     ignore_na: bool = False,
     min_count: int = 0,
-    axis: int = -1,
+    axis: int = LAST,
 ) -> NDArray[Floating]:
     """The mean so far, in which each step multiplies the older weights by 1 - alpha.
 
@@ -60,7 +60,7 @@ def ewm_var(
     adjust: bool = True,
     ignore_na: bool = False,
     min_count: int = 0,
-    axis: int = -1,
+    axis: int = LAST,
     bias: bool = False,
 ) -> NDArray[Floating]:
     """The variance under the weights of `ewm_mean`; unbiased, unless `bias`.
@@ -83,7 +83,7 @@ def ewm_std(
     adjust: bool = True,
     ignore_na: bool = False,
     min_count: int = 0,
-    axis: int = -1,
+    axis: int = LAST,
     bias: bool = False,
 ) -> NDArray[Floating]:
     """The square root of `ewm_var`.
@@ -107,7 +107,7 @@ def ewm_cov(
     adjust: bool = True,
     ignore_na: bool = False,
     min_count: int = 0,
-    axis: int = -1,
+    axis: int = LAST,
     bias: bool = False,
 ) -> NDArray[Floating]:
     """The covariance under the weights of `ewm_mean`. A gap in either array removes the pair.
@@ -131,7 +131,7 @@ def ewm_corr(
     adjust: bool = True,
     ignore_na: bool = False,
     min_count: int = 0,
-    axis: int = -1,
+    axis: int = LAST,
 ) -> NDArray[Floating]:
     """The correlation under the weights of `ewm_mean`. A gap in either array removes the pair.
 
@@ -167,6 +167,7 @@ def as_decay(alpha: float, adjust: Any, ignore_na: Any, min_count: Any, bias: An
     return Decay(alpha, bool(adjust), bool(ignore_na), bool(bias), least)
 
 
+@exact_in_columns
 def decaying(
     caller: str,
     kernel: str,
@@ -176,9 +177,8 @@ def decaying(
     axis: Any,
     spreads: bool = True,
 ) -> Array:
-    (values, *others), mask, dtype, rewrap = series_of(caller, inputs)
+    (values, *others), mask, axis, dtype, rewrap = series_of(caller, inputs, axis)
     how = Scanning(kernel, statistic, inexact(native(dtype)), decay=decay)
-    axis = one_axis(axis, values.ndim)
     if spreads:
         values, *others = from_origins([values, *others], mask, axis)
     row = (PAIRS if others else STATISTICS)[statistic]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, Array, DType, native, real
+from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, native, real
 from .._core.faults import EMPTY
 from .._core.masks import all_of
 from .._core.row import Statistic
@@ -14,9 +14,9 @@ from .._inputs.containers import Operand
 from .._inputs.fallback import NoKernel, is_given
 from .._run import dates
 from .._run.describing import describe_array
-from .._run.lazy import is_lazy, refuse_lazy
+from .._run.lazy import checked, is_lazy, refuse_lazy
 from .._run.reports import report
-from .dispatch import require_values, row_of
+from .dispatch import deliver, require_values, row_of
 
 
 def reduce_gappy(
@@ -29,10 +29,14 @@ def reduce_gappy(
     ddof: Any = 0,
     correction: Any = NO_VALUE,
     fill_value: int | None = None,
+    out: Any = None,
     **others: Any,
 ) -> Any:
     (row, skipna), (data, mask, wrapping) = row_of(function), operand
-    for name, value in others.items():
+    if type(out) in PLAIN_ARRAYS and skipna and row.locates and wrapping.masker is None:
+        found = reduce_gappy(function, operand, axis, keepdims=keepdims, fill_value=fill_value)
+        return deliver(function, found, out)  # NumPy's would point at a NaT
+    for name, value in (others | {"out": out}).items():
         if is_given(name, value):
             raise NoKernel(f"no kernel takes {name}= with masked values or dates")
     if data.size == 0 and (row.empty.error or not operand.is_dated):
@@ -57,9 +61,7 @@ def reduce_gappy(
     if fill_value is not None:
         return np.where(result < 0, fill_value, result)[()]
     if row.locates:
-        if not is_lazy(result) and ((result < 0) & ~hidden).any():
-            raise ValueError("All-NaN slice encountered")
-        return np.maximum(result, 0)
+        return checked(refuse_no_position, np.where(hidden, 0, result))
     if wrapping.masker is None:
         if skipna and row.empty.all_nan and not is_lazy(result) and np.isnat(result).any():
             report(row, True, EMPTY)
@@ -71,6 +73,11 @@ def reduce_gappy(
             hidden = hidden | np.isnan(result)
     wrapping = wrapping if dtype is None else wrapping._replace(narrow=None)
     return wrapping.masked(wrapping.restored(result, row.units), hidden)
+
+
+def refuse_no_position(positions: Array) -> None:
+    if (positions < 0).any():
+        raise ValueError("All-NaN slice encountered")
 
 
 def floating_for(row: Statistic, skipna: bool, operand: Operand, dtype: Any) -> DType | None:

@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from .._core.dtypes import Array, Axis, inexact, native
 from .._core.order import Question
 from .._inputs import labels as coding
+from .._inputs.alignment import Labels, labels_of
 from .._inputs.arguments import as_ddof, as_floating, as_integer
-from .._inputs.containers import adapt
 from .._inputs.fallback import NoKernel
-from .._inputs.operands import gather
+from .._inputs.mixed_frames import exact_in_columns
+from .._inputs.operands import Gathered, gather
 from .._run.dates import date_quantiles
 from .._run.group_evaluation import evaluate_group_order
-from .._run.groups import Partition
+from .._run.groups import Groups, Partition
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.slices import Sliced
 from .describe import DESCRIBED
@@ -52,12 +53,14 @@ def groupby(
         raise ValueError("give size or bins, not both")
     if right and bins is None:
         raise ValueError("right needs bins")
-    array = coding.as_labels(labels)
+    array, unit = coding.as_labels(labels)
     if size is not None:
-        return GroupBy(coding.from_codes(array, coding.as_size(size)), None)
-    if bins is not None:
-        return GroupBy(*coding.from_bins(array, bins, bool(right)))
-    return GroupBy(*coding.from_labels(array))
+        return GroupBy(coding.from_codes(array, coding.as_size(size)), None, labels_of(labels))
+    if bins is None:
+        partition, keys = coding.from_labels(array)
+    else:
+        partition, keys = coding.from_bins(array, coding.as_edges(bins, unit), bool(right))
+    return GroupBy(partition, keys, labels_of(labels), unit)
 
 
 class Options(TypedDict, total=False):
@@ -102,12 +105,17 @@ class GroupBy:
         p78 = p79 = p80 = p81 = p82 = p83 = p84 = p85 = p86 = p87 = p88 = p89 = p90 = var
         p91 = p92 = p93 = p94 = p95 = p96 = p97 = p98 = p99 = p100 = var
 
-    def __init__(self, partition: Partition, keys: Array | None) -> None:
-        self._partition, self._keys = partition, keys
+    def __init__(
+        self, partition: Partition, keys: Array | None, axes: list[Labels], unit: Any = None
+    ) -> None:
+        """`axes` is what the container of the labels said of its own axes."""
+        self._partition, self._keys, self._unit = partition, keys, unit
+        self._axes = [*map(tuple, axes)]  # so that a pickle names no private class
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Through the public function, which checks the codes again, and stays where it is."""
-        return partial(groupby, size=self._partition.size), (self.codes,), {"_keys": self._keys}
+        state = {"_keys": self._keys, "_axes": self._axes, "_unit": self._unit}
+        return partial(groupby, size=self._partition.size), (self.codes,), state
 
     def __repr__(self) -> str:
         return f"<{self._partition.size} groups of labels of shape {self.codes.shape}>"
@@ -115,7 +123,8 @@ class GroupBy:
     @property
     def keys(self) -> NDArray[Any]:
         """The label of each group. It is read-only."""
-        return read_only(np.arange(self._partition.size) if self._keys is None else self._keys)
+        keys = read_only(np.arange(self._partition.size) if self._keys is None else self._keys)
+        return keys if self._unit is None else keys * self._unit
 
     @property
     def codes(self) -> NDArray[np.int32]:
@@ -130,6 +139,7 @@ class GroupBy:
     def describe(
         self, a: ArrayLike, axis: Axis = None, *, stats: Names = STATS, **options: Unpack[Options]
     ) -> Arrays: ...
+    @exact_in_columns
     def describe(
         self,
         a: ArrayLike | Lazy,
@@ -155,11 +165,12 @@ class GroupBy:
         names = as_names(stats, DESCRIBED)
         min_count = as_integer("min_count", min_count, least=0)
         floating = None if dtype is None else as_floating(dtype)
-        gathered = gather("groupby", (a,), weights)
-        groups = coding.along(self._partition, gathered.data.shape, axis)
+        gathered = gather("groupby", (a,), axis, weights)
+        groups = self._along(gathered, axis)
         options = as_ddof(ddof), min_count, floating
         return description(names, described(names, gathered, groups, False, skipna, *options))
 
+    @exact_in_columns
     def quantile(
         self,
         a: ArrayLike | Lazy,
@@ -178,7 +189,8 @@ class GroupBy:
         """
         coding.refuse_traced(a, q)
         refuse_lazy(q=q, axis=axis, skipna=skipna)
-        data, mask, wrapping = adapt("groupby", a, dates=True)
+        gathered = gather("groupby", (a,), axis)
+        data, mask, _, (wrapping,), *_ = gathered
         if data.dtype.kind == "c":
             raise TypeError("complex values have no quantile")
         try:
@@ -187,13 +199,19 @@ class GroupBy:
             raise TypeError(f"groupby cannot take this input: {reason}") from None
         ascending, places = distinct(shares, rule)
         question = Question(q=ascending, method=rule, skipna=bool(skipna))
-        groups = coding.along(self._partition, data.shape, axis)
+        groups = self._along(gathered, axis)
         if data.dtype.kind in "mM":
             return in_given_order(date_quantiles(question, data, mask, groups, False), places)
         dtype = result_dtype(native(data.dtype), shares, type(q) in (int, float), rule)
         dtype = dtype if rule.is_discrete else inexact(dtype)
         found = evaluate_group_order(question, Sliced(data, mask), groups, dtype)
         return wrapping.restored(in_given_order(found, places))
+
+    def _along(self, gathered: Gathered, axis: Axis) -> Groups:
+        groups = coding.along(self._partition, gathered.data.shape, axis)
+        places = tuple(each - gathered.data.ndim for each in groups.axes)
+        gathered.meeting.add([*map(Labels._make, self._axes)], places)
+        return groups
 
 
 def read_only(array: Array) -> Array:

@@ -15,16 +15,19 @@ from .._core.masks import presence
 from .._core.originals import NUMPY
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
+from .._inputs.alignment import check_axis_of, check_labels
 from .._inputs.arrays import is_foreign, widened
 from .._inputs.containers import for_numpy, unpack
-from .._inputs.fallback import NoKernel, numpy_histogram
-from .._inputs.labels import EXACT, suit_kernels
+from .._inputs.fallback import NoKernel, hides_values, numpy_histogram
+from .._inputs.labels import suit_kernels
 from .._inputs.operands import shared_mask
+from .._inputs.units import unit_of
 from .._run.broadcasting import same_shape
+from .._run.dates import in_common_unit
 from .._run.describing import describe_array
 from .._run.float_mode import in_default_mode
 from .._run.histograms import evaluate_histogram
-from .._run.lazy import is_lazy, refuse_lazy
+from .._run.lazy import holds_lazy, is_lazy, refuse_lazy
 from .._run.slices import Sliced
 from .gappy import empty_slices
 
@@ -50,11 +53,20 @@ def histogram(
     if any(map(is_traced, (a, bins, weights))):
         raise unsupported("a histogram")
     refuse_lazy(bins=bins, range=range, axis=axis)
+    check_axis_of(a, axis)
+    check_labels((a, weights))
+    if hides_values(bins):
+        raise ValueError("bins must not be masked")
     try:
         return count_array(as_sliced(a, weights), bins, range, density, axis)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    return numpy_histogram(reason, for_numpy(a), axis, bins, range, density, weights)
+    a, weights = for_numpy(a), for_numpy(weights)
+    is_at_hand = not (holds_lazy(a) or hides_values(a))
+    if unit_of(bins) is None and np.asarray(bins).dtype.kind in "mM" and is_at_hand:
+        a, edges = in_common_unit(np.asarray(a), np.asarray(bins))
+        return numpy_histogram(reason, a, axis, edges, range, density, weights)[0], np.asarray(bins)
+    return numpy_histogram(reason, a, axis, bins, range, density, weights)
 
 
 def as_sliced(a: Any, weights: Any) -> Sliced:
@@ -75,8 +87,6 @@ def count_array(
 ) -> tuple[Array, Array]:
     values, weights = sliced.values, sliced.weights
     axes = normalize_axis_tuple(range(values.ndim) if axis is None else axis, values.ndim)
-    if weights is not None and may_be_rounded(weights):
-        raise NoKernel("the weights are integers whose total float64 may not hold")
     if values.dtype.kind == "b":
         warn(f"Converting input from bool to {np.uint8} for compatibility.")
         sliced = sliced._replace(values=values.view(np.uint8))
@@ -85,20 +95,10 @@ def count_array(
         raise NoKernel(f"no kernel takes these {len(edges)} edges of {edges.dtype}")
 
     counts = evaluate_histogram(sliced, tuple(sorted(axes)), edges.astype(FLOAT64))
-    dtype = INDEX if weights is None else native(weights.dtype)
-    if dtype.kind in "iu":  # by way of a type that wraps as NumPy's totals do
-        counts = counts.astype(np.int64, copy=False)
-    counts = counts.astype(dtype, copy=False)
+    counts = counts.astype(INDEX if weights is None else native(weights.dtype), copy=False)
     if density:
         return counts / np.diff(edges).astype(float) / counts.sum(-1, keepdims=True), edges
     return counts, edges
-
-
-def may_be_rounded(weights: Array) -> bool:
-    """Whether a total of integers could be. Lazy ones are not known."""
-    if weights.dtype.kind not in "iu" or is_lazy(weights):
-        return False
-    return any(abs(int(end)) * weights.size > EXACT for end in extremes(weights, None))
 
 
 def edges_for(sliced: Sliced, bins: Any, limits: Any) -> Array:

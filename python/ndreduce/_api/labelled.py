@@ -11,7 +11,7 @@ from .._inputs import arguments, frames
 from .._inputs.arrays import as_array
 from .._inputs.containers import adapt
 from .._inputs.fallback import NoKernel, is_given
-from .._inputs.wrapping import is_pandas, is_xarray
+from .._inputs.wrapping import is_pandas, is_xarray, with_true_attrs
 from .._run.describing import describe_array
 from .dispatch import row_of
 
@@ -44,7 +44,7 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
         return reduce_pandas(row, along, a, axis)
     if row.locates or not has_kernel(as_array(a.data).dtype):
         raise NoKernel("DataArray has its own behaviour")
-    return a.reduce(along, axis=axis)
+    return with_true_attrs(a.reduce(along, axis=axis), row.same_units)
 
 
 def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
@@ -69,7 +69,8 @@ def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
     values = frames.column_values(a) if a.ndim == 1 else frames.frame_values(a)
     if axis == 1:
         return as_column(row, along, values, 1, declared[0]).set_axis(a.index)
-    return as_column(row, along, values[None], (*range(1, a.ndim + 1),), declared[0]).iloc[0]
+    whole = as_column(row, along, values[None], (*range(1, a.ndim + 1),), declared[0])
+    return frames.as_scalar(whole.iloc[0])
 
 
 def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: Any) -> Any:

@@ -10,9 +10,11 @@ from .._core.masks import presence
 from .._core.statistics import SQUARED
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
+from .._inputs.alignment import check_axis_of
 from .._inputs.arguments import as_integer, as_real
 from .._inputs.containers import adapt_widened
 from .._inputs.geometry import one_axis
+from .._inputs.mixed_frames import from_least, is_down_the_rows
 from .._inputs.wrapping import Wrapping
 from .._run import matrices
 from .._run.lazy import refuse_lazy
@@ -54,8 +56,9 @@ def correlation_matrix(
 def as_table(
     caller: str, a: Any, axis: Any, skipna: bool, min_count: Any
 ) -> tuple[matrices.Table, Wrapping]:
+    check_axis_of(a, ())  # the items of a list are paired along either axis
     refuse_lazy(a=a, axis=axis, skipna=skipna, min_count=min_count)
-    values, mask, wrapping = adapt_widened(caller, a)
+    values, mask, wrapping = adapt_widened(caller, from_least(a) if is_down_the_rows(axis) else a)
     if is_traced(values):
         raise unsupported(caller)
     if values.dtype.kind == "c":

@@ -1,7 +1,8 @@
 """Moving statistics, with bottleneck's signatures.
 
 A window ends at its output, or with `center` lies around it as in pandas. NaN is a gap, and an
-infinity is a value. Fewer than `min_count` values, by default the whole window, give NaN.
+infinity is a value. Fewer than `min_count` values, by default the whole window, give NaN. The axis
+is the last by default, but must be given for a DataFrame.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.order import RANK, Question
 from .._core.statistics import PRODUCT
 from .._inputs.arguments import as_integer, as_real
+from .._inputs.series import LAST
 from .._run.moving import move_order, move_pairs
 from .signatures import Floating, moving
 from .sliding import move, move_any
@@ -21,7 +23,12 @@ from .sliding import move, move_any
 
 @moving
 def move_sum(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The sum of each window, skipping NaN. A value that has left it leaves no trace.
 
@@ -33,7 +40,12 @@ def move_sum(
 
 @moving
 def move_mean(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The mean of each window, skipping NaN.
 
@@ -48,7 +60,7 @@ def move_var(
     a: ArrayLike,
     window: int,
     min_count: int | None = None,
-    axis: int = -1,
+    axis: int = LAST,
     ddof: int = 0,
     *,
     center: bool = False,
@@ -66,7 +78,7 @@ def move_std(
     a: ArrayLike,
     window: int,
     min_count: int | None = None,
-    axis: int = -1,
+    axis: int = LAST,
     ddof: int = 0,
     *,
     center: bool = False,
@@ -81,7 +93,12 @@ def move_std(
 
 @moving
 def move_skew(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The biased skewness of each window, skipping NaN. Equal values give NaN.
 
@@ -93,7 +110,12 @@ def move_skew(
 
 @moving
 def move_kurtosis(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The biased excess kurtosis of each window, skipping NaN. Equal values give NaN.
 
@@ -109,12 +131,12 @@ def move_cov(
     b: ArrayLike,
     window: int,
     min_count: int | None = None,
-    axis: int = -1,
+    axis: int = LAST,
     ddof: int = 0,
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
-    """The covariance of each window. `a` and `b` broadcast, and NaN in either removes the pair.
+    """The covariance of each window. They pair up as in `covariance`, and NaN removes a pair.
 
     >>> nr.move_cov([1.0, 3.0, 7.0], [2.0, 4.0, 0.0], 2)
     array([nan,  1., -4.])
@@ -129,7 +151,7 @@ def move_corr(
     b: ArrayLike,
     window: int,
     min_count: int | None = None,
-    axis: int = -1,
+    axis: int = LAST,
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
@@ -144,7 +166,12 @@ def move_corr(
 
 @moving
 def move_min(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The smallest value of each window, skipping NaN.
 
@@ -156,7 +183,12 @@ def move_min(
 
 @moving
 def move_max(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The largest value of each window, skipping NaN.
 
@@ -168,7 +200,12 @@ def move_max(
 
 @moving
 def move_argmin(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """How far each window's newest smallest value is from its end.
 
@@ -180,7 +217,12 @@ def move_argmin(
 
 @moving
 def move_argmax(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """How far each window's newest largest value is from its end.
 
@@ -192,7 +234,12 @@ def move_argmax(
 
 @moving
 def move_median(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The median of each window, skipping NaN.
 
@@ -208,7 +255,7 @@ def move_quantile(
     window: int,
     q: float,
     min_count: int | None = None,
-    axis: int = -1,
+    axis: int = LAST,
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
@@ -225,7 +272,12 @@ def move_quantile(
 
 @moving
 def move_rank(
-    a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1, *, center: bool = False
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
 ) -> NDArray[Floating]:
     """The rank of each window's last value in it, from -1 to 1. Ties share their mean rank.
 

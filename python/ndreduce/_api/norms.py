@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import Axis
+from .._inputs.alignment import check_axis_of
 from .._inputs.arguments import as_order, slice_length
-from .._inputs.containers import unpack
+from .._inputs.containers import for_numpy, unpack
 from .._inputs.fallback import NoKernel, call_numpy
 from .._run.lazy import holds_lazy
 from .described import statistic
@@ -46,12 +47,14 @@ def vector_norm(
     np.float64(5.0)
     """
     order = as_order(ord)
-    if not (skipna or np.ma.isMaskedArray(a) or holds_lazy(a)):
-        try:  # NumPy would ignore any of those
+    check_axis_of(a, axis)
+    if not (skipna or holds_lazy(a)):  # NumPy would ignore those, as it would a mask
+        try:
             unpack(a)
         except NoKernel as reason:
-            options = {"keepdims": keepdims, "ord": ord}
-            return call_numpy("linalg.vector_norm", reason, a, axis, options)
+            if not np.ma.isMaskedArray(a := for_numpy(a)):
+                options = {"keepdims": keepdims, "ord": ord}
+                return call_numpy("linalg.vector_norm", reason, a, axis, options)
     if order == -math.inf and slice_length(np.shape(a), axis) == 0:
         raise empty_error("min")
     return statistic("vector_norm", "norm", a, axis, keepdims, skipna, order)

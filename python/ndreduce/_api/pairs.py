@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import Axis
 from .._inputs.arguments import as_ddof
+from .._inputs.mixed_frames import exact_in_columns
 from .._inputs.operands import gather
 from .._run.lazy import refuse_lazy
 from .described import described
@@ -34,11 +35,12 @@ def covariance(
     skipna: bool = False,
     keepdims: bool = False,
 ) -> NDArray[Floating]:
-    """The covariance of `a` and `b` along `axis`, which counts in their broadcast shape.
+    """The covariance of `a` and `b` along `axis`, which counts in the one with more axes.
 
-    It divides by the number of pairs, or their total weight, less `ddof`, and is NaN unless that
-    is positive. `weights` broadcast too, and count as repeats. A masked value removes its pair,
-    and with `skipna` so does NaN.
+    An array with just the shape of the reduced axes lies along those, and any other broadcasts.
+    The same goes for `weights`, which count as repeats. It divides by the number of pairs, or
+    their total weight, less `ddof`, and is NaN unless that is positive. A masked value removes its
+    pair, and with `skipna` so does NaN.
 
     >>> nr.covariance([[1, 2, 3], [5, 5, 5]], [2, 4, 9], axis=1, ddof=1)
     array([3.5, 0. ])
@@ -91,6 +93,7 @@ def regression(
     return Regression(*of_pairs("regression", names, (x, y), axis, weights, skipna, keepdims))
 
 
+@exact_in_columns
 def of_pairs(
     caller: str,
     names: tuple[str, ...],
@@ -102,4 +105,5 @@ def of_pairs(
     ddof: float = 0,
 ) -> Sequence[Any]:
     refuse_lazy(axis=axis, ddof=ddof, skipna=skipna, keepdims=keepdims)
-    return described(names, gather(caller, pair, weights), axis, keepdims, skipna, as_ddof(ddof))
+    gathered = gather(caller, pair, axis, weights)
+    return described(names, gathered, axis, keepdims, skipna, as_ddof(ddof))

@@ -13,11 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from .._core.dtypes import NO_VALUE, PLAIN_ARRAYS, Array, Axis, DType, inexact, native
 from .._core.order import AVERAGED, INVERTED, LINEAR, METHODS, Method, Question
 from .._core.statistics import STATISTICS
+from .._inputs.alignment import along_axes, check_axis_of, check_labels
 from .._inputs.arrays import as_array, widened
 from .._inputs.containers import for_numpy, unpack
-from .._inputs.fallback import NoKernel, call_numpy
+from .._inputs.fallback import NoKernel, call_numpy, hides_values
 from .._inputs.frames import down_columns, goes_by_columns
-from .._inputs.weights import along_axes, check_weights
+from .._inputs.mixed_frames import exact_in_columns
+from .._inputs.weights import check_weights
 from .._run.dates import MIDDLE, date_quantiles
 from .._run.lazy import is_lazy, refuse_lazy
 from .._run.ordering import evaluate_order
@@ -149,21 +151,29 @@ def quiet_quantile(a: Any, q: Any, axis: Any, method: str, skipna: bool) -> Arra
     return select_array(function, a, axis, 1, None, False, q, method, quiet=True)
 
 
+@exact_in_columns
 def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> Array:
     """`whole` is the q of the largest value."""
 
     def call(values: Any) -> Array:
         return select_array(function, values, axis, whole, **options)
 
+    check_axis_of(a, axis)
+    if (weights := options.get("weights")) is not None:
+        check_labels((a, weights), axis)
+        if hides_values(for_numpy(weights)):
+            raise TypeError("weights must be numbers, with no mask")
     try:
         return down_columns(call, a) if goes_by_columns(a, axis, options) else call(a)
     except NoKernel as error:
         reason = error.with_traceback(None)
     a = for_numpy(a)
-    if np.ma.is_masked(a) or (is_lazy(a) and np.ma.isMaskedArray(a._meta)):
+    if hides_values(a):
         if function != median.__name__ or is_lazy(a):
             raise TypeError(f"{function} cannot take this masked input: {reason}")
         function = "ma.median"  # NumPy's others would ignore the mask
+    if isinstance(out := options["out"], np.ndarray) and out.dtype.kind in "biu":
+        return filled(function, call_numpy(function, reason, a, axis, options | {"out": None}), out)
     return call_numpy(function, reason, a, axis, options)
 
 
@@ -222,15 +232,28 @@ def select_array(
         report_each_empty(STATISTICS["median"], found[0])
     result = in_given_order(found, places)
     if out is not None:
-        if result.ndim == 0 and (skipna or not is_median):  # NumPy spreads it over any shape
-            result = np.broadcast_to(result, out.shape)
-        return deliver(function, result, out)
+        return filled(function, result, out)
     if wrapping.masker is None:
         return wrapping.restored(result)
     hidden = empty_slices(mask, values, axes, keepdims) | (skipna and result != result)
     if not is_lazy(result):
         hidden = np.broadcast_to(hidden, result.shape).copy()
     return wrapping.masked(wrapping.restored(result), hidden)  # type: ignore[no-any-return]
+
+
+def filled(function: str, result: Any, out: Array) -> Array:
+    """Nothing is truncated. NumPy's median and nan forms take integers, which whole results fit."""
+    result, strict = np.asanyarray(result), function in (quantile.__name__, percentile.__name__)
+    if out.dtype.kind in "biu" and result.dtype.kind not in "biumM":
+        with np.errstate(invalid="ignore"):
+            if strict or (result.astype(out.dtype) != result).any():
+                raise TypeError(
+                    f"{function} would truncate its {result.dtype} result to fit an out of "
+                    f'{out.dtype}; use a floating out, or a quantile by a method such as "nearest"'
+                )
+    if result.ndim == 0 and function != median.__name__:  # NumPy spreads it over any shape
+        result = np.broadcast_to(result, out.shape)
+    return deliver(function, result, out)
 
 
 def refuse_empty(faults: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,19 @@ from .._core.dtypes import Array, Axis, native, nearest
 from .._core.row import Walk
 from .._core.statistics import offered
 from .._core.window import Window
+from .._inputs.alignment import check_axis_of
 from .._inputs.geometry import (
     as_scalar,
     geometry,
+    is_sequence,
     limit_absent_taps,
     output_shape,
     plain_array,
+    refuse_frames,
     with_an_axis,
 )
+from .._inputs.mixed_frames import exact_in_columns
+from .._inputs.units import check_keeps_unit
 from .._run.float_mode import in_default_mode
 from .._run.ordered_windows import pool_order
 from .._run.reports import report_elementwise
@@ -41,6 +46,7 @@ PASS_COST = 40  # of each position, in a pass
 
 
 @in_default_mode
+@exact_in_columns
 def reduce_window(
     a: ArrayLike,
     op: str | Function,
@@ -67,12 +73,16 @@ def reduce_window(
     >>> nr.reduce_window([12, 18, 27], np.gcd, 2, initial=0)
     array([6, 9])
     """
+    if axis is None and not is_sequence(window):
+        refuse_frames("reduce_window", a)
+    check_axis_of(a, () if axis is None else axis)
     array, wrapping = plain_array("reduce_window", "a", a)
     windows = geometry(array.shape, axis, window, strides, padding, window_dilation, base_dilation)
     if isinstance(op, str):
         out = by_name(with_an_axis(array), op, windows, initial)
     elif callable(op):
         out = by_function(with_an_axis(array), op, windows, initial)
+        check_keeps_unit("op", op, wrapping.unit)
     else:
         raise TypeError(f"op must be a name or a function, not {op!r}")
     units = row_of(op)[0].units if isinstance(op, str) else (1,)
@@ -133,9 +143,24 @@ def fill_empty(out: Array, windows: list[Window], value: Any) -> None:
                 np.copyto(np.moveaxis(out, axis, -1), value, where=empty)
 
 
+def refuse_statistic(argument: str, function: Function, names: Collection[str]) -> None:
+    """A function such as numpy.median reduces an array, and cannot combine two values."""
+    name = getattr(function, "__name__", "")
+    library = str(getattr(function, "__module__", "")).partition(".")[0]
+    if name.removeprefix("nan") in names and library in ("numpy", "scipy", "ndreduce", "builtins"):
+        raise TypeError(
+            f"a function as {argument} combines two values, and {name} reduces a whole array; "
+            f'give its name instead: {argument}="{name}"'
+        )
+
+
 def by_function(array: Array, op: Function, windows: list[Window], initial: Any) -> Array:
+    refuse_statistic("op", op, NAMES)
     if initial is None:
-        raise ValueError("initial must be given with a function as op: it is the identity")
+        raise ValueError(
+            "initial must be given with a function as op, which combines two values: it is the "
+            'identity. For a statistic of the whole window, give its name, such as "median"'
+        )
     limit_absent_taps(windows)
     traced, dtype = trace_function("op", op, native(array.dtype))
     if dtype != native(array.dtype):  # then the values are reduced in the dtype that it gives

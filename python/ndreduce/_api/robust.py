@@ -12,9 +12,11 @@ from .._core.dtypes import FLOAT64, Array, Axis, inexact, native
 from .._core.masks import all_of
 from .._core.order import CLIPPED, LOWER, Clipping, Method, Question
 from .._core.statistics import SAME, SPREAD
+from .._inputs.alignment import check_axis_of, check_labels
 from .._inputs.arguments import as_ddof, as_integer, as_real
-from .._inputs.arrays import check_broadcast, stripped, widened
+from .._inputs.arrays import check_broadcast, widened
 from .._inputs.containers import adapt
+from .._inputs.mixed_frames import exact_in_columns
 from .._run.long_slices import NORMAL_STD
 from .._run.ordering import evaluate_order
 from .._run.slices import Sliced
@@ -53,6 +55,7 @@ class ClippedStats(NamedTuple):
     std: NDArray[Floating]
 
 
+@exact_in_columns
 def sigma_clipped_stats(
     data: ArrayLike,
     mask: ArrayLike | None = None,
@@ -85,11 +88,13 @@ def sigma_clipped_stats(
         axis is not None,  # astropy's two ways differ in this
         as_ddof(std_ddof),
     )
+    check_axis_of(data, axis)
+    check_labels((data, mask))
     values, present, wrapping = adapt("sigma_clipped_stats", data)
     if mask is not None:
-        unmasked = adapt("sigma_clipped_stats", np.logical_not(stripped(mask))).data
-        check_broadcast("mask", unmasked.shape, values.shape)
-        present = all_of([present, unmasked])
+        hidden, known, _ = adapt("sigma_clipped_stats", mask)
+        check_broadcast("mask", hidden.shape, values.shape)
+        present = all_of([present, known, np.logical_not(widened(hidden))[...]])
     if values.dtype.kind == "c":
         raise TypeError("complex values cannot be clipped")
     if mask_value is not None:

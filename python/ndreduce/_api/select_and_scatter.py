@@ -12,19 +12,23 @@ from numpy.typing import ArrayLike
 from .. import _native
 from .._core.dtypes import BOOL, Array, Axis, DType, native
 from .._core.statistics import STATISTICS
+from .._inputs.alignment import check_axis_of, check_labels
 from .._inputs.geometry import (
     as_scalar,
     geometry,
+    is_sequence,
     limit_absent_taps,
     output_shape,
     plain_array,
+    refuse_frames,
     with_an_axis,
 )
+from .._inputs.units import check_keeps_unit
 from .._run.float_mode import in_default_mode
 from .._run.reports import report_elementwise
 from .._run.window_functions import Function, trace_function
 from .._run.windows import locator
-from .reduce_window import Padding, Sizes
+from .reduce_window import Padding, Sizes, refuse_statistic
 
 SELECTS: Mapping[str, Function] = {
     "max": lambda kept, new: (kept >= new) | (kept != kept),
@@ -65,6 +69,9 @@ def select_and_scatter(
     >>> nr.select_and_scatter([1.0, 5.0, 3.0, 4.0], [10.0, 20.0, 30.0], 2)
     array([ 0., 30.,  0., 30.])
     """
+    if axis is None and not is_sequence(window):
+        refuse_frames("select_and_scatter", a)
+    check_axis_of(a, () if axis is None else axis)
     array, _ = plain_array("select_and_scatter", "a", a)
     values, wrapping = plain_array("select_and_scatter", "source", source)
     windows = geometry(array.shape, axis, window, strides, padding)
@@ -79,6 +86,9 @@ def select_and_scatter(
     start = as_scalar("initial", initial, dtype)
     chooser = traced("select", select, SELECTS, native(array.dtype), BOOL)
     combiner = traced("scatter", scatter, SCATTERS, dtype, dtype)
+    check_keeps_unit("scatter", scatter if callable(scatter) else SCATTERS[scatter], wrapping.unit)
+    if values.shape == array.shape:  # or else the windows have no labels
+        check_labels((a, source))
     zero = not any(start.tobytes())  # then the system need not write the memory twice
     result = np.zeros(array.shape, dtype) if zero else np.full(array.shape, start)
     array, values, places = map(with_an_axis, (array, values, result))
@@ -101,4 +111,5 @@ def traced(
         return trace_named(name, known[given], dtype, result)[0]
     if not callable(given):
         raise TypeError(f"{name} must be a name or a function, not {given!r}")
+    refuse_statistic(name, given, known)
     return trace_function(name, given, dtype, result)[0]

@@ -8,9 +8,9 @@ import numpy as np
 from .._core.dtypes import FLOAT64, Array, DType, inexact
 from .._core.statistics import STATISTICS
 from .._inputs.arguments import as_integer
-from .._inputs.geometry import one_axis
+from .._inputs.mixed_frames import exact_in_columns
 from .._inputs.series import series_of
-from .._inputs.wrapping import Powers
+from .._inputs.units import Powers
 from .._run.lazy import is_lazy
 from .._run.moving import Mover, Span, move_array, move_order, move_row
 
@@ -28,6 +28,7 @@ def move(
     )
 
 
+@exact_in_columns
 def move_any(
     caller: str,
     mover: Mover,
@@ -43,10 +44,10 @@ def move_any(
     min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
     if min_count > window:
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
-    arrays, mask, common, rewrap = series_of(caller, inputs, locates)
+    arrays, mask, axis, common, rewrap = series_of(caller, inputs, axis, locates)
     arrays = arrays if mask is None else [*arrays, mask]
     before, after = (window // 2, (window - 1) // 2) if center else (window - 1, 0)
-    span = Span(one_axis(axis, arrays[0].ndim), before, after, min_count)
+    span = Span(axis, before, after, min_count)
     dtype = result_dtype(common, window if locates else 0)
     function = partial(move_array, mover, span, dtype, mask is not None)
     if is_lazy(arrays[0]):

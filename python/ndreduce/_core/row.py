@@ -38,6 +38,10 @@ class Spread(tuple[int, ...]):
     """Powers of the units of differences: a spread of degrees Celsius is not a temperature."""
 
 
+class Total(tuple[int, ...]):
+    """Powers of units that must have a true zero: degrees Celsius don't add up to a temperature."""
+
+
 class Empty(NamedTuple):
     """What comes of a slice with no values. Only NumPy's functions warn of it or refuse it."""
 
@@ -65,6 +69,7 @@ class Statistic:
     parameter: Parameter | None = None
     # The power of each variable's unit in that of the result. None if they may not have any.
     units: tuple[int, ...] | None = ()
+    weight_units: int | None = 0  # likewise, for the unit of the weights
     dated: Dated | None = None  # if it takes dates or durations
 
     # A row takes complex values if it has one of these.

@@ -8,7 +8,7 @@ import numpy as np
 from . import parts, twins
 from .dtypes import boolean, index, inexact, real_inexact, same, widened
 from .order import DEVIATION, MEDIAN, Question
-from .row import Dated, Empty, Parameter, Spread, Statistic, Walk
+from .row import Dated, Empty, Parameter, Spread, Statistic, Total, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
 
 EVERYWHERE = Walk.DESCRIBE | Walk.STREAMS | Walk.MOVING | Walk.BOXES
@@ -20,16 +20,16 @@ NO_IDENTITY = "zero-size array to {operation} which has no identity"
 NO_EXTREME = Empty(error=NO_IDENTITY, all_nan=RuntimeWarning)
 NO_POSITION = Empty(-1, error="attempt to get {name} of an empty sequence", all_nan=ValueError)
 
-SAME, NO_UNIT = (1,), None
+SAME, TOTAL, NO_UNIT = (1,), Total([1]), None
 SPREAD, SQUARED, PRODUCT, RATIO = Spread([1]), Spread([2]), Spread([1, 1]), Spread([-1, 1])
 
 # fmt: off
 ROWS = (
     Statistic("count", "sum", np.size, index, empty=Empty(0), dated=Dated.NUMBER,
               prepare=real_part, borrows=("variance",), weighted="weighted_sum"),
-    Statistic("sum", "sum", np.sum, widened, EVERYWHERE, Empty(0), units=SAME, dated=Dated.TOTAL,
+    Statistic("sum", "sum", np.sum, widened, EVERYWHERE, Empty(0), units=TOTAL, dated=Dated.TOTAL,
               from_parts=parts.join, wrapped="wrapped_sum", identity=0, ufunc=np.add,
-              weighted="weighted_sum",
+              weighted="weighted_sum", weight_units=1,
               with_initial="signed_sum"),  # which does not start from +0
     Statistic("prod", "product", np.prod, widened, Walk.BOXES, Empty(1), units=NO_UNIT,
               wrapped="wrapped_product", identity=1, ufunc=np.multiply),
@@ -59,10 +59,10 @@ ROWS = (
     Statistic("last", "last", twins.last, same, units=SAME, dated=Dated.MEMBER,
               from_parts=parts.join),
     Statistic("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf),
-              units=NO_UNIT, weighted="weighted_logsumexp"),
+              units=NO_UNIT, weighted="weighted_logsumexp", weight_units=NO_UNIT),
     Statistic("norm", "norm", np.linalg.norm, real_inexact, NOT_MOVING, Empty(0),
-              Parameter("ord", 2, of_reducer=True), units=SAME, prepare=magnitude,
-              absorb=times_root_of_weight),
+              Parameter("ord", 2, of_reducer=True), units=TOTAL, prepare=magnitude,
+              absorb=times_root_of_weight, weight_units=NO_UNIT),
     Statistic("median", MEDIAN, twins.median, walks=EVERYWHERE & ~Walk.STREAMS,
               empty=Empty(all_nan=RuntimeWarning), units=SAME, dated=Dated.POINT),
     Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, units=SPREAD),
@@ -87,7 +87,7 @@ PAIR_ROWS = (
     paired("correlation", twin=twins.correlation),
     fitted("slope", twin=twins.slope, units=RATIO),
     fitted("intercept", twin=twins.intercept, units=(0, 1)),
-    fitted("stderr", twin=twins.stderr, units=RATIO),
+    fitted("stderr", twin=twins.stderr, units=RATIO, weight_units=NO_UNIT),
 )
 
 STATISTICS = {row.name: row for row in ROWS + PERCENTILES}

@@ -99,6 +99,15 @@ def same_arithmetic(default: DType, wanted: DType, name: str) -> DType:
     return native(wanted)
 
 
+def refuse_dimension(axis: Any) -> None:
+    for each in axis if isinstance(axis, tuple | list) else (axis,):
+        if isinstance(each, str):
+            raise TypeError(
+                f"axis must be a number, and {each!r} is a name; the accessor .nr takes the "
+                f"names of dimensions, and a DataArray's get_axis_num({each!r}) gives the number"
+            )
+
+
 def check_axis(row: Statistic, skipna: bool, axis: Any, ndim: int) -> None:
     """The rules that go beyond those of a ufunc's `reduce`."""
     if axis is not None and row.locates:

@@ -8,7 +8,7 @@ import numpy as np
 from .._core.dtypes import BFLOAT16, NO_VALUE, PLAIN_ARRAYS, Array, has_kernel
 from .._graph.tracing import Tracer
 from .._run.lazy import is_lazy, refuse_lazy
-from .fallback import NoKernel
+from .fallback import NoKernel, is_sparse
 from .tensors import is_tensor, tensor_values
 
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
@@ -35,6 +35,8 @@ def as_bare(value: Any, method: str = "sum") -> Array:
         return value  # type: ignore[no-any-return]
     if is_tensor(value):
         return widened(tensor_values(value))
+    if is_sparse(value):
+        raise NoKernel("it is a sparse array, which .toarray() would make dense")
     if is_foreign(value, method):
         raise NoKernel(f"{type(value).__name__} has its own behaviour")
     refuse_lazy(a=value)
@@ -56,7 +58,7 @@ def stripped(value: Any) -> Any:
     """The array inside any other type, with neither labels nor a mask, and never computed."""
     if hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None:
         return getattr(value, "data", value)
-    if is_tensor(value):
+    if is_tensor(value) or is_sparse(value):
         return as_bare(value)
     return np.asarray(value) if is_foreign(value) and type(value) is not Tracer else value
 

@@ -1,7 +1,8 @@
 """The one adapter: from any container to its values, their mask, and a way back."""
 
 import sys
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Collection
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,7 +15,10 @@ from . import frames
 from .arrays import as_bare, as_mask, is_foreign, is_plain, stripped, widened
 from .fallback import NoKernel
 from .tensors import is_bfloat16, is_tensor, readable, tensor_values
-from .wrapping import BARE, Wrapping, is_pandas, is_pint, is_xarray, masked_array, unit_of
+from .units import is_pint, unit_of
+from .wrapping import BARE, Wrapping, is_pandas, is_xarray, masked_array
+
+LISTS = (list, tuple, deque)
 
 
 class Operand(NamedTuple):
@@ -27,19 +31,37 @@ class Operand(NamedTuple):
         return self.data.dtype.kind in "mM"
 
 
-def adapt(caller: str, a: Any, where: Any = True, *, dates: bool = False) -> Operand:
+def adapt(caller: str, a: Any, *, dates: bool = False) -> Operand:
     """For a function that NumPy lacks, and so cannot be left to it."""
-    if type(a) is np.ndarray and where is True and has_kernel(a.dtype):  # the usual case, quickly
+    if type(a) is np.ndarray and has_kernel(a.dtype):  # the usual case, quickly
         return Operand(a, None, BARE)
     try:
         values, wrapping = unwrap(a, insists=True)
         operand = operand_of(stripped(values), wrapping)
         if operand.is_dated and not dates:
             raise NoKernel(f"no kernel takes {operand.data.dtype}")
-        where = np.ma.filled(where, False) if np.ma.isMaskedArray(where) else stripped(where)
-        return operand._replace(mask=all_of([operand.mask, as_mask(where, operand.data.shape)]))
+        return operand
     except NoKernel as reason:
         raise TypeError(f"{caller} cannot take this input: {reason}") from None
+
+
+def restricted(caller: str, operand: Operand, where: Any) -> Operand:
+    """Without the values for which a condition is false or masked."""
+    try:
+        chosen = as_mask(stripped(as_condition(where)), operand.data.shape)
+    except NoKernel as reason:
+        raise TypeError(f"{caller} cannot take this input: {reason}") from None
+    return operand._replace(mask=all_of([operand.mask, chosen]))
+
+
+def as_condition(where: Any) -> Any:
+    """False wherever it is masked or NA. A condition with no such gaps stays as it is."""
+    if hasattr(getattr(where, "dtype", None), "numpy_dtype"):  # it is one of pandas' nullable ones
+        where = frames.column_values(where)
+    values, wrapping = unmask(stacked(where.data if is_xarray(where) else where))
+    if wrapping.masker is None:
+        return where
+    return values if wrapping.hidden is None else np.where(wrapping.hidden, False, values)
 
 
 def adapt_widened(caller: str, a: Any) -> Operand:
@@ -82,6 +104,8 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
         return tensor_values(a), BARE
     if frames.is_bare_dates(a):
         return np.asarray(a), BARE
+    if insists and frames.is_bare_nullable(a):
+        a = frames.numbers_of(a, insists)
     host = a if is_pandas(a) or is_xarray(a) else None
     if host is not None:
         a = a.data if is_xarray(a) else frames.numbers_of(a, insists)
@@ -94,12 +118,35 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
 
 
 def stacked(a: Any) -> Any:
-    """For the lists that NumPy converts badly: it drops units, and fails on some tensors."""
-    if not (isinstance(a, list | tuple) and a):
+    """For the lists that NumPy converts badly: it drops their masks and units."""
+    if not (isinstance(a, LISTS) and holds_containers(a)) or holds_lazy(a):
         return a
-    if is_tensor(a[0]):
-        return [as_bare(each) if is_tensor(each) else each for each in a]
-    return a if unit_of(a[0]) is None else np.stack(a)
+    items = [*map(for_numpy, a)]
+    if any(unit_of(each) is not None for each in items):
+        return np.stack(items)
+    items = [*map(as_masked, items)]
+    return np.ma.stack(items) if any(map(np.ma.isMaskedArray, items)) else items
+
+
+def quantity_in(a: Any) -> Any:
+    """Out of a DataArray that holds one, which NumPy would strip of its unit. All else stays."""
+    return a.data if is_xarray(a) and unit_of(a.data) is not None else a
+
+
+def holds_containers(items: Collection[Any]) -> bool:
+    """A long list of numbers or of plain arrays is passed over quickly."""
+    kinds = set(map(type, items))
+    if any(map(is_container, kinds)):
+        return True
+    if kinds.isdisjoint(LISTS):
+        return False
+    lists = items if kinds.issubset(LISTS) else [x for x in items if isinstance(x, LISTS)]
+    return holds_containers([*chain.from_iterable(lists)])
+
+
+def is_container(kind: type) -> bool:
+    plain = kind is np.ndarray or issubclass(kind, np.generic)
+    return not plain and (hasattr(kind, "__array__") or hasattr(kind, "mask"))
 
 
 def unmask(a: Any) -> tuple[Any, Wrapping]:
@@ -126,10 +173,8 @@ def unmask(a: Any) -> tuple[Any, Wrapping]:
 
 
 def as_masked(a: Any) -> Any:
-    """A masked array, if there is a mask anywhere in it."""
-    if isinstance(a, list | tuple):
-        return np.ma.stack([*map(as_masked, a)]) if holds_masks(a) else a
-    if isinstance(a, np.ma.MaskedArray | np.generic) or holds_lazy(a):
+    """A masked array, if it has a mask. A list must have been through `stacked`."""
+    if isinstance(a, (np.ma.MaskedArray, np.generic, *LISTS)) or holds_lazy(a):
         return a
     if has_mask(a):
         values = a if isinstance(a, np.ndarray) or hasattr(a, "__array__") else a.data
@@ -146,16 +191,9 @@ def has_mask(a: Any) -> bool:
     return np.ma.isMaskedArray(a) or (isinstance(mask, np.ndarray) and mask.ndim > 0)
 
 
-def holds_masks(items: Sequence[Any]) -> bool:
-    kinds = set(map(type, items))  # a long list of numbers is passed over quickly
-    if kinds and kinds <= {list, tuple}:
-        return holds_masks([*chain.from_iterable(items)])
-    return any(hasattr(kind, "mask") for kind in kinds) and any(map(has_mask, items))
-
-
 def for_numpy(a: Any) -> Any:
     """What NumPy is given where there is no kernel, so that it drops no mask and no unit."""
     if is_plain(a) or is_tensor(a):
         return a if is_plain(a) else as_bare(a)
-    a = stacked(a)
+    a = stacked(quantity_in(a))
     return a if hasattr(type(a), "unmasked") or unit_of(a) is not None else as_masked(a)

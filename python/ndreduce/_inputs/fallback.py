@@ -1,6 +1,7 @@
 """The one way to NumPy's own functions or a container's methods, for what has no kernel."""
 
 import logging
+import sys
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
@@ -12,9 +13,10 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from .._core.dtypes import NO_VALUE, Array
 from .._core.faults import EMPTY
 from .._core.originals import NUMPY
+from .._core.statistics import STATISTICS
 from .._graph.tracing import Tracer, unsupported
 from .._run.averaging import MEAN
-from .._run.lazy import holds_lazy
+from .._run.lazy import holds_lazy, is_lazy
 from .._run.reports import report
 
 logger = logging.getLogger("ndreduce")
@@ -22,6 +24,18 @@ logger = logging.getLogger("ndreduce")
 
 class NoKernel(Exception):
     """A call is not one for the kernels; the message says why."""
+
+
+def is_sparse(value: Any) -> bool:
+    module = sys.modules.get("scipy.sparse")
+    return module is not None and bool(module.issparse(value))
+
+
+def hides_values(value: Any) -> bool:
+    """Whether it has masked values, or is a Dask array that may have."""
+    if is_lazy(value):
+        return bool(np.ma.isMaskedArray(value._meta))
+    return bool(np.ma.isMaskedArray(value) and np.ma.is_masked(value))
 
 
 def count_unmasked(a: Any, **options: Any) -> Any:
@@ -33,6 +47,14 @@ HEEDING_MASKS: dict[str, Callable[..., Array]] = {
     "ptp": np.ma.ptp,
     "count_nonzero": count_unmasked,
 }
+# NumPy hands these to a sparse array's own method. To its other functions, that is one object.
+FOR_SPARSE = ("sum", "mean", "min", "max", "argmin", "argmax")
+
+
+def may_point_at_masked(function: str, a: Any) -> bool:
+    """numpy.ma has no smallest or largest object to put in the place of masked ones."""
+    row = STATISTICS.get(function.removeprefix("nan"))
+    return row is not None and row.locates and hides_values(a) and a.dtype.kind == "O"
 
 
 def call_numpy(
@@ -41,18 +63,24 @@ def call_numpy(
     """Forwards only the options that were given, since other array types reject some."""
     if any(type(value) is Tracer for value in (a, *options.values())):
         raise unsupported(f"this call to {function} ({reason})")
+    if (is_sparse(a) and function not in FOR_SPARSE) or may_point_at_masked(function, a):
+        raise TypeError(f"{function} cannot take this input: {reason}")
     logger.debug("%s goes to NumPy: %s", function, reason)
     given = {name: value for name, value in options.items() if is_given(name, value)}
     if axis is not None:
         given["axis"] = axis
+    gappy = function == "average" and (hides_values(a) or hides_values(options["weights"]))
     if holds_lazy(a) and ("fill_value" in given or given.get("skipna")):
         raise TypeError(f"{function} cannot do this lazily: {reason}")
     if "fill_value" in given:
         return filled_position(function, a, **given)
-    if given.pop("skipna", False):
-        return cast(Array, average_without_nan(a, **given))
-    if function in HEEDING_MASKS and np.ma.isMaskedArray(a) and np.ma.is_masked(a):
+    if given.get("skipna") or gappy:
+        return cast(Array, average_of_present(a, **given))
+    given.pop("skipna", None)
+    if function in HEEDING_MASKS and hides_values(a) and not is_lazy(a):
         return HEEDING_MASKS[function](a, **given)
+    if function.startswith("nan"):
+        a = without_nat(function, a, given)
     try:
         return cast(Array, attrgetter(function)(NUMPY)(a, **given))
     except (TypeError, ValueError) as error:
@@ -65,8 +93,8 @@ def numpy_histogram(
     reason: NoKernel, a: Any, axis: Any, bins: Any, limits: Any, density: Any, weights: Any
 ) -> tuple[Array, Array]:
     """NumPy has no axis, so it gets one slice at a time."""
-    if holds_lazy(a) or holds_lazy(weights) or np.ma.is_masked(a) or np.ma.is_masked(weights):
-        raise TypeError(f"histogram cannot do this lazily or with a mask: {reason}")
+    if any(holds_lazy(each) or hides_values(each) or is_sparse(each) for each in (a, weights)):
+        raise TypeError(f"histogram cannot leave lazy, masked or sparse input to NumPy: {reason}")
     logger.debug("histogram goes to NumPy: %s", reason)
     whole: tuple[Array, Array] = NUMPY.histogram(a, bins, limits, density, weights)
     if axis is None:
@@ -114,18 +142,41 @@ def filled_position(function: str, a: Any, fill_value: int, **options: Any) -> A
     return result if "out" in options else result[()]
 
 
-def average_without_nan(
-    a: Any, axis: Any = None, weights: Any = True, returned: bool = False, keepdims: bool = False
+def without_nat(function: str, a: Any, options: dict[str, Any]) -> Any:
+    """NumPy's nan forms of totals and means would keep NaT. This may add to the options."""
+    values = np.asarray(a) if isinstance(a, list | tuple) and not holds_lazy(a) else a
+    if not (isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind == "m"):
+        return a
+    row = STATISTICS.get(function.removeprefix("nan").removeprefix("cum"))
+    if row is not None and row.identity == 0:
+        zero = np.zeros((), values.dtype)
+        return (np.ma.where if np.ma.isMaskedArray(a) else np.where)(np.isnat(a), zero, a)
+    if row is not None and row.averages:
+        options["where"] = ~np.isnat(np.asarray(a)) & options.get("where", True)
+    return a
+
+
+def average_of_present(
+    a: Any,
+    axis: Any = None,
+    weights: Any = True,
+    returned: bool = False,
+    keepdims: bool = False,
+    skipna: bool = False,
 ) -> Any:
-    """The weights must broadcast against the values. Masked values are left out too."""
-    a = np.asanyarray(a)
-    present = np.asarray(np.ma.filled(a == a, False))
+    """Without what is masked, or with `skipna` NaN. The weights must broadcast against `a`."""
+    a, masked = np.asanyarray(a), np.ma.isMaskedArray(a) or np.ma.isMaskedArray(weights)
+    present = ~(np.ma.getmaskarray(a) | np.ma.getmask(weights))
+    a, weights = np.ma.getdata(a), np.ma.getdata(weights)
+    present &= (a == a) if skipna else True
     empty = ~NUMPY.any(present, axis, keepdims=True)
-    values, weights = np.where(present, a, False), np.where(present, weights, empty)
-    mean, total = NUMPY.average(values, axis, weights, returned=True, keepdims=True)
-    if empty.any():
+    values = np.where(present, a, np.zeros_like(a, shape=()))
+    weights = np.where(present, weights, np.ones_like(weights, shape=()) * empty)
+    results = NUMPY.average(values, axis, weights, returned=True, keepdims=True)
+    if masked:
+        results = [np.ma.array(each, mask=empty) for each in results]
+    elif empty.any():
         report(MEAN, True, EMPTY)
-    mean, total = np.where(empty, np.nan, mean), np.where(empty, 0, total)
-    if not keepdims:
-        mean, total = mean.squeeze(axis), total.squeeze(axis)
-    return (mean[()], total[()]) if returned else mean[()]
+        results = np.where(empty, np.nan, results[0]), np.where(empty, 0, results[1])
+    mean, total = ((each if keepdims else each.squeeze(axis))[()] for each in results)
+    return (mean, total) if returned else mean

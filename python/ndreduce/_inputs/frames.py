@@ -28,9 +28,15 @@ def is_bare_dates(a: Any) -> bool:
     return bare and isinstance(a.dtype, np.dtype) and a.dtype.kind in "mM"
 
 
+def is_bare_nullable(a: Any) -> bool:
+    """Whether it is an Index or an array of pandas' that holds numbers, and may hold NA."""
+    dtype = getattr(getattr(a, "dtype", None), "numpy_dtype", None)
+    return isinstance(dtype, np.dtype) and has_kernel(dtype) and not is_pandas(a)
+
+
 def column_values(column: Any) -> Array:
-    """Of a Series or an Index: a view, or for a nullable dtype a masked copy."""
-    dtype = numpy_dtype(column.dtype, column.name)
+    """Of a Series, an Index or an array: a view, or for a nullable dtype a masked copy."""
+    dtype = numpy_dtype(column.dtype, getattr(column, "name", None))
     if isinstance(column.dtype, np.dtype):
         return np.asarray(column)
     values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
@@ -42,6 +48,16 @@ def nullable(values: Array, missing: Array) -> Any:
     arrays = sys.modules["pandas"].arrays
     kinds = {"b": arrays.BooleanArray, "f": arrays.FloatingArray}
     return kinds.get(values.dtype.kind, arrays.IntegerArray)(values, missing)
+
+
+def as_scalar(value: Any) -> Any:
+    """As pandas gives the one result of a reduction, which an option can make a Python number."""
+    pandas: Any = sys.modules["pandas"]
+    if not (
+        getattr(pandas.options.future, "python_scalars", False) and isinstance(value, np.generic)
+    ):
+        return value
+    return pandas.array(np.array([value]))[0] if value.dtype.kind in "mM" else value.item()
 
 
 def numpy_dtype(declared: Any, label: Any) -> np.dtype[Any]:

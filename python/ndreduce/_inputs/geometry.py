@@ -11,9 +11,9 @@ from .._core.dtypes import Array
 from .._core.window import Window
 from .._graph.refusals import unsupported
 from .._run.lazy import refuse_lazy
-from .arguments import as_integer
+from .arguments import as_integer, refuse_dimension
 from .containers import adapt_widened
-from .wrapping import Wrapping
+from .wrapping import Wrapping, is_frame
 
 # These keep every position, and every product of two steps, well within 64 bits.
 MAX_STEP = 2**31 - 1
@@ -34,6 +34,15 @@ def plain_array(caller: str, name: str, value: Any) -> tuple[Array, Wrapping]:
     if type(array) is not np.ndarray:
         raise unsupported(caller)
     return array, wrapping
+
+
+def refuse_frames(caller: str, *inputs: Any) -> None:
+    """For a window that was given no axis, and so would mix a table's columns."""
+    if any(map(is_frame, inputs)):
+        raise ValueError(
+            f"{caller} has no default axis for a DataFrame: give axis=0 to run down the rows, "
+            "as pandas does, or axis=1 to run across the columns"
+        )
 
 
 def geometry(
@@ -87,11 +96,13 @@ def limit_absent_taps(windows: Sequence[Window]) -> None:
 def chosen_axes(axis: Any, ndim: int) -> Sequence[int]:
     if axis is None:
         return range(ndim)
+    refuse_dimension(axis)
     axes = [one_axis(each, ndim) for each in (axis if is_sequence(axis) else [axis])]
     return normalize_axis_tuple(axes, ndim, "axis")
 
 
 def one_axis(axis: Any, ndim: int) -> int:
+    refuse_dimension(axis)
     number = as_integer("axis", axis)
     if not -ndim <= number < ndim:
         raise np.exceptions.AxisError(number, ndim)

@@ -12,6 +12,7 @@ from .. import _native
 from .._core.dtypes import FLOAT64, Array, has_kernel
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
+from .._run.dates import in_common_unit
 from .._run.float_mode import in_default_mode
 from .._run.groups import (
     CODE,
@@ -25,7 +26,9 @@ from .._run.groups import (
 from .._run.lazy import is_lazy, refuse_lazy
 from .arguments import as_integer
 from .arrays import stripped
-from .containers import as_masked
+from .containers import as_masked, quantity_in, stacked
+from .fallback import NoKernel, hides_values
+from .units import is_pint, unit_of
 
 MOST_GROUPS = 2**31 - 1
 EXACT = 2**53  # float64 holds every integer below
@@ -36,29 +39,42 @@ def refuse_traced(*arguments: Any) -> None:
         raise unsupported("a statistic of groups")
 
 
-def as_labels(labels: Any) -> Any:
-    """A NumPy array, which may be masked, or a Dask array."""
+def as_labels(labels: Any) -> tuple[Any, Any]:
+    """A NumPy array, which may be masked, or a Dask array; and their unit, if they have one."""
+    labels = stacked(quantity_in(labels))
+    if (unit := unit_of(labels)) is not None and is_pint(labels):
+        labels = labels.magnitude
     labels = as_masked(labels)
     if not np.ma.isMaskedArray(labels):
-        given, labels = labels, stripped(labels)
+        try:
+            given, labels = labels, stripped(labels)
+        except NoKernel as reason:
+            raise TypeError(f"groupby cannot take these labels: {reason}") from None
         if not is_lazy(labels):
             refuse_lazy(labels=labels)
-            labels = with_gaps(given, np.asarray(labels))
+            labels = as_given(given, np.asarray(labels))
     if labels.ndim == 0:
         raise ValueError("labels must have at least one axis")
-    return labels
+    return labels, unit
 
 
-def with_gaps(given: Any, labels: Array) -> Array:
-    """Undoes what a gap does to a conversion: integers become floats, and NaN becomes "nan"."""
+def as_given(given: Any, labels: Array) -> Array:
+    """Undoes what a conversion does to mixed labels: integers become floats, and all else text."""
     declared = getattr(given, "dtype", None)
     dtype: Any = getattr(declared, "numpy_dtype", labels.dtype)  # pandas' nullable types have one
     if dtype.kind in "iu" and labels.dtype.kind == "f":
         return np.ma.array(given.to_numpy(dtype, na_value=0), mask=np.isnan(labels))
-    if labels.dtype.kind in "SU" and isinstance(given, list | tuple):
-        suspects = labels == labels.dtype.type("nan")
-        if suspects.any():
-            return np.ma.array(labels, mask=~are_keys(np.array(given, object)))
+    if isinstance(declared, np.dtype):
+        return labels
+    if labels.dtype.kind == "f" and (np.isfinite(labels) & (abs(labels) >= EXACT)).any():
+        objects = np.array(given if declared is None else given.astype(object), object)
+        return objects if any(isinstance(x, int | np.integer) for x in objects.flat) else labels
+    if labels.dtype.kind in "SU" and declared is None:
+        objects, text = np.array(given, object), str if labels.dtype.kind == "U" else bytes
+        if not all(issubclass(kind, text) for kind in set(map(type, objects.flat))):
+            keys = are_keys(objects)
+            mixed = not all(isinstance(key, text) for key in objects[keys])
+            return objects if mixed else np.ma.array(labels, mask=~keys)
     return labels
 
 
@@ -93,8 +109,19 @@ def checked_codes(size: int, labels: Array) -> Array:
     return _native.narrow_codes(np.require(labels, np.int64, ["C", "A"]), size)
 
 
-def from_bins(labels: Any, bins: Any, right: bool) -> tuple[Partition, Array]:
-    edges = np.array(bins)
+def as_edges(bins: Any, unit: Any) -> Array:
+    """In the unit of the labels, which plain numbers are taken to have."""
+    bins = stacked(quantity_in(bins))
+    if hides_values(bins):
+        raise ValueError("bins must not be masked")
+    if unit_of(bins) is None:
+        return np.array(bins)
+    if unit is None:
+        raise TypeError(f"the bins are in {unit_of(bins)}, but the labels are plain numbers")
+    return np.array(bins.m_as(unit) if is_pint(bins) else bins.to_value(unit))
+
+
+def from_bins(labels: Any, edges: Array, right: bool) -> tuple[Partition, Array]:
     if edges.ndim != 1 or len(edges) < 2:
         raise ValueError(
             f"bins must be a sequence of two edges or more, not of shape {edges.shape}"
@@ -104,8 +131,17 @@ def from_bins(labels: Any, bins: Any, right: bool) -> tuple[Partition, Array]:
     kinds = {"f" if each.dtype.kind in "biu" else each.dtype.kind for each in (labels, edges)}
     if "c" in kinds or len(kinds - {"O"}) > 1:
         raise TypeError(f"labels of {labels.dtype} cannot go in bins with edges of {edges.dtype}")
-    codes = encode(partial(bin_codes, edges, right), labels)
+    codes = encode(partial(exact_bin_codes, edges, right), labels)
     return Partition(codes, as_size(len(edges) - 1)), edges[:-1]
+
+
+def exact_bin_codes(edges: Array, right: bool, labels: Array) -> Array:
+    """To compare them, NumPy would wrap dates of two units, and round signed with unsigned."""
+    if labels.dtype.kind in "mM":
+        labels, edges = in_common_unit(labels, edges)
+    elif {labels.dtype.kind, edges.dtype.kind} == {"i", "u"} and not suit_kernels(edges):
+        labels, edges = labels.astype(object), edges.astype(object)
+    return bin_codes(edges, right, labels)
 
 
 def suit_kernels(edges: Array) -> bool:

@@ -20,8 +20,15 @@ def tags_of(batch: Any, wrapping: Wrapping, reduced: tuple[int, ...]) -> Tags:
         tags["stated unit"] = str(noted)
     for axis, index in enumerate(indexes):
         if axis not in reduced and index is not None:
-            tags[f"labels along axis {axis}"] = [*map(as_text, index.tolist())]
+            labels = index.tolist()
+            tags[f"labels along axis {axis}"] = [*map(as_text, labels)]
+            tags[f"kinds of label along axis {axis}"] = [*map(kind_of, labels)]
     return tags
+
+
+def kind_of(label: Any) -> str:
+    """This tells 1 from "1", which have the same text."""
+    return "text" if isinstance(label, str) else "other"
 
 
 def as_text(label: Any) -> str:

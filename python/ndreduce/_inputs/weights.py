@@ -1,7 +1,6 @@
 """The checks of weights."""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,23 +10,6 @@ from .._core.masks import presence
 from .._graph.tracing import Tracer
 from .._run.describing import BAD_WEIGHTS, describe_array
 from .._run.lazy import is_lazy
-
-
-def along_axes(weights: Any, shape: tuple[int, ...], axes: Any) -> Any:
-    """NumPy's weights, which may have the shape of the axes, shaped to broadcast."""
-    if repr(weights.shape) == repr(shape):  # Dask's unknown lengths are NaN
-        return weights
-    if axes is None:
-        raise TypeError("Axis must be specified when shapes of a and weights differ.")
-    if weights.shape != tuple(shape[axis] for axis in axes):
-        raise ValueError(
-            "Shape of weights must be consistent with shape of a along specified axis."
-        )
-    if isinstance(weights, Tracer):
-        viewed = tuple(n if axis in axes else 1 for axis, n in enumerate(shape))
-        return weights._view(partial(along_axes, shape=shape, axes=axes), viewed)
-    ordered = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
-    return ordered[tuple(slice(None) if axis in axes else None for axis in range(len(shape)))]
 
 
 def check_weights(weights: Any, message: str) -> Array:

@@ -1,16 +1,18 @@
 """What the adapter took off some values, and how it goes back on their results."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.dtypes import FLOAT32, Array, DType
-from .._core.row import Spread
 from .._run.lazy import is_lazy
+from .units import Powers, is_pint, with_units
 
-Powers = Sequence[int] | None  # as Statistic.units
+# xarray's attributes that a result may outdate. Readers mask what is outside a valid range.
+UNITS = ("units",)
+RANGES = ("valid_range", "valid_min", "valid_max", "actual_range")
 
 
 class Wrapping(NamedTuple):
@@ -24,12 +26,14 @@ class Wrapping(NamedTuple):
         """With the dtype and the unit that go with the values."""
         return restored(result, [self], powers)
 
-    def like(self, result: Any) -> Any:
+    def like(self, result: Any, powers: Powers = (1,)) -> Any:
         """One of the values' shape: with their labels, or with a mask over its gaps."""
         if self.host is None:
             return result if self.masker is None else self.masked(result, np.isnan(result))
         if is_xarray(self.host):
-            return self.host.copy(deep=False, data=result)
+            labelled = self.host.copy(deep=False, data=result)
+            labelled.encoding = {}  # or a saved result would be packed as the values were
+            return with_true_attrs(labelled, powers == (1,))
         pandas: Any = sys.modules["pandas"]
         if self.host.ndim == 1:
             return pandas.Series(result, self.host.index, name=self.host.name, copy=False)
@@ -50,6 +54,18 @@ class Wrapping(NamedTuple):
 BARE = Wrapping()
 
 
+def drop_attrs(labelled: Any, names: Collection[str]) -> None:
+    if any(name in labelled.attrs for name in names):
+        labelled.attrs = {name: x for name, x in labelled.attrs.items() if name not in names}
+
+
+def with_true_attrs(result: Array, same_units: bool) -> Array:
+    """For a new result, which may be a DataArray. xarray's option can ask for all of them."""
+    if is_xarray(result) and sys.modules["xarray"].get_options()["keep_attrs"] is not True:
+        drop_attrs(result, RANGES if same_units else RANGES + UNITS)
+    return result
+
+
 def masked_array(values: Any, hidden: Any) -> Any:
     """As in numpy.ma's reductions, one number is itself, or else `masked`."""
     if np.ndim(values):
@@ -62,35 +78,16 @@ def is_pandas(value: Any) -> bool:
     return isinstance(value, (getattr(pandas, "Series", ()), getattr(pandas, "DataFrame", ())))
 
 
+def is_frame(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+
+
 def is_xarray(value: Any) -> bool:
     return isinstance(value, getattr(sys.modules.get("xarray"), "DataArray", ()))
-
-
-def is_pint(value: Any) -> bool:
-    return hasattr(type(value), "to_base_units") and hasattr(type(value), "magnitude")
-
-
-def unit_of(a: Any) -> Any:
-    """That of a quantity of astropy, unyt or pint."""
-    if not (hasattr(type(a), "to_value") or is_pint(a)):
-        return None
-    return a.unit if hasattr(type(a), "unit") else getattr(a, "units", None)
-
-
-def of_differences(unit: Any) -> Any:
-    """Another than the unit itself if that has an offset, or is logarithmic as astropy's may be."""
-    return getattr(unit, "function_unit", None) or unit_of(1 * unit - 1 * unit)
 
 
 def restored(result: Any, wrappings: Sequence[Wrapping], powers: Powers) -> Array:
     """For a result of one variable or two."""
     if all(each.narrow is not None for each in wrappings) and result.dtype == FLOAT32:
         result = result.astype(wrappings[0].narrow)
-    units = [each.unit for each in wrappings]
-    if powers is None and units[0] is not None:
-        raise TypeError(f"this statistic takes plain numbers, and the values are in {units[0]}")
-    for unit, power in zip(units, powers or (), strict=False):
-        if unit is not None and power:
-            unit = of_differences(unit) if isinstance(powers, Spread) else unit
-            result = result * (unit if power == 1 else unit**power)
-    return result  # type: ignore[no-any-return]
+    return with_units(result, [each.unit for each in wrappings], powers)  # type: ignore[no-any-return]

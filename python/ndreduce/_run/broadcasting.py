@@ -16,7 +16,10 @@ def same_shape(first: Any, second: Any) -> bool:
 
 
 def common_shape(arrays: Sequence[Any]) -> Shape:
-    shapes = [array.shape for array in arrays]
+    return broadcast_shapes([array.shape for array in arrays])
+
+
+def broadcast_shapes(shapes: Sequence[Shape]) -> Shape:
     ndim, common = max(map(len, shapes)), []
     for lengths in zip(*((1,) * (ndim - len(shape)) + shape for shape in shapes), strict=True):
         known = {n for n in lengths if n != 1 and not math.isnan(n)}

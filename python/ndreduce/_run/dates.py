@@ -41,6 +41,24 @@ def dated(ticks: Any, missing: Any, dtype: DType) -> Any:
     return ticks.view(dtype) if ticks.ndim else ticks.astype(dtype)[()]  # Dask's view needs an axis
 
 
+def in_common_unit(first: Array, second: Array) -> tuple[Array, Array]:
+    """For comparing them. NumPy would wrap what the finer unit cannot hold; here it saturates."""
+    if first.dtype.kind != second.dtype.kind:
+        return first, second
+    common, most = np.result_type(first.dtype, second.dtype), np.iinfo(TICKS).max
+
+    def converted(dates: Array) -> Array:
+        if dates.dtype == common:
+            return dates
+        reach = np.array(most).view(common).astype(dates.dtype).astype(TICKS)
+        ticks = dates.astype(TICKS)
+        beyond = abs(ticks) > reach  # which NaT, the least integer, is not
+        result = np.where(beyond, 0, ticks).astype(dates.dtype).astype(common)
+        return np.where(beyond, (np.sign(ticks) * most).astype(common), result)
+
+    return converted(first), converted(second)
+
+
 def describe_dates(
     names: tuple[str, ...],
     dates: Array,

@@ -55,7 +55,11 @@ def describe_array(
     dtype, planes = for_loading(array.dtype), beside.planes
     if ordered := [row.name for row in rows_of(names, planes) if row.question]:
         if planes.weights is not None:
-            raise ValueError(f"{ordered[0]} takes no weights here; quantile does")
+            each = " on the values of each group" if type(axis) is Groups else ""
+            raise ValueError(
+                f"{ordered[0]} takes no weights; for a weighted quantile, call ndreduce.quantile("
+                f'a, q, weights=weights, method="inverted_cdf"){each}'
+            )
         found = describe_order(ordered, Sliced(array, mask), axis, keepdims, skipna, floating)
         rest = tuple(name for name in names if name not in found)
         rest = with_count(rest) if min_count else rest

@@ -23,11 +23,29 @@ def evaluate_histogram(sliced: Sliced, axes: tuple[int, ...], edges: Array) -> A
 
 
 def total_dtype(sliced: Sliced) -> DType:
-    return COUNTS if sliced.weights is None else FLOAT64
+    return COUNTS if sliced.weights is None or sliced.weights.dtype.kind in "iu" else FLOAT64
 
 
 def count(sliced: Sliced, axes: tuple[int, ...], edges: Array) -> Array:
-    (out,) = empty_results(sliced.values, axes, len(edges) - 1, [total_dtype(sliced)])
+    """Totals of integers are exact, and wrap as NumPy's do."""
+    weights = sliced.weights
+    if weights is None or weights.dtype.kind not in "iu":
+        return add_up(sliced, axes, edges)
+    ends = describe_array(("min", "max"), weights, None, None, False, False) if weights.size else ()
+    if all(abs(int(end)) * weights.size <= 2**53 for end in ends):
+        return add_up(sliced, axes, edges).astype(COUNTS)
+    # The kernel adds doubles, which hold the total of so many bits of every weight.
+    bits, weights = 53 - weights.size.bit_length(), weights.astype(COUNTS, copy=False)
+    return sum(  # type: ignore[return-value]
+        add_up(sliced._replace(weights=weights >> low & 2**bits - 1), axes, edges).astype(COUNTS)
+        << low
+        for low in range(0, 64, bits)
+    )
+
+
+def add_up(sliced: Sliced, axes: tuple[int, ...], edges: Array) -> Array:
+    dtype = COUNTS if sliced.weights is None else FLOAT64
+    (out,) = empty_results(sliced.values, axes, len(edges) - 1, [dtype])
     if sliced.values.size:
         program = sliced.program(BYTES if sliced.values.dtype == BYTES else FLOAT64)
         arrays, view = arrange(sliced.arrays(), axes, out)

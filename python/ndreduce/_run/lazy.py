@@ -1,6 +1,8 @@
 """Recognises Dask's arrays, without ever being the first to import Dask."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 
@@ -18,6 +20,14 @@ def holds_lazy(value: Any) -> bool:
     kinds = set(map(type, value))  # a long list of numbers is passed over quickly
     nested = any(kind in (list, tuple) or hasattr(kind, "__dask_graph__") for kind in kinds)
     return nested and any(map(holds_lazy, value))
+
+
+def checked(check: Callable[[Any], None], values: Any) -> Any:
+    """The values, after a check that may raise. Lazy ones have it among their tasks instead."""
+    if is_lazy(values):
+        return values.map_blocks(partial(checked, check), meta=values._meta)
+    check(values)
+    return values[()]
 
 
 def refuse_lazy(**arguments: Any) -> None:

@@ -16,6 +16,7 @@ from .windows import is_wide
 
 LEAST_SHARE = 1 / 32  # of a sum of squares, that must be left about the pair's own mean
 TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may have lost terms
+MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 
 
 class Table(NamedTuple):
@@ -71,7 +72,7 @@ def comoments(table: Table, rough_squares: bool) -> Comoments:
     if has_gaps:
         count, total, product, square = sums_with_gaps(centred, table, rough_squares)
     else:
-        count, product = np.full((columns, columns), float(rows)), centred.T @ centred
+        count, product = np.full((columns, columns), float(rows)), inner(centred, centred)
         total, square = centred.sum(0)[:, None], product.diagonal()[:, None]
     central = square - total * total / count
     product = product - total * total.T / count
@@ -80,6 +81,15 @@ def comoments(table: Table, rough_squares: bool) -> Comoments:
     if has_gaps:  # what spoils a column need not be in the shared rows
         doubtful |= spoiled[:, None] & (count > 0)
     return Comoments(count, product, central, exponent, doubtful | doubtful.T)
+
+
+def inner(first: Array, second: Array) -> Array:
+    """first.T @ second, a block of rows at a time."""
+    step = max(MOST_PRODUCTS // max(first.shape[1] ** 2, 1), 64)
+    total: Array = first[:step].T @ second[:step]
+    for start in range(step, len(first), step):
+        total += first[start : start + step].T @ second[start : start + step]
+    return total
 
 
 def distances(values: Array, centre: Array, scale: Array) -> Array:
@@ -99,10 +109,10 @@ def sums_with_gaps(centred: Array, table: Table, rough_squares: bool) -> tuple[A
     np.copyto(centred, 0, where=~present)
     ones = present.astype(FLOAT64)
     narrow = present.astype(FLOAT32) if len(ones) <= 2**24 else ones  # in which counts are exact
-    count, total, product = narrow.T @ narrow, centred.T @ ones, centred.T @ centred
+    count, total, product = inner(narrow, narrow), inner(centred, ones), inner(centred, centred)
     ones = narrow if rough_squares else ones
     squares = np.square(centred, out=centred).astype(ones.dtype, copy=False)
-    return count.astype(FLOAT64), total, product, squares.T @ ones
+    return count.astype(FLOAT64), total, product, inner(squares, ones)
 
 
 def finished(matrix: Array, sums: Comoments, table: Table, name: str, ddof: float) -> Array:

@@ -1,0 +1,102 @@
+"""Every public function that takes values, in one form of call for each kind of argument."""
+
+from functools import partial
+
+import numpy as np
+
+import ndreduce as nr
+
+from .calls import REDUCTIONS
+
+HALVES = np.arange(6) // 3  # the labels of groups, for an axis of length 6
+
+
+def along(name, *arguments, **options):
+    return lambda *arrays, **more: getattr(nr, name)(*arrays, *arguments, **options, **more)
+
+
+def in_groups(name, *arguments, **options):
+    groups = nr.groupby(HALVES)
+    return lambda a, **more: getattr(groups, name)(a, *arguments, **options, **more)
+
+
+def streamed(a, axis, **options):
+    total = nr.Accumulator(axis, stats=("mean", "var"))
+    total.update(a, **options)
+    return total.result()
+
+
+def scattered(a, axis):
+    return nr.select_and_scatter(a, np.ones(np.shape(a)), 1, axis=axis)
+
+
+def prefixed(prefix, paired):
+    names = (name for name in nr.__all__ if name.startswith(prefix))
+    return [name for name in names if name.endswith(("cov", "corr")) == paired]
+
+
+# call(a, axis=...) gives a result for each value.
+WINDOWS = {
+    **{name: along(name, 3, min_count=1) for name in prefixed("move_", False)},
+    **{name: along(name, span=3) for name in prefixed("ewm_", False)},
+    "move_quantile": along("move_quantile", 3, 0.25, min_count=1),
+}
+# call(a, b, axis=...)
+PAIRED_WINDOWS = {
+    **{name: along(name, 3, min_count=1) for name in prefixed("move_", True)},
+    **{name: along(name, span=3) for name in prefixed("ewm_", True)},
+}
+PAIRS = {name: along(name) for name in ("covariance", "correlation", "regression")} | PAIRED_WINDOWS
+# call(a, axis=...)
+QUANTILES = {
+    **{name: along(name) for name in ("median", "nanmedian")},
+    **{name: along(name, 0.3) for name in ("quantile", "nanquantile")},
+    **{name: along(name, 30) for name in ("percentile", "nanpercentile")},
+}
+SINGLES = {
+    **{name: along(name) for name in (*REDUCTIONS, "amin", "amax", "logsumexp", "vector_norm")},
+    **{name: along(name) for name in nr.__all__ if "cum" in name and name.islower()},
+    **{name: along(name) for name in ("median_abs_deviation", "sigma_clipped_stats")},
+    **{name: along(name) for name in ("covariance_matrix", "correlation_matrix")},
+    **QUANTILES,
+    **WINDOWS,
+    "describe": along("describe", stats=("count", "mean", "std", "argmax", "skew", "mad")),
+    "histogram": along("histogram", 3),
+    "groupby": in_groups("describe", stats=("mean", "std", "argmin")),
+    "groupby.quantile": in_groups("quantile", 0.3),
+    "Accumulator": streamed,
+    "reduce_window": along("reduce_window", "std", 3),
+    "select_and_scatter": scattered,
+    **{f"{name}(a, a)": partial(lambda f, a, **o: f(a, a, **o), f) for name, f in PAIRS.items()},
+}
+# call(a, weights=..., axis=...). The weights count as repeats.
+REPEATS = {
+    "describe": along("describe", stats=("sum", "mean", "var")),
+    "groupby": in_groups("mean"),
+    "Accumulator": streamed,
+    **{name: SINGLES[f"{name}(a, a)"] for name in ("covariance", "correlation", "regression")},
+}
+WEIGHTED = REPEATS | {
+    "average": along("average"),
+    **{
+        name: partial(call, method="inverted_cdf")
+        for name, call in QUANTILES.items()
+        if "median" not in name
+    },
+}
+NO_VALUES = {"build_info", "fuse", "get_num_threads", "set_num_threads"}
+
+
+def as_floats(result):
+    values = np.asarray(result).astype(float)
+    return np.where(result.mask, np.nan, values) if np.ma.isMaskedArray(result) else values
+
+
+def assert_close(found, wanted, tolerance=1e-12):
+    """Of arrays or tuples of them, whatever their containers. A masked result counts as NaN."""
+    if isinstance(wanted, tuple):
+        for pair in zip(found, wanted, strict=True):
+            assert_close(*pair, tolerance)
+        return
+    found, wanted = map(as_floats, (found, wanted))
+    np.testing.assert_allclose(found, wanted, tolerance, tolerance, strict=True)
