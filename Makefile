@@ -49,7 +49,7 @@ matrix: $(MATRIX)
 
 matrix-oldest:
 	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-oldest PYTHON=$(OLDEST_PYTHON) \
-	PINS="numpy~=2.0.0 dask==2024.8.0 pandas~=2.2.0"
+	PINS="numpy~=2.0.0 dask==2024.8.0 pandas~=2.2.0 xarray==2025.11.0"
 
 matrix-clang:
 	CC=clang NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-clang PYTHON=$(NEWEST_PYTHON)

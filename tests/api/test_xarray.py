@@ -81,9 +81,9 @@ def test_statistics_that_xarray_lacks(cube):
     )
 
 
-def test_a_position_over_several_dimensions_is_flat_in_the_arrays_order(cube):
+def test_a_described_position_is_flat_in_the_arrays_order(cube):
     wanted = [np.nanargmax(cube.values[:, i]) for i in range(3)]
-    assert cube.nr.argmax(["lon", "time"]).values.tolist() == wanted
+    assert cube.nr.describe(["lon", "time"], stats="argmax")["argmax"].values.tolist() == wanted
 
 
 @pytest.mark.parametrize("dim", DIMS, ids=str)
@@ -92,19 +92,24 @@ def test_describe_gives_a_variable_for_each_statistic(cube, dim):
     result = cube.nr.describe(dim, stats=EVERY, ddof=1, min_count=3)
     assert (type(result), tuple(result)) == (xr.Dataset, EVERY)
     for name in EVERY:
-        assert_same(result[name], getattr(cube.nr, name)(dim, ddof=1, min_count=3).rename(name))
+        if not name.startswith("arg"):
+            assert_same(result[name], getattr(cube.nr, name)(dim, ddof=1, min_count=3).rename(name))
+        elif isinstance(dim, str):
+            assert_same(result[name], getattr(cube.nr, name)(dim).rename(name))
 
 
 def test_describe_of_a_dataset(dataset):
     result = dataset.assign(label=("lat", [*"abc"])).nr.describe("time", stats=("max", "std"))
-    assert list(result) == [f"{variable}_{name}" for variable in dataset for name in ("max", "std")]
+    described = [f"{variable}_{name}" for variable in dataset for name in ("max", "std")]
+    assert list(result) == [*described, "label"]
     assert result.attrs == dataset.attrs
     for variable in dataset:
         assert_same(result[f"{variable}_std"].rename(variable), dataset.std("time")[variable])
 
 
 def test_other_variables_stay_unless_they_have_a_reduced_dimension(dataset):
-    labelled = dataset.assign(place=("lat", [*"abc"]), day=("time", [*"mtwtfs"]))
+    labelled = dataset.assign(place=("lat", [*"abc"]))
+    assert "day" not in labelled.assign(day=("time", [*"mtwtfs"])).nr.skew("time")
     assert_same(labelled.nr.mean("time"), labelled.mean("time"))
     assert "place" in labelled.nr.mean("time")
 
@@ -156,7 +161,7 @@ def test_reduce_takes_our_functions(cube, name, dim):
 @pytest.mark.parametrize("dim", ["depth", ["time", "time"], 0])
 def test_a_bad_dimension(cube, dim):
     with pytest.raises(ValueError, match="dim must name some of"):
-        cube.nr.mean(dim)
+        cube.nr.skew(dim)
 
 
 def test_a_statistic_may_not_replace_a_coordinate(cube):

@@ -26,7 +26,7 @@ def array():
 CALLS = [
     "x.mean('time', keepdims=True)",
     "x.sum('time', dtype='f4')",
-    "x.prod('time', min_count=99)",
+    "x.prod('time', min_count=99, keep_attrs=True)",
     "x.groupby(['shift', 'lat']).mean()",
     "x.groupby('lat').mean(...)",
     "x.groupby('shift').mean('lat')",

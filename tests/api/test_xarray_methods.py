@@ -210,6 +210,7 @@ def test_weighted(name, rng):
 def test_weights_may_be_lazy_and_have_dimensions_of_their_own():
     array = random_array(np.random.default_rng(0), ("f8",))
     weights = xr.DataArray(np.arange(1, 3), {"member": [5, 6]}) * (array.lat + 90)
+    weights = weights.astype(np.uint16)  # lazy ones that could be negative go to xarray
     found = array.nr.weighted(weights.chunk(lat=1)).mean("lat")
     assert found.chunks
     assert_alike(found.compute(), array.weighted(weights).mean("lat"))

@@ -29,9 +29,9 @@ def test_labels_are_kept(heat, name, axis, dim):
 
 
 def test_a_dataset(heat):
-    others = {"depth": ("place", [1, 2, 3]), "note": ("time", list("abcdefghi")), "title": "x"}
+    others = {"depth": ("place", [1, 2, 3]), "title": "x"}
     dataset = xr.Dataset({"heat": heat, **others}, attrs={"source": "model"})
-    wanted = dataset.drop_vars("note").assign(heat=heat.nr.move_max("time", 2))
+    wanted = dataset.assign(heat=heat.nr.move_max("time", 2))
     assert_identical(dataset.nr.move_max("time", 2), wanted)
 
 

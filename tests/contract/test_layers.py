@@ -14,12 +14,13 @@ FOLDER = Path(nr.__file__).parent
 DEPTHS = {
     "xarray": 1,
     "pandas": 1,
-    "_api": 2,
-    "_inputs": 3,
-    "_run": 4,
-    "_graph": 5,
-    "_native": 5,
-    "_core": 6,
+    "_accessor": 2,
+    "_api": 3,
+    "_inputs": 4,
+    "_run": 5,
+    "_graph": 6,
+    "_native": 6,
+    "_core": 7,
 }
 
 

@@ -73,8 +73,8 @@ def assert_same(found, expected, tolerance=1e-9):
     if not isinstance(expected, pd.Series | pd.DataFrame):
         if expected is pd.NA or expected is pd.NaT:
             assert found is expected
-        elif isinstance(expected, float | np.floating):  # which of the two depends on bottleneck
-            assert isinstance(found, np.floating)
+        elif isinstance(expected, float | np.floating):
+            assert isinstance(found, float | np.floating)
             assert found == pytest.approx(expected, tolerance, tolerance, nan_ok=True)
         else:
             assert (type(found), found) == (type(expected), expected)

@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from .._accessor.attribute import NAME, install
+from .._accessor.stand_in import StandIn
 from . import _cumulative, _pairs, _reductions
 from ._columns import Data
 from ._exponential import ewm
 from ._groups import groupby
 from ._rolling import rolling
-from ._standins import Method, StandIn, mirrors
+from ._standins import Method, mirrors
 
 METHODS: dict[str, Method] = {
     **_reductions.METHODS,
@@ -16,6 +18,7 @@ METHODS: dict[str, Method] = {
     "rolling": rolling,
     "ewm": ewm,
 }
+LONGEST_ROW = 2**16
 
 
 class Accessor(StandIn):
@@ -33,5 +36,17 @@ class DataFrameAccessor(Accessor):
     """The statistics of a DataFrame, by ndreduce's kernels. All else goes to pandas."""
 
 
-pd.api.extensions.register_series_accessor("nr")(SeriesAccessor)
-pd.api.extensions.register_dataframe_accessor("nr")(DataFrameAccessor)
+def clash(data: Data) -> str | None:
+    """A Series may be a row of a frame. A longer one is not, and to search it would be slow."""
+    labels = data.axes[-1]
+    if (
+        (data.ndim == 2 or len(labels) <= LONGEST_ROW)
+        and labels.dtype.kind in "OU"
+        and NAME in labels
+    ):
+        return f"a {'column' if data.ndim == 2 else 'label'} of that name, which [{NAME!r}] gives"
+    return None
+
+
+install(pd.Series, SeriesAccessor, clash)
+install(pd.DataFrame, DataFrameAccessor, clash)

@@ -23,7 +23,7 @@ class Block(NamedTuple):
 
 
 def axis_number(data: Data, axis: Any) -> int:
-    if axis not in AXES or AXES[axis] >= data.ndim:
+    if not isinstance(axis, int | np.integer | str) or axis not in AXES or AXES[axis] >= data.ndim:
         raise NoKernel(f"the axis is {axis!r}")
     return AXES[axis]
 
@@ -123,7 +123,7 @@ def typed(result: Array, dtype: Any) -> list[Part]:
     has_mask = not isinstance(dtype, np.dtype)
     missing: Any = gaps(result) if has_mask else np.ma.getmask(result)
     cast = values.astype(target, copy=False)
-    if cast is not values and target.kind in "iu" and not ((cast == values) | missing).all():
+    if cast is not values and target.kind in "biu" and not ((cast == values) | missing).all():
         cast = values
     if has_mask:
         columns = zip(cast.T, missing.T, strict=True)

@@ -17,6 +17,8 @@ def accumulate(name: str, data: Data, axis: Any, skipna: bool, numeric_only: boo
     data, axis = numbers(data, numeric_only), 0 if axis is None else axis_number(data, axis)
     parts = []
     for block in blocks_along(data, axis):
+        if block.values.dtype.kind in "mM" and not STATISTICS[name].selects:
+            raise NoKernel(f"no kernel accumulates {block.values.dtype}")
         model = precedent(f"cum{name}", block, axis=axis)
         scan = scan_nullable if np.ma.isMaskedArray(block.values) else scan_plain
         parts += typed(scan(name, block.values, axis, skipna), model.dtype)
@@ -27,8 +29,6 @@ def scan_plain(name: str, values: Array, axis: int, skipna: bool) -> Array:
     skipna = skipna and values.dtype.kind in "fmM"
     if STATISTICS[name].selects:
         result: Array = getattr(cumulative, f"cum{name}")(values, axis, skipna=skipna)
-    elif values.dtype.kind in "mM":
-        raise NoKernel(f"no kernel accumulates {values.dtype}")
     else:
         result = getattr(cumulative, f"nancum{name}" if skipna else f"cum{name}")(values, axis)
     if skipna and (missing := gaps(values)).any():

@@ -7,6 +7,7 @@ from pandas.api import typing as hosts
 
 from .._api import exponential
 from .._core.dtypes import Array
+from .._inputs.fallback import NoKernel
 from ._columns import Data, doubles
 from ._standins import Method, Selectable, mirrors
 from ._windows import Slide, each_column, each_pair
@@ -15,10 +16,12 @@ from ._windows import Slide, each_column, each_pair
 class Decaying(NamedTuple):
     data: Data
     options: dict[str, Any]
+    min_periods: int | None
 
     def slide(self, name: str, bias: bool) -> Slide:
         function = getattr(exponential, f"ewm_{name}")
-        options = self.options | ({"bias": True} if bias else {})
+        options = self.options | {"min_count": max(self.min_periods or 0, 0)}
+        options |= {"bias": True} if bias else {}
 
         def slide(*arrays: Array, axis: int) -> Array:
             return function(*map(doubles, arrays), axis=axis, **options)  # type: ignore[no-any-return]
@@ -46,6 +49,10 @@ METHODS: dict[str, Method] = {
 class ExponentialMovingWindow(Selectable):
     """What `.nr.ewm` gives. It has all that pandas' ExponentialMovingWindow has."""
 
+    def _make_host(self) -> Any:
+        data, options, min_periods = self._settings
+        return data.ewm(min_periods=min_periods, **options)
+
 
 def ewm(
     data: Data,
@@ -58,8 +65,9 @@ def ewm(
     ignore_na: bool,
 ) -> ExponentialMovingWindow:
     options = {"com": com, "span": span, "halflife": halflife, "alpha": alpha}
+    try:
+        exponential.as_alpha(**options)
+    except (TypeError, ValueError) as error:  # pandas has the last word
+        raise NoKernel(error) from None
     options |= {"adjust": adjust, "ignore_na": ignore_na}
-    data.iloc[:0].ewm(min_periods=min_periods, **options)  # which checks them
-    make_host = partial(data.ewm, min_periods=min_periods, **options)
-    windows = Decaying(data, options | {"min_count": min_periods or 0})
-    return ExponentialMovingWindow(windows, make_host, data)
+    return ExponentialMovingWindow(Decaying(data, options, min_periods))

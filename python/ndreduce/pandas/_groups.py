@@ -7,14 +7,29 @@ import numpy as np
 import pandas as pd
 from pandas.api import typing as hosts
 
-from .._inputs.fallback import NoKernel
+from .._core.dtypes import Array
+from .._inputs.fallback import NoKernel, call_host
+from .._inputs.frames import numpy_dtype
 from ._columns import Block, Data, Part, assembled, blocks_along, numbers, typed
-from ._keys import Key, split_key
-from ._precedents import Precedent, frame_groups, precedent, series_groups
+from ._keys import Key, as_it_is_now, key_values
+from ._precedents import Precedent, TwoGroups, Uneven, precedent
 from ._standins import Method, Selectable, mirrors
-from ._statistics import ENDS, POSITIONS, REDUCTIONS, Slices, as_shares, positions, quantiles_of
+from ._statistics import (
+    ENDS,
+    POSITIONS,
+    REDUCTIONS,
+    SHAPES,
+    Slices,
+    as_shares,
+    positions,
+    quantiles_of,
+)
 
 STATISTICS = REDUCTIONS | ENDS
+TOLERANCES = {
+    2: 0,
+    4: 5e-4,
+}  # by the size of a float: the most that pandas lets narrowing change it
 
 
 class Grouped(NamedTuple):
@@ -22,14 +37,47 @@ class Grouped(NamedTuple):
     key: Key
     as_index: bool
 
-    def precedent(self, name: str, block: Block, **options: Any) -> Precedent:
-        return precedent(
-            name, block, series_groups if self.data.ndim == 1 else frame_groups, **options
+    def precedent(self, name: str, block: Block, uneven: bool = False, **options: Any) -> Precedent:
+        ways = (TwoGroups(self.data.ndim, is_sorted) for is_sorted in (False, True))
+        scattered, in_order = (
+            precedent(name, block, Uneven(via) if uneven else via, **options) for via in ways
         )
+        if scattered.dtype == in_order.dtype:
+            return scattered
+        codes = pd.Index(self.key.found[0].codes, copy=False)
+        return in_order if codes.is_monotonic_increasing else scattered
+
+    def typed(self, name: str, block: Block, result: Array, dtype: Any) -> list[Part]:
+        """pandas finds some results in a wider dtype, and keeps that if they would change much."""
+        if name in SHAPES and block.dtypes[0].kind in "iu":
+            whole = np.round(result)
+            if np.allclose(whole, result, 0):
+                return typed(whole, block.dtypes[0])
+        if result.dtype.kind != "f" or dtype.kind != "f":
+            return typed(result, dtype)
+        if dtype.itemsize == 8 or (wide := self.precedent(name, block, True).dtype) == dtype:
+            return typed(result, dtype)
+        result = result.astype(numpy_dtype(wide, None))
+        wider = np.asarray(result)
+        narrower, tolerance = wider.astype(numpy_dtype(dtype, None)), TOLERANCES[dtype.itemsize]
+        fits = np.allclose(narrower, wider, 0, tolerance, equal_nan=True)
+        return typed(result, dtype if fits else wide)
 
     def labelled(self, parts: list[Part], index: Any, data: Data, model: Precedent) -> Data:
         result = assembled(parts, index, data)
-        return model.finished(result if self.as_index else result.reset_index(), data)
+        return model.finished(result if self.as_index else with_keys_as_columns(result), data)
+
+
+def with_keys_as_columns(result: Data) -> Data:
+    """Unlike reset_index, this keeps the dtype of keys that are objects."""
+    index, result = result.index, (result.to_frame() if result.ndim == 1 else result)
+    for level, name in reversed([*enumerate(index.names)]):
+        if name is None:
+            name = "index" if index.nlevels == 1 else f"level_{level}"
+        if name in result.columns or result.columns.nlevels > 1:
+            raise NoKernel(f"the result has no plain place for the column {name!r}")
+        result.insert(0, name, index.get_level_values(level))
+    return result.set_axis(pd.RangeIndex(len(index)))
 
 
 def reduce(
@@ -46,7 +94,7 @@ def reduce(
         result = STATISTICS[name](
             Slices(block.values, 0, groups, skipna, ddof, min_count).unmasked()
         )
-        parts += typed(result, model.dtype)
+        parts += grouped.typed(name, block, result, model.dtype)
     return grouped.labelled(parts, index, data, model)
 
 
@@ -59,14 +107,15 @@ def locate(name: str, grouped: Grouped, skipna: bool, numeric_only: bool = False
         if isinstance(labels.dtype, np.dtype):
             parts.append(labels.to_numpy(copy=True).reshape(found.T.shape).T)
         else:
-            parts += [labels.array[i : i + len(index)] for i in range(0, found.size, len(index))]
+            starts = range(0, found.size, len(index))
+            parts += [labels.array[i : i + len(index)].copy() for i in starts]
     return grouped.labelled(parts, index, data, model)
 
 
 def quantile(grouped: Grouped, q: Any, interpolation: str, numeric_only: bool) -> Data:
     if interpolation == "nearest":
         raise NoKernel("in groups, pandas has its own rule for the nearer of two")
-    data, shares, parts = numbers(grouped.data, numeric_only), as_shares(q), []
+    data, shares, parts = numbers(grouped.data, numeric_only), as_shares(q, interpolation), []
     for block in blocks_along(data):
         model = grouped.precedent("quantile", block, interpolation=interpolation)
         groups, index = grouped.key.found
@@ -86,8 +135,11 @@ METHODS: dict[str, Method] = {
 
 
 class GroupBy(Selectable):
-    def _class_for(self, data: Data) -> type[Selectable]:
-        return class_for(data)
+    def _columns(self) -> Data:
+        return self._host._obj_with_exclusions
+
+    def _class_for(self, host: Any) -> type[Selectable]:
+        return class_for(host)
 
     def __len__(self) -> int:
         return len(self._host)
@@ -103,8 +155,8 @@ class DataFrameGroupBy(GroupBy):
     """What `.nr.groupby` gives for a frame. It has all that pandas' DataFrameGroupBy has."""
 
 
-def class_for(data: Data) -> type[GroupBy]:
-    return SeriesGroupBy if data.ndim == 1 else DataFrameGroupBy
+def class_for(host: Any) -> type[GroupBy]:
+    return SeriesGroupBy if isinstance(host, hosts.SeriesGroupBy) else DataFrameGroupBy
 
 
 def groupby(
@@ -116,13 +168,18 @@ def groupby(
     group_keys: bool,
     observed: Any,
     dropna: bool,
-) -> GroupBy:
+) -> Any:
     if data.ndim == 1 and not as_index:
         raise NoKernel("a Series has no place for the key but its index")
-    values, rest = split_key(data, by, level)
-    if not as_index and rest.shape == data.shape and pd.__version__.startswith("2."):
-        raise NoKernel("pandas 2 leaves out a key that is not a column")
-    key = Key(values, sort, observed in (True,), dropna)  # pandas 2 has a default that means False
-    options = {"sort": sort, "group_keys": group_keys, "observed": observed, "dropna": dropna}
-    make_host = partial(data.groupby, by, level=level, as_index=as_index, **options)
-    return class_for(data)(Grouped(rest, key, as_index), make_host, data)
+    if type(data) not in (pd.Series, pd.DataFrame):
+        raise NoKernel(f"{type(data).__name__} has its own behaviour")
+    by, only_observed = as_it_is_now(by), observed in (True,)  # pandas 2's default means False
+    key = Key(key_values(data, by, level), sort, only_observed, dropna)
+    # To drop the categories that don't occur takes pandas two passes, even if there are none.
+    needless = only_observed and sort and key.has_every_category()
+    options = {"as_index": as_index, "sort": sort, "group_keys": group_keys, "dropna": dropna}
+    host = data.groupby(by, level=level, observed=False if needless else observed, **options)
+    host.observed = needless or host.observed
+    if not (as_index or host.exclusions) and pd.__version__.startswith("2."):
+        return call_host("groupby", "pandas 2 leaves out a key that is not a column", lambda: host)
+    return class_for(host)(Grouped(None, key, as_index), host)

@@ -1,6 +1,5 @@
 """From what `groupby` is given to one key, and from that to groups and their labels."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,38 +13,46 @@ from ._columns import Data
 ARRAYS = np.ndarray, pd.Index, pd.api.extensions.ExtensionArray
 
 
-def split_key(data: Data, by: Any, level: Any) -> tuple[Any, Data]:
-    """The key, as a Series or an Index, and the data without it."""
-    by, level = (each[0] if type(each) is list and len(each) == 1 else each for each in (by, level))
+def only_one(keys: Any) -> Any:
+    return keys[0] if type(keys) is list and len(keys) == 1 else keys
+
+
+def as_it_is_now(by: Any) -> Any:
+    """An array is copied, since ndreduce and pandas each read it when they first need it."""
+    if not isinstance(key := only_one(by), ARRAYS) or isinstance(key, pd.Index):
+        return by
+    return key.copy() if key is by else [key.copy()]
+
+
+def key_values(data: Data, by: Any, level: Any) -> Any:
+    """A Series or an Index."""
+    by, level = only_one(by), only_one(level)
     if level is not None:
         if by is not None or not pd.api.types.is_scalar(level):
             raise NoKernel("there are several keys")
-        return level_values(data.index, level), data
+        return level_values(data.index, level)
     if isinstance(by, pd.Series):
-        key = by if by.index.equals(data.index) else by.reindex(data.index)
-        if data.ndim == 2 and by.name in data.columns:  # only pandas knows if it is that very one
-            data = data.drop(columns=[*data.groupby(by, observed=False).exclusions])
-        return key, data
+        return by.copy(deep=False) if by.index.equals(data.index) else by.reindex(data.index)
     if isinstance(by, ARRAYS) and not isinstance(by, pd.MultiIndex):
         if by.shape != (len(data),):
             raise NoKernel("there is not one label for each row")
-        return by if isinstance(by, pd.Index) else pd.Series(by, copy=False), data
+        return by if isinstance(by, pd.Index) else pd.Series(by, copy=False)
     if by is None or not pd.api.types.is_scalar(by):
         raise NoKernel(f"no kernel groups by a {type(by).__name__}")
     in_columns = data.ndim == 2 and by in data.columns
     if in_columns == (by in data.index.names):
         raise NoKernel(f"{by!r} is not the name of either a column or a level")
     if not in_columns:
-        return level_values(data.index, by), data
+        return level_values(data.index, by)
     if data[by].ndim == 2 or data.columns.nlevels > 1:
         raise NoKernel(f"{by!r} may name several columns")
-    return data[by], data.drop(columns=by)
+    return data[by]
 
 
 def level_values(index: Any, level: Any) -> Any:
     try:
         return index.get_level_values(level)
-    except LookupError as error:
+    except (LookupError, ValueError) as error:  # there is no such level, or there are two
         raise NoKernel(error) from None
 
 
@@ -54,10 +61,22 @@ class Key:
 
     def __init__(self, values: Any, sort: bool, observed: bool, dropna: bool) -> None:
         self.values, self.sort, self.observed, self.dropna = values, sort, observed, dropna
+        self._found: tuple[GroupBy, Any] | None = None
 
-    @cached_property
+    @property
     def found(self) -> tuple[GroupBy, Any]:
         """The groups, and the Index of a result."""
+        if self._found is None:  # a cached_property has a lock that a fork could leave held
+            self._found = self.find()
+        return self._found
+
+    def has_every_category(self) -> bool:
+        if not isinstance(dtype := self.values.dtype, pd.CategoricalDtype):
+            return False
+        total = len(dtype.categories)
+        return len(in_order_of_appearance(self.values.array.codes[: 32 * total], total)) == total
+
+    def find(self) -> tuple[GroupBy, Any]:
         dtype = self.values.dtype
         if isinstance(dtype, pd.CategoricalDtype):
             groups, labels = self.of_categories(self.values.array.codes, len(dtype.categories))

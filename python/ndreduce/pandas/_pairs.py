@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._accessor.refusals import as_count
 from .._api.matrices import correlation_matrix, covariance_matrix
 from .._api.pairs import correlation, covariance
 from .._core.dtypes import FLOAT64, Array
 from .._inputs.fallback import NoKernel
+from .._inputs.frames import as_scalar
+from .._inputs.mixed_frames import from_least
 from ._columns import (
     Data,
     assembled,
@@ -34,7 +37,7 @@ def paired(
         raise NoKernel("other is not a Series")
     if not data.axes[axis].equals(other.index):
         data, other = data.align(other, join="inner", axis=axis)
-    x, y = (doubles(whole(each).values) for each in (data, other))
+    x, y = (doubles(whole(each).values) for each in (data if axis else from_least(data), other))
     y = y.T if axis else y
     result: Array = function(x, y, axis, skipna=True)
     if min_periods:
@@ -42,12 +45,19 @@ def paired(
     return result
 
 
+def only_result(results: Array, min_periods: int | None) -> Any:
+    """With too few pairs, pandas gives Python's NaN."""
+    return np.nan if min_periods and np.isnan(results[0]) else as_scalar(results[0])
+
+
 def series_cov(data: Data, other: Any, min_periods: int | None, ddof: float) -> Any:
-    return paired(partial(covariance, ddof=ddof), data, other, 0, min_periods)[0]
+    return only_result(
+        paired(partial(covariance, ddof=ddof), data, other, 0, min_periods), min_periods
+    )
 
 
 def series_corr(data: Data, other: Any, min_periods: int | None) -> Any:
-    return paired(correlation, data, other, 0, min_periods)[0]
+    return only_result(paired(correlation, data, other, 0, min_periods), min_periods)
 
 
 def corrwith(
@@ -65,19 +75,17 @@ def corrwith(
 
 
 def frame_cov(data: Data, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
-    data = numbers(data, numeric_only)
-    values = doubles(whole(data).values)
+    data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
+    values = doubles(whole(from_least(data)).values)
     if has_infinity(values) or (ddof != 1 and has_gaps(values)):
         raise NoKernel("in pandas, what an infinity or ddof does depends on whether there are gaps")
-    return square(
-        covariance_matrix(values, ddof=ddof, skipna=True, min_count=min_periods or 0), data
-    )
+    return square(covariance_matrix(values, ddof=ddof, skipna=True, min_count=least), data)
 
 
 def frame_corr(data: Data, min_periods: int | None, numeric_only: bool) -> Data:
-    data = numbers(data, numeric_only)
-    values = finite(whole(data).values)
-    return square(correlation_matrix(values, skipna=True, min_count=min_periods or 0), data)
+    data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
+    values = finite(whole(from_least(data)).values)
+    return square(correlation_matrix(values, skipna=True, min_count=least), data)
 
 
 def square(matrix: Array, data: Data) -> Data:

@@ -1,17 +1,19 @@
 """What pandas makes of a few equal values.
 
 The dtype of its result, and whether that keeps `attrs`, depend on the method, the dtypes, any
-gaps and pandas' version. Asking it once is shorter than a table, and cannot go out of date.
+gaps, the order of the keys and pandas' version. Asking it once is shorter than a table, and cannot
+go out of date.
 """
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._core.dtypes import FLOAT64
-from .._inputs.frames import numpy_dtype
+from .._inputs.fallback import NoKernel
+from .._inputs.frames import as_scalar, numpy_dtype
 from ._columns import Block, Data, dtypes_of, has_gaps
 
 ROWS = 4  # the fewest that have a kurtosis
@@ -30,12 +32,28 @@ def itself(frame: Data) -> Any:
     return frame
 
 
-def frame_groups(frame: Data) -> Any:
-    return frame.groupby(np.zeros(len(frame), int))
+class TwoGroups(NamedTuple):
+    """Of a frame, or of its first column."""
+
+    ndim: int = 2
+    is_sorted: bool = False
+
+    def __call__(self, frame: Data) -> Any:
+        keys = np.arange(len(frame)) % 2
+        return (frame if self.ndim == 2 else frame[0]).groupby(
+            np.sort(keys) if self.is_sorted else keys
+        )
 
 
-def series_groups(frame: Data) -> Any:
-    return frame_groups(frame[0])
+class Uneven(NamedTuple):
+    """What `via` makes of floats whose statistics their own dtype cannot hold closely."""
+
+    via: Any
+
+    def __call__(self, frame: Data) -> Any:
+        scale = 1 if frame[0].dtype == np.float16 else 2**20
+        factors = scale * (np.arange(len(frame)) ** 3 * 2 + 1 / 3)
+        return self.via(frame.mul(factors, axis=0).astype(frame.dtypes))
 
 
 def rolled(frame: Data) -> Any:
@@ -52,6 +70,25 @@ def of_equal_values(name: str, via: Any) -> Any:
     return ask(name, (FLOAT64,), via, False).value
 
 
+def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) -> Any:
+    """A single result. Some of pandas' are Python's numbers, and more are if it has bottleneck."""
+    if not isinstance(value := as_scalar(value), np.floating | np.integer):
+        return value
+    is_python = gives_python_number(name, block.dtypes, ndim, skipna, bool(np.isnan(value)))
+    return value.item() if is_python else value
+
+
+@lru_cache(1024)
+def gives_python_number(
+    name: str, dtypes: tuple[Any, ...], ndim: int, skipna: bool, is_nan: bool
+) -> bool:
+    frame = pd.DataFrame({place: sample(dtype, is_nan) for place, dtype in enumerate(dtypes)})
+    frame = frame.iloc[:1] if is_nan and skipna else frame
+    options: dict[str, Any] = {} if skipna else {"skipna": False}
+    call = getattr(frame[0], name) if ndim == 1 else partial(getattr(frame, name), axis=None)
+    return type(call(**options)) in (int, float)
+
+
 @cache
 def takes_both_axes(name: str) -> bool:
     """Whether axis=None means that."""
@@ -62,12 +99,16 @@ def takes_both_axes(name: str) -> bool:
 def ask(name: str, dtypes: tuple[Any, ...], via: Any, gap: bool, **options: Any) -> Precedent:
     frame = pd.DataFrame({place: sample(dtype, gap) for place, dtype in enumerate(dtypes)})
     frame.attrs = {"kept": True}
-    result = getattr(via(frame), name)(**options)
+    call = getattr(via(frame), name)
+    try:
+        result = call(**options)
+    except (TypeError, ValueError, NotImplementedError) as error:
+        raise NoKernel(f"pandas refuses these dtypes or options: {error}") from None
     return Precedent(dtypes_of(result)[0], bool(result.attrs), result.to_numpy().flat[-1])
 
 
 def sample(dtype: Any, gap: bool) -> Any:
-    column = pd.Series(np.ones(ROWS + 1, numpy_dtype(dtype, None)), dtype=dtype)
+    column = pd.Series(np.ones(2 * ROWS + 1, numpy_dtype(dtype, None)), dtype=dtype)
     if gap and (dtype.kind in "fmM" or not isinstance(dtype, np.dtype)):
         column.iloc[0] = None
     return column

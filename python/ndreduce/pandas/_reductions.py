@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._inputs.fallback import NoKernel
+from .._inputs.frames import as_scalar
 from ._columns import (
     Data,
     Part,
@@ -14,13 +15,16 @@ from ._columns import (
     axis_number,
     blocks_along,
     flat,
+    gaps,
     numbers,
     only,
     typed,
 )
-from ._precedents import precedent, takes_both_axes
+from ._precedents import like_pandas, precedent, takes_both_axes
 from ._standins import Method
 from ._statistics import POSITIONS, REDUCTIONS, Slices, as_shares, positions, quantiles_of
+
+MAY_GIVE_NAN = ("var", "std")  # in place of NA
 
 
 def reduce(
@@ -38,21 +42,23 @@ def reduce(
         axis = axis_number(data, axis)
     parts: list[Part] = []
     for block in blocks_along(data, axis):
-        model = precedent(name, block, axis=int(data.ndim == 2 and axis != 0))
+        model = precedent(name, block, axis=int(axis == 1 or len(block.dtypes) > 1))
         result = REDUCTIONS[name](
             Slices(block.values, axis, None, skipna, ddof, min_count).unmasked()
         )
+        of_nullable_frame = data.ndim == 2 and np.ma.isMaskedArray(block.values)
+        if name in MAY_GIVE_NAN and of_nullable_frame and ddof > 1 and gaps(result).any():
+            raise NoKernel("pandas has its own rule for a nullable column of too few values")
         parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
-    if data.ndim == 1:
-        return scalar(parts[0])
-    if axis is None:
-        return parts[0][0]
+    if data.ndim == 1 or axis is None:
+        value = scalar(parts[0]) if data.ndim == 1 else parts[0][0]
+        return like_pandas(value, name, block, data.ndim, skipna)
     return model.finished(joined(parts, data.axes[1 - axis]), data)
 
 
 def scalar(part: Part) -> Any:
     """As a Series gives it."""
-    return pd.array(part)[0] if part.dtype.kind in "mM" else part[0]
+    return pd.array(part)[0] if part.dtype.kind in "mM" else as_scalar(part[0])
 
 
 def joined(parts: list[Part], index: Any) -> Any:
@@ -71,7 +77,7 @@ def locate(
         for block in blocks_along(data, axis)
     ]
     if data.ndim == 1:
-        return data.index[found[0][0]]
+        return as_scalar(data.index[found[0][0]])
     labels = data.axes[axis].take(np.concatenate(found)).to_flat_index()
     return pd.Series(labels.array, data.axes[1 - axis].view()).__finalize__(data)
 
@@ -79,8 +85,8 @@ def locate(
 def quantile(
     data: Data, q: Any, interpolation: str, axis: Any = 0, numeric_only: bool = False
 ) -> Any:
-    data, axis, shares = numbers(data, numeric_only), axis_number(data, axis), as_shares(q)
-    parts = []
+    data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    shares, parts = as_shares(q, interpolation), []
     for block in blocks_along(data, axis):
         if axis == 1 and np.ma.isMaskedArray(block.values):
             raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")

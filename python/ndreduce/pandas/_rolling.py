@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from pandas.api import typing as hosts
 
+from .._accessor.refusals import as_whole
 from .._api import moving
 from .._api.cumulative import cumsum
 from .._core.dtypes import Array
@@ -16,7 +16,7 @@ from .._inputs.fallback import NoKernel
 from ._columns import Data, finite, gaps
 from ._precedents import of_equal_values, rolled
 from ._standins import Method, Selectable, mirrors
-from ._statistics import SHAPES
+from ._statistics import SHAPES, as_shares
 from ._windows import each_column, each_pair
 
 
@@ -89,6 +89,9 @@ def unbiased(name: str, windows: Windows, numeric_only: bool) -> Data:
 
 
 def quantile(windows: Windows, q: float, numeric_only: bool) -> Data:
+    if np.ndim(q):
+        raise NoKernel("q is not a number")
+    (q,) = as_shares(q, "linear")
     return each_column(partial(windows.move_finite, "quantile", q=q), windows.data, numeric_only)
 
 
@@ -135,8 +138,8 @@ class Rolling(Selectable):
 
 
 def rolling(data: Data, window: Any, min_periods: Any, center: bool) -> Rolling:
-    if not pd.api.types.is_integer(window):
-        raise NoKernel("the window is not a number of rows")
+    if as_whole("window", window) < 1:
+        raise NoKernel("the window has no rows")
     host = data.rolling(window, min_periods, center)  # which checks them
     windows = Windows(data, window, window if min_periods is None else min_periods, center)
-    return Rolling(windows, lambda: host, data)
+    return Rolling(windows, host)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._accessor.refusals import require_quantiles, require_statistic
 from .._api import nanreductions, quantiles, reductions
 from .._api.describe import describe
 from .._api.groupby import GroupBy
@@ -14,7 +15,7 @@ from .._core.dtypes import FLOAT64, Array
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
 from ._columns import has_gaps
-from ._precedents import frame_groups, itself, of_equal_values
+from ._precedents import TwoGroups, itself, of_equal_values
 
 
 class Slices(NamedTuple):
@@ -27,6 +28,8 @@ class Slices(NamedTuple):
 
     def describe(self, *stats: Any) -> Any:
         """A reduced axis stays, with a length of 1, as an axis of groups does."""
+        for name in stats:
+            require_statistic(STATISTICS[name], self.values.dtype)
         function: Any = self.groups.describe if self.groups else partial(describe, keepdims=True)
         options = {"ddof": self.ddof, "skipna": self.skipna, "dtype": FLOAT64}
         return function(self.values, self.axis, stats=stats, **options)
@@ -120,7 +123,7 @@ def unbiased(name: str, slices: Slices) -> Array:
     shape = SHAPES[name]
     biased, std, count = slices.describe(shape.row, "std", "count")
     factor, term = shape.correction(count.astype(FLOAT64))
-    of_equals = of_equal_values(name, frame_groups if slices.groups else itself)
+    of_equals = of_equal_values(name, TwoGroups() if slices.groups else itself)
     result = np.where(std == 0, of_equals, biased * factor + term)
     return np.where(count < shape.least, np.nan, result)
 
@@ -132,10 +135,11 @@ def positions(name: str, slices: Slices) -> Array:
     return found
 
 
-def as_shares(q: Any) -> Array:
+def as_shares(q: Any, interpolation: Any) -> Array:
     shares = np.asarray(q)
-    if shares.ndim > 1 or not shares.size or shares.dtype.kind not in "iuf":
+    if shares.dtype.kind not in "iuf":
         raise NoKernel("q is not a number or a list of some")
+    require_quantiles(shares, interpolation)
     return shares.astype(FLOAT64).reshape(-1)
 
 

@@ -2,6 +2,8 @@
 
 _accessor     the accessor, and the methods that open groups, windows and weights
 _reductions   its reductions, quantiles and running totals
+_positions    its argmin and argmax
+_describing   its describe
 _moving       its move_mean and the like
 _pairs        its corr, cov and regression
 _keys         the groups that groupby, groupby_bins and resample make of their arguments
@@ -11,7 +13,6 @@ _exponential  exponential windows
 _coarsen      blocks
 _weighted     weighted statistics
 _jobs         runs a method on each variable, and leaves to xarray what has no kernel
-_proxy        what stands in for one of xarray's objects, such as a GroupBy
 _variables    the values, dimensions and coordinates of xarray's objects
 """
 

@@ -9,21 +9,22 @@ import pandas as pd
 import xarray as xr
 from xarray.groupers import Resampler, TimeResampler
 
+from .._accessor.attribute import NAME, install
+from .._accessor.refusals import refuse
 from .._inputs.fallback import NoKernel, call_host
 from ._coarsen import Coarsen
+from ._describing import Describing
 from ._exponential import RollingExp
 from ._groups import Groups
-from ._jobs import refuse
-from ._keys import as_labels, as_mapping, binned, distinct, of_grouper, only_item
+from ._keys import as_labels, as_mapping, binned, distinct, of_grouper, only_item, with_labels
 from ._moving import Moving
 from ._pairs import Pairs
-from ._reductions import Reductions
 from ._rolling import Rolling
 from ._variables import Data
 from ._weighted import Weighted
 
 
-class Accessor(Reductions, Moving, Pairs):
+class Accessor(Describing, Moving, Pairs):
     """xarray's statistics, by ndreduce's kernels. What has no kernel goes to xarray."""
 
     def groupby(
@@ -37,7 +38,7 @@ class Accessor(Reductions, Moving, Pairs):
                 keys = of_grouper(as_labels(self._data, name), grouper)
                 if name in getattr(self._data, "data_vars", ()):
                     raise NoKernel("a Grouper has a kernel only for a coordinate")
-                return Groups(self._data, host, keys)
+                return Groups(self._data, with_labels(host, self._data, name), keys)
             refuse(groupers)
             single = isinstance(group, list | tuple) and len(group) == 1
             labels = as_labels(self._data, group[0] if single else group)
@@ -96,7 +97,8 @@ class Accessor(Reductions, Moving, Pairs):
                 raise NoKernel(f"{type(rule).__name__} is not a frequency")
             grouper = rule if isinstance(rule, Resampler) else TimeResampler(rule, **edges)
             keys = of_grouper(as_labels(self._data, dim), grouper)
-            return Groups(self._data, host, keys._replace(name=dim, resampled=True))
+            keys = keys._replace(name=dim, resampled=True)
+            return Groups(self._data, with_labels(host, self._data, dim), keys)
 
         edges = {"closed": closed, "label": label, "offset": offset, "origin": origin}
         others = {"skipna": skipna, "restore_coord_dims": restore_coord_dims}
@@ -155,9 +157,19 @@ class Accessor(Reductions, Moving, Pairs):
     def _open(self, name: str, ours: Callable[[], Any], host: Callable[[Data], Any]) -> Any:
         try:
             return ours()
-        except NoKernel as reason:
-            return call_host(name, reason, lambda: host(self._data))
+        except NoKernel as error:
+            reason = str(error)
+        return call_host(name, reason, lambda: host(self._data))
 
 
-xr.register_dataarray_accessor("nr")(Accessor)
-xr.register_dataset_accessor("nr")(Accessor)
+def clash(data: Data) -> str | None:
+    """xarray gives all of these as attributes."""
+    if NAME in data.coords or NAME in data.dims or NAME in getattr(data, "data_vars", ()):
+        return f"a variable or dimension of that name, which [{NAME!r}] gives"
+    return (
+        f"an attribute of that name, which .attrs[{NAME!r}] gives" if NAME in data.attrs else None
+    )
+
+
+install(xr.DataArray, Accessor, clash)
+install(xr.Dataset, Accessor, clash)

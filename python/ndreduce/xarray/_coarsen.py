@@ -1,17 +1,19 @@
 """Blocks."""
 
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
+from .._accessor.refusals import refuse
 from .._api.reduce_window import reduce_window
 from .._core.row import Statistic, Walk
 from .._core.statistics import DDOF, STATISTICS
 from .._inputs.fallback import NoKernel
 from .._run.lazy import is_lazy
-from ._jobs import Job, method, refuse
-from ._proxy import Proxy
+from ._jobs import Job, Opened, method, outdated
 from ._reductions import statistic
 from ._rolling import check_windows
 from ._variables import Data, shared, skips, values_of
@@ -30,27 +32,32 @@ def coarsened(name: str) -> Callable[..., Any]:
         takes = {"skipna": Walk.BOXES in row.walks, "ddof": row.parameter is DDOF}
         options = {key: kwargs.pop(key) for key in takes if takes[key] and key in kwargs}
         refuse(kwargs)
-        return Job(apply, self._coordinates(keep_attrs), self._windows, keep_attrs)
+        coords = self._coordinates(keep_attrs, options.get("skipna"))
+        return Job(apply, coords, self._windows, keep_attrs, outdated(row, keep_attrs))
 
     return method(plan, name, f"The {name} of each block.")
 
 
-class Coarsen(Proxy):
+def host_coarsen(
+    windows: Mapping[Hashable, int], boundary: Any, side: Any, coord_func: Any, data: Data
+) -> Any:
+    """The data may be only a part, which lacks some of the dimensions."""
+    own = {dim: size for dim, size in windows.items() if dim in data.dims}
+    functions = dict(coord_func) if isinstance(coord_func, Mapping) else coord_func
+    return data.coarsen(own, boundary, side, functions)
+
+
+class Coarsen(Opened):
     """What `.nr.coarsen` gives."""
 
     def __init__(
         self, data: Data, windows: Mapping[Hashable, int], boundary: Any, side: Any, coord_func: Any
     ) -> None:
-        def host(data: Data) -> Any:
-            own = {dim: size for dim, size in windows.items() if dim in data.dims}
-            functions = dict(coord_func) if isinstance(coord_func, Mapping) else coord_func
-            return data.coarsen(own, boundary, side, functions)
-
-        super().__init__(data, host)
+        super().__init__(data, partial(host_coarsen, dict(windows), boundary, side, coord_func))
         check_windows(data, windows)
         if isinstance(data, xr.DataArray) and data.name in data.coords:
             raise NoKernel("the array is one of its own coordinates")
-        self._windows = windows
+        self._windows = dict(windows)
         self._margins = {
             dim: margin(data.sizes[dim], size, of(dim, boundary), of(dim, side))
             for dim, size in windows.items()
@@ -60,10 +67,11 @@ class Coarsen(Proxy):
     count, min, max, median = map(coarsened, ("count", "min", "max", "median"))
     any, all = map(coarsened, ("any", "all"))
 
-    def _coordinates(self, keep_attrs: bool | None) -> xr.Coordinates:
+    def _coordinates(self, keep_attrs: bool | None, skipna: bool | None) -> xr.Coordinates:
         """xarray's own, from the coordinates alone."""
-        data = self._data
-        coords = self._host_of(data.coords.to_dataset()).mean(keep_attrs=keep_attrs).coords
+        data, options = self._data, {} if skipna is None else {"skipna": skipna}
+        blocks = self._host_of(data.coords.to_dataset())
+        coords = blocks.reduce(np.mean, keep_attrs, **options).coords  # by their own coord_func
         for name, coordinate in coords.variables.items():
             if isinstance(data, xr.DataArray) and not shared(self._windows, coordinate.dims):
                 coordinate.attrs = data.coords.variables[name].attrs  # whatever keep_attrs says

@@ -1,5 +1,6 @@
 """The statistics of groups."""
 
+import operator
 from collections.abc import Callable, Hashable, Sequence
 from importlib.util import find_spec
 from typing import Any
@@ -8,13 +9,14 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from .._accessor.refusals import refuse, require_statistic
+from .._accessor.stand_in import forward
 from .._api.groupby import GroupBy, groupby
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
-from ._jobs import Job, method, refuse
+from ._jobs import Job, Opened, method, outdated
 from ._keys import Keys
-from ._proxy import Proxy, forward, forward_operators
-from ._reductions import as_quantiles
+from ._reductions import as_quantiles, least_count
 from ._variables import (
     DATES,
     NUMBERS,
@@ -44,7 +46,7 @@ def plain(name: str) -> Callable[..., Any]:
         **kwargs: Any,
     ) -> Job:
         refuse(kwargs)
-        return self._job(dim, keep_attrs, statistic(name, skipna))
+        return self._statistic(name, dim, keep_attrs, skipna)
 
     return method(plan, name, f"The {name} of each group.")
 
@@ -60,40 +62,34 @@ def spread(name: str) -> Callable[..., Any]:
         **kwargs: Any,
     ) -> Job:
         refuse(kwargs)
-        return self._job(dim, keep_attrs, statistic(name, skipna, ddof=ddof))
+        return self._statistic(name, dim, keep_attrs, skipna, ddof=ddof)
 
     return method(plan, name, f"The {name} of each group.")
 
 
 def end(name: str) -> Callable[..., Any]:
     def plan(self: "Groups", skipna: bool | None = None, keep_attrs: bool | None = None) -> Job:
-        job = self._job(None, keep_attrs, statistic(name, skipna))
+        job = self._statistic(name, None, keep_attrs, skipna)
         if not self._keys.resampled:
             return job
+        if self._filled.all() and self._filled.size == self._keys.codes.size:
+            raise NoKernel("each group has one value, and xarray then keeps their labels")
         # Only here does xarray leave the dimensions of a Dataset's variables in their order.
         apply: Callable[[xr.Variable], Any] = job.apply
-        return job._replace(apply=lambda variable: apply(variable).transpose(*variable.dims))
+        return job._replace(
+            apply=lambda variable: apply(variable).transpose(*variable.dims),
+            leading=job.leading or [self._keys.name],
+        )
 
     return method(plan, name, f"The {name} value of each group.")
 
 
-def statistic(name: Any, skipna: bool | None, ddof: int = 0, min_count: int = 0) -> Reduce:
-    def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
-        values, skipping = values_of(variable, NUMBERS + DATES), skips(skipna, row, variable)
-        if min_count and not (skipping and values.dtype.kind in "fc"):
-            raise NoKernel("min_count has a kernel only where NaN is skipped")
-        options = {"ddof": ddof, "skipna": skipping, "min_count": min_count}
-        return getattr(groups, name)(values, axes, **options)
-
-    row = STATISTICS[name]
-    return reduce
-
-
-class Groups(Proxy):
+class Groups(Opened):
     """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
 
     def __init__(self, data: Data, host: Callable[[Data], Any], keys: Keys) -> None:
-        super().__init__(data, host)
+        stacked = keys.labels.ndim > 1 and not uses_flox()  # xarray's then sees no new variables
+        super().__init__(data.copy(deep=False) if stacked else data, host)
         self._keys, self._groups = keys, groupby(keys.codes, size=len(keys.index))
         self._filled = np.bincount(keys.codes[keys.codes >= 0], minlength=len(keys.index)) > 0
         if not self._filled.any():
@@ -114,7 +110,7 @@ class Groups(Proxy):
     def count(self, dim: Dims = None, *, keep_attrs: bool | None = None, **kwargs: Any) -> Job:
         """The number of values in each group that are not NaN."""
         refuse(kwargs)
-        return self._job(dim, keep_attrs, statistic("count", True))
+        return self._statistic("count", dim, keep_attrs, True)
 
     @method
     def sum(
@@ -128,7 +124,7 @@ class Groups(Proxy):
     ) -> Job:
         """The sum of each group."""
         refuse(kwargs)
-        return self._job(dim, keep_attrs, statistic("sum", skipna, min_count=min_count or 0))
+        return self._statistic("sum", dim, keep_attrs, skipna, min_count=min_count)
 
     @method
     def quantile(
@@ -149,10 +145,28 @@ class Groups(Proxy):
             return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
 
         refuse(kwargs)
-        shares, flox = as_quantiles(q, self._data), uses_flox() and method == "linear"
+        shares, flox = as_quantiles(q, method, self._data), uses_flox() and method == "linear"
         job = self._job(dim, keep_attrs, reduce, shares.dims, flox)
         coords = job.coords if flox else without_scalars(job.coords)
         return job._replace(coords=coords.assign(quantile=shares))
+
+    def _statistic(
+        self,
+        name: str,
+        dim: Dims,
+        keep_attrs: bool | None,
+        skipna: bool | None,
+        ddof: int = 0,
+        min_count: int | None = None,
+    ) -> Job:
+        def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+            values, skipping = values_of(variable, NUMBERS + DATES), skips(skipna, row, variable)
+            require_statistic(row, values.dtype)
+            least = least_count(row, variable, skipna, min_count)
+            return getattr(groups, name)(values, axes, ddof=ddof, skipna=skipping, min_count=least)
+
+        row = STATISTICS[name]
+        return self._job(dim, keep_attrs, reduce)._replace(outdated=outdated(row, keep_attrs))
 
     def _job(
         self,
@@ -187,7 +201,9 @@ class Groups(Proxy):
             return result.transpose(*order)
 
         key = xr.Variable([name], index, labels.attrs)
-        return Job(apply, kept_coordinates(dims, data).assign({name: key}), dims, keep_attrs)
+        coords = kept_coordinates(dims, data).assign({name: key})
+        reindexed = not (self._filled.all() or uses_flox())
+        return Job(apply, coords, dims, keep_attrs, leading=[*coords.xindexes] * reindexed)
 
     def _order(
         self, variable: xr.Variable, gone: list[Hashable], extra: Sequence[Hashable], flox: bool
@@ -208,5 +224,13 @@ def uses_flox() -> bool:
     return HAS_FLOX and bool(xr.get_options()["use_flox"])
 
 
+def reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda host, other: function(other, host)
+
+
 forward(Groups, iter=iter, len=len)
-forward_operators(Groups)
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "getitem"):
+    forward(Groups, **{_name: getattr(operator, _name)})
+for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
+    _function = getattr(operator, f"__{_name}__")
+    forward(Groups, **{_name: _function, f"r{_name}": reflected(_function)})

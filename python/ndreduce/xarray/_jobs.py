@@ -8,8 +8,16 @@ from typing import Any, NamedTuple, ParamSpec, cast
 import numpy as np
 import xarray as xr
 
+from .._accessor.stand_in import StandIn
+from .._core.row import Statistic
+from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel, call_host
+from .._inputs.wrapping import RANGES, UNITS, drop_attrs
 from ._variables import Data
+
+
+def itself(data: Data) -> Data:
+    return data
 
 
 class Job(NamedTuple):
@@ -19,15 +27,28 @@ class Job(NamedTuple):
     coords: xr.Coordinates  # of the result
     dims: Collection[Hashable]  # which xarray's method would look for
     keep_attrs: bool | None
-    same_units: bool = True  # or else attributes stay only when that is asked for
+    outdated: Collection[str] = ()  # attributes that are not true of the result
     host: Callable[[Data], Data] | None = None  # if it is not the method of the same name
+    # The order of a Dataset's `dims` follows that of its variables. These come before the data's.
+    leading: Collection[Hashable] = ()
+    finish: Callable[[xr.DataArray], Any] = itself  # if a DataArray's result is not one
 
 
-class Wrapper:
+class Wrapper(StandIn):
     """Some data, and a way from it to the object of xarray's that has our methods."""
 
-    def __init__(self, data: Data, host: Callable[[Data], Any] = lambda data: data) -> None:
+    def __init__(self, data: Data, host: Callable[[Data], Any] = itself) -> None:
         self._data, self._host_of = data, host
+
+    def _make_host(self) -> Any:
+        return self._host_of(self._data)
+
+
+class Opened(Wrapper):
+    """Groups, windows or weights, which look like xarray's."""
+
+    def __repr__(self) -> str:
+        return repr(self._host)
 
 
 Arguments = ParamSpec("Arguments")
@@ -37,38 +58,41 @@ def method(
     plan: Callable[Arguments, Job], name: str = "", doc: str = ""
 ) -> Callable[Arguments, Any]:
     """Makes a method of a Wrapper from one that gives its job, or raises NoKernel."""
-    name = name or plan.__name__
+    name, signature = name or plan.__name__, inspect.signature(plan)
+    row = STATISTICS.get(name.removeprefix("cum").removeprefix("move_"))
 
     @wraps(plan)
     def run(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        def namesake(data: Data, reason: Exception) -> Any:
-            owner = self._host_of(data)
+        def namesake(owner: Any, reason: str) -> Any:
             if not hasattr(type(owner), name):
-                raise TypeError(f"{name} cannot take this input: {reason}")
-            return call_host(name, reason, lambda: getattr(owner, name)(*args, **kwargs))
+                way_out = "; drop_vars can leave that out" if reason.startswith("variable") else ""
+                raise TypeError(f"{name} cannot take this input: {reason}{way_out}")
+            return from_host(reason, lambda: getattr(owner, name)(*args, **kwargs))
 
-        def host(data: Data, reason: Exception) -> Any:
+        def from_host(reason: str, call: Callable[[], Any]) -> Any:
+            result, given = call_host(name, reason, call), signature.bind(self, *args, **kwargs)
+            if row is not None:
+                for each in result.values() if isinstance(result, Mapping) else [result]:
+                    drop_attrs(each, outdated(row, given.arguments.get("keep_attrs")))
+            return result
+
+        def host(part: Data, reason: str) -> Any:
             if job.host:
-                return call_host(name, reason, partial(job.host, data))
-            return namesake(data, reason)
+                return from_host(reason, partial(job.host, part))
+            return namesake(self._host_of(part), reason)
 
         try:
-            job = cast(Callable[..., Job], plan)(self, *args, **kwargs)
-        except NoKernel as reason:
-            return namesake(self._data, reason)
-        finish = on_dataset if isinstance(self._data, xr.Dataset) else on_array
-        return finish(job, self._data, host)
+            job, data = cast(Callable[..., Job], plan)(self, *args, **kwargs), self._data
+        except NoKernel as error:
+            reason = str(error)
+        else:
+            return (on_dataset if isinstance(data, xr.Dataset) else on_array)(job, data, host)
+        return namesake(self._host, reason)
 
-    signature = inspect.signature(plan).replace(return_annotation=Data)
-    vars(run)["__signature__"] = signature
+    vars(run)["__signature__"] = signature.replace(return_annotation=Data)
     run.__name__ = run.__qualname__ = name
     run.__doc__ = doc or plan.__doc__
     return cast(Callable[Arguments, Any], run)
-
-
-def refuse(unknown: Mapping[str, Any]) -> None:
-    if unknown:
-        raise NoKernel(f"no kernel takes {', '.join(unknown)}")
 
 
 def keeps(keep_attrs: bool | None, default: bool = True) -> bool:
@@ -76,27 +100,33 @@ def keeps(keep_attrs: bool | None, default: bool = True) -> bool:
     return default if choice == "default" else bool(choice)
 
 
+def outdated(row: Statistic, keep_attrs: bool | None, is_hosts: bool = True) -> tuple[str, ...]:
+    """The attributes to drop, unless all are asked for. xarray's own methods keep the ranges."""
+    if keeps(keep_attrs, default=False):
+        return ()
+    return (() if row.same_units else UNITS) + (() if is_hosts else RANGES)
+
+
 def on_variable(job: Job, variable: xr.Variable) -> xr.Variable | None:
-    try:
-        result = job.apply(variable)
-    except TypeError as error:  # which is how our functions refuse a dtype
-        raise NoKernel(error) from None
-    if result is None:
+    found = job.apply(variable)
+    if found is None:
         return None
-    kept = keeps(job.keep_attrs, job.same_units or result is variable)
-    result = result.copy(deep=False) if result is variable else result
-    result.attrs = variable.attrs if kept else {}
+    result = found.copy(deep=False) if found is variable else found
+    result.attrs, result.encoding = variable.attrs if keeps(job.keep_attrs) else {}, {}
+    drop_attrs(result, () if found is variable else job.outdated)
     return result
 
 
-def on_array(job: Job, array: xr.DataArray, host: Callable[[Data, Exception], Any]) -> Any:
+def on_array(job: Job, array: xr.DataArray, host: Callable[[Data, str], Any]) -> Any:
     try:
-        return xr.DataArray(on_variable(job, array.variable), job.coords, name=array.name)
-    except NoKernel as reason:
-        return host(array, reason)
+        variable = on_variable(job, array.variable)
+        return job.finish(xr.DataArray(variable, job.coords, name=array.name))
+    except NoKernel as error:
+        reason = str(error)
+    return host(array, reason)
 
 
-def on_dataset(job: Job, dataset: xr.Dataset, host: Callable[[Data, Exception], Any]) -> Any:
+def on_dataset(job: Job, dataset: xr.Dataset, host: Callable[[Data, str], Any]) -> Any:
     """One odd variable, such as the bounds of a time axis, doesn't slow the others down."""
     names = [name for name in dataset.data_vars if name not in job.coords]
     results, reasons = {}, []
@@ -104,12 +134,16 @@ def on_dataset(job: Job, dataset: xr.Dataset, host: Callable[[Data, Exception], 
         try:
             results[name] = on_variable(job, dataset.variables[name])
         except NoKernel as reason:
-            reasons.append(f"{name}: {reason}")
+            reasons.append(f"variable {name!r}: {reason}")
     if reasons:
         rest = remainder(dataset, results, job.dims)
-        results = {**host(rest, NoKernel("; ".join(reasons))).variables, **results}
+        results = {**host(rest, "; ".join(reasons)).variables, **results}
     variables = {name: results[name] for name in names if results.get(name) is not None}
-    return xr.Dataset(variables, job.coords, dataset.attrs if keeps(job.keep_attrs) else None)
+    result = xr.Dataset(variables, job.coords, dataset.attrs if keeps(job.keep_attrs) else None)
+    if not job.leading:
+        return result
+    order = dict.fromkeys([*job.leading, *result.variables])
+    return result[[name for name in order if name in result.variables]]
 
 
 def remainder(

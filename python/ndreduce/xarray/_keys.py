@@ -1,7 +1,8 @@
 """The groups that groupby, groupby_bins and resample make of their arguments."""
 
 import copy
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,7 +15,7 @@ from ._variables import Data
 class Keys(NamedTuple):
     labels: xr.DataArray  # what is grouped by
     name: Hashable  # of the new dimension
-    index: pd.Index  # a key for each group, even an empty one
+    index: Any  # a key for each group, even an empty one
     codes: Any  # for each label, the number of its group or -1
     resampled: bool = False
 
@@ -36,7 +37,25 @@ def as_labels(data: Data, group: Any) -> xr.DataArray:
         raise NoKernel("the labels are not along dimensions of the data")
     if labels.name in data.xindexes and len(data.xindexes.get_all_coords(labels.name)) > 1:
         raise NoKernel("the labels are part of a MultiIndex")
-    return labels
+    return labels.copy(deep=False, data=labels.data.copy()) if is_mutable(labels) else labels
+
+
+def is_mutable(labels: xr.DataArray) -> bool:
+    """Such labels are copied, so that xarray's groups, if they are made later, are ours."""
+    return not isinstance(labels.variable, xr.IndexVariable)
+
+
+def with_labels(host: Callable[[Data], Any], data: Data, name: Hashable) -> Callable[[Data], Any]:
+    """For a host that looks its labels up by name. It gets them as they are now."""
+    name = name if name in data.coords else str(name).partition(".")[0]  # as in "time.month"
+    if name not in data.coords:
+        return host
+    return partial(call_with, host, name, data.coords.variables[name].copy())
+
+
+def call_with(host: Callable[[Data], Any], name: Hashable, labels: xr.Variable, data: Data) -> Any:
+    unchanged = name in data.coords and data.coords.variables[name].equals(labels)
+    return host(data if unchanged else data.assign_coords({name: labels}))
 
 
 def flat(labels: xr.DataArray) -> pd.Index:
@@ -72,7 +91,10 @@ def of_grouper(labels: xr.DataArray, grouper: Any) -> Keys:
         raise NoKernel("the groups overlap, or leave out some labels")
     if isinstance(encoded.full_index, pd.MultiIndex):
         raise NoKernel("the keys are a MultiIndex")
-    return Keys(labels, encoded.unique_coord.dims[0], encoded.full_index, encoded.codes.values)
+    found, index = encoded.unique_coord, encoded.full_index
+    if isinstance(found, xr.Variable) and found.dtype.kind == "U" and found.size == len(index):
+        index = found.values  # an Index would make objects of them
+    return Keys(labels, found.dims[0], index, encoded.codes.values)
 
 
 def only_item(mapping: Any, keywords: Mapping[str, Any]) -> tuple[Hashable, Any]:

@@ -8,7 +8,7 @@ import xarray as xr
 from .._api import moving
 from .._core.row import Statistic, Walk
 from .._core.statistics import STATISTICS, offered
-from ._jobs import Job, Wrapper, method
+from ._jobs import Job, Wrapper, method, outdated
 from ._variables import NUMBERS, Data, values_of
 
 
@@ -32,11 +32,9 @@ def sliding(row: Statistic) -> Callable[..., Any]:
         keep_attrs: bool | None = None,
         **options: Any,
     ) -> Job:
-        def apply(variable: xr.Variable) -> xr.Variable | None:
+        def apply(variable: xr.Variable) -> xr.Variable:
             if dim not in variable.dims:
                 return variable
-            if isinstance(data, xr.Dataset) and variable.dtype.kind not in NUMBERS:
-                return None
             return move(row, variable, dim, window, min_count, center=center, **options)
 
         def host(data: Data) -> Data:
@@ -50,7 +48,10 @@ def sliding(row: Statistic) -> Callable[..., Any]:
             raise TypeError(f"move_{row.name} takes no {', '.join(unknown)}")
         # xarray counts positions from the other end of the window.
         alike = hasattr(xr.DataArray, row.name) and not row.locates
-        return Job(apply, data.coords, [dim], keep_attrs, row.same_units, host if alike else None)
+        arrays = data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
+        alike &= all(each.dtype.kind in NUMBERS for each in arrays if dim in each.dims)
+        dropped = outdated(row, keep_attrs, is_hosts=False)
+        return Job(apply, data.coords, [dim], keep_attrs, dropped, host if alike else None)
 
     name = f"move_{row.name}"
     return method(plan, name, f"ndreduce.{name} along `dim`, with its other keywords.")

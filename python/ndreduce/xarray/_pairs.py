@@ -8,8 +8,10 @@ import numpy as np
 import xarray as xr
 
 from .._api import pairs
+from .._core.statistics import PAIRS
 from .._inputs.fallback import NoKernel, call_host
-from ._jobs import Wrapper, keeps
+from .._inputs.wrapping import drop_attrs
+from ._jobs import Wrapper, keeps, outdated
 from ._variables import (
     DATES,
     Data,
@@ -100,10 +102,16 @@ def each_pair(
     **options: Any,
 ) -> Data:
     def one(a: xr.DataArray, b: xr.DataArray, dim: Dims) -> xr.DataArray:
+        result = by_kernel_or_host(a, b, dim)
+        drop_attrs(result, outdated(PAIRS[kernel.__name__], None))
+        return result
+
+    def by_kernel_or_host(a: xr.DataArray, b: xr.DataArray, dim: Dims) -> xr.DataArray:
         try:
             return of_pair(kernel, a, b, dim, **options)
-        except NoKernel as reason:
-            return call_host(host.__name__, reason, partial(host, a, b, dim, **options))
+        except NoKernel as error:
+            reason = str(error)
+        return call_host(host.__name__, reason, partial(host, a, b, dim, **options))
 
     if isinstance(data, xr.DataArray):
         return one(data, other, dim)

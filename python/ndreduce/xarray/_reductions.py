@@ -1,6 +1,6 @@
 """The accessor's reductions, quantiles and running totals."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,13 +8,14 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from .._accessor.refusals import as_count, refuse, require_quantiles, require_statistic
 from .._api import cumulative, nanreductions, quantiles, reductions
-from .._api.describe import DESCRIBED, describe
-from .._api.description import STATS, Names, as_names
-from .._core.row import Statistic, Walk
-from .._core.statistics import DDOF, ROWS, STATISTICS
+from .._api.describe import describe
+from .._core.row import Dated, Statistic, Walk
+from .._core.statistics import ROWS, STATISTICS
+from .._inputs.arrays import is_plain
 from .._inputs.fallback import NoKernel
-from ._jobs import Job, Wrapper, keeps, method, refuse
+from ._jobs import Job, Wrapper, method, outdated
 from ._variables import (
     DATES,
     NUMBERS,
@@ -24,7 +25,7 @@ from ._variables import (
     as_dims,
     as_host_dims,
     kept_coordinates,
-    numeric,
+    names_in,
     shared,
     skips,
     values_of,
@@ -35,38 +36,55 @@ from ._variables import (
 Reduce = Callable[[xr.Variable, tuple[int, ...]], Any]
 
 
-def reduced(variable: xr.Variable, dims: Sequence[Hashable], reduce: Reduce) -> xr.Variable:
-    axes = variable.get_axis_num(shared(dims, variable.dims))
-    return xr.Variable(without(variable.dims, dims), reduce(variable, axes))
+def is_arithmetic(row: Statistic) -> bool:
+    """Whether it makes sense only of numbers and dates. Text has a count, and extremes."""
+    return not (row.selects or row.of_truth or row.dated in (Dated.NUMBER, Dated.MEMBER))
 
 
 def reduction(
     data: Data, row: Statistic, dim: Dims, keep_attrs: bool | None, reduce: Reduce
 ) -> Job:
-    dims = as_dims(dim, data.dims)
+    is_hosts = hasattr(xr.Dataset, row.name)
+    dims = (as_host_dims if is_hosts else as_dims)(dim, data.dims)
 
     def apply(variable: xr.Variable) -> xr.Variable | None:
-        if isinstance(data, xr.Dataset) and variable.dtype.kind not in NUMBERS:
-            return None if shared(dims, variable.dims) else variable
-        if row.ufunc and variable.dims and not shared(dims, variable.dims):
-            return variable  # in which NaN must not become the identity
-        return reduced(variable, dims, reduce)
+        own, kind = shared(variable.dims, dims), variable.dtype.kind
+        if isinstance(data, xr.Dataset) and kind not in NUMBERS and is_arithmetic(row):
+            if not own and is_plain(variable.data):
+                return variable
+            if kind not in DATES and not is_hosts:
+                return None  # as xarray's mean leaves out text
+        if (row.ufunc or (row.dated is Dated.POINT and is_hosts)) and variable.dims and not own:
+            values_of(variable, NUMBERS + DATES)
+            return variable  # as in xarray: NaN does not become 0, nor an integer a float
+        found = reduce(variable, variable.get_axis_num(own))
+        return xr.Variable(without(variable.dims, dims), found)
 
-    return Job(apply, kept_coordinates(dims, data), dims, keep_attrs, row.same_units)
+    coords = kept_coordinates(dims, data)
+    return Job(
+        apply, coords, dims, keep_attrs, outdated(row, keep_attrs, is_hosts), leading=names_in(data)
+    )
 
 
 def statistic(
     row: Statistic, variable: xr.Variable, axes: Any, skipna: bool | None = None, **options: Any
 ) -> Any:
     """Any row of the table, over some axes."""
-    skipna = skips(skipna, row, variable)
+    skipna, values = skips(skipna, row, variable), values_of(variable, NUMBERS + DATES)
+    require_statistic(row, values.dtype)
     if Walk.DESCRIBE in row.walks:
-        values, name = values_of(variable, NUMBERS + DATES), as_names(row.name, DESCRIBED)
-        return describe(values, axes, stats=name, skipna=skipna, **options)[0]  # type: ignore[arg-type]
-    function = getattr(reductions, row.name)
+        return describe(values, axes, stats=row.name, skipna=skipna, **options)[0]  # type: ignore[arg-type]
     if skipna and not row.of_truth:
-        function = getattr(nanreductions, f"nan{row.name}")
-    return function(values_of(variable, NUMBERS), axes)
+        return getattr(nanreductions, f"nan{row.name}")(values, axes)
+    return getattr(reductions, row.name)(values, axes)
+
+
+def least_count(row: Statistic, variable: xr.Variable, skipna: bool | None, min_count: Any) -> int:
+    """A total's min_count is xarray's own, which has its own rules unless NaN is skipped."""
+    skips_nan = variable.dtype.kind in "fc" and skips(skipna, row, variable)
+    if row.dated is Dated.TOTAL and min_count is not None and not skips_nan:
+        raise NoKernel("min_count has a kernel only where NaN is skipped")
+    return as_count("min_count", min_count)
 
 
 def described(row: Statistic) -> Callable[..., Any]:
@@ -76,12 +94,17 @@ def described(row: Statistic) -> Callable[..., Any]:
         *,
         skipna: bool | None = None,
         ddof: float = 0,
-        min_count: int | None = 0,
+        min_count: int | None = None,
         keep_attrs: bool | None = None,
         **kwargs: Any,
     ) -> Job:
+        def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+            least = least_count(row, variable, skipna, min_count)
+            if not variable.size and row.empty.error:
+                raise NoKernel("there are no values")
+            return statistic(row, variable, axes, skipna, ddof=ddof, min_count=least)
+
         refuse(kwargs)
-        reduce = partial(statistic, row, skipna=skipna, ddof=ddof, min_count=min_count or 0)
         return reduction(self._data, row, dim, keep_attrs, reduce)
 
     return method(plan, row.name, f"The {row.name} over `dim`, as `describe` has it.")
@@ -98,7 +121,7 @@ def of_truth(name: str) -> Callable[..., Any]:
     return method(plan, name, f"ndreduce.{name} over `dim`.")
 
 
-def running(name: str) -> Callable[..., Any]:
+def running(row: Statistic) -> Callable[..., Any]:
     def plan(
         self: Wrapper,
         dim: Dims = None,
@@ -108,7 +131,7 @@ def running(name: str) -> Callable[..., Any]:
         **kwargs: Any,
     ) -> Job:
         def apply(variable: xr.Variable) -> xr.Variable:
-            if not shared(dims, variable.dims):
+            if not shared(dims, variable.dims) and is_plain(variable.data):
                 return variable
             values = values_of(variable)
             for axis in variable.get_axis_num(shared(dims, variable.dims)):
@@ -118,38 +141,19 @@ def running(name: str) -> Callable[..., Any]:
         refuse(kwargs)
         dims = as_host_dims(dim, self._data.dims)
         function = getattr(cumulative, f"nan{name}" if skipna is None or skipna else name)
-        return Job(apply, self._data.coords, dims, keep_attrs)
+        data, dropped = self._data, outdated(row, keep_attrs)
+        added = [x for x, c in data.coords.variables.items() if x in c.dims or shared(dims, c.dims)]
+        return Job(
+            apply, data.coords, dims, keep_attrs, dropped, leading=without(names_in(data), added)
+        )
 
+    name = f"cum{row.name}"
     return method(plan, name, f"xarray's {name}, along each of `dim` in turn.")
 
 
 class Reductions(Wrapper):
-    def describe(
-        self,
-        dim: Dims = None,
-        *,
-        stats: Names = STATS,
-        ddof: float = 0,
-        skipna: bool | None = None,
-        min_count: int = 0,
-        keep_attrs: bool | None = None,
-    ) -> xr.Dataset:
-        """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
-        data, names = self._data, as_names(stats, DESCRIBED)
-        dims, single = as_dims(dim, data.dims), isinstance(data, xr.DataArray)
-        variables = {}
-        for label, array in ({None: data} if single else numeric(data)).items():
-            results = summarise(
-                array, shared(dims, array.dims), names, skipna, ddof, min_count or 0
-            )
-            for name, result in zip(names, results, strict=True):
-                result.attrs = array.attrs if keeps(keep_attrs, STATISTICS[name].same_units) else {}
-                variables[name if single else f"{label}_{name}"] = result
-        attrs = data.attrs if keeps(keep_attrs) and not single else None
-        return xr.Dataset(variables, kept_coordinates(dims, data), attrs)
-
     any, all, count_nonzero = map(of_truth, ("any", "all", "count_nonzero"))
-    cumsum, cumprod = map(running, ("cumsum", "cumprod"))
+    cumsum, cumprod = running(STATISTICS["sum"]), running(STATISTICS["prod"])
 
     @method
     def prod(
@@ -162,7 +166,7 @@ class Reductions(Wrapper):
         **kwargs: Any,
     ) -> Job:
         """The product over `dim`."""
-        refuse(kwargs | ({"min_count": min_count} if min_count else {}))
+        refuse(kwargs | ({} if min_count is None else {"min_count": min_count}))
         row = STATISTICS["prod"]
         return reduction(self._data, row, dim, keep_attrs, partial(statistic, row, skipna=skipna))
 
@@ -176,17 +180,9 @@ class Reductions(Wrapper):
         **kwargs: Any,
     ) -> Job:
         """xarray's median over `dim`."""
-
-        def apply(variable: xr.Variable) -> xr.Variable:
-            if variable.dims and not shared(dims, variable.dims):
-                return variable
-            if isinstance(self._data, xr.Dataset):
-                values_of(variable)  # xarray decides which of the others stay
-            return reduced(variable, dims, partial(statistic, STATISTICS["median"], skipna=skipna))
-
         refuse(kwargs)
-        dims = as_host_dims(dim, self._data.dims)
-        return Job(apply, kept_coordinates(dims, self._data), dims, keep_attrs)
+        row = STATISTICS["median"]
+        return reduction(self._data, row, dim, keep_attrs, partial(statistic, row, skipna=skipna))
 
     @method
     def quantile(
@@ -211,48 +207,22 @@ class Reductions(Wrapper):
             return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)
 
         refuse(kwargs)
-        data, shares = self._data, as_quantiles(q, self._data)
-        dims = as_host_dims(dim, data.dims)
+        data, shares = self._data, as_quantiles(q, method, self._data)
+        if not (dims := as_host_dims(dim, data.dims)):
+            raise NoKernel("no dimension is reduced")
         coords = without_scalars(kept_coordinates(dims, data))
-        return Job(apply, coords.assign(quantile=shares), dims, keep_attrs)
+        return Job(apply, coords.assign(quantile=shares), dims, keep_attrs, leading=names_in(data))
 
 
-def as_quantiles(q: ArrayLike, data: Data) -> xr.Variable:
+def as_quantiles(q: ArrayLike, method: str, data: Data) -> xr.Variable:
     """The coordinate "quantile"."""
     shares = np.array(q, np.float64)
-    if shares.ndim > 1 or not shares.size:
-        raise NoKernel(f"q has shape {shares.shape}")
+    require_quantiles(shares, method)
     if "quantile" in data.dims or "quantile" in getattr(data, "data_vars", ()):
         raise NoKernel('the name "quantile" is taken')
     return xr.Variable(["quantile"] * shares.ndim, shares)
 
 
-def summarise(
-    array: xr.DataArray,
-    dims: list[Hashable],
-    names: tuple[Any, ...],
-    skipna: bool | None,
-    ddof: float,
-    min_count: int,
-) -> list[xr.Variable]:
-    skipping = skipna is None or bool(skipna)
-    try:
-        values = values_of(array.variable, NUMBERS + DATES)
-    except NoKernel:  # xarray has the statistics only one by one, and takes fewer options
-        options = ({} if skipping else {"skipna": False}) | (
-            {"min_count": min_count} if min_count else {}
-        )
-        return [
-            getattr(Reductions(array), name)(
-                dims, **options, **({"ddof": ddof} if STATISTICS[name].parameter is DDOF else {})
-            ).variable
-            for name in names
-        ]
-    axes = array.get_axis_num(dims)
-    results = describe(values, axes, stats=names, ddof=ddof, skipna=skipping, min_count=min_count)
-    return [xr.Variable(without(array.dims, dims), result) for result in results]
-
-
 for _row in ROWS:
-    if Walk.DESCRIBE in _row.walks and _row.name not in vars(Reductions):
+    if Walk.DESCRIBE in _row.walks and not _row.locates and _row.name not in vars(Reductions):
         setattr(Reductions, _row.name, described(_row))

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from .._accessor.refusals import as_whole, refuse
+from .._accessor.stand_in import forward
 from .._api.reduce_window import reduce_window
-from .._core.dtypes import Array, inexact, native
-from .._core.row import Statistic, Walk
+from .._core.dtypes import FLOAT32, FLOAT64, Array, DType, inexact, native
+from .._core.row import Dated, Statistic, Walk
 from .._core.statistics import DDOF, STATISTICS
 from .._inputs.fallback import NoKernel
 from .._run.lazy import is_lazy
-from ._jobs import Job, method, refuse
+from ._jobs import Job, Opened, method, outdated
 from ._moving import move
-from ._proxy import Proxy, forward
-from ._variables import Data, shared, values_of
+from ._variables import Data, each_after_its_coordinates, shared, values_of
 
 Reach = dict[int, tuple[int, int]]  # along each axis, how far a window goes before and after
 
@@ -25,14 +26,17 @@ Reach = dict[int, tuple[int, int]]  # along each axis, how far a window goes bef
 def rolled(name: str) -> Callable[..., Any]:
     def plan(self: "Rolling", keep_attrs: bool | None = None, **kwargs: Any) -> Job:
         row = STATISTICS[name]
-        options = {"ddof": kwargs.pop("ddof", 0)} if row.parameter is DDOF else {}
+        options = {"ddof": as_whole("ddof", kwargs.pop("ddof", 0))} if row.parameter is DDOF else {}
         refuse(kwargs)
-        return Job(partial(self._roll, row, options), self._data.coords, self._windows, keep_attrs)
+        apply, dropped = partial(self._roll, row, options), outdated(row, keep_attrs)
+        data = self._data
+        leading = [] if row.dated is Dated.NUMBER else each_after_its_coordinates(data)
+        return Job(apply, data.coords, self._windows, keep_attrs, dropped, leading=leading)
 
     return method(plan, name, f"The {name} of each window.")
 
 
-class Rolling(Proxy):
+class Rolling(Opened):
     """What `.nr.rolling` gives."""
 
     def __init__(
@@ -43,12 +47,26 @@ class Rolling(Proxy):
         min_periods: int | None,
         center: bool | Mapping[Hashable, bool],
     ) -> None:
-        super().__init__(data, host)
         check_windows(data, windows)
+        self._host, self._host_of = host(data), host
+        self._source, self._as_opened = (
+            data,
+            dict(data.variables) if isinstance(data, xr.Dataset) else {},
+        )
         if min_periods is not None and not is_size(min_periods):
             raise NoKernel(f"min_periods is {min_periods!r}")
-        self._windows, self._min_periods = windows, min_periods
+        self._windows, self._min_periods = dict(windows), min_periods
         self._center = center if isinstance(center, Mapping) else dict.fromkeys(windows, center)
+
+    @property
+    def _data(self) -> Data:  # type: ignore[override]
+        """xarray's windows keep the variables that they roll, even if a Dataset replaces those."""
+        now, then = self._source, self._as_opened
+        if isinstance(now, xr.DataArray):
+            return now
+        replaced = (x for x in now.data_vars if x in then and now.variables[x] is not then[x])
+        kept = {name: then[name] for name in replaced if shared(self._windows, then[name].dims)}
+        return now.assign(kept) if kept else now
 
     sum, prod, mean, var, std = map(rolled, ("sum", "prod", "mean", "var", "std"))
     count, min, max, median = map(rolled, ("count", "min", "max", "median"))
@@ -57,6 +75,13 @@ class Rolling(Proxy):
         dims = shared(self._windows, variable.dims)
         if not dims:
             return variable
+        dtype = result_dtype(row, values_of(variable).dtype)
+        result = self._rolled(row, options, variable, dims)
+        return result if result.dtype == dtype else result.astype(dtype)
+
+    def _rolled(
+        self, row: Statistic, options: dict[str, Any], variable: xr.Variable, dims: list[Hashable]
+    ) -> xr.Variable:
         size = math.prod(self._windows[dim] for dim in dims)
         least = self._min_periods or size
         if len(dims) == 1 and Walk.MOVING in row.walks and least <= size:
@@ -70,6 +95,17 @@ class Rolling(Proxy):
         others = self._windows[dim] - 1
         after = others // 2 if self._center.get(dim) else 0
         return others - after, after
+
+
+def result_dtype(row: Statistic, values: DType) -> DType:
+    """To make room for NaN, xarray turns narrow integers into float32, and booleans to objects."""
+    if values.kind == "f" or row.dated is Dated.NUMBER:
+        return FLOAT64 if row.dated is Dated.NUMBER else native(values)
+    if row.wrapped or (row.averages and not row.parameter):  # it starts from a total
+        return FLOAT64
+    if values.kind == "b":
+        raise NoKernel("xarray rolls booleans as objects")
+    return np.result_type(values, FLOAT32)
 
 
 def is_size(value: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import xarray as xr
 
+from .._core.dtypes import has_kernel
 from .._core.row import Statistic
 from .._inputs.arrays import is_plain
 from .._inputs.fallback import NoKernel
@@ -23,7 +24,9 @@ def values_of(variable: xr.Variable, kinds: str = REAL) -> Any:
     values = variable.data
     if not is_plain(values):
         raise NoKernel(f"{type(values).__name__} has its own behaviour")
-    if values.dtype.kind not in kinds:
+    if values.dtype.kind not in kinds or not (
+        values.dtype.kind in DATES or has_kernel(values.dtype)
+    ):
         raise NoKernel(f"no kernel takes {values.dtype}")
     return values
 
@@ -59,6 +62,20 @@ def as_host_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
         raise NoKernel(error) from None
 
 
+def names_in(data: Data) -> list[Hashable]:
+    """Those of a Dataset's variables and coordinates, in the order in which it holds them."""
+    return [*data.variables] if isinstance(data, xr.Dataset) else []
+
+
+def each_after_its_coordinates(data: Data) -> list[Hashable]:
+    """The order of the names in a Dataset that xarray makes of DataArrays."""
+    names: list[Hashable] = []
+    for label in data.data_vars if isinstance(data, xr.Dataset) else ():
+        dims = set(data.variables[label].dims)
+        names += [x for x in data.coords if dims.issuperset(data.variables[x].dims)] + [label]
+    return names
+
+
 def all_dims(*arrays: Any) -> list[Hashable]:
     """In the order that broadcasting gives them."""
     return list(dict.fromkeys(dim for array in arrays for dim in array.dims))
@@ -80,6 +97,21 @@ def kept_coordinates(gone: Collection[Hashable], data: Data, *others: Data) -> x
         if more := kept_coordinates(gone, other):
             kept = kept.merge(more).coords
     return kept
+
+
+def transposed(coords: xr.Coordinates, dims: Iterable[Hashable]) -> xr.Coordinates:
+    """With their dimensions in that order."""
+    if all(each.ndim < 2 for each in coords.variables.values()):
+        return coords
+    dataset = coords.to_dataset()
+    return dataset.transpose(*shared(dims, dataset.dims), ...).coords
+
+
+def without_attrs(coords: xr.Coordinates) -> xr.Coordinates:
+    coords = coords.copy()
+    for coordinate in coords.variables.values():
+        coordinate.attrs = {}
+    return coords
 
 
 def without_scalars(coords: xr.Coordinates) -> xr.Coordinates:

@@ -1,6 +1,7 @@
 """Weighted statistics."""
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -11,24 +12,32 @@ from .._core.dtypes import DType, inexact
 from .._core.row import Statistic
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
+from .._inputs.units import is_neutral
+from .._inputs.wrapping import UNITS
 from .._run.lazy import is_lazy
-from ._jobs import Job, keeps, method
-from ._proxy import Proxy
+from ._jobs import Job, Opened, keeps, method, outdated
 from ._variables import (
     Data,
     Dims,
     all_dims,
     as_host_dims,
+    each_after_its_coordinates,
     kept_coordinates,
+    shared,
+    transposed,
     values_along,
     values_of,
     without,
+    without_attrs,
 )
 
 
 def as_repeats(weights: Any) -> Any:
     """xarray takes any weights. To look at lazy ones would be to compute them."""
-    if not is_lazy(weights) and weights.size and not 0 <= weights.min() <= weights.max() < np.inf:
+    if is_lazy(weights):
+        if weights.dtype.kind not in "bu":
+            raise NoKernel("lazy weights may be negative; compute them first to use the kernels")
+    elif weights.size and not 0 <= weights.min() <= weights.max() < np.inf:
         raise NoKernel("some weights are negative or not finite")
     return weights
 
@@ -53,40 +62,51 @@ def weighted(name: Any) -> Callable[..., Any]:
     ) -> Job:
         def apply(variable: xr.Variable) -> xr.Variable:
             order = all_dims(variable, weights)
-            own = as_host_dims(dim, order)
+            if dims and not shared(dims, order):
+                return variable
+            own = shared(dims, order)
             values, repeats = (values_along(each, order) for each in (variable, weights.variable))
-            dtype = result_dtype(STATISTICS[name], values.dtype, repeats.dtype)
+            dtype = result_dtype(row, values.dtype, repeats.dtype)
             axes = tuple(map(order.index, own))
             (found,) = describe(
                 values, axes, stats=name, skipna=skipping, weights=repeats, dtype=dtype
             )
             return xr.Variable(without(order, own), found)
 
-        data, weights, skipping = self._data, self._weights, skipna is None or bool(skipna)
+        row, skipping = STATISTICS[name], skipna is None or bool(skipna)
+        data, weights = self._aligned()
         dims = as_host_dims(dim, all_dims(data, weights))
         repeats = as_repeats(values_of(weights.variable))
         if not skipping and (is_lazy(repeats) or not repeats.all()):
             raise NoKernel("a weight of zero would hide NaN")
-        coords = kept_coordinates(dims, data, weights)
-        if not keeps(keep_attrs):
-            coords = coords.copy()
-            for coordinate in coords.variables.values():
-                coordinate.attrs = {}
-        return Job(apply, coords, (), keep_attrs)
+        if any(name in weights.dims and not each.dims for name, each in data.coords.items()):
+            raise NoKernel("a dimension of the weights is a scalar coordinate of the data")
+        arrays = data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
+        order = all_dims(*sorted(arrays, key=lambda array: -array.ndim), weights)
+        coords = transposed(kept_coordinates(dims, data, weights), order)
+        coords = coords if keeps(keep_attrs) else without_attrs(coords)
+        dropped = outdated(row, keep_attrs)
+        if row.weight_units and not is_neutral(weights.attrs.get("units")):
+            dropped = () if keeps(keep_attrs, default=False) else UNITS
+        return Job(apply, coords, (), keep_attrs, dropped, leading=each_after_its_coordinates(data))
 
     return method(plan, name, f"xarray's weighted {name} over `dim`, in one read.")
 
 
-class Weighted(Proxy):
+class Weighted(Opened):
     """What `.nr.weighted` gives."""
 
     def __init__(self, data: Data, weights: xr.DataArray) -> None:
         self._host = data.weighted(weights)  # which checks them, lazily if need be
-        data, self._weights = xr.align(data, self._host.weights, join=inner_or_exact(), copy=False)
-        super().__init__(data, lambda data: data.weighted(weights))
+        self._source, self._host_of = data, methodcaller("weighted", weights)
 
     sum, mean, var, std = map(weighted, ("sum", "mean", "var", "std"))
 
+    @property
+    def _data(self) -> Data:  # type: ignore[override]
+        return self._aligned()[0]
 
-def inner_or_exact() -> str:
-    return "exact" if xr.get_options()["arithmetic_join"] == "exact" else "inner"
+    def _aligned(self) -> tuple[Data, xr.DataArray]:
+        """Anew for each call, since xarray's object sees later changes."""
+        join = "exact" if xr.get_options()["arithmetic_join"] == "exact" else "inner"
+        return xr.align(self._source, self._host.weights, join=join, copy=False)  # type: ignore[no-any-return]

@@ -1,0 +1,6 @@
+"""What the accessors for xarray and pandas share.
+
+attribute.py  the attribute `.nr` itself
+stand_in.py   the base of all that `.nr` gives, which leaves to the host what it lacks
+refusals.py   the checks by which a call goes to the host on purpose
+"""

@@ -1,0 +1,50 @@
+"""A call goes to the host only by NoKernel, which these raise. Any other error reaches the user."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .._core.dtypes import DType
+from .._core.order import METHODS
+from .._core.row import Statistic
+from .._inputs.fallback import NoKernel
+from .._run import dates
+
+
+def has_statistic(row: Statistic, dtype: DType) -> bool:
+    """For a dtype of numbers, dates or durations."""
+    return dates.takes(row, dtype) if dtype.kind in "mM" else row.takes(dtype)
+
+
+def require_statistic(row: Statistic, dtype: DType) -> None:
+    if not has_statistic(row, dtype):
+        raise NoKernel(f"no kernel takes the {row.name} of {dtype}")
+
+
+def refuse(unknown: Mapping[str, Any]) -> None:
+    if unknown:
+        raise NoKernel(f"no kernel takes {', '.join(unknown)}")
+
+
+def as_count(name: str, value: Any) -> int:
+    """Such as a least number of values. None and negative ones are 0."""
+    return 0 if value is None else max(as_whole(name, value), 0)
+
+
+def as_whole(name: str, value: Any) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | np.integer)
+        or abs(int(value)) >= 2**62
+    ):
+        raise NoKernel(f"no kernel takes {name}={value!r}")
+    return int(value)
+
+
+def require_quantiles(shares: Any, method: Any) -> None:
+    """The shares are an array of floats."""
+    if shares.ndim > 1 or not shares.size or not ((shares >= 0) & (shares <= 1)).all():
+        raise NoKernel("q is not a number from 0 to 1, or a list of some")
+    if not isinstance(method, str) or method not in METHODS:
+        raise NoKernel(f"no kernel takes quantiles by {method!r}")

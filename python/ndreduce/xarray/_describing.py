@@ -1,0 +1,84 @@
+"""The accessor's describe."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import xarray as xr
+
+from .._accessor.refusals import has_statistic
+from .._api.describe import DESCRIBED, describe
+from .._api.description import STATS, Names, as_names
+from .._core.statistics import DDOF, STATISTICS
+from .._inputs.fallback import NoKernel
+from .._inputs.wrapping import drop_attrs
+from ._jobs import keeps, outdated
+from ._positions import Positions
+from ._reductions import Reductions
+from ._variables import DATES, NUMBERS, Data, Dims, as_dims, kept_coordinates, shared, values_of
+
+
+class Describing(Reductions, Positions):
+    def describe(
+        self,
+        dim: Dims = None,
+        *,
+        stats: Names = STATS,
+        ddof: float = 0,
+        skipna: bool | None = None,
+        min_count: int = 0,
+        keep_attrs: bool | None = None,
+    ) -> xr.Dataset:
+        """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
+        data, names = self._data, as_names(stats, DESCRIBED)
+        dims, single = as_dims(dim, data.dims), isinstance(data, xr.DataArray)
+        options = {
+            "ddof": ddof,
+            "skipna": skipna is None or bool(skipna),
+            "min_count": min_count or 0,
+        }
+        variables = {}
+        for label, array in ({None: data} if single else data.data_vars).items():
+            own = shared(dims, array.dims)
+            if not (single or own or array.dtype.kind in NUMBERS):
+                variables[label] = array.variable
+                continue
+            try:
+                results = in_one_read(array, own, names, options)
+            except NoKernel:
+                results = one_by_one(data if single else data[[label]], label, own, names, options)
+            for name, result in results.items():
+                result.attrs = array.attrs if keeps(keep_attrs) else {}
+                drop_attrs(result, outdated(STATISTICS[name], keep_attrs, is_hosts=False))
+                variables[name if single else f"{label}_{name}"] = result
+        attrs = data.attrs if keeps(keep_attrs) and not single else None
+        return xr.Dataset(variables, kept_coordinates(dims, data), attrs)
+
+
+def in_one_read(
+    array: xr.DataArray, dims: list[Hashable], names: tuple[Any, ...], options: dict[str, Any]
+) -> dict[str, xr.Variable]:
+    values = values_of(array.variable, NUMBERS + DATES)
+    for name in names:
+        if not has_statistic(STATISTICS[name], values.dtype):
+            raise TypeError(f"{array.name!r} holds {values.dtype}, which has no {name}")
+    results = describe(values, array.get_axis_num(dims), stats=names, **options)
+    kept = [dim for dim in array.dims if dim not in dims]
+    return {name: xr.Variable(kept, result) for name, result in zip(names, results, strict=True)}
+
+
+def one_by_one(
+    data: Data, label: Hashable, dims: list[Hashable], names: tuple[str, ...], given: dict[str, Any]
+) -> dict[str, xr.Variable]:
+    """For what only xarray can do. In a Dataset, it leaves out a statistic that text lacks."""
+    options = {} if given["skipna"] else {"skipna": False}
+    options |= {"min_count": given["min_count"]} if given["min_count"] else {}
+    results = {}
+    for name in names:
+        row = STATISTICS[name]
+        own = options | ({"ddof": given["ddof"]} if row.parameter is DDOF else {})
+        found = getattr(Describing(data), name)(dims[0] if len(dims) == 1 else dims, **own)
+        if isinstance(found, dict):
+            raise TypeError(f"describe has no {name} of this input over several dimensions")
+        if isinstance(found, xr.DataArray) or label in found:
+            results[name] = (found if label is None else found[label]).variable
+    return results
