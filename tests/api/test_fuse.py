@@ -315,6 +315,7 @@ def test_a_builtin_that_asks_for_a_length_gets_each():
 
 def test_a_list_is_traced_as_an_array():
     assert nr.fuse(lambda x: nr.sum(x) + nr.describe(x).max)([1.0, 3.0]) == 7
+    assert nr.fuse(lambda x: nr.sum(x, axis=0) + nr.average(x, weights=x))((1.0, 3.0)) == 6.5
 
 
 def test_a_captured_array_still_has_to_broadcast():

@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from .._graph.tracing import Tracer
 from .._run.broadcasting import Shape, broadcast_shapes
 from .arguments import refuse_dimension
-from .containers import LISTS
+from .containers import is_list
 from .wrapping import is_pandas, is_xarray
 
 Axes = tuple[int, ...]
@@ -34,7 +34,7 @@ def labels_of(a: Any) -> list[Labels]:
     """One for each axis; or none, unless it is of pandas or xarray, or a list of such objects."""
     if type(a) is np.ndarray:
         return []
-    if isinstance(a, LISTS):
+    if is_list(a):
         items = filter(None, map(labels_of, a)) if a and labels_of(a[0]) else ()
         inner = [reduce(joined, each) for each in zip(*items, strict=False)]
         return [Labels(len(a)), *inner] if inner else []
@@ -116,10 +116,8 @@ class Meeting:
     def add(self, labels: Sequence[Labels], places: Axes | None = None) -> None:
         """Raises ValueError if they disagree with earlier ones. By default they broadcast."""
         for place, new in zip(places or range(-len(labels), 0), labels, strict=False):
-            key = (
-                place,
-                new.length == 1,
-            )  # one value is repeated along a longer axis, whatever it is
+            # One value is repeated along a longer axis, whatever its label is.
+            key = place, new.length == 1
             old = self._seen.get(key)
             if old is not None and (reason := disagreement(old, new)):
                 raise ValueError(f"{reason}, and {WAYS_OUT}")
@@ -138,7 +136,7 @@ def check_labels(arguments: Sequence[Any], axis: Any = None) -> None:
 def check_axis_of(a: Any, axis: Any) -> None:
     """It must not be a name. Nor may it leave an axis along which a list's items disagree."""
     refuse_dimension(axis)
-    if axis is not None and isinstance(a, LISTS) and (labels := labels_of(a)):
+    if axis is not None and is_list(a) and (labels := labels_of(a)):
         axes = normalize_axis_tuple(axis, len(labels))
         if any(each.mixed for number, each in enumerate(labels) if number not in axes):
             raise ValueError(f"the items of the list have different labels, and {WAYS_OUT}")

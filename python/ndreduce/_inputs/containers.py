@@ -117,9 +117,14 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
     return a, wrapping._replace(host=host, unit=unit)
 
 
+def is_list(a: Any) -> bool:
+    """isinstance would also say so of the tracer that stands for one."""
+    return issubclass(type(a), LISTS)
+
+
 def stacked(a: Any) -> Any:
     """For the lists that NumPy converts badly: it drops their masks and units."""
-    if not (isinstance(a, LISTS) and holds_containers(a)) or holds_lazy(a):
+    if not (is_list(a) and holds_containers(a)) or holds_lazy(a):
         return a
     items = [*map(for_numpy, a)]
     if any(unit_of(each) is not None for each in items):
