@@ -50,10 +50,7 @@ def assert_as_host(data, call, **names):
         for name in wanted:
             assert_alike(found[name], wanted[name])
     elif isinstance(wanted, xr.Dataset | xr.DataArray):
-        assert_alike(
-            found,
-            wanted,
-        )
+        assert_alike(found, wanted)
         assert [*found.dims] == [*wanted.dims], call
         assert all(found[name].dims == wanted[name].dims for name in wanted.coords), call
     else:

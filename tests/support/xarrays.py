@@ -1,7 +1,8 @@
 """Random DataArrays and Datasets, and a comparison of the accessor with xarray's own methods."""
 
 import warnings
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from unittest import mock
 
 import numpy as np
 import xarray as xr
@@ -76,10 +77,22 @@ def perhaps_lazy(rng, data):
     return data.chunk(chunks).assign_coords(data.coords)
 
 
+def keeping_coordinates(method):
+    return lambda data, *args, **options: method(data, *args, **options).assign_coords(data.coords)
+
+
+def mended_totals():
+    """Before 2026.4, the running totals of a Dataset lost the coordinates that they ran along."""
+    if tuple(map(int, xr.__version__.split(".")[:2])) >= (2026, 4):
+        return nullcontext()
+    mended = {x: keeping_coordinates(getattr(xr.Dataset, x)) for x in ("cumsum", "cumprod")}
+    return mock.patch.multiple(xr.Dataset, **mended)
+
+
 @contextmanager
 def plain_xarray():
     """Without the optional packages, which change its dtypes and more."""
-    with xr.set_options(**PLAIN), warnings.catch_warnings(action="ignore"):
+    with xr.set_options(**PLAIN), mended_totals(), warnings.catch_warnings(action="ignore"):
         yield
 
 
