@@ -5,6 +5,7 @@ dispatch.py      its path for a bare array
 gappy.py         for a masked array, or dates
 labelled.py      for pandas and xarray, where NumPy would call their own method
 described.py     the path of describe, and of all that has its rules
+selecting.py     the path of medians and quantiles
 sliding.py       the path of every moving statistic
 registry.py      the list of those, for fuse, and their compiled way in
 signatures.py    what a type checker knows of results

@@ -25,7 +25,7 @@ from .._run.slices import Sliced
 from .describe import DESCRIBED
 from .described import described
 from .description import STATS, Arrays, Description, Names, as_names, description
-from .quantiles import as_method, as_shares, distinct, in_given_order, result_dtype
+from .selecting import as_method, as_shares, distinct, in_given_order, result_dtype
 from .signatures import Floating, Lazy, Number, Scalar
 
 

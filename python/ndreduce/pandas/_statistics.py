@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._accessor.refusals import require_quantiles, require_statistic
-from .._api import nanreductions, quantiles, reductions
+from .._api import nanreductions, reductions
 from .._api.describe import describe
 from .._api.groupby import GroupBy
+from .._api.selecting import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
 from .._core.statistics import STATISTICS
 from .._inputs.fallback import NoKernel
@@ -149,7 +150,7 @@ def quantiles_of(slices: Slices, shares: Array, interpolation: str) -> Array:
     if groups:
         found = groups.quantile(values, shares, axis, method=interpolation, skipna=True)
     else:
-        found = quantiles.quiet_quantile(values, shares, axis, interpolation, skipna=True)
+        found = quiet_quantile(values, shares, axis, interpolation, skipna=True)
     if not slices.may_be_empty():
         return found
     empty = slices.describe("count")[0].reshape(found.shape[1:]) == 0

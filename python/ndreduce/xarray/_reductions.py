@@ -9,8 +9,9 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from .._accessor.refusals import as_count, refuse, require_quantiles, require_statistic
-from .._api import cumulative, nanreductions, quantiles, reductions
+from .._api import cumulative, nanreductions, reductions
 from .._api.describe import describe
+from .._api.selecting import quiet_quantile
 from .._core.row import Dated, Statistic, Walk
 from .._core.statistics import ROWS, STATISTICS
 from .._inputs.arrays import is_plain
@@ -203,7 +204,7 @@ class Reductions(Wrapper):
             skipping = skips(skipna, STATISTICS["median"], variable)
             values = values_of(variable, REAL + DATES)
             axes = variable.get_axis_num(shared(dims, variable.dims))
-            found = quantiles.quiet_quantile(values, shares.values, axes, method, skipping)
+            found = quiet_quantile(values, shares.values, axes, method, skipping)
             return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)
 
         refuse(kwargs)
