@@ -32,6 +32,7 @@ class Job(NamedTuple):
     # The order of a Dataset's `dims` follows that of its variables. These come before the data's.
     leading: Collection[Hashable] = ()
     finish: Callable[[xr.DataArray], Any] = itself  # if a DataArray's result is not one
+    data: Data | None = None  # if it is not the wrapper's own
 
 
 class Wrapper(StandIn):
@@ -82,10 +83,11 @@ def method(
             return namesake(self._host_of(part), reason)
 
         try:
-            job, data = cast(Callable[..., Job], plan)(self, *args, **kwargs), self._data
+            job = cast(Callable[..., Job], plan)(self, *args, **kwargs)
         except NoKernel as error:
             reason = str(error)
         else:
+            data = self._data if job.data is None else job.data
             return (on_dataset if isinstance(data, xr.Dataset) else on_array)(job, data, host)
         return namesake(self._host, reason)
 

@@ -29,9 +29,11 @@ def rolled(name: str) -> Callable[..., Any]:
         options = {"ddof": as_whole("ddof", kwargs.pop("ddof", 0))} if row.parameter is DDOF else {}
         refuse(kwargs)
         apply, dropped = partial(self._roll, row, options), outdated(row, keep_attrs)
-        data = self._data
+        data = self._as_rolled()
         leading = [] if row.dated is Dated.NUMBER else each_after_its_coordinates(data)
-        return Job(apply, data.coords, self._windows, keep_attrs, dropped, leading=leading)
+        return Job(
+            apply, data.coords, self._windows, keep_attrs, dropped, leading=leading, data=data
+        )
 
     return method(plan, name, f"The {name} of each window.")
 
@@ -48,20 +50,17 @@ class Rolling(Opened):
         center: bool | Mapping[Hashable, bool],
     ) -> None:
         check_windows(data, windows)
-        self._host, self._host_of = host(data), host
-        self._source, self._as_opened = (
-            data,
-            dict(data.variables) if isinstance(data, xr.Dataset) else {},
-        )
+        super().__init__(data, host)
+        self._host = self._make_host()
+        self._as_opened = dict(data.variables) if isinstance(data, xr.Dataset) else {}
         if min_periods is not None and not is_size(min_periods):
             raise NoKernel(f"min_periods is {min_periods!r}")
         self._windows, self._min_periods = dict(windows), min_periods
         self._center = center if isinstance(center, Mapping) else dict.fromkeys(windows, center)
 
-    @property
-    def _data(self) -> Data:  # type: ignore[override]
+    def _as_rolled(self) -> Data:
         """xarray's windows keep the variables that they roll, even if a Dataset replaces those."""
-        now, then = self._source, self._as_opened
+        now, then = self._data, self._as_opened
         if isinstance(now, xr.DataArray):
             return now
         replaced = (x for x in now.data_vars if x in then and now.variables[x] is not then[x])

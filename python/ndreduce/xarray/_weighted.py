@@ -88,7 +88,8 @@ def weighted(name: Any) -> Callable[..., Any]:
         dropped = outdated(row, keep_attrs)
         if row.weight_units and not is_neutral(weights.attrs.get("units")):
             dropped = () if keeps(keep_attrs, default=False) else UNITS
-        return Job(apply, coords, (), keep_attrs, dropped, leading=each_after_its_coordinates(data))
+        leading = each_after_its_coordinates(data)
+        return Job(apply, coords, (), keep_attrs, dropped, leading=leading, data=data)
 
     return method(plan, name, f"xarray's weighted {name} over `dim`, in one read.")
 
@@ -97,16 +98,12 @@ class Weighted(Opened):
     """What `.nr.weighted` gives."""
 
     def __init__(self, data: Data, weights: xr.DataArray) -> None:
-        self._host = data.weighted(weights)  # which checks them, lazily if need be
-        self._source, self._host_of = data, methodcaller("weighted", weights)
+        super().__init__(data, methodcaller("weighted", weights))
+        self._host = self._make_host()  # which checks them, lazily if need be
 
     sum, mean, var, std = map(weighted, ("sum", "mean", "var", "std"))
-
-    @property
-    def _data(self) -> Data:  # type: ignore[override]
-        return self._aligned()[0]
 
     def _aligned(self) -> tuple[Data, xr.DataArray]:
         """Anew for each call, since xarray's object sees later changes."""
         join = "exact" if xr.get_options()["arithmetic_join"] == "exact" else "inner"
-        return xr.align(self._source, self._host.weights, join=join, copy=False)  # type: ignore[no-any-return]
+        return xr.align(self._data, self._host.weights, join=join, copy=False)  # type: ignore[no-any-return]
