@@ -11,6 +11,7 @@ Axis: TypeAlias = int | tuple[int, ...] | None
 
 NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"
 
+EXACT = 2**53  # float64 holds every integer below
 PLAIN_ARRAYS = (np.ndarray, np.memmap)
 BOOL: DType = np.dtype(np.bool)
 INDEX: DType = np.dtype(np.intp)

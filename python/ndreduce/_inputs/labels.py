@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Array, has_kernel
+from .._core.dtypes import EXACT, FLOAT64, Array, has_kernel
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from .._run.dates import in_common_unit
@@ -31,7 +31,6 @@ from .fallback import NoKernel, hides_values
 from .units import is_pint, unit_of
 
 MOST_GROUPS = 2**31 - 1
-EXACT = 2**53  # float64 holds every integer below
 
 
 def refuse_traced(*arguments: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from .._core.dtypes import nearest
+from .._core.dtypes import EXACT, nearest
 from .frames import blocks
 from .wrapping import is_frame
 
@@ -41,7 +41,7 @@ def rounded_columns(a: Any) -> list[list[int]]:
     for dtype, places in by_dtype.items():
         if dtype.kind in "iu" and dtype.itemsize == 8 and len(a):
             parts = (np.asarray(values) for _, values in blocks(a.iloc[:, places]))
-            wide = np.concatenate([(x.min(0) <= -(2**53)) | (x.max(0) >= 2**53) for x in parts])
+            wide = np.concatenate([(x.min(0) <= -EXACT) | (x.max(0) >= EXACT) for x in parts])
             found.append(np.array(places)[wide].tolist())
     return [*filter(None, found)]
 

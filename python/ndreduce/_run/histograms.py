@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Array, DType
+from .._core.dtypes import EXACT, FLOAT64, Array, DType
 from .describing import describe_array
 from .grouping import empty_results
 from .lazy import is_lazy
@@ -32,7 +32,7 @@ def count(sliced: Sliced, axes: tuple[int, ...], edges: Array) -> Array:
     if weights is None or weights.dtype.kind not in "iu":
         return add_up(sliced, axes, edges)
     ends = describe_array(("min", "max"), weights, None, None, False, False) if weights.size else ()
-    if all(abs(int(end)) * weights.size <= 2**53 for end in ends):
+    if all(abs(int(end)) * weights.size <= EXACT for end in ends):
         return add_up(sliced, axes, edges).astype(COUNTS)
     # The kernel adds doubles, which hold the total of so many bits of every weight.
     bits, weights = 53 - weights.size.bit_length(), weights.astype(COUNTS, copy=False)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Array, DType, native, nearest
+from .._core.dtypes import EXACT, FLOAT64, Array, DType, native, nearest
 from .._core.faults import GIVES_NAN
 from .._core.lowering import lower
 from .._core.masks import mask_dtype
@@ -129,7 +129,7 @@ def is_wide(values: Array) -> bool:
     if values.dtype.kind not in "iu" or values.itemsize < 8:
         return False
     least, most = describe_array(("min", "max"), values, None, None, False, False)
-    return max(-int(least), int(most)) >= 2**53
+    return max(-int(least), int(most)) >= EXACT
 
 
 def may_be_wide(values: Any) -> bool:

@@ -26,10 +26,8 @@ from ._statistics import (
 )
 
 STATISTICS = REDUCTIONS | ENDS
-TOLERANCES = {
-    2: 0,
-    4: 5e-4,
-}  # by the size of a float: the most that pandas lets narrowing change it
+# By the size of a float: the most that pandas lets narrowing change it.
+TOLERANCES = {2: 0, 4: 5e-4}
 
 
 class Grouped(NamedTuple):

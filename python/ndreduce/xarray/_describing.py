@@ -14,7 +14,17 @@ from .._inputs.wrapping import drop_attrs
 from ._jobs import keeps, outdated
 from ._positions import Positions
 from ._reductions import Reductions
-from ._variables import DATES, NUMBERS, Data, Dims, as_dims, kept_coordinates, shared, values_of
+from ._variables import (
+    DATES,
+    NUMBERS,
+    Data,
+    Dims,
+    as_dims,
+    kept_coordinates,
+    shared,
+    values_of,
+    without,
+)
 
 
 class Describing(Reductions, Positions):
@@ -62,7 +72,7 @@ def in_one_read(
         if not has_statistic(STATISTICS[name], values.dtype):
             raise TypeError(f"{array.name!r} holds {values.dtype}, which has no {name}")
     results = describe(values, array.get_axis_num(dims), stats=names, **options)
-    kept = [dim for dim in array.dims if dim not in dims]
+    kept = without(array.dims, dims)
     return {name: xr.Variable(kept, result) for name, result in zip(names, results, strict=True)}
 
 

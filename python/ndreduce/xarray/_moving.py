@@ -9,7 +9,7 @@ from .._api import moving
 from .._core.row import Statistic, Walk
 from .._core.statistics import STATISTICS, offered
 from ._jobs import Job, Wrapper, method, outdated
-from ._variables import NUMBERS, Data, values_of
+from ._variables import NUMBERS, Data, arrays_in, values_of
 
 
 class Moving(Wrapper):
@@ -48,8 +48,7 @@ def sliding(row: Statistic) -> Callable[..., Any]:
             raise TypeError(f"move_{row.name} takes no {', '.join(unknown)}")
         # xarray counts positions from the other end of the window.
         alike = hasattr(xr.DataArray, row.name) and not row.locates
-        arrays = data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
-        alike &= all(each.dtype.kind in NUMBERS for each in arrays if dim in each.dims)
+        alike &= all(each.dtype.kind in NUMBERS for each in arrays_in(data) if dim in each.dims)
         dropped = outdated(row, keep_attrs, is_hosts=False)
         return Job(apply, data.coords, [dim], keep_attrs, dropped, host if alike else None)
 

@@ -62,6 +62,10 @@ def as_host_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
         raise NoKernel(error) from None
 
 
+def arrays_in(data: Data) -> Iterable[xr.DataArray]:
+    return data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
+
+
 def names_in(data: Data) -> list[Hashable]:
     """Those of a Dataset's variables and coordinates, in the order in which it holds them."""
     return [*data.variables] if isinstance(data, xr.Dataset) else []

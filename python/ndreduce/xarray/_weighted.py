@@ -20,6 +20,7 @@ from ._variables import (
     Data,
     Dims,
     all_dims,
+    arrays_in,
     as_host_dims,
     each_after_its_coordinates,
     kept_coordinates,
@@ -81,8 +82,7 @@ def weighted(name: Any) -> Callable[..., Any]:
             raise NoKernel("a weight of zero would hide NaN")
         if any(name in weights.dims and not each.dims for name, each in data.coords.items()):
             raise NoKernel("a dimension of the weights is a scalar coordinate of the data")
-        arrays = data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
-        order = all_dims(*sorted(arrays, key=lambda array: -array.ndim), weights)
+        order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
         coords = transposed(kept_coordinates(dims, data, weights), order)
         coords = coords if keeps(keep_attrs) else without_attrs(coords)
         dropped = outdated(row, keep_attrs)
