@@ -48,13 +48,14 @@ def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> 
         return down_columns(call, a) if goes_by_columns(a, axis, options) else call(a)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    a = for_numpy(a)
+    a, is_median = for_numpy(a), "q" not in options
     if hides_values(a):
-        if function != "median" or is_lazy(a):
+        if not is_median or function.startswith("nan") or is_lazy(a):
             raise TypeError(f"{function} cannot take this masked input: {reason}")
         function = "ma.median"  # NumPy's others would ignore the mask
     if isinstance(out := options["out"], np.ndarray) and out.dtype.kind in "biu":
-        return filled(function, call_numpy(function, reason, a, axis, options | {"out": None}), out)
+        found = call_numpy(function, reason, a, axis, options | {"out": None})
+        return filled(function, is_median, found, out)
     return call_numpy(function, reason, a, axis, options)
 
 
@@ -113,7 +114,7 @@ def select_array(
         report_each_empty(STATISTICS["median"], found[0])
     result = in_given_order(found, places)
     if out is not None:
-        return filled(function, result, out)
+        return filled(function, is_median, result, out)
     if wrapping.masker is None:
         return wrapping.restored(result)
     hidden = empty_slices(mask, values, axes, keepdims) | (skipna and result != result)
@@ -122,17 +123,17 @@ def select_array(
     return wrapping.masked(wrapping.restored(result), hidden)  # type: ignore[no-any-return]
 
 
-def filled(function: str, result: Any, out: Array) -> Array:
+def filled(function: str, is_median: bool, result: Any, out: Array) -> Array:
     """Nothing is truncated. NumPy's median and nan forms take integers, which whole results fit."""
-    result, strict = np.asanyarray(result), function in ("quantile", "percentile")
+    result, skipna = np.asanyarray(result), function.startswith("nan")
     if out.dtype.kind in "biu" and result.dtype.kind not in "biumM":
         with np.errstate(invalid="ignore"):
-            if strict or (result.astype(out.dtype) != result).any():
+            if not (is_median or skipna) or (result.astype(out.dtype) != result).any():
                 raise TypeError(
                     f"{function} would truncate its {result.dtype} result to fit an out of "
                     f'{out.dtype}; use a floating out, or a quantile by a method such as "nearest"'
                 )
-    if result.ndim == 0 and function != "median":  # NumPy spreads it over any shape
+    if result.ndim == 0 and (skipna or not is_median):  # NumPy spreads it over any shape
         result = np.broadcast_to(result, out.shape)
     return deliver(function, result, out)
 
