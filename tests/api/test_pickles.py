@@ -1,15 +1,21 @@
-"""Pickles of results and functions. The sample was made by version 0.1.0; never write it again."""
+"""Pickles of results, groups and functions. Earlier releases made the samples: never write them."""
 
 import pickle
 import pickletools
 from pathlib import Path
 
+import numpy as np
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from support.pickled import LABELS, ROWS, made
 from support.processes import run_python
 
 import ndreduce as nr
 
-SAMPLE = Path(__file__).parents[1] / "samples/results-and-functions.pickle"
+SAMPLES = Path(__file__).parents[1] / "samples"
+SAMPLE = SAMPLES / "results-and-functions.pickle"
+RESULTS = ("regressions", "clipped-stats", "descriptions")
+FILES = (*RESULTS, "groups", "methods-of-groups")
 
 
 def test_the_sample_opens():
@@ -42,5 +48,81 @@ def test_a_function_is_pickled_by_its_public_place(name):
     assert pickle.loads(pickle.dumps(function)) is function
 
 
-def test_a_description_names_the_module_that_every_release_has():
-    assert modules_in(nr.describe([1.0])) == {"ndreduce._describe"}
+def opened(file):
+    return pickle.loads((SAMPLES / f"{file}.pickle").read_bytes())
+
+
+def renewed(file):
+    """What this release makes of the sample, when it pickles it in turn."""
+    return pickle.loads(pickle.dumps(opened(file)))
+
+
+def assert_same_result(found, wanted):
+    assert type(found) is type(wanted)
+    if isinstance(wanted, tuple):
+        assert found._fields == wanted._fields
+        for pair in zip(found, wanted, strict=True):
+            assert_same_result(*pair)
+    elif wanted.dtype.kind == "f":
+        assert_allclose(found, wanted, 4 * np.finfo(wanted.dtype).eps, strict=True)
+    else:
+        assert_array_equal(found, wanted, strict=True)
+
+
+@pytest.mark.parametrize("read", [opened, renewed])
+@pytest.mark.parametrize("file", RESULTS)
+def test_results_open_whole(file, read):
+    found, wanted = read(file), made()[file]
+    assert found.keys() == wanted.keys()
+    for name in wanted:
+        assert_same_result(found[name], wanted[name])
+
+
+@pytest.mark.parametrize("read", [opened, renewed])
+@pytest.mark.parametrize("form", LABELS)
+def test_groups_open_and_still_work(form, read):
+    found, wanted = read("groups")[form], made()["groups"][form]
+    assert type(found) is type(wanted)
+    assert_same_result(found.keys, wanted.keys)
+    assert_same_result(found.codes, wanted.codes)
+    assert not (found.keys.flags.writeable or found.codes.flags.writeable)
+    options = {"stats": ("count", "mean", "argmax", "median"), "skipna": True}
+    assert_same_result(found.describe(ROWS, **options), wanted.describe(ROWS, **options))
+    assert_same_result(found.quantile(ROWS, [0.2, 1]), wanted.quantile(ROWS, [0.2, 1]))
+
+
+@pytest.mark.parametrize("read", [opened, renewed])
+def test_methods_of_groups_open_and_still_work(read):
+    found = read("methods-of-groups")
+    for name, method in made()["methods-of-groups"].items():
+        assert_same_result(found[name](ROWS), method(ROWS))
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_a_sample_opens_in_a_process_that_has_only_numpy(file):
+    code = f"""
+        import pathlib, pickle, sys
+
+        sys.modules.update(dict.fromkeys(["dask", "pandas", "scipy", "xarray"]))  # as if absent
+        assert "ndreduce" not in sys.modules
+        found = pickle.loads(pathlib.Path({str(SAMPLES / f"{file}.pickle")!r}).read_bytes())
+        print(ascii(found))
+    """
+    assert run_python(code, imports="") == ascii(opened(file))
+
+
+def test_accumulators_and_fused_functions_name_only_the_package():
+    plain, weighted = (nr.Accumulator(1, stats=("count", "std", "first")) for _ in range(2))
+    assert modules_in(plain) == {"ndreduce"}
+    plain.update(ROWS)
+    weighted.update(ROWS, weights=np.arange(6))
+    fused = nr.fuse(nr.nanstd)
+    fused(ROWS)  # so that it has a plan
+    assert modules_in([plain, weighted, fused]) == {"ndreduce"}
+
+
+@pytest.mark.parametrize("file", ["groups", "methods-of-groups"])
+def test_new_groups_name_only_the_package(file):
+    new = made()
+    new["groups"]["text"].median(ROWS)  # so that it keeps its order
+    assert modules_in([new[file], opened(file)]) == {"ndreduce"}

@@ -13,6 +13,7 @@ lazy         Dask arrays in awkward chunks, and a guard against computing them
 frames       pandas' objects, and the accessor checked against pandas
 xarrays      likewise for xarray
 overview     the page that shows each statistic against each way to use it
+pickled      the calls whose results earlier releases pickled
 outcomes     all that a call does: result, exception and warnings
 workloads    one call for each way through the package
 host         marks for tests that need OpenMP, Linux or glibc's allocator
