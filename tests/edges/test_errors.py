@@ -72,7 +72,7 @@ CALLS = [
         )
     ),
 ]
-KERNELS = ("sweep", "sweep_groups", "answer_slices", "scan_series", "slide_windows", "pool_windows")
+KERNELS = ("sweep", "sweep_groups", "reduce_lines", "scan_series", "slide_windows", "pool_windows")
 
 
 @pytest.mark.parametrize("error", [TypeError, ValueError])

@@ -6,7 +6,7 @@ from support.processes import run_python
 
 from ndreduce import _native
 from ndreduce._core.dtypes import BOOL, FLOAT64
-from ndreduce._core.order import CLIPPED, LINEAR, MEDIAN, RANK, Method, Question
+from ndreduce._core.order import DEVIATION, LINEAR, MEDIAN, RANK, LineKernel, Method, quantiles
 from ndreduce._core.statistics import STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
 from ndreduce._core.window import Window
@@ -69,9 +69,9 @@ OF_SLICES = [
     ((X,), (), (X, X), *((each,) for each in BAD_VALUES)),
 ]
 KEPT = (1, 0, 2, -1, 2**40)
-BAD_QUESTIONS = [
-    *(None, Question(4), Question(-1), Question(CLIPPED), Question(method=Method(LINEAR, 2))),
-    *(Question(q=np.array(q)) for q in ([], [2.0], [-1.0], [np.nan], [0.1, 0.2], [[0.5]], [1])),
+BAD_KERNELS = [
+    *(None, LineKernel(""), LineKernel("clipping"), quantiles([0.5], Method(LINEAR, 2))),
+    *(MEDIAN._replace(q=q) for q in ((), (2.0,), (-1.0,), (np.nan,), (0.1, 0.2), ([0.5],), None)),
 ]
 OF_A_PASS = [
     OF_SLICES[0],
@@ -162,10 +162,10 @@ ARGUMENTS = {
         (None, (), (None, None), (WINDOW, None)),
         (False,),
     ],
-    "answer_slices": [*OF_SLICES, KEPT, (MEDIAN, Question(RANK), *BAD_QUESTIONS), results(1, 4)],
+    "reduce_lines": [*OF_SLICES, KEPT, (MEDIAN, RANK, *BAD_KERNELS), results(1, 4)],
     "slide_order": [
         *OF_SLICES,
-        (MEDIAN, *BAD_QUESTIONS),
+        (MEDIAN, DEVIATION, *BAD_KERNELS),
         (*results(4, 5), np.zeros((4, 5), int)),
         (2, 0, -1, 2**62),
         (1, 2, -(2**62), 2**62),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._core.dtypes import Array, Axis, inexact, native
-from .._core.order import Question
+from .._core.order import quantiles
 from .._inputs import labels as coding
 from .._inputs.alignment import Labels, labels_of
 from .._inputs.arguments import as_ddof, as_floating, as_integer
@@ -198,7 +198,7 @@ class GroupBy:
         except NoKernel as reason:
             raise TypeError(f"groupby cannot take this input: {reason}") from None
         ascending, places = distinct(shares, rule)
-        question = Question(q=ascending, method=rule, skipna=bool(skipna))
+        question = quantiles(ascending.tolist(), rule)._replace(skipna=bool(skipna))
         groups = self._along(gathered, axis)
         if data.dtype.kind in "mM":
             return in_given_order(date_quantiles(question, data, mask, groups, False), places)

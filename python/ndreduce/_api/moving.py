@@ -9,10 +9,9 @@ from __future__ import annotations
 
 from functools import partial
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._core.order import RANK, Question
+from .._core.order import RANK, quantiles
 from .._core.statistics import PRODUCT
 from .._inputs.arguments import as_integer, as_real
 from .._inputs.series import LAST
@@ -266,7 +265,7 @@ def move_quantile(
     """
     if not 0 <= as_real("q", q) <= 1:
         raise ValueError("Quantiles must be in the range [0, 1]")
-    mover = partial(move_order, Question(q=np.array([float(q)])))
+    mover = partial(move_order, quantiles([q]))
     return move_any("move_quantile", mover, (a,), window, min_count, axis, center, (1,))
 
 
@@ -284,6 +283,4 @@ def move_rank(
     >>> nr.move_rank([4, 2, 6, 5], 3)
     array([nan, nan,  1.,  0.])
     """
-    return move_any(
-        "move_rank", partial(move_order, Question(RANK)), (a,), window, min_count, axis, center
-    )
+    return move_any("move_rank", partial(move_order, RANK), (a,), window, min_count, axis, center)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core.dtypes import FLOAT64, Array, Axis, inexact, native
 from .._core.masks import all_of
-from .._core.order import CLIPPED, LOWER, Clipping, Method, Question
+from .._core.order import LOWER, Method, clipping, quantiles
 from .._core.statistics import SAME, SPREAD
 from .._inputs.alignment import check_axis_of, check_labels
 from .._inputs.arguments import as_ddof, as_integer, as_real
@@ -79,7 +79,7 @@ def sigma_clipped_stats(
     >>> nr.sigma_clipped_stats([9.0, 10.0, 11.0] * 5 + [500.0], std_ddof=5)
     ClippedStats(mean=np.float64(10.0), median=np.float64(10.0), std=np.float64(1.0))
     """
-    clipping = Clipping(
+    question = clipping(
         as_sigma("sigma_lower", sigma_lower) if sigma_lower else as_sigma("sigma", sigma),
         as_sigma("sigma_upper", sigma_upper) if sigma_upper else as_sigma("sigma", sigma),
         as_integer("maxiters", maxiters, least=0) if maxiters and maxiters != math.inf else -1,
@@ -99,13 +99,12 @@ def sigma_clipped_stats(
         raise TypeError("complex values cannot be clipped")
     if mask_value is not None:
         present = all_of([present, ~is_like(widened(values), mask_value)])
-    question = Question(CLIPPED, clipping=clipping, skipna=True)
     axes = tuple(axis) if isinstance(axis, list) else axis
     dtype = inexact(native(values.dtype))
     if may_be_wide(values):
         # As doubles these would lose their spread, so they are measured from a middle one,
         # which no outlier can take far from the rest.
-        middle, sliced = Question(method=Method(LOWER)), Sliced(values, present)
+        middle, sliced = quantiles([0.5], Method(LOWER)), Sliced(values, present)
         origin = evaluate_order(middle, sliced, axes, True, native(values.dtype))[0, ...]
         found = evaluate_order(question, sliced._replace(origin=origin), axes, False, dtype)
         mean, median = (found[i] + origin.reshape(found.shape[1:]) for i in range(2))

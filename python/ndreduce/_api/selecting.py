@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.dtypes import NO_VALUE, PLAIN_ARRAYS, Array, DType, inexact, native
-from .._core.order import AVERAGED, INVERTED, LINEAR, METHODS, Method, Question
+from .._core.order import AVERAGED, INVERTED, LINEAR, METHODS, Method, quantiles
 from .._core.statistics import STATISTICS
 from .._inputs.alignment import along_axes, check_axis_of, check_labels
 from .._inputs.arrays import as_array, widened
@@ -92,7 +92,7 @@ def select_array(
         weights = check_weights(weights, "Weights must be non-negative.")
 
     ascending, places = distinct(shares, rule)
-    question = Question(q=ascending, method=rule, skipna=skipna)
+    question = quantiles(ascending.tolist(), rule)._replace(skipna=skipna)
     keepdims = keepdims is not NO_VALUE and keepdims
     quiet = quiet or wrapping.masker is not None
     faults: list[int] = []

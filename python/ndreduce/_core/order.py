@@ -1,12 +1,14 @@
-"""What can be asked of the order kernels. The numbers are those of pyx/base/order.pxd."""
+"""The kernels that take a whole line of values, as Python names them; see pyx/base/line.pxd."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
-from .dtypes import FLOAT64, Array, DType
+from .dtypes import FLOAT64, DType
 
-QUANTILES, DEVIATION, CLIPPED, RANK = range(4)
+# The numbers are those of pyx/kernels/lines/quantiles.pyx.
 LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST, PLOTTED, INVERTED, AVERAGED, CLOSEST = range(9)
 
 
@@ -37,42 +39,59 @@ METHODS = {
 }
 
 
-class Clipping(NamedTuple):
-    lower: float = 0  # in units of the spread
-    upper: float = 0
-    rounds: int = -1  # or no limit
-    about_mean: bool = False
-    by_deviation: bool = False
-    readmits: bool = False  # the last bounds alone count
-    ddof: float = 0
+class Keys(Enum):
+    """The dtype in which a kernel is given its values."""
+
+    EXACT = auto()  # the narrowest that holds them all, for a kernel that picks values
+    AS_RESULT = auto()  # likewise, but float64 for that result, for one that subtracts keys
+    FLOATS = auto()  # as EXACT, but 64-bit integers are rounded to float64
 
 
-class Question(NamedTuple):
-    subject: int = QUANTILES
-    q: Array = np.array([0.5])  # float64, ascending
-    method: Method = Method(LINEAR)
-    clipping: Clipping = Clipping()
+class LineKernel(NamedTuple):
+    """Kernels that differ only in q may share a read, with the union of their q."""
+
+    name: str  # that a file in pyx/kernels/lines/ registers
+    q: tuple[float, ...] = ()  # ascending levels from 0 to 1, with one output for each
+    options: tuple[float, ...] = ()  # in the order in which the kernel registers them
     skipna: bool = False
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """An array can come out of a pickle unaligned."""
-        return restored, (self.q.tolist(), self._asdict() | {"q": None})
+    width: int = 1  # the number of outputs, if there is no q
+    keys: Keys = Keys.EXACT
 
     @property
-    def answers(self) -> int:
-        """For each slice."""
-        return {QUANTILES: len(self.q), CLIPPED: 3}.get(self.subject, 1)
+    def outputs(self) -> int:
+        """For each line."""
+        return len(self.q) or self.width
 
     def key_dtype(self, values: DType, result: DType) -> DType:
-        """The narrowest that the kernels take, and that loses nothing."""
-        rounds = self.subject == DEVIATION and values.kind == "f" and result == FLOAT64
-        if values.kind in "iu" and values.itemsize == 8 and self.subject != CLIPPED:
+        if values.kind in "iu" and values.itemsize == 8 and self.keys is not Keys.FLOATS:
             return np.dtype(f"{values.kind}8")
-        return FLOAT64 if rounds else np.result_type(values, np.float32)
+        if self.keys is Keys.AS_RESULT and values.kind == "f" and result == FLOAT64:
+            return FLOAT64
+        return np.result_type(values, np.float32)
 
 
-def restored(q: list[float], fields: dict[str, Any]) -> Question:
-    return Question(**fields)._replace(q=np.array(q))
+def quantiles(q: Iterable[float], method: Method = METHODS["linear"]) -> LineKernel:
+    return LineKernel("quantiles", tuple(map(float, q)), tuple(method), width=0)
 
 
-MEDIAN = Question()
+def clipping(
+    lower: float,
+    upper: float,
+    rounds: int,
+    about_mean: bool,
+    by_deviation: bool,
+    readmits: bool,
+    ddof: float,
+) -> LineKernel:
+    """The mean, median and std of the finite values that sigma clipping leaves.
+
+    `lower` and `upper` are in units of the spread, and -1 `rounds` is no limit. If it `readmits`,
+    the last bounds alone count, so that a value that was clipped may return.
+    """
+    options = lower, upper, rounds, about_mean, by_deviation, readmits, ddof
+    return LineKernel("clipping", options=options, skipna=True, width=3, keys=Keys.FLOATS)
+
+
+MEDIAN = quantiles([0.5])
+DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT)  # the median distance from the median
+RANK = LineKernel("newest_rank")  # of a moving window's newest value, from -1 to 1

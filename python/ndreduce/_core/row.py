@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .dtypes import DType, inexact, nearest
-from .order import Question
+from .order import LineKernel
 from .tape import Tape
 from .values import Values
 
@@ -60,7 +60,7 @@ class Parameter(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Statistic:
     name: str  # which its reducer knows as a projection
-    kernel: str | Question  # a reducer's name, or what to ask of the order kernels
+    kernel: str | LineKernel  # a reducer's name, or what to ask of the order kernels
     # Plain NumPy, for a 1-D array of the values that take part, and then any parameter.
     twin: Callable[..., Any]
     result: Callable[[DType], DType] = inexact  # the dtype, for that of the values
@@ -108,7 +108,7 @@ class Statistic:
         return self.kernel if isinstance(self.kernel, str) else ""
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> LineKernel | None:
         return None if isinstance(self.kernel, str) else self.kernel
 
     def takes(self, dtype: DType) -> bool:

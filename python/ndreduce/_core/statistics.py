@@ -7,7 +7,7 @@ import numpy as np
 
 from . import parts, twins
 from .dtypes import boolean, index, inexact, real_inexact, same, widened
-from .order import DEVIATION, MEDIAN, Question
+from .order import DEVIATION, MEDIAN, quantiles
 from .row import Dated, Empty, Parameter, Spread, Statistic, Total, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
 
@@ -65,14 +65,14 @@ ROWS = (
               absorb=times_root_of_weight, weight_units=NO_UNIT),
     Statistic("median", MEDIAN, twins.median, walks=EVERYWHERE & ~Walk.STREAMS,
               empty=Empty(all_nan=RuntimeWarning), units=SAME, dated=Dated.POINT),
-    Statistic("mad", Question(DEVIATION), twins.mad, walks=Walk.DESCRIBE, units=SPREAD),
+    Statistic("mad", DEVIATION, twins.mad, walks=Walk.DESCRIBE, units=SPREAD),
     Statistic("any", "any", np.any, boolean, Walk.NONE, Empty(0), prepare=truth, of_truth=True),
     Statistic("all", "all", np.all, boolean, Walk.NONE, Empty(1), prepare=truth, of_truth=True),
     Statistic("count_nonzero", "nonzero", np.count_nonzero, index, Walk.NONE, Empty(0),
               prepare=truth, of_truth=True),
 )
 PERCENTILES = tuple(
-    Statistic(f"p{n}", Question(q=np.array([n / 100])), partial(twins.percentile, q=n),
+    Statistic(f"p{n}", quantiles([n / 100]), partial(twins.percentile, q=n),
               walks=Walk.DESCRIBE, units=SAME, dated=Dated.POINT)
     for n in range(101)
 )

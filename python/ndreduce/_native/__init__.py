@@ -31,7 +31,7 @@ from .engine.lines.long_slices import (
     sift,
 )
 from .engine.lines.moving_order import slide_order
-from .engine.lines.order import answer_slices
+from .engine.lines.order import reduce_lines
 from .engine.lines.scans import scan_fields, scan_series
 from .engine.lines.separable import slide_windows
 from .engine.reduce.calls import sweep

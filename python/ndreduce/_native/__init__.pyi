@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._core.dtypes import Array, DType
-from .._core.order import Question
+from .._core.order import LineKernel
 from .._core.tape import Instruction, Project, Reduce
 
 BUILD: dict[str, Any]
@@ -91,13 +91,13 @@ def scatter_windows(
     extreme: tuple[Program, Array | None] | None,
     adds: bool,
 ) -> int: ...
-def answer_slices(
-    program: Program, arrays: tuple[Array, ...], kept: int, question: Question, out: Array
+def reduce_lines(
+    program: Program, arrays: tuple[Array, ...], kept: int, kernel: LineKernel, out: Array
 ) -> int: ...
 def slide_order(
     program: Program,
     arrays: tuple[Array, ...],
-    question: Question,
+    kernel: LineKernel,
     out: Array,
     window: int,
     low: int,
@@ -119,8 +119,8 @@ def from_digits(dtype: DType, digits: int) -> Any: ...
 def add_powers(
     program: Program, arrays: tuple[Array, ...], focus: Any, pivot: float, scale: float
 ) -> tuple[int, int, Array]: ...
-def positions(question: Question, count: int) -> list[tuple[int, int, float]]: ...
-def interpolate_dates(question: Question, low: int, high: int, fraction: float) -> int: ...
+def positions(kernel: LineKernel, count: int) -> list[tuple[int, int, float]]: ...
+def interpolate_dates(kernel: LineKernel, low: int, high: int, fraction: float) -> int: ...
 def interpolate(dtype: DType, low: Any, high: Any, fraction: float) -> float: ...
 def scan_fields(name: str) -> int: ...
 def scan_series(

@@ -19,7 +19,7 @@ from dask.highlevelgraph import HighLevelGraph
 
 from .._core.dtypes import FLOAT64, Array, DType
 from .._core.host import check_room
-from .._core.order import Question
+from .._core.order import LineKernel
 from .dask import UNKNOWN_CHUNKS, Axes, Chunks, broadcast, chunked_like, nothing, pick
 from .dask_slices import Roles, as_sliced, chunked, roles_of
 from .group_ordering import answer_groups
@@ -143,7 +143,9 @@ def add_up(
     return totals[0]
 
 
-def answer_groups_lazily(question: Question, sliced: Sliced, groups: Groups, dtype: DType) -> Array:
+def answer_groups_lazily(
+    question: LineKernel, sliced: Sliced, groups: Groups, dtype: DType
+) -> Array:
     """In chunks that hold the whole of the grouped axes."""
     (codes, axes), size = groups.ascending(), groups.partition.size
     values, *others = chunked(sliced)
@@ -162,7 +164,7 @@ def answer_groups_lazily(question: Question, sliced: Sliced, groups: Groups, dty
         da.asarray(codes).rechunk(-1),
         axes,
         *(item for array in arrays for item in (array, tuple(range(values.ndim)))),
-        new_axes={-1: question.answers, -2: size},
+        new_axes={-1: question.outputs, -2: size},
         align_arrays=False,
         concatenate=True,
         meta=nothing(1 + len(shown), dtype),
@@ -172,7 +174,13 @@ def answer_groups_lazily(question: Question, sliced: Sliced, groups: Groups, dty
 
 
 def answer_blocks(
-    question: Question, roles: Roles, size: int, axes: Axes, dtype: DType, codes: Any, *blocks: Any
+    question: LineKernel,
+    roles: Roles,
+    size: int,
+    axes: Axes,
+    dtype: DType,
+    codes: Any,
+    *blocks: Any,
 ) -> Array:
     groups = Groups(Partition(codes, size), axes)
     return answer_groups(question, as_sliced(roles, blocks), groups, dtype)

@@ -19,11 +19,11 @@ from dask.core import flatten
 from dask.graph_manipulation import bind
 
 from .._core.dtypes import Array, DType, native
-from .._core.order import CLIPPED, Question
+from .._core.order import LineKernel
 from .dask import Axes, chunked_like, nothing, unchanged
 from .dask_slices import Roles, as_sliced, chunked, roles_of
 from .float_mode import in_default_mode
-from .long_slices import Search, conclude
+from .long_slices import Search, conclude, has_passes
 from .slices import Sliced, arrange, kept_axes
 
 FEW_RESULTS = 8
@@ -33,7 +33,7 @@ Index = tuple[int, ...]  # of a slice, along the kept axes
 
 
 def answer_lazily(
-    question: Question,
+    question: LineKernel,
     sliced: Sliced,
     axes: Axes,
     dtype: DType,
@@ -45,14 +45,14 @@ def answer_lazily(
     roles = roles_of(sliced)
     if any(values.numblocks[i] > 1 for i in axes):
         results, chunk = math.prod(values.shape[i] for i in kept), math.prod(values.chunksize)
-        endless = question.subject == CLIPPED and question.clipping.rounds < 0
         large = values.size > results * chunk
-        if 0 < results <= (MOST_RESULTS if large else FEW_RESULTS) and not (endless and kept):
-            if endless:
-                raise ValueError("maxiters must be given to clip all of a Dask array")
+        if 0 < results <= (MOST_RESULTS if large else FEW_RESULTS) and has_passes(question):
             keys = question.key_dtype(native(values.dtype), dtype)
             search = Search(question, keys, dtype, sliced.weights is not None, False)
-            return in_passes(search, roles, arrays, axes, report)
+            if search.most_passes() is not None:
+                return in_passes(search, roles, arrays, axes, report)
+            if not kept:
+                raise ValueError("maxiters must be given to clip all of a Dask array")
         if math.isnan(values.size):
             raise ValueError("this needs the chunk sizes; call compute_chunk_sizes() first")
         wanted = [-1 if i in axes or not values.size else "auto" for i in range(values.ndim)]
@@ -66,7 +66,7 @@ def answer_lazily(
         partial(task, roles),
         (-1, *kept),
         *(item for array in arrays for item in (array, every_axis)),
-        new_axes={-1: question.answers},
+        new_axes={-1: question.outputs},
         align_arrays=False,
         concatenate=True,
         meta=nothing(1 + len(kept), dtype),
@@ -107,7 +107,7 @@ def in_passes(
     values, every_axis = arrays[0], tuple(range(arrays[0].ndim))
     shape = tuple(values.shape[i] for i in kept_axes(values, axes))
     progress: Any = Progress(search, {})
-    for number in range(search.most_passes()):
+    for number in range(search.most_passes() or 0):
         wanted = (delayed(next_passes) if number else next_passes)(progress, shape)
         found = da.map_blocks(
             partial(pass_block, search, roles, values.chunks, axes),
@@ -128,7 +128,7 @@ def in_passes(
         )
         progress = delayed(advanced)(progress, total.to_delayed(optimize_graph=False)[()])
     final = delayed(finished)(progress, shape, report)
-    result: Array = da.from_delayed(final, (search.question.answers, *shape), search.result)
+    result: Array = da.from_delayed(final, (search.kernel.outputs, *shape), search.result)
     return result
 
 
@@ -176,7 +176,7 @@ def advanced(progress: Progress, found: dict[Index, Any]) -> Progress:
 
 @in_default_mode
 def finished(progress: Progress, shape: Index, report: Callable[[int], None] | None) -> Array:
-    out, faults = np.empty((progress.search.question.answers, *shape), progress.search.result), 0
+    out, faults = np.empty((progress.search.kernel.outputs, *shape), progress.search.result), 0
     for index in np.ndindex(shape):
         out[:, *index], found = progress.replay(index)
         faults |= found

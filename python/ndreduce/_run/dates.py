@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.dtypes import Array, DType
 from .._core.masks import all_of
-from .._core.order import AVERAGED, MEDIAN, Method, Question
+from .._core.order import AVERAGED, MEDIAN, LineKernel, Method, quantiles
 from .._core.row import Dated, Statistic
 from .._core.statistics import STATISTICS
 from .describing import answers_along, describe_array
@@ -18,7 +18,7 @@ from .slices import Sliced
 TICKS: DType = np.dtype(np.int64)
 NAT = np.iinfo(TICKS).min
 LARGEST = 2.0**63 - 1024  # of the doubles that are ticks
-MIDDLE = MEDIAN._replace(method=Method(AVERAGED))  # which rounds as NumPy's median does
+MIDDLE = quantiles([0.5], Method(AVERAGED))  # which rounds as NumPy's median does
 
 
 def takes(row: Statistic, dtype: DType) -> bool:
@@ -124,7 +124,7 @@ def exact_mean(rough: Any, total: Any, count: Any) -> Any:
 
 
 def date_quantiles(
-    question: Question, dates: Array, mask: Array | None, axis: Any, keepdims: bool
+    question: LineKernel, dates: Array, mask: Array | None, axis: Any, keepdims: bool
 ) -> Array:
     """As evaluate_order. `axis` may be Groups."""
     ticks, mask = ticks_of(dates, mask, question.skipna)

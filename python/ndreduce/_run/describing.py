@@ -10,7 +10,7 @@ from .._core.dtypes import BOOL, FLOAT32, Array, DType, for_loading, inexact, na
 from .._core.faults import EMPTY, GIVES_NAN
 from .._core.lowering import lower
 from .._core.masks import mask_dtype
-from .._core.order import Question
+from .._core.order import LineKernel
 from .._core.row import Statistic
 from .._core.sharing import shared_reducers, united
 from .._core.statistics import PAIRS, STATISTICS
@@ -115,17 +115,17 @@ def describe_order(
         raise TypeError(f"complex values have no {names[0]}")
     result = inexact(dtype) if floating is None else floating
     asked = {name: question for name in names if (question := STATISTICS[name].question)}
-    for subject in sorted({question.subject for question in asked.values()}):
-        shares = {name: each.q[0] for name, each in asked.items() if each.subject == subject}
+    for kind in dict.fromkeys(each._replace(q=()) for each in asked.values()):
+        shares = {name: each.q for name, each in asked.items() if each._replace(q=()) == kind}
         q = sorted({*shares.values()})
-        question = Question(subject, np.array(q), skipna=bool(skipna))
+        question = kind._replace(q=sum(q, ()), skipna=bool(skipna))
         answers = answers_along(question, sliced, axis, keepdims, result)
         found |= {name: answers[q.index(share)] for name, share in shares.items()}
     return found
 
 
 def answers_along(
-    question: Question, sliced: Sliced, axis: Any, keepdims: bool, dtype: DType
+    question: LineKernel, sliced: Sliced, axis: Any, keepdims: bool, dtype: DType
 ) -> Array:
     """`axis` may be Groups."""
     if type(axis) is Groups:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._core.dtypes import Array, DType
-from .._core.order import Question
+from .._core.order import LineKernel
 from .float_mode import in_default_mode
 from .group_ordering import answer_groups
 from .grouping import run_groups
@@ -25,7 +25,9 @@ def evaluate_groups(
     return conclude(*run_groups(plan, arrays, groups, parameter))
 
 
-def evaluate_group_order(question: Question, sliced: Sliced, groups: Groups, dtype: DType) -> Array:
+def evaluate_group_order(
+    question: LineKernel, sliced: Sliced, groups: Groups, dtype: DType
+) -> Array:
     """The result has a first axis for the answers."""
     if any(map(is_lazy, (*sliced, groups.partition.codes))):
         from .dask_grouping import answer_groups_lazily

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.dtypes import Array, DType, nearest
 from .._core.masks import all_of
-from .._core.order import Question
+from .._core.order import LineKernel
 from .blocks import blocks
 from .grouping import empty_results
 from .groups import Groups, stretches
@@ -18,11 +18,11 @@ GATHERED = 2**20  # values at a time, unless one group of one series has more
 MOST_PASSES = 8  # over all the values, for groups too large to gather
 
 
-def answer_groups(question: Question, sliced: Sliced, groups: Groups, dtype: DType) -> Array:
+def answer_groups(question: LineKernel, sliced: Sliced, groups: Groups, dtype: DType) -> Array:
     """The result has a first axis for the answers."""
     (codes, size), axes = (groups.partition.codes, groups.partition.size), groups.axes
-    (out,) = empty_results(sliced.values, axes, question.answers * size, [dtype])
-    out = out.reshape(question.answers, size, *out.shape[1:])
+    (out,) = empty_results(sliced.values, axes, question.outputs * size, [dtype])
+    out = out.reshape(question.outputs, size, *out.shape[1:])
     out[...] = nearest(np.nan, dtype)
     if out.size and codes.size:
         kept = kept_axes(sliced.values, axes)
@@ -50,7 +50,7 @@ def batches(counts: Array) -> Iterator[tuple[int, Array]]:
                 yield from ((count, alike[i : i + step]) for i in range(0, len(alike), step))
 
 
-def answer_in_place(question: Question, arrays: list[Array], member: Array, out: Array) -> None:
+def answer_in_place(question: LineKernel, arrays: list[Array], member: Array, out: Array) -> None:
     """The grouped axes come first. Any second array is a mask."""
     for series in np.ndindex(out.shape[1:]):
         values, *masks = (array[..., *series] for array in arrays)
@@ -59,7 +59,7 @@ def answer_in_place(question: Question, arrays: list[Array], member: Array, out:
 
 
 def answer_gathered(
-    question: Question, arrays: list[Array], index: list[Array], chosen: Array, out: Array
+    question: LineKernel, arrays: list[Array], index: list[Array], chosen: Array, out: Array
 ) -> None:
     """The index is along the grouped axes, which come first, and has a row for each group."""
     series = out[0, 0, ...]

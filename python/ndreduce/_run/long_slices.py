@@ -16,7 +16,7 @@ import numpy as np
 from .. import _native
 from .._core.dtypes import Array, DType
 from .._core.faults import EMPTY, INVALID
-from .._core.order import CLIPPED, DEVIATION, MEDIAN, Question
+from .._core.order import MEDIAN, LineKernel
 from .sampling import Neighbours, select_by_sample
 
 Result = TypeVar("Result")
@@ -32,6 +32,21 @@ class Focus(NamedTuple):
     middle: tuple[Any, Any] | None = None  # and then their distances from the nearer of these
 
 
+class Clipping(NamedTuple):
+    lower: float
+    upper: float
+    rounds: float
+    about_mean: float
+    by_deviation: float
+    readmits: float
+    ddof: float
+
+
+def has_passes(kernel: LineKernel) -> bool:
+    """A kernel that has none is run on a copy of each line, however long."""
+    return kernel.name in ("quantiles", "deviation", "clipping")
+
+
 class Unanswerable(Exception):
     """It has the faults."""
 
@@ -44,7 +59,7 @@ def conclude(faults: int, report: Callable[[int], None] | None) -> None:
 
 
 class Search(NamedTuple):
-    question: Question
+    kernel: LineKernel
     keys: DType
     result: DType
     weighted: bool
@@ -58,29 +73,35 @@ class Search(NamedTuple):
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
 
-    def most_passes(self) -> int:
-        """Without samples, and with a limit to the rounds of clipping."""
-        selection, clipping = len(self.digit_sizes(self.question)), self.question.clipping
-        if self.question.subject == CLIPPED:
+    def most_passes(self) -> int | None:
+        """Without samples. It is None if they have no limit."""
+        selection = len(self.digit_sizes(self.kernel if self.kernel.q else MEDIAN))
+        if self.kernel.name == "clipping":
             sums = self.keys.itemsize // 4  # only doubles may need a second try
-            rounds = clipping.rounds
-            return (rounds + 1) * (selection + sums) + rounds * clipping.by_deviation * selection
-        return selection * (1 + (self.question.subject == DEVIATION))
+            clipping = Clipping(*self.kernel.options)
+            rounds = int(clipping.rounds)
+            if rounds < 0:
+                return None
+            return (rounds + 1) * (selection + sums) + rounds * bool(
+                clipping.by_deviation
+            ) * selection
+        return selection * (1 + (self.kernel.name == "deviation"))
 
     def answers(self) -> Passes[tuple[Array, int]]:
         """And the faults."""
         faults, exact = 0, self.result.kind != "f"
         try:
-            if self.question.subject == CLIPPED:
+            if self.kernel.name == "clipping":
                 found = yield from self.clipped()
-            elif self.question.subject == DEVIATION:
-                (middle,) = yield from self.select(Focus(), self.question)
+            elif self.kernel.name == "deviation":
+                median = MEDIAN._replace(skipna=self.kernel.skipna)
+                (middle,) = yield from self.select(Focus(), median)
                 found = [(yield from self.deviation(None, middle))]
             else:
-                picked = yield from self.select(Focus(), self.question)
+                picked = yield from self.select(Focus(), self.kernel)
                 found = [self.between(neighbours) for neighbours in picked]
         except Unanswerable as reason:
-            found, faults = [0 if exact else math.nan] * self.question.answers, reason.args[0]
+            found, faults = [0 if exact else math.nan] * self.kernel.outputs, reason.args[0]
         with np.errstate(over="ignore"):
             return np.array(found, self.result), faults
 
@@ -88,35 +109,35 @@ class Search(NamedTuple):
         low, _, fraction = neighbours
         if self.result.kind == "f":
             return _native.interpolate(self.keys, *neighbours)
-        return _native.interpolate_dates(self.question, *neighbours) if fraction else low
+        return _native.interpolate_dates(self.kernel, *neighbours) if fraction else low
 
-    def select(self, focus: Focus, question: Question) -> Passes[list[Neighbours]]:
+    def select(self, focus: Focus, kernel: LineKernel) -> Passes[list[Neighbours]]:
         keys = np.dtype(np.uint64) if focus.middle and self.keys.kind != "f" else self.keys
         found = None
         if self.samples and not self.weighted:
-            found = yield partial(select_by_sample, focus=focus, question=question, keys=keys)
-        count, nans, picked = found or (yield from self.select_by_digits(focus, question, keys))
-        if nans and not question.skipna:
+            found = yield partial(select_by_sample, focus=focus, kernel=kernel, keys=keys)
+        count, nans, picked = found or (yield from self.select_by_digits(focus, kernel, keys))
+        if nans and not kernel.skipna:
             raise Unanswerable(0)
         if not picked:
             raise Unanswerable(INVALID if count else EMPTY)
         return list(picked)
 
-    def digit_sizes(self, question: Question) -> list[int]:
+    def digit_sizes(self, kernel: LineKernel) -> list[int]:
         """In bits, from the top of a key down. The counts of a pass take at most 4 MB."""
         bits, rest = (
-            min(max(18 - (len(question.q) - 1).bit_length(), 1), 16),
+            min(max(18 - (len(kernel.q) - 1).bit_length(), 1), 16),
             self.keys.itemsize * 8 - 16,
         )
         return [16, *(min(bits, left) for left in range(rest, 0, -bits))]
 
     def select_by_digits(
-        self, focus: Focus, question: Question, keys: DType
+        self, focus: Focus, kernel: LineKernel, keys: DType
     ) -> Passes[tuple[int, int, list[Neighbours]]]:
         """A goal is a rank, or a share of the weight. Each pass finds some more of its digits."""
         shift, total, fractions = 8 * keys.itemsize, 0.0, []
         goals: dict[float, tuple[int, float]] = {}  # its digits so far, and what lies below those
-        for bits in self.digit_sizes(question):
+        for bits in self.digit_sizes(kernel):
             shift -= bits
             prefixes = sorted({prefix for prefix, _ in goals.values()} or {0})
             count, nans, counts = yield partial(
@@ -124,11 +145,11 @@ class Search(NamedTuple):
             )
             if not goals:
                 total = counts.sum()
-                if not 0 < total < math.inf or (nans and not question.skipna):
+                if not 0 < total < math.inf or (nans and not kernel.skipna):
                     return count, nans, []
-                fractions = [(q, q, 0.0) for q in question.q]
+                fractions = [(q, q, 0.0) for q in kernel.q]
                 if not self.weighted:
-                    fractions = [*_native.positions(question, count)]
+                    fractions = [*_native.positions(kernel, count)]
                 goals = {goal: (0, 0.0) for *pair, _ in fractions for goal in pair}
             rows = dict(zip(prefixes, counts, strict=True))
             for goal, (prefix, below) in goals.items():
@@ -153,7 +174,7 @@ class Search(NamedTuple):
 
     def clipped(self) -> Passes[list[float]]:
         """As clip in pyx/kernels/order/robust.pxd."""
-        how, rounds, before = self.question.clipping, 0, 0
+        how, rounds, before = Clipping(*self.kernel.options), 0, 0
         bounds = newest = FINITE
         last = False
         while True:

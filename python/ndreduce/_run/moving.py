@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.dtypes import Array, DType, native
-from .._core.order import RANK, Question
+from .._core.order import RANK, LineKernel
 from .._core.statistics import PAIRS, STATISTICS
 from .._core.window import Window
 from .ordered_windows import slide_order
@@ -60,9 +60,9 @@ def move_pairs(
 
 
 def move_order(
-    question: Question, span: Span, array: Array, mask: Array | None, out: Array
+    question: LineKernel, span: Span, array: Array, mask: Array | None, out: Array
 ) -> None:
     length = array.shape[span.axis]
     slide_order(question, Sliced(array, mask), out, span.axis, span.window(length), span.min_count)
-    if question.subject == RANK and span.cut_off(length):  # then every window ends in a gap
+    if question == RANK and span.cut_off(length):  # then every window ends in a gap
         out[...] = np.nan

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from .. import _native
 from .._core.dtypes import FLOAT64, Array, native
-from .._core.order import Question
+from .._core.order import LineKernel
 from .._core.window import Window
 from .ordering import answer
 from .slices import SHORT, Sliced, long_last, outermost_first
@@ -20,13 +20,14 @@ MOST_GATHERED = 2**18  # taps
 
 
 def slide_order(
-    question: Question, sliced: Sliced, out: Array, axis: int, window: Window, min_count: int
+    question: LineKernel, sliced: Sliced, out: Array, axis: int, window: Window, min_count: int
 ) -> None:
     """The window has a stride of 1, and no dilation."""
     if not out.size:
         return
     keys = question.key_dtype(native(sliced.values.dtype), out.dtype)
-    program = sliced.program(keys if keys.kind == "f" or is_wide(sliced.values) else FLOAT64)
+    exact = keys.kind == "f" or out.dtype.kind != "f" or is_wide(sliced.values)
+    program = sliced.program(keys if exact else FLOAT64)
     others = outermost_first(sliced.values, [i for i in range(out.ndim) if i != axis])
     if others:
         others = [others[i] for i in long_last([out.shape[i] for i in others])]
@@ -56,7 +57,7 @@ def segments(array: Array, count: int, step: int, length: int) -> Array:
     return as_strided(array, (*array.shape[:-1], count, length), (*outer, step * stride, stride))
 
 
-def pool_order(question: Question, values: Array, out: Array, windows: Sequence[Window]) -> None:
+def pool_order(question: LineKernel, values: Array, out: Array, windows: Sequence[Window]) -> None:
     """Each box is a slice of a view. Only small ones that reach into the padding are copied."""
     moving = [i for i, window in enumerate(windows) if window != Window.none(window.length)]
     taps = tuple(range(values.ndim, values.ndim + len(moving)))

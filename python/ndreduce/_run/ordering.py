@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _native
 from .._core.dtypes import Array, DType, native
-from .._core.order import Question
+from .._core.order import LineKernel
 from .._graph.refusals import unsupported
 from .._graph.tracing import is_traced
 from . import long_slices
@@ -22,7 +22,7 @@ Report = Callable[[int], None]  # of faults. It must pickle.
 
 
 def evaluate_order(
-    question: Question,
+    question: LineKernel,
     sliced: Sliced,
     axis: Any,
     keepdims: bool,
@@ -45,22 +45,23 @@ def evaluate_order(
 
 
 def answer_block(
-    question: Question, sliced: Sliced, axes: tuple[int, ...], dtype: DType, report: Report | None
+    question: LineKernel, sliced: Sliced, axes: tuple[int, ...], dtype: DType, report: Report | None
 ) -> Array:
-    out = empty_answers(sliced.values, axes, question.answers, dtype)
+    out = empty_answers(sliced.values, axes, question.outputs, dtype)
     long_slices.conclude(answer(question, sliced, axes, out), report)
     return out
 
 
 @in_default_mode
-def answer(question: Question, sliced: Sliced, axes: tuple[int, ...], out: Array) -> int:
+def answer(question: LineKernel, sliced: Sliced, axes: tuple[int, ...], out: Array) -> int:
     """Into `out`, which has an axis for the answers and then the kept ones. Returns the faults."""
     keys = question.key_dtype(native(sliced.values.dtype), out.dtype)
     program = sliced.program(keys)
     arrays, out = arrange(sliced.arrays(), axes, out)
     kept = out.ndim - 1
-    if math.prod(arrays[0].shape[kept:]) <= LONGEST_COPY or not out.size:
-        return _native.answer_slices(program, arrays, kept, question, out)
+    short = math.prod(arrays[0].shape[kept:]) <= LONGEST_COPY
+    if short or not out.size or not long_slices.has_passes(question):
+        return _native.reduce_lines(program, arrays, kept, question, out)
     search = long_slices.Search(question, keys, out.dtype, sliced.weights is not None, True)
     faults = 0
     for index in np.ndindex(out.shape[1:]):

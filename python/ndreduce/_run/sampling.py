@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import _native
 from .._core.dtypes import Array, DType, nearest
-from .._core.order import Question
+from .._core.order import LineKernel
 
 MARGIN = 3.5  # in standard errors: one bracket in 2,000 misses
 MOST_BRACKETS = 8
@@ -24,17 +24,17 @@ Neighbours = tuple[Any, Any, float]  # two values, and the fraction of the way b
 
 
 def select_by_sample(
-    program: _native.Program, arrays: tuple[Array, ...], focus: Any, question: Question, keys: DType
+    program: _native.Program, arrays: tuple[Array, ...], focus: Any, kernel: LineKernel, keys: DType
 ) -> tuple[int, int, list[Neighbours]] | None:
     """The numbers of values and of NaNs, and each quantile's neighbours; None if this failed."""
-    brackets = brackets_for(program, arrays, focus, question.q, keys)
+    brackets = brackets_for(program, arrays, focus, kernel.q, keys)
     room = sum(capacity for *_, capacity in brackets) * keys.itemsize
     if len(brackets) > MOST_BRACKETS or room > max(MOST_SHARE * arrays[0].nbytes, MOST_BYTES):
         return None
     count, nans, sifted = _native.sift(program, arrays, focus, brackets)
-    if count == 0 or (nans and not question.skipna):
+    if count == 0 or (nans and not kernel.skipna):
         return count, nans, []
-    positions = _native.positions(question, count)
+    positions = _native.positions(kernel, count)
     ranks = {rank for low, high, _ in positions for rank in (low, high)}
     values: dict[int, Any] = {}
     for bracket, (counts, inside) in zip(brackets, sifted, strict=True):
@@ -45,7 +45,7 @@ def select_by_sample(
 
 
 def brackets_for(
-    program: _native.Program, arrays: tuple[Array, ...], focus: Any, q: Array, keys: DType
+    program: _native.Program, arrays: tuple[Array, ...], focus: Any, q: Iterable[float], keys: DType
 ) -> list[Bracket]:
     length = arrays[0].size
     size = math.ceil(length ** (2 / 3) / 2)
@@ -55,7 +55,7 @@ def brackets_for(
     count, _, ((counts, inside),) = _native.sift(program, sample, focus, [everything])
 
     spans: list[list[int]] = []
-    for share in q.tolist():
+    for share in q:
         margin = MARGIN * math.sqrt(count * share * (1 - share)) + 8
         low, high = math.floor(share * count - margin), math.ceil(share * count + margin)
         if spans and low <= spans[-1][1]:

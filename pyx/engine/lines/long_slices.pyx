@@ -266,7 +266,8 @@ cdef void add_step(Pass* plan, Worker* worker, Py_ssize_t slot) noexcept nogil:
 
 def positions(question, Py_ssize_t count):
     """The two ranks of each quantile among some values, and the fraction between them."""
-    cdef Question asked = question_of(question)
+    cdef Question asked
+    read_kernel(&asked, question)
     cdef Position position
     found = []
     for q in question.q:
@@ -294,4 +295,4 @@ def interpolate(dtype, low, high, double fraction):
 def interpolate_dates(question, int64_t low, int64_t high, double fraction):
     if not 0 <= fraction <= 1:
         raise ValueError(f"{fraction} is no fraction")
-    return <int64_t>whole_between(low, high, fraction, whole_rounding(question_of(question).rule))
+    return <int64_t>whole_between(low, high, fraction, whole_rounding(question.options[0]))

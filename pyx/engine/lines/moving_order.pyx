@@ -44,11 +44,14 @@ def slide_order(Program program not None, tuple arrays not None, question, cnp.n
     cdef Plan* plan = <Plan*>own.data
     cdef const Slices* slices = &plan.slices
     read_ordered(&plan.slices, program, arrays, out.ndim - 1)
-    plan.question = question_of(question)
+    cdef Scratch _levels = read_kernel(&plan.question, question)
     read_strided(&plan.output, out)
     check_output(out)
+    if (among(slices.type, INTEGERS) and among(plan.output.type, INTEGERS)
+            and plan.question.subject == QUANTILES):
+        plan.question.rounding = whole_rounding(plan.question.rule)
     if (plan.question.subject not in (QUANTILES, RANK) or plan.question.answers != 1
-            or not among(plan.output.type, ALL_FLOATS)):
+            or not (among(plan.output.type, ALL_FLOATS) or plan.question.rounding != TO_DOUBLE)):
         raise TypeError("there is no such moving statistic")
     if (slices.ndim != out.ndim
             or (<object>out).shape[:slices.kept] != arrays[0].shape[:slices.kept]
@@ -204,7 +207,8 @@ cdef void write_lines(Plan* plan, const Worker* worker, Patch out) noexcept nogi
         count = min(WATCHED_STEPS, out.rows - first)
         write_patch(Patch(out.data + first * out.row_stride, out.columns, count, out.column_stride,
                           out.row_stride),
-                    plan.output.type, worker.slide.results + first, plan.pitch, FLOAT64,
+                    plan.output.type, worker.slide.results + first, plan.pitch,
+                    FLOAT64 if plan.question.rounding == TO_DOUBLE else plan.slices.type,
                     worker.buffer)
         first += count
 

@@ -36,14 +36,15 @@ cdef struct Worker:
     char* buffer
 
 
-def answer_slices(Program program not None, tuple arrays not None, int kept, question,
-                  cnp.ndarray out not None):
+def reduce_lines(Program program not None, tuple arrays not None, int kept, question,
+                 cnp.ndarray out not None):
     """`out` has an axis for the answers, and then the kept ones. Returns the faults."""
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
     cdef const Slices* slices = &plan.slices
     read_ordered(&plan.slices, program, arrays, kept)
-    plan.question, plan.faults = question_of(question), 0
+    cdef Scratch _levels = read_kernel(&plan.question, question)
+    plan.faults = 0
     read_strided(&plan.output, out)
     check_output(out)
     if (<object>out).shape != (plan.question.answers, *arrays[0].shape[:kept]):

@@ -10,28 +10,30 @@ from ..core.slices cimport *
 from ..core.threads cimport *
 
 
-cdef inline Question question_of(given) except *:
-    """See ndreduce._core.order. It must outlive the result."""
-    cdef Question question
-    cdef cnp.ndarray q = given.q
+cdef inline Scratch read_kernel(Question* question, given):
+    """See ndreduce._core.order. Returns the memory of q, which must outlive the question."""
+    cdef Scratch memory = Scratch(8 * len(given.q))
+    cdef double* q = <double*>memory.data
     cdef Py_ssize_t i
-    if q is None or q.dtype != dtype_of(FLOAT64) or q.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(q):
-        raise TypeError("q must be a contiguous array of float64")
-    question.subject, question.skipna, question.rounding = given.subject, given.skipna, TO_DOUBLE
-    question.q, question.answers = <double*>q.data, len(q)
-    question.rule, question.alpha, question.beta = given.method
-    (question.clipping.lower, question.clipping.upper, question.clipping.rounds,
-     question.clipping.about_mean, question.clipping.by_deviation, question.clipping.readmits,
-     question.clipping.ddof) = given.clipping
+    question.subject = ("quantiles", "deviation", "clipping", "newest_rank").index(given.name)
+    question.skipna, question.rounding = given.skipna, TO_DOUBLE
+    question.q, question.answers = q, len(given.q)
+    question.rule, question.alpha, question.beta = LINEAR, 0, 0
+    if question.subject == QUANTILES:
+        question.rule, question.alpha, question.beta = given.options
+    if question.subject == CLIPPED:
+        (question.clipping.lower, question.clipping.upper, question.clipping.rounds,
+         question.clipping.about_mean, question.clipping.by_deviation, question.clipping.readmits,
+         question.clipping.ddof) = given.options
     for i in range(question.answers):
-        if not (question.q[i - 1] if i else 0) <= question.q[i] <= 1:
+        q[i] = given.q[i]
+        if not (q[i - 1] if i else 0) <= q[i] <= 1:
             raise ValueError("q must ascend from 0 to 1")
-    if not (given.subject in (QUANTILES, DEVIATION, CLIPPED, RANK) and 0 <= question.alpha <= 1
-            and 0 <= question.beta <= 1):
-        raise ValueError(f"there is no such question: {given}")
+    if not (0 <= question.alpha <= 1 and 0 <= question.beta <= 1):
+        raise ValueError(f"there is no such kernel: {given}")
     if question.subject != QUANTILES:
         question.answers = 3 if question.subject == CLIPPED else 1
-    return question
+    return memory
 
 
 cdef inline int read_ordered(Slices* slices, Program program, tuple arrays, int kept) except -1:

@@ -175,17 +175,17 @@ cdef inline void slide_keys(const Question* question, const key* x, const Line* 
         room.high[output] = number_of(from_ordinal(items[member].ordinal, x), line.type)
         room.fractions[output] = position.fraction
     if question.subject != RANK:
-        interpolate_all(line.type, room, slide.outputs, slide.results)
+        interpolate_all(line.type, question.rounding, room, slide.outputs, slide.results)
 
 
-cdef inline void interpolate_all(Type type, Room room, Py_ssize_t count,
+cdef inline void interpolate_all(Type type, Rounding rounding, Room room, Py_ssize_t count,
                                  double* results) noexcept nogil:
     cdef Stretch stretch = Stretch(0, 0)
     cdef Room part = room
     while advance(&stretch, count, &room):
         part.low, part.high = room.low + stretch.start, room.high + stretch.start
         part.fractions = room.fractions + stretch.start
-        interpolate(type, TO_DOUBLE, &part, stretch.stop - stretch.start, results + stretch.start)
+        interpolate(type, rounding, &part, stretch.stop - stretch.start, results + stretch.start)
 
 
 cdef inline bint find_ties(const Item* items, Py_ssize_t count, const Room* room) noexcept nogil:
