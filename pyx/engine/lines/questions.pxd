@@ -15,7 +15,8 @@ cdef inline Scratch read_kernel(Question* question, given):
     cdef Scratch memory = Scratch(8 * len(given.q))
     cdef double* q = <double*>memory.data
     cdef Py_ssize_t i
-    question.subject = ("quantiles", "deviation", "clipping", "newest_rank").index(given.name)
+    question.subject = {"quantiles": QUANTILES, "deviation": DEVIATION, "clipping": CLIPPED,
+                        "newest_rank": RANK}[given.name]
     question.skipna, question.rounding = given.skipna, TO_DOUBLE
     question.q, question.answers = q, len(given.q)
     question.rule, question.alpha, question.beta = LINEAR, 0, 0
