@@ -133,6 +133,7 @@ ARGUMENTS = {
     ],
     "tile_bytes": [(SWEEP, None, 3)],
     "fields": [("sum", "", None)],
+    "projections": [("sum", "", None)],
     "combine_stored": [
         ("sum", "variance", ""),
         (STATES, STATES[:2], *BAD_STATES),

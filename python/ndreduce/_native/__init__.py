@@ -5,7 +5,7 @@ from .engine.boxes.folding import fold_windows
 from .engine.boxes.pooling import pool_windows
 from .engine.boxes.scattering import scatter_windows
 from .engine.core.arrays import give_errors, reduced_axes
-from .engine.core.kernels import BUILD, fields, usable_targets, use_target
+from .engine.core.kernels import BUILD, fields, projections, usable_targets, use_target
 from .engine.core.program import Program
 from .engine.core.program import Program as compile_tape
 from .engine.core.threads import (

@@ -19,7 +19,7 @@ cdef struct Boxes:
 
 # One tap of all the windows of a box.
 cdef struct Tap:
-    Patch[MAX_ARGUMENTS] values  # the real ones, in each input
+    Patch[MAX_INPUTS] values  # the real ones, in each input
     Patch places  # theirs in the box, in values rather than bytes
     Py_ssize_t first_place
     Py_ssize_t reach  # from the first tap, in values of a C-contiguous input

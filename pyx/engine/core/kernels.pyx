@@ -42,6 +42,11 @@ def fields(str reducer):
     return dict(declarations[reducer]["fields"])
 
 
+def projections(str reducer):
+    """The names of the statistics that its state gives."""
+    return tuple(declarations[reducer]["statistics"])
+
+
 cdef Reducer find_reducer(str name, double parameter) except *:
     cdef Reducer reducer
     cdef dict declared = declarations[name]

@@ -16,7 +16,7 @@ cdef struct Slices:
     const Tape* tape
     int kept, ndim
     Py_ssize_t[MAX_AXES] shape
-    Strided[MAX_ARGUMENTS] inputs
+    Strided[MAX_INPUTS] inputs
     Type type  # of the values, as the tape stores them
     int mask, weights  # the numbers of those outputs of the tape, or -1
     Py_ssize_t bands, lanes, length  # bands * lanes is the number of slices
@@ -25,9 +25,9 @@ cdef struct Slices:
 cdef struct Reader:
     Machine machine
     const Slices* slices
-    char* starts[MAX_ARGUMENTS]  # of the first open slice
-    Patch[MAX_ARGUMENTS] patches
-    View[MAX_ARGUMENTS] stored
+    char* starts[MAX_INPUTS]  # of the first open slice
+    Patch[MAX_INPUTS] patches
+    View[MAX_INPUTS] stored
 
 cdef int read_arrays(Slices* slices, Program program, tuple arrays, int kept) except -1
 cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) except -1

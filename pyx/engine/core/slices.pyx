@@ -11,7 +11,7 @@ cdef int read_arrays(Slices* slices, Program program, tuple arrays, int kept) ex
     """All but what the tape stores."""
     cdef const Tape* tape = &program.tape
     cdef int i
-    if program.scalar_types or not 0 < len(arrays) == tape.inputs <= MAX_ARGUMENTS:
+    if program.scalar_types or not 0 < len(arrays) == tape.inputs <= MAX_INPUTS:
         raise TypeError("the program was made for other arrays")
     shape = numpy.shape(arrays[0])
     if not 0 < kept < len(shape):
@@ -33,7 +33,7 @@ cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) ex
     cdef const Tape* tape = &program.tape
     cdef int i
     read_arrays(slices, program, arrays, kept)
-    if tape.sink_count or not 0 < tape.output_count <= MAX_ARGUMENTS:
+    if tape.sink_count or not 0 < tape.output_count <= MAX_INPUTS:
         raise TypeError("the program must only load its arrays")
     types = [tape.outputs[i].projection.type for i in range(tape.output_count)]
     slices.type = types[0]

@@ -18,6 +18,7 @@ ctypedef int32_t NodeId
 cdef enum:
     NO_NODE = -1
     MAX_ARGUMENTS = MAX_PLANES + 1  # and a mask
+    MAX_INPUTS = MAX_ARGUMENTS + 2  # and two origins, in every walk but the sweep
     MAX_OPERANDS = 64
 
 cdef struct Instruction:

@@ -19,7 +19,7 @@ cdef struct Geometry:
     int ndim
     Window[MAX_AXES] windows
     int input_count
-    Strided[MAX_ARGUMENTS] inputs  # of one shape
+    Strided[MAX_INPUTS] inputs  # of one shape
     Strided output
     Watch* watch  # a task has at least one whole window, which can take any time
 

@@ -31,8 +31,8 @@ cdef int read_geometry(Geometry* geometry, windows, tuple arrays, cnp.ndarray pe
     geometry.ndim, geometry.input_count = per_window.ndim, len(arrays)
     if per_window.ndim == 0 or len(windows) != per_window.ndim:
         raise ValueError("there must be a window for each axis")
-    if not 0 < len(arrays) <= MAX_ARGUMENTS:
-        raise ValueError(f"windows take from 1 to {MAX_ARGUMENTS} arrays")
+    if not 0 < len(arrays) <= MAX_INPUTS:
+        raise ValueError(f"windows take from 1 to {MAX_INPUTS} arrays")
     for axis in range(geometry.ndim):
         geometry.windows[axis] = window_of(tuple(windows[axis]))
         if geometry.windows[axis].outputs != per_window.shape[axis]:

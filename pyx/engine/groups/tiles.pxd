@@ -28,7 +28,7 @@ cdef struct Gatherer:
     Grouping* grouping
     Machine machine
     Workspace workspace
-    char* starts[MAX_ARGUMENTS]  # of the first series
+    char* starts[MAX_INPUTS]  # of the first series
     Py_ssize_t first, row  # as in Members; and of the tile
     const Span* spans
     bint across_series

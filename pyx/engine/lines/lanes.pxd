@@ -22,7 +22,7 @@ cdef struct Lanes:
 
 # One group of lanes, through one block.
 cdef struct Unit:
-    Side[MAX_ARGUMENTS] inputs
+    Side[MAX_INPUTS] inputs
     Side output
     Lanes lanes
     Py_ssize_t starts  # rows of the first lane at which an output's window may start
