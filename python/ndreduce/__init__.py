@@ -10,32 +10,10 @@ import sys as _sys
 
 from ._api import pickling as _pickling
 from ._api.accumulator import Accumulator
-from ._api.average import average
-from ._api.cumulative import cummax, cummin, cumprod, cumsum, nancumprod, nancumsum
-from ._api.describe import describe
-from ._api.exponential import ewm_corr, ewm_cov, ewm_mean, ewm_std, ewm_var
-from ._api.fuse import fuse
-from ._api.groupby import groupby
-from ._api.histogram import histogram
-from ._api.matrices import correlation_matrix, covariance_matrix
-from ._api.moving import (
-    move_argmax,
-    move_argmin,
-    move_corr,
-    move_cov,
-    move_kurtosis,
-    move_max,
-    move_mean,
-    move_median,
-    move_min,
-    move_quantile,
-    move_rank,
-    move_skew,
-    move_std,
-    move_sum,
-    move_var,
-)
-from ._api.nanreductions import (
+from ._api.axes.average import average
+from ._api.axes.describe import describe
+from ._api.axes.matrices import correlation_matrix, covariance_matrix
+from ._api.axes.nanreductions import (
     nanargmax,
     nanargmin,
     nanmax,
@@ -46,11 +24,10 @@ from ._api.nanreductions import (
     nansum,
     nanvar,
 )
-from ._api.norms import logsumexp, vector_norm
-from ._api.pairs import correlation, covariance, regression
-from ._api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
-from ._api.reduce_window import reduce_window
-from ._api.reductions import (
+from ._api.axes.norms import logsumexp, vector_norm
+from ._api.axes.pairs import correlation, covariance, regression
+from ._api.axes.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
+from ._api.axes.reductions import (
     all,
     amax,
     amin,
@@ -67,9 +44,32 @@ from ._api.reductions import (
     sum,
     var,
 )
-from ._api.robust import median_abs_deviation, sigma_clipped_stats
+from ._api.axes.robust import median_abs_deviation, sigma_clipped_stats
+from ._api.fuse import fuse
+from ._api.groupby import groupby
+from ._api.histogram import histogram
 from ._api.runtime import build_info, get_num_threads, set_num_threads
-from ._api.select_and_scatter import select_and_scatter
+from ._api.windows.cumulative import cummax, cummin, cumprod, cumsum, nancumprod, nancumsum
+from ._api.windows.exponential import ewm_corr, ewm_cov, ewm_mean, ewm_std, ewm_var
+from ._api.windows.moving import (
+    move_argmax,
+    move_argmin,
+    move_corr,
+    move_cov,
+    move_kurtosis,
+    move_max,
+    move_mean,
+    move_median,
+    move_min,
+    move_quantile,
+    move_rank,
+    move_skew,
+    move_std,
+    move_sum,
+    move_var,
+)
+from ._api.windows.reduce_window import reduce_window
+from ._api.windows.select_and_scatter import select_and_scatter
 from ._core.version import VERSION as _VERSION
 
 __version__ = _VERSION

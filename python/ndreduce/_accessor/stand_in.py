@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .._inputs.fallback import call_host
+from .._compat.fallback import call_host
 
 
 class StandIn:

@@ -6,33 +6,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Array, Axis, DType, for_loading, native
-from .._core.locks import ProcessLock
-from .._core.masks import mask_dtype
-from .._core.row import Walk
-from .._core.statistics import STATISTICS, offered
-from .._core.values import ALONE, Planes
-from .._inputs import arguments
-from .._inputs.mixed_frames import is_down_the_rows, rounded_columns
-from .._inputs.operands import Gathered, gather
-from .._inputs.tags import tags_of
-from .._inputs.wrapping import Wrapping
-from .._run import stored as formats
-from .._run.backlog import Backlog, capacity, new_backlog
-from .._run.describing import conclude, inputs_of
-from .._run.float_mode import in_default_mode
-from .._run.lazy import refuse_lazy
-from .._run.states import Halves, States, squeezed
-from .._run.summaries import UNIT, Summary, check_fit, joined
-from .description import STATS, Arrays, Names, as_names, description
+from .._core.dtypes import FLOAT64, Array, Axis, DType, native
+from .._core.lazy import refuse_lazy
+from .._core.operand import Operand, Signature
+from .._core.system import ProcessLock
+from .._core.table.operation import Finish, Part
+from .._core.table.row import Walk
+from .._core.table.statistics import rows_of
+from .._operands.arguments import as_ddof, as_integer, refuse_dimension
+from .._operands.containers.mixed_frames import is_down_the_rows, rounded_columns
+from .._operands.containers.units import with_units
+from .._operands.containers.wrapping import restored
+from .._operands.gathering import gather
+from .._ops.float_mode import in_default_mode
+from .._ops.reduce.rows import concluding
+from .._ops.reduce.states import StatePlan, States, squeezed
+from .._streams import stored as formats
+from .._streams.backlog import Backlog, capacity, new_backlog
+from .._streams.summaries import UNIT, Summary, check_fit, joined
+from .._streams.tags import tags_of
+from .results import STATS, Arrays, Names, as_names, description
 
-STREAMED = offered(Walk.STREAMS)
 NOTHING = np.empty(0, FLOAT64)
-WITH_WEIGHTS = Planes(weights=FLOAT64)
 
 
 class Accumulator:
-    """The statistics of `describe`, but for argmin and argmax, over batches along `axis`.
+    """The statistics of `describe` that a stream can keep, over batches along `axis`.
 
     The result is that of the batches joined together, as accurate as from one array. They must
     agree on the lengths and any labels of the other axes, and on any unit; their dtypes promote.
@@ -46,13 +45,13 @@ class Accumulator:
     """
 
     def __init__(self, axis: Axis = None, *, stats: Names = STATS, skipna: bool = False) -> None:
-        arguments.refuse_dimension(axis)
+        refuse_dimension(axis)
         if isinstance(axis, tuple):
-            axis = tuple(arguments.as_integer("axis", item) for item in axis)
+            axis = tuple(as_integer("axis", item) for item in axis)
         elif axis is not None:
-            axis = arguments.as_integer("axis", axis)
+            axis = as_integer("axis", axis)
         self._axis: Axis = axis
-        self._names = as_names(stats, STREAMED)
+        self._names = as_names(stats, Walk.STREAMS)
         self._skipna = bool(skipna)
         self._held: tuple[Summary | None, Backlog | None] = None, None
         self._lock = ProcessLock()
@@ -69,21 +68,21 @@ class Accumulator:
         """
         refuse_lazy(batch=batch, weights=weights, where=where)
         try:
-            gathered = gather("an Accumulator", (batch,), self._axis, weights, where)
-            self._check(batch, gathered)
-            array, mask, beside, (wrapping,), *_ = gathered
-            halves, _ = self._plan(for_loading(array.dtype), mask_dtype(mask), beside.planes)
+            operand = gather("an Accumulator", (batch,), self._axis, weights, where)
+            self._check(batch, operand)
+            plan, *_ = formats.plan_stream(self._names, operand.signature, self._skipna)
         except TypeError as error:
             raise ValueError(f"the batch does not fit: {error}") from None
+        array = operand.values
         axes = _native.reduced_axes(self._axis, array.ndim)
         shape = tuple(length for axis, length in enumerate(array.shape) if axis not in axes)
-        facts = array.size > 0, weights is not None, tags_of(batch, wrapping, axes)
+        facts = array.size > 0, weights is not None, tags_of(batch, operand.wrapping, axes)
         known = None if self._axis is None else axes
         outline = Summary(States(shape, {}), frozenset([native(array.dtype)]), known, *facts)
-        if mask is None and weights is None and capacity(halves, outline, array):
-            self._postpone(halves, outline, axes, array)
+        if operand.mask is None and weights is None and capacity(plan, outline, array):
+            self._postpone(plan, outline, axes, array)
         else:
-            states = halves.summarise(inputs_of(array, mask, beside), axes)
+            states = plan.summarise(operand.arrays(), axes)
             self._add(outline._replace(states=squeezed(states, axes)))
 
     def merge(self, other: "Accumulator") -> None:
@@ -101,24 +100,22 @@ class Accumulator:
     @in_default_mode
     def result(self, ddof: float = 0, min_count: int = 0) -> Arrays:
         """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
-        refuse_lazy(ddof=ddof, min_count=min_count)
-        min_count = arguments.as_integer("min_count", min_count, least=0)
+        min_count = as_integer("min_count", min_count, least=0)
         summary = self._summary()
-        planes = WITH_WEIGHTS if summary and summary.weighted else ALONE
-        halves, places = self._plan(summary.dtype if summary else FLOAT64, planes=planes)
-        states = summary.states if summary else squeezed(halves.summarise((NOTHING,), (0,)), (0,))
-        results, faults = halves.project(states, arguments.as_ddof(ddof))
-        results = [results[place] for place in places]
-        results = conclude(self._names, min_count, True, results, faults)
-        wrapping = Wrapping(unit=summary.tags.get(UNIT) if summary else None)
-        powers = (STATISTICS[name].units for name in self._names)
-        return description(self._names, map(wrapping.restored, results, powers))
+        plan, parts, finishes = (
+            self._plan(summary.dtype, summary.weighted) if summary else self._plan(FLOAT64)
+        )
+        states = summary.states if summary else squeezed(plan.summarise((NOTHING,), (0,)), (0,))
+        results = concluding(parts, parts, min_count)(*plan.project(states, as_ddof(ddof)))
+        found, unit = dict(zip(parts, results, strict=True)), summary and summary.tags.get(UNIT)
+        finals = zip(finishes, rows_of(self._names), strict=True)
+        return description(self._names, (with_units(f(found), [unit], x.units) for f, x in finals))
 
-    def _check(self, batch: Any, gathered: Gathered) -> None:
+    def _check(self, batch: Any, operand: Operand) -> None:
         """Raises TypeError for what a stream would have to round, or to strip of a unit."""
-        (wrapping,), unit = gathered.wrappings, gathered.weight_unit
-        if gathered.data.dtype.kind in "mM":
-            raise TypeError(f"an Accumulator takes numbers, not {gathered.data.dtype}")
+        unit = operand.weight_unit
+        if operand.is_dated:
+            raise TypeError(f"an Accumulator takes numbers, not {operand.values.dtype}")
         if unit is not None:
             raise TypeError(f"an Accumulator takes plain numbers as weights, not {unit}")
         if (rounded := rounded_columns(batch)) and is_down_the_rows(self._axis):
@@ -126,13 +123,14 @@ class Accumulator:
                 f"the integers in column {batch.columns[rounded[0][0]]!r} would be rounded beside "
                 "the others; give them an Accumulator of their own, or call astype(float)"
             )
-        for name in self._names if wrapping.unit is not None else ():
-            wrapping.restored(np.float64(1), STATISTICS[name].units)  # some take no unit
+        for row in rows_of(self._names) if operand.wrapping.unit is not None else ():
+            restored(np.float64(1), operand, row.units)  # some take no unit
 
     def _plan(
-        self, dtype: DType, mask: DType | None = None, planes: Planes = ALONE
-    ) -> tuple[Halves, tuple[int, ...]]:
-        return formats.plan_stream(self._names, dtype, self._skipna, mask, planes)
+        self, dtype: DType, weighted: bool = False
+    ) -> tuple[StatePlan, tuple[Part, ...], list[Finish]]:
+        signature = Signature(dtype, weights=FLOAT64 if weighted else None)
+        return formats.plan_stream(self._names, signature, self._skipna)
 
     def _settings(self, ndim: int | None) -> tuple[Any, ...]:
         axes: Any = self._axis
@@ -152,12 +150,12 @@ class Accumulator:
             self._held = joined(self._summary(), new), None
 
     def _postpone(
-        self, halves: Halves, outline: Summary, axes: tuple[int, ...], batch: Array
+        self, plan: StatePlan, outline: Summary, axes: tuple[int, ...], batch: Array
     ) -> None:
         with self._lock():
             summary, backlog = self._held
             if backlog is None or not backlog.takes(outline, batch):
-                summary, backlog = self._summary(), new_backlog(halves, outline, axes, batch)
+                summary, backlog = self._summary(), new_backlog(plan, outline, axes, batch)
                 if summary is not None:
                     check_fit(summary, outline)
             self._held = summary, backlog.followed_by(batch)
@@ -177,8 +175,8 @@ class Accumulator:
 
     def _read_summary(self, stored: dict[str, Any], weighted: bool) -> Summary:
         dtype = formats.read_dtype(stored["dtype"])
-        halves, _ = self._plan(dtype, planes=WITH_WEIGHTS if weighted else ALONE)
-        states = formats.read_states(stored, halves)
+        plan, *_ = self._plan(dtype, weighted)
+        states = formats.read_states(stored, plan)
         kept, reduced = len(states.shape), stored["reduced"]
         axes = None if self._axis is None else _native.reduced_axes(self._axis, kept + reduced)
         if reduced != len(axes or ()) or (axes is None and kept):

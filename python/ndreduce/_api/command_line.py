@@ -12,7 +12,7 @@ from numpy.lib.format import open_memmap
 
 from .._core.dtypes import Array
 from .._core.originals import NUMPY
-from .reductions import std
+from .axes.reductions import std
 from .reference import SIGNIFICANT_BITS, reference_std, worst_error
 from .runtime import build_info, get_num_threads
 

@@ -9,18 +9,20 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from .. import _native
-from .._core.locks import ProcessLock
-from .._graph.explain import Plan
-from .._graph.host import Unplanned
-from .._graph.nodes import Shape
-from .._graph.passes import run_passes
-from .._graph.refusals import revealing_calls
-from .._graph.tracing import NUMBERS, Trace, Tracer
-from .._inputs.arrays import as_array
-from .._inputs.fallback import NoKernel, call_unfused
-from .._run.float_mode import in_default_mode
-from .._run.runner import Runner, program_of
-from .registry import REDUCTIONS
+from .._compat.fallback import fall_back
+from .._compat.routing import REDUCTIONS
+from .._core.faults import NoKernel
+from .._core.system import ProcessLock
+from .._fuse.explain import Plan
+from .._fuse.host import Unplanned
+from .._fuse.nodes import Shape
+from .._fuse.passes import run_passes
+from .._fuse.refusals import revealing_calls
+from .._fuse.runner import Runner, program_of
+from .._fuse.tracer import Tracer
+from .._fuse.tracing import NUMBERS, Trace
+from .._operands.containers.arrays import as_array
+from .._ops.float_mode import in_default_mode
 
 CACHED_SIGNATURES = 128
 COMMON_DTYPES = frozenset(map(np.dtype, "?bBhHiIlLefdFD"))  # their arrays need no closer look
@@ -87,7 +89,7 @@ class Fused(Generic[Arguments, Result]):
         except (NoKernel, Unplanned) as error:
             reason = error.with_traceback(None)
         call = functools.partial(self._function, *args, **kwargs)
-        return call() if reason is None else call_unfused(self._name, reason, call)
+        return call() if reason is None else fall_back(self._name, "NumPy", reason, call)
 
     def explain(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Plan:
         """The plan for arguments like these, without running it. Print it, or draw `to_dot()`."""

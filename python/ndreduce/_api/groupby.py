@@ -4,28 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._core.dtypes import Array, Axis, inexact, native
-from .._core.order import quantiles
-from .._inputs import labels as coding
-from .._inputs.alignment import Labels, labels_of
-from .._inputs.arguments import as_ddof, as_floating, as_integer
-from .._inputs.fallback import NoKernel
-from .._inputs.mixed_frames import exact_in_columns
-from .._inputs.operands import Gathered, gather
-from .._run.dates import date_quantiles
-from .._run.group_evaluation import evaluate_group_order
-from .._run.groups import Groups, Partition
-from .._run.lazy import is_lazy, refuse_lazy
-from .._run.slices import Sliced
-from .describe import DESCRIBED
-from .described import described
-from .description import STATS, Arrays, Description, Names, as_names, description
-from .selecting import as_method, as_shares, distinct, in_given_order, result_dtype
+from .._compat.quantiles import as_quantiles, in_given_order
+from .._core.domains import Groups, Partition
+from .._core.dtypes import Array, Axis
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy, is_traced, refuse_lazy
+from .._core.table.row import Walk
+from .._core.table.statistics import find_row, offered, rows_of
+from .._fuse.refusals import unsupported
+from .._operands.alignment import Labels, labels_of
+from .._operands.arguments import as_operation
+from .._operands.labels import as_edges, as_labels, as_size, from_bins, from_codes, from_labels
+from .._operands.pipeline import apply
+from .results import STATS, Arrays, Description, Fields, Names, as_names, description
 from .signatures import Floating, Lazy, Number, Scalar
 
 
@@ -47,19 +43,20 @@ def groupby(
     >>> g.keys, g.mean([1.0, 5.0, 2.0])
     (array(['a', 'b'], dtype='<U1'), array([5. , 1.5]))
     """
-    coding.refuse_traced(labels, size, bins)
+    if any(map(is_traced, (labels, size, bins))):
+        raise unsupported("a statistic of groups")
     refuse_lazy(size=size, bins=bins, right=right)
     if size is not None and bins is not None:
         raise ValueError("give size or bins, not both")
     if right and bins is None:
         raise ValueError("right needs bins")
-    array, unit = coding.as_labels(labels)
+    array, unit = as_labels(labels)
     if size is not None:
-        return GroupBy(coding.from_codes(array, coding.as_size(size)), None, labels_of(labels))
+        return GroupBy(from_codes(array, as_size(size)), None, labels_of(labels))
     if bins is None:
-        partition, keys = coding.from_labels(array)
+        partition, keys = from_labels(array)
     else:
-        partition, keys = coding.from_bins(array, coding.as_edges(bins, unit), bool(right))
+        partition, keys = from_bins(array, as_edges(bins, unit), bool(right))
     return GroupBy(partition, keys, labels_of(labels), unit)
 
 
@@ -82,28 +79,12 @@ class Method(Protocol[Scalar]):
     ) -> NDArray[Scalar]: ...
 
 
-class GroupBy:
+class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[np.bool]]):
     """What `groupby` gives.
 
     The labels have the shape of the grouped axes of the values, which are the last ones unless
     `axis` names others. In a result, one axis of groups takes the place of the first of them.
     """
-
-    if TYPE_CHECKING:  # which cannot read the table
-        count = cast(Method[np.intp], ...)
-        argmin = argmax = count
-        sum = cast(Method[Number], ...)
-        mean = min = max = first = last = sum
-        var = cast(Method[Floating], ...)
-        std = skew = kurtosis = logsumexp = norm = median = mad = var
-        p0 = p1 = p2 = p3 = p4 = p5 = p6 = p7 = p8 = p9 = p10 = p11 = p12 = var
-        p13 = p14 = p15 = p16 = p17 = p18 = p19 = p20 = p21 = p22 = p23 = p24 = p25 = var
-        p26 = p27 = p28 = p29 = p30 = p31 = p32 = p33 = p34 = p35 = p36 = p37 = p38 = var
-        p39 = p40 = p41 = p42 = p43 = p44 = p45 = p46 = p47 = p48 = p49 = p50 = p51 = var
-        p52 = p53 = p54 = p55 = p56 = p57 = p58 = p59 = p60 = p61 = p62 = p63 = p64 = var
-        p65 = p66 = p67 = p68 = p69 = p70 = p71 = p72 = p73 = p74 = p75 = p76 = p77 = var
-        p78 = p79 = p80 = p81 = p82 = p83 = p84 = p85 = p86 = p87 = p88 = p89 = p90 = var
-        p91 = p92 = p93 = p94 = p95 = p96 = p97 = p98 = p99 = p100 = var
 
     def __init__(
         self, partition: Partition, keys: Array | None, axes: list[Labels], unit: Any = None
@@ -139,7 +120,6 @@ class GroupBy:
     def describe(
         self, a: ArrayLike, axis: Axis = None, *, stats: Names = STATS, **options: Unpack[Options]
     ) -> Arrays: ...
-    @exact_in_columns
     def describe(
         self,
         a: ArrayLike | Lazy,
@@ -160,17 +140,12 @@ class GroupBy:
         >>> nr.groupby([0, 2, 0], size=3).describe([1.0, 5.0, 2.0], stats=("max", "argmax"))
         Description(max=array([ 2., nan,  5.]), argmax=array([ 2, -1,  1]))
         """
-        coding.refuse_traced(a, weights, ddof)
-        refuse_lazy(axis=axis, ddof=ddof, skipna=skipna, min_count=min_count)
-        names = as_names(stats, DESCRIBED)
-        min_count = as_integer("min_count", min_count, least=0)
-        floating = None if dtype is None else as_floating(dtype)
-        gathered = gather("groupby", (a,), axis, weights)
-        groups = self._along(gathered, axis)
-        options = as_ddof(ddof), min_count, floating
-        return description(names, described(names, gathered, groups, False, skipna, *options))
+        names = as_names(stats, Walk.DESCRIBE)
+        operation = as_operation(rows_of(names), skipna, ddof, min_count, dtype)
+        return description(
+            names, apply("groupby", operation, self._along(axis), a, weights=weights)
+        )
 
-    @exact_in_columns
     def quantile(
         self,
         a: ArrayLike | Lazy,
@@ -187,31 +162,24 @@ class GroupBy:
         >>> nr.groupby([0, 1, 0]).quantile([1.0, 5.0, 2.0], 0.75)
         array([1.75, 5.  ])
         """
-        coding.refuse_traced(a, q)
-        refuse_lazy(q=q, axis=axis, skipna=skipna)
-        gathered = gather("groupby", (a,), axis)
-        data, mask, _, (wrapping,), *_ = gathered
-        if data.dtype.kind == "c":
-            raise TypeError("complex values have no quantile")
         try:
-            shares, rule = as_shares(q, 1), as_method(method)
+            row, places = as_quantiles(q, method, keeps_integers=False)
         except NoKernel as reason:
             raise TypeError(f"groupby cannot take this input: {reason}") from None
-        ascending, places = distinct(shares, rule)
-        question = quantiles(ascending.tolist(), rule)._replace(skipna=bool(skipna))
-        groups = self._along(gathered, axis)
-        if data.dtype.kind in "mM":
-            return in_given_order(date_quantiles(question, data, mask, groups, False), places)
-        dtype = result_dtype(native(data.dtype), shares, type(q) in (int, float), rule)
-        dtype = dtype if rule.is_discrete else inexact(dtype)
-        found = evaluate_group_order(question, Sliced(data, mask), groups, dtype)
-        return wrapping.restored(in_given_order(found, places))
+        (found,) = apply("groupby", as_operation((row,), skipna), self._along(axis), a)
+        return in_given_order(found, places)
 
-    def _along(self, gathered: Gathered, axis: Axis) -> Groups:
-        groups = coding.along(self._partition, gathered.data.shape, axis)
-        places = tuple(each - gathered.data.ndim for each in groups.axes)
-        gathered.meeting.add([*map(Labels._make, self._axes)], places)
-        return groups
+    def _along(self, axis: Axis) -> Groups:
+        return Groups(axis, self._partition, self._axes)
+
+    if not TYPE_CHECKING:  # which would then take any name
+
+        def __getattr__(self, name: str) -> Any:
+            """A percentile, such as p2_5."""
+            row = find_row(name.replace("_", "."))
+            if row is None or Walk.DESCRIBE not in row.walks:
+                raise AttributeError(f"'GroupBy' object has no attribute {name!r}")
+            return method_for(row.name).__get__(self)
 
 
 def read_only(array: Array) -> Array:
@@ -240,5 +208,5 @@ def method_for(name: Any) -> Callable[..., Any]:
     return method
 
 
-for _name in DESCRIBED:
+for _name in offered(Walk.DESCRIBE):
     setattr(GroupBy, _name, method_for(_name))

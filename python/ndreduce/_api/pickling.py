@@ -1,18 +1,35 @@
-"""A function is pickled as the name of its module, which must then lead to it in every release."""
+"""A pickle names the modules of its functions and classes, which every later release must have.
+
+New ones name only the package itself.
+"""
 
 import sys
 from types import ModuleType
+from typing import Any
 
-# Those that pickles made by version 0.1.0 may name.
+from .results import ClippedStats, Regression, description
+
+# What results are rebuilt with. The package has each with an underscore before its name.
+BUILDERS: tuple[Any, ...] = (description, Regression, ClippedStats)
+# The modules that earlier releases named, and that are gone.
 FORMER_MODULES = (
-    *("_average", "_fuse", "_nanreductions", "_reductions", "_runtime"),
+    *("_average", "_describe", "_nanreductions", "_reductions", "_runtime"),
     *("_windows", "_windows.moving", "_windows.reducing", "_windows.scattering"),
+    *("_api.pairs", "_api.robust"),
 )
 
 
 def publish(package: ModuleType) -> None:
-    """Make the package the home of its public names, for pickles both new and old."""
+    """Make the package the home of all that is pickled, and a stand-in for the former modules."""
+    former = ModuleType("former")
     for name in package.__all__:
         getattr(package, name).__module__ = package.__name__
-    for former in FORMER_MODULES:
-        sys.modules[f"{package.__name__}.{former}"] = package
+        setattr(former, name, getattr(package, name))
+    for builder in BUILDERS:
+        builder.__module__, builder.__qualname__ = package.__name__, f"_{builder.__name__}"
+        setattr(package, builder.__qualname__, builder)
+        setattr(former, builder.__name__, builder)
+    for name in FORMER_MODULES:
+        sys.modules[f"{package.__name__}.{name}"] = former
+    # Version 0.1.0 had the decorator in a module whose name is now that of the planner's folder.
+    vars(sys.modules[f"{package.__name__}._fuse"]).update(fuse=package.fuse)

@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from .. import _native
-from .._core import host
+from .._core import system
 from .._core.version import VERSION
 
 MAX_THREADS = 256  # as the engine's
@@ -74,8 +74,8 @@ DEFAULT_THREADS = requested_threads()
 _native.use_target(ISA)
 _native.choose_threads(DEFAULT_THREADS)
 _native.limit_default_threads(
-    min(host.cpu_quota() or MAX_THREADS, MAX_THREADS), host.openmp_stack_size(os.environ)
+    min(system.cpu_quota() or MAX_THREADS, MAX_THREADS), system.openmp_stack_size(os.environ)
 )
 os.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
-if host.is_forked():
+if system.is_forked():
     _native.after_fork()

@@ -6,6 +6,8 @@ from typing import Any, Literal, ParamSpec, Protocol, TypeAlias, TypeVar, cast, 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .._compat.routing import with_shortcut
+
 Floating: TypeAlias = "np.floating[Any]"
 Inexact: TypeAlias = "np.inexact[Any]"
 Number: TypeAlias = "np.number[Any]"
@@ -96,6 +98,10 @@ class Moving(Protocol[Arguments]):
 
 def reduction(function: Callable[Arguments, NDArray[Scalar]]) -> Reduction[Arguments, Scalar]:
     return cast("Reduction[Arguments, Scalar]", function)
+
+
+def numpy_reduction(function: Callable[Arguments, NDArray[Scalar]]) -> Reduction[Arguments, Scalar]:
+    return reduction(with_shortcut(function))
 
 
 def paired(function: Callable[Arguments, NDArray[Floating]]) -> Paired[Arguments]:

@@ -1,6 +1,8 @@
 """Names for types, and the dtypes that have kernels."""
 
 import math
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +27,11 @@ def has_kernel(dtype: DType) -> bool:
     return dtype.char in "?bBhHiIlLqQefdFD" and dtype.isbuiltin != 2
 
 
+def is_long(dtype: DType) -> bool:
+    """Whether it is one of the integers of 64 bits, which float64 may not hold."""
+    return dtype.kind in "iu" and dtype.itemsize == 8
+
+
 def native(dtype: DType) -> DType:
     """That of the values once they are loaded: in this machine's byte order, without metadata."""
     return FLOAT32 if dtype.kind == "V" else np.dtype(dtype.char)
@@ -44,7 +51,7 @@ def widest(*dtypes: DType) -> DType:
     return np.result_type(FLOAT64, *dtypes)
 
 
-def widened(dtype: DType) -> DType:
+def accumulated(dtype: DType) -> DType:
     """That of a total."""
     return np.dtype({"b": np.int_, "i": np.int_, "u": np.uint}.get(dtype.kind, dtype))
 
@@ -59,6 +66,26 @@ def real_inexact(dtype: DType) -> DType:
 
 def same(dtype: DType) -> DType:
     return dtype
+
+
+@cache
+def always(dtype: DType) -> Callable[[DType], DType]:
+    return partial(given, dtype)
+
+
+def given(dtype: DType, _: DType) -> DType:
+    return dtype
+
+
+@lru_cache
+def floats_up_to(farthest: int) -> Callable[[DType], DType]:
+    """Those of a moving window, which must have NaN, and hold any position that is that far."""
+    return partial(inexact_up_to, farthest)
+
+
+def inexact_up_to(farthest: int, dtype: DType) -> DType:
+    exact = dtype.kind != "f" or farthest <= 2 ** (np.finfo(dtype).nmant + 1)
+    return inexact(dtype) if exact else FLOAT64
 
 
 def index(_: DType) -> DType:

@@ -1,4 +1,4 @@
-"""What can go wrong in a result."""
+"""What can go wrong in a call, and in a result."""
 
 import sys
 import warnings
@@ -11,6 +11,10 @@ DIVIDE, OVERFLOW, UNDERFLOW, INVALID, EMPTY, NO_FREEDOM, NEGATIVE_POWER = (
 
 # What a variance gives with no degrees of freedom; as the kernels' Undefined.
 DIVIDED, GIVES_NAN, PART_OF_A_SUM = range(3)
+
+
+class NoKernel(Exception):
+    """A call is not one for the kernels; the message says why."""
 
 
 def warn(message: str) -> None:

@@ -17,10 +17,6 @@ from .tape import Tape
 HIDING: DType = np.dtype(np.uint8)
 
 
-def mask_dtype(mask: Array | None) -> DType | None:
-    return None if mask is None else mask.dtype
-
-
 def load_mask(tape: Tape, dtype: DType) -> int:
     loaded = tape.load(dtype)
     return loaded if dtype == BOOL else tape.call(np.logical_not, loaded)

@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._core.dtypes import Array, DType
-from .._core.order import LineKernel
+from .._core.line import LineKernel
 from .._core.tape import Instruction, Project, Reduce
 
 BUILD: dict[str, Any]

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._api.describe import describe
+from .._api.axes.describe import describe
 from .._core.dtypes import FLOAT64, Array
-from .._inputs.fallback import NoKernel
-from .._inputs.frames import blocks, column_values, frame_values, nullable, numpy_dtype
+from .._core.faults import NoKernel
+from .._operands.containers.frames import blocks, column_values, frame_values, nullable, numpy_dtype
 
 Data: TypeAlias = Any  # a Series or a DataFrame
 Part: TypeAlias = Any  # of a result: a 2-D ndarray of columns, or one column in an array of pandas'

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._api import cumulative
+from .._api.windows import cumulative
 from .._core.dtypes import Array, nearest
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._core.table.statistics import STATISTICS
 from ._columns import Data, assembled, axis_number, blocks_along, gaps, numbers, typed
 from ._precedents import precedent
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from pandas.api import typing as hosts
 
-from .._api import exponential
+from .._api.windows import exponential
 from .._core.dtypes import Array
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
 from ._columns import Data, doubles
 from ._standins import Method, Selectable, mirrors
 from ._windows import Slide, each_column, each_pair

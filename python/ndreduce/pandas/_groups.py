@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import typing as hosts
 
+from .._compat.fallback import call_host
 from .._core.dtypes import Array
-from .._inputs.fallback import NoKernel, call_host
-from .._inputs.frames import numpy_dtype
+from .._core.faults import NoKernel
+from .._operands.containers.frames import numpy_dtype
 from ._columns import Block, Data, Part, assembled, blocks_along, numbers, typed
 from ._keys import Key, as_it_is_now, key_values
 from ._precedents import Precedent, TwoGroups, Uneven, precedent

@@ -7,7 +7,7 @@ import pandas as pd
 
 from .._api.groupby import GroupBy, groupby
 from .._core.dtypes import Array
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
 from ._columns import Data
 
 ARRAYS = np.ndarray, pd.Index, pd.api.extensions.ExtensionArray

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .._accessor.refusals import as_count
-from .._api.matrices import correlation_matrix, covariance_matrix
-from .._api.pairs import correlation, covariance
+from .._api.axes.matrices import correlation_matrix, covariance_matrix
+from .._api.axes.pairs import correlation, covariance
 from .._core.dtypes import FLOAT64, Array
-from .._inputs.fallback import NoKernel
-from .._inputs.frames import as_scalar
-from .._inputs.mixed_frames import from_least
+from .._core.faults import NoKernel
+from .._operands.containers.frames import as_scalar
+from .._operands.containers.mixed_frames import from_least
 from ._columns import (
     Data,
     assembled,

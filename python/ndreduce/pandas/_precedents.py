@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.dtypes import FLOAT64
-from .._inputs.fallback import NoKernel
-from .._inputs.frames import as_scalar, numpy_dtype
+from .._core.faults import NoKernel
+from .._operands.containers.frames import as_scalar, numpy_dtype
 from ._columns import Block, Data, dtypes_of, has_gaps
 
 ROWS = 4  # the fewest that have a kurtosis

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._inputs.fallback import NoKernel
-from .._inputs.frames import as_scalar
+from .._core.faults import NoKernel
+from .._operands.containers.frames import as_scalar
 from ._columns import (
     Data,
     Part,

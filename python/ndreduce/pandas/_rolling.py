@@ -8,11 +8,11 @@ import numpy as np
 from pandas.api import typing as hosts
 
 from .._accessor.refusals import as_whole
-from .._api import moving
-from .._api.cumulative import cumsum
+from .._api.signatures import moving
+from .._api.windows.cumulative import cumsum
 from .._core.dtypes import Array
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._core.table.statistics import STATISTICS
 from ._columns import Data, finite, gaps
 from ._precedents import of_equal_values, rolled
 from ._standins import Method, Selectable, mirrors

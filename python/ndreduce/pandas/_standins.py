@@ -9,7 +9,8 @@ import pandas as pd
 
 from .._accessor.refusals import as_whole
 from .._accessor.stand_in import StandIn, forward
-from .._inputs.fallback import NoKernel, call_host
+from .._compat.fallback import call_host
+from .._core.faults import NoKernel
 
 # It takes a stand-in's `_subject`, and then those of pandas' parameters that it can honour.
 Method = Callable[..., Any]

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._accessor.refusals import require_quantiles, require_statistic
-from .._api import nanreductions, reductions
-from .._api.describe import describe
+from .._api.axes import nanreductions, reductions
+from .._api.axes.describe import describe
 from .._api.groupby import GroupBy
-from .._api.selecting import quiet_quantile
+from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._core.table.statistics import STATISTICS
 from ._columns import has_gaps
 from ._precedents import TwoGroups, itself, of_equal_values
 

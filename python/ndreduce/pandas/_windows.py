@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .._core.dtypes import Array
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
 from ._columns import Data, assembled, blocks_along, only, whole
 
 Slide = Callable[..., Array]  # it takes one array or two, and `axis`

@@ -11,7 +11,8 @@ from xarray.groupers import Resampler, TimeResampler
 
 from .._accessor.attribute import NAME, install
 from .._accessor.refusals import refuse
-from .._inputs.fallback import NoKernel, call_host
+from .._compat.fallback import call_host
+from .._core.faults import NoKernel
 from ._coarsen import Coarsen
 from ._describing import Describing
 from ._exponential import RollingExp

@@ -8,11 +8,11 @@ import numpy as np
 import xarray as xr
 
 from .._accessor.refusals import refuse
-from .._api.reduce_window import reduce_window
-from .._core.row import Statistic, Walk
-from .._core.statistics import DDOF, STATISTICS
-from .._inputs.fallback import NoKernel
-from .._run.lazy import is_lazy
+from .._api.windows.reduce_window import reduce_window
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Statistic, Walk
+from .._core.table.statistics import DDOF, STATISTICS
 from ._jobs import Job, Opened, method, outdated
 from ._reductions import statistic
 from ._rolling import check_windows

@@ -5,12 +5,12 @@ from typing import Any
 
 import xarray as xr
 
-from .._accessor.refusals import has_statistic
-from .._api.describe import DESCRIBED, describe
-from .._api.description import STATS, Names, as_names
-from .._core.statistics import DDOF, STATISTICS
-from .._inputs.fallback import NoKernel
-from .._inputs.wrapping import drop_attrs
+from .._api.axes.describe import describe
+from .._api.results import STATS, Names, as_names
+from .._core.faults import NoKernel
+from .._core.table.row import Walk
+from .._core.table.statistics import DDOF, STATISTICS
+from .._operands.containers.wrapping import drop_attrs
 from ._jobs import keeps, outdated
 from ._positions import Positions
 from ._reductions import Reductions
@@ -39,7 +39,7 @@ class Describing(Reductions, Positions):
         keep_attrs: bool | None = None,
     ) -> xr.Dataset:
         """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
-        data, names = self._data, as_names(stats, DESCRIBED)
+        data, names = self._data, as_names(stats, Walk.DESCRIBE)
         dims, single = as_dims(dim, data.dims), isinstance(data, xr.DataArray)
         options = {
             "ddof": ddof,
@@ -69,7 +69,7 @@ def in_one_read(
 ) -> dict[str, xr.Variable]:
     values = values_of(array.variable, NUMBERS + DATES)
     for name in names:
-        if not has_statistic(STATISTICS[name], values.dtype):
+        if not STATISTICS[name].takes(values.dtype):
             raise TypeError(f"{array.name!r} holds {values.dtype}, which has no {name}")
     results = describe(values, array.get_axis_num(dims), stats=names, **options)
     kept = without(array.dims, dims)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .._api import cumulative, exponential
-from .._api.describe import describe
-from .._core.row import Dated, Statistic
-from .._core.statistics import PAIRS, STATISTICS
-from .._inputs.fallback import NoKernel
-from .._run.lazy import is_lazy
+from .._api.axes.describe import describe
+from .._api.windows import cumulative, exponential
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Dated, Statistic
+from .._core.table.statistics import STATISTICS
 from ._jobs import Job, Opened, keeps, method, outdated
 from ._variables import Data, kept_coordinates, shared, transposed, values_along, without_attrs
 
@@ -48,12 +48,12 @@ class RollingExp(Opened):
     @method
     def cov(self, other: xr.DataArray) -> Job:
         """The exponentially weighted covariance with `other`, corrected for bias."""
-        return self._job(exponential.ewm_cov, PAIRS["covariance"], True, other)
+        return self._job(exponential.ewm_cov, STATISTICS["covariance"], True, other)
 
     @method
     def corr(self, other: xr.DataArray) -> Job:
         """The exponentially weighted correlation with `other`."""
-        return self._job(exponential.ewm_corr, PAIRS["correlation"], True, other)
+        return self._job(exponential.ewm_corr, STATISTICS["correlation"], True, other)
 
     def _job(
         self, function: Callable[..., Any], row: Statistic, keep_attrs: bool | None, *others: Any

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from .._accessor.refusals import refuse, require_statistic
 from .._accessor.stand_in import forward
 from .._api.groupby import GroupBy, groupby
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._core.table.statistics import STATISTICS
 from ._jobs import Job, Opened, method, outdated
 from ._keys import Keys
 from ._reductions import as_quantiles, least_count

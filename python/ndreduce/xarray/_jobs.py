@@ -9,10 +9,11 @@ import numpy as np
 import xarray as xr
 
 from .._accessor.stand_in import StandIn
-from .._core.row import Statistic
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel, call_host
-from .._inputs.wrapping import RANGES, UNITS, drop_attrs
+from .._compat.fallback import call_host
+from .._core.faults import NoKernel
+from .._core.table.row import Statistic
+from .._core.table.statistics import STATISTICS
+from .._operands.containers.wrapping import RANGES, UNITS, drop_attrs
 from ._variables import Data
 
 

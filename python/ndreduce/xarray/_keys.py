@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import xarray as xr
 
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
 from ._variables import Data
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import xarray as xr
 
-from .._api import moving
-from .._core.row import Statistic, Walk
-from .._core.statistics import STATISTICS, offered
+from .._api.signatures import moving
+from .._core.table.row import Statistic, Walk
+from .._core.table.statistics import STATISTICS, offered
 from ._jobs import Job, Wrapper, method, outdated
 from ._variables import NUMBERS, Data, arrays_in, values_of
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .._api import pairs
-from .._core.statistics import PAIRS
-from .._inputs.fallback import NoKernel, call_host
-from .._inputs.wrapping import drop_attrs
+from .._api.axes import pairs
+from .._compat.fallback import call_host
+from .._core.faults import NoKernel
+from .._core.table.statistics import STATISTICS
+from .._operands.containers.wrapping import drop_attrs
 from ._jobs import Wrapper, keeps, outdated
 from ._variables import (
     DATES,
@@ -103,7 +104,7 @@ def each_pair(
 ) -> Data:
     def one(a: xr.DataArray, b: xr.DataArray, dim: Dims) -> xr.DataArray:
         result = by_kernel_or_host(a, b, dim)
-        drop_attrs(result, outdated(PAIRS[kernel.__name__], None))
+        drop_attrs(result, outdated(STATISTICS[kernel.__name__], None))
         return result
 
     def by_kernel_or_host(a: xr.DataArray, b: xr.DataArray, dim: Dims) -> xr.DataArray:

@@ -6,10 +6,10 @@ from typing import Any
 import xarray as xr
 
 from .._accessor.refusals import refuse
-from .._api.gappy import refuse_no_position
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel
-from .._run.lazy import checked
+from .._compat.masked import refuse_no_position
+from .._core.faults import NoKernel
+from .._core.lazy import checked
+from .._core.table.statistics import STATISTICS
 from ._jobs import Job, Wrapper, method
 from ._reductions import reduction, statistic
 from ._variables import Dims, as_host_dims

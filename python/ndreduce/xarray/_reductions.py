@@ -9,13 +9,14 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from .._accessor.refusals import as_count, refuse, require_quantiles, require_statistic
-from .._api import cumulative, nanreductions, reductions
-from .._api.describe import describe
-from .._api.selecting import quiet_quantile
-from .._core.row import Dated, Statistic, Walk
-from .._core.statistics import ROWS, STATISTICS
-from .._inputs.arrays import is_plain
-from .._inputs.fallback import NoKernel
+from .._api.axes import nanreductions, reductions
+from .._api.axes.describe import describe
+from .._api.windows import cumulative
+from .._compat.quantiles import quiet_quantile
+from .._core.faults import NoKernel
+from .._core.table.row import Dated, Statistic, Walk
+from .._core.table.statistics import ROWS, STATISTICS
+from .._operands.containers.arrays import is_plain
 from ._jobs import Job, Wrapper, method, outdated
 from ._variables import (
     DATES,

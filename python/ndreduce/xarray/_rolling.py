@@ -10,12 +10,12 @@ import xarray as xr
 
 from .._accessor.refusals import as_whole, refuse
 from .._accessor.stand_in import forward
-from .._api.reduce_window import reduce_window
+from .._api.windows.reduce_window import reduce_window
 from .._core.dtypes import FLOAT32, FLOAT64, Array, DType, inexact, native
-from .._core.row import Dated, Statistic, Walk
-from .._core.statistics import DDOF, STATISTICS
-from .._inputs.fallback import NoKernel
-from .._run.lazy import is_lazy
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Dated, Statistic, Walk
+from .._core.table.statistics import DDOF, STATISTICS
 from ._jobs import Job, Opened, method, outdated
 from ._moving import move
 from ._variables import Data, each_after_its_coordinates, shared, values_of

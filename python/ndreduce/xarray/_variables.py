@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import xarray as xr
 
 from .._core.dtypes import has_kernel
-from .._core.row import Statistic
-from .._inputs.arrays import is_plain
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._core.table.row import Statistic
+from .._operands.containers.arrays import is_plain
 
 Data: TypeAlias = xr.DataArray | xr.Dataset
 Dims: TypeAlias = Any  # a name, several, or None or ... for all
@@ -41,7 +41,7 @@ def skips(skipna: bool | None, row: Statistic, variable: xr.Variable) -> bool:
     """By default xarray skips NaN, but lets NaT spoil an extreme, a median or a total."""
     if skipna is not None:
         return bool(skipna)
-    spoiled = row.selects or row.locates or row.question or row.ufunc
+    spoiled = row.selects or row.locates or row.line or row.ufunc
     return not (spoiled and variable.dtype.kind in DATES)
 
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .._api.describe import describe
+from .._api.axes.describe import describe
 from .._core.dtypes import DType, inexact
-from .._core.row import Statistic
-from .._core.statistics import STATISTICS
-from .._inputs.fallback import NoKernel
-from .._inputs.units import is_neutral
-from .._inputs.wrapping import UNITS
-from .._run.lazy import is_lazy
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Statistic
+from .._core.table.statistics import STATISTICS
+from .._operands.containers.units import is_neutral
+from .._operands.containers.wrapping import UNITS
 from ._jobs import Job, Opened, keeps, method, outdated
 from ._variables import (
     Data,

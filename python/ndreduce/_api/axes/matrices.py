@@ -1,0 +1,72 @@
+"""The covariance and the correlation of every pair of variables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from ..._core.lazy import is_traced, refuse_lazy
+from ..._core.masks import presence
+from ..._core.operand import Operand
+from ..._core.table.statistics import SQUARED
+from ..._fuse.refusals import unsupported
+from ..._operands.alignment import check_axis_of
+from ..._operands.arguments import as_flag, as_integer, as_real
+from ..._operands.containers.adapter import adapt
+from ..._operands.containers.mixed_frames import from_least, is_down_the_rows
+from ..._operands.containers.wrapping import restored
+from ..._operands.gathering import loadable
+from ..._operands.geometry import one_axis
+from ..._ops.reduce.matrices import Columns, correlations, covariances
+from ..signatures import Floating
+
+
+def covariance_matrix(
+    a: ArrayLike, axis: int = 0, *, ddof: float = 0, skipna: bool = False, min_count: int = 0
+) -> NDArray[Floating]:
+    """The covariance of each pair of variables of a 2-D array. `axis` runs over observations.
+
+    Masked values are gaps, and with `skipna` so is NaN. As in pandas, each pair then uses the
+    observations that it shares, and gives NaN with fewer than `min_count` of them.
+
+    >>> nr.covariance_matrix([[1, 2], [3, 8], [5, np.nan]], ddof=1, skipna=True)
+    array([[ 4.,  6.],
+           [ 6., 18.]])
+    """
+    table, operand = as_table("covariance_matrix", a, axis, skipna, min_count)
+    return restored(covariances(table, as_real("ddof", ddof)), operand, SQUARED)
+
+
+def correlation_matrix(
+    a: ArrayLike, axis: int = 0, *, skipna: bool = False, min_count: int = 0
+) -> NDArray[Floating]:
+    """Pearson's correlation of each pair of variables, with the arguments of `covariance_matrix`.
+
+    It is NaN where either is constant in the observations that they share.
+
+    >>> nr.correlation_matrix([[1, 1], [2, 3], [3, 2]])
+    array([[1. , 0.5],
+           [0.5, 1. ]])
+    """
+    table, operand = as_table("correlation_matrix", a, axis, skipna, min_count)
+    return restored(correlations(table), operand, ())
+
+
+def as_table(
+    caller: str, a: Any, axis: Any, skipna: bool, min_count: Any
+) -> tuple[Columns, Operand]:
+    check_axis_of(a, ())  # the items of a list are paired along either axis
+    refuse_lazy(a=a, axis=axis)
+    operand = loadable(adapt(caller, from_least(a) if is_down_the_rows(axis) else a))
+    values, mask = operand.values, operand.mask
+    if is_traced(values):
+        raise unsupported(caller)
+    if values.dtype.kind == "c":
+        raise TypeError(f"{caller} takes real values, and a is {values.dtype}")
+    if values.ndim != 2:
+        raise ValueError(f"{caller} takes a 2-D array, and a has shape {values.shape}")
+    if one_axis(axis, 2):
+        values, mask = values.T, None if mask is None else mask.T
+    min_count = as_integer("min_count", min_count, least=0)
+    return Columns(values, presence(mask), as_flag("skipna", skipna), min_count), operand

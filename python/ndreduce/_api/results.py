@@ -1,0 +1,135 @@
+"""The names that describe takes, and the named tuples that the functions give.
+
+A type checker cannot read the table, so Name and Fields repeat its names. A test checks that.
+"""
+
+from collections import namedtuple
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.table.row import Statistic, Walk
+from .._core.table.statistics import find_row, offered
+from .._ops.reduce.plans import CACHED_PLANS
+from .signatures import Floating, Number
+
+# fmt: off
+Name: TypeAlias = Literal[
+    "count", "sum", "prod", "mean", "var", "std", "min", "max", "argmin", "argmax", "skew",
+    "kurtosis", "first", "last", "logsumexp", "norm", "median", "mad", "any", "all",
+    "p0.1", "p0.5", "p2.5", "p97.5", "p99.5", "p99.9",
+    "p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7", "p8", "p9", "p10", "p11", "p12", "p13", "p14",
+    "p15", "p16", "p17", "p18", "p19", "p20", "p21", "p22", "p23", "p24", "p25", "p26", "p27",
+    "p28", "p29", "p30", "p31", "p32", "p33", "p34", "p35", "p36", "p37", "p38", "p39", "p40",
+    "p41", "p42", "p43", "p44", "p45", "p46", "p47", "p48", "p49", "p50", "p51", "p52", "p53",
+    "p54", "p55", "p56", "p57", "p58", "p59", "p60", "p61", "p62", "p63", "p64", "p65", "p66",
+    "p67", "p68", "p69", "p70", "p71", "p72", "p73", "p74", "p75", "p76", "p77", "p78", "p79",
+    "p80", "p81", "p82", "p83", "p84", "p85", "p86", "p87", "p88", "p89", "p90", "p91", "p92",
+    "p93", "p94", "p95", "p96", "p97", "p98", "p99", "p100",
+]
+# fmt: on
+Names: TypeAlias = Name | Iterable[Name]
+STATS: tuple[Name, ...] = ("count", "mean", "std", "min", "max")
+
+Index = TypeVar("Index")
+Real = TypeVar("Real")
+Value = TypeVar("Value")
+Truth = TypeVar("Truth")
+
+
+class Fields(Generic[Index, Real, Value, Truth]):
+    """For type checkers: the fields of a description, and the methods of groups."""
+
+    count: Index
+    sum: Value
+    prod: Value
+    mean: Value
+    var: Real
+    std: Real
+    min: Value
+    max: Value
+    argmin: Index
+    argmax: Index
+    skew: Real
+    kurtosis: Real
+    first: Value
+    last: Value
+    logsumexp: Real
+    norm: Real
+    median: Real
+    mad: Real
+    any: Truth
+    all: Truth
+
+    if TYPE_CHECKING:
+        _p: Real = cast(Any, None)
+        p0_1 = p0_5 = p2_5 = p97_5 = p99_5 = p99_9 = _p
+        p0 = p1 = p2 = p3 = p4 = p5 = p6 = p7 = p8 = p9 = p10 = p11 = p12 = _p
+        p13 = p14 = p15 = p16 = p17 = p18 = p19 = p20 = p21 = p22 = p23 = p24 = p25 = _p
+        p26 = p27 = p28 = p29 = p30 = p31 = p32 = p33 = p34 = p35 = p36 = p37 = p38 = _p
+        p39 = p40 = p41 = p42 = p43 = p44 = p45 = p46 = p47 = p48 = p49 = p50 = p51 = _p
+        p52 = p53 = p54 = p55 = p56 = p57 = p58 = p59 = p60 = p61 = p62 = p63 = p64 = _p
+        p65 = p66 = p67 = p68 = p69 = p70 = p71 = p72 = p73 = p74 = p75 = p76 = p77 = _p
+        p78 = p79 = p80 = p81 = p82 = p83 = p84 = p85 = p86 = p87 = p88 = p89 = p90 = _p
+        p91 = p92 = p93 = p94 = p95 = p96 = p97 = p98 = p99 = p100 = _p
+
+
+class Description(Fields[Index, Real, Value, Any], tuple[Value, ...]):  # type: ignore[misc]
+    """For type checkers. A result has only the fields that were asked for."""
+
+    _fields: tuple[str, ...]
+    _asdict: Callable[[], dict[str, Value]]
+
+
+Scalars: TypeAlias = "Description[np.intp, Floating, Number]"
+Arrays: TypeAlias = "Description[NDArray[np.intp], NDArray[Floating], NDArray[Number]]"
+
+
+class Regression(NamedTuple):
+    slope: Any
+    intercept: Any
+    rvalue: Any
+    stderr: Any
+    count: Any
+
+
+class ClippedStats(NamedTuple):
+    mean: NDArray[Floating]
+    median: NDArray[Floating]
+    std: NDArray[Floating]
+
+
+def as_names(stats: Iterable[str], walk: Walk) -> tuple[str, ...]:
+    if not isinstance(stats, Iterable):
+        raise TypeError(f"stats must be a sequence of names, not {stats!r}")
+    names = (stats,) if isinstance(stats, str) else tuple(stats)
+    for name in names:
+        row = find_row(name)
+        if row is None or walk not in row.walks:
+            raise ValueError(f"stats has {name!r}; {why_not(row, walk)}")
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"stats must name at least one statistic, and each once, not {names}")
+    return tuple(map(str, names))
+
+
+def why_not(row: Statistic | None, walk: Walk) -> str:
+    if row is not None and Walk.DESCRIBE in row.walks and row.line:
+        return "it needs all the values at once, and a stream keeps only a few numbers"
+    percentiles = ", and percentiles from p0 to p100, such as p2.5" * (walk is Walk.DESCRIBE)
+    return f"the valid names are {', '.join(offered(walk))}{percentiles}"
+
+
+def description(names: tuple[str, ...], results: Iterable[Any]) -> Description[Any, Any, Any]:
+    return description_type(names)(*results)
+
+
+@lru_cache(CACHED_PLANS)
+def description_type(names: tuple[str, ...]) -> Callable[..., Description[Any, Any, Any]]:
+    def pickled(results: Iterable[Any]) -> tuple[Any, ...]:
+        return description, (names, tuple(results))
+
+    fields = namedtuple("Description", [name.replace(".", "_") for name in names])  # type: ignore[misc]
+    return type("Description", (fields,), {"__slots__": (), "__reduce__": pickled})

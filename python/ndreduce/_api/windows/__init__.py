@@ -1,0 +1,1 @@
+"""Moving and exponential windows, running totals, and boxes."""

@@ -1,0 +1,170 @@
+"""Exponential windows, with pandas' definitions."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, cast
+
+from numpy.typing import ArrayLike, NDArray
+
+from ..._core.domains import Prefixes
+from ..._core.dtypes import Array
+from ..._core.table.operation import Operation
+from ..._core.table.row import Decay, ScanKernel, variant
+from ..._core.table.statistics import STATISTICS
+from ..._operands.arguments import as_integer, as_real
+from ..._operands.geometry import LAST
+from ..._operands.pipeline import apply
+from ..signatures import Floating, moving
+
+
+@moving
+def ewm_mean(
+    a: ArrayLike,
+    *,
+    alpha: float | None = None,
+    span: float | None = None,
+    halflife: float | None = None,
+    com: float | None = None,
+    adjust: bool = True,
+    ignore_na: bool = False,
+    min_count: int = 0,
+    axis: int = LAST,
+) -> NDArray[Floating]:
+    """The mean so far, in which each step multiplies the older weights by 1 - alpha.
+
+    Give one of `alpha`, `span` (alpha = 2 / (span + 1)), `halflife` (in steps) and `com`
+    (alpha = 1 / (1 + com)). With `adjust=False` it is the recursion
+    mean = (1 - alpha) * mean + alpha * value. NaN and the infinities are gaps, at which the last
+    result stays; the weights decay across them unless `ignore_na`. Fewer than `min_count` values
+    so far give NaN.
+
+    >>> nr.ewm_mean([2.0, 4.0, np.nan, 7.0], alpha=0.5, adjust=False, ignore_na=True)
+    array([2., 3., 3., 5.])
+    """
+    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
+    return decaying("ewm_mean", (a,), decay, axis)
+
+
+@moving
+def ewm_var(
+    a: ArrayLike,
+    *,
+    alpha: float | None = None,
+    span: float | None = None,
+    halflife: float | None = None,
+    com: float | None = None,
+    adjust: bool = True,
+    ignore_na: bool = False,
+    min_count: int = 0,
+    axis: int = LAST,
+    bias: bool = False,
+) -> NDArray[Floating]:
+    """The variance under the weights of `ewm_mean`; unbiased, unless `bias`.
+
+    >>> nr.ewm_var([1.0, 3.0], span=3)
+    array([nan,  2.])
+    """
+    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
+    return decaying("ewm_var", (a,), decay, axis)
+
+
+@moving
+def ewm_std(
+    a: ArrayLike,
+    *,
+    alpha: float | None = None,
+    span: float | None = None,
+    halflife: float | None = None,
+    com: float | None = None,
+    adjust: bool = True,
+    ignore_na: bool = False,
+    min_count: int = 0,
+    axis: int = LAST,
+    bias: bool = False,
+) -> NDArray[Floating]:
+    """The square root of `ewm_var`.
+
+    >>> nr.ewm_std([1.0, 3.0], alpha=0.5, adjust=False, bias=True)
+    array([0., 1.])
+    """
+    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
+    return decaying("ewm_std", (a,), decay, axis)
+
+
+@moving
+def ewm_cov(
+    a: ArrayLike,
+    b: ArrayLike,
+    *,
+    alpha: float | None = None,
+    span: float | None = None,
+    halflife: float | None = None,
+    com: float | None = None,
+    adjust: bool = True,
+    ignore_na: bool = False,
+    min_count: int = 0,
+    axis: int = LAST,
+    bias: bool = False,
+) -> NDArray[Floating]:
+    """The covariance under the weights of `ewm_mean`. A gap in either array removes the pair.
+
+    >>> nr.ewm_cov([1.0, 3.0], [5.0, 1.0], span=3)
+    array([nan, -4.])
+    """
+    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
+    return decaying("ewm_cov", (a, b), decay, axis)
+
+
+@moving
+def ewm_corr(
+    a: ArrayLike,
+    b: ArrayLike,
+    *,
+    alpha: float | None = None,
+    span: float | None = None,
+    halflife: float | None = None,
+    com: float | None = None,
+    adjust: bool = True,
+    ignore_na: bool = False,
+    min_count: int = 0,
+    axis: int = LAST,
+) -> NDArray[Floating]:
+    """The correlation under the weights of `ewm_mean`. A gap in either array removes the pair.
+
+    >>> nr.ewm_corr([1.0, 3.0], [5.0, 1.0], span=3)
+    array([nan, -1.])
+    """
+    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
+    return decaying("ewm_corr", (a, b), decay, axis)
+
+
+def as_alpha(alpha: Any, span: Any, halflife: Any, com: Any) -> float:
+    offered = {"alpha": alpha, "span": span, "halflife": halflife, "com": com}
+    given = {name: as_real(name, value) for name, value in offered.items() if value is not None}
+    if len(given) != 1:
+        found = " and ".join(given) or "none"
+        raise ValueError(f"give one of alpha, span, halflife and com, not {found}")
+    ((name, x),) = given.items()
+    valid, rule = {
+        "alpha": (0 < x <= 1, "above 0 and at most 1"),
+        "span": (1 <= x < math.inf, "finite and at least 1"),
+        "halflife": (0 < x < math.inf, "finite and above 0"),
+        "com": (0 <= x < math.inf, "finite and at least 0"),
+    }[name]
+    if not valid:
+        raise ValueError(f"{name} must be {rule}, not {offered[name]}")
+    if name == "halflife":
+        return -math.expm1(-math.log(2) / x)
+    return {"alpha": x, "span": 2 / (x + 1), "com": 1 / (1 + x)}[name]
+
+
+def as_decay(alpha: float, adjust: Any, ignore_na: Any, min_count: Any, bias: Any = False) -> Decay:
+    least = max(as_integer("min_count", min_count, least=0), 1)
+    return Decay(alpha, bool(adjust), bool(ignore_na), bool(bias), least)
+
+
+def decaying(name: str, variables: tuple[Any, ...], decay: Decay, axis: Any) -> Array:
+    row = STATISTICS[name]
+    row = variant(row, kernel=cast(ScanKernel, row.kernel)._replace(decay=decay))
+    return apply(name, Operation((row,)), Prefixes(axis), *variables)[0]  # type: ignore[no-any-return]

@@ -1,0 +1,306 @@
+"""Moving statistics, with bottleneck's signatures.
+
+A window ends at its output, or with `center` lies around it as in pandas. NaN is a gap, and an
+infinity is a value. Fewer than `min_count` values, by default the whole window, give NaN. The axis
+is the last by default, but must be given for a DataFrame.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from ..._core.domains import Windows
+from ..._core.dtypes import Array, floats_up_to
+from ..._core.line import quantiles
+from ..._core.table.operation import Operation
+from ..._core.table.row import Statistic, variant
+from ..._core.table.statistics import QUANTILES, STATISTICS
+from ..._operands.arguments import as_flag, as_integer, as_real
+from ..._operands.geometry import LAST
+from ..._operands.pipeline import apply
+from ..signatures import Floating, moving
+
+
+@moving
+def move_sum(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The sum of each window, skipping NaN. A value that has left it leaves no trace.
+
+    >>> nr.move_sum([1e17, 1.0, 1.0, 1.0], 2)
+    array([   nan, 1.e+17, 2.e+00, 2.e+00])
+    """
+    return moved(STATISTICS["sum"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_mean(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The mean of each window, skipping NaN.
+
+    >>> nr.move_mean([3.0, np.nan, 5.0], 3, min_count=1)
+    array([3., 3., 4.])
+    """
+    return moved(STATISTICS["mean"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_var(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    ddof: int = 0,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The variance of each window, skipping NaN.
+
+    >>> nr.move_var([1.0, 3.0, 7.0], 2, ddof=1)
+    array([nan,  2.,  8.])
+    """
+    return moved(STATISTICS["var"], (a,), window, min_count, axis, center, ddof)
+
+
+@moving
+def move_std(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    ddof: int = 0,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The standard deviation of each window, skipping NaN.
+
+    >>> nr.move_std([1.0, 3.0, 7.0], 2)
+    array([nan,  1.,  2.])
+    """
+    return moved(STATISTICS["std"], (a,), window, min_count, axis, center, ddof)
+
+
+@moving
+def move_skew(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The biased skewness of each window, skipping NaN. Equal values give NaN.
+
+    >>> nr.move_skew([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
+    array([nan, 1.5])
+    """
+    return moved(STATISTICS["skew"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_kurtosis(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The biased excess kurtosis of each window, skipping NaN. Equal values give NaN.
+
+    >>> nr.move_kurtosis([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
+    array([ nan, 0.25])
+    """
+    return moved(STATISTICS["kurtosis"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_cov(
+    a: ArrayLike,
+    b: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    ddof: int = 0,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The covariance of each window. They pair up as in `covariance`, and NaN removes a pair.
+
+    >>> nr.move_cov([1.0, 3.0, 7.0], [2.0, 4.0, 0.0], 2)
+    array([nan,  1., -4.])
+    """
+    return moved(STATISTICS["covariance"], (a, b), window, min_count, axis, center, ddof)
+
+
+@moving
+def move_corr(
+    a: ArrayLike,
+    b: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The correlation of each window, with pairs as in `move_cov`. A flat window gives NaN.
+
+    >>> nr.move_corr([1.0, 3.0, 7.0, 8.0], [2.0, 4.0, 0.0, 0.0], 2)
+    array([nan,  1., -1., nan])
+    """
+    return moved(STATISTICS["correlation"], (a, b), window, min_count, axis, center)
+
+
+@moving
+def move_min(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The smallest value of each window, skipping NaN.
+
+    >>> nr.move_min([4, 2, 6, 8], 3, min_count=1, center=True)
+    array([2., 2., 2., 6.])
+    """
+    return moved(STATISTICS["min"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_max(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The largest value of each window, skipping NaN.
+
+    >>> nr.move_max([4, 2, 6, 5], 2)
+    array([nan,  4.,  6.,  6.])
+    """
+    return moved(STATISTICS["max"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_argmin(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """How far each window's newest smallest value is from its end.
+
+    >>> nr.move_argmin([4, 2, 6, 5], 2)
+    array([nan,  0.,  1.,  0.])
+    """
+    return moved(STATISTICS["argmin"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_argmax(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """How far each window's newest largest value is from its end.
+
+    >>> nr.move_argmax([4, 2, 6, 5], 2)
+    array([nan,  1.,  0.,  1.])
+    """
+    return moved(STATISTICS["argmax"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_median(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The median of each window, skipping NaN.
+
+    >>> nr.move_median([4, 2, 60, 5], 3, min_count=2)
+    array([nan,  3.,  4.,  5.])
+    """
+    return moved(STATISTICS["median"], (a,), window, min_count, axis, center)
+
+
+@moving
+def move_quantile(
+    a: ArrayLike,
+    window: int,
+    q: float,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The quantile at `q`, from 0 to 1, of each window, skipping NaN. It interpolates linearly.
+
+    >>> nr.move_quantile([4, 2, 6, 5], 3, 0.25)
+    array([nan, nan, 3. , 3.5])
+    """
+    if not 0 <= as_real("q", q) <= 1:
+        raise ValueError("Quantiles must be in the range [0, 1]")
+    row = variant(QUANTILES, kernel=quantiles((float(q),)))
+    return moved(row, (a,), window, min_count, axis, center)
+
+
+@moving
+def move_rank(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    """The rank of each window's last value in it, from -1 to 1. Ties share their mean rank.
+
+    >>> nr.move_rank([4, 2, 6, 5], 3)
+    array([nan, nan,  1.,  0.])
+    """
+    return moved(STATISTICS["rank"], (a,), window, min_count, axis, center)
+
+
+def moved(
+    row: Statistic,
+    variables: tuple[Any, ...],
+    window: Any,
+    min_count: Any,
+    axis: Any,
+    center: Any,
+    ddof: Any = 0,
+) -> Array:
+    window = as_integer("window", window, least=1)
+    min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
+    if min_count > window:
+        raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
+    sides = (window // 2, (window - 1) // 2) if as_flag("center", center) else (window - 1, 0)
+    row = variant(row, result=floats_up_to(window if row.locates else 0))
+    operation = Operation((row,), skipna=True, ddof=as_integer("ddof", ddof), min_count=min_count)
+    return apply(f"the moving {row.name}", operation, Windows(axis, *sides), *variables)[0]  # type: ignore[no-any-return]

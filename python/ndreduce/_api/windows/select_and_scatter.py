@@ -1,0 +1,139 @@
+"""select_and_scatter."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ... import _native
+from ..._core.dtypes import BOOL, Array, Axis, DType, native
+from ..._core.lazy import is_traced, refuse_lazy
+from ..._core.operand import Operand
+from ..._core.table.statistics import STATISTICS
+from ..._fuse.functions import Function, trace_function
+from ..._fuse.refusals import unsupported
+from ..._operands.alignment import check_axis_of, check_labels
+from ..._operands.containers.adapter import adapt
+from ..._operands.containers.units import check_keeps_unit
+from ..._operands.containers.wrapping import restored
+from ..._operands.gathering import loadable
+from ..._operands.geometry import (
+    as_scalar,
+    geometry,
+    is_sequence,
+    limit_absent_taps,
+    output_shape,
+    refuse_frames,
+    with_an_axis,
+)
+from ..._ops.float_mode import in_default_mode
+from ..._ops.reports import report_elementwise
+from ..._ops.windows.boxes import compile_fold
+from ..._ops.windows.reducers import locator
+from .reduce_window import Padding, Sizes, refuse_statistic
+
+SELECTS: Mapping[str, Function] = {
+    "max": lambda kept, new: (kept >= new) | (kept != kept),
+    "min": lambda kept, new: (kept <= new) | (kept != kept),
+}
+SCATTERS: Mapping[str, Function] = {
+    "sum": np.add,
+    "prod": np.multiply,
+    "max": np.maximum,
+    "min": np.minimum,
+}
+
+
+@in_default_mode
+def select_and_scatter(
+    a: ArrayLike,
+    source: ArrayLike,
+    window: Sizes,
+    strides: Sizes | None = None,
+    padding: Padding = "valid",
+    *,
+    axis: Axis = None,
+    select: str | Function = "max",
+    scatter: str | Function = "sum",
+    initial: Any = 0,
+) -> Array:
+    """XLA's SelectAndScatter, which by default is the gradient of max pooling.
+
+    In each window of `a`, one element is selected, and the window's value in `source` is combined
+    into its place in a result that has the shape of `a` and starts as `initial`. `select` is "max"
+    or "min" (the first tie and the first NaN win), or a function select(kept, new) that is true to
+    keep the earlier element. `scatter` is "sum", "prod", "max", "min" or a function
+    scatter(so_far, value). Elements and windows are taken in row-major order. The result's dtype
+    is np.result_type(source, initial).
+
+    >>> nr.select_and_scatter([1.0, 5.0, 3.0, 4.0], [10.0, 20.0, 30.0], 2)
+    array([ 0., 30.,  0., 30.])
+    """
+    if axis is None and not is_sequence(window):
+        refuse_frames("select_and_scatter", a)
+    check_axis_of(a, () if axis is None else axis)
+    array, operand = at_hand("a", a).values, at_hand("source", source)
+    values = operand.values
+    windows = geometry(array.shape, axis, window, strides, padding)
+    limit_absent_taps(windows)
+    if values.shape != output_shape(windows, array.ndim):
+        raise ValueError(
+            f"source has shape {values.shape}, "
+            f"but the windows have shape {output_shape(windows, array.ndim)}"
+        )
+    as_scalar("initial", initial, np.dtype(complex))  # result_type would take a string for a dtype
+    dtype = np.result_type(native(values.dtype), initial)
+    start = as_scalar("initial", initial, dtype)
+    chooser = traced("select", select, SELECTS, native(array.dtype), BOOL)
+    combiner = traced("scatter", scatter, SCATTERS, dtype, dtype)
+    check_keeps_unit(
+        "scatter", scatter if callable(scatter) else SCATTERS[scatter], operand.wrapping.unit
+    )
+    if values.shape == array.shape:  # or else the windows have no labels
+        check_labels((a, source))
+    zero = not any(start.tobytes())  # then the system need not write the memory twice
+    result = np.zeros(array.shape, dtype) if zero else np.full(array.shape, start)
+    array, values, places = map(with_an_axis, (array, values, result))
+    named = isinstance(select, str) and array.dtype.kind != "c"
+    extreme = locator(STATISTICS[str(select)], array) if named else None
+    adds = isinstance(scatter, str) and SCATTERS[scatter] is np.add
+    faults = _native.scatter_windows(
+        array, values, places, windows, chooser, combiner, extreme, adds
+    )
+    report_elementwise("scatter", faults)
+    return restored(result[()], operand)
+
+
+def at_hand(name: str, value: Any) -> Operand:
+    """A window's value can go to any place in it, so there are no tasks to make of this."""
+    refuse_lazy(**{name: value})
+    operand = loadable(adapt("select_and_scatter", value))
+    if operand.mask is not None:
+        raise TypeError(f"{name} has masked values; fill them first")
+    if is_traced(operand.values):
+        raise unsupported("select_and_scatter")
+    return operand
+
+
+def traced(
+    name: str, given: Any, known: Mapping[str, Function], dtype: DType, result: DType
+) -> _native.Traced:
+    if isinstance(given, str):
+        if given not in known:
+            raise ValueError(f"{name} is {given!r}; the valid names are {', '.join(known)}")
+        return trace_named(name, known[given], dtype, result)
+    if not callable(given):
+        raise TypeError(f"{name} must be a name or a function, not {given!r}")
+    refuse_statistic(name, given, known)
+    return compiled_function(name, given, dtype, result)
+
+
+def compiled_function(name: str, function: Function, dtype: DType, result: DType) -> _native.Traced:
+    return compile_fold(trace_function(name, function, dtype, result)[0])
+
+
+trace_named = lru_cache(128)(compiled_function)

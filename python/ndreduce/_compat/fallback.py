@@ -1,0 +1,78 @@
+"""The one way to NumPy's own functions or a container's methods, for what has no kernel."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from .._core.faults import NoKernel
+from .._core.lazy import is_traced
+from .._fuse.refusals import unsupported
+from .._operands.alignment import check_axis_of
+from .._operands.containers.adapter import for_numpy
+from .._operands.containers.arrays import is_sparse
+from .._operands.containers.frames import is_bare_dates
+from .._operands.containers.tensors import asks_for_bfloat16, by_way_of_float32
+from .._operands.containers.wrapping import is_pandas, is_xarray
+from .arguments import is_given
+from .substitutes import SUBSTITUTES, Unsafe, numpy_call
+
+logger = logging.getLogger("ndreduce")
+Result = TypeVar("Result")
+
+# NumPy hands these to a sparse array's own method. To its other functions, that is one object.
+FOR_SPARSE = ("sum", "mean", "min", "max", "argmin", "argmax")
+
+
+def fall_back(
+    name: str, target: str, reason: Exception | str, call: Callable[[], Result]
+) -> Result:
+    logger.debug("%s goes to %s: %s", name, target, reason)
+    return call()
+
+
+def call_host(name: str, reason: Exception | str, call: Callable[[], Any]) -> Any:
+    """For an accessor, which leaves a call to the method of xarray or pandas."""
+    return fall_back(name, "the container's own method", reason, call)
+
+
+def drop_in(function: str, kernels: Callable[..., Any], a: Any, axis: Any, **options: Any) -> Any:
+    """One of NumPy's functions, by its name: `kernels` with the same arguments, or else NumPy's."""
+    if not (is_pandas(a) and hasattr(a, function)):  # pandas' own methods take "index"
+        check_axis_of(a, axis)
+    try:
+        return kernels(function, a, axis, **options)
+    except NoKernel as error:
+        reason = error.with_traceback(None)
+    dtype, out = options.get("dtype"), options.get("out")
+    if "dtype" in options and asks_for_bfloat16(dtype, out):
+        return by_way_of_float32(
+            partial(drop_in, function, kernels, a, axis, **options), dtype, out
+        )
+    return call_numpy(function, reason, a, axis, options)
+
+
+def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict[str, Any]) -> Any:
+    """Forwards only the options that were given, since other array types reject some."""
+    if any(map(is_traced, (a, *options.values()))):
+        raise unsupported(f"this call to {function} ({reason})")
+    if is_sparse(a) and function not in FOR_SPARSE:
+        raise TypeError(f"{function} cannot take this sparse input: {reason}")
+    given = {name: value for name, value in options.items() if is_given(name, value)}
+    given |= {} if axis is None else {"axis": axis}
+    a = a if has_own_method(function, a) else for_numpy(a)
+    try:
+        call = SUBSTITUTES.get(function, numpy_call)(function, a, **given)
+    except Unsafe as what:
+        raise TypeError(f"{function} cannot take {what}: {reason}") from None
+    try:
+        return fall_back(function, "NumPy", reason, call)
+    except (TypeError, ValueError) as error:
+        if isinstance(reason, TypeError):  # it names the column, which NumPy's error does not
+            error.args = (f"{error} ({reason})",)
+        raise
+
+
+def has_own_method(function: str, a: Any) -> bool:
+    """Whether NumPy would leave the call to pandas or xarray."""
+    return (is_pandas(a) or is_xarray(a) or is_bare_dates(a)) and hasattr(type(a), function)

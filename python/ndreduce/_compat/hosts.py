@@ -1,0 +1,91 @@
+"""The reductions that NumPy hands to a method of pandas or xarray, which skips NaN and labels."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from .._core.domains import Axes
+from .._core.dtypes import Array, has_kernel
+from .._core.faults import NoKernel
+from .._core.table.operation import Operation
+from .._core.table.row import Derived, Statistic
+from .._execute import execute
+from .._operands import arguments
+from .._operands.containers import frames
+from .._operands.containers.adapter import adapt
+from .._operands.containers.arrays import as_array
+from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
+from .arguments import is_given, row_of
+
+
+def keeps_labels(function: str, a: Any) -> bool:
+    if type(a) is np.ndarray:
+        return False
+    if is_pandas(a) or frames.is_bare_dates(a):
+        return hasattr(type(a), function) or isinstance(row_of(function)[0].kernel, Derived)
+    return is_xarray(a) and hasattr(type(a), function)
+
+
+def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: Any) -> Any:
+    row, _ = row_of(function)
+    for name, value in others.items():
+        if is_given(name, value):
+            raise NoKernel(f"{type(a).__name__} has its own rules for {name}=")
+    if a.size == 0 or isinstance(axis, str | list):
+        raise NoKernel(f"{type(a).__name__} has its own rules for this axis, and for no values")
+    skipna, ddof = hasattr(type(a), function), arguments.as_ddof(ddof)
+
+    def along(values: Array, axis: Any = None) -> Any:
+        operand = adapt(function, values)
+        if not row.takes(operand.values.dtype):
+            raise NoKernel(f"no kernel takes the {row.name} of {operand.values.dtype}")
+        skips = skipna and not (row.of_truth and is_xarray(a))
+        return execute(Operation((row,), skips, ddof), operand, Axes(axis))[0]
+
+    if not is_xarray(a):
+        return reduce_pandas(row, along, a, axis)
+    if row.locates or not has_kernel(as_array(a.data).dtype):
+        raise NoKernel("DataArray has its own behaviour")
+    return with_true_attrs(a.reduce(along, axis=axis), row.same_units)
+
+
+def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
+    pandas: Any = sys.modules["pandas"]
+    if type(a) not in (pandas.Series, pandas.DataFrame) or a.attrs:
+        raise NoKernel("pandas has its own rules for its other classes, and for attributes")
+    if axis not in (None, *range(a.ndim)) or isinstance(axis, bool):
+        raise NoKernel(f"pandas has its own rules for axis={axis}")
+    if a.ndim == 2 and axis is None and pandas.__version__.startswith("2."):
+        raise NoKernel("pandas 2 has its own rules for axis=None")
+    declared = [a.dtype] if a.ndim == 1 else a.dtypes.tolist()
+    if a.ndim == 2 and axis == 0:
+        parts = [
+            as_column(row, along, values, 0, declared[places.start])
+            for places, values in frames.blocks(a)
+        ]
+        return (pandas.concat(parts) if len(parts) > 1 else parts[0]).set_axis(a.columns)
+    if len({*declared}) > 1 and not all(
+        isinstance(x, np.dtype) and x.kind != "b" for x in declared
+    ):
+        raise NoKernel("pandas has its own rules for rows of several dtypes")
+    values = frames.column_values(a) if a.ndim == 1 else frames.frame_values(a)
+    if axis == 1:
+        return as_column(row, along, values, 1, declared[0]).set_axis(a.index)
+    whole = as_column(row, along, values[None], (*range(1, a.ndim + 1),), declared[0])
+    return frames.as_scalar(whole.iloc[0])
+
+
+def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: Any) -> Any:
+    """The results in a Series, which is nullable if the values were."""
+    if values.dtype.kind in "mM" or (not row.same_units and values.dtype.kind == "c"):
+        raise NoKernel(f"pandas has its own rules for {values.dtype}")
+    result = along(values, axis)
+    if row.locates and (result < 0).any():
+        raise NoKernel("there are only gaps")
+    if not (isinstance(declared, np.dtype) or row.locates):
+        if hasattr(declared, "pyarrow_dtype"):
+            raise NoKernel(f"pandas has its own rules for {declared}")
+        missing = np.ma.getmaskarray(values).all(axis) if row.selects else result != result
+        result = frames.nullable(result, missing)
+    return sys.modules["pandas"].Series(result, copy=False)

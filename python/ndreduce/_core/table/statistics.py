@@ -1,0 +1,165 @@
+"""The table of operations. All else asks a row, and never tests its name; row.py has the fields."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import accumulated, boolean, index, inexact, real_inexact, same
+from ..line import DEVIATION, MEDIAN, METHODS, RANK, clipping, quantiles
+from . import parts, twins
+from .row import Dated, Derived, Empty, Parameter, ScanKernel, Spread, Statistic, Total, Walk
+from .values import magnitude, real_part, times_root_of_weight, truth
+
+
+class Table(dict[str, Statistic]):
+    def __missing__(self, name: str) -> Statistic:
+        """There is a row for any percentile, such as "p2.5"."""
+        if not (re.fullmatch(r"p[0-9]+(\.[0-9]+)?", name) and float(name[1:]) <= 100):
+            raise KeyError(name)
+        return percentile(name)
+
+
+@lru_cache(1024)
+def percentile(name: str) -> Statistic:
+    q = float(name[1:])
+    kernel, twin = quantiles((q / 100,)), partial(twins.percentile, q=q)
+    return replace(QUANTILES, name=name, kernel=kernel, twin=twin, walks=Walk.DESCRIBE, output=0)
+
+
+def add(name: str, *fields: Any, **named: Any) -> Statistic:
+    STATISTICS[name] = row = Statistic(name, *fields, **named)
+    return row
+
+
+def find_row(name: Any) -> Statistic | None:
+    try:
+        return STATISTICS[name] if isinstance(name, str) else None
+    except KeyError:
+        return None
+
+
+def rows_of(names: Iterable[str]) -> tuple[Statistic, ...]:
+    return tuple(map(STATISTICS.__getitem__, names))
+
+
+def offered(walk: Walk) -> tuple[str, ...]:
+    """But for the percentiles."""
+    return tuple(name for name, row in STATISTICS.items() if walk in row.walks)
+
+
+STATISTICS = Table()
+
+
+STREAMED = Walk.DESCRIBE | Walk.STREAMS
+NOT_MOVING = STREAMED | Walk.BOXES
+NOT_BOXES = STREAMED | Walk.MOVING
+EVERYWHERE = NOT_MOVING | Walk.MOVING
+
+DDOF = Parameter("ddof", 0)
+NO_IDENTITY = "zero-size array to {operation} which has no identity"
+NO_EXTREME = Empty(error=NO_IDENTITY, all_nan=RuntimeWarning)
+NO_POSITION = Empty(-1, error="attempt to get {name} of an empty sequence", all_nan=ValueError)
+
+SAME, TOTAL, NO_UNIT = (1,), Total([1]), None
+SPREAD, SQUARED, PRODUCT, RATIO = Spread([1]), Spread([2]), Spread([1, 1]), Spread([-1, 1])
+
+# What several rows have in common.
+extreme = partial(add, result=same, walks=EVERYWHERE, empty=NO_EXTREME, units=SAME,
+                  dated=Dated.POINT, selects=True, ignores_repeats=True)  # fmt: skip
+position = partial(add, result=index, walks=Walk.DESCRIBE | Walk.MOVING, empty=NO_POSITION,
+                   dated=Dated.NUMBER, locates=True, ignores_repeats=True)  # fmt: skip
+member = partial(add, result=same, walks=STREAMED, units=SAME, dated=Dated.MEMBER,
+                 from_parts=parts.join, ignores_repeats=True)  # fmt: skip
+logical = partial(add, prepare=truth, of_truth=True, ignores_repeats=True)
+paired = partial(add, kernel="comoments", weighted="weighted_comoments")
+fitted = partial(add, kernel="regression", weighted="weighted_regression")
+
+# fmt: off
+# Statistics of one variable that users can name.
+COUNT = add("count", "sum", np.size, index, STREAMED, Empty(0), dated=Dated.NUMBER,
+            prepare=real_part, borrows=("variance",), weighted="weighted_sum")
+SUM = add("sum", "sum", np.sum, accumulated, EVERYWHERE, Empty(0), units=TOTAL, dated=Dated.TOTAL,
+          from_parts=parts.join, wrapped="wrapped_sum", identity=0, ufunc=np.add,
+          weighted="weighted_sum", weight_units=1,
+          with_initial="signed_sum")  # which does not start from +0
+PROD = add("prod", "product", np.prod, accumulated, Walk.DESCRIBE | Walk.BOXES, Empty(1),
+           units=NO_UNIT, wrapped="wrapped_product", identity=1, ufunc=np.multiply)
+MEAN = add("mean", "sum", np.mean, inexact, EVERYWHERE, Empty(warning="Mean of empty slice"),
+           units=SAME, dated=Dated.POINT, from_parts=parts.join, averages=True,
+           weighted="weighted_sum")
+add("var", "variance", twins.var, real_inexact, EVERYWHERE, parameter=DDOF, units=SQUARED,
+    from_parts=parts.add, with_center="mean_square", averages=True, weighted="weighted_variance")
+STD = add("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF, units=SPREAD,
+          dated=Dated.SPAN, from_parts=parts.hypot, with_center="root_mean_square", averages=True,
+          weighted="weighted_variance")
+# The total weight has no function of its own, and so is not in the table.
+WEIGHT = Statistic("weight", "sum", empty=Empty(0), prepare=real_part, weighted="weighted_sum",
+                   unweighted=COUNT)
+MIN = extreme("min", "min", np.min, identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin)
+MAX = extreme("max", "max", np.max, identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax)
+add("ptp", Derived((MAX, MIN), np.subtract), np.ptp, same, empty=Empty(error=NO_IDENTITY),
+    units=SPREAD, dated=Dated.SPAN, ufunc=np.maximum, selects=True)
+ARGMIN = position("argmin", "argmin", np.argmin)
+position("argmax", "argmax", np.argmax)
+add("skew", "shape", twins.skew, walks=NOT_BOXES, weighted="weighted_shape")
+add("kurtosis", "shape", twins.kurtosis, walks=NOT_BOXES, weighted="weighted_shape")
+member("first", "first", twins.first)
+member("last", "last", twins.last)
+add("logsumexp", "logsumexp", np.logaddexp.reduce, inexact, NOT_MOVING, Empty(-math.inf),
+    units=NO_UNIT, weighted="weighted_logsumexp", weight_units=NO_UNIT)
+add("norm", "norm", np.linalg.norm, real_inexact, NOT_MOVING, Empty(0),
+    Parameter("ord", 2, of_reducer=True), units=TOTAL, prepare=magnitude,
+    absorb=times_root_of_weight, weight_units=NO_UNIT)
+add("median", MEDIAN, twins.median, inexact, EVERYWHERE & ~Walk.STREAMS,
+    Empty(all_nan=RuntimeWarning), units=SAME, dated=Dated.POINT,
+    of_dates=quantiles((0.5,), METHODS["averaged_inverted_cdf"]))  # as NumPy's median rounds
+add("mad", DEVIATION, twins.mad, walks=Walk.DESCRIBE, units=SPREAD)
+ANY = logical("any", "any", np.any, boolean, Walk.DESCRIBE, Empty(0))
+ALL = logical("all", "all", np.all, boolean, Walk.DESCRIBE, Empty(1))
+logical("count_nonzero", "nonzero", np.count_nonzero, index, empty=Empty(0))
+ROWS = tuple(STATISTICS.values())
+
+# Statistics of two variables, whose twins take both.
+PAIR_ROWS = (
+    paired("pairs", twin=twins.pair_count, result=index, empty=Empty(0), projection="count"),
+    paired("covariance", twin=twins.covariance, parameter=DDOF, units=PRODUCT),
+    paired("correlation", twin=twins.correlation),
+    fitted("slope", twin=twins.slope, units=RATIO),
+    fitted("intercept", twin=twins.intercept, units=(0, 1)),
+    fitted("stderr", twin=twins.stderr, units=RATIO, weight_units=NO_UNIT),
+)
+
+# Operations to whose kernels each call gives its own options.
+QUANTILES = add("quantile", MEDIAN, units=SAME, dated=Dated.POINT, output=slice(None))
+add("rank", RANK, dated=Dated.NUMBER, of_newest=True)
+# No outlier can take a middle value far from the rest.
+MIDDLE = Statistic("middle", quantiles((0.5,), METHODS["lower"]), result=same)
+CLIPPING = clipping(3, 3, rounds=5, about_mean=False, by_deviation=False, readmits=False, ddof=0)
+add("clipped_mean", CLIPPING, units=SAME, output=0, origin=MIDDLE)
+add("clipped_median", CLIPPING, units=SAME, output=1, origin=MIDDLE)
+add("clipped_std", CLIPPING, units=SPREAD, output=2, origin=MIDDLE)
+add("ewm_mean", ScanKernel("decaying_mean"), projection="mean", units=SAME)
+add("ewm_var", ScanKernel("decaying_moments"), projection="var", units=SQUARED, origin=MIN)
+add("ewm_std", ScanKernel("decaying_moments"), projection="std", units=SPREAD, origin=MIN)
+add("ewm_cov", ScanKernel("decaying_comoments"), projection="covariance", units=PRODUCT, origin=MIN)
+add("ewm_corr", ScanKernel("decaying_comoments"), projection="correlation", origin=MIN)
+# fmt: on
+
+# For a reducer, the one that takes its place when there are weights.
+WEIGHTED = {
+    reducer: row.weighted
+    for row in STATISTICS.values()
+    for reducer in (row.reducer, row.wrapped)
+    if reducer and row.weighted
+}
+BY_PROJECTION = {
+    projection: row
+    for row in ROWS
+    for projection in (row.name, row.with_initial, row.with_center)
+    if projection
+}

@@ -1,0 +1,9 @@
+"""Steps as Dask tasks. It is imported only once an input is a Dask array.
+
+strategies.py  the strategy for each step
+chunks.py      an operand's arrays in matching chunks, and the task that walks one
+merge.py       reducers: merge a tree of states. groups.py and group_states.py do so for groups
+lines.py       line kernels: gather whole lines, or for a few results make the passes of passes.py
+carry.py       scans: carry a state from chunk to chunk
+overlap.py     windows and boxes: let the chunks overlap
+"""

@@ -1,0 +1,73 @@
+"""The states of only those groups that some chunks touch, and the Dask tasks that handle them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.dtypes import Array
+from .._ops.float_mode import in_default_mode
+from .._ops.groups.codes import renumbered
+from .._ops.groups.reducers import summarise_groups
+from .._ops.reduce.plans import Plan, Reducing
+from .._ops.reduce.states import States, merge, positions, state_plan
+from .chunks import Chunks, Index, as_arrays
+from .merge import relocate
+
+
+class Touched(NamedTuple):
+    groups: Array  # ascending
+    states: States  # with a first axis for those
+
+
+def absorb(
+    plan: Plan,
+    axes: Index,
+    span: range,
+    chunks: Chunks,
+    block: Index,
+    earlier: Touched | None,
+    codes: Array,
+    *blocks: Any,
+) -> Touched:
+    """Adds a chunk's values in a span of groups. `chunks` and `block` are along the axes."""
+    groups, local = renumbered(np.asarray(codes), span.start, span.stop)
+    states = summarise_groups(plan, as_arrays(plan.tape.inputs, blocks), axes, local, len(groups))
+    for column in positions(states):
+        relocate(column, chunks, block)
+    touched = Touched(groups, states)
+    if earlier is None:
+        return touched
+    groups = np.union1d(earlier.groups, groups)
+    new = padded(plan, touched, groups)
+    return Touched(groups, merge(padded(plan, earlier, groups), new, spare=new))
+
+
+def joined(plan: Plan, *parts: Touched) -> Touched:
+    groups = np.unique(np.concatenate([part.groups for part in parts]))
+    return Touched(groups, merge(*(padded(plan, part, groups) for part in parts)))
+
+
+def padded(plan: Plan, touched: Touched, groups: Array) -> States:
+    """With the state of no values for the groups that it lacks."""
+    if len(groups) == len(touched.groups):
+        return touched.states
+    kept = touched.states.shape[1:]
+    states = state_plan(plan).allocate((len(groups), *kept))
+    blank = state_plan(plan).summarise(
+        tuple(np.empty(0, dtype) for dtype in plan.tape.inputs), (0,)
+    )
+    places, series = groups.searchsorted(touched.groups), math.prod(kept)
+    for key, table in states.tables.items():
+        table[...] = blank.tables[key]
+        known = touched.states.tables[key].reshape(len(table), len(places), series)
+        table.reshape(len(table), len(groups), series)[:, places] = known
+    return states
+
+
+@in_default_mode
+def concluded(step: Reducing, span: range, place: int, touched: Touched) -> Sequence[Array]:
+    states = padded(step.plan, touched, np.arange(span.start, span.stop))
+    results = step.conclude(*state_plan(step.plan).project(states, step.ddof))
+    return tuple(np.moveaxis(result, 0, place) for result in results)

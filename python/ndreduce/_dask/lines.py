@@ -1,0 +1,101 @@
+"""Gather whole lines into chunks, so that no task holds much more than one chunk of the input."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import dask.array as da
+
+from .. import _native
+from .._core.domains import Axes, Groups, Partition
+from .._core.dtypes import Array, native
+from .._core.operand import Operand
+from .._ops.layout import kept_axes
+from .._ops.lines.axes import Selecting, with_kept_dims
+from .._ops.lines.long_slices import Search, has_passes
+from .chunks import UNKNOWN_CHUNKS, Index, chunked, nothing, outline_of, walk_block
+from .passes import in_passes
+
+FEW_RESULTS = 8  # for which passes over the chunks cost less than moving the data
+MOST_RESULTS = 256  # that are still few, if a slice is larger than a chunk
+
+
+def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
+    values = da.asarray(operand.values)
+    axes = _native.reduced_axes(domain.axis, values.ndim)
+    kept = kept_axes(values, axes)
+    found = by_passes(step, operand, axes)
+    if found is None:
+        task = partial(walk_block, step, outline_of(operand), Axes(axes))
+        found = over_lines(task, step, operand, axes, kept, {})
+    return [with_kept_dims(found, axes) if domain.keepdims else found]
+
+
+def by_passes(step: Selecting, operand: Operand, axes: Index) -> Array | None:
+    """None if it is better to gather the lines."""
+    values, *_ = arrays = chunked(operand)
+    if all(values.numblocks[i] == 1 for i in axes) or not has_passes(step.kernel):
+        return None
+    kept = kept_axes(values, axes)
+    results = math.prod(values.shape[i] for i in kept)
+    large = values.size > results * math.prod(map(max, values.chunks))
+    if not 0 < results <= (MOST_RESULTS if large else FEW_RESULTS):
+        return None
+    keys = step.kernel.key_dtype(native(values.dtype), step.dtype)
+    search = Search(step.kernel, keys, step.dtype, operand.weights is not None, samples=False)
+    if (passes := search.most_passes()) is not None:
+        return in_passes(search, passes, outline_of(operand), arrays, axes, step.report)
+    if not kept:
+        raise ValueError("maxiters must be given to clip all of a Dask array")
+    return None
+
+
+def gather_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Array]:
+    (codes, axes), size = groups.ascending(), groups.partition.size
+    shown = kept_axes(operand.values, axes)
+    shown.insert(groups.place, -2)
+    task = partial(select_groups_of_block, step, outline_of(operand), axes, size)
+    return [
+        over_lines(
+            task, step, operand, axes, shown, {-2: size}, da.asarray(codes).rechunk(-1), axes
+        )
+    ]
+
+
+def select_groups_of_block(
+    step: Selecting, outline: Operand, axes: Index, size: int, codes: Array, *blocks: Any
+) -> Any:
+    return walk_block(step, outline, Groups(axes, Partition(codes, size)), *blocks)
+
+
+def over_lines(
+    task: Callable[..., Array],
+    step: Selecting,
+    operand: Operand,
+    axes: Index,
+    shown: list[int],
+    new_axes: dict[int, int],
+    *leading: Any,
+) -> Array:
+    """The result has the kernel's outputs, and then the axes shown. The rest is blockwise's."""
+    values = da.asarray(operand.values)
+    if any(values.numblocks[i] > 1 for i in axes):
+        if math.isnan(values.size):
+            raise ValueError(UNKNOWN_CHUNKS)
+        wanted = tuple(-1 if i in axes or not values.size else "auto" for i in range(values.ndim))
+        limit = max(math.prod(map(max, values.chunks)), 1) * values.dtype.itemsize
+        values = values.rechunk(wanted, block_size_limit=limit)
+    every_axis = tuple(range(values.ndim))
+    result: Array = da.blockwise(
+        task,
+        (-1, *shown),
+        *leading,
+        *(item for array in chunked(operand, values) for item in (array, every_axis)),
+        new_axes={-1: step.kernel.outputs} | new_axes,
+        align_arrays=False,
+        concatenate=True,
+        meta=nothing(1 + len(shown), step.dtype),
+        token="ndreduce-lines",
+    )
+    return result

@@ -1,0 +1,151 @@
+"""Merge a tree: the reducers summarise each chunk, and states merge in Dask's tree.
+
+The blocks between the first task and the last are not arrays, so Dask must not concatenate them.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.core import flatten
+
+from .. import _native
+from .._core.domains import Axes
+from .._core.dtypes import FLOAT64, Array
+from .._core.operand import Operand
+from .._core.table.operation import Operation
+from .._core.table.statistics import ROWS, SUM
+from .._ops.float_mode import in_default_mode
+from .._ops.groups.histograms import COUNTS, Binning
+from .._ops.reduce.plans import Plan, Reducing
+from .._ops.reduce.rows import reducing_all
+from .._ops.reduce.states import States, has_position, merge, positions, squeezed, state_plan
+from .chunks import Chunks, Index, as_arrays, chunked, nothing, outline_of, packed, pick, walk_block
+
+
+def merge_axes(step: Reducing, operand: Operand, domain: Axes) -> list[Any]:
+    (plan, conclude, _), keepdims = step, domain.keepdims
+    values, *others = chunked(operand)
+    axes = _native.reduced_axes(domain.axis, values.ndim)
+    indexed = any(map(has_position, state_plan(plan).keys.values()))
+    if indexed and any(math.isnan(values.shape[i]) for i in axes):
+        *names, final = (row.name for row in ROWS if row.reducer and has_position(row.reducer))
+        raise ValueError(
+            f"{', '.join(names)} and {final} need the chunk sizes along the reduced axes; "
+            "call compute_chunk_sizes() first"
+        )
+
+    first: Callable[..., Any]
+    last: Callable[..., Any]
+    if all(values.numblocks[i] == 1 for i in axes):  # states could be larger than the chunks
+        first, last = partial(walk_block, step, outline_of(operand), domain), only_block
+    else:
+        first = partial(summarise_block, plan, axes, values.chunks if indexed else None)
+        last = partial(conclude_blocks, step)
+    blocks = da.map_blocks(
+        first,
+        values,
+        *others,
+        chunks=[(1,) * len(sizes) if i in axes else sizes for i, sizes in enumerate(values.chunks)],
+        meta=nothing(values.ndim, bool),  # a stand-in that Dask can cast to any dtype
+    )
+    dtypes = plan.result_dtypes(conclude)
+    meta = nothing(values.ndim if keepdims else values.ndim - len(axes), dtypes[0])
+    results = da.reduction(
+        blocks,
+        unchanged,  # Dask fuses this step with the one before
+        partial(tree_step, last, meta),
+        axes,
+        bool(keepdims),
+        dtypes[0] if len(dtypes) == 1 else object,
+        combine=partial(tree_step, merge_blocks, nothing(values.ndim, dtypes[0])),
+        concatenate=False,
+        name="ndreduce-merge",
+        meta=meta,
+    )
+    if len(dtypes) == 1:
+        return [results]
+    return [
+        results.map_blocks(pick, i, meta=nothing(results.ndim, dtype))
+        for i, dtype in enumerate(dtypes)
+    ]
+
+
+def summarise_block(
+    plan: Plan, axes: Index, chunks: Chunks | None, *blocks: Any, block_id: Index
+) -> States:
+    """Given the chunks, positions are those in the whole array."""
+    initial = not any(block_id[i] for i in axes)
+    states = state_plan(plan).summarise(as_arrays(plan.tape.inputs, blocks), axes, initial)
+    if chunks:
+        for column in positions(states):
+            relocate(column, [chunks[i] for i in axes], [block_id[i] for i in axes])
+    return states
+
+
+def relocate(index: Array, chunks: Sequence[Sequence[int]], block: Sequence[int]) -> None:
+    """Turn flat positions in a block into flat positions in the array."""
+    found = np.isfinite(index)
+    if found.any():
+        spans = [(sum(sizes[:i]), sizes[i]) for sizes, i in zip(chunks, block, strict=True)]
+        starts, shape = zip(*spans, strict=True)
+        local = np.unravel_index(index[found].astype(np.intp), shape)
+        index[found] = np.ravel_multi_index([*map(np.add, local, starts)], [*map(sum, chunks)])
+
+
+def tree_step(
+    step: Callable[..., Any],
+    meta: Array,
+    blocks: Any,
+    axis: Index,
+    keepdims: bool,
+    computing_meta: bool = False,
+) -> Any:
+    """With array.query-planning, Dask calls each step to learn its meta, though it was given."""
+    return meta if computing_meta else step(blocks, axis, keepdims)
+
+
+def unchanged(block: Any, axis: Index, keepdims: bool) -> Any:
+    return block
+
+
+def only_block(blocks: Any, axis: Index, keepdims: bool) -> Any:
+    (block,) = flatten([blocks])
+    return block
+
+
+def merge_blocks(blocks: Any, axis: Index, keepdims: bool) -> States:
+    """The blocks are in nested lists, one level for each reduced axis."""
+    states = merge(*flatten(blocks))
+    return states if keepdims else squeezed(states, axis)
+
+
+@in_default_mode
+def conclude_blocks(step: Reducing, blocks: Any, axis: Index, keepdims: bool) -> Any:
+    states = merge_blocks(blocks, axis, keepdims)
+    return packed(step.conclude(*state_plan(step.plan).project(states, step.ddof)))
+
+
+def merge_bins(step: Binning, operand: Operand, domain: Axes) -> list[Any]:
+    """Each chunk has its own histogram, and those add up."""
+    arrays, every_axis = chunked(operand), tuple(range(operand.values.ndim))
+    whole = operand.weights is None or operand.weights.dtype.kind in "iu"
+    counts = da.blockwise(
+        partial(count_block, step, outline_of(operand), domain),
+        (*every_axis, -1),
+        *(item for array in arrays for item in (array, every_axis)),
+        new_axes={-1: len(step.edges) - 1},
+        adjust_chunks=dict.fromkeys(domain.axis, 1),
+        align_arrays=False,
+        meta=nothing(len(every_axis) + 1, COUNTS if whole else FLOAT64),
+        token="ndreduce-histogram",
+    )
+    parts = Operand(counts)
+    return merge_axes(reducing_all(Operation((SUM,)), parts.signature), parts, domain)
+
+
+def count_block(step: Binning, outline: Operand, domain: Axes, *blocks: Any) -> Array:
+    return np.expand_dims(walk_block(step, outline, domain, *blocks), domain.axis)

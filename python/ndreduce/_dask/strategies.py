@@ -1,0 +1,25 @@
+"""The strategy for each step in each domain. It stands in for the walk of _ops/steps.py."""
+
+from .._core.domains import Axes, Boxes, Groups, Prefixes, Windows
+from .._ops.groups.histograms import Binning
+from .._ops.lines.axes import Selecting
+from .._ops.reduce.plans import Reducing
+from .._ops.scans.prefixes import Scanning
+from .._ops.steps import Walker
+from .._ops.windows.reducers import Sliding
+from .carry import carry
+from .groups import merge_groups
+from .lines import gather_axes, gather_groups
+from .merge import merge_axes, merge_bins
+from .overlap import overlap_boxes, overlap_windows
+
+STRATEGIES: dict[tuple[type, type], Walker] = {
+    (Reducing, Axes): merge_axes,
+    (Reducing, Groups): merge_groups,
+    (Selecting, Axes): gather_axes,
+    (Selecting, Groups): gather_groups,
+    (Scanning, Prefixes): carry,
+    (Sliding, Windows): overlap_windows,
+    (Sliding, Boxes): overlap_boxes,
+    (Binning, Axes): merge_bins,
+}

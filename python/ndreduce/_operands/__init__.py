@@ -1,0 +1,13 @@
+"""From what a user passes to an Operand, and from results back to the user's containers.
+
+pipeline.py      the one way through, for every family
+gathering.py     one Operand from the variables, the weights and a condition
+containers/      from each kind of container to its values, and back
+dates.py         dates and durations as their ticks
+origins.py       integers beyond 2**53 as distances from an origin
+alignment.py     which axes of several arguments meet, and whether their labels agree
+broadcasting.py  shapes that broadcast, here or in Dask
+arguments.py     the checks of options
+labels.py        from labels to the codes of groups
+geometry.py      XLA's rules for the arguments of a window
+"""

@@ -1,0 +1,142 @@
+"""The numbers in pandas' objects, through its public interface alone."""
+
+import sys
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ..._core.dtypes import NO_VALUE, Array, has_kernel, inexact
+from ..._core.faults import NoKernel
+from ..._ops.reduce.rows import may_be_wide
+from .wrapping import is_pandas
+
+LONG = 2**15  # values in a column, from which a call for each costs less than a copy of them all
+
+
+class NoNumbers(NoKernel, TypeError):
+    """A column that no kernel takes. The message names it."""
+
+
+def is_bare_dates(a: Any) -> bool:
+    """Whether it is an Index or an array of pandas' that holds NumPy's dates or durations."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None:
+        return False
+    bare = isinstance(a, pandas.Index | pandas.api.extensions.ExtensionArray)
+    return bare and isinstance(a.dtype, np.dtype) and a.dtype.kind in "mM"
+
+
+def is_bare_nullable(a: Any) -> bool:
+    """Whether it is an Index or an array of pandas' that holds numbers, and may hold NA."""
+    dtype = getattr(getattr(a, "dtype", None), "numpy_dtype", None)
+    return isinstance(dtype, np.dtype) and has_kernel(dtype) and not is_pandas(a)
+
+
+def column_values(column: Any) -> Array:
+    """Of a Series, an Index or an array: a view, or for a nullable dtype a masked copy."""
+    dtype = numpy_dtype(column.dtype, getattr(column, "name", None))
+    if isinstance(column.dtype, np.dtype):
+        return np.asarray(column)
+    values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
+    return np.ma.array(values, mask=np.asarray(column.isna()))
+
+
+def nullable(values: Array, missing: Array) -> Any:
+    """The way back, for one column."""
+    arrays = sys.modules["pandas"].arrays
+    kinds = {"b": arrays.BooleanArray, "f": arrays.FloatingArray}
+    return kinds.get(values.dtype.kind, arrays.IntegerArray)(values, missing)
+
+
+def as_scalar(value: Any) -> Any:
+    """As pandas gives the one result of a reduction, which an option can make a Python number."""
+    pandas: Any = sys.modules["pandas"]
+    if not (
+        getattr(pandas.options.future, "python_scalars", False) and isinstance(value, np.generic)
+    ):
+        return value
+    return pandas.array(np.array([value]))[0] if value.dtype.kind in "mM" else value.item()
+
+
+def numpy_dtype(declared: Any, label: Any) -> np.dtype[Any]:
+    dtype = getattr(declared, "numpy_dtype", declared)  # nullable and Arrow dtypes have one
+    zoned = getattr(getattr(declared, "pyarrow_dtype", None), "tz", None)
+    if isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM") and not zoned:
+        return dtype
+    holder = "" if label is None else f", which column {label!r} holds"
+    raise NoNumbers(f"no kernel takes {declared}{holder}")
+
+
+def blocks(frame: Any) -> Iterator[tuple[slice, Array]]:
+    """Adjacent columns of one dtype: their places, and their values with a column for each.
+
+    These are views, but for short columns that pandas keeps apart, and as in column_values.
+    """
+    dtypes, stop = frame.dtypes, 0
+    runs = [(dtype, len([*run])) for dtype, run in groupby(dtypes.tolist())]
+    for declared, count in runs:
+        start, stop = stop, stop + count
+        dtype = numpy_dtype(declared, dtypes.index[start])
+        part = frame if len(runs) == 1 else frame.iloc[:, start:stop]
+        if isinstance(declared, np.dtype) and (len(part) < LONG or lies_together(part)):
+            yield slice(start, stop), part.to_numpy(dtype)
+        else:
+            for place, (_, column) in enumerate(part.items(), start):
+                yield slice(place, place + 1), column_values(column)[:, None]
+
+
+def lies_together(frame: Any) -> bool:
+    return np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:, 0].to_numpy())
+
+
+def frame_values(frame: Any) -> Array:
+    """All the columns in the dtype to which they promote: a view if they lie together."""
+    parts = [values for _, values in blocks(frame)]
+    if len(parts) < 2:
+        return parts[0] if parts else np.empty(frame.shape)
+    for label, declared in frame.dtypes.items():
+        kinds = {numpy_dtype(declared, label).kind, parts[0].dtype.kind}
+        if len(kinds) > 1 and kinds & {"m", "M"}:
+            raise NoNumbers(f"column {label!r} holds {declared}, and the first {parts[0].dtype}")
+    join: Any = np.ma.concatenate if any(map(np.ma.isMaskedArray, parts)) else np.concatenate
+    return join([part.T for part in parts]).T  # type: ignore[no-any-return]
+
+
+def numbers_of(host: Any, insists: bool) -> Array:
+    """Of a Series or a DataFrame, with NaN for NA."""
+    try:
+        return with_nan(column_values(host) if host.ndim == 1 else frame_values(host))
+    except NoNumbers:
+        if insists and has_kernel((converted := np.asarray(host)).dtype):  # as for categories
+            return converted
+        raise
+
+
+def with_nan(values: Array) -> Array:
+    """For the masked ones. Integers that would be rounded as floats keep their mask instead."""
+    if not np.ma.is_masked(values):
+        return np.asarray(values)
+    if may_be_wide(np.asarray(values)):
+        return values
+    if values.dtype.kind in "mM":
+        return np.ma.filled(values, np.array("NaT", values.dtype).flat[0])
+    return np.ma.filled(values.astype(inexact(values.dtype), copy=False), np.nan)
+
+
+def goes_by_columns(a: Any, axis: Any, options: dict[str, Any]) -> bool:
+    """Whether a reduction of a DataFrame can take its blocks one by one, and so spare a copy."""
+    if not (is_pandas(a) and a.ndim == 2 and type(axis) is int and axis == 0 and len(a) >= LONG):
+        return False
+    shaped = (options.get(name, NO_VALUE) for name in ("out", "where", "mean", "weights"))
+    return a.size > 0 and all(value is None or value is NO_VALUE for value in shaped)
+
+
+def down_columns(call: Callable[[Array], Array], frame: Any) -> Array:
+    """As call(numbers_of(frame)), whose result has the columns last."""
+    parts = [with_nan(values) for _, values in blocks(frame)]
+    if any(part.dtype.kind in "mM" or np.ma.isMaskedArray(part) for part in parts):
+        return call(numbers_of(frame, False))
+    common = np.result_type(*{part.dtype for part in parts})
+    return np.concatenate([call(part.astype(common, copy=False)) for part in parts], axis=-1)

@@ -1,0 +1,84 @@
+"""What the adapter took off some values, and how it goes back on their results."""
+
+import sys
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ..._core.dtypes import FLOAT32, Array
+from ..._core.lazy import is_lazy
+from ..._core.operand import Operand, Wrapping
+from ..broadcasting import expanded
+from .units import Powers, is_pint, with_units
+
+# xarray's attributes that a result may outdate. Readers mask what is outside a valid range.
+UNITS = ("units",)
+RANGES = ("valid_range", "valid_min", "valid_max", "actual_range")
+
+
+def restored(result: Any, operand: Operand, powers: Powers = (1,)) -> Array:
+    """With the dtype and the unit that go with the operand's variables."""
+    wrappings = operand.wrappings
+    if all(each.narrow is not None for each in wrappings) and result.dtype == FLOAT32:
+        result = result.astype(wrappings[0].narrow)
+    return with_units(result, [each.unit for each in wrappings], powers)  # type: ignore[no-any-return]
+
+
+def in_own_dtype(operand: Operand) -> Operand:
+    """For results that are not to be rounded to bfloat16."""
+    return operand._replace(wrappings=tuple(x._replace(narrow=None) for x in operand.wrappings))
+
+
+def labelled(result: Any, host: Any, powers: Powers) -> Any:
+    """A result that has the shape of a Series, DataFrame or DataArray, with its labels."""
+    if is_xarray(host):
+        copy = host.copy(deep=False, data=result)
+        copy.encoding = {}  # or a saved result would be packed as the values were
+        return with_true_attrs(copy, powers == (1,))
+    pandas: Any = sys.modules["pandas"]
+    if host.ndim == 1:
+        return pandas.Series(result, host.index, name=host.name, copy=False)
+    return pandas.DataFrame(result, host.index, host.columns, copy=False)
+
+
+def masked(result: Any, hidden: Any, wrapping: Wrapping) -> Any:
+    if is_pint(result):  # which holds a masked array, and cannot be in one
+        return type(result)(masked(result.magnitude, hidden, wrapping), result.units)
+    masker = wrapping.masker or masked_array
+    if not is_lazy(result):
+        return masker(result, hidden)
+    meta = masker(np.zeros((0,) * result.ndim, result.dtype), np.ma.nomask)
+    return result.map_blocks(masker, expanded(hidden, result.shape, [result]), meta=meta)
+
+
+def drop_attrs(labelled: Any, names: Collection[str]) -> None:
+    if any(name in labelled.attrs for name in names):
+        labelled.attrs = {name: x for name, x in labelled.attrs.items() if name not in names}
+
+
+def with_true_attrs(result: Array, same_units: bool) -> Array:
+    """For a new result, which may be a DataArray. xarray's option can ask for all of them."""
+    if is_xarray(result) and sys.modules["xarray"].get_options()["keep_attrs"] is not True:
+        drop_attrs(result, RANGES if same_units else RANGES + UNITS)
+    return result
+
+
+def masked_array(values: Any, hidden: Any) -> Any:
+    """As in numpy.ma's reductions, one number is itself, or else `masked`."""
+    if np.ndim(values):
+        return np.ma.array(values, mask=hidden)
+    return np.ma.masked if hidden else values[()]
+
+
+def is_pandas(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return isinstance(value, (getattr(pandas, "Series", ()), getattr(pandas, "DataFrame", ())))
+
+
+def is_frame(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+
+
+def is_xarray(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("xarray"), "DataArray", ()))

@@ -1,0 +1,116 @@
+"""Dates and durations go in as their ticks, and results come out as dates again.
+
+NaT is the least integer.
+"""
+
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from .._core.domains import Domain, Prefixes
+from .._core.dtypes import Array, DType, accumulated, same
+from .._core.lazy import is_lazy
+from .._core.masks import all_of
+from .._core.operand import Operand
+from .._core.table.operation import Operation
+from .._core.table.row import Dated, Statistic, variant
+from .._core.table.statistics import ARGMIN, COUNT, MIN, SUM
+from .._execute import execute
+from .._ops.reduce.plans import CACHED_PLANS
+from .._ops.reduce.rows import extremes
+
+TICKS: DType = np.dtype(np.int64)
+NAT = np.iinfo(TICKS).min
+LARGEST = 2.0**63 - 1024  # of the doubles that are ticks
+
+
+def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+    dtype, (rows, skipna, ddof, min_count, _) = operand.values.dtype, operation
+    for row in rows:
+        if not row.takes(dtype):
+            raise TypeError(f"values of {dtype} have no {row.name}")
+    ticks, counts = as_ticks(operand, skipna), not isinstance(domain, Prefixes)
+    needed = {*(source for row in rows for source in sources(row, skipna))}
+    needed |= {COUNT} if counts else set()
+    needed |= set() if skipna and counts else {MIN}
+    asked = Operation(tuple(sorted(needed, key=attrgetter("name"))), ddof=ddof)
+    found = dict(zip(asked.rows, execute(asked, ticks, domain), strict=True))
+    spoiled = not skipna and found[MIN] == NAT
+    # No scan counts, but the least so far is the largest integer until the first value.
+    count = found[COUNT] if counts else (found[MIN] < -1 - NAT) | (ticks.mask is None)
+
+    def result_of(row: Statistic) -> Any:
+        result, *others = (found[source] for source in sources(row, skipna))
+        if row.dated is Dated.NUMBER:
+            result = np.where(spoiled, others[0], result)[()] if others else result
+            if min_count and result.dtype.kind == "f":
+                return np.where(count < min_count, np.nan, result)
+            return result
+        missing = count < max(min_count, row.dated is not Dated.TOTAL)
+        if others:
+            result = exact_mean(result, others[0], count)
+        elif result.dtype.kind == "f":
+            missing, result = missing | ~(result <= LARGEST), truncated(np.rint(result))
+        missing = missing if row.dated is Dated.MEMBER else missing | spoiled
+        duration = np.dtype(dtype.str.replace("M8", "m8"))
+        return dated(result, missing, duration if row.dated is Dated.SPAN else dtype)
+
+    return [*map(result_of, rows)]
+
+
+def as_ticks(operand: Operand, skipna: bool) -> Operand:
+    """With `skipna`, the mask leaves out any NaT."""
+    dates, stored = operand.values, TICKS.newbyteorder(operand.values.dtype.byteorder)
+    ticks = dates.view(stored) if dates.ndim else dates.astype(stored)
+    if skipna and ticks.size != 0 and (is_lazy(ticks) or extremes(ticks)[0] == NAT):
+        return Operand(ticks, all_of([operand.mask, (ticks != NAT)[...]]))
+    return Operand(ticks, operand.mask)
+
+
+@lru_cache(CACHED_PLANS)
+def sources(row: Statistic, skipna: bool) -> tuple[Statistic, ...]:
+    """The statistics of the ticks that a row is made from."""
+    if row.dated is Dated.NUMBER:
+        return (row, ARGMIN) if row.locates and not skipna else (row,)  # which finds the first NaT
+    if row.averages:
+        return (row, SUM) if row.dated is Dated.POINT else (row,)
+    if row.line:
+        return (variant(row, result=same, kernel=row.of_dates or row.line),)
+    return (row if row.result in (same, accumulated) else variant(row, result=same),)
+
+
+def dated(ticks: Any, missing: Any, dtype: DType) -> Any:
+    ticks, dtype = np.where(missing, NAT, ticks), dtype.newbyteorder("=")
+    return ticks.view(dtype) if ticks.ndim else ticks.astype(dtype)[()]  # Dask's view needs an axis
+
+
+def in_common_unit(first: Array, second: Array) -> tuple[Array, Array]:
+    """For comparing them. NumPy would wrap what the finer unit cannot hold; here it saturates."""
+    if first.dtype.kind != second.dtype.kind:
+        return first, second
+    common, most = np.result_type(first.dtype, second.dtype), np.iinfo(TICKS).max
+
+    def converted(dates: Array) -> Array:
+        if dates.dtype == common:
+            return dates
+        reach = np.array(most).view(common).astype(dates.dtype).astype(TICKS)
+        ticks = dates.astype(TICKS)
+        beyond = abs(ticks) > reach  # which NaT, the least integer, is not
+        result = np.where(beyond, 0, ticks).astype(dates.dtype).astype(common)
+        return np.where(beyond, (np.sign(ticks) * most).astype(common), result)
+
+    return converted(first), converted(second)
+
+
+def truncated(ticks: Any) -> Any:
+    return np.fmin(np.fmax(ticks, -LARGEST), LARGEST).astype(TICKS)
+
+
+def exact_mean(rough: Any, total: Any, count: Any) -> Any:
+    """Rounded towards zero. The total may have wrapped; what a rough mean leaves of it has not."""
+    near, count = truncated(rough), np.maximum(count, 1)
+    more, rest = np.divmod(np.subtract(total, np.multiply(near, count)), count)
+    below = np.add(near, more)
+    return np.add(below, (below < 0) & (rest > 0))

@@ -1,0 +1,235 @@
+"""From labels to codes: the number of each one's group."""
+
+import heapq
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from .. import _native
+from .._core.domains import Groups, Partition
+from .._core.dtypes import EXACT, FLOAT64, Array, has_kernel
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy, refuse_lazy
+from .._core.operand import Operand
+from .._ops.float_mode import in_default_mode
+from .._ops.groups.codes import CODE, NO_GROUP, distinct_by_sorting, distinct_integers, stretches
+from .alignment import Labels, meet
+from .arguments import as_integer
+from .containers.adapter import as_masked, quantity_in, stacked
+from .containers.arrays import hides_values, stripped
+from .containers.units import is_pint, unit_of
+from .dates import in_common_unit
+
+MOST_GROUPS = 2**31 - 1
+
+
+def as_labels(labels: Any) -> tuple[Any, Any]:
+    """A NumPy array, which may be masked, or a Dask array; and their unit, if they have one."""
+    labels = stacked(quantity_in(labels))
+    if (unit := unit_of(labels)) is not None and is_pint(labels):
+        labels = labels.magnitude
+    labels = as_masked(labels)
+    if not np.ma.isMaskedArray(labels):
+        try:
+            given, labels = labels, stripped(labels)
+        except NoKernel as reason:
+            raise TypeError(f"groupby cannot take these labels: {reason}") from None
+        if not is_lazy(labels):
+            refuse_lazy(labels=labels)
+            labels = as_given(given, np.asarray(labels))
+    if labels.ndim == 0:
+        raise ValueError("labels must have at least one axis")
+    return labels, unit
+
+
+def as_given(given: Any, labels: Array) -> Array:
+    """Undoes what a conversion does to mixed labels: integers become floats, and all else text."""
+    declared = getattr(given, "dtype", None)
+    dtype: Any = getattr(declared, "numpy_dtype", labels.dtype)  # pandas' nullable types have one
+    if dtype.kind in "iu" and labels.dtype.kind == "f":
+        return np.ma.array(given.to_numpy(dtype, na_value=0), mask=np.isnan(labels))
+    if isinstance(declared, np.dtype):
+        return labels
+    if labels.dtype.kind == "f" and (np.isfinite(labels) & (abs(labels) >= EXACT)).any():
+        objects = np.array(given if declared is None else given.astype(object), object)
+        return objects if any(isinstance(x, int | np.integer) for x in objects.flat) else labels
+    if labels.dtype.kind in "SU" and declared is None:
+        objects, text = np.array(given, object), str if labels.dtype.kind == "U" else bytes
+        if not all(issubclass(kind, text) for kind in set(map(type, objects.flat))):
+            keys = are_keys(objects)
+            mixed = not all(isinstance(key, text) for key in objects[keys])
+            return objects if mixed else np.ma.array(labels, mask=~keys)
+    return labels
+
+
+def as_size(size: Any) -> int:
+    count = as_integer("size", size, least=0)
+    if count > MOST_GROUPS:
+        raise ValueError(f"there can be at most {MOST_GROUPS} groups, not {count}")
+    return count
+
+
+def encode(coder: Callable[[Array], Array], labels: Any) -> Array:
+    """The coder gets a flat array of the labels that are not masked."""
+    if is_lazy(labels):
+        meta = np.zeros((0,) * labels.ndim, CODE)
+        return labels.map_blocks(partial(encode, coder), meta=meta)  # type: ignore[no-any-return]
+    if not np.ma.is_masked(labels):
+        return coder(np.asarray(labels).reshape(-1)).reshape(labels.shape)
+    codes = np.full(labels.shape, NO_GROUP, CODE)
+    codes[~labels.mask] = coder(labels.compressed())
+    return codes
+
+
+def from_codes(labels: Any, size: int) -> Partition:
+    if labels.dtype.kind not in "biu" and labels.size != 0:
+        raise TypeError(f"with size, labels must be integer codes, not {labels.dtype}")
+    return Partition(encode(partial(checked_codes, size), labels), size)
+
+
+def checked_codes(size: int, labels: Array) -> Array:
+    if labels.dtype.kind == "u" and labels.itemsize == 8:  # or a huge one would turn negative
+        labels = np.minimum(labels, np.uint64(2**63 - 1))
+    return _native.narrow_codes(np.require(labels, np.int64, ["C", "A"]), size)
+
+
+def as_edges(bins: Any, unit: Any) -> Array:
+    """In the unit of the labels, which plain numbers are taken to have."""
+    bins = stacked(quantity_in(bins))
+    if hides_values(bins):
+        raise ValueError("bins must not be masked")
+    if unit_of(bins) is None:
+        return np.array(bins)
+    if unit is None:
+        raise TypeError(f"the bins are in {unit_of(bins)}, but the labels are plain numbers")
+    return np.array(bins.m_as(unit) if is_pint(bins) else bins.to_value(unit))
+
+
+def from_bins(labels: Any, edges: Array, right: bool) -> tuple[Partition, Array]:
+    if edges.ndim != 1 or len(edges) < 2:
+        raise ValueError(
+            f"bins must be a sequence of two edges or more, not of shape {edges.shape}"
+        )
+    if not (edges[:-1] <= edges[1:]).all():
+        raise ValueError("bins must increase monotonically")
+    kinds = {"f" if each.dtype.kind in "biu" else each.dtype.kind for each in (labels, edges)}
+    if "c" in kinds or len(kinds - {"O"}) > 1:
+        raise TypeError(f"labels of {labels.dtype} cannot go in bins with edges of {edges.dtype}")
+    codes = encode(partial(exact_bin_codes, edges, right), labels)
+    return Partition(codes, as_size(len(edges) - 1)), edges[:-1]
+
+
+def exact_bin_codes(edges: Array, right: bool, labels: Array) -> Array:
+    """To compare them, NumPy would wrap dates of two units, and round signed with unsigned."""
+    if labels.dtype.kind in "mM":
+        labels, edges = in_common_unit(labels, edges)
+    elif {labels.dtype.kind, edges.dtype.kind} == {"i", "u"} and not suit_kernels(edges):
+        labels, edges = labels.astype(object), edges.astype(object)
+    return bin_codes(edges, right, labels)
+
+
+def suit_kernels(edges: Array) -> bool:
+    """Whether comparing with them in float64 is as NumPy's comparison."""
+    if not has_kernel(edges.dtype) or edges.dtype.kind == "c":
+        return False
+    return edges.dtype.kind == "f" or -EXACT < int(edges[0]) <= int(edges[-1]) < EXACT
+
+
+@in_default_mode
+def bin_codes(edges: Array, right: bool, labels: Array) -> Array:
+    if has_kernel(labels.dtype) and suit_kernels(edges):
+        return _native.find_bins(
+            np.require(labels, FLOAT64, ["C", "A"]), edges.astype(FLOAT64), right
+        )
+    if labels.dtype.kind in "OT" and not (present := are_keys(labels)).all():  # gaps have no order
+        return encode(partial(bin_codes, edges, right), np.ma.array(labels, mask=~present))
+    codes = np.empty(len(labels), CODE)
+    for part in stretches(len(labels)):
+        found = edges.searchsorted(labels[part], "left" if right else "right") - 1
+        if not right:
+            found[labels[part] == edges[-1]] -= 1
+        codes[part] = np.where(found < len(edges) - 1, found, NO_GROUP)
+    return codes
+
+
+@in_default_mode
+def from_labels(labels: Any) -> tuple[Partition, Array]:
+    if is_lazy(labels):
+        raise TypeError("lazy labels need size or bins, since their keys are not known")
+    keys = np.empty(0)
+
+    def coder(flat: Array) -> Array:
+        nonlocal keys
+        keys, codes = distinct(flat)
+        return codes.astype(CODE, copy=False)
+
+    codes = encode(coder, labels)
+    return Partition(codes, as_size(len(keys))), keys
+
+
+def distinct(labels: Array) -> tuple[Array, Array]:
+    """The sorted keys, and the codes."""
+    if labels.dtype.kind in "iu":
+        return distinct_integers(labels)
+    if labels.dtype.kind in "OT":
+        return distinct_objects(labels)
+    present = labels == labels
+    if len(labels) < 1000:  # this way has the least overhead
+        keys = np.unique(labels[present])
+        return keys, np.where(present, keys.searchsorted(labels), NO_GROUP)
+    if present.all():
+        return distinct_by_sorting(labels)
+    codes = np.full(len(labels), NO_GROUP, CODE)
+    keys, codes[present] = distinct_by_sorting(labels[present])
+    return keys, codes
+
+
+def distinct_objects(labels: Array) -> tuple[Array, Array]:
+    """Hashing them all is much quicker than sorting them all."""
+    items: list[Any] = []
+    seen: set[Any] = set()
+    runs = []
+    try:
+        for part in stretches(len(labels)):
+            items += labels[part].tolist()
+            new = set(items[part]) - seen
+            seen |= new
+            runs.append(sorted(filter(is_key, new)))
+        keys = runs[0] if len(runs) == 1 else [*heapq.merge(*runs)]
+    except TypeError as error:
+        raise TypeError(f"labels must be hashable and have an order: {error}") from None
+    numbers = {key: number for number, key in enumerate(keys)}
+    codes = np.fromiter((numbers.get(item, NO_GROUP) for item in items), CODE, len(items))
+    return np.fromiter(keys, object, len(keys)).astype(labels.dtype), codes
+
+
+def is_key(label: Any) -> bool:
+    """None is not, nor is what is not plainly equal to itself: NaN, NaT and pandas' NA."""
+    same = label == label
+    return label is not None and (same is True or same is np.True_)
+
+
+def are_keys(labels: Array) -> Array:
+    return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
+
+
+def grouped_axes(groups: Groups, operand: Operand) -> tuple[int, ...]:
+    """Those of the operand, once their lengths and labels are seen to be those of the groups."""
+    shape, wanted = operand.values.shape, groups.partition.codes.shape
+    if groups.axis is None:
+        axes = tuple(range(len(shape)))[-len(wanted) :]
+    else:
+        axes = normalize_axis_tuple(groups.axis, len(shape))
+    found = tuple(shape[i] for i in axes)
+    if math.isnan(sum(found) + sum(wanted)):
+        raise ValueError("groups need the chunk sizes; call compute_chunk_sizes() first")
+    if found != wanted:
+        raise ValueError(
+            f"labels of shape {wanted} do not match axes {axes} of values of shape {shape}"
+        )
+    meet(operand.labels, [*map(Labels._make, groups.labels)], tuple(i - len(shape) for i in axes))
+    return axes

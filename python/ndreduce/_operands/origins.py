@@ -1,0 +1,47 @@
+"""Integers beyond 2**53 would lose their spread in a kernel that works in doubles.
+
+So they go in as their distances from an origin, which is added again to the results that need it.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.domains import Axes, Boxes, Domain, Groups
+from .._core.dtypes import Array, is_long, native
+from .._core.masks import all_of
+from .._core.operand import Operand
+from .._core.table.operation import Operation
+from .._core.table.row import Spread
+from .._execute import execute
+from .._ops.reduce.rows import may_be_wide
+from .broadcasting import expanded
+
+
+def execute_from_origins(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+    """The first row says which statistic the origin is."""
+    finder, mask = operation.rows[0].origin, operand.mask
+    wide = [*map(may_be_wide, operand.variables)]
+    if finder is None or isinstance(domain, Groups | Boxes) or not any(wide):
+        return execute(operation, operand, domain)
+    for variable in operand.variables:
+        if variable.dtype.kind == "f":
+            mask = all_of([mask, np.isfinite(variable)])
+
+    def origin_of(variable: Array) -> Array:
+        whole = Operand(expanded(variable, operand.values.shape, operand.variables), mask)
+        (origin,) = execute(Operation((finder,)), whole, Axes(domain.axis, keepdims=True))
+        return origin[...]  # type: ignore[no-any-return]
+
+    origins = tuple(
+        origin_of(variable) if is_wide else np.zeros((), native(variable.dtype))
+        for variable, is_wide in zip(operand.variables, wide, strict=True)
+        if is_long(variable.dtype)
+    )
+    results = execute(operation, operand._replace(extras=origins), domain)
+    return [
+        result + origins[0].reshape(result.shape)[()]
+        if row.same_units and not isinstance(row.units, Spread)
+        else result
+        for row, result in zip(operation.rows, results, strict=True)
+    ]

@@ -1,0 +1,108 @@
+"""The one pipeline: container, Operand, execute, result, container."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.domains import Axes, Boxes, Domain, Groups, Prefixes, Windows
+from .._core.dtypes import Array
+from .._core.lazy import holds_lazy, is_lazy
+from .._core.operand import BARE, Operand
+from .._core.table.operation import Operation
+from .._core.table.row import Statistic
+from .._execute import execute
+from .arguments import as_axes, as_operation
+from .broadcasting import same_shape
+from .containers.mixed_frames import exact_in_columns
+from .containers.units import with_units
+from .containers.wrapping import in_own_dtype, labelled, masked, restored
+from .dates import execute_on_dates
+from .gathering import gather, loadable
+from .geometry import DefaultAxis, one_axis, refuse_frames
+from .labels import grouped_axes
+from .origins import execute_from_origins
+
+
+@exact_in_columns
+def apply(
+    caller: str,
+    operation: Operation,
+    domain: Axes | Groups | Prefixes | Windows,
+    *variables: Any,
+    weights: Any = None,
+    where: Any = True,
+) -> list[Any]:
+    """A result for each row, from containers to containers."""
+    if type(domain.axis) is DefaultAxis:
+        refuse_frames(caller, *variables)
+    operand = gather(caller, variables, domain.axis, weights, where)
+    if operation.floating is not None:
+        operand = in_own_dtype(operand)
+    if isinstance(domain, Axes):
+        return evaluate(operation, operand, domain)
+    if isinstance(domain, Groups):
+        return evaluate(operation, operand, domain._replace(axis=grouped_axes(domain, operand)))
+    domain = domain._replace(axis=one_axis(domain.axis, operand.values.ndim))
+    for name, variable in zip("ab", operand.variables, strict=False):
+        if variable.dtype.kind == "c":
+            raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
+    results = evaluate(operation, operand, domain)
+    return [in_place_of(operand, *each) for each in zip(results, operation.rows, strict=True)]
+
+
+def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+    """A result for each row, in its unit. The domain fits the operand."""
+    unit = operand.weight_unit
+    if unit is not None:
+        check_weight_unit(operation, unit)
+    results = compute(operation, operand, domain)
+    if unit is None and all(each is BARE for each in operand.wrappings):
+        return results
+    for i, row in enumerate(operation.rows):
+        own = in_own_dtype(operand) if row.locates else operand  # bfloat16 would round a position
+        results[i] = with_units(
+            restored(results[i], own, row.units), [unit], [row.weight_units or 0]
+        )
+    return results
+
+
+def compute(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+    """Likewise as bare arrays. What no kernel takes is encoded on the way in."""
+    if operand.is_dated:
+        return execute_on_dates(operation, operand, domain)
+    if isinstance(domain, Windows | Boxes):
+        operand = loadable(operand)
+    if operation.rows[0].origin:
+        return execute_from_origins(operation, operand, domain)
+    return execute(operation, operand, domain)
+
+
+def check_weight_unit(operation: Operation, unit: Any) -> None:
+    """The unit must cancel or carry over. Otherwise a result would depend on the choice of it."""
+    for row in operation.rows:
+        if row.weight_units is None or (row.takes_ddof and operation.ddof):
+            raise TypeError(
+                f"this {row.name} counts weights as repeats, and these are in {unit}; "
+                "give them as plain numbers"
+            )
+
+
+def in_place_of(operand: Operand, result: Array, row: Statistic) -> Any:
+    """A result for each value, in the first of the variables' containers that can hold it."""
+    if operand.partner is None and operand.values.dtype == result.dtype.newbyteorder():
+        result = result if operand.is_dated else result.astype(operand.values.dtype, copy=False)
+    for wrapping in operand.wrappings:
+        if wrapping.host is None and wrapping.masker is None:
+            continue
+        own = wrapping.hidden if wrapping.host is None else wrapping.host
+        if own is not None and not (holds_lazy(own) == is_lazy(result) and same_shape(own, result)):
+            continue
+        if wrapping.host is None:
+            return masked(result, np.isnan(result), wrapping)
+        return labelled(result, wrapping.host, row.units)
+    return result
+
+
+def statistic(caller: str, row: Statistic, a: Any, axis: Any, keepdims: Any, skipna: Any) -> Array:
+    """One row along axes, which is all that most wrappers need."""
+    return apply(caller, as_operation((row,), skipna), as_axes(axis, keepdims), a)[0]  # type: ignore[no-any-return]

@@ -1,0 +1,12 @@
+"""Operations on arrays that are in memory. The arguments have been checked by now.
+
+steps.py       from an operation to its steps, and the walk for each step in each domain
+reduce/        reducers along axes
+lines/         line kernels along axes
+scans/         a result after every value
+windows/       moving windows and boxes
+groups/        groups and histograms
+layout.py      arrays as the engine's reader of whole lines takes them
+reports.py     faults of arithmetic
+float_mode.py  a shield against flush-to-zero
+"""

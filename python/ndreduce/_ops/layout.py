@@ -1,0 +1,109 @@
+"""Arrays as the engine's reader of whole slices takes them: with few axes, the kept first."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .. import _native
+from .._core.dtypes import FLOAT64, Array, DType, is_long
+from .._core.masks import load_mask
+from .._core.operand import Operand
+from .._core.table.values import distance
+from .._core.tape import Instruction, Tape
+from .reduce.plans import CACHED_PLANS, compile_tape
+
+SHORT = 16  # an axis of less makes poor tiles
+
+
+def loader(operand: Operand, loaded: DType) -> _native.Program:
+    """The tape that gives the values in that dtype, any mask, and a partner or weights as doubles.
+
+    Any extras are the origins that the variables of 64-bit integers are measured from.
+    """
+    return plan_loading(operand.signature[:4], bool(operand.extras), loaded)
+
+
+@lru_cache(CACHED_PLANS)
+def plan_loading(dtypes: tuple[Any, ...], has_origins: bool, loaded: DType) -> _native.Program:
+    tape, (dtype, mask, *others) = Tape(), dtypes
+    planes = [tape.load(dtype)]
+    masks = [] if mask is None else [load_mask(tape, mask)]
+    planes += [tape.load(other) for other in others if other is not None]
+    for i, plane in enumerate(planes):
+        if has_origins and is_long(tape.dtype(plane)):
+            plane = offset(tape, plane, tape.load(tape.dtype(plane)))
+        planes[i] = tape.cast(plane, FLOAT64 if i else loaded)
+    for plane in (planes[0], *masks, *planes[1:]):  # last, so that no register is used again
+        tape.add(Instruction("store", (plane,), tape.dtype(plane)))
+    return compile_tape(tape)
+
+
+def offset(tape: Tape, x: int, origin: int) -> int:
+    """The difference of two integers as a double, rounded once."""
+    size = tape.cast(distance(tape, x, origin), FLOAT64)
+    choice = tape.call(np.less, x, origin), tape.call(np.negative, size), size
+    return tape.add(Instruction("select", choice, FLOAT64))
+
+
+def outermost_first(array: Array, axes: Sequence[int]) -> list[int]:
+    return sorted(axes, key=lambda axis: -abs(array.strides[axis]))
+
+
+def kept_axes(array: Array, axes: Sequence[int]) -> list[int]:
+    return [axis for axis in range(array.ndim) if axis not in axes]
+
+
+def empty_outputs(values: Array, axes: Sequence[int], outputs: int, dtype: DType) -> Array:
+    """With an axis for the outputs, and then the kept ones, which lie as in the values."""
+    kept = kept_axes(values, axes)
+    order = outermost_first(values, kept)
+    out = np.empty((outputs, *(values.shape[axis] for axis in order)), dtype)
+    return out.transpose(0, *(1 + order.index(axis) for axis in kept))
+
+
+def arrange(
+    arrays: Sequence[Array], axes: Sequence[int], out: Array, in_order: bool = False
+) -> tuple[tuple[Array, ...], Array]:
+    """Views with at least one kept and one reduced axis. `out` is as from empty_outputs.
+
+    With `in_order`, the values of a slice keep their row-major order.
+    """
+    kept = kept_axes(arrays[0], axes)
+    order = outermost_first(arrays[0], kept)
+    reduced = axes if in_order else outermost_first(arrays[0], axes)
+    arrays = [a.transpose(*order, *reduced) for a in arrays]
+    out = out.transpose(0, *(1 + kept.index(axis) for axis in order))
+    shape, count = arrays[0].shape, len(kept)
+    outer = merged(shape[:count], [out.strides[1:], *(a.strides for a in arrays)])
+    inner = merged(shape[count:], [a.strides[count:] for a in arrays])
+    outer_order = long_last(outer)
+    inner_order = [len(outer) + i for i in (range(len(inner)) if in_order else long_last(inner))]
+    return (
+        tuple(a.reshape(outer + inner).transpose(outer_order + inner_order) for a in arrays),
+        out.reshape(len(out), *outer).transpose(0, *(1 + i for i in outer_order)),
+    )
+
+
+def merged(shape: Sequence[int], strides: Sequence[Sequence[int]]) -> list[int]:
+    """The shape with the fewest axes that views of arrays with these strides can have."""
+    lengths: list[int] = []
+    last = 0
+    for axis, length in enumerate(shape):
+        if length == 1:
+            continue
+        if lengths and all(each[last] == each[axis] * length for each in strides):
+            lengths[-1] *= length
+        else:
+            lengths.append(length)
+        last = axis
+    return lengths or [1]
+
+
+def long_last(shape: Sequence[int]) -> list[int]:
+    """An order of axes that ends with the innermost, or if that is short, with a long one."""
+    order = list(range(len(shape)))
+    if shape[-1] < SHORT <= max(shape):
+        order.append(order.pop(max(i for i in order if shape[i] >= SHORT)))
+    return order

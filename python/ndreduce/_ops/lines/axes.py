@@ -1,0 +1,54 @@
+"""Line kernels along axes. A result has a first axis for the kernel's outputs."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import _native
+from ..._core.domains import Axes
+from ..._core.dtypes import Array, DType, native
+from ..._core.line import LineKernel
+from ..._core.operand import Operand
+from ..layout import arrange, empty_outputs, loader
+from . import long_slices
+
+LONGEST_COPY = 2**18  # values in a slice; a longer one is read where it lies, by all the threads
+
+
+class Selecting(NamedTuple):
+    """The step that runs a line kernel."""
+
+    kernel: LineKernel
+    dtype: DType
+    report: Callable[[int], None] | None = None  # of faults. It must pickle.
+
+
+def select_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
+    axes = _native.reduced_axes(domain.axis, operand.values.ndim)
+    out = empty_outputs(operand.values, axes, step.kernel.outputs, step.dtype)
+    long_slices.conclude(select_into(step.kernel, operand, axes, out), step.report)
+    return [with_kept_dims(out, axes) if domain.keepdims else out]
+
+
+def with_kept_dims(outputs: Array, axes: tuple[int, ...]) -> Array:
+    ndim = outputs.ndim - 1 + len(axes)
+    return outputs[:, *(None if i in axes else slice(None) for i in range(ndim))]
+
+
+def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
+    """`out` has an axis for the outputs and then the kept ones. Returns the faults."""
+    keys = kernel.key_dtype(native(operand.values.dtype), out.dtype)
+    program = loader(operand, keys)
+    arrays, out = arrange(operand.whole_arrays(), axes, out)
+    kept = out.ndim - 1
+    is_long = math.prod(arrays[0].shape[kept:]) > LONGEST_COPY
+    if not (is_long and out.size and long_slices.has_passes(kernel)):
+        return _native.reduce_lines(program, arrays, kept, kernel, out)
+    search = long_slices.Search(kernel, keys, out.dtype, operand.weights is not None, True)
+    faults = 0
+    for index in np.ndindex(out.shape[1:]):
+        out[:, *index], found = search.run(program, tuple(a[index][None] for a in arrays))
+        faults |= found
+    return faults

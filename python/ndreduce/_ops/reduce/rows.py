@@ -1,0 +1,116 @@
+"""The plan of several rows that have reducers, in which a slice with no values is no fault."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.domains import Axes
+from ..._core.dtypes import BOOL, EXACT, FLOAT32, INDEX, Array, is_long
+from ..._core.faults import EMPTY, GIVES_NAN
+from ..._core.operand import Operand, Signature
+from ..._core.table.lowering import lower
+from ..._core.table.operation import Operation, Part, parts_of
+from ..._core.table.sharing import shared_reducers
+from ..._core.table.statistics import ANY, COUNT, MAX, MIN
+from ..._core.table.values import bad_weights, load_values
+from ..._core.tape import Tape
+from ..reports import report_arithmetic
+from .plans import CACHED_PLANS, Plan, Reducing, reduce_axes
+
+BAD_WEIGHTS = "weights must be finite and not negative"
+COUNTED = Part(COUNT, INDEX)
+
+
+@lru_cache(CACHED_PLANS)
+def plan_parts(
+    parts: tuple[Part, ...], signature: Signature, skipna: bool, reducers: tuple[str, ...] = ()
+) -> Plan:
+    """`reducers` prescribes one for each part."""
+    tape = Tape()
+    values = load_values(tape, signature, skipna)
+    if signature.values == np.float16:  # or each reducer would widen them for itself
+        values = values._replace(data=tape.cast(values.data, FLOAT32))
+    chosen = reducers or shared_reducers(parts, signature)
+    statistics = [
+        lower(tape, row, values, dtype, reducer=reducer, undefined=GIVES_NAN)
+        for (row, dtype), reducer in zip(parts, chosen, strict=True)
+    ]
+    if signature.unchecked and values.weights is not None:
+        statistics.append(lower(tape, ANY, bad_weights(tape, values.weights), BOOL))
+    return Plan(tape, statistics)
+
+
+def reducing(
+    parts: tuple[Part, ...], operation: Operation, signature: Signature, grouped: bool = False
+) -> Reducing:
+    may_be_empty = grouped or signature.empty or signature.mask is not None
+    may_be_empty |= signature.weights is not None and not signature.positive
+    counts = operation.min_count > 0 or (may_be_empty and signature.values.kind in "biu")
+    counted = with_count(parts) if counts and signature.partner is None else ()
+    plan = plan_parts(counted or parts, signature, operation.skipna)
+    conclusion = concluding(parts, counted, operation.min_count, signature.unchecked)
+    return Reducing(plan, conclusion, operation.ddof)
+
+
+def with_count(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    return parts if COUNTED in parts else (*parts, COUNTED)
+
+
+class Concluding(NamedTuple):
+    """Mends the results of slices that have too few values."""
+
+    of_nothing: tuple[Any, ...]  # for each part
+    count_place: int | None  # among the results, if any may need mending
+    min_count: int
+    checks_weights: bool  # the last result tells of bad ones
+
+    def __call__(self, results: list[Any], faults: int) -> list[Any]:
+        if self.checks_weights and results[-1].any():
+            raise ValueError(BAD_WEIGHTS)
+        if faults:
+            report_arithmetic(faults)
+        if self.count_place is None:
+            return results[: len(self.of_nothing)]
+        count, final = results[self.count_place], []
+        for nothing, result in zip(self.of_nothing, results, strict=False):
+            if result.dtype.kind in "fc" and self.min_count:
+                result = np.where(count < self.min_count, np.nan, result)[()]
+            elif result.dtype.kind in "biu" and faults & EMPTY:  # no kernel knows their limits
+                result = np.where(count == 0, nothing, result)[()]
+            final.append(result)
+        return final
+
+
+def concluding(
+    parts: Sequence[Part], counted: Sequence[Part], min_count: int, checks_weights: bool = False
+) -> Concluding:
+    """`counted` has the parts that the plan gives, if they may need mending."""
+    of_nothing = tuple(row.of_nothing(dtype) for row, dtype in parts)
+    place = counted.index(COUNTED) if counted else None
+    return Concluding(of_nothing, place, min_count, checks_weights)
+
+
+@lru_cache(CACHED_PLANS)
+def reducing_all(operation: Operation, signature: Signature) -> Reducing:
+    """For the walks' own use, of distinct rows that all have reducers."""
+    return reducing(parts_of(operation, signature)[0], operation, signature)
+
+
+def reduce_here(operation: Operation, operand: Operand, axis: Any = None) -> Sequence[Any]:
+    return reduce_axes(reducing_all(operation, operand.signature), operand, Axes(axis))
+
+
+def extremes(values: Array, mask: Array | None = None) -> Sequence[Any]:
+    """The least and the greatest. A broadcast view is read once."""
+    if mask is None:
+        values = values[(*(slice(None if step else 1) for step in values.strides), ...)]
+    return reduce_here(Operation((MIN, MAX)), Operand(values, mask))
+
+
+def may_be_wide(values: Any) -> bool:
+    """Whether it has integers that float64 cannot hold. Lazy and traced ones are not known yet."""
+    if not is_long(values.dtype) or values.size == 0:
+        return False
+    return type(values) is not np.ndarray or max(abs(int(x)) for x in extremes(values)) >= EXACT

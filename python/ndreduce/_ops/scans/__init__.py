@@ -1,0 +1,1 @@
+"""A result after every value."""

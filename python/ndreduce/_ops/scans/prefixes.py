@@ -1,0 +1,98 @@
+"""A result after every value along an axis."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ... import _native
+from ..._core.domains import Prefixes
+from ..._core.dtypes import Array, DType, nearest
+from ..._core.operand import Operand
+from ..._core.table.operation import Part
+from ..._core.table.row import Decay, ScanKernel
+from ..layout import arrange, kept_axes, loader, merged
+
+
+class Scanning(NamedTuple):
+    """The step that runs a scan."""
+
+    kernel: str
+    statistic: str
+    result: DType
+    absent: Any = math.nan  # what stands for a masked value
+    skipna: bool = False
+    decay: Decay = Decay()
+
+    @property
+    def loaded(self) -> DType:
+        """That in which the kernel works."""
+        return np.dtype({"f": "f8", "u": "u8"}.get(self.result.kind, "i8"))
+
+
+def scanning(part: Part, skipna: bool) -> Scanning:
+    """A row with a reducer runs as the scan of the same name."""
+    row, result = part
+    statistic = row.projection or row.name
+    if isinstance(row.kernel, ScanKernel):
+        return Scanning(row.kernel.name, statistic, result, decay=row.kernel.decay)
+    skipna = skipna and result.kind == "f"
+    absent = math.nan if skipna else nearest(row.identity or 0, result)
+    return Scanning(row.reducer_for(result), statistic, result, absent, skipna)
+
+
+def scan(
+    step: Scanning, operand: Operand, domain: Prefixes, out: Array | None = None
+) -> list[Array]:
+    """`out` is used if it suits; the caller must look."""
+    arrays, values, axis = operand.whole_arrays(), operand.values, domain.axis
+    shape = (values.size,) if axis is None else values.shape
+    if out is None or not suits(out, step.result, shape, arrays):
+        out = np.empty_like(values, step.result, subok=False, shape=shape)
+    if axis is None:
+        flat = merged(values.shape, [array.strides for array in arrays])
+        run_scan(step, operand, tuple(array.reshape(1, *flat) for array in arrays), out[None])
+    elif values.size:
+        views, target = arrange(arrays, (axis,), out.transpose(axis, *kept_axes(out, (axis,))))
+        run_scan(step, operand, views, target.transpose(*range(1, target.ndim), 0))
+    return [out]
+
+
+def suits(out: Array, dtype: DType, shape: tuple[int, ...], arrays: Sequence[Array]) -> bool:
+    """It may be the input itself. Its layout must be that of a new result, or else the series could
+    be cut differently, and so rounded differently."""
+    values = arrays[0]
+    if (out.dtype, out.shape) != (dtype, shape) or not out.flags.behaved:
+        return False
+    same = len({(each.ctypes.data, each.strides, each.dtype) for each in (out, values)}) == 1
+    if any(np.may_share_memory(out, array) for array in arrays[same:]):
+        return False
+    flags = [(array.flags.c_contiguous, array.flags.f_contiguous) for array in (out, values)]
+    return out.ndim <= 2 or same or (flags[0] == flags[1] and any(flags[0]))
+
+
+def resume(
+    step: Scanning, operand: Operand, axis: int, carries: Array | None
+) -> tuple[Array, Array]:
+    """Go on from the states that the series' earlier values left. Returns the new ones too."""
+    out = np.empty_like(operand.values, step.result)
+    *views, target = (np.moveaxis(each, axis, -1)[None] for each in (*operand.whole_arrays(), out))
+    shape = _native.scan_fields(step.kernel), math.prod(target.shape[:-1])
+    states = np.empty(shape) if carries is None else np.array(carries)
+    run_scan(step, operand, tuple(views), target, states, resumes=carries is not None)
+    return out, states
+
+
+def run_scan(
+    step: Scanning,
+    operand: Operand,
+    views: tuple[Array, ...],
+    out: Array,
+    carries: Array | None = None,
+    resumes: bool = False,
+) -> None:
+    program, absent = loader(operand, step.loaded), np.array(step.absent, step.loaded)
+    faults = _native.scan_series(program, views, out.ndim - 1, step, absent, out, carries, resumes)
+    if faults:
+        _native.give_errors("accumulate", faults)

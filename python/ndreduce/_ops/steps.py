@@ -1,0 +1,79 @@
+"""From an operation to the steps that carry it out, and the walk that runs each step."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+from .._core.domains import Axes, Boxes, Groups, Prefixes, Windows
+from .._core.line import LineKernel
+from .._core.operand import Signature
+from .._core.table.operation import Finish, Operation, Part, parts_of
+from .groups.histograms import Binning, count_bins
+from .groups.lines import select_groups
+from .groups.reducers import reduce_groups
+from .lines.axes import Selecting, select_axes
+from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
+from .reduce.rows import reducing, with_count
+from .scans.prefixes import Scanning, scan, scanning
+from .windows.boxes import reduce_boxes
+from .windows.moving import move
+from .windows.reducers import Sliding
+
+Step: TypeAlias = Reducing | Selecting | Scanning | Sliding | Binning
+Walker: TypeAlias = Callable[..., Sequence[Any]]  # of a step, an operand and a domain
+
+WALKS: dict[tuple[type, type], Walker] = {
+    (Reducing, Axes): reduce_axes,
+    (Reducing, Groups): reduce_groups,
+    (Selecting, Axes): select_axes,
+    (Selecting, Groups): select_groups,
+    (Scanning, Prefixes): scan,
+    (Sliding, Windows): move,
+    (Sliding, Boxes): reduce_boxes,
+    (Binning, Axes): count_bins,
+}
+
+
+class Read(NamedTuple):
+    """One pass over the values, and the parts that it gives."""
+
+    step: Step
+    parts: tuple[Part, ...]
+    outputs: tuple[int | slice, ...] = ()  # of a line kernel: which is each part's
+
+
+@lru_cache(CACHED_PLANS)
+def prepare(
+    operation: Operation, signature: Signature, domain: type
+) -> tuple[list[Read], list[Finish]]:
+    """The fewest reads that give all the parts, and what makes each row's result of those."""
+    parts, finishes = parts_of(operation, signature)
+    _, skipna, ddof, min_count, _ = operation
+    if domain is Prefixes:
+        return [Read(scanning(part, skipna), (part,)) for part in parts], finishes
+    if domain in (Windows, Boxes):
+        return [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in parts], finishes
+    reads, reduced = line_reads(parts, skipna), tuple(part for part in parts if part.row.reducer)
+    if reads and min_count:  # line kernels know nothing of that
+        reduced = with_count(reduced)
+    if reduced:
+        reads.insert(0, Read(reducing(reduced, operation, signature, domain is Groups), reduced))
+    return reads, finishes
+
+
+def line_reads(parts: Sequence[Part], skipna: bool) -> list[Read]:
+    """Kernels that differ only in their levels share a read."""
+    alike: dict[Any, list[tuple[Part, LineKernel]]] = defaultdict(list)
+    for part in parts:
+        if kernel := part.row.line:
+            alike[kernel.name, kernel.options, part.dtype].append((part, kernel))
+    reads = []
+    for members in alike.values():
+        (first, kernel), shared = members[0], tuple(part for part, _ in members)
+        outputs = tuple(part.row.output for part in shared)
+        if len(levels := {each.q for _, each in members}) > 1:  # then each has one
+            kernel = kernel._replace(q=tuple(sorted(q for (q,) in levels)))
+            outputs = tuple(kernel.q.index(each.q[0]) for _, each in members)
+        reads.append(Read(Selecting(kernel._replace(skipna=skipna), first.dtype), shared, outputs))
+    return reads

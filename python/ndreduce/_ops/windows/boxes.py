@@ -1,0 +1,96 @@
+"""A result for each box, by the walk that suits the row's kernel and the geometry."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ... import _native
+from ..._core.domains import Boxes, Window
+from ..._core.dtypes import Array, nearest
+from ..._core.masks import presence
+from ..._core.operand import Operand
+from ..._core.table.row import Fold
+from ..reports import report_elementwise
+from .lines import pool_order
+from .reducers import Sliding, pass_order, pool, slide
+
+# In units of the time that one tap of one window takes.
+BOX_COST = 100  # of each tap, for a box of outputs
+BOX_OUTPUTS = 512
+PASS_COST = 40  # of each position, in a pass
+
+
+MOST_FILLED = 2**18  # values that are copied at a time, to fill in the masked ones
+
+
+def reduce_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
+    (row, dtype, skipna, *_), (windows, initial) = step, boxes
+    out = np.empty(boxes.shape, dtype)
+    if isinstance(row.kernel, Fold):
+        assert initial is not None
+        fold(row.kernel, operand, out, windows, initial)
+    elif row.line:
+        pool_order(row.line._replace(skipna=skipna), operand, out, windows)
+    else:
+        # An extreme is exact, so its initial value can join afterwards, which is quicker.
+        inside = None if initial is None or row.selects else initial.astype(f"{dtype.kind}8")
+        (slide if passes_are_quicker(windows) else pool)(step, operand, out, windows, inside)
+        if row.selects and row.identity is not None and out.size:
+            fill_empty(out, windows, nearest(row.identity, dtype))
+        if (
+            (join := (skipna and row.nan_ufunc) or row.ufunc)
+            and row.selects
+            and initial is not None
+        ):
+            join(out, initial, out=out)
+    return [out]
+
+
+def passes_are_quicker(windows: Sequence[Window]) -> bool:
+    outputs = math.prod(window.outputs for window in windows)
+    taps = math.prod(window.size for window in windows)
+    by_taps = taps * (outputs + BOX_COST * math.ceil(outputs / BOX_OUTPUTS))
+    lengths, by_passes = [window.length for window in windows], 0
+    for axis in pass_order(windows):
+        window = windows[axis]
+        positions = (window.outputs - 1) * window.stride + window.span
+        lengths[axis] = min(positions, window.outputs * (positions // window.dilation + 1))
+        by_passes += PASS_COST * math.prod(lengths)
+        lengths[axis] = window.outputs
+    return 0 < by_passes < by_taps
+
+
+def fill_empty(out: Array, windows: Sequence[Window], value: Any) -> None:
+    for axis, window in enumerate(windows):
+        end = (window.outputs - 1) * window.stride - window.low
+        holes = window.dilation > 1 or window.base_dilation > 1
+        if holes or window.low >= window.span or end >= window.length or not window.length:
+            empty = _native.empty_windows(tuple(window))
+            if empty.any():
+                np.copyto(np.moveaxis(out, axis, -1), value, where=empty)
+
+
+def compile_fold(kernel: Fold) -> "_native.Traced":
+    dtypes = [kernel.dtype] * len(kernel.arguments)
+    program = _native.compile_tape(dtypes, kernel.instructions, kernel.registers)
+    return program, kernel.arguments, kernel.scalars
+
+
+def fold(
+    kernel: Fold, operand: Operand, out: Array, windows: Sequence[Window], identity: Array
+) -> None:
+    """The walk takes no mask, so the identity stands in for masked values, a slab at a time."""
+    function, faults = compile_fold(kernel), 0
+    if operand.mask is None or not operand.values.size:
+        faults = _native.fold_windows(operand.values, out, windows, function, identity)
+        return report_elementwise("op", faults)
+    (values, mask), (first, *others) = operand.whole_arrays(), windows
+    rows = max(MOST_FILLED * first.length // values.size, first.reach, 1)
+    for start in range(0, first.length, rows):
+        outputs, taps = first.part(start, start + rows)
+        slab = slice(start, start + taps.length)
+        filled = np.where(presence(mask[slab]), values[slab].astype(out.dtype), identity)
+        faults |= _native.fold_windows(filled, out[outputs], [taps, *others], function, identity)
+    report_elementwise("op", faults)

@@ -1,0 +1,25 @@
+"""A moving window along one axis, with a result in the place of each value."""
+
+import numpy as np
+
+from ..._core.domains import Window, Windows
+from ..._core.dtypes import Array
+from ..._core.operand import Operand
+from .lines import slide_order
+from .reducers import Sliding, slide
+
+
+def move(step: Sliding, operand: Operand, domain: Windows) -> list[Array]:
+    row, shape = step.row, operand.values.shape
+    out, length = np.empty(shape, step.dtype), shape[domain.axis]
+    windows = [*map(Window.none, shape)]
+    windows[domain.axis] = taps = domain.taps(length)
+    if row.line:
+        slide_order(row.line, operand, out, domain.axis, taps, max(step.min_count, 1))
+    else:
+        slide(step, operand, out, windows)
+    if row.locates and domain.cut_off(length):
+        out += domain.cut_off(length)
+    if row.of_newest and domain.cut_off(length):  # then every window ends in a gap
+        out[...] = np.nan
+    return [out]
