@@ -34,7 +34,7 @@ def execute(
     operation: Operation, operand: Operand, domain: Domain, out: Array | None = None
 ) -> list[Any]:
     """A result for each row. The values are plain numbers, and the domain fits them."""
-    preparing = prepare.__wrapped__ if is_traced(operation.ddof) else prepare
+    preparing: Any = prepare.__wrapped__ if is_traced(operation.ddof) else prepare
     reads, finishes = preparing(operation, operand.signature, type(domain))
     found: dict[Part, Any] = {}
     with _native.DefaultMode():

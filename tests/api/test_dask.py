@@ -204,13 +204,13 @@ def test_a_mask_that_the_meta_hides_is_not_ignored(call):
 
 def test_each_chunk_is_reduced_once_for_all_statistics():
     result = nr.describe(da.from_array(GRID, 2), 0, stats=EVERY)
-    run, shapes = nr._run.states.Halves.summarise, []
+    run, shapes = nr._ops.reduce.states.StatePlan.summarise, []
 
     def counted(self, arrays, *arguments, **options):
         shapes.append(arrays[0].shape)
         return run(self, arrays, *arguments, **options)
 
-    with mock.patch.object(nr._run.states.Halves, "summarise", counted):
+    with mock.patch.object(nr._ops.reduce.states.StatePlan, "summarise", counted):
         assert_describes(computed(result), GRID, 0)
     assert shapes == [(2, 2)] * 6
 

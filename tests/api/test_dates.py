@@ -12,7 +12,7 @@ from support.arrays import MEDIUM, TINY, pick, random_axis, random_shape, scramb
 from support.lazy import chunked, computed, never_computing
 
 import ndreduce as nr
-from ndreduce._core.order import METHODS
+from ndreduce._core.line import METHODS
 
 NAT, LIMIT = np.iinfo(np.int64).min, np.iinfo(np.int64).max
 EXTREMES = ("min", "max", "argmin", "argmax", "ptp", "nanmin", "nanmax")

@@ -32,12 +32,20 @@ from support.outcomes import form
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._run.describing import plan_description
+from ndreduce._core.operand import Signature
+from ndreduce._core.table.operation import Operation
+from ndreduce._core.table.statistics import rows_of
+from ndreduce._ops.reduce.rows import reducing_all
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
 EXAMPLES = settings().max_examples
 GAPS = np.array([[np.nan, np.nan, np.nan], [np.nan, 4.0, np.nan], [5.0, 1.0, 3.0]])
+
+
+def tape_of(stats, dtype):
+    operation = Operation(rows_of(stats), skipna=True)
+    return reducing_all(operation, Signature(np.dtype(dtype))).plan.tape
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)
@@ -194,7 +202,7 @@ def test_masked_values_are_left_out():
 )
 @pytest.mark.parametrize("dtype", ["f4", "f8", "u1", "i8"])
 def test_statistics_that_share_a_state_have_one_reduce_instruction(dtype, stats, reducers):
-    tape = plan_description(stats, np.dtype(dtype), True, None).tape.instructions
+    tape = tape_of(stats, dtype).instructions
     assert sorted(each.detail.reducer for each in tape if each.operation == "reduce") == reducers
     assert [each.operation for each in tape].count("load") == 1
 
@@ -204,7 +212,7 @@ def test_statistics_that_share_a_state_have_one_reduce_instruction(dtype, stats,
     [("f4", ["ranged_variance", "sum"]), ("i8", ["max", "min", "sum", "variance"])],
 )
 def test_the_extremes_of_floats_go_with_their_variance(dtype, reducers):
-    tape = plan_description(("mean", "std", "min", "max"), np.dtype(dtype), True, None).tape
+    tape = tape_of(("mean", "std", "min", "max"), dtype)
     found = (each.detail.reducer for each in tape.instructions if each.operation == "reduce")
     assert sorted(found) == reducers
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ndreduce as nr
 from ndreduce._api.fuse import CACHED_SIGNATURES
-from ndreduce._graph import nodes, schedule
+from ndreduce._fuse import nodes, schedule
 
 X = np.arange(12.0).reshape(4, 3)
 

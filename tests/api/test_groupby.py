@@ -13,8 +13,9 @@ from support.groups import codes_for
 from support.lazy import computed, never_computing
 
 import ndreduce as nr
-from ndreduce._api.describe import DESCRIBED
-from ndreduce._run import group_ordering
+from ndreduce._core.table.row import Walk
+from ndreduce._core.table.statistics import offered
+from ndreduce._ops.groups import lines
 
 X = np.random.default_rng(0).normal(size=(40, 6, 5))
 CODES = codes_for((40,), 5)
@@ -88,16 +89,15 @@ def test_options():
         assert_allclose(np.array(found)[:, group], np.array(wanted), 1e-6, strict=True)
 
 
-def test_every_statistic_has_a_typed_method():
-    kind = type(nr.groupby([0]))
-    assert set(DESCRIBED) <= set(re.findall(r"(\w+) =", inspect.getsource(kind)))
-    assert "min_count" in inspect.signature(kind.p90).parameters
+@pytest.mark.parametrize("name", [*offered(Walk.DESCRIBE), "p90", "p2_5"])
+def test_every_statistic_has_a_method(name):
+    assert "min_count" in inspect.signature(getattr(nr.groupby([0]), name)).parameters
 
 
 @pytest.mark.parametrize("gathered", [3, 50, 2**20])
 @pytest.mark.parametrize("method", ["linear", "nearest"])
 def test_quantiles(monkeypatch, gathered, method):
-    monkeypatch.setattr(group_ordering, "GATHERED", gathered)
+    monkeypatch.setattr(lines, "GATHERED", gathered)
     q = [[0.9, 0.1], [0.5, 0.9]]
     found = nr.groupby(CODES, size=5).quantile(X, q, 0, method=method)
     assert np.isnan(found[:, :, 1]).all()

@@ -10,7 +10,7 @@ from support.calls import REDUCTIONS
 from support.xarrays import assert_same_attrs
 
 import ndreduce as nr
-from ndreduce._inputs import frames
+from ndreduce._operands.containers import frames
 
 NAMES = [*REDUCTIONS, "median", "nanmedian", "nancumsum"]
 RANDOM = np.random.default_rng(0)

@@ -13,7 +13,7 @@ from support.arrays import pick, scramble, seeds
 from support.ordering import DTYPES, WAYS, as_rows, awkward, forced
 
 import ndreduce as nr
-from ndreduce._core.order import METHODS
+from ndreduce._core.line import METHODS
 
 pytestmark = pytest.mark.usefixtures("native_only")
 

@@ -217,6 +217,6 @@ def test_only_large_windows_take_separable_passes(monkeypatch, window, unused):
     ],
 )
 def test_initial_joins_before_rounding(monkeypatch, passes, array, op, initial, wanted):
-    monkeypatch.setattr(nr._api.reduce_window, "passes_are_quicker", lambda _: passes)
+    monkeypatch.setattr(nr._ops.windows.boxes, "passes_are_quicker", lambda _: passes)
     found = nr.reduce_window(array, op, 2, initial=initial)
     assert_array_equal(found, np.array([wanted], found.dtype))

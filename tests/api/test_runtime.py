@@ -9,7 +9,7 @@ from support.host import OPENMP, needs_linux, needs_openmp
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._core import host
+from ndreduce._core import system
 
 
 def test_build_info():
@@ -169,18 +169,18 @@ def mock_root(root, files):
 )
 def test_cpu_quota(tmp_path, groups, files, quota):
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    assert host.cpu_quota(mock_root(tmp_path, {"proc/self/cgroup": groups, **files})) == quota
+    assert system.cpu_quota(mock_root(tmp_path, {"proc/self/cgroup": groups, **files})) == quota
 
 
 @pytest.mark.parametrize(("flags", "forked"), [(0x400040, True), (0x400000, False)])
 def test_the_flag_of_a_fork(tmp_path, flags, forked):
     stat = f"12 (odd) name 1 2) R 1 12 12 0 -1 {flags} 100 0"
-    assert host.is_forked(mock_root(tmp_path, {"proc/self/stat": stat})) is forked
+    assert system.is_forked(mock_root(tmp_path, {"proc/self/stat": stat})) is forked
 
 
 def test_a_host_that_tells_nothing(tmp_path):
-    assert host.cpu_quota(tmp_path) is None
-    assert not host.is_forked(tmp_path)
+    assert system.cpu_quota(tmp_path) is None
+    assert not system.is_forked(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -195,4 +195,4 @@ def test_a_host_that_tells_nothing(tmp_path):
     ],
 )
 def test_openmp_stack_size(environment, size):
-    assert host.openmp_stack_size(environment) == size
+    assert system.openmp_stack_size(environment) == size

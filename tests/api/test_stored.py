@@ -20,7 +20,7 @@ from support.descriptions import MOMENTS, STREAMED, assert_describes, bits
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._run.stored import VERSION
+from ndreduce._streams.stored import VERSION
 
 FOLDER = Path(__file__).parents[1] / "samples"
 STEPS = np.array([0, 1, 4, 9, 16, 25, 3, 7, 2, 40, 11, 5])

@@ -7,11 +7,15 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+import inspect
+import re
+
 import pytest
 
 import ndreduce as nr
-from ndreduce._api.describe import DESCRIBED
-from ndreduce._api.description import Description, Name
+from ndreduce._api.results import Fields, Name, as_names
+from ndreduce._core.table.row import Walk
+from ndreduce._core.table.statistics import offered
 
 # A line is wrong if, and only if, it says so. assert_type takes Any for no other type.
 PROGRAM = """
@@ -63,9 +67,10 @@ text: str = nr.std(x)  # wrong
 
 
 def test_the_types_name_what_describe_offers():
-    assert get_args(Name) == DESCRIBED
-    declared = Description.__annotations__ | vars(Description)
-    assert tuple(name for name in declared if name[0] != "_") == DESCRIBED
+    names = as_names(get_args(Name), Walk.DESCRIBE)
+    assert {*offered(Walk.DESCRIBE), *(f"p{q}" for q in range(101))} <= {*names}
+    declared = re.findall(r"\b([a-z]\w*)(?:: [A-Z]| =)", inspect.getsource(Fields))
+    assert {*declared} == {name.replace(".", "_") for name in names}
 
 
 def test_mypy_sees_results_and_misspellings(tmp_path):

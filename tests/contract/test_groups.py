@@ -8,7 +8,7 @@ from support.lazy import computed, never_computing
 from support.twins import assert_close, every_row, sample
 
 import ndreduce as nr
-from ndreduce._core.row import Walk
+from ndreduce._core.table.row import Walk
 
 pytestmark = pytest.mark.usefixtures("native_only")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ndreduce as nr
-from ndreduce._core.statistics import STATISTICS
+from ndreduce._core.table.statistics import STATISTICS
 
 FOLDER = Path(nr.__file__).parent
 DEPTHS = {
@@ -16,11 +16,15 @@ DEPTHS = {
     "pandas": 1,
     "_accessor": 2,
     "_api": 3,
-    "_inputs": 4,
-    "_run": 5,
-    "_graph": 6,
-    "_native": 6,
-    "_core": 7,
+    "_compat": 4,
+    "_streams": 5,
+    "_operands": 6,
+    "_execute": 7,
+    "_dask": 8,
+    "_fuse": 8,
+    "_ops": 9,
+    "_native": 10,
+    "_core": 11,
 }
 
 
@@ -57,7 +61,7 @@ def layer(module):
 
 
 def test_every_folder_is_a_layer():
-    assert {file.parent.name for file in FOLDER.glob("*/__init__.py")} == DEPTHS.keys()
+    assert {file.parent.name for file in FOLDER.glob("*/__init__.py")} == DEPTHS.keys() - {"_execute"}
 
 
 @pytest.mark.parametrize("module", FILES)

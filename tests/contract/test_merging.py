@@ -11,9 +11,9 @@ from support.fingerprints import near_one
 from support.lazy import random_sizes
 
 from ndreduce._core.dtypes import same
-from ndreduce._core.statistics import ROWS, STATISTICS
-from ndreduce._run.plans import plan_statistic
-from ndreduce._run.states import halves, merge, positions, squeezed
+from ndreduce._core.table.statistics import ROWS, STATISTICS
+from ndreduce._compat.plans import plan_statistic
+from ndreduce._ops.reduce.states import merge, positions, squeezed, state_plan
 
 
 def random_values(rng, name, dtype):
@@ -77,14 +77,14 @@ def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
         projection = pick(rng, (None, row.with_center))
         mask = arrays[1].dtype if len(arrays) > 1 else None
         plan = plan_statistic(row, dtype, row.result(dtype), skipna, mask, projection=projection)
-        states = split_and_merge(rng, halves(plan), arrays)
-        assert [*states.tables] == list(row.difference_of or [row.reducer_for(row.result(dtype))])
-        ((merged,), _), ((single,), _) = halves(plan).project(states, 0), plan.run(arrays, 0)
+        states = split_and_merge(rng, state_plan(plan), arrays)
+        assert [*states.tables] == [each.reducer_for(row.result(dtype)) for each in row.parts]
+        ((merged,), _), ((single,), _) = state_plan(plan).project(states, 0), plan.run(arrays, 0)
         assert_agree(row, merged, single, array)
 
 
 def test_merging_leaves_its_arguments_alone():
-    steps = halves(plan_statistic(STATISTICS["var"], np.dtype("f8"), np.dtype("f8")))
+    steps = state_plan(plan_statistic(STATISTICS["var"], np.dtype("f8"), np.dtype("f8")))
     parts = [steps.summarise((np.arange(6.0).reshape(2, 3) * i,), (0,)) for i in range(3)]
     before = [part.tables["variance"].copy() for part in parts]
     merge(*parts)

@@ -13,9 +13,8 @@ from support.windows import ENGINES, forced, move
 
 import ndreduce as nr
 import ndreduce.xarray
-from ndreduce._api.registry import REDUCTIONS
-from ndreduce._core.row import Walk
-from ndreduce._core.statistics import PERCENTILES, STATISTICS, offered
+from ndreduce._core.table.row import Walk
+from ndreduce._core.table.statistics import ROWS, STATISTICS, offered
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -85,10 +84,10 @@ def test_threads_change_no_bit(row, dtype):
         assert len(found) == 1, (shape, axis)
 
 
-@pytest.mark.parametrize("function", sorted(REDUCTIONS.keys() & {*STATISTICS}))
+@pytest.mark.parametrize("function", [row.name for row in ROWS if row.reducer or row.selects])
 @pytest.mark.parametrize("prefix", ["", "nan"])
 def test_numpys_names(function, prefix):
-    if prefix + function in REDUCTIONS:
+    if hasattr(np, prefix + function) and hasattr(nr, prefix + function):
         array = sample(CUBE, np.dtype("f8"), gaps=bool(prefix))
         for axis in (None, 0, 2):
             found = getattr(nr, prefix + function)(array, axis)
@@ -140,7 +139,7 @@ def test_fuse(row, dtype):
 def test_xarray(row, dtype):
     array = sample(CUBE, dtype, gaps=True)
     labelled = xr.DataArray(array, dims=("x", "y", "z"), attrs={"units": "m"})
-    if row.name not in {each.name for each in PERCENTILES}:
+    if row in ROWS:
         result = getattr(labelled.nr, row.name)("x")
     else:  # a percentile has no method of its own
         result = labelled.nr.describe("x", stats=row.name)[row.name]

@@ -10,8 +10,8 @@ from support.lazy import computed, never_computing
 from support.twins import assert_close, every_row, sample, twin
 
 import ndreduce as nr
-from ndreduce._core.row import Walk
-from ndreduce._core.statistics import PAIR_ROWS, ROWS
+from ndreduce._core.table.row import Walk
+from ndreduce._core.table.statistics import PAIR_ROWS
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -41,7 +41,7 @@ def weighted(row, array, weights, axis, **options):
     return nr.describe(array, axis, stats=row.name, weights=weights, skipna=True, **options)[0]
 
 
-@every_row(Walk.DESCRIBE, has_state=True)
+@every_row(Walk.DESCRIBE, weighted=True)
 def test_weights_on_axes(row, dtype):
     array, where = sample(SHAPE, dtype, gaps=True), repeats(SHAPE[::-1]).T > 0
     for weights in (repeats(SHAPE), repeats((301, 1), 1).astype("f4"), repeats(37) > 0):
@@ -50,7 +50,7 @@ def test_weights_on_axes(row, dtype):
             assert_matches_repeats(found, row, array, weights.astype(int), axis, mask)
 
 
-@every_row(Walk.DESCRIBE, has_state=True)
+@every_row(Walk.DESCRIBE, weighted=True)
 def test_weights_on_threads(row, dtype):
     array, weights, found = sample((100_003, 3), dtype, gaps=True), repeats((100_003, 1)), set()
     for threads in (1, 3):
@@ -59,7 +59,7 @@ def test_weights_on_threads(row, dtype):
     assert len(found) == 1
 
 
-@every_row(Walk.DESCRIBE, has_state=True)
+@every_row(Walk.DESCRIBE, weighted=True)
 def test_weights_on_dask_and_in_fuse(row, dtype):
     array, weights = sample(SHAPE, dtype, gaps=True), repeats((301, 1))
     with never_computing():
@@ -83,8 +83,8 @@ def test_streams_with_and_without_weights(row, dtype):
     assert_matches_repeats(first.result()[0], row, array, weights, 0, where)
 
 
-@pytest.mark.parametrize("name", [row.name for row in ROWS if row.question] + ["p37"])
-def test_order_statistics_refuse_weights(name):
+@pytest.mark.parametrize("name", ["median", "mad", "p37", "prod"])
+def test_statistics_that_refuse_weights(name):
     with pytest.raises(ValueError, match=f"{name} takes no weights"):
         nr.describe([1.0], stats=("mean", name), weights=[1])
 
@@ -104,7 +104,7 @@ def lazily(x, y, weights, axis):
 
 
 def fused(x, y, weights, axis):
-    names = [row.name for row in PAIR_ROWS]
+    names = [row.projection or row.name for row in PAIR_ROWS]
     function = nr.fuse(lambda x, y: tuple(map(of_pairs(x, y, weights, axis).get, names)))
     return dict(zip(names, function(x, y), strict=True))
 

@@ -87,7 +87,7 @@ def test_the_default_follows_the_quota():
     code = """
         import importlib
 
-        nr._core.host.cpu_quota = lambda: 1
+        nr._core.system.cpu_quota = lambda: 1
         importlib.reload(nr._api.runtime)
         print(nr.get_num_threads())
     """

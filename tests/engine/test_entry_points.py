@@ -7,7 +7,7 @@ from support.processes import run_python
 
 from ndreduce import _native
 from ndreduce._core.dtypes import BOOL, FLOAT64
-from ndreduce._core.order import (
+from ndreduce._core.line import (
     AVERAGED,
     DEVIATION,
     LINEAR,
@@ -17,22 +17,24 @@ from ndreduce._core.order import (
     Method,
     quantiles,
 )
-from ndreduce._core.statistics import STATISTICS
+from ndreduce._core.table.statistics import STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
-from ndreduce._core.window import Window
-from ndreduce._run.plans import plan_statistic
-from ndreduce._run.scanning import Scanning
-from ndreduce._run.slices import Sliced
-from ndreduce._run.window_functions import trace_function
-from ndreduce._run.windows import plan_window
+from ndreduce._core.domains import Window
+from ndreduce._compat.plans import plan_statistic
+from ndreduce._ops.scans.prefixes import Scanning
+from ndreduce._core.operand import Operand, Signature
+from ndreduce._fuse.functions import trace_function
+from ndreduce._ops.layout import loader
+from ndreduce._ops.windows.boxes import compile_fold
+from ndreduce._ops.windows.reducers import plan_window
 
 X, FLOAT32 = np.ones((4, 5)), np.dtype("f4")
 SUM, TOTAL = Reduce("sum", False, None), Project("sum", 0)
 LOAD = Instruction("load", (), FLOAT64, 0)
 REDUCE = Instruction("reduce", (0,), FLOAT64, SUM)
 PROJECT = Instruction("project", (1,), FLOAT64, TOTAL)
-ADD = trace_function("op", np.add, FLOAT64)[0]
-GREATER = trace_function("op", np.greater, FLOAT64)[0]
+ADD = compile_fold(trace_function("op", np.add, FLOAT64)[0])
+GREATER = compile_fold(trace_function("op", np.greater, FLOAT64)[0])
 ROWS, ALONG = Window.none(4), Window(5, 2, 1, 0, 1, 1, 4)
 STATES = np.zeros((3, 4))
 
@@ -63,7 +65,7 @@ BAD_FUNCTIONS = [(), (None, (0, 1), ()), (ADD[0], (), ()), (ADD[0], (0, 1), (X,)
 BAD_STATES = [STATES[:, :3], STATES[0], STATES.astype("f4"), None]
 
 SWEEP = plan_statistic(STATISTICS["sum"], FLOAT64, FLOAT64).program
-WINDOW = plan_window(STATISTICS["sum"], FLOAT64, FLOAT64, FLOAT64, False, None)
+WINDOW = plan_window(STATISTICS["sum"], Signature(FLOAT64), FLOAT64, FLOAT64, False)
 WINDOWS = ([ROWS, ALONG], *BAD_WINDOWS)
 OUT = (np.empty((4, 4)), *BAD_RESULTS, *UNWRITEABLE)
 OF_WINDOWS = [
@@ -73,9 +75,9 @@ OF_WINDOWS = [
     WINDOWS,
 ]
 
-LOADER = Sliced(X).program(FLOAT64)
+LOADER = loader(Operand(X), FLOAT64)
 OF_SLICES = [
-    (LOADER, None, SWEEP, Sliced(X, X > 0).program(FLOAT64), Sliced(X).program(np.dtype("c16"))),
+    (LOADER, None, SWEEP, loader(Operand(X, X > 0), FLOAT64), loader(Operand(X), np.dtype("c16"))),
     ((X,), (), (X, X), *((each,) for each in BAD_VALUES)),
 ]
 KEPT = (1, 0, 2, -1, 2**40)
@@ -265,7 +267,7 @@ def test_a_number_of_threads_is_kept_within_bounds(threads):
 def test_moving_quantiles_of_wide_integers_are_those_of_their_lines(kernel, min_count):
     rng = np.random.default_rng(0)
     x, present = rng.integers(-(2**62), 2**62, (5, 60)), rng.random((5, 60)) < 0.5
-    program, out = Sliced(x, present).program(x.dtype), np.empty((5, 57), np.int64)
+    program, out = loader(Operand(x, present), x.dtype), np.empty((5, 57), np.int64)
     _native.slide_order(program, (x, present), kernel, out, 4, 0, min_count)
     windows, expected = tuple(sliding_window_view(a, 4, 1) for a in (x, present)), out[None] * 0
     _native.reduce_lines(program, windows, 2, kernel, expected)

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support.arrays import pick, random_axis, seeds
 
 import ndreduce as nr
-from ndreduce._run import plans
+from ndreduce._ops.reduce import plans
 
 
 @given(seeds)

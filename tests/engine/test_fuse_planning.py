@@ -16,9 +16,9 @@ from support.processes import run_python
 
 import ndreduce as nr
 from ndreduce._core.tape import NO_REGISTER
-from ndreduce._graph import passes
-from ndreduce._graph.drawing import name_of
-from ndreduce._graph.nodes import NO_NODE, Graph, Node
+from ndreduce._fuse import passes
+from ndreduce._fuse.drawing import name_of
+from ndreduce._fuse.nodes import NO_NODE, Graph, Node
 
 X = np.ones((40, 30))
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
@@ -65,9 +65,10 @@ def test_an_optional_argument_takes_four_bytes():
     assert NO_NODE not in range(2**31)
 
 
-def test_the_graph_package_imports_nothing_compiled():
+def test_the_planner_imports_nothing_compiled():
     folder = Path(nr.__file__).parent
-    modules = [f"ndreduce._graph.{file.stem}" for file in folder.glob("_graph/[a-z]*.py")]
+    planner = {file.stem for file in folder.glob("_fuse/[a-z]*.py")} - {"runner", "functions"}
+    modules = [f"ndreduce._fuse.{name}" for name in planner]
     code = f"""
         import importlib, sys, types
         sys.modules["ndreduce"] = package = types.ModuleType("ndreduce")  # without its __init__

@@ -10,7 +10,8 @@ import pytest
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._run import groups, ordered_windows
+from ndreduce._ops.groups import codes as group_codes
+from ndreduce._ops.windows import lines
 
 SCRIPT = """
     import math, pickle, signal
@@ -186,7 +187,7 @@ def test_a_call_that_was_stopped_can_be_made_again(name):
 @pytest.mark.parametrize("dtype", ["i1", "i8", "u8", ">f4", "c16", "M8[D]", "U5", object])
 @pytest.mark.parametrize("spread", [3, 2000, 10**6])
 def test_labels_that_are_taken_in_stretches_give_numpys_keys(monkeypatch, dtype, spread):
-    monkeypatch.setattr(groups, "STRETCH", 70)
+    monkeypatch.setattr(group_codes, "STRETCH", 70)
     labels = (integers(spread, 1500) - spread // 2).astype(dtype)
     values = uniform(len(labels))
     keys, codes = np.unique(labels, return_inverse=True)
@@ -203,6 +204,6 @@ def test_a_large_box_in_the_padding_is_read_in_place(monkeypatch, dilation, base
     options = {"window_dilation": dilation, "base_dilation": base_dilation}
     call = partial(nr.reduce_window, uniform((4, 5)), "median", 3, 1, [(7, 2), (1, 6)], **options)
     expected = call()
-    monkeypatch.setattr(ordered_windows, "MOST_GATHERED", 0)
-    monkeypatch.delattr(ordered_windows, "gathered")
+    monkeypatch.setattr(lines, "MOST_GATHERED", 0)
+    monkeypatch.delattr(lines, "gathered")
     np.testing.assert_array_equal(call(), expected)

@@ -7,7 +7,8 @@ from unittest import mock
 
 import numpy as np
 
-from ndreduce._run import long_slices, ordering
+from ndreduce._ops.lines import axes as walk
+from ndreduce._ops.lines import long_slices
 
 from .arrays import pick
 
@@ -18,10 +19,10 @@ WAYS = ("in scratch", "by a sample", "by digits")
 @contextmanager
 def forced(way):
     """Takes even short slices the ways of long ones."""
-    longest = ordering.LONGEST_COPY if way == "in scratch" else 0
+    longest = walk.LONGEST_COPY if way == "in scratch" else 0
     sampler = long_slices.select_by_sample if way != "by digits" else lambda *_, **__: None
     with (
-        mock.patch.object(ordering, "LONGEST_COPY", longest),
+        mock.patch.object(walk, "LONGEST_COPY", longest),
         mock.patch.object(long_slices, "select_by_sample", sampler),
     ):
         yield

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import ndreduce as nr
-from ndreduce._core.row import Dated, Walk
-from ndreduce._core.statistics import ROWS
+from ndreduce._core.table.row import Dated, Walk
+from ndreduce._core.table.statistics import ROWS
 
 PAGE = Path(__file__).parents[2] / "docs/statistics.md"
 OTHER_NAMES = {"norm": "vector_norm", "mad": "median_abs_deviation"}
@@ -37,9 +37,9 @@ def ways(row):
         "Function": function(OTHER_NAMES.get(row.name, row.name)),
         "`nan` form": YES * hasattr(nr, f"nan{row.name}"),
         "`describe`, groups": YES * described,
-        "Weights": YES * (described and not row.question),
+        "Weights": YES * (described and not row.line),
         "`Accumulator`": YES * (Walk.STREAMS in row.walks),
-        "`fuse`": YES * (not row.question),
+        "`fuse`": YES * (not row.line),
         "Moving": function(f"move_{row.name}"),
         "`reduce_window`": YES * (Walk.BOXES in row.walks),
         "Running": function(f"cum{row.name}"),

@@ -9,21 +9,24 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ndreduce as nr
-from ndreduce._core.row import Walk
-from ndreduce._core.statistics import PERCENTILES, ROWS
-from ndreduce._run.describing import describe_array
+from ndreduce._core.table.row import Walk, variant
+from ndreduce._core.table.statistics import ROWS, STATISTICS
+from ndreduce._core.domains import Axes
+from ndreduce._core.table.operation import Operation
+from ndreduce._operands.pipeline import apply
 
 from .exact import slices
 
 DTYPES = [*map(np.dtype, ("f8", "f4", "i2", "u8", "c16"))]
 
 
-def every_row(walk=Walk.NONE, takes_complex=True, has_state=False, dtypes=DTYPES):
+def every_row(walk=Walk.NONE, takes_complex=True, has_state=False, weighted=False, dtypes=DTYPES):
     """Gives a test each row that a walk offers, with each dtype that the row takes."""
     cases = [
         pytest.param(row, dtype, id=f"{row.name}-{dtype}")
-        for row in (*ROWS, PERCENTILES[37])  # the percentiles differ only in a number
-        if row.reducer or not has_state
+        for row in (*ROWS, STATISTICS["p37.5"])  # the percentiles differ only in a number
+        if all(part.reducer for part in row.parts) or not has_state
+        if row.takes_weights or not weighted
         for dtype in map(np.dtype, dtypes)
         if walk in row.walks and row.takes(dtype) and (takes_complex or dtype.kind != "c")
     ]
@@ -49,11 +52,13 @@ def sample(shape, dtype, gaps=False):
 
 def compute(row, array, axis=None, where=None, skipna=False, parameter=None):
     """Through describe, or for a row that it does not offer, through what lies below it."""
+    where = True if where is None else where
     if Walk.DESCRIBE in row.walks and parameter is None:
-        where = True if where is None else where
         return nr.describe(array, axis, stats=row.name, where=where, skipna=skipna)[0]
-    options = {"parameter": parameter or 0, "reducer_parameter": parameter}
-    return describe_array((row.name,), array, where, axis, False, skipna, **options)[0]
+    if parameter is not None and not row.takes_ddof:
+        row, parameter = variant(row, parameter=row.parameter._replace(default=parameter)), None
+    operation = Operation((row,), skipna, ddof=parameter or 0)
+    return apply(row.name, operation, Axes(axis), array, where=where)[0]
 
 
 def twin(row, values, present, parameter=None):

@@ -10,7 +10,7 @@ from unittest import mock
 import numpy as np
 
 import ndreduce as nr
-from ndreduce._api import reduce_window
+from ndreduce._ops.windows import boxes
 
 from .arrays import REALS, pick, scramble
 from .fingerprints import near_one, rough
@@ -29,7 +29,7 @@ def forced(engine):
     """A context in which named ops take one way, whatever it costs."""
     if engine is None:
         return contextlib.nullcontext()
-    return mock.patch.object(reduce_window, "passes_are_quicker", lambda _: engine == "passes")
+    return mock.patch.object(boxes, "passes_are_quicker", lambda _: engine == "passes")
 
 
 class Along(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -132,5 +132,5 @@ def record(step: Reducing, operand: Operand, axes: Axes) -> list[Tracer]:
         keepdims,
         lambda outputs, faults: conclude(plan.finish(outputs), faults),
     )
-    tracer: Tracer = next(filter(is_traced, (*arrays, ddof)))
+    tracer = cast(Tracer, next(filter(is_traced, (*arrays, ddof))))
     return tracer._trace.statistic(reduction, arrays, ddof, plan.result_dtypes(conclude))

@@ -62,7 +62,7 @@ def is_down_the_rows(axis: Any) -> bool:
 
 
 def exact_in_columns(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For a function with an `axis` or a `domain`. It runs again for any columns that it rounded."""
+    """For a function with an `axis` or a `domain`. It runs again for columns that it rounded."""
     signature = inspect.signature(function)
 
     @wraps(function)
@@ -70,9 +70,8 @@ def exact_in_columns(function: Callable[Arguments, Result]) -> Callable[Argument
         result = function(*args, **kwargs)
         for frame in frames_among((*args, *kwargs.values()) if kwargs else args):
             given = signature.bind(*args, **kwargs).arguments
-            if not is_down_the_rows(
-                given["domain"].axis if "domain" in given else given.get("axis")
-            ):
+            axis = given["domain"].axis if "domain" in given else given.get("axis")
+            if not is_down_the_rows(axis):
                 break
             for places in rounded_columns(frame):
                 alike = only_columns(frame, places)

@@ -1,8 +1,9 @@
 """The plan of several rows that have reducers, in which a slice with no values is no fault."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -58,7 +59,8 @@ def with_count(parts: tuple[Part, ...]) -> tuple[Part, ...]:
     return parts if COUNTED in parts else (*parts, COUNTED)
 
 
-class Concluding(NamedTuple):
+@dataclass(frozen=True)
+class Concluding:
     """Mends the results of slices that have too few values."""
 
     of_nothing: tuple[Any, ...]  # for each part
