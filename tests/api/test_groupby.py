@@ -2,7 +2,6 @@
 
 import inspect
 import pickle
-import re
 
 import dask.array as da
 import numpy as np

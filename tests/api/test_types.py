@@ -1,14 +1,12 @@
 """What a user's `mypy --strict` makes of the package."""
 
+import inspect
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 from typing import get_args
-
-import inspect
-import re
 
 import pytest
 

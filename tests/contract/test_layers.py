@@ -61,7 +61,9 @@ def layer(module):
 
 
 def test_every_folder_is_a_layer():
-    assert {file.parent.name for file in FOLDER.glob("*/__init__.py")} == DEPTHS.keys() - {"_execute"}
+    assert {file.parent.name for file in FOLDER.glob("*/__init__.py")} == DEPTHS.keys() - {
+        "_execute"
+    }
 
 
 @pytest.mark.parametrize("module", FILES)

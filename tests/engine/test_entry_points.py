@@ -6,6 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from support.processes import run_python
 
 from ndreduce import _native
+from ndreduce._compat.plans import plan_statistic
+from ndreduce._core.domains import Window
 from ndreduce._core.dtypes import BOOL, FLOAT64
 from ndreduce._core.line import (
     AVERAGED,
@@ -17,14 +19,12 @@ from ndreduce._core.line import (
     Method,
     quantiles,
 )
+from ndreduce._core.operand import Operand, Signature
 from ndreduce._core.table.statistics import STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
-from ndreduce._core.domains import Window
-from ndreduce._compat.plans import plan_statistic
-from ndreduce._ops.scans.prefixes import Scanning
-from ndreduce._core.operand import Operand, Signature
 from ndreduce._fuse.functions import trace_function
 from ndreduce._ops.layout import loader
+from ndreduce._ops.scans.prefixes import Scanning
 from ndreduce._ops.windows.boxes import compile_fold
 from ndreduce._ops.windows.reducers import plan_window
 

@@ -9,10 +9,10 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ndreduce as nr
-from ndreduce._core.table.row import Walk, variant
-from ndreduce._core.table.statistics import ROWS, STATISTICS
 from ndreduce._core.domains import Axes
 from ndreduce._core.table.operation import Operation
+from ndreduce._core.table.row import Walk, variant
+from ndreduce._core.table.statistics import ROWS, STATISTICS
 from ndreduce._operands.pipeline import apply
 
 from .exact import slices
