@@ -58,7 +58,9 @@ def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> 
 
 
 def select_container(whole: int, function: str, a: Any, axis: Any, **options: Any) -> Array:
-    call = partial(select_array, function, axis=axis, whole=whole, **options)
+    call: Callable[[Any], Array] = partial(
+        select_array, function, whole=whole, axis=axis, **options
+    )
     return down_columns(call, a) if goes_by_columns(a, axis, options) else call(a)
 
 
@@ -89,7 +91,8 @@ def select_array(
     if weights is not None:
         operand = operand._replace(weights=as_weights(weights, operand, axes))
 
-    quiet, faults = quiet or wrapping.masker is not None, []
+    faults: list[int] = []
+    quiet = quiet or wrapping.masker is not None
     if operand.is_dated:
         (found,) = compute(Operation((row,), skipna), operand, axes)
     else:
