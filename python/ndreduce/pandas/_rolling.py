@@ -8,7 +8,7 @@ import numpy as np
 from pandas.api import typing as hosts
 
 from .._accessor.refusals import as_whole
-from .._api.signatures import moving
+from .._api.windows import moving
 from .._api.windows.cumulative import cumsum
 from .._core.dtypes import Array
 from .._core.faults import NoKernel

@@ -5,7 +5,7 @@ from typing import Any
 
 import xarray as xr
 
-from .._api.signatures import moving
+from .._api.windows import moving
 from .._core.table.row import Statistic, Walk
 from .._core.table.statistics import STATISTICS, offered
 from ._jobs import Job, Wrapper, method, outdated
