@@ -19,6 +19,9 @@ MATRIX = matrix-oldest matrix-clang matrix-portable matrix-wide matrix-free-thre
 .PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) arm wheel
 .NOTPARALLEL:
 
+# These are for any CPU, or test every target. The others build for this machine's CPU.
+wheel sanitize $(MATRIX): export NDREDUCE_TARGETS ?= all
+
 compare: install
 	$(BIN)/python -m ndreduce $(ARGS)
 

@@ -14,8 +14,9 @@ from setuptools import Extension
 
 from build_config.modes import MODES
 from build_config.modules import extensions, is_engine, translate
+from build_config.targets import compiler
 
-from .compiler import compiler, openmp
+from .compiler import openmp
 from .report import processor, table
 
 VARIANTS = {"on": [], "off": ["-DNDREDUCE_NO_STATIC_ASSERTIONS"]}

@@ -1,16 +1,11 @@
-"""The C compiler that a build would use."""
+"""The OpenMP flags of the C compiler that a build would use."""
 
 import functools
 import os
-import shlex
 import subprocess
-import sysconfig
 
 from build_config.openmp import CANDIDATES, PROBE, OpenMP
-
-
-def compiler() -> list[str]:
-    return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
+from build_config.targets import compiler
 
 
 @functools.cache

@@ -10,10 +10,10 @@ from pathlib import Path
 from numpy.lib.array_utils import byte_bounds
 
 import ndreduce
-from build_config.targets import targets
+from build_config.targets import compiler, targets
 
 from .cases import Array
-from .compiler import compiler, openmp
+from .compiler import openmp
 
 
 @functools.cache

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import os
 import sys
+import sysconfig
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,12 +13,14 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
 from .modes import EXACT, requested_mode
-from .modules import DIRECTIVES, is_engine, translate
+from .modules import DIRECTIVES, PACKAGE, has_quick_baseline, is_engine, translate
 from .openmp import find_openmp
+
+QUICK_NOTE = "quick_baseline.txt"  # an import looks for it, to warn if it must use that baseline
 
 
 class BuildExtensions(build_ext):
-    """Builds in a folder named after the settings, so that no stale module is ever reused."""
+    """Builds in folders named after the settings, so that no stale module is ever reused."""
 
     build_lib: str
     build_temp: str
@@ -32,35 +35,52 @@ class BuildExtensions(build_ext):
                 extension.extra_compile_args += openmp.compile_flags
                 extension.extra_link_args += openmp.link_flags
 
-        self.folder = Path("build", f"{mode.name}-{self.fingerprint()}")
         names = (extension.name for extension in self.extensions)
-        self.sources = dict(zip(names, translate(self.extensions, self.folder), strict=True))
+        folder = Path("build", f"cython-{digest(version('Cython'), DIRECTIVES)}")
+        self.sources = dict(zip(names, translate(self.extensions, folder), strict=True))
         self.parallel = self.parallel or os.cpu_count()
+        self.prepare_package()
         super().build_extensions()
 
     def build_extension(self, extension: Extension) -> None:
         """Compile into the folder of these settings, then copy to where setuptools looks."""
         private, translated = copy.copy(self), copy.copy(extension)
-        private.build_lib = str(self.folder / "lib")
-        private.build_temp = str(self.folder / "objects" / extension.name)  # targets share C files
+        folder = self.folder_of(extension)
+        private.build_lib = str(folder / "lib")
+        private.build_temp = str(folder / "objects" / extension.name)
         translated.sources = [self.sources[extension.name]]
         build_ext.build_extension(private, translated)
-        target = Path(self.get_ext_fullpath(extension.name))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)
-        self.copy_file(private.get_ext_fullpath(extension.name), str(target), preserve_times=False)
+        target = self.get_ext_fullpath(extension.name)
+        self.copy_file(private.get_ext_fullpath(extension.name), target, preserve_times=False)
 
     def copy_extensions_to_source(self) -> None:
-        """For a build in place: the folders of the modules are not among the sources."""
-        for extension in self.extensions:
-            Path(self.get_ext_fullpath(extension.name)).parent.mkdir(parents=True, exist_ok=True)
+        """For a build in place."""
+        self.prepare_package()
         super().copy_extensions_to_source()
 
-    def fingerprint(self) -> str:
-        """A digest of all that shapes the modules, but for their sources."""
-        settings = (
+    def prepare_package(self) -> None:
+        """Remove the modules of earlier builds, which an import would load, and make folders."""
+        package = Path(self.get_ext_fullpath(PACKAGE)).with_name(PACKAGE.rpartition(".")[2])
+        for module in [*package.rglob(f"*{sysconfig.get_config_var('EXT_SUFFIX')}")]:
+            module.unlink()
+        for folder in sorted(package.glob("*/**/"), reverse=True):
+            if not any(folder.iterdir()):
+                folder.rmdir()
+        for extension in self.extensions:
+            Path(self.get_ext_fullpath(extension.name)).parent.mkdir(parents=True, exist_ok=True)
+        (package / QUICK_NOTE).unlink(missing_ok=True)
+        if has_quick_baseline():
+            (package / QUICK_NOTE).write_text("The baseline kernels of this build are not tuned.\n")
+
+    def folder_of(self, extension: Extension) -> Path:
+        """Its name has a digest of all that shapes the module, but for its sources."""
+        settings = digest(
             (sys.version, numpy.__version__, version("Cython"), DIRECTIVES),
             (self.compiler.compiler_so, self.compiler.linker_so),
-            sorted({repr((e.extra_compile_args, e.define_macros)) for e in self.extensions}),
+            (extension.extra_compile_args, extension.define_macros),
         )
-        return hashlib.sha256(repr(settings).encode()).hexdigest()[:8]
+        return Path("build", f"{requested_mode().name}-{settings}")
+
+
+def digest(*settings: object) -> str:
+    return hashlib.sha256(repr(settings).encode()).hexdigest()[:8]

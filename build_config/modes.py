@@ -17,15 +17,24 @@ COMMON = (
 # A thread's stack may be as small as 128 KiB, so whatever is large belongs in scratch memory.
 SMALL_FRAMES = "-Wframe-larger-than=8192"
 
+# The kernels are small steps that a shared driver calls through constant pointers. They are
+# fast only if all of them are inlined, which the compiler's size limits would not allow.
+FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
+# That inlining is most of the build's time. A baseline that is only a fallback has these instead.
+QUICK = ("-O1",)
+
 
 class Mode(NamedTuple):
     name: str
     flags: tuple[str, ...]
+    tuning: tuple[str, ...] = ()  # more flags, for the kernels
 
 
 MODES = {
     "release": Mode(
-        "release", (*COMMON, SMALL_FRAMES, "-O3", "-g0", "-DNDEBUG", "-DCYTHON_WITHOUT_ASSERTIONS")
+        "release",
+        (*COMMON, SMALL_FRAMES, "-O3", "-g0", "-DNDEBUG", "-DCYTHON_WITHOUT_ASSERTIONS"),
+        tuning=(FORCE_INLINE,),
     ),
     "debug": Mode("debug", (*COMMON, "-O1", "-g", "-UNDEBUG", "-DNDREDUCE_DEBUG")),
 }

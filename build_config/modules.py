@@ -10,11 +10,13 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension
 
-from .modes import requested_mode
-from .targets import FORCE_INLINE, requested_targets
+from .modes import QUICK, requested_mode
+from .targets import targets, tuned_targets
 
 PACKAGE = "ndreduce._native"
 ROOT = Path("pyx")
+BASE = ROOT / "base"
+HEADERS = sorted(map(str, ROOT.rglob("*.h")))
 DIRECTIVES = {
     "language_level": 3,
     "cdivision": True,
@@ -32,41 +34,55 @@ def is_engine(extension: Extension) -> bool:
     return bool(extension.name.startswith(f"{PACKAGE}.engine."))
 
 
+def has_quick_baseline() -> bool:
+    """Every build has a baseline. Unless that is to be tuned, it is compiled in the least time."""
+    return requested_mode().name == "release" and "baseline" not in tuned_targets()
+
+
 def extensions() -> list[Extension]:
-    base = ROOT / "base"
-    headers = sorted(map(str, base.rglob("*.h")))
-    inline = [FORCE_INLINE] if requested_mode().name == "release" else []
-    targets = requested_targets()
-    kernels = [
+    """Those that take longest to compile come first, so that no core is idle for long."""
+    tuned = [name for name in tuned_targets() if name != "baseline"]
+    mode = requested_mode()
+    baseline = QUICK if has_quick_baseline() else mode.tuning
+    return [
+        *(module for name in tuned for module in kernels(name, mode.tuning)),
+        *kernels("baseline", baseline),
+        *engine(),
+    ]
+
+
+def kernels(target: str, tuning: tuple[str, ...]) -> list[Extension]:
+    return [
         Extension(
             name_of(source).replace(".kernels.", f".{target}."),
             [str(source)],
-            include_dirs=[str(base)],
-            extra_compile_args=[*flags, *inline, "-fno-trapping-math"],
-            depends=headers,
+            include_dirs=[str(BASE)],
+            extra_compile_args=[*targets()[target], *tuning, "-fno-trapping-math"],
+            depends=HEADERS,
         )
         for source in sorted(ROOT.glob("kernels/**/*.pyx"))
-        for target, flags in targets.items()
     ]
-    engine = [
+
+
+def engine() -> list[Extension]:
+    return [
         Extension(
             name_of(source),
             [str(source)],
-            include_dirs=[str(base), numpy.get_include()],
+            include_dirs=[str(BASE), numpy.get_include()],
             define_macros=[
                 ("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"),
                 ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION"),
             ],
-            depends=headers,
+            depends=HEADERS,
         )
         for source in sorted(ROOT.glob("engine/**/*.pyx"))
     ]
-    return [*kernels, *engine]
 
 
 def translate(modules: list[Extension], folder: Path) -> list[str]:
     """The C file of each module. Cython writes those that are stale, under `folder`."""
-    package = folder.joinpath("cython", *PACKAGE.split("."))
+    package = folder.joinpath(*PACKAGE.split("."))
     for source in ROOT.rglob("*.p*"):  # Cython finds a module by the folders of its name
         mirror(source, package / source.relative_to(ROOT))
     for inner in (package.parent, package, *package.glob("**/")):
@@ -75,7 +91,7 @@ def translate(modules: list[Extension], folder: Path) -> list[str]:
     sources = [package / Path(module.sources[0]).relative_to(ROOT) for module in modules]
     cythonize(  # type: ignore[no-untyped-call]
         sorted({*map(str, sources)}),
-        include_path=[str(folder / "cython")],
+        include_path=[str(folder)],
         compiler_directives=DIRECTIVES,
         nthreads=os.cpu_count() or 1,
         quiet=True,

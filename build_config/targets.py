@@ -1,32 +1,52 @@
-"""The CPU targets. The engine picks one at import (pyx/engine/core/kernels.pyx)."""
+"""The CPU targets. The engine picks the best that the machine can run, at import."""
 
 import os
+import shlex
+import subprocess
 import sysconfig
 
-# The kernels are small steps that a shared driver calls through constant pointers. They are
-# fast only if all of them are inlined, which the compiler's size limits would not allow.
-FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
-
-AVX2 = ("-mavx2", "-mfma")
-AVX512 = (*AVX2, *(f"-mavx512{part}" for part in ("f", "dq", "bw", "vl")))
-X86_TARGETS = {"avx2": AVX2, "avx512": (*AVX512, "-mprefer-vector-width=512")}
-
-
-def requested_targets() -> dict[str, tuple[str, ...]]:
-    """All of this platform's, or the baseline and those that NDREDUCE_TARGETS names."""
-    offered = targets()
-    names = os.environ.get("NDREDUCE_TARGETS", "").replace(",", " ").split() or [*offered]
-    for name in set(names) - set(offered):
-        raise SystemExit(f"NDREDUCE_TARGETS is {name!r}; the valid values are {', '.join(offered)}")
-    return {name: flags for name, flags in offered.items() if name in (*names, "baseline")}
+AVX2 = ("avx2", "fma")
+FEATURES = {"avx2": AVX2, "avx512": (*AVX2, "avx512f", "avx512dq", "avx512bw", "avx512vl")}
 
 
 def targets() -> dict[str, tuple[str, ...]]:
-    """The name and compiler flags of each target for this platform. On Arm the baseline is NEON."""
+    """The compiler flags of each target for this platform, the best last. Arm has only NEON."""
     found: dict[str, tuple[str, ...]] = {"baseline": ()}
+    flags = {name: tuple(f"-m{each}" for each in FEATURES[name]) for name in FEATURES}
     platform = sysconfig.get_platform()
     if platform.endswith(("x86_64", "amd64")):
-        found |= X86_TARGETS
+        found |= flags
+        found["avx512"] += ("-mprefer-vector-width=512",)
     elif platform.endswith("universal2"):  # one file for two CPUs; Arm never loads this one
-        found["avx2"] = tuple(word for flag in AVX2 for word in ("-Xarch_x86_64", flag))
+        found["avx2"] = tuple(word for flag in flags["avx2"] for word in ("-Xarch_x86_64", flag))
     return found
+
+
+def tuned_targets() -> list[str]:
+    """Those that NDREDUCE_TARGETS names, or else this CPU's best."""
+    offered = [*targets()]
+    names = os.environ.get("NDREDUCE_TARGETS", "").replace(",", " ").split()
+    for name in set(names) - {*offered, "all"}:
+        valid = ", ".join([*offered, "all"])
+        raise SystemExit(f"NDREDUCE_TARGETS is {name!r}; the valid values are {valid}")
+    if not names:
+        return native_targets(offered)
+    return [name for name in offered if name in names or "all" in names]
+
+
+def native_targets(offered: list[str]) -> list[str]:
+    """The best for this CPU. All of them if the compiler cannot tell, as in a cross build."""
+    command = [*compiler(), "-march=native", "-dM", "-E", "-xc", os.devnull]
+    try:
+        macros = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    except (OSError, subprocess.CalledProcessError):
+        return offered
+    return [
+        name
+        for name in offered
+        if all(f"__{each.upper()}__" in macros for each in FEATURES.get(name, ()))
+    ][-1:]
+
+
+def compiler() -> list[str]:
+    return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))

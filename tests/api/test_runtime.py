@@ -9,6 +9,7 @@ from support.host import OPENMP, needs_linux, needs_openmp
 from support.processes import run_python
 
 import ndreduce as nr
+from ndreduce._api import runtime
 from ndreduce._core import system
 
 
@@ -93,6 +94,28 @@ def test_a_smaller_team_than_was_asked_for():
 
 def test_the_best_target_is_the_default():
     assert run_python("print(nr.build_info()['isa'])") == nr.build_info()["isas"][-1]
+
+
+@pytest.mark.parametrize(
+    ("usable", "quick", "setting", "warns"),
+    [
+        (["baseline"], True, "", True),
+        (["baseline"], True, "baseline", False),
+        (["baseline"], False, "", False),
+        (["baseline", "avx2"], True, "", False),
+    ],
+)
+def test_only_a_fall_to_the_quick_baseline_warns(
+    monkeypatch, recwarn, tmp_path, usable, quick, setting, warns
+):
+    note = tmp_path / "note"
+    if quick:
+        note.touch()
+    monkeypatch.setattr(runtime, "QUICK_NOTE", note)
+    monkeypatch.setattr(runtime._native, "usable_targets", lambda: usable)
+    monkeypatch.setenv("NDREDUCE_ISA", setting)
+    assert runtime.requested_isa() == usable[-1]
+    assert ["NDREDUCE_TARGETS=all" in str(each.message) for each in recwarn] == [True] * warns
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,17 @@ def check_positive(int n):
 def assert_positive(int n):
     assert n > 0
 """
+KERNEL = """
+cdef extern from *:
+    "#define QUOTED(words) #words\\n#define EXPANDED(macro) QUOTED(macro)"
+    const char* INLINE "EXPANDED(CYTHON_INLINE)"
+
+inlining = INLINE
+"""
+X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+EVERY_TARGET = {"baseline", *["avx2", "avx512"] * X86}
+
+needs_x86 = pytest.mark.skipif(not X86, reason="there is only the baseline")
 
 
 class Checkout:
@@ -49,6 +60,13 @@ class Checkout:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
         return file
+
+    def compiler(self, prelude):
+        """A value for CC: the real compiler, after a line of bash."""
+        real = os.environ.get("CC") or sysconfig.get_config_var("CC")
+        path = self.write("cc", f'#!/usr/bin/env bash\n{prelude}\nexec {real} "$@"\n')
+        path.chmod(0o755)
+        return shlex.quote(str(path))
 
     def python(self, *arguments, **variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("NDREDUCE_")}
@@ -105,11 +123,7 @@ def used_checkout(tmp_path_factory):
 
 @pytest.fixture
 def compiler_without_openmp(checkout):
-    real = os.environ.get("CC") or sysconfig.get_config_var("CC")
-    script = f'#!/bin/sh\ncase " $* " in *" -fopenmp "*) exit 1;; esac\nexec {real} "$@"\n'
-    path = checkout.write("cc", script)
-    path.chmod(0o755)
-    return shlex.quote(str(path))
+    return checkout.compiler('case " $* " in *" -fopenmp "*) exit 1;; esac')
 
 
 def test_a_false_static_assertion_stops_only_a_debug_compile(checkout):
@@ -193,26 +207,53 @@ def test_an_edit_rebuilds_only_its_own_kernel_for_each_target(checkout):
 
     for name in ("edited", "other"):
         checkout.write(f"pyx/kernels/reducers/{name}.pyx", "number = 1")
-    checkout.install()
+    checkout.install(NDREDUCE_TARGETS="all")
     before = built()
     checkout.write("pyx/kernels/reducers/edited.pyx", "number = 2")
-    checkout.install()
+    checkout.install(NDREDUCE_TARGETS="all")
     rebuilt = [file for file, time in built().items() if time != before[file]]
     assert {file.name.partition(".")[0] for file in rebuilt} == {"edited"}
-    targets = {file.parents[1].name for file in rebuilt}
-    assert targets == {
-        "baseline",
-        *["avx2", "avx512"] * sysconfig.get_platform().endswith("x86_64"),
-    }
+    assert {file.parents[1].name for file in rebuilt} == EVERY_TARGET
     statement = "from ndreduce._native.baseline.reducers.edited import number; print(number)"
     assert checkout.run(statement).stdout.strip() == "2"
 
 
-def test_targets_can_be_left_out(checkout):
-    checkout.write("pyx/kernels/reducers/only.pyx", "number = 1")
-    checkout.install(NDREDUCE_TARGETS="baseline")
-    built = checkout.path.glob("site/ndreduce/_native/*/reducers")
-    assert [folder.parent.name for folder in built] == ["baseline"]
+@needs_x86
+@pytest.mark.parametrize(
+    ("cpu", "setting", "tuned"),
+    [
+        ("skylake-avx512", "", {"avx512"}),
+        ("haswell", "", {"avx2"}),
+        ("sandybridge", "", {"baseline"}),
+        ("unknown", "", EVERY_TARGET),  # a cross compiler refuses -march=native too
+        ("haswell", "all", EVERY_TARGET),
+        ("haswell", "avx512", {"avx512"}),
+        ("haswell", "baseline", {"baseline"}),
+        ("haswell", "baseline,avx2", {"baseline", "avx2"}),
+    ],
+)
+def test_which_targets_are_built_and_tuned(used_checkout, cpu, setting, tuned):
+    """Nothing stays of the build before, either."""
+    used_checkout.write("pyx/kernels/reducers/inlining.pyx", KERNEL)
+    compiler = used_checkout.compiler('set -- "${@/#-march=native/-march=$CPU}"')
+    used_checkout.install(CC=compiler, CPU=cpu, NDREDUCE_TARGETS=setting)
+    package = used_checkout.path / "site/ndreduce/_native"
+    files = {file.parents[1].name: file for file in package.glob("*/reducers/*")}
+    assert files.keys() == {"baseline", *tuned}
+    assert {name for name, file in files.items() if b"always_inline" in file.read_bytes()} == tuned
+    assert (package / "quick_baseline.txt").exists() == ("baseline" not in tuned)
+
+
+@needs_x86
+def test_a_build_in_place_leaves_nothing_of_the_one_before(checkout):
+    package = checkout.path / "python/ndreduce/_native"
+    kernel = checkout.write("pyx/kernels/old/only.pyx", "number = 1")
+    assert checkout.backend("build_editable", NDREDUCE_TARGETS="avx2").returncode == 0
+    assert (package / "quick_baseline.txt").exists()
+    kernel.parent.rename(checkout.path / "pyx/kernels/new")
+    assert checkout.backend("build_editable", NDREDUCE_TARGETS="baseline").returncode == 0
+    assert {path.stem for path in package.iterdir()} == {"__init__", "baseline", "engine"}
+    assert [path.name for path in package.glob("baseline/*")] == ["new"]
 
 
 def test_an_sdist_has_the_sources_and_nothing_generated(used_checkout):

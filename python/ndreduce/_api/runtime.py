@@ -2,6 +2,7 @@
 
 import operator
 import os
+import warnings
 from typing import Any
 
 from .. import _native
@@ -9,6 +10,13 @@ from .._core import system
 from .._core.version import VERSION
 
 MAX_THREADS = 256  # as the engine's
+QUICK_NOTE = os.path.join(_native.__path__[0], "quick_baseline.txt")  # the build writes it
+QUICK_WARNING = (
+    "ndreduce was built for another CPU, so it uses fallback kernels that give the same results "
+    "but are several times as slow. Rebuild it on this machine with `pip install --force-reinstall "
+    "--no-deps --no-cache-dir .` in its source folder, or for any CPU with NDREDUCE_TARGETS=all "
+    "set too. NDREDUCE_ISA=baseline silences this warning."
+)
 
 
 def set_num_threads(n: int | None) -> None:
@@ -53,7 +61,11 @@ def build_info() -> dict[str, Any]:
 
 def requested_isa() -> str:
     usable = _native.usable_targets()
-    name = os.environ.get("NDREDUCE_ISA") or usable[-1]
+    name = os.environ.get("NDREDUCE_ISA")
+    if not name:
+        if usable[-1] == "baseline" and os.path.exists(QUICK_NOTE):
+            warnings.warn(QUICK_WARNING, RuntimeWarning, stacklevel=1)
+        return usable[-1]
     if name not in usable:
         raise ValueError(f"NDREDUCE_ISA is {name!r}; the valid values here are {', '.join(usable)}")
     return name
