@@ -11,6 +11,7 @@ from ._core.dtypes import Array
 from ._core.lazy import is_lazy, is_traced
 from ._core.operand import Operand
 from ._core.table.operation import Operation, Part
+from ._core.table.row import Fold
 from ._fuse.refusals import unsupported
 from ._fuse.runner import record
 from ._ops.groups.histograms import Binning
@@ -34,7 +35,8 @@ def execute(
     operation: Operation, operand: Operand, domain: Domain, out: Array | None = None
 ) -> list[Any]:
     """A result for each row. The values are plain numbers, and the domain fits them."""
-    preparing: Any = prepare.__wrapped__ if is_traced(operation.ddof) else prepare
+    used_once = is_traced(operation.ddof) or isinstance(operation.rows[0].kernel, Fold)
+    preparing: Any = prepare.__wrapped__ if used_once else prepare
     reads, finishes = preparing(operation, operand.signature, type(domain))
     found: dict[Part, Any] = {}
     with _native.DefaultMode():

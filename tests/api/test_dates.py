@@ -132,7 +132,7 @@ def test_lazily(name, native_only):
 
 def test_what_dates_do_not_have():
     a = np.arange(3).astype("M8[D]")
-    for call in (nr.sum, nr.var, nr.logsumexp, lambda a: nr.move_mean(a, 2)):
+    for call in (nr.sum, nr.var, nr.logsumexp, lambda a: nr.move_var(a, 2)):
         with pytest.raises(TypeError):
             call(a)
     with pytest.raises(TypeError, match=r"datetime64\[D\] have no skew"):

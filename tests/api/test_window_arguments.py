@@ -35,7 +35,6 @@ GEOMETRY = [
         (ValueError, "initial", 1j),
         (TypeError, "a", A * 1j),
         (ValueError, "a", np.broadcast_to(1.0, 2**45)),
-        (TypeError, "a", np.ma.masked_equal(A, 1)),
     ],
 )
 def test_reduce_window(error, name, value):

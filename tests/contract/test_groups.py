@@ -59,7 +59,7 @@ def test_many_values_on_any_threads(row, dtype):
         assert_groups_match(found, row, array, codes, size, axes, skipna=True)
 
 
-@every_row(Walk.DESCRIBE, has_state=True)
+@every_row(Walk.DESCRIBE, weighted=True)
 def test_weights_are_as_along_an_axis(row, dtype):
     codes, groups = prepared((300, 9), (0,), 4, "scattered")
     array, weights = sample((300, 9), dtype, gaps=True), np.arange(300.0)[:, None] % 4

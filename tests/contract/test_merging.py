@@ -62,12 +62,14 @@ def assert_agree(row, merged, single, array):
     assert np.all(np.abs(merged - single) <= (limit if info.bits == 64 else 1) * step)
 
 
-@pytest.mark.parametrize("row", [row for row in ROWS if row.reducer], ids=lambda row: row.name)
+@pytest.mark.parametrize(
+    "row", [row for row in ROWS if row.reducer or row.selects], ids=lambda row: row.name
+)
 @given(seeds)
 def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
     rng = np.random.default_rng(seed)
     name, dtype = row.name, pick(rng, pick(rng, (FLOATS, REALS)))
-    if row.difference_of and dtype.kind == "b":  # NumPy does not subtract booleans
+    if not row.reducer and dtype.kind == "b":  # NumPy does not subtract booleans
         return
     with np.errstate(all="ignore"):
         array = random_values(rng, name, dtype)

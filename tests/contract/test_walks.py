@@ -63,7 +63,7 @@ def test_masks_and_gaps(row, dtype, masked, skipna):
         assert_matches_twin(found, row, array, axis, where, skipna)
 
 
-@pytest.mark.parametrize("name", [name for name, row in STATISTICS.items() if row.parameter])
+@pytest.mark.parametrize("name", [row.name for row in ROWS if row.parameter])
 def test_parameters(name):
     row, array = STATISTICS[name], sample(CUBE, np.dtype("f8"))
     parameter = row.parameter.default + 1

@@ -50,7 +50,7 @@ def starve(library, call, *arguments):
             # NumPy sets no exception when indexing by an array finds no memory for its iterator.
             # This file indexes so, and calls no compiled code of ours directly.
             innermost = traceback.extract_tb(error.__traceback__)[-1]
-            if not innermost.filename.endswith("group_ordering.py"):
+            if not innermost.filename.endswith("groups/lines.py"):
                 raise
         finally:
             refused = library.relent()

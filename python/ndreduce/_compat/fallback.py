@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from .._core.faults import NoKernel
 from .._core.lazy import is_traced
 from .._fuse.refusals import unsupported
@@ -15,7 +17,7 @@ from .._operands.containers.frames import is_bare_dates
 from .._operands.containers.tensors import asks_for_bfloat16, by_way_of_float32
 from .._operands.containers.wrapping import is_pandas, is_xarray
 from .arguments import is_given
-from .substitutes import SUBSTITUTES, Unsafe, numpy_call
+from .substitutes import SUBSTITUTES, Call, Unsafe, numpy_call
 
 logger = logging.getLogger("ndreduce")
 Result = TypeVar("Result")
@@ -44,11 +46,8 @@ def drop_in(function: str, kernels: Callable[..., Any], a: Any, axis: Any, **opt
         return kernels(function, a, axis, **options)
     except NoKernel as error:
         reason = error.with_traceback(None)
-    dtype, out = options.get("dtype"), options.get("out")
-    if "dtype" in options and asks_for_bfloat16(dtype, out):
-        return by_way_of_float32(
-            partial(drop_in, function, kernels, a, axis, **options), dtype, out
-        )
+    if asks_for_bfloat16(options.get("dtype"), options.get("out")):
+        return by_way_of_float32(partial(drop_in, function, kernels, a, axis), **options)
     return call_numpy(function, reason, a, axis, options)
 
 
@@ -61,8 +60,9 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
     given = {name: value for name, value in options.items() if is_given(name, value)}
     given |= {} if axis is None else {"axis": axis}
     a = a if has_own_method(function, a) else for_numpy(a)
+    substitute: Callable[..., Call] = SUBSTITUTES.get(function, numpy_call)
     try:
-        call = SUBSTITUTES.get(function, numpy_call)(function, a, **given)
+        call = substitute(function, a, **given)
     except Unsafe as what:
         raise TypeError(f"{function} cannot take {what}: {reason}") from None
     try:
@@ -75,4 +75,5 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
 
 def has_own_method(function: str, a: Any) -> bool:
     """Whether NumPy would leave the call to pandas or xarray."""
-    return (is_pandas(a) or is_xarray(a) or is_bare_dates(a)) and hasattr(type(a), function)
+    is_host = is_pandas(a) or is_xarray(a) or is_bare_dates(a)
+    return is_host and hasattr(type(a), function) and hasattr(np.ndarray, function)

@@ -63,7 +63,7 @@ def plan_statistic(
     With `halving` it takes HALF last, and works on half of each distance, which cannot overflow.
     """
     tape = Tape()
-    values = load_values(tape, Signature(dtype, mask), skipna)
+    values = load_values(tape, Signature(dtype, mask), skipna)._replace(condensed=True)
     if initial is not None:
         first = tape.input(real(initial))
         second = tape.input(real(initial)) if dtype.kind == "c" else None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .. import _native
 from .._core.table.sharing import serving
 from .host import function_of
 from .nodes import ELEMENTWISE, NO_NODE, Graph, Node, NodeId, State, broadcast
@@ -107,7 +108,10 @@ def share(compilation: Compilation) -> None:
     """Compute equal expressions once, and let a state serve all the statistics that it can."""
     graph = without_repeats(compilation.graph)
     alike: dict[Node, dict[str, NodeId]] = defaultdict(dict)  # states that differ only in reducer
+    asked: dict[NodeId, set[str]] = defaultdict(set)
     for number, node in graph:
+        if node.operation == "project":
+            asked[node.arguments[0]].add(node.detail.statistic)
         if node.operation == "reduce":
             reduce, axes = node.detail
             key = node._replace(detail=State(reduce._replace(reducer=""), axes))
@@ -117,6 +121,7 @@ def share(compilation: Compilation) -> None:
         for states in alike.values()
         for reducer, number in states.items()
         if (other := serving(reducer, states)) != reducer
+        and asked[number].issubset(_native.projections(other))
     }
     if richer:
         graph = without_repeats(Graph([richer.get(i, node) for i, node in graph], graph.outputs))

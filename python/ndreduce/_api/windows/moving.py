@@ -22,6 +22,8 @@ from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
 from ..signatures import Floating, moving
 
+PAIRS = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
+
 
 @moving
 def move_sum(
@@ -303,4 +305,5 @@ def moved(
     sides = (window // 2, (window - 1) // 2) if as_flag("center", center) else (window - 1, 0)
     row = variant(row, result=floats_up_to(window if row.locates else 0))
     operation = Operation((row,), skipna=True, ddof=as_integer("ddof", ddof), min_count=min_count)
-    return apply(f"the moving {row.name}", operation, Windows(axis, *sides), *variables)[0]  # type: ignore[no-any-return]
+    caller = f"move_{PAIRS.get(row.name, row.name)}"
+    return apply(caller, operation, Windows(axis, *sides), *variables)[0]  # type: ignore[no-any-return]

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..dtypes import DType, widest
+from ..dtypes import INDEX, DType, widest
 from ..operand import Signature
 from .row import Derived, Statistic
+from .statistics import COUNT
 
 
 class Operation(NamedTuple):
@@ -43,7 +44,10 @@ def parts_of(operation: Operation, signature: Signature) -> tuple[tuple[Part, ..
             return itemgetter(Part(row, dtype))
         own = [(each, each.result_for(values, weighted)) for each in row.kernel.parts]
         inner = [finish_of(each, widest(x) if dtype.kind in "fc" else x) for each, x in own]
-        return partial(derive, row.kernel.finish, inner, dtype)
+        derived = partial(derive, row.kernel.finish, inner, dtype)
+        if dtype.kind in "fc":
+            return derived
+        return partial(or_if_empty, derived, finish_of(COUNT, INDEX), row.of_nothing(dtype))
 
     finishes = []
     for row in operation.rows:
@@ -59,6 +63,11 @@ def derive(
     formula: Callable[..., Any], inner: Sequence[Finish], dtype: DType, found: Mapping[Part, Any]
 ) -> Any:
     return formula(*(finish(found) for finish in inner)).astype(dtype, copy=False)
+
+
+def or_if_empty(finish: Finish, count: Finish, nothing: Any, found: Mapping[Part, Any]) -> Any:
+    """Integers have no NaN that would carry through a formula."""
+    return np.where(count(found) == 0, nothing, finish(found))[()]
 
 
 def check_suits(row: Statistic, values: DType, weighted: bool) -> None:

@@ -21,6 +21,7 @@ class Values(NamedTuple):
     weights: int | None = None  # float64; `lower` makes a plane or a mask of them
     wide: bool = True  # as in Operand
     positive: bool = False
+    condensed: bool = False  # the walk tells zero from nonzero by itself, as that along axes does
 
 
 def load_values(tape: Tape, signature: Signature, skipna: bool) -> Values:
@@ -104,9 +105,9 @@ def magnitude(tape: Tape, values: Values) -> Values:
 
 
 def truth(tape: Tape, values: Values) -> Values:
-    """Whether each value is nonzero. The kernels find that out for real values with no gaps."""
+    """Whether each value is nonzero."""
     values = without_nan(tape, values)
-    if values.where is None and tape.dtype(values.data).kind != "c":
+    if values.condensed and values.where is None and tape.dtype(values.data).kind != "c":
         return values
     return values._replace(data=tape.cast(values.data, BOOL))
 

@@ -47,13 +47,13 @@ def asks_for_bfloat16(dtype: Any, out: Any) -> bool:
     return module is not None and bool(np.dtype(module.bfloat16) == dtype)
 
 
-def by_way_of_float32(call: Callable[..., Array], dtype: Any, out: Array | None) -> Array:
+def by_way_of_float32(call: Callable[..., Array], out: Any = None, **options: Any) -> Array:
     """For a call that asks for bfloat16, in which NumPy's totals stall at 256 ones."""
     if isinstance(out, np.ndarray) and is_bfloat16(out.dtype):
-        out[...] = call(dtype=dtype, out=np.zeros_like(out, FLOAT32))
+        out[...] = call(out=np.zeros_like(out, FLOAT32), **options)
         return out
-    found = call(dtype=FLOAT32, out=out)
-    return found if found is out or found is np.ma.masked else found.astype(dtype)
+    found = call(out=out, **options | {"dtype": FLOAT32})
+    return found if found is out or found is np.ma.masked else found.astype(options["dtype"])
 
 
 def readable(array: Array) -> Array:

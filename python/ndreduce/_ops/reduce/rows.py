@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import BOOL, EXACT, FLOAT32, INDEX, Array, is_long
 from ..._core.faults import EMPTY, GIVES_NAN
@@ -33,7 +34,7 @@ def plan_parts(
     values = load_values(tape, signature, skipna)
     if signature.values == np.float16:  # or each reducer would widen them for itself
         values = values._replace(data=tape.cast(values.data, FLOAT32))
-    chosen = reducers or shared_reducers(parts, signature)
+    chosen = reducers or shared_reducers(parts, signature, _native.projections)
     statistics = [
         lower(tape, row, values, dtype, reducer=reducer, undefined=GIVES_NAN)
         for (row, dtype), reducer in zip(parts, chosen, strict=True)
