@@ -50,9 +50,10 @@ def reduce_window(
 ) -> Array:
     """Reduce each window of `a`, with the geometry of XLA's ReduceWindow.
 
-    `op` is "sum", "prod", "mean", "var", "std", "min", "max", "median", "logsumexp", "norm"
-    (Euclidean) or a nan form of one; or an associative function of two arrays, with `initial` as
-    its identity.
+    `op` names a statistic of `describe`, such as "sum", "mean", "max" or "median", or a form that
+    skips NaN, such as "nanmean"; the error for any other name lists them all. Or `op` is an
+    associative function of two arrays, with `initial` as its identity.
+
     `window`, `strides` and the dilations have an integer for each axis (of `axis`, if given), or
     one for all. `padding` is "valid", "same" or (low, high) pairs. Padding is absent data: it
     counts in no mean, and an empty window gives the identity, or NaN for mean, var and std. So is
