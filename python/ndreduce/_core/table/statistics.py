@@ -98,8 +98,8 @@ STD = add("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF
           dated=Dated.SPAN, from_parts=parts.hypot, with_center="root_mean_square", averages=True,
           weighted="weighted_variance")
 # The total weight has no function of its own, and so is not in the table.
-WEIGHT = Statistic("weight", "sum", empty=Empty(0), prepare=real_part, weighted="weighted_sum",
-                   unweighted=COUNT)
+WEIGHT = Statistic("weight", "sum", result=real_inexact, empty=Empty(0), prepare=real_part,
+                   weighted="weighted_sum", unweighted=COUNT)
 MIN = extreme("min", "min", np.min, identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin)
 MAX = extreme("max", "max", np.max, identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax)
 add("ptp", Derived((MAX, MIN), np.subtract), np.ptp, same, empty=Empty(error=NO_IDENTITY),
