@@ -52,11 +52,12 @@ def describe(
 ) -> Description[Any, Any, Any]:
     """Several statistics in one read of `a`, as a named tuple in the order of `stats`.
 
-    They are count, sum, prod, mean, var, std, min, max, argmin, argmax, skew and kurtosis (biased,
-    and excess), first and last (in row-major order), logsumexp, norm (Euclidean), median, mad (the
-    median absolute deviation), any, all, and any percentile, such as "p90" or "p2.5" (whose field
-    is p2_5). `ddof` applies to var and std. `dtype` is that of the floating results; complex ones
-    get its precision. Where fewer than `min_count` values remain, floating results are NaN.
+    They are count, sum, prod, mean, var, std, sem (the standard error of the mean), min, max,
+    argmin, argmax, skew and kurtosis (biased, and excess), first and last (in row-major order),
+    logsumexp, norm (Euclidean), median, mad (the median absolute deviation), any, all, and any
+    percentile, such as "p90" or "p2.5" (whose field is p2_5). `ddof` applies to var, std and sem.
+    `dtype` is that of the floating results; complex ones get its precision. Where fewer than
+    `min_count` values remain, floating results are NaN.
 
     `weights` with just the shape of the reduced axes lie along those, and others broadcast against
     `a`. They count as repeats: a variance divides by their total less `ddof`, and a value of zero
@@ -68,7 +69,7 @@ def describe(
     value, its max the smallest, and its first and last are 0.
 
     Dates and durations have the count, the extremes and their positions, first, last, mean, std,
-    median and the percentiles, and durations the sum. NaT is their NaN.
+    sem, median and the percentiles, and durations the sum. NaT is their NaN.
 
     >>> nr.describe([1.0, np.nan, 3.0], stats=("count", "mean", "argmax"), skipna=True)
     Description(count=np.int64(2), mean=np.float64(2.0), argmax=np.int64(2))

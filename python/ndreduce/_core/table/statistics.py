@@ -100,6 +100,9 @@ STD = add("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF
 # The total weight has no function of its own, and so is not in the table.
 WEIGHT = Statistic("weight", "sum", result=real_inexact, empty=Empty(0), prepare=real_part,
                    weighted="weighted_sum", unweighted=COUNT)
+add("sem", Derived((STD, WEIGHT), lambda std, count: std / np.sqrt(count)),
+    lambda values, ddof: twins.std(values, ddof) / np.sqrt(values.size), real_inexact, NOT_MOVING,
+    parameter=DDOF, units=SPREAD, dated=Dated.SPAN, weight_units=NO_UNIT, averages=True)
 MIN = extreme("min", "min", np.min, identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin)
 MAX = extreme("max", "max", np.max, identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax)
 add("ptp", Derived((MAX, MIN), np.subtract), np.ptp, same, empty=Empty(error=NO_IDENTITY),
