@@ -1,24 +1,76 @@
 """What stands in for an object of the host's, such as a DataFrame or a GroupBy."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
-from .._compat.fallback import call_host
+from .._core.row import Statistic
+from .._inputs.fallback import call_host
+
+Kernel = Callable[..., Any]
+
+
+class Method(NamedTuple):
+    """How a stand-in runs one method.
+
+    The kernel takes, by position only, the row if there is one, the stand-in's data and its
+    settings. Its other parameters are the options that it honours. It may raise NoKernel.
+    """
+
+    kernel: Kernel
+    row: Statistic | None = None
+    # Where the host has no method of this name: from the row and the host, what to call or None.
+    substitute: Callable[[Any, Any], Kernel | None] | None = None
+
+
+class Call(NamedTuple):
+    """A call of a method, as the user made it."""
+
+    name: str
+    method: Method
+    args: tuple[Any, ...]
+    kwargs: Mapping[str, Any]
+    given: Mapping[str, Any]  # all those arguments, by their names
+
+
+def itself(data: Any) -> Any:
+    return data
 
 
 class StandIn:
-    """`_host` is that object, which does all that has no kernel.
+    """Some data, and for groups or windows the settings that the kernels need.
 
-    A subclass either sets it, or has `_make_host`, since the hosts take a pass over the data to
-    make some. All that a stand-in holds must pickle.
+    `_host` is the host's own object, which does all that has no kernel. Unless it is given,
+    `opener` makes it from the data when it is first needed, since that can take a pass over them.
+    All that a stand-in holds must pickle.
     """
 
-    def _make_host(self) -> Any:
-        raise NotImplementedError
+    def __init__(
+        self, data: Any, *settings: Any, opener: Callable[[Any], Any] = itself, host: Any = None
+    ) -> None:
+        self._data, self._settings, self._opener = data, settings, opener
+        if host is not None:
+            self._host = host
+
+    def _check(self, keyword: str, value: Any, default: Any) -> None:
+        """Raises NoKernel for an argument that none of this host's kernels takes."""
+
+    def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
+        """The kernel already has its row and its options."""
+        return kernel(self._data, *self._settings)
+
+    def _by_host(self, call: Call, host: Any, reason: str) -> Any:
+        """The same call of the host's method, with the reason logged."""
+        function = getattr(host, call.name) if hasattr(type(host), call.name) else None
+        if call.method.substitute:
+            function = call.method.substitute(call.method.row, host)
+        if function is None:
+            raise TypeError(f"{call.name} cannot take this input: {reason}")
+        return call_host(call.name, reason, partial(function, *call.args, **call.kwargs))
 
     def __getattr__(self, name: str) -> Any:
         if name == "_host":  # not a cached_property, whose lock a forked child could inherit held
-            return vars(self).setdefault(name, self._make_host())
+            return vars(self).setdefault(name, self._opener(self._data))
         if name.startswith("_"):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         found = getattr(self._host, name)

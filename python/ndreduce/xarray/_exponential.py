@@ -1,86 +1,85 @@
 """Exponential windows."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import reduce
-from operator import or_
-from typing import Any
+from operator import methodcaller, or_
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from .._api.axes.describe import describe
-from .._api.windows import cumulative, exponential
-from .._core.faults import NoKernel
-from .._core.lazy import is_lazy
-from .._core.table.row import Dated, Statistic
-from .._core.table.statistics import STATISTICS
-from ._jobs import Job, Opened, keeps, method, outdated
-from ._variables import Data, kept_coordinates, shared, transposed, values_along, without_attrs
+from .._accessor.methods import stands_in_for
+from .._accessor.refusals import has_infinity
+from .._accessor.stand_in import Method
+from .._api import cumulative, exponential
+from .._core.row import Dated, Statistic
+from .._core.statistics import PAIRS, STATISTICS
+from .._inputs.fallback import NoKernel
+from .._run.lazy import is_lazy
+from ._jobs import Job, Opened, keeps
+from ._variables import (
+    Data,
+    kept_coordinates,
+    only_item,
+    shared,
+    transposed,
+    values_along,
+    without_attrs,
+)
+
+FUNCTIONS: dict[str, Any] = {
+    "mean": exponential.ewm_mean,
+    "var": exponential.ewm_var,
+    "std": exponential.ewm_std,
+    "covariance": exponential.ewm_cov,
+    "correlation": exponential.ewm_corr,
+}
 
 
-class RollingExp(Opened):
-    """What `.nr.rolling_exp` gives."""
+class Decay(NamedTuple):
+    dim: Hashable
+    alpha: float
 
-    def __init__(
-        self, data: Data, host: Callable[[Data], Any], dim: Hashable, window: float, kind: str
-    ) -> None:
-        super().__init__(data, host)
-        if dim not in data.dims or kind not in ("span", "com", "halflife", "alpha"):
-            raise NoKernel(f"there is no window of a {kind} along {dim}")
-        decay = dict.fromkeys(("alpha", "span", "halflife", "com")) | {kind: window}
-        self._dim, self._alpha = dim, exponential.as_alpha(**decay)
 
-    @method
-    def mean(self, keep_attrs: bool | None = None) -> Job:
-        """The exponentially weighted mean."""
-        return self._job(exponential.ewm_mean, STATISTICS["mean"], keep_attrs)
+def mean(row: Statistic, data: Data, decay: Decay, /, keep_attrs: bool | None = None) -> Job:
+    """The exponentially weighted mean."""
+    return decayed(row, data, decay, [], keep_attrs)
 
-    @method
-    def var(self) -> Job:
-        """The exponentially weighted variance, corrected for bias."""
-        return self._job(exponential.ewm_var, STATISTICS["var"], True)
 
-    @method
-    def std(self) -> Job:
-        """The square root of `var`."""
-        return self._job(exponential.ewm_std, STATISTICS["std"], True)
+def spread(row: Statistic, data: Data, decay: Decay, /) -> Job:
+    """The exponentially weighted {row.name}, corrected for bias."""
+    return decayed(row, data, decay, [], keep_attrs=True)
 
-    @method
-    def cov(self, other: xr.DataArray) -> Job:
-        """The exponentially weighted covariance with `other`, corrected for bias."""
-        return self._job(exponential.ewm_cov, STATISTICS["covariance"], True, other)
 
-    @method
-    def corr(self, other: xr.DataArray) -> Job:
-        """The exponentially weighted correlation with `other`."""
-        return self._job(exponential.ewm_corr, STATISTICS["correlation"], True, other)
+def paired(row: Statistic, data: Data, decay: Decay, /, other: xr.DataArray) -> Job:
+    """The exponentially weighted {row.name} with `other`, corrected for bias."""
+    if not (isinstance(other, xr.DataArray) and decay.dim in other.dims):
+        raise NoKernel(f"other is not a DataArray along {decay.dim}")
+    return decayed(row, data, decay, [other], keep_attrs=True)
 
-    def _job(
-        self, function: Callable[..., Any], row: Statistic, keep_attrs: bool | None, *others: Any
-    ) -> Job:
-        def apply(variable: xr.Variable) -> xr.Variable:
-            dims = shared(data.dims, variable.dims)  # xarray leaves every variable in that order
-            if dim not in dims:
-                return variable if [*variable.dims] == dims else variable.transpose(*dims)
-            if not all(set(other.dims) <= set(dims) for other in others):
-                raise NoKernel("other has dimensions of its own")
-            values, axis = [values_along(x, dims) for x in (variable, *partners)], dims.index(dim)
-            values = [x.astype(np.float32) if x.dtype == np.float16 else x for x in values]
-            result = function(*values, alpha=self._alpha, axis=axis)
-            return xr.Variable(dims, with_infinities(result, row, values, axis, self._alpha))
 
-        data, dim = self._data, self._dim
-        if not all(isinstance(other, xr.DataArray) and dim in other.dims for other in others):
-            raise NoKernel(f"other is not a DataArray along {dim}")
-        partners = [xr.align(data, each, join="exact", copy=False)[1].variable for each in others]
-        coords = transposed(kept_coordinates((), data, *others), data.dims)
-        coords = coords if keeps(keep_attrs) else without_attrs(coords)
-        return Job(apply, coords, [dim], keep_attrs, outdated(row, None), leading=[*coords])
+def decayed(row: Statistic, data: Data, decay: Decay, others: list[Any], keep_attrs: Any) -> Job:
+    def apply(variable: xr.Variable) -> xr.Variable:
+        dims = shared(data.dims, variable.dims)  # xarray leaves every variable in that order
+        if dim not in dims:
+            return variable if [*variable.dims] == dims else variable.transpose(*dims)
+        if not all(set(other.dims) <= set(dims) for other in others):
+            raise NoKernel("other has dimensions of its own")
+        values, axis = [values_along(x, dims) for x in (variable, *partners)], dims.index(dim)
+        values = [x.astype(np.float32) if x.dtype == np.float16 else x for x in values]
+        result = FUNCTIONS[row.name](*values, alpha=alpha, axis=axis)
+        return xr.Variable(dims, with_infinities(result, row, values, axis, alpha))
+
+    dim, alpha = decay
+    partners = [xr.align(data, each, join="exact", copy=False)[1].variable for each in others]
+    coords = transposed(kept_coordinates((), data, *others), data.dims)
+    coords = coords if keeps(keep_attrs) else without_attrs(coords)
+    return Job(data, apply, coords, [dim], keep_attrs, [*coords])
 
 
 def with_infinities(result: Any, row: Statistic, arrays: list[Any], axis: int, alpha: float) -> Any:
     """The kernels take one for a gap, as pandas does. In xarray it spoils all that follows it."""
-    if not any(map(may_be_infinite, arrays)):
+    if not any(x.dtype.kind == "f" and (is_lazy(x) or has_infinity(x)) for x in arrays):
         return result
     if row.dated is not Dated.POINT:  # only a mean becomes infinite
         infinite = reduce(or_, map(np.isinf, arrays)) & ~reduce(or_, map(np.isnan, arrays))
@@ -91,7 +90,23 @@ def with_infinities(result: Any, row: Statistic, arrays: list[Any], axis: int, a
     return np.where(up & down, np.nan, np.where(up, np.inf, np.where(down, -np.inf, result)))
 
 
-def may_be_infinite(values: Any) -> bool:
-    if values.dtype.kind != "f" or is_lazy(values):
-        return bool(values.dtype.kind == "f")
-    return any(map(np.isinf, describe(values, stats=("min", "max"), skipna=True)))
+METHODS = {
+    "mean": Method(mean, STATISTICS["mean"]),
+    **{name: Method(spread, STATISTICS[name]) for name in ("var", "std")},
+    "cov": Method(paired, PAIRS["covariance"]),
+    "corr": Method(paired, PAIRS["correlation"]),
+}
+
+
+@stands_in_for(None, {}, METHODS)
+class RollingExp(Opened):
+    """What `.nr.rolling_exp` gives. Its kernels need no numbagg, and take any chunks."""
+
+
+def rolling_exp(data: Data, /, window: Any, window_type: str, **window_kwargs: Any) -> RollingExp:
+    dim, size = only_item(window, window_kwargs)
+    ways = dict.fromkeys(("alpha", "span", "halflife", "com"))
+    if dim not in data.dims or window_type not in [*ways]:
+        raise NoKernel(f"there is no window of a {window_type} along {dim}")
+    decay = Decay(dim, exponential.as_alpha(**ways | {window_type: size}))
+    return RollingExp(data, decay, opener=methodcaller("rolling_exp", {dim: size}, window_type))

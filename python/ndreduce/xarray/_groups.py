@@ -1,231 +1,162 @@
-"""The statistics of groups."""
+"""groupby, groupby_bins and resample, and the statistics of their groups."""
 
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from datetime import timedelta
+from functools import partial
 from importlib.util import find_spec
+from operator import methodcaller
 from typing import Any
 
-import numpy as np
+import pandas as pd
 import xarray as xr
-from numpy.typing import ArrayLike
+from xarray.groupers import Resampler, TimeResampler
+from xarray.typing import DataArrayGroupBy
 
-from .._accessor.refusals import refuse, require_statistic
-from .._accessor.stand_in import forward
-from .._api.groupby import GroupBy, groupby
-from .._core.faults import NoKernel
-from .._core.table.statistics import STATISTICS
-from ._jobs import Job, Opened, method, outdated
-from ._keys import Keys
-from ._reductions import as_quantiles, least_count
+from .._accessor.methods import from_table, stands_in_for
+from .._accessor.refusals import refuse
+from .._accessor.stand_in import Method, forward
+from .._core.row import Statistic, Walk
+from .._inputs.fallback import NoKernel
+from ._jobs import Job, Opened
+from ._keys import Keys, as_labels, binned, distinct, of_grouper, with_labels
+from ._reductions import as_quantiles, skips, statistic
 from ._variables import (
     DATES,
-    NUMBERS,
     REAL,
     Data,
     Dims,
     as_host_dims,
     kept_coordinates,
+    only_item,
     shared,
-    skips,
     values_of,
     without,
     without_scalars,
 )
 
-Reduce = Callable[[GroupBy, xr.Variable, tuple[int, ...]], Any]
 HAS_FLOX = find_spec("flox") is not None
-
-
-def plain(name: str) -> Callable[..., Any]:
-    def plan(
-        self: "Groups",
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        refuse(kwargs)
-        return self._statistic(name, dim, keep_attrs, skipna)
-
-    return method(plan, name, f"The {name} of each group.")
-
-
-def spread(name: str) -> Callable[..., Any]:
-    def plan(
-        self: "Groups",
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        ddof: int = 0,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        refuse(kwargs)
-        return self._statistic(name, dim, keep_attrs, skipna, ddof=ddof)
-
-    return method(plan, name, f"The {name} of each group.")
-
-
-def end(name: str) -> Callable[..., Any]:
-    def plan(self: "Groups", skipna: bool | None = None, keep_attrs: bool | None = None) -> Job:
-        job = self._statistic(name, None, keep_attrs, skipna)
-        if not self._keys.resampled:
-            return job
-        if self._filled.all() and self._filled.size == self._keys.codes.size:
-            raise NoKernel("each group has one value, and xarray then keeps their labels")
-        # Only here does xarray leave the dimensions of a Dataset's variables in their order.
-        apply: Callable[[xr.Variable], Any] = job.apply
-        return job._replace(
-            apply=lambda variable: apply(variable).transpose(*variable.dims),
-            leading=job.leading or [self._keys.name],
-        )
-
-    return method(plan, name, f"The {name} value of each group.")
-
-
-class Groups(Opened):
-    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
-
-    def __init__(self, data: Data, host: Callable[[Data], Any], keys: Keys) -> None:
-        stacked = keys.labels.ndim > 1 and not uses_flox()  # xarray's then sees no new variables
-        super().__init__(data.copy(deep=False) if stacked else data, host)
-        self._keys, self._groups = keys, groupby(keys.codes, size=len(keys.index))
-        self._filled = np.bincount(keys.codes[keys.codes >= 0], minlength=len(keys.index)) > 0
-        if not self._filled.any():
-            raise NoKernel("no label is in a group")
-        if keys.name in without(data.dims, keys.labels.dims):
-            raise NoKernel(f"{keys.name} is another dimension")
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        """In `data - groups`, xarray asks isinstance before it lets the groups answer."""
-        return type(self._host)
-
-    mean, median, min, max = map(plain, ("mean", "median", "min", "max"))
-    var, std = map(spread, ("var", "std"))
-    first, last = map(end, ("first", "last"))
-
-    @method
-    def count(self, dim: Dims = None, *, keep_attrs: bool | None = None, **kwargs: Any) -> Job:
-        """The number of values in each group that are not NaN."""
-        refuse(kwargs)
-        return self._statistic("count", dim, keep_attrs, True)
-
-    @method
-    def sum(
-        self,
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        min_count: int | None = None,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        """The sum of each group."""
-        refuse(kwargs)
-        return self._statistic("sum", dim, keep_attrs, skipna, min_count=min_count)
-
-    @method
-    def quantile(
-        self,
-        q: ArrayLike,
-        dim: Dims = None,
-        *,
-        method: str = "linear",
-        keep_attrs: bool | None = None,
-        skipna: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        """The quantiles of each group."""
-
-        def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
-            skipping = skips(skipna, STATISTICS["median"], variable)
-            values = values_of(variable, REAL + DATES)
-            return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
-
-        refuse(kwargs)
-        shares, flox = as_quantiles(q, method, self._data), uses_flox() and method == "linear"
-        job = self._job(dim, keep_attrs, reduce, shares.dims, flox)
-        coords = job.coords if flox else without_scalars(job.coords)
-        return job._replace(coords=coords.assign(quantile=shares))
-
-    def _statistic(
-        self,
-        name: str,
-        dim: Dims,
-        keep_attrs: bool | None,
-        skipna: bool | None,
-        ddof: int = 0,
-        min_count: int | None = None,
-    ) -> Job:
-        def reduce(groups: GroupBy, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
-            values, skipping = values_of(variable, NUMBERS + DATES), skips(skipna, row, variable)
-            require_statistic(row, values.dtype)
-            least = least_count(row, variable, skipna, min_count)
-            return getattr(groups, name)(values, axes, ddof=ddof, skipna=skipping, min_count=least)
-
-        row = STATISTICS[name]
-        return self._job(dim, keep_attrs, reduce)._replace(outdated=outdated(row, keep_attrs))
-
-    def _job(
-        self,
-        dim: Dims,
-        keep_attrs: bool | None,
-        reduce: Reduce,
-        extra: Sequence[Hashable] = (),
-        flox: bool | None = None,
-    ) -> Job:
-        """`extra` are the dimensions that come first in what `reduce` gives."""
-        data, (labels, name, index, codes, _) = self._data, self._keys
-        dims = labels.dims if dim is None else as_host_dims(dim, data.dims)
-        if not set(labels.dims) <= set(dims):
-            raise NoKernel("a grouped dimension is not reduced")
-
-        def apply(variable: xr.Variable) -> xr.Variable:
-            if not set(labels.dims) <= set(variable.dims):
-                raise NoKernel("it lacks a grouped dimension")
-            gone = [*without(shared(variable.dims, dims), labels.dims), *labels.dims]
-            order = self._order(variable, gone, extra, uses_flox() if flox is None else flox)
-            groups = self._groups
-            if len(gone) > labels.ndim:
-                shape = [variable.sizes[each] for each in gone]
-                groups = groupby(np.broadcast_to(codes, shape), size=len(index))
-            if gone != shared(variable.dims, gone):  # first and last follow the labels' order
-                variable = variable.transpose(..., *gone)
-            axes, kept = variable.get_axis_num(gone), without(variable.dims, gone)
-            kept.insert(min(axes), name)
-            result = xr.Variable([*extra, *kept], reduce(groups, variable, axes))
-            if not self._filled.all():
-                result = result.where(xr.Variable([name], self._filled))
-            return result.transpose(*order)
-
-        key = xr.Variable([name], index, labels.attrs)
-        coords = kept_coordinates(dims, data).assign({name: key})
-        reindexed = not (self._filled.all() or uses_flox())
-        return Job(apply, coords, dims, keep_attrs, leading=[*coords.xindexes] * reindexed)
-
-    def _order(
-        self, variable: xr.Variable, gone: list[Hashable], extra: Sequence[Hashable], flox: bool
-    ) -> list[Hashable]:
-        """That of xarray's dimensions, which for a Dataset depends on whether it uses flox."""
-        name, grouped, kept = self._keys.name, self._keys.labels.dims, without(variable.dims, gone)
-        if isinstance(self._data, xr.Dataset) and not flox:
-            return [name, *extra, *kept]
-        if len(grouped) > 1:
-            return [*kept, name, *extra]
-        if isinstance(self._data, xr.Dataset):
-            return [name, *kept, *extra]
-        in_place = shared(variable.dims, [*kept, *grouped])
-        return [*(name if dim in grouped else dim for dim in in_place), *extra]
 
 
 def uses_flox() -> bool:
     return HAS_FLOX and bool(xr.get_options()["use_flox"])
 
 
-def reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda host, other: function(other, host)
+def described(
+    row: Statistic,
+    data: Data,
+    keys: Keys,
+    /,
+    dim: Dims = None,
+    *,
+    skipna: bool | None = None,
+    ddof: float = 0,
+    min_count: int | None = None,
+    keep_attrs: bool | None = None,
+) -> Job:
+    """The {row.name} of each group, as `describe` has it."""
+
+    def reduce(groups: Any, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+        return statistic(row, variable, axes, skipna, ddof, min_count, groups.describe)
+
+    job = grouped(data, keys, dim, keep_attrs, reduce, uses_flox())
+    return job._replace(is_hosts=hasattr(DataArrayGroupBy, row.name))
+
+
+def end(row: Statistic, data: Data, keys: Keys, /, skipna: Any, keep_attrs: Any) -> Job:
+    job = described(row, data, keys, skipna=skipna, keep_attrs=keep_attrs)
+    if not keys.resampled:
+        return job
+    if keys.filled.all() and keys.filled.size == keys.labels.size:
+        raise NoKernel("each group has one value, and xarray then keeps their labels")
+    # Only here does xarray leave the dimensions of a Dataset's variables in their order.
+    apply: Callable[[xr.Variable], Any] = job.apply
+    return job._replace(
+        apply=lambda variable: apply(variable).transpose(*variable.dims),
+        leading=job.leading or [keys.name],
+    )
+
+
+def quantile(
+    data: Data, keys: Keys, /, q: Any, dim: Dims, method: str, keep_attrs: Any, skipna: Any
+) -> Job:
+    def reduce(groups: Any, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+        values, skipping = values_of(variable, REAL + DATES), skips(skipna, "quantile", variable)
+        return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
+
+    shares, flox = as_quantiles(q, method, data), uses_flox() and method == "linear"
+    job = grouped(data, keys, dim, keep_attrs, reduce, flox, shares.dims)
+    coords = job.coords if flox else without_scalars(job.coords)
+    return job._replace(coords=coords.assign(quantile=shares))
+
+
+def grouped(
+    data: Data,
+    keys: Keys,
+    dim: Dims,
+    keep_attrs: bool | None,
+    reduce: Callable[..., Any],
+    flox: bool,
+    extra: Sequence[Hashable] = (),
+) -> Job:
+    """`reduce` takes groups, a variable and its axes. `extra` are its result's first dimensions."""
+    name, labelled = keys.name, keys.labels.dims
+    dims = labelled if dim is None else as_host_dims(dim, data.dims)
+    if not set(labelled) <= set(dims):
+        raise NoKernel("a grouped dimension is not reduced")
+
+    def order(variable: xr.Variable, kept: list[Hashable]) -> list[Hashable]:
+        """That of xarray's dimensions, which for a Dataset depends on whether it uses flox."""
+        if isinstance(data, xr.Dataset) and not flox:
+            return [name, *extra, *kept]
+        if len(labelled) > 1:
+            return [*kept, name, *extra]
+        if isinstance(data, xr.Dataset):
+            return [name, *kept, *extra]
+        in_place = shared(variable.dims, [*kept, *labelled])
+        return [*(name if dim in labelled else dim for dim in in_place), *extra]
+
+    def apply(given: xr.Variable) -> xr.Variable:
+        if not set(labelled) <= set(given.dims):
+            raise NoKernel("it lacks a grouped dimension")
+        gone = [*without(shared(given.dims, dims), labelled), *labelled]
+        # first and last follow the labels' order.
+        variable = given if gone == shared(given.dims, gone) else given.transpose(..., *gone)
+        axes, kept = variable.get_axis_num(gone), without(variable.dims, gone)
+        found = reduce(keys.groups_of([variable.sizes[each] for each in gone]), variable, axes)
+        result = xr.Variable([*extra, *kept[: min(axes)], name, *kept[min(axes) :]], found)
+        if not keys.filled.all():
+            result = result.where(xr.Variable([name], keys.filled))
+        return result.transpose(*order(given, kept))
+
+    key = xr.Variable([name], keys.index, keys.labels.attrs)
+    coords = kept_coordinates(dims, data).assign({name: key})
+    reindexed = not (keys.filled.all() or uses_flox())
+    return Job(data, apply, coords, dims, keep_attrs, [*coords.xindexes] * reindexed)
+
+
+LEFT_TO_XARRAY = dict.fromkeys(("prod", "any", "all", "argmin", "argmax"))
+METHODS = from_table(Walk.DESCRIBE, described, {"first": end, "last": end, **LEFT_TO_XARRAY})
+
+
+@stands_in_for(DataArrayGroupBy, METHODS | {"quantile": Method(quantile)}, METHODS)
+class Groups(Opened):
+    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
+
+    def __init__(self, data: Data, keys: Keys, opener: Callable[[Data], Any]) -> None:
+        if keys.name in without(data.dims, keys.labels.dims):
+            raise NoKernel(f"{keys.name} is another dimension")
+        stacked = keys.labels.ndim > 1 and not uses_flox()  # xarray's then sees no new variables
+        super().__init__(data.copy(deep=False) if stacked else data, keys, opener=opener)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """In `data - groups`, xarray asks isinstance before it lets the groups answer."""
+        return type(self._host)
+
+
+def reflected(function: Callable[[Any, Any], Any], host: Any, other: Any) -> Any:
+    return function(other, host)
 
 
 forward(Groups, iter=iter, len=len)
@@ -233,4 +164,53 @@ for _name in ("lt", "le", "gt", "ge", "eq", "ne", "getitem"):
     forward(Groups, **{_name: getattr(operator, _name)})
 for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
     _function = getattr(operator, f"__{_name}__")
-    forward(Groups, **{_name: _function, f"r{_name}": reflected(_function)})
+    forward(Groups, **{_name: _function, f"r{_name}": partial(reflected, _function)})
+
+
+def groupby(data: Data, /, group: Any, restore_coord_dims: bool, **groupers: Any) -> Groups:
+    opener = partial(methodcaller, "groupby", restore_coord_dims=restore_coord_dims)
+    if group is None or isinstance(group, Mapping):
+        name, grouper = only_item(group, groupers)
+        keys = of_grouper(as_labels(data, name), grouper)
+        if name in getattr(data, "data_vars", ()):
+            raise NoKernel("a Grouper has a kernel only for a coordinate")
+        return Groups(data, keys, with_labels(opener(group, **groupers), data, name))
+    refuse(groupers)
+    single = isinstance(group, list | tuple) and len(group) == 1
+    labels = as_labels(data, group[0] if single else group)
+    return Groups(data, distinct(labels), opener(labels))
+
+
+def groupby_bins(
+    data: Data, /, group: Any, bins: Any, right: bool, labels: Any, precision: int, include_lowest: bool
+) -> Groups:
+    values, options = as_labels(data, group), {"right": right, "labels": labels}
+    options |= {"precision": precision, "include_lowest": include_lowest}
+    opener = methodcaller("groupby_bins", values, bins, **options)
+    return Groups(data, binned(values, bins, **options), opener)
+
+
+def resample(
+    data: Data,
+    /,
+    indexer: Any,
+    skipna: bool | None,
+    closed: str | None,
+    label: str | None,
+    offset: Any,
+    origin: Any,
+    restore_coord_dims: bool | None,
+    **indexer_kwargs: Any,
+) -> Groups:
+    dim, rule = only_item(indexer, indexer_kwargs)
+    if dim not in data.dims:
+        raise NoKernel(f"{dim} is not a dimension")
+    if not isinstance(rule, Resampler | str | timedelta | pd.DateOffset):
+        raise NoKernel(f"{type(rule).__name__} is not a frequency")
+    edges = {"closed": closed, "label": label, "offset": offset, "origin": origin}
+    grouper = rule if isinstance(rule, Resampler) else TimeResampler(rule, **edges)
+    keys = of_grouper(as_labels(data, dim), grouper)
+    keys.name, keys.resampled = dim, True
+    others = {"skipna": skipna, "restore_coord_dims": restore_coord_dims}
+    opener = methodcaller("resample", {dim: rule}, **edges, **others)
+    return Groups(data, keys, with_labels(opener, data, dim))

@@ -1,23 +1,37 @@
-"""The groups that groupby, groupby_bins and resample make of their arguments."""
+"""From the labels of groupby, groupby_bins and resample to groups."""
 
 import copy
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .._core.faults import NoKernel
+from .._api.groupby import GroupBy, groupby
+from .._inputs.fallback import NoKernel
 from ._variables import Data
 
 
-class Keys(NamedTuple):
-    labels: xr.DataArray  # what is grouped by
-    name: Hashable  # of the new dimension
-    index: Any  # a key for each group, even an empty one
-    codes: Any  # for each label, the number of its group or -1
-    resampled: bool = False
+class Keys:
+    """The groups of some labels, which are found once for every statistic."""
+
+    resampled = False
+
+    def __init__(self, labels: xr.DataArray, name: Hashable, index: Any, codes: Any) -> None:
+        """`name` is the new dimension, and `index` has a key for each group, even an empty one."""
+        self.labels, self.name, self.index = labels, name, index
+        self.groups = groupby(codes, size=len(index))
+        self.filled = np.bincount(codes[codes >= 0], minlength=len(index)) > 0
+        if not self.filled.any():
+            raise NoKernel("no label is in a group")
+
+    def groups_of(self, shape: list[int]) -> GroupBy:
+        """For axes of that shape, of which the labels' own are the last."""
+        if len(shape) == self.labels.ndim:
+            return self.groups
+        return groupby(np.broadcast_to(self.groups.codes, shape), size=len(self.index))
 
 
 def as_labels(data: Data, group: Any) -> xr.DataArray:
@@ -95,17 +109,3 @@ def of_grouper(labels: xr.DataArray, grouper: Any) -> Keys:
     if isinstance(found, xr.Variable) and found.dtype.kind == "U" and found.size == len(index):
         index = found.values  # an Index would make objects of them
     return Keys(labels, found.dims[0], index, encoded.codes.values)
-
-
-def only_item(mapping: Any, keywords: Mapping[str, Any]) -> tuple[Hashable, Any]:
-    """Of a mapping, or else of keywords."""
-    items = as_mapping(mapping, keywords)
-    if len(items) != 1:
-        raise NoKernel("a kernel takes one variable or dimension")
-    return next(iter(items.items()))
-
-
-def as_mapping(mapping: Any, keywords: Mapping[str, Any]) -> Mapping[Any, Any]:
-    if mapping is not None and (keywords or not isinstance(mapping, Mapping)):
-        raise NoKernel("the arguments are not either a mapping or keywords")
-    return keywords if mapping is None else mapping

@@ -1,18 +1,19 @@
 """The accessor's corr, cov and regression."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from .._api.axes import pairs
-from .._compat.fallback import call_host
-from .._core.faults import NoKernel
-from .._core.table.statistics import STATISTICS
-from .._operands.containers.wrapping import drop_attrs
-from ._jobs import Wrapper, keeps, outdated
+from .._accessor.methods import stands_in_for
+from .._accessor.stand_in import Kernel, Method
+from .._api import pairs
+from .._core.row import Statistic
+from .._core.statistics import PAIRS
+from .._inputs.fallback import NoKernel
+from ._jobs import Labelled, drop_outdated, keeps
 from ._variables import (
     DATES,
     Data,
@@ -27,37 +28,6 @@ from ._variables import (
     without,
 )
 from ._weighted import as_repeats
-
-
-class Pairs(Wrapper):
-    def corr(self, other: Data, dim: Dims = None, weights: xr.DataArray | None = None) -> Data:
-        """`xarray.corr` of this and `other`, or of each variable and its namesake or `other`."""
-        return each_pair(xr.corr, correlation, self._data, other, dim, weights=weights)
-
-    def cov(
-        self, other: Data, dim: Dims = None, ddof: int = 1, weights: xr.DataArray | None = None
-    ) -> Data:
-        """`xarray.cov` of this and `other`, or of each variable and its namesake or `other`."""
-        return each_pair(xr.cov, covariance, self._data, other, dim, weights=weights, ddof=ddof)
-
-    def regression(self, dim: Dims, x: xr.DataArray | Hashable | None = None) -> xr.Dataset:
-        """The least-squares line on `x` along `dim`: slope, intercept, rvalue, stderr and count.
-
-        `x` is a DataArray or the name of a variable, by default the coordinate of `dim`. Dates
-        count in days since 1970. For a Dataset, the results are named "variable_statistic".
-        """
-        data, dims = self._data, as_dims(dim, self._data.dims)
-        if x is None and len(dims) != 1:
-            raise ValueError(f"x must be given, unless dim is one dimension and not {dim!r}")
-        given = x if isinstance(x, xr.DataArray) else data[dims[0] if x is None else x]
-        data, along = xr.align(data, in_days(given), join="inner", copy=False)
-        single, variables = isinstance(data, xr.DataArray), {}
-        for label, y in ({None: data} if single else numeric(data)).items():
-            if single or len(shared(dims, y.dims)) == len(dims):
-                for name, result in line(along.variable, y.variable, dims).items():
-                    variables[name if single else f"{label}_{name}"] = result
-        attrs = data.attrs if keeps(None) and not single else None
-        return xr.Dataset(variables, kept_coordinates(dims, data, along), attrs)
 
 
 def in_days(x: xr.DataArray) -> xr.DataArray:
@@ -94,33 +64,36 @@ def covariance(a: Any, b: Any, axes: tuple[int, ...], weights: Any, ddof: int) -
     return covariance(a, b, axes, weights, 0) * count / np.where(count > ddof, count - ddof, np.nan)
 
 
-def each_pair(
-    host: Callable[..., xr.DataArray],
-    kernel: Callable[..., Any],
-    data: Data,
-    other: Data,
-    dim: Dims,
-    **options: Any,
+def corr(
+    row: Statistic, data: Data, /, other: Data, dim: Dims = None, weights: xr.DataArray | None = None
 ) -> Data:
-    def one(a: xr.DataArray, b: xr.DataArray, dim: Dims) -> xr.DataArray:
-        result = by_kernel_or_host(a, b, dim)
-        drop_attrs(result, outdated(STATISTICS[kernel.__name__], None))
-        return result
+    """`xarray.corr` of this and `other`, or of each variable and its namesake or `other`."""
+    if isinstance(data, xr.Dataset):
+        return each_pair("corr", data, other, dim, weights=weights)
+    return of_pair(row, correlation, data, other, dim, weights)
 
-    def by_kernel_or_host(a: xr.DataArray, b: xr.DataArray, dim: Dims) -> xr.DataArray:
-        try:
-            return of_pair(kernel, a, b, dim, **options)
-        except NoKernel as error:
-            reason = str(error)
-        return call_host(host.__name__, reason, partial(host, a, b, dim, **options))
 
-    if isinstance(data, xr.DataArray):
-        return one(data, other, dim)
+def cov(
+    row: Statistic,
+    data: Data,
+    /,
+    other: Data,
+    dim: Dims = None,
+    ddof: int = 1,
+    weights: xr.DataArray | None = None,
+) -> Data:
+    """`xarray.cov` of this and `other`, or of each variable and its namesake or `other`."""
+    if isinstance(data, xr.Dataset):
+        return each_pair("cov", data, other, dim, ddof=ddof, weights=weights)
+    return of_pair(row, covariance, data, other, dim, weights, ddof=ddof)
+
+
+def each_pair(method: str, data: xr.Dataset, other: Data, dim: Dims, **options: Any) -> xr.Dataset:
     dims = None if dim is None or dim is ... else as_dims(dim, all_dims(data, other))
     arrays = numeric(data)
     partners = numeric(other) if isinstance(other, xr.Dataset) else dict.fromkeys(arrays, other)
     results = {
-        name: one(array, partners[name], dims)
+        name: getattr(Pairs(array), method)(partners[name], dims, **options)
         for name, array in arrays.items()
         if name in partners and set(dims or ()) <= set(array.dims)
     }
@@ -128,7 +101,8 @@ def each_pair(
 
 
 def of_pair(
-    kernel: Callable[..., Any],
+    row: Statistic,
+    kernel: Kernel,
     a: xr.DataArray,
     b: xr.DataArray,
     dim: Dims,
@@ -153,4 +127,38 @@ def of_pair(
     first, second = (xr.DataArray(0, name=array.name, attrs=array.attrs) for array in (a, b))
     product = first * second
     variable = xr.Variable(without(order, dims), result, product.attrs)
+    drop_outdated(variable, row.same_units, keep_attrs=None)
     return xr.DataArray(variable, kept_coordinates(dims, *arrays), name=product.name)
+
+
+def by_function(function: Kernel, row: Statistic, data: Data) -> Kernel:
+    """xarray has these as functions, and not as methods."""
+    return lambda other, *args, **kwargs: function(data, other, *args, **kwargs)
+
+
+METHODS = {
+    "corr": Method(corr, PAIRS["correlation"], partial(by_function, xr.corr)),
+    "cov": Method(cov, PAIRS["covariance"], partial(by_function, xr.cov)),
+}
+
+
+@stands_in_for(None, {}, METHODS)
+class Pairs(Labelled):
+    def regression(self, dim: Dims, x: xr.DataArray | Hashable | None = None) -> xr.Dataset:
+        """The least-squares line on `x` along `dim`: slope, intercept, rvalue, stderr and count.
+
+        `x` is a DataArray or the name of a variable, by default the coordinate of `dim`. Dates
+        count in days since 1970. For a Dataset, the results are named "variable_statistic".
+        """
+        data, dims = self._data, as_dims(dim, self._data.dims)
+        if x is None and len(dims) != 1:
+            raise ValueError(f"x must be given, unless dim is one dimension and not {dim!r}")
+        given = x if isinstance(x, xr.DataArray) else data[dims[0] if x is None else x]
+        data, along = xr.align(data, in_days(given), join="inner", copy=False)
+        single, variables = isinstance(data, xr.DataArray), {}
+        for label, y in ({None: data} if single else numeric(data)).items():
+            if single or len(shared(dims, y.dims)) == len(dims):
+                for name, result in line(along.variable, y.variable, dims).items():
+                    variables[name if single else f"{label}_{name}"] = result
+        attrs = data.attrs if keeps(None) and not single else None
+        return xr.Dataset(variables, kept_coordinates(dims, data, along), attrs)

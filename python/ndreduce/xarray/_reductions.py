@@ -1,23 +1,26 @@
-"""The accessor's reductions, quantiles and running totals."""
+"""Reductions, positions, quantiles and running totals, and xarray's quirks in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from .._accessor.refusals import as_count, refuse, require_quantiles, require_statistic
-from .._api.axes import nanreductions, reductions
-from .._api.axes.describe import describe
-from .._api.windows import cumulative
-from .._compat.quantiles import quiet_quantile
-from .._core.faults import NoKernel
-from .._core.table.row import Dated, Statistic, Walk
-from .._core.table.statistics import ROWS, STATISTICS
-from .._operands.containers.arrays import is_plain
-from ._jobs import Job, Wrapper, method, outdated
+from .._accessor.methods import from_table
+from .._accessor.refusals import as_count, require_quantiles, require_statistic
+from .._accessor.stand_in import Kernel, Method
+from .._api import cumulative, nanreductions, reductions
+from .._api.describe import describe
+from .._api.gappy import refuse_no_position
+from .._api.selecting import quiet_quantile
+from .._core.row import Dated, Statistic, Walk
+from .._core.statistics import STATISTICS
+from .._inputs.arrays import is_plain
+from .._inputs.fallback import NoKernel
+from .._run.lazy import checked
+from ._jobs import Job
 from ._variables import (
     DATES,
     NUMBERS,
@@ -29,13 +32,45 @@ from ._variables import (
     kept_coordinates,
     names_in,
     shared,
-    skips,
     values_of,
     without,
     without_scalars,
 )
 
-Reduce = Callable[[xr.Variable, tuple[int, ...]], Any]
+
+class Quirks(NamedTuple):
+    """How one of xarray's methods departs from `describe`."""
+
+    leaves_others: bool = False  # a variable with none of the dimensions stays just as it is
+    keeps_nat: bool = False  # by default it skips NaN, but not NaT
+    counts_if_skipping: bool = False  # min_count has other rules where NaN is not skipped
+    rolls_doubles: bool = False  # its windows of any integers or booleans are float64
+    functions: tuple[Kernel, Kernel] | None = None  # it is these, without and with skipna
+
+
+QUIRKS = {
+    "sum": Quirks(leaves_others=True, keeps_nat=True, counts_if_skipping=True, rolls_doubles=True),
+    "prod": Quirks(
+        leaves_others=True, rolls_doubles=True, functions=(reductions.prod, nanreductions.nanprod)
+    ),
+    "mean": Quirks(leaves_others=True, rolls_doubles=True),
+    **dict.fromkeys(("min", "max", "median"), Quirks(leaves_others=True, keeps_nat=True)),
+    **dict.fromkeys(("argmin", "argmax", "quantile"), Quirks(keeps_nat=True)),
+    "any": Quirks(functions=(reductions.any,) * 2),
+    "all": Quirks(functions=(reductions.all,) * 2),
+    "count_nonzero": Quirks(functions=(reductions.count_nonzero,) * 2),
+}
+NO_QUIRKS = Quirks()
+
+
+def quirks(name: str) -> Quirks:
+    return QUIRKS.get(name, NO_QUIRKS)
+
+
+def skips(skipna: bool | None, name: str, variable: xr.Variable) -> bool:
+    if skipna is not None:
+        return bool(skipna)
+    return not (quirks(name).keeps_nat and variable.dtype.kind in DATES)
 
 
 def is_arithmetic(row: Statistic) -> bool:
@@ -43,9 +78,31 @@ def is_arithmetic(row: Statistic) -> bool:
     return not (row.selects or row.of_truth or row.dated in (Dated.NUMBER, Dated.MEMBER))
 
 
+def statistic(
+    row: Statistic,
+    variable: xr.Variable,
+    axes: Any,
+    skipna: bool | None = None,
+    ddof: float = 0,
+    min_count: int | None = None,
+    describe: Kernel = describe,
+) -> Any:
+    """Any row of the table, over some axes. `describe` may be that of some groups."""
+    skipna, values = skips(skipna, row.name, variable), values_of(variable, NUMBERS + DATES)
+    require_statistic(row, values.dtype)
+    own, skips_nan = quirks(row.name), skipna and values.dtype.kind in "fc"
+    if own.counts_if_skipping and min_count is not None and not skips_nan:
+        raise NoKernel("min_count has a kernel only where NaN is skipped")
+    if own.functions:
+        return own.functions[skipna](values, axes)
+    least = as_count("min_count", min_count)
+    return describe(values, axes, stats=row.name, skipna=skipna, ddof=ddof, min_count=least)[0]
+
+
 def reduction(
-    data: Data, row: Statistic, dim: Dims, keep_attrs: bool | None, reduce: Reduce
+    row: Statistic, data: Data, dim: Dims, keep_attrs: bool | None, reduce: Callable[..., Any]
 ) -> Job:
+    """`reduce` takes a variable and its axes."""
     is_hosts = hasattr(xr.Dataset, row.name)
     dims = (as_host_dims if is_hosts else as_dims)(dim, data.dims)
 
@@ -56,164 +113,86 @@ def reduction(
                 return variable
             if kind not in DATES and not is_hosts:
                 return None  # as xarray's mean leaves out text
-        if (row.ufunc or (row.dated is Dated.POINT and is_hosts)) and variable.dims and not own:
+        if variable.dims and not own and quirks(row.name).leaves_others:
             values_of(variable, NUMBERS + DATES)
-            return variable  # as in xarray: NaN does not become 0, nor an integer a float
+            return variable  # NaN does not become 0, nor an integer a float
         found = reduce(variable, variable.get_axis_num(own))
         return xr.Variable(without(variable.dims, dims), found)
 
     coords = kept_coordinates(dims, data)
-    return Job(
-        apply, coords, dims, keep_attrs, outdated(row, keep_attrs, is_hosts), leading=names_in(data)
-    )
+    return Job(data, apply, coords, dims, keep_attrs, names_in(data), is_hosts=is_hosts)
 
 
-def statistic(
-    row: Statistic, variable: xr.Variable, axes: Any, skipna: bool | None = None, **options: Any
-) -> Any:
-    """Any row of the table, over some axes."""
-    skipna, values = skips(skipna, row, variable), values_of(variable, NUMBERS + DATES)
-    require_statistic(row, values.dtype)
-    if Walk.DESCRIBE in row.walks:
-        return describe(values, axes, stats=row.name, skipna=skipna, **options)[0]  # type: ignore[arg-type]
-    if skipna and not row.of_truth:
-        return getattr(nanreductions, f"nan{row.name}")(values, axes)
-    return getattr(reductions, row.name)(values, axes)
+def described(
+    row: Statistic,
+    data: Data,
+    /,
+    dim: Dims = None,
+    *,
+    skipna: bool | None = None,
+    ddof: float = 0,
+    min_count: int | None = None,
+    keep_attrs: bool | None = None,
+) -> Job:
+    """The {row.name} over `dim`, as `describe` has it."""
+
+    def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+        if not variable.size and row.empty.error:
+            raise NoKernel("there are no values")
+        return statistic(row, variable, axes, skipna, ddof, min_count)
+
+    return reduction(row, data, dim, keep_attrs, reduce)
 
 
-def least_count(row: Statistic, variable: xr.Variable, skipna: bool | None, min_count: Any) -> int:
-    """A total's min_count is xarray's own, which has its own rules unless NaN is skipped."""
-    skips_nan = variable.dtype.kind in "fc" and skips(skipna, row, variable)
-    if row.dated is Dated.TOTAL and min_count is not None and not skips_nan:
-        raise NoKernel("min_count has a kernel only where NaN is skipped")
-    return as_count("min_count", min_count)
+def truth(
+    row: Statistic, data: Data, /, dim: Dims = None, *, keep_attrs: bool | None = None
+) -> Job:
+    """ndreduce.{row.name} over `dim`."""
+    return reduction(row, data, dim, keep_attrs, partial(statistic, row))
 
 
-def described(row: Statistic) -> Callable[..., Any]:
-    def plan(
-        self: Wrapper,
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        ddof: float = 0,
-        min_count: int | None = None,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
-            least = least_count(row, variable, skipna, min_count)
-            if not variable.size and row.empty.error:
-                raise NoKernel("there are no values")
-            return statistic(row, variable, axes, skipna, ddof=ddof, min_count=least)
-
-        refuse(kwargs)
-        return reduction(self._data, row, dim, keep_attrs, reduce)
-
-    return method(plan, row.name, f"The {row.name} over `dim`, as `describe` has it.")
+def product(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
+    return reduction(row, data, dim, keep_attrs, partial(statistic, row, skipna=skipna))
 
 
-def of_truth(name: str) -> Callable[..., Any]:
-    def plan(
-        self: Wrapper, dim: Dims = None, *, keep_attrs: bool | None = None, **kwargs: Any
-    ) -> Job:
-        refuse(kwargs)
-        row = STATISTICS[name]
-        return reduction(self._data, row, dim, keep_attrs, partial(statistic, row))
+def position(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
+    """For a list of dimensions, xarray gives a dict."""
 
-    return method(plan, name, f"ndreduce.{name} over `dim`.")
+    def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+        if not (dims and variable.size):
+            raise NoKernel("there is nothing to choose from")
+        if several:  # the first of a tie is the first in the order of `dim`
+            variable, axes = variable.transpose(..., *dims), tuple(range(-len(dims), 0))
+        return checked(refuse_no_position, statistic(row, variable, axes, skipna))
 
+    def unravelled(flat: xr.DataArray) -> dict[Hashable, xr.DataArray]:
+        rest, found = flat.data, {}
+        for each in reversed(dims):
+            rest, index = divmod(rest, data.sizes[each])
+            found[each] = flat.copy(deep=False, data=index)
+        return {each: found[each] for each in dims}
 
-def running(row: Statistic) -> Callable[..., Any]:
-    def plan(
-        self: Wrapper,
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        def apply(variable: xr.Variable) -> xr.Variable:
-            if not shared(dims, variable.dims) and is_plain(variable.data):
-                return variable
-            values = values_of(variable)
-            for axis in variable.get_axis_num(shared(dims, variable.dims)):
-                values = function(values, axis)
-            return xr.Variable(variable.dims, values)
-
-        refuse(kwargs)
-        dims = as_host_dims(dim, self._data.dims)
-        function = getattr(cumulative, f"nan{name}" if skipna is None or skipna else name)
-        data, dropped = self._data, outdated(row, keep_attrs)
-        added = [x for x, c in data.coords.variables.items() if x in c.dims or shared(dims, c.dims)]
-        return Job(
-            apply, data.coords, dims, keep_attrs, dropped, leading=without(names_in(data), added)
-        )
-
-    name = f"cum{row.name}"
-    return method(plan, name, f"xarray's {name}, along each of `dim` in turn.")
+    several = dim is ... or (isinstance(dim, Sequence) and not isinstance(dim, str))
+    if several and isinstance(data, xr.Dataset):
+        raise NoKernel("a Dataset cannot hold a dict")
+    dims, job = as_host_dims(dim, data.dims), reduction(row, data, dim, keep_attrs, reduce)
+    return job._replace(finish=unravelled) if several else job
 
 
-class Reductions(Wrapper):
-    any, all, count_nonzero = map(of_truth, ("any", "all", "count_nonzero"))
-    cumsum, cumprod = running(STATISTICS["sum"]), running(STATISTICS["prod"])
+def quantile(data: Data, /, q: Any, dim: Dims, method: str, keep_attrs: Any, skipna: Any) -> Job:
+    def apply(variable: xr.Variable) -> xr.Variable:
+        if variable.dims and not shared(dims, variable.dims):
+            return variable
+        values, skipping = values_of(variable, REAL + DATES), skips(skipna, "quantile", variable)
+        axes = variable.get_axis_num(shared(dims, variable.dims))
+        found = quiet_quantile(values, shares.values, axes, method, skipping)
+        return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)
 
-    @method
-    def prod(
-        self,
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        min_count: int | None = None,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        """The product over `dim`."""
-        refuse(kwargs | ({} if min_count is None else {"min_count": min_count}))
-        row = STATISTICS["prod"]
-        return reduction(self._data, row, dim, keep_attrs, partial(statistic, row, skipna=skipna))
-
-    @method
-    def median(
-        self,
-        dim: Dims = None,
-        *,
-        skipna: bool | None = None,
-        keep_attrs: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        """xarray's median over `dim`."""
-        refuse(kwargs)
-        row = STATISTICS["median"]
-        return reduction(self._data, row, dim, keep_attrs, partial(statistic, row, skipna=skipna))
-
-    @method
-    def quantile(
-        self,
-        q: ArrayLike,
-        dim: Dims = None,
-        *,
-        method: str = "linear",
-        keep_attrs: bool | None = None,
-        skipna: bool | None = None,
-        **kwargs: Any,
-    ) -> Job:
-        """xarray's quantiles over `dim`, all in one read."""
-
-        def apply(variable: xr.Variable) -> xr.Variable:
-            if variable.dims and not shared(dims, variable.dims):
-                return variable
-            skipping = skips(skipna, STATISTICS["median"], variable)
-            values = values_of(variable, REAL + DATES)
-            axes = variable.get_axis_num(shared(dims, variable.dims))
-            found = quiet_quantile(values, shares.values, axes, method, skipping)
-            return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)
-
-        refuse(kwargs)
-        data, shares = self._data, as_quantiles(q, method, self._data)
-        if not (dims := as_host_dims(dim, data.dims)):
-            raise NoKernel("no dimension is reduced")
-        coords = without_scalars(kept_coordinates(dims, data))
-        return Job(apply, coords.assign(quantile=shares), dims, keep_attrs, leading=names_in(data))
+    shares = as_quantiles(q, method, data)
+    if not (dims := as_host_dims(dim, data.dims)):
+        raise NoKernel("no dimension is reduced")
+    coords = without_scalars(kept_coordinates(dims, data))
+    return Job(data, apply, coords.assign(quantile=shares), dims, keep_attrs, names_in(data))
 
 
 def as_quantiles(q: ArrayLike, method: str, data: Data) -> xr.Variable:
@@ -225,6 +204,28 @@ def as_quantiles(q: ArrayLike, method: str, data: Data) -> xr.Variable:
     return xr.Variable(["quantile"] * shares.ndim, shares)
 
 
-for _row in ROWS:
-    if Walk.DESCRIBE in _row.walks and not _row.locates and _row.name not in vars(Reductions):
-        setattr(Reductions, _row.name, described(_row))
+def running(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
+    def apply(variable: xr.Variable) -> xr.Variable:
+        if not shared(dims, variable.dims) and is_plain(variable.data):
+            return variable
+        values = values_of(variable)
+        for axis in variable.get_axis_num(shared(dims, variable.dims)):
+            values = function(values, axis)
+        return xr.Variable(variable.dims, values)
+
+    dims = as_host_dims(dim, data.dims)
+    function = getattr(cumulative, ("nancum" if skipna is None or skipna else "cum") + row.name)
+    added = [x for x, c in data.coords.variables.items() if x in c.dims or shared(dims, c.dims)]
+    return Job(data, apply, data.coords, dims, keep_attrs, without(names_in(data), added))
+
+
+# These take all the options of `describe`, even where xarray's own take fewer.
+OWN = from_table(Walk.DESCRIBE, described, {"count_nonzero": truth})
+MIRRORED = {
+    "median": OWN["median"],
+    "prod": Method(product, STATISTICS["prod"]),
+    "quantile": Method(quantile),
+    **{name: Method(truth, STATISTICS[name]) for name in ("any", "all")},
+    **{name: Method(position, STATISTICS[name]) for name in ("argmin", "argmax")},
+    **{f"cum{name}": Method(running, STATISTICS[name]) for name in ("sum", "prod")},
+}

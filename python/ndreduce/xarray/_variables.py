@@ -1,14 +1,13 @@
 """The values, dimensions and coordinates of xarray's objects."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import xarray as xr
 
 from .._core.dtypes import has_kernel
-from .._core.faults import NoKernel
-from .._core.table.row import Statistic
-from .._operands.containers.arrays import is_plain
+from .._inputs.arrays import is_plain
+from .._inputs.fallback import NoKernel
 
 Data: TypeAlias = xr.DataArray | xr.Dataset
 Dims: TypeAlias = Any  # a name, several, or None or ... for all
@@ -37,14 +36,6 @@ def values_along(variable: xr.Variable, dims: Sequence[Hashable]) -> Any:
     return values[(*(slice(None) if dim in variable.dims else None for dim in dims), ...)]
 
 
-def skips(skipna: bool | None, row: Statistic, variable: xr.Variable) -> bool:
-    """By default xarray skips NaN, but lets NaT spoil an extreme, a median or a total."""
-    if skipna is not None:
-        return bool(skipna)
-    spoiled = row.selects or row.locates or row.line or row.ufunc
-    return not (spoiled and variable.dtype.kind in DATES)
-
-
 def as_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
     if dim is None or dim is ...:
         return list(known)
@@ -60,6 +51,20 @@ def as_host_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
         return as_dims(dim, known)
     except ValueError as error:
         raise NoKernel(error) from None
+
+
+def only_item(mapping: Any, keywords: Mapping[str, Any]) -> tuple[Hashable, Any]:
+    """Of a mapping, or else of keywords."""
+    items = as_mapping(mapping, keywords)
+    if len(items) != 1:
+        raise NoKernel("a kernel takes one variable or dimension")
+    return next(iter(items.items()))
+
+
+def as_mapping(mapping: Any, keywords: Mapping[str, Any]) -> Mapping[Any, Any]:
+    if mapping is not None and (keywords or not isinstance(mapping, Mapping)):
+        raise NoKernel("the arguments are not either a mapping or keywords")
+    return keywords if mapping is None else mapping
 
 
 def arrays_in(data: Data) -> Iterable[xr.DataArray]:
