@@ -3,52 +3,59 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from inspect import Parameter, Signature
-from operator import attrgetter
 from typing import Any, TypeVar
 
-from .._core.row import Statistic, Walk
-from .._core.statistics import ROWS
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._core.table.row import Walk
+from .._core.table.statistics import STATISTICS
 from .stand_in import Call, Kernel, Method, StandIn
 
 Class = TypeVar("Class", bound=type[StandIn])
 Methods = Mapping[str, Method]
 
+# The rows that give a position. Each host has its own idea of those.
+POSITIONS = tuple(name for name, row in STATISTICS.items() if row.locates)
+SHORT_NAMES = {"covariance": "cov", "correlation": "corr"}
+
 
 def from_table(
-    walk: Walk,
+    walks: Walk,
     kernel: Kernel,
-    quirks: Mapping[str, Kernel | None] = {},
-    name_of: Callable[[Statistic], str] = attrgetter("name"),
+    others: Mapping[str, Kernel | None] = {},
+    names: Mapping[str, str] = SHORT_NAMES,
 ) -> dict[str, Method]:
-    """A method for each row that has the walk, or whose method's name is among the quirks.
+    """A method for each row that has any of the walks, and for each that is among the others.
 
-    A quirk is another kernel for that method, or None if the method always goes to the host.
+    `others` has the kernels of the rows that need another, or None to leave a row to the host.
+    `names` has the host's names for the rows that it calls otherwise.
     """
-    rows = {name_of(row): row for row in ROWS}
-    kernels = {name: kernel for name, row in rows.items() if walk in row.walks} | {**quirks}
-    return {name: Method(each, rows[name]) for name, each in kernels.items() if each}
+    kernels = {name: kernel for name, row in STATISTICS.items() if walks & row.walks} | {**others}
+    return {names.get(x, x): Method(each, STATISTICS[x]) for x, each in kernels.items() if each}
 
 
-def stands_in_for(host: Any, mirrored: Methods, own: Methods = {}) -> Callable[[Class], Class]:
-    """Gives a class its methods.
-
-    Mirrored ones have the signatures of the host's class, and are left out if it lacks them in
-    this version. Its own have the signatures and docstrings of their kernels.
-    """
+def stands_in_for(host: type, methods: Methods) -> Callable[[Class], Class]:
+    """Gives a class its methods. Where the host's class has one, it has that one's signature."""
 
     def decorate(owner: Class) -> Class:
-        for name, method in own.items():
-            doc = (method.kernel.__doc__ or "").format(row=method.row)
-            add_method(owner, name, method, signature_of(method.kernel), doc)
-        for name, method in mirrored.items():
-            if hasattr(host, name):
-                library = host.__module__.partition(".")[0]
-                doc = f"`{host.__name__}.{name}` of {library}, by kernels where they apply."
-                add_method(owner, name, method, Signature.from_callable(getattr(host, name)), doc)
+        for name, method in methods.items():
+            function = method_of(host, name, method)
+            function.__name__, function.__qualname__ = name, f"{owner.__name__}.{name}"
+            setattr(owner, name, function if hasattr(host, name) else Added(function))
         return owner
 
     return decorate
+
+
+class Added:
+    """A method that the host lacks. It gives way to a column of its name."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __get__(self, stand_in: StandIn | None, owner: type) -> Any:
+        if stand_in is not None and stand_in._gives_column(self.function.__name__):
+            raise AttributeError  # so Python goes on to __getattr__
+        return self.function.__get__(stand_in, owner)
 
 
 def signature_of(kernel: Kernel) -> Signature:
@@ -58,39 +65,49 @@ def signature_of(kernel: Kernel) -> Signature:
     return Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *options])
 
 
-def add_method(owner: type, name: str, method: Method, signature: Signature, doc: str) -> None:
-    """The kernel gets the options that it honours. Any other must have its default."""
-    _, *parameters = signature.parameters.values()
-    named = [x for x in parameters if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY)]
-    positional = [x.name for x in named if x.kind is x.POSITIONAL_OR_KEYWORD]
-    required = {x.name for x in named if x.default is x.empty}
-    defaults = {x.name: x.default for x in named}
-    taken = signature_of(method.kernel).parameters.values()
-    honoured = {x.name: defaults[x.name] for x in taken if x.name in defaults}
-    takes_others = any(x.kind is x.VAR_KEYWORD for x in taken)
-    kernel = partial(method.kernel, method.row) if method.row else method.kernel
-
-    def checked_options(self: StandIn, call: Call) -> dict[str, Any]:
-        if len(call.given) < len(call.args) + len(call.kwargs) or not call.given.keys() >= required:
-            raise NoKernel(f"the arguments don't fit the parameters {', '.join(defaults)}")
-        options = dict(honoured)
-        for keyword, value in call.given.items():
-            default = defaults.get(keyword, Parameter.empty)
-            self._check(keyword, value, default)
-            if keyword in honoured or (takes_others and keyword not in defaults):
-                options[keyword] = value
-            elif not (type(value) is type(default) and value == default):
-                raise NoKernel(f"no kernel takes this {keyword}")
-        return options
-
+def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
     def run(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
-        call = Call(name, method, args, kwargs, dict(zip(positional, args, strict=False)) | kwargs)
+        given = dict(zip(options.positional, args, strict=False)) | kwargs
+        call = Call(name, method, is_hosts, args, kwargs, given)
         try:
-            return self._by_kernel(call, partial(kernel, **checked_options(self, call)))
+            return self._by_kernel(call, partial(kernel, **options.for_kernel(self, call)))
         except NoKernel as refusal:
             reason = str(refusal)
         return self._by_host(call, self._host, reason)
 
-    vars(run)["__signature__"] = signature
-    run.__name__, run.__qualname__, run.__doc__ = name, f"{owner.__name__}.{name}", doc
-    setattr(owner, name, run)
+    kernel = partial(method.kernel, method.row) if method.row else method.kernel
+    if (is_hosts := hasattr(host, name)) and not method.extends:
+        signature, library = Signature.from_callable(getattr(host, name)), host.__module__
+        doc = f"`{host.__name__}.{name}` of {library.split('.')[0]}, by kernels where they apply."
+    else:
+        signature, doc = signature_of(kernel), (method.kernel.__doc__ or "").format(name=name)
+    options = Options(signature, signature_of(kernel))
+    run.__doc__, vars(run)["__signature__"] = doc, signature
+    return run
+
+
+class Options:
+    """A method's parameters, and which of them its kernel honours."""
+
+    def __init__(self, method: Signature, kernel: Signature) -> None:
+        _, *parameters = method.parameters.values()
+        named = [x for x in parameters if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY)]
+        self.positional = [x.name for x in named if x.kind is x.POSITIONAL_OR_KEYWORD]
+        self.required = {x.name for x in named if x.default is x.empty}
+        self.defaults = {x.name: x.default for x in named}
+        self.honoured = {x.name: x.default for x in named if x.name in kernel.parameters}
+        self.takes_others = any(x.kind is x.VAR_KEYWORD for x in kernel.parameters.values())
+
+    def for_kernel(self, stand_in: StandIn, call: Call) -> dict[str, Any]:
+        """With the method's defaults. An option that is not honoured must have its default."""
+        if len(call.given) < len(call.args) + len(call.kwargs) or self.required - call.given.keys():
+            raise NoKernel(f"the arguments don't fit the parameters {', '.join(self.defaults)}")
+        options = dict(self.honoured)
+        for keyword, value in call.given.items():
+            default = self.defaults.get(keyword, Parameter.empty)
+            stand_in._check(keyword, value, default)
+            if keyword in options or (self.takes_others and keyword not in self.defaults):
+                options[keyword] = value
+            elif not (type(value) is type(default) and value == default):
+                raise NoKernel(f"no kernel takes this {keyword}")
+        return options

@@ -5,22 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._api.describe import describe
-from .._core.dtypes import Array, DType
-from .._core.order import METHODS
-from .._core.row import Statistic
-from .._inputs.fallback import NoKernel
-from .._run import dates
-
-
-def has_statistic(row: Statistic, dtype: DType) -> bool:
-    """For a dtype of numbers, dates or durations."""
-    return dates.takes(row, dtype) if dtype.kind in "mM" else row.takes(dtype)
-
-
-def require_statistic(row: Statistic, dtype: DType) -> None:
-    if not has_statistic(row, dtype):
-        raise NoKernel(f"no kernel takes the {row.name} of {dtype}")
+from .._api.axes.describe import describe
+from .._core.dtypes import Array
+from .._core.faults import NoKernel
+from .._core.line import METHODS
 
 
 def has_infinity(values: Array) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from .._core.row import Statistic
-from .._inputs.fallback import call_host
+from .._compat.fallback import call_host
+from .._core.table.row import Statistic
 
 Kernel = Callable[..., Any]
 
@@ -19,6 +19,7 @@ class Method(NamedTuple):
 
     kernel: Kernel
     row: Statistic | None = None
+    extends: bool = False  # it takes all the kernel's options, though the host's takes fewer
     # Where the host has no method of this name: from the row and the host, what to call or None.
     substitute: Callable[[Any, Any], Kernel | None] | None = None
 
@@ -28,6 +29,7 @@ class Call(NamedTuple):
 
     name: str
     method: Method
+    is_hosts: bool  # whether the host has a method of that name
     args: tuple[Any, ...]
     kwargs: Mapping[str, Any]
     given: Mapping[str, Any]  # all those arguments, by their names
@@ -55,13 +57,17 @@ class StandIn:
     def _check(self, keyword: str, value: Any, default: Any) -> None:
         """Raises NoKernel for an argument that none of this host's kernels takes."""
 
+    def _gives_column(self, name: str) -> bool:
+        """Whether that attribute of the host is a column, which a method of ours must not hide."""
+        return False
+
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
         """The kernel already has its row and its options."""
         return kernel(self._data, *self._settings)
 
     def _by_host(self, call: Call, host: Any, reason: str) -> Any:
         """The same call of the host's method, with the reason logged."""
-        function = getattr(host, call.name) if hasattr(type(host), call.name) else None
+        function = getattr(host, call.name) if call.is_hosts else None
         if call.method.substitute:
             function = call.method.substitute(call.method.row, host)
         if function is None:

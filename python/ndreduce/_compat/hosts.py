@@ -1,4 +1,7 @@
-"""The reductions that NumPy hands to a method of pandas or xarray, which skips NaN and labels."""
+"""The reductions that NumPy hands to a method of pandas or xarray, which skips NaN and labels.
+
+The accessors are a layer above, and need an import. They share the first two functions here.
+"""
 
 import sys
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._core.domains import Axes
-from .._core.dtypes import Array, has_kernel
+from .._core.dtypes import Array, DType, has_kernel
 from .._core.faults import NoKernel
 from .._core.table.operation import Operation
 from .._core.table.row import Derived, Statistic
@@ -17,6 +20,19 @@ from .._operands.containers.adapter import adapt
 from .._operands.containers.arrays import as_array
 from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
 from .arguments import is_given, row_of
+
+
+def require_statistic(row: Statistic, dtype: DType) -> None:
+    if not row.takes(dtype):
+        raise NoKernel(f"no kernel takes the {row.name} of {dtype}")
+
+
+def joined(parts: list[Any], index: Any) -> Any:
+    """Some arrays in one Series, of the dtype that pandas finds for them all."""
+    pandas: Any = sys.modules["pandas"]
+    if len(parts) == 1:
+        return pandas.Series(parts[0], index.view(), copy=False)
+    return pandas.concat([pandas.Series(part, copy=False) for part in parts]).set_axis(index)
 
 
 def keeps_labels(function: str, a: Any) -> bool:
@@ -38,8 +54,7 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
 
     def along(values: Array, axis: Any = None) -> Any:
         operand = adapt(function, values)
-        if not row.takes(operand.values.dtype):
-            raise NoKernel(f"no kernel takes the {row.name} of {operand.values.dtype}")
+        require_statistic(row, operand.values.dtype)
         skips = skipna and not (row.of_truth and is_xarray(a))
         return execute(Operation((row,), skips, ddof), operand, Axes(axis))[0]
 
@@ -60,24 +75,21 @@ def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
         raise NoKernel("pandas 2 has its own rules for axis=None")
     declared = [a.dtype] if a.ndim == 1 else a.dtypes.tolist()
     if a.ndim == 2 and axis == 0:
-        parts = [
-            as_column(row, along, values, 0, declared[places.start])
-            for places, values in frames.blocks(a)
-        ]
-        return (pandas.concat(parts) if len(parts) > 1 else parts[0]).set_axis(a.columns)
+        blocks = ((values, declared[places.start]) for places, values in frames.blocks(a))
+        return joined([as_column(row, along, x, 0, dtype) for x, dtype in blocks], a.columns)
     if len({*declared}) > 1 and not all(
         isinstance(x, np.dtype) and x.kind != "b" for x in declared
     ):
         raise NoKernel("pandas has its own rules for rows of several dtypes")
     values = frames.column_values(a) if a.ndim == 1 else frames.frame_values(a)
     if axis == 1:
-        return as_column(row, along, values, 1, declared[0]).set_axis(a.index)
+        return joined([as_column(row, along, values, 1, declared[0])], a.index)
     whole = as_column(row, along, values[None], (*range(1, a.ndim + 1),), declared[0])
-    return frames.as_scalar(whole.iloc[0])
+    return frames.as_scalar(whole[0])
 
 
 def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: Any) -> Any:
-    """The results in a Series, which is nullable if the values were."""
+    """The results, which are nullable if the values were."""
     if values.dtype.kind in "mM" or (not row.same_units and values.dtype.kind == "c"):
         raise NoKernel(f"pandas has its own rules for {values.dtype}")
     result = along(values, axis)
@@ -88,4 +100,4 @@ def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: An
             raise NoKernel(f"pandas has its own rules for {declared}")
         missing = np.ma.getmaskarray(values).all(axis) if row.selects else result != result
         result = frames.nullable(result, missing)
-    return sys.modules["pandas"].Series(result, copy=False)
+    return result

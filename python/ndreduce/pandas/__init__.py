@@ -1,16 +1,15 @@
 """Importing this adds the accessor `.nr` to pandas' Series and DataFrame.
 
 _accessor     the methods of `.nr`
-_standins     objects with pandas' signatures, which leave to pandas what has no kernel
+_stand_in     the stand-ins for pandas' objects, and their choices of columns
 _columns      from columns to arrays, and from results to columns
 _precedents   the dtypes and attrs of pandas' own results
 _statistics   pandas' definitions, in terms of the table of statistics
 _reductions   those along an axis
-_cumulative   running totals and extremes
 _pairs        cov, corr and corrwith
 _windows      what rolling and ewm share
 _rolling      windows of a number of rows
-_exponential  ewm
+_scans        running totals and extremes, and ewm
 _keys         from a key to groups and their labels
 _groups       groupby
 """

@@ -3,36 +3,28 @@
 import pandas as pd
 
 from .._accessor.attribute import NAME, install
-from .._accessor.stand_in import StandIn
-from . import _cumulative, _pairs, _reductions
+from .._accessor.methods import stands_in_for
+from .._accessor.stand_in import Method
 from ._columns import Data
-from ._exponential import ewm
 from ._groups import groupby
+from ._pairs import FRAME_PAIRS, SERIES_PAIRS
+from ._reductions import REDUCTIONS
 from ._rolling import rolling
-from ._standins import Method, mirrors
+from ._scans import RUNNING, ewm
+from ._stand_in import Tabular
 
-METHODS: dict[str, Method] = {
-    **_reductions.METHODS,
-    **_cumulative.METHODS,
-    "groupby": groupby,
-    "rolling": rolling,
-    "ewm": ewm,
-}
+OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, rolling, ewm)}
+METHODS = REDUCTIONS | RUNNING | OPENERS
 LONGEST_ROW = 2**16
 
 
-class Accessor(StandIn):
-    def __init__(self, data: Data) -> None:
-        self._subject = self._host = data
-
-
-@mirrors(pd.Series, {**METHODS, **_pairs.SERIES_METHODS})
-class SeriesAccessor(Accessor):
+@stands_in_for(pd.Series, METHODS | SERIES_PAIRS)
+class SeriesAccessor(Tabular):
     """The statistics of a Series, by ndreduce's kernels. All else goes to pandas."""
 
 
-@mirrors(pd.DataFrame, {**METHODS, **_pairs.FRAME_METHODS})
-class DataFrameAccessor(Accessor):
+@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS)
+class DataFrameAccessor(Tabular):
     """The statistics of a DataFrame, by ndreduce's kernels. All else goes to pandas."""
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from .._accessor.refusals import has_infinity
 from .._api.axes.describe import describe
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
@@ -101,12 +102,6 @@ def doubles(values: Array) -> Array:
     if np.ma.is_masked(values):
         return np.ma.filled(values.astype(FLOAT64), np.nan)
     return np.asarray(values, FLOAT64 if values.dtype.kind == "f" else None)
-
-
-def has_infinity(values: Array) -> bool:
-    if values.dtype.kind != "f":
-        return False
-    return any(map(np.isinf, describe(values, stats=("min", "max"), skipna=True)))
 
 
 def finite(values: Array) -> Array:

@@ -1,60 +1,67 @@
 """Statistics of the groups of one key."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pandas.api import typing as hosts
 
+from .._accessor.methods import POSITIONS, from_table, stands_in_for
 from .._compat.fallback import call_host
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
+from .._core.table.row import Statistic, Walk
 from .._operands.containers.frames import numpy_dtype
 from ._columns import Block, Data, Part, assembled, blocks_along, numbers, typed
 from ._keys import Key, as_it_is_now, key_values
 from ._precedents import Precedent, TwoGroups, Uneven, precedent
-from ._standins import Method, Selectable, mirrors
+from ._stand_in import Selectable
 from ._statistics import (
-    ENDS,
-    POSITIONS,
-    REDUCTIONS,
+    NAMES,
     SHAPES,
     Slices,
     as_shares,
+    name_of,
     positions,
     quantiles_of,
+    statistic,
 )
 
-STATISTICS = REDUCTIONS | ENDS
 # By the size of a float: the most that pandas lets narrowing change it.
 TOLERANCES = {2: 0, 4: 5e-4}
 
 
 class Grouped(NamedTuple):
-    data: Data
     key: Key
     as_index: bool
 
-    def precedent(self, name: str, block: Block, uneven: bool = False, **options: Any) -> Precedent:
-        ways = (TwoGroups(self.data.ndim, is_sorted) for is_sorted in (False, True))
+    def precedent(
+        self, row: Statistic, data: Data, block: Block, uneven: bool = False, **options: Any
+    ) -> Precedent:
+        ways = (TwoGroups(data.ndim, is_sorted) for is_sorted in (False, True))
         scattered, in_order = (
-            precedent(name, block, Uneven(via) if uneven else via, **options) for via in ways
+            precedent(name_of(row), block, Uneven(via) if uneven else via, **options)
+            for via in ways
         )
         if scattered.dtype == in_order.dtype:
             return scattered
         codes = pd.Index(self.key.found[0].codes, copy=False)
         return in_order if codes.is_monotonic_increasing else scattered
 
-    def typed(self, name: str, block: Block, result: Array, dtype: Any) -> list[Part]:
+    def typed(
+        self, row: Statistic, data: Data, block: Block, result: Array, dtype: Any
+    ) -> list[Part]:
         """pandas finds some results in a wider dtype, and keeps that if they would change much."""
-        if name in SHAPES and block.dtypes[0].kind in "iu":
+        if row.name in SHAPES and block.dtypes[0].kind in "iu":
             whole = np.round(result)
             if np.allclose(whole, result, 0):
                 return typed(whole, block.dtypes[0])
         if result.dtype.kind != "f" or dtype.kind != "f":
             return typed(result, dtype)
-        if dtype.itemsize == 8 or (wide := self.precedent(name, block, True).dtype) == dtype:
+        if (
+            dtype.itemsize == 8
+            or (wide := self.precedent(row, data, block, uneven=True).dtype) == dtype
+        ):
             return typed(result, dtype)
         result = result.astype(numpy_dtype(wide, None))
         wider = np.asarray(result)
@@ -80,28 +87,31 @@ def with_keys_as_columns(result: Data) -> Data:
 
 
 def reduce(
-    name: str,
+    row: Statistic,
+    data: Data,
     grouped: Grouped,
+    /,
     skipna: bool = True,
     numeric_only: bool = False,
     ddof: float = 1,
     min_count: int = 0,
 ) -> Data:
-    data, parts = numbers(grouped.data, numeric_only), []
+    """The {name} of each group, as `describe` has it. pandas has no such method."""
+    data, parts = numbers(data, numeric_only), []
     for block in blocks_along(data):
-        model, (groups, index) = grouped.precedent(name, block), grouped.key.found
-        result = STATISTICS[name](
-            Slices(block.values, 0, groups, skipna, ddof, min_count).unmasked()
-        )
-        parts += grouped.typed(name, block, result, model.dtype)
+        model, (groups, index) = grouped.precedent(row, data, block), grouped.key.found
+        result = statistic(row, Slices(block.values, 0, groups, skipna, ddof, min_count))
+        parts += grouped.typed(row, data, block, result, model.dtype)
     return grouped.labelled(parts, index, data, model)
 
 
-def locate(name: str, grouped: Grouped, skipna: bool, numeric_only: bool = False) -> Data:
-    data, parts = numbers(grouped.data, numeric_only), []
+def locate(
+    row: Statistic, data: Data, grouped: Grouped, /, skipna: bool, numeric_only: bool = False
+) -> Data:
+    data, parts = numbers(data, numeric_only), []
     for block in blocks_along(data):
-        model, (groups, index) = grouped.precedent(name, block), grouped.key.found
-        found = positions(POSITIONS[name], Slices(block.values, 0, groups, skipna))
+        model, (groups, index) = grouped.precedent(row, data, block), grouped.key.found
+        found = positions(row, Slices(block.values, 0, groups, skipna))
         labels = data.index.take(found.T.reshape(-1)).to_flat_index()
         if isinstance(labels.dtype, np.dtype):
             parts.append(labels.to_numpy(copy=True).reshape(found.T.shape).T)
@@ -111,12 +121,14 @@ def locate(name: str, grouped: Grouped, skipna: bool, numeric_only: bool = False
     return grouped.labelled(parts, index, data, model)
 
 
-def quantile(grouped: Grouped, q: Any, interpolation: str, numeric_only: bool) -> Data:
+def quantile(
+    row: Statistic, data: Data, grouped: Grouped, /, q: Any, interpolation: str, numeric_only: bool
+) -> Data:
     if interpolation == "nearest":
         raise NoKernel("in groups, pandas has its own rule for the nearer of two")
-    data, shares, parts = numbers(grouped.data, numeric_only), as_shares(q, interpolation), []
+    data, shares, parts = numbers(data, numeric_only), as_shares(q, interpolation), []
     for block in blocks_along(data):
-        model = grouped.precedent("quantile", block, interpolation=interpolation)
+        model = grouped.precedent(row, data, block, interpolation=interpolation)
         groups, index = grouped.key.found
         found = quantiles_of(Slices(block.values, 0, groups).unmasked(), shares, interpolation)
         parts += typed(found.swapaxes(0, 1).reshape(-1, block.values.shape[1]), model.dtype)
@@ -126,11 +138,9 @@ def quantile(grouped: Grouped, q: Any, interpolation: str, numeric_only: bool) -
     return grouped.labelled(parts, index, data, model)
 
 
-METHODS: dict[str, Method] = {
-    **{name: partial(reduce, name) for name in STATISTICS},
-    **{name: partial(locate, name) for name in POSITIONS},
-    "quantile": quantile,
-}
+OTHERS: dict[str, Any] = {**dict.fromkeys(POSITIONS, locate), "quantile": quantile, "prod": None}
+OTHERS |= {} if hasattr(hosts.SeriesGroupBy, "kurt") else {"kurtosis": None}  # as in pandas 2
+METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES)
 
 
 class GroupBy(Selectable):
@@ -144,12 +154,12 @@ class GroupBy(Selectable):
         return len(self._host)
 
 
-@mirrors(hosts.SeriesGroupBy, METHODS)
+@stands_in_for(hosts.SeriesGroupBy, METHODS)
 class SeriesGroupBy(GroupBy):
     """What `.nr.groupby` gives for one column. It has all that pandas' SeriesGroupBy has."""
 
 
-@mirrors(hosts.DataFrameGroupBy, METHODS)
+@stands_in_for(hosts.DataFrameGroupBy, METHODS)
 class DataFrameGroupBy(GroupBy):
     """What `.nr.groupby` gives for a frame. It has all that pandas' DataFrameGroupBy has."""
 
@@ -160,6 +170,7 @@ def class_for(host: Any) -> type[GroupBy]:
 
 def groupby(
     data: Data,
+    /,
     by: Any,
     level: Any,
     as_index: bool,
@@ -181,4 +192,4 @@ def groupby(
     host.observed = needless or host.observed
     if not (as_index or host.exclusions) and pd.__version__.startswith("2."):
         return call_host("groupby", "pandas 2 leaves out a key that is not a column", lambda: host)
-    return class_for(host)(Grouped(None, key, as_index), host)
+    return class_for(host)(None, Grouped(key, as_index), host=host)

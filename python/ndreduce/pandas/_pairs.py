@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._accessor.refusals import as_count
+from .._accessor.refusals import as_count, has_infinity
+from .._accessor.stand_in import Method
 from .._api.axes.matrices import correlation_matrix, covariance_matrix
 from .._api.axes.pairs import correlation, covariance
 from .._core.dtypes import FLOAT64, Array
@@ -22,11 +23,9 @@ from ._columns import (
     finite,
     gaps,
     has_gaps,
-    has_infinity,
     numbers,
     whole,
 )
-from ._standins import Method
 
 
 def paired(
@@ -50,18 +49,19 @@ def only_result(results: Array, min_periods: int | None) -> Any:
     return np.nan if min_periods and np.isnan(results[0]) else as_scalar(results[0])
 
 
-def series_cov(data: Data, other: Any, min_periods: int | None, ddof: float) -> Any:
+def series_cov(data: Data, /, other: Any, min_periods: int | None, ddof: float) -> Any:
     return only_result(
         paired(partial(covariance, ddof=ddof), data, other, 0, min_periods), min_periods
     )
 
 
-def series_corr(data: Data, other: Any, min_periods: int | None) -> Any:
+def series_corr(data: Data, /, other: Any, min_periods: int | None) -> Any:
     return only_result(paired(correlation, data, other, 0, min_periods), min_periods)
 
 
 def corrwith(
     data: Data,
+    /,
     other: Any,
     axis: Any,
     drop: bool,
@@ -74,7 +74,7 @@ def corrwith(
     return pd.Series(result, data.axes[1 - axis].view(), FLOAT64, copy=False).__finalize__(data)
 
 
-def frame_cov(data: Data, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
+def frame_cov(data: Data, /, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
     data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
     values = doubles(whole(from_least(data)).values)
     if has_infinity(values) or (ddof != 1 and has_gaps(values)):
@@ -82,7 +82,7 @@ def frame_cov(data: Data, min_periods: int | None, ddof: float, numeric_only: bo
     return square(covariance_matrix(values, ddof=ddof, skipna=True, min_count=least), data)
 
 
-def frame_corr(data: Data, min_periods: int | None, numeric_only: bool) -> Data:
+def frame_corr(data: Data, /, min_periods: int | None, numeric_only: bool) -> Data:
     data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
     values = finite(whole(from_least(data)).values)
     return square(correlation_matrix(values, skipna=True, min_count=least), data)
@@ -92,5 +92,5 @@ def square(matrix: Array, data: Data) -> Data:
     return assembled([matrix], data.columns, data).__finalize__(data)
 
 
-SERIES_METHODS: dict[str, Method] = {"cov": series_cov, "corr": series_corr}
-FRAME_METHODS: dict[str, Method] = {"cov": frame_cov, "corr": frame_corr, "corrwith": corrwith}
+SERIES_PAIRS = {"cov": Method(series_cov), "corr": Method(series_corr)}
+FRAME_PAIRS = {"cov": Method(frame_cov), "corr": Method(frame_corr), "corrwith": Method(corrwith)}

@@ -11,10 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._accessor.stand_in import itself
+from .._api.axes.describe import describe
+from .._compat.hosts import require_statistic
 from .._core.dtypes import FLOAT64
 from .._core.faults import NoKernel
-from .._operands.containers.frames import as_scalar, numpy_dtype
-from ._columns import Block, Data, dtypes_of, has_gaps
+from .._core.table.statistics import STATISTICS
+from .._operands.containers.frames import as_scalar, nullable, numpy_dtype
+from ._columns import Block, Data, dtypes_of, has_gaps, whole
 
 ROWS = 4  # the fewest that have a kurtosis
 
@@ -26,10 +30,6 @@ class Precedent(NamedTuple):
 
     def finished(self, result: Data, source: Data) -> Data:
         return result.__finalize__(source) if self.keeps_attrs else result
-
-
-def itself(frame: Data) -> Any:
-    return frame
 
 
 class TwoGroups(NamedTuple):
@@ -72,7 +72,8 @@ def of_equal_values(name: str, via: Any) -> Any:
 
 def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) -> Any:
     """A single result. Some of pandas' are Python's numbers, and more are if it has bottleneck."""
-    if not isinstance(value := as_scalar(value), np.floating | np.integer):
+    value = as_scalar(value)
+    if not (isinstance(value, np.floating | np.integer) and hasattr(pd.DataFrame, name)):
         return value
     is_python = gives_python_number(name, block.dtypes, ndim, skipna, bool(np.isnan(value)))
     return value.item() if is_python else value
@@ -92,19 +93,28 @@ def gives_python_number(
 @cache
 def takes_both_axes(name: str) -> bool:
     """Whether axis=None means that."""
-    return np.ndim(getattr(pd.DataFrame(np.ones((ROWS, 1))), name)(axis=None)) == 0
+    method = getattr(pd.DataFrame(np.ones((ROWS, 1))), name, None)
+    return method is None or np.ndim(method(axis=None)) == 0
 
 
 @lru_cache(1024)
 def ask(name: str, dtypes: tuple[Any, ...], via: Any, gap: bool, **options: Any) -> Precedent:
     frame = pd.DataFrame({place: sample(dtype, gap) for place, dtype in enumerate(dtypes)})
     frame.attrs = {"kept": True}
-    call = getattr(via(frame), name)
+    if (call := getattr(via(frame), name, None)) is None:
+        return Precedent(own_dtype(name, whole(frame).values), True, None)
     try:
         result = call(**options)
     except (TypeError, ValueError, NotImplementedError) as error:
         raise NoKernel(f"pandas refuses these dtypes or options: {error}") from None
     return Precedent(dtypes_of(result)[0], bool(result.attrs), result.to_numpy().flat[-1])
+
+
+def own_dtype(name: Any, values: Any) -> Any:
+    """For a statistic that pandas lacks: that of `describe`, and nullable if the values are."""
+    require_statistic(STATISTICS[name], values.dtype)
+    found = np.asarray(describe(values, 0, stats=name, skipna=True)[0])
+    return (nullable(found, found != found) if np.ma.isMaskedArray(values) else found).dtype
 
 
 def sample(dtype: Any, gap: bool) -> Any:

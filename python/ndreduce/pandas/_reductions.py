@@ -1,12 +1,14 @@
 """Statistics of each column or each row."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._accessor.methods import POSITIONS, from_table
+from .._compat.hosts import joined
 from .._core.faults import NoKernel
+from .._core.table.row import Statistic, Walk
 from .._operands.containers.frames import as_scalar
 from ._columns import (
     Data,
@@ -21,31 +23,29 @@ from ._columns import (
     typed,
 )
 from ._precedents import like_pandas, precedent, takes_both_axes
-from ._standins import Method
-from ._statistics import POSITIONS, REDUCTIONS, Slices, as_shares, positions, quantiles_of
+from ._statistics import NAMES, Slices, as_shares, name_of, positions, quantiles_of, statistic
 
 MAY_GIVE_NAN = ("var", "std")  # in place of NA
 
 
 def reduce(
-    name: str,
+    row: Statistic,
     data: Data,
+    /,
     axis: Any = 0,
     skipna: bool = True,
     numeric_only: bool = False,
-    bool_only: bool = False,
     ddof: float = 1,
     min_count: int = 0,
 ) -> Any:
-    data = only(data, pd.api.types.is_bool_dtype) if bool_only else numbers(data, numeric_only)
+    """The {name} along an axis, as `describe` has it. pandas has no such method."""
+    data, name = numbers(data, numeric_only), name_of(row)
     if axis is not None or not (data.ndim == 1 or takes_both_axes(name)):
         axis = axis_number(data, axis)
     parts: list[Part] = []
     for block in blocks_along(data, axis):
         model = precedent(name, block, axis=int(axis == 1 or len(block.dtypes) > 1))
-        result = REDUCTIONS[name](
-            Slices(block.values, axis, None, skipna, ddof, min_count).unmasked()
-        )
+        result = statistic(row, Slices(block.values, axis, None, skipna, ddof, min_count))
         of_nullable_frame = data.ndim == 2 and np.ma.isMaskedArray(block.values)
         if name in MAY_GIVE_NAN and of_nullable_frame and ddof > 1 and gaps(result).any():
             raise NoKernel("pandas has its own rule for a nullable column of too few values")
@@ -56,24 +56,21 @@ def reduce(
     return model.finished(joined(parts, data.axes[1 - axis]), data)
 
 
+def truth(row: Statistic, data: Data, /, axis: Any, bool_only: bool, skipna: bool) -> Any:
+    return reduce(row, only(data, pd.api.types.is_bool_dtype) if bool_only else data, axis, skipna)
+
+
 def scalar(part: Part) -> Any:
     """As a Series gives it."""
     return pd.array(part)[0] if part.dtype.kind in "mM" else as_scalar(part[0])
 
 
-def joined(parts: list[Part], index: Any) -> Any:
-    """In a Series of the dtype that pandas finds for them all."""
-    if len(parts) == 1:
-        return pd.Series(parts[0], index.view(), copy=False)
-    return pd.concat([pd.Series(part, copy=False) for part in parts]).set_axis(index)
-
-
 def locate(
-    name: str, data: Data, axis: Any = 0, skipna: bool = True, numeric_only: bool = False
+    row: Statistic, data: Data, /, axis: Any = 0, skipna: bool = True, numeric_only: bool = False
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     found = [
-        positions(POSITIONS[name], Slices(block.values, axis, None, skipna)).reshape(-1)
+        positions(row, Slices(block.values, axis, None, skipna)).reshape(-1)
         for block in blocks_along(data, axis)
     ]
     if data.ndim == 1:
@@ -83,14 +80,20 @@ def locate(
 
 
 def quantile(
-    data: Data, q: Any, interpolation: str, axis: Any = 0, numeric_only: bool = False
+    row: Statistic,
+    data: Data,
+    /,
+    q: Any,
+    interpolation: str,
+    axis: Any = 0,
+    numeric_only: bool = False,
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     shares, parts = as_shares(q, interpolation), []
     for block in blocks_along(data, axis):
         if axis == 1 and np.ma.isMaskedArray(block.values):
             raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")
-        model = precedent("quantile", block, q=(0.5,), axis=axis, interpolation=interpolation)
+        model = precedent(row.name, block, q=(0.5,), axis=axis, interpolation=interpolation)
         found = quantiles_of(Slices(block.values, axis).unmasked(), shares, interpolation)
         parts += typed(found, model.dtype)
     if np.ndim(q) == 0 and data.ndim == 1:
@@ -101,10 +104,11 @@ def quantile(
     return model.finished(result if np.ndim(q) else result.iloc[0], data)
 
 
-METHODS: dict[str, Method] = {
-    **{name: partial(reduce, name) for name in REDUCTIONS},
-    **{name: partial(locate, name) for name in POSITIONS},
-    "product": partial(reduce, "prod"),
-    "kurtosis": partial(reduce, "kurt"),
+OTHERS: dict[str, Any] = {
+    **dict.fromkeys(POSITIONS, locate),
+    **dict.fromkeys(("any", "all"), truth),
+    **dict.fromkeys(("first", "last")),  # in pandas 2, these choose rows by their dates
     "quantile": quantile,
 }
+REDUCTIONS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES)
+REDUCTIONS |= {"product": REDUCTIONS["prod"], "kurtosis": REDUCTIONS["kurt"]}

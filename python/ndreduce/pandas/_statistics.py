@@ -7,16 +7,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._accessor.refusals import require_quantiles, require_statistic
-from .._api.axes import nanreductions, reductions
+from .._accessor.methods import SHORT_NAMES
+from .._accessor.refusals import require_quantiles
+from .._accessor.stand_in import itself
 from .._api.axes.describe import describe
 from .._api.groupby import GroupBy
+from .._compat.hosts import require_statistic
 from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
-from .._core.table.statistics import STATISTICS
+from .._core.table.row import Dated, Statistic
+from .._core.table.statistics import COUNT, MEAN, STD
 from ._columns import has_gaps
-from ._precedents import TwoGroups, itself, of_equal_values
+from ._precedents import TwoGroups, of_equal_values
+
+# pandas' names for the rows that it calls otherwise.
+NAMES = SHORT_NAMES | {"kurtosis": "kurt", "argmin": "idxmin", "argmax": "idxmax"}
+
+
+def name_of(row: Statistic) -> str:
+    return NAMES.get(row.name, row.name)
 
 
 class Slices(NamedTuple):
@@ -27,13 +37,13 @@ class Slices(NamedTuple):
     ddof: float = 1
     min_count: int = 0
 
-    def describe(self, *stats: Any) -> Any:
+    def describe(self, *rows: Statistic) -> Any:
         """A reduced axis stays, with a length of 1, as an axis of groups does."""
-        for name in stats:
-            require_statistic(STATISTICS[name], self.values.dtype)
+        for row in rows:
+            require_statistic(row, self.values.dtype)
         function: Any = self.groups.describe if self.groups else partial(describe, keepdims=True)
         options = {"ddof": self.ddof, "skipna": self.skipna, "dtype": FLOAT64}
-        return function(self.values, self.axis, stats=stats, **options)
+        return function(self.values, self.axis, stats=[row.name for row in rows], **options)
 
     def unmasked(self) -> "Slices":
         """Without a mask that hides nothing."""
@@ -49,58 +59,25 @@ class Slices(NamedTuple):
         return counted and self.values.dtype.kind in "biu"
 
 
-def described(name: str, slices: Slices) -> Array:
-    least = slices.min_count
-    if slices.may_be_empty() and math.isnan(STATISTICS[name].empty.value):
-        least = max(least, 1)
-    if least <= 0:
-        return slices.describe(name)[0]  # type: ignore[no-any-return]
-    result, count = slices.describe(name, "count")
-    return np.ma.array(result, mask=count < least)
-
-
-def total(slices: Slices) -> Array:
-    if slices.values.dtype.kind == "m":
-        mean, count = slices.describe("mean", "count")
+def statistic(row: Statistic, slices: Slices) -> Array:
+    """Any row of the table."""
+    slices = slices.unmasked()
+    if shape := SHAPES.get(row.name):
+        return unbiased(row, shape, slices)
+    if row.dated is Dated.TOTAL and slices.values.dtype.kind == "m":
+        mean, count = slices.describe(MEAN, COUNT)
         if (np.abs(mean[~np.isnat(mean)].view(np.int64) / 2**62) * count.max() > 1).any():
             raise NoKernel("the total may overflow, which pandas refuses")
-    return described("sum", slices)
-
-
-def product(slices: Slices) -> Array:
-    values = np.ma.filled(slices.values, 1)
-    if slices.groups or values.dtype.kind in "mM":
-        raise NoKernel("no kernel multiplies groups or times")
-    function = nanreductions.nanprod if slices.skipna else reductions.prod
-    result: Array = function(values, slices.axis, keepdims=True)
-    if slices.min_count <= 0:
-        return result
-    return np.ma.array(result, mask=slices.describe("count")[0] < slices.min_count)
-
-
-def standard_error(slices: Slices) -> Array:
-    std, count = slices.describe("std", "count")
-    return std / np.sqrt(count)  # type: ignore[no-any-return]
-
-
-def truth(name: str, extreme: str, slices: Slices) -> Any:
-    """Groups have no kernel for `any` or `all`, but these are the extremes of booleans."""
-    values, neutral = slices.values, bool(STATISTICS[name].empty.value)
-    if values.dtype.kind in "mM":
-        raise NoKernel("times are neither true nor false")
-    values = np.ma.filled(values, neutral)
-    if values.dtype.kind == "f" and slices.skipna and not neutral:  # as NaN is true
-        least, most = slices._replace(values=values).describe("min", "max")
-        return (least < 0) | (most > 0)
-    if slices.groups:
-        return slices._replace(values=values.astype(bool, copy=False)).describe(extreme)[0]
-    return getattr(reductions, name)(values, slices.axis, keepdims=True)
+    least = max(slices.min_count, slices.may_be_empty() and math.isnan(row.empty.value))
+    if least <= 0:
+        return slices.describe(row)[0]  # type: ignore[no-any-return]
+    result, count = slices.describe(row, COUNT)
+    return np.ma.array(result, mask=count < least)
 
 
 class Shape(NamedTuple):
     """A statistic that pandas corrects for bias."""
 
-    row: str
     least: int  # values
     correction: Callable[[Array], tuple[Any, Any]]  # a factor and a term, for these counts
 
@@ -114,23 +91,19 @@ def kurtosis_correction(n: Array) -> tuple[Array, Array]:
     return (n + 1) * share, 6 * share
 
 
-SHAPES = {
-    "skew": Shape("skew", 3, skew_correction),
-    "kurt": Shape("kurtosis", 4, kurtosis_correction),
-}
+SHAPES = {"skew": Shape(3, skew_correction), "kurtosis": Shape(4, kurtosis_correction)}
 
 
-def unbiased(name: str, slices: Slices) -> Array:
-    shape = SHAPES[name]
-    biased, std, count = slices.describe(shape.row, "std", "count")
+def unbiased(row: Statistic, shape: Shape, slices: Slices) -> Array:
+    biased, std, count = slices.describe(row, STD, COUNT)
     factor, term = shape.correction(count.astype(FLOAT64))
-    of_equals = of_equal_values(name, TwoGroups() if slices.groups else itself)
+    of_equals = of_equal_values(name_of(row), TwoGroups() if slices.groups else itself)
     result = np.where(std == 0, of_equals, biased * factor + term)
     return np.where(count < shape.least, np.nan, result)
 
 
-def positions(name: str, slices: Slices) -> Array:
-    found: Array = slices.describe(name)[0]
+def positions(row: Statistic, slices: Slices) -> Array:
+    found: Array = slices.describe(row)[0]
     if (found < 0).any() or (not slices.skipna and has_gaps(slices.values)):
         raise NoKernel("a position is missing")
     return found
@@ -153,22 +126,5 @@ def quantiles_of(slices: Slices, shares: Array, interpolation: str) -> Array:
         found = quiet_quantile(values, shares, axis, interpolation, skipna=True)
     if not slices.may_be_empty():
         return found
-    empty = slices.describe("count")[0].reshape(found.shape[1:]) == 0
+    empty = slices.describe(COUNT)[0].reshape(found.shape[1:]) == 0
     return np.ma.array(found, mask=np.broadcast_to(empty, found.shape).copy())
-
-
-def rows(*names: str) -> dict[str, Callable[[Slices], Array]]:
-    return {name: partial(described, name) for name in names}
-
-
-REDUCTIONS: dict[str, Callable[[Slices], Array]] = {
-    **rows("count", "mean", "var", "std", "min", "max", "median"),
-    **{name: partial(unbiased, name) for name in SHAPES},
-    "sum": total,
-    "prod": product,
-    "sem": standard_error,
-    "any": partial(truth, "any", "max"),
-    "all": partial(truth, "all", "min"),
-}
-ENDS = rows("first", "last")
-POSITIONS = {"idxmin": "argmin", "idxmax": "argmax"}

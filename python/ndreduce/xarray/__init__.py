@@ -5,7 +5,8 @@ _reductions   reductions, positions, quantiles and running totals, and xarray's 
 _pairs        corr, cov and regression
 _keys         from the labels of groupby, groupby_bins and resample to groups
 _groups       those methods, and the statistics of their groups
-_windows      windows of a fixed size: move_mean and the like, rolling and coarsen
+_rolling      move_mean and the like, and rolling
+_coarsen      coarsen
 _exponential  rolling_exp
 _weighted     weighted
 _jobs         the stand-in, which runs a job on each variable and puts the labels back

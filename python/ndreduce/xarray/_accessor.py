@@ -7,17 +7,19 @@ import xarray as xr
 
 from .._accessor.attribute import NAME, install
 from .._accessor.methods import stands_in_for
-from .._accessor.refusals import has_statistic
 from .._accessor.stand_in import Method
-from .._api.describe import DESCRIBED, describe
-from .._api.description import STATS, Names, as_names
-from .._core.statistics import DDOF, STATISTICS
-from .._inputs.fallback import NoKernel
+from .._api.axes.describe import describe
+from .._api.results import STATS, Names, as_names
+from .._core.faults import NoKernel
+from .._core.table.row import Walk
+from .._core.table.statistics import STATISTICS
+from ._coarsen import coarsen
 from ._exponential import rolling_exp
 from ._groups import groupby, groupby_bins, resample
 from ._jobs import drop_outdated, keeps
 from ._pairs import Pairs
-from ._reductions import MIRRORED, OWN
+from ._reductions import REDUCTIONS
+from ._rolling import MOVING, rolling
 from ._variables import (
     DATES,
     NUMBERS,
@@ -30,7 +32,6 @@ from ._variables import (
     without,
 )
 from ._weighted import weighted
-from ._windows import MOVING, coarsen, rolling
 
 OPENERS = {
     kernel.__name__: Method(kernel)
@@ -38,7 +39,7 @@ OPENERS = {
 }
 
 
-@stands_in_for(xr.DataArray, MIRRORED | OPENERS, OWN | MOVING)
+@stands_in_for(xr.DataArray, REDUCTIONS | MOVING | OPENERS)
 class Accessor(Pairs):
     """xarray's statistics, by ndreduce's kernels. What has no kernel goes to xarray."""
 
@@ -53,7 +54,7 @@ class Accessor(Pairs):
         keep_attrs: bool | None = None,
     ) -> xr.Dataset:
         """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
-        data, names = self._data, as_names(stats, DESCRIBED)
+        data, names = self._data, as_names(stats, Walk.DESCRIBE)
         dims, single = as_dims(dim, data.dims), isinstance(data, xr.DataArray)
         skipna, variables = skipna is None or bool(skipna), {}
         options = {"ddof": ddof, "skipna": skipna, "min_count": min_count or 0}
@@ -79,7 +80,7 @@ def in_one_read(
 ) -> dict[str, xr.Variable]:
     values = values_of(array.variable, NUMBERS + DATES)
     for name in names:
-        if not has_statistic(STATISTICS[name], values.dtype):
+        if not STATISTICS[name].takes(values.dtype):
             raise TypeError(f"{array.name!r} holds {values.dtype}, which has no {name}")
     results = describe(values, array.get_axis_num(dims), stats=names, **options)
     kept = without(array.dims, dims)
@@ -97,7 +98,7 @@ def one_by_one(
         if not hasattr(Accessor, name):
             raise TypeError(f"describe has no {name} of what only xarray can reduce")
         row = STATISTICS[name]
-        own = options | ({"ddof": given["ddof"]} if row.parameter is DDOF else {})
+        own = options | ({"ddof": given["ddof"]} if row.takes_ddof else {})
         own = {} if row.of_truth else own
         found = getattr(Accessor(data), name)(dims[0] if len(dims) == 1 else dims, **own)
         if isinstance(found, dict):

@@ -1,21 +1,22 @@
 """Exponential windows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import reduce
 from operator import methodcaller, or_
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xarray as xr
+from xarray.computation import rolling_exp as hosts
 
 from .._accessor.methods import stands_in_for
 from .._accessor.refusals import has_infinity
 from .._accessor.stand_in import Method
-from .._api import cumulative, exponential
-from .._core.row import Dated, Statistic
-from .._core.statistics import PAIRS, STATISTICS
-from .._inputs.fallback import NoKernel
-from .._run.lazy import is_lazy
+from .._api.windows import cumulative, exponential
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Decay, Spread, Statistic
+from .._core.table.statistics import STATISTICS
 from ._jobs import Job, Opened, keeps
 from ._variables import (
     Data,
@@ -27,38 +28,22 @@ from ._variables import (
     without_attrs,
 )
 
-FUNCTIONS: dict[str, Any] = {
-    "mean": exponential.ewm_mean,
-    "var": exponential.ewm_var,
-    "std": exponential.ewm_std,
-    "covariance": exponential.ewm_cov,
-    "correlation": exponential.ewm_corr,
-}
+
+def paired(row: Statistic, data: Data, dim: Hashable, alpha: float, /, other: Any) -> Job:
+    if not (isinstance(other, xr.DataArray) and dim in other.dims):
+        raise NoKernel(f"other is not a DataArray along {dim}")
+    return decayed(row, data, dim, alpha, [other])
 
 
-class Decay(NamedTuple):
-    dim: Hashable
-    alpha: float
-
-
-def mean(row: Statistic, data: Data, decay: Decay, /, keep_attrs: bool | None = None) -> Job:
-    """The exponentially weighted mean."""
-    return decayed(row, data, decay, [], keep_attrs)
-
-
-def spread(row: Statistic, data: Data, decay: Decay, /) -> Job:
-    """The exponentially weighted {row.name}, corrected for bias."""
-    return decayed(row, data, decay, [], keep_attrs=True)
-
-
-def paired(row: Statistic, data: Data, decay: Decay, /, other: xr.DataArray) -> Job:
-    """The exponentially weighted {row.name} with `other`, corrected for bias."""
-    if not (isinstance(other, xr.DataArray) and decay.dim in other.dims):
-        raise NoKernel(f"other is not a DataArray along {decay.dim}")
-    return decayed(row, data, decay, [other], keep_attrs=True)
-
-
-def decayed(row: Statistic, data: Data, decay: Decay, others: list[Any], keep_attrs: Any) -> Job:
+def decayed(
+    row: Statistic,
+    data: Data,
+    dim: Hashable,
+    alpha: float,
+    others: Sequence[xr.DataArray] = (),
+    /,
+    keep_attrs: bool | None = True,
+) -> Job:
     def apply(variable: xr.Variable) -> xr.Variable:
         dims = shared(data.dims, variable.dims)  # xarray leaves every variable in that order
         if dim not in dims:
@@ -67,10 +52,9 @@ def decayed(row: Statistic, data: Data, decay: Decay, others: list[Any], keep_at
             raise NoKernel("other has dimensions of its own")
         values, axis = [values_along(x, dims) for x in (variable, *partners)], dims.index(dim)
         values = [x.astype(np.float32) if x.dtype == np.float16 else x for x in values]
-        result = FUNCTIONS[row.name](*values, alpha=alpha, axis=axis)
+        result = exponential.decaying(row.name, tuple(values), Decay(alpha), axis)
         return xr.Variable(dims, with_infinities(result, row, values, axis, alpha))
 
-    dim, alpha = decay
     partners = [xr.align(data, each, join="exact", copy=False)[1].variable for each in others]
     coords = transposed(kept_coordinates((), data, *others), data.dims)
     coords = coords if keeps(keep_attrs) else without_attrs(coords)
@@ -81,7 +65,7 @@ def with_infinities(result: Any, row: Statistic, arrays: list[Any], axis: int, a
     """The kernels take one for a gap, as pandas does. In xarray it spoils all that follows it."""
     if not any(x.dtype.kind == "f" and (is_lazy(x) or has_infinity(x)) for x in arrays):
         return result
-    if row.dated is not Dated.POINT:  # only a mean becomes infinite
+    if isinstance(row.units, Spread) or not row.same_units:  # only a mean becomes infinite
         infinite = reduce(or_, map(np.isinf, arrays)) & ~reduce(or_, map(np.isnan, arrays))
         return np.where(cumulative.cummax(infinite, axis), np.nan, result)
     up, down = arrays[0] == np.inf, arrays[0] == -np.inf
@@ -91,14 +75,12 @@ def with_infinities(result: Any, row: Statistic, arrays: list[Any], axis: int, a
 
 
 METHODS = {
-    "mean": Method(mean, STATISTICS["mean"]),
-    **{name: Method(spread, STATISTICS[name]) for name in ("var", "std")},
-    "cov": Method(paired, PAIRS["covariance"]),
-    "corr": Method(paired, PAIRS["correlation"]),
+    **{name: Method(decayed, STATISTICS[f"ewm_{name}"]) for name in ("mean", "var", "std")},
+    **{name: Method(paired, STATISTICS[f"ewm_{name}"]) for name in ("cov", "corr")},
 }
 
 
-@stands_in_for(None, {}, METHODS)
+@stands_in_for(hosts.RollingExp, METHODS)
 class RollingExp(Opened):
     """What `.nr.rolling_exp` gives. Its kernels need no numbagg, and take any chunks."""
 
@@ -108,5 +90,6 @@ def rolling_exp(data: Data, /, window: Any, window_type: str, **window_kwargs: A
     ways = dict.fromkeys(("alpha", "span", "halflife", "com"))
     if dim not in data.dims or window_type not in [*ways]:
         raise NoKernel(f"there is no window of a {window_type} along {dim}")
-    decay = Decay(dim, exponential.as_alpha(**ways | {window_type: size}))
-    return RollingExp(data, decay, opener=methodcaller("rolling_exp", {dim: size}, window_type))
+    alpha = exponential.as_alpha(**ways | {window_type: size})
+    opener = methodcaller("rolling_exp", {dim: size}, window_type)
+    return RollingExp(data, dim, alpha, opener=opener)

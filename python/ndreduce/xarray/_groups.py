@@ -13,11 +13,11 @@ import xarray as xr
 from xarray.groupers import Resampler, TimeResampler
 from xarray.typing import DataArrayGroupBy
 
-from .._accessor.methods import from_table, stands_in_for
+from .._accessor.methods import POSITIONS, from_table, stands_in_for
 from .._accessor.refusals import refuse
-from .._accessor.stand_in import Method, forward
-from .._core.row import Statistic, Walk
-from .._inputs.fallback import NoKernel
+from .._accessor.stand_in import forward
+from .._core.faults import NoKernel
+from .._core.table.row import Statistic, Walk
 from ._jobs import Job, Opened
 from ._keys import Keys, as_labels, binned, distinct, of_grouper, with_labels
 from ._reductions import as_quantiles, skips, statistic
@@ -42,7 +42,7 @@ def uses_flox() -> bool:
     return HAS_FLOX and bool(xr.get_options()["use_flox"])
 
 
-def described(
+def reduced(
     row: Statistic,
     data: Data,
     keys: Keys,
@@ -54,17 +54,16 @@ def described(
     min_count: int | None = None,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {row.name} of each group, as `describe` has it."""
+    """The {name} of each group, as `describe` has it."""
 
     def reduce(groups: Any, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
         return statistic(row, variable, axes, skipna, ddof, min_count, groups.describe)
 
-    job = grouped(data, keys, dim, keep_attrs, reduce, uses_flox())
-    return job._replace(is_hosts=hasattr(DataArrayGroupBy, row.name))
+    return grouped(data, keys, dim, keep_attrs, reduce, uses_flox())
 
 
 def end(row: Statistic, data: Data, keys: Keys, /, skipna: Any, keep_attrs: Any) -> Job:
-    job = described(row, data, keys, skipna=skipna, keep_attrs=keep_attrs)
+    job = reduced(row, data, keys, skipna=skipna, keep_attrs=keep_attrs)
     if not keys.resampled:
         return job
     if keys.filled.all() and keys.filled.size == keys.labels.size:
@@ -78,10 +77,18 @@ def end(row: Statistic, data: Data, keys: Keys, /, skipna: Any, keep_attrs: Any)
 
 
 def quantile(
-    data: Data, keys: Keys, /, q: Any, dim: Dims, method: str, keep_attrs: Any, skipna: Any
+    row: Statistic,
+    data: Data,
+    keys: Keys,
+    /,
+    q: Any,
+    dim: Dims,
+    method: str,
+    keep_attrs: Any,
+    skipna: Any,
 ) -> Job:
     def reduce(groups: Any, variable: xr.Variable, axes: tuple[int, ...]) -> Any:
-        values, skipping = values_of(variable, REAL + DATES), skips(skipna, "quantile", variable)
+        values, skipping = values_of(variable, REAL + DATES), skips(skipna, row, variable)
         return groups.quantile(values, shares.values, axes, method=method, skipna=skipping)
 
     shares, flox = as_quantiles(q, method, data), uses_flox() and method == "linear"
@@ -135,11 +142,11 @@ def grouped(
     return Job(data, apply, coords, dims, keep_attrs, [*coords.xindexes] * reindexed)
 
 
-LEFT_TO_XARRAY = dict.fromkeys(("prod", "any", "all", "argmin", "argmax"))
-METHODS = from_table(Walk.DESCRIBE, described, {"first": end, "last": end, **LEFT_TO_XARRAY})
+LEFT_TO_XARRAY = dict.fromkeys(("prod", "any", "all", *POSITIONS))
+OTHERS: dict[str, Any] = {"first": end, "last": end, "quantile": quantile, **LEFT_TO_XARRAY}
 
 
-@stands_in_for(DataArrayGroupBy, METHODS | {"quantile": Method(quantile)}, METHODS)
+@stands_in_for(DataArrayGroupBy, from_table(Walk.DESCRIBE, reduced, OTHERS))
 class Groups(Opened):
     """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
 
@@ -182,7 +189,14 @@ def groupby(data: Data, /, group: Any, restore_coord_dims: bool, **groupers: Any
 
 
 def groupby_bins(
-    data: Data, /, group: Any, bins: Any, right: bool, labels: Any, precision: int, include_lowest: bool
+    data: Data,
+    /,
+    group: Any,
+    bins: Any,
+    right: bool,
+    labels: Any,
+    precision: int,
+    include_lowest: bool,
 ) -> Groups:
     values, options = as_labels(data, group), {"right": right, "labels": labels}
     options |= {"precision": precision, "include_lowest": include_lowest}

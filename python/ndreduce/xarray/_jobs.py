@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 
 from .._accessor.stand_in import Call, Kernel, StandIn, itself
-from .._inputs.fallback import NoKernel
-from .._inputs.wrapping import with_true_attrs
+from .._core.faults import NoKernel
+from .._operands.containers.wrapping import RANGES, UNITS, drop_attrs
 from ._variables import Data
 
 
@@ -23,7 +23,6 @@ class Job(NamedTuple):
     # The order of a Dataset's `dims` follows that of its variables. These come before the data's.
     leading: Collection[Hashable] = ()
     finish: Callable[[xr.DataArray], Any] = itself  # if a DataArray's result is not one
-    is_hosts: bool = True  # whether xarray has this method
     scaled: bool = False  # whether weights give the result another unit than its row says
 
 
@@ -55,7 +54,7 @@ class Labelled(StandIn):
                 reasons.append(f"variable {name!r}: {reason}")
         if reasons:
             rest = self._opener(remainder(dataset, results, job.dims))
-            reasons += [] if job.is_hosts else ["drop_vars can leave that out"]
+            reasons += [] if call.is_hosts else ["drop_vars can leave that out"]
             results = {**self._by_host(call, rest, "; ".join(reasons)).variables, **results}
         variables = {name: results[name] for name in names if results.get(name) is not None}
         result = xr.Dataset(variables, job.coords, dataset.attrs if keeps(job.keep_attrs) else None)
@@ -79,8 +78,8 @@ def keeps(keep_attrs: bool | None) -> bool:
 
 def drop_outdated(result: Any, same_units: bool, keep_attrs: Any, is_hosts: bool = True) -> None:
     """Unless all attributes are asked for. xarray's own methods keep the valid ranges."""
-    if not keep_attrs:
-        with_true_attrs(result, same_units, keeps_ranges=is_hosts)
+    if not (xr.get_options()["keep_attrs"] is True if keep_attrs is None else keep_attrs):
+        drop_attrs(result, (() if same_units else UNITS) + (() if is_hosts else RANGES))
 
 
 def on_variable(call: Call, job: Job, variable: xr.Variable) -> xr.Variable | None:
@@ -91,7 +90,7 @@ def on_variable(call: Call, job: Job, variable: xr.Variable) -> xr.Variable | No
     result.attrs, result.encoding = variable.attrs if keeps(job.keep_attrs) else {}, {}
     if (row := call.method.row) and found is not variable:
         same_units = row.same_units and not job.scaled
-        drop_outdated(result, same_units, call.given.get("keep_attrs"), job.is_hosts)
+        drop_outdated(result, same_units, call.given.get("keep_attrs"), call.is_hosts)
     return result
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from .._api.groupby import GroupBy, groupby
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
 from ._variables import Data
 
 

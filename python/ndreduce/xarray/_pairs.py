@@ -9,10 +9,10 @@ import xarray as xr
 
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Kernel, Method
-from .._api import pairs
-from .._core.row import Statistic
-from .._core.statistics import PAIRS
-from .._inputs.fallback import NoKernel
+from .._api.axes import pairs
+from .._core.faults import NoKernel
+from .._core.table.row import Statistic
+from .._core.table.statistics import STATISTICS
 from ._jobs import Labelled, drop_outdated, keeps
 from ._variables import (
     DATES,
@@ -65,7 +65,12 @@ def covariance(a: Any, b: Any, axes: tuple[int, ...], weights: Any, ddof: int) -
 
 
 def corr(
-    row: Statistic, data: Data, /, other: Data, dim: Dims = None, weights: xr.DataArray | None = None
+    row: Statistic,
+    data: Data,
+    /,
+    other: Data,
+    dim: Dims = None,
+    weights: xr.DataArray | None = None,
 ) -> Data:
     """`xarray.corr` of this and `other`, or of each variable and its namesake or `other`."""
     if isinstance(data, xr.Dataset):
@@ -137,12 +142,12 @@ def by_function(function: Kernel, row: Statistic, data: Data) -> Kernel:
 
 
 METHODS = {
-    "corr": Method(corr, PAIRS["correlation"], partial(by_function, xr.corr)),
-    "cov": Method(cov, PAIRS["covariance"], partial(by_function, xr.cov)),
+    "corr": Method(corr, STATISTICS["correlation"], substitute=partial(by_function, xr.corr)),
+    "cov": Method(cov, STATISTICS["covariance"], substitute=partial(by_function, xr.cov)),
 }
 
 
-@stands_in_for(None, {}, METHODS)
+@stands_in_for(xr.DataArray, METHODS)
 class Pairs(Labelled):
     def regression(self, dim: Dims, x: xr.DataArray | Hashable | None = None) -> xr.Dataset:
         """The least-squares line on `x` along `dim`: slope, intercept, rvalue, stderr and count.

@@ -1,25 +1,26 @@
 """Reductions, positions, quantiles and running totals, and xarray's quirks in them."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from .._accessor.methods import from_table
-from .._accessor.refusals import as_count, require_quantiles, require_statistic
+from .._accessor.methods import POSITIONS, from_table
+from .._accessor.refusals import as_count, require_quantiles
 from .._accessor.stand_in import Kernel, Method
-from .._api import cumulative, nanreductions, reductions
-from .._api.describe import describe
-from .._api.gappy import refuse_no_position
-from .._api.selecting import quiet_quantile
-from .._core.row import Dated, Statistic, Walk
-from .._core.statistics import STATISTICS
-from .._inputs.arrays import is_plain
-from .._inputs.fallback import NoKernel
-from .._run.lazy import checked
+from .._api.axes import reductions
+from .._api.axes.describe import describe
+from .._api.windows import cumulative
+from .._compat.hosts import require_statistic
+from .._compat.masked import refuse_no_position
+from .._compat.quantiles import quiet_quantile
+from .._core.faults import NoKernel
+from .._core.lazy import checked
+from .._core.table.row import Dated, Statistic, Walk
+from .._core.table.statistics import STATISTICS
+from .._operands.containers.arrays import is_plain
 from ._jobs import Job
 from ._variables import (
     DATES,
@@ -45,32 +46,35 @@ class Quirks(NamedTuple):
     keeps_nat: bool = False  # by default it skips NaN, but not NaT
     counts_if_skipping: bool = False  # min_count has other rules where NaN is not skipped
     rolls_doubles: bool = False  # its windows of any integers or booleans are float64
-    functions: tuple[Kernel, Kernel] | None = None  # it is these, without and with skipna
+    extends: bool = False  # it takes all the options of `describe`, and xarray's own takes fewer
 
 
 QUIRKS = {
-    "sum": Quirks(leaves_others=True, keeps_nat=True, counts_if_skipping=True, rolls_doubles=True),
-    "prod": Quirks(
-        leaves_others=True, rolls_doubles=True, functions=(reductions.prod, nanreductions.nanprod)
+    **dict.fromkeys(("count", "var", "std"), Quirks(extends=True)),
+    "sum": Quirks(
+        leaves_others=True,
+        keeps_nat=True,
+        counts_if_skipping=True,
+        rolls_doubles=True,
+        extends=True,
     ),
-    "mean": Quirks(leaves_others=True, rolls_doubles=True),
-    **dict.fromkeys(("min", "max", "median"), Quirks(leaves_others=True, keeps_nat=True)),
-    **dict.fromkeys(("argmin", "argmax", "quantile"), Quirks(keeps_nat=True)),
-    "any": Quirks(functions=(reductions.any,) * 2),
-    "all": Quirks(functions=(reductions.all,) * 2),
-    "count_nonzero": Quirks(functions=(reductions.count_nonzero,) * 2),
+    "prod": Quirks(leaves_others=True, rolls_doubles=True),
+    "mean": Quirks(leaves_others=True, rolls_doubles=True, extends=True),
+    **dict.fromkeys(("min", "max"), Quirks(leaves_others=True, keeps_nat=True, extends=True)),
+    "median": Quirks(leaves_others=True, keeps_nat=True),
+    **dict.fromkeys((*POSITIONS, "quantile"), Quirks(keeps_nat=True)),
 }
-NO_QUIRKS = Quirks()
 
 
-def quirks(name: str) -> Quirks:
-    return QUIRKS.get(name, NO_QUIRKS)
+def quirks(row: Statistic) -> Quirks:
+    return QUIRKS.get(row.name) or Quirks()
 
 
-def skips(skipna: bool | None, name: str, variable: xr.Variable) -> bool:
+def skips(skipna: bool | None, row: Statistic, variable: xr.Variable) -> bool:
+    """To xarray, NaN is true."""
     if skipna is not None:
         return bool(skipna)
-    return not (quirks(name).keeps_nat and variable.dtype.kind in DATES)
+    return not (row.of_truth or (quirks(row).keeps_nat and variable.dtype.kind in DATES))
 
 
 def is_arithmetic(row: Statistic) -> bool:
@@ -88,13 +92,11 @@ def statistic(
     describe: Kernel = describe,
 ) -> Any:
     """Any row of the table, over some axes. `describe` may be that of some groups."""
-    skipna, values = skips(skipna, row.name, variable), values_of(variable, NUMBERS + DATES)
+    skipna, values = skips(skipna, row, variable), values_of(variable, NUMBERS + DATES)
     require_statistic(row, values.dtype)
-    own, skips_nan = quirks(row.name), skipna and values.dtype.kind in "fc"
-    if own.counts_if_skipping and min_count is not None and not skips_nan:
+    skips_nan = skipna and values.dtype.kind in "fc"
+    if quirks(row).counts_if_skipping and min_count is not None and not skips_nan:
         raise NoKernel("min_count has a kernel only where NaN is skipped")
-    if own.functions:
-        return own.functions[skipna](values, axes)
     least = as_count("min_count", min_count)
     return describe(values, axes, stats=row.name, skipna=skipna, ddof=ddof, min_count=least)[0]
 
@@ -113,17 +115,16 @@ def reduction(
                 return variable
             if kind not in DATES and not is_hosts:
                 return None  # as xarray's mean leaves out text
-        if variable.dims and not own and quirks(row.name).leaves_others:
+        if variable.dims and not own and quirks(row).leaves_others:
             values_of(variable, NUMBERS + DATES)
             return variable  # NaN does not become 0, nor an integer a float
         found = reduce(variable, variable.get_axis_num(own))
         return xr.Variable(without(variable.dims, dims), found)
 
-    coords = kept_coordinates(dims, data)
-    return Job(data, apply, coords, dims, keep_attrs, names_in(data), is_hosts=is_hosts)
+    return Job(data, apply, kept_coordinates(dims, data), dims, keep_attrs, names_in(data))
 
 
-def described(
+def reduced(
     row: Statistic,
     data: Data,
     /,
@@ -134,7 +135,7 @@ def described(
     min_count: int | None = None,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {row.name} over `dim`, as `describe` has it."""
+    """The {name} over `dim`, as `describe` has it."""
 
     def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
         if not variable.size and row.empty.error:
@@ -144,15 +145,20 @@ def described(
     return reduction(row, data, dim, keep_attrs, reduce)
 
 
-def truth(
+def nonzero(
     row: Statistic, data: Data, /, dim: Dims = None, *, keep_attrs: bool | None = None
 ) -> Job:
-    """ndreduce.{row.name} over `dim`."""
-    return reduction(row, data, dim, keep_attrs, partial(statistic, row))
+    """ndreduce.{name} over `dim`."""
+
+    def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
+        return reductions.count_nonzero(values_of(variable, NUMBERS), axes)
+
+    return reduction(row, data, dim, keep_attrs, reduce)
 
 
 def product(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
-    return reduction(row, data, dim, keep_attrs, partial(statistic, row, skipna=skipna))
+    """It leaves min_count to xarray."""
+    return reduced(row, data, dim, skipna=skipna, keep_attrs=keep_attrs)
 
 
 def position(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
@@ -179,11 +185,13 @@ def position(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: 
     return job._replace(finish=unravelled) if several else job
 
 
-def quantile(data: Data, /, q: Any, dim: Dims, method: str, keep_attrs: Any, skipna: Any) -> Job:
+def quantile(
+    row: Statistic, data: Data, /, q: Any, dim: Dims, method: str, keep_attrs: Any, skipna: Any
+) -> Job:
     def apply(variable: xr.Variable) -> xr.Variable:
         if variable.dims and not shared(dims, variable.dims):
             return variable
-        values, skipping = values_of(variable, REAL + DATES), skips(skipna, "quantile", variable)
+        values, skipping = values_of(variable, REAL + DATES), skips(skipna, row, variable)
         axes = variable.get_axis_num(shared(dims, variable.dims))
         found = quiet_quantile(values, shares.values, axes, method, skipping)
         return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)
@@ -219,13 +227,9 @@ def running(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: A
     return Job(data, apply, data.coords, dims, keep_attrs, without(names_in(data), added))
 
 
-# These take all the options of `describe`, even where xarray's own take fewer.
-OWN = from_table(Walk.DESCRIBE, described, {"count_nonzero": truth})
-MIRRORED = {
-    "median": OWN["median"],
-    "prod": Method(product, STATISTICS["prod"]),
-    "quantile": Method(quantile),
-    **{name: Method(truth, STATISTICS[name]) for name in ("any", "all")},
-    **{name: Method(position, STATISTICS[name]) for name in ("argmin", "argmax")},
+OTHERS: dict[str, Kernel] = {"prod": product, "count_nonzero": nonzero, "quantile": quantile}
+METHODS = from_table(Walk.DESCRIBE, reduced, OTHERS | dict.fromkeys(POSITIONS, position))
+REDUCTIONS = {
+    **{x: each._replace(extends=quirks(STATISTICS[x]).extends) for x, each in METHODS.items()},
     **{f"cum{name}": Method(running, STATISTICS[name]) for name in ("sum", "prod")},
 }

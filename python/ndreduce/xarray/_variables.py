@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import xarray as xr
 
 from .._core.dtypes import has_kernel
-from .._inputs.arrays import is_plain
-from .._inputs.fallback import NoKernel
+from .._core.faults import NoKernel
+from .._operands.containers.arrays import is_plain
 
 Data: TypeAlias = xr.DataArray | xr.Dataset
 Dims: TypeAlias = Any  # a name, several, or None or ... for all

@@ -8,12 +8,12 @@ import xarray as xr
 from xarray.typing import DataArrayWeighted
 
 from .._accessor.methods import from_table, stands_in_for
-from .._api.describe import describe
+from .._api.axes.describe import describe
 from .._core.dtypes import DType, inexact
-from .._core.row import Statistic, Walk
-from .._inputs.fallback import NoKernel
-from .._inputs.units import is_neutral
-from .._run.lazy import is_lazy
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Statistic, Walk
+from .._operands.containers.units import is_neutral
 from ._jobs import Job, Opened, keeps
 from ._reductions import is_arithmetic
 from ._variables import (
@@ -53,7 +53,7 @@ def result_dtype(row: Statistic, values: DType, weights: DType) -> DType:
     return product
 
 
-def described(
+def reduced(
     row: Statistic,
     data: Data,
     weights: xr.DataArray,
@@ -64,7 +64,7 @@ def described(
     ddof: float = 0,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {row.name} over `dim`, as `describe` has it with these weights."""
+    """The {name} over `dim`, as `describe` has it with these weights."""
 
     def apply(variable: xr.Variable) -> xr.Variable:
         order = all_dims(variable, weights)
@@ -90,19 +90,18 @@ def described(
     coords = transposed(kept_coordinates(dims, data, weights), order)
     coords = coords if keeps(keep_attrs) else without_attrs(coords)
     scaled = row.weight_units != 0 and not is_neutral(weights.attrs.get("units"))
-    leading, is_hosts = each_after_its_coordinates(data), hasattr(DataArrayWeighted, row.name)
-    return Job(data, apply, coords, (), keep_attrs, leading, is_hosts=is_hosts, scaled=scaled)
+    return Job(data, apply, coords, (), keep_attrs, each_after_its_coordinates(data), scaled=scaled)
 
 
-# What streams has a state, and so takes weights. They would not change a count or an extreme.
+# Weights would not change a count or an extreme.
 METHODS = {
     name: method
-    for name, method in from_table(Walk.DESCRIBE | Walk.STREAMS, described, {"prod": None}).items()
-    if method.row and is_arithmetic(method.row)
+    for name, method in from_table(Walk.DESCRIBE, reduced).items()
+    if method.row and method.row.takes_weights and is_arithmetic(method.row)
 }
 
 
-@stands_in_for(DataArrayWeighted, METHODS, METHODS)
+@stands_in_for(DataArrayWeighted, METHODS)
 class Weighted(Opened):
     """What `.nr.weighted` gives."""
 

@@ -1,0 +1,115 @@
+"""Running totals and extremes, in which a gap stays a gap, and exponential windows."""
+
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+from pandas.api import typing as hosts
+
+from .._accessor.methods import stands_in_for
+from .._accessor.stand_in import Method
+from .._api.windows import cumulative, exponential
+from .._core.dtypes import Array, nearest
+from .._core.faults import NoKernel
+from .._core.table.row import Decay, Statistic
+from .._core.table.statistics import STATISTICS
+from ._columns import Data, assembled, axis_number, blocks_along, doubles, gaps, numbers, typed
+from ._precedents import precedent
+from ._stand_in import Selectable
+from ._windows import Slide, each_column, each_pair
+
+
+def accumulate(
+    row: Statistic, data: Data, /, axis: Any, skipna: bool, numeric_only: bool = False
+) -> Data:
+    data, axis = numbers(data, numeric_only), 0 if axis is None else axis_number(data, axis)
+    parts = []
+    for block in blocks_along(data, axis):
+        if block.values.dtype.kind in "mM" and not row.selects:
+            raise NoKernel(f"no kernel accumulates {block.values.dtype}")
+        model = precedent(f"cum{row.name}", block, axis=axis)
+        scan = scan_nullable if np.ma.isMaskedArray(block.values) else scan_plain
+        parts += typed(scan(row, block.values, axis, skipna), model.dtype)
+    return model.finished(assembled(parts, data.index, data), data)
+
+
+def scan_plain(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
+    skipna = skipna and values.dtype.kind in "fmM"
+    if row.selects:
+        result: Array = getattr(cumulative, f"cum{row.name}")(values, axis, skipna=skipna)
+    else:
+        result = getattr(cumulative, f"nancum{row.name}" if skipna else f"cum{row.name}")(
+            values, axis
+        )
+    if skipna and (missing := gaps(values)).any():
+        np.copyto(result, values, where=missing)
+    return result
+
+
+def scan_nullable(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
+    missing, identity = gaps(values), row.identity or 0
+    neutral = np.array(nearest(identity, values.dtype), values.dtype)
+    result = scan_plain(row, np.where(missing, neutral, np.asarray(values)), axis, False)
+    mask: Array = missing if skipna else cumulative.cummax(missing, axis)
+    return np.ma.array(result, mask=mask)
+
+
+RUNNING = {f"cum{x}": Method(accumulate, STATISTICS[x]) for x in ("sum", "prod", "min", "max")}
+
+
+def decaying(row: Statistic, decay: Decay, bias: bool) -> Slide:
+    def slide(*arrays: Array, axis: int) -> Array:
+        variables = tuple(map(doubles, arrays))
+        return exponential.decaying(row.name, variables, decay._replace(biased=bool(bias)), axis)
+
+    return slide
+
+
+def single(
+    row: Statistic, data: Data, decay: Decay, /, numeric_only: bool, bias: bool = False
+) -> Data:
+    return each_column(decaying(row, decay, bias), data, numeric_only)
+
+
+def paired(
+    row: Statistic,
+    data: Data,
+    decay: Decay,
+    /,
+    other: Any,
+    pairwise: Any,
+    numeric_only: bool,
+    bias: bool = False,
+) -> Data:
+    return each_pair(decaying(row, decay, bias), data, other, pairwise, numeric_only)
+
+
+DECAYING = {
+    **{name: Method(single, STATISTICS[f"ewm_{name}"]) for name in ("mean", "var", "std")},
+    **{name: Method(paired, STATISTICS[f"ewm_{name}"]) for name in ("cov", "corr")},
+}
+
+
+@stands_in_for(hosts.ExponentialMovingWindow, DECAYING)
+class ExponentialMovingWindow(Selectable):
+    """What `.nr.ewm` gives. It has all that pandas' ExponentialMovingWindow has."""
+
+
+def ewm(
+    data: Data,
+    /,
+    com: Any,
+    span: Any,
+    halflife: Any,
+    alpha: Any,
+    min_periods: Any,
+    adjust: bool,
+    ignore_na: bool,
+) -> ExponentialMovingWindow:
+    try:
+        rate = exponential.as_alpha(alpha, span, halflife, com)
+    except (TypeError, ValueError) as error:  # pandas has the last word
+        raise NoKernel(error) from None
+    decay = exponential.as_decay(rate, adjust, ignore_na, max(min_periods or 0, 0))
+    opener = methodcaller("ewm", com, span, halflife, alpha, min_periods, adjust, ignore_na)
+    return ExponentialMovingWindow(data, decay, opener=opener)

@@ -1,0 +1,127 @@
+"""The blocks of coarsen."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+from xarray.typing import DataArrayCoarsen
+
+from .._accessor.methods import POSITIONS, from_table, stands_in_for
+from .._accessor.refusals import refuse
+from .._api.windows.reduce_window import reduce_window
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Dated, Statistic, Walk
+from ._jobs import Job, Opened
+from ._reductions import skips, statistic
+from ._rolling import check_windows, ddof_in
+from ._variables import (
+    Data,
+    as_mapping,
+    shared,
+    values_of,
+)
+
+Margin = tuple[int, int]  # the values to add before and after a dimension; if negative, to trim
+
+
+class Blocks(NamedTuple):
+    sizes: dict[Hashable, int]
+    margins: dict[Hashable, Margin]
+    opener: Callable[[Data], Any]
+
+    def coordinates(self, data: Data, keep_attrs: Any, skipna: Any) -> xr.Coordinates:
+        """xarray's own, from the coordinates alone."""
+        options = {} if skipna is None else {"skipna": skipna}
+        blocks = self.opener(data.coords.to_dataset())
+        coords = blocks.reduce(np.mean, keep_attrs, **options).coords  # by their own coord_func
+        for name, coordinate in coords.variables.items():
+            if isinstance(data, xr.DataArray) and not shared(self.sizes, coordinate.dims):
+                coordinate.attrs = data.coords.variables[name].attrs  # whatever keep_attrs says
+        return coords
+
+    def reduce(self, row: Statistic, variable: xr.Variable, skipna: Any, ddof: Any) -> Any:
+        values, dims = values_of(variable), shared(self.sizes, variable.dims)
+        margins = {dim: self.margins[dim] for dim in dims}
+        pads = {dim: each for dim, each in margins.items() if sum(each) > 0}
+        skipna = skips(skipna, row, variable)
+        # xarray pads with NaN, which is the same as nothing only where floats skip it.
+        alike = not pads or (skipna and values.dtype.kind == "f")
+        # Splitting the axes is quicker, unless that leaves short rows or takes a padded copy.
+        boxed = alike and (pads or variable.dims[-1] in dims)
+        if boxed and Walk.BOXES in row.walks and not ddof and not is_lazy(values):
+            sizes, axes = [self.sizes[dim] for dim in dims], variable.get_axis_num(dims)
+            name = f"nan{row.name}" if skipna else row.name
+            return reduce_window(values, name, sizes, sizes, list(margins.values()), axis=axes)
+        cuts = {dim: slice(-low, high or None) for dim, (low, high) in margins.items()}
+        variable = variable.isel({dim: cuts[dim] for dim in dims if dim not in pads})
+        blocks, axes = split(variable.pad(pads) if pads else variable, self.sizes)
+        values_of(blocks)  # padded booleans are objects
+        return statistic(row, blocks, axes, skipna, ddof)
+
+
+def coarsened(
+    row: Statistic, data: Data, blocks: Blocks, /, keep_attrs: bool | None = None, **kwargs: Any
+) -> Job:
+    """The {name} of each block."""
+
+    def apply(variable: xr.Variable) -> xr.Variable:
+        if not shared(blocks.sizes, variable.dims):
+            return variable
+        return xr.Variable(variable.dims, blocks.reduce(row, variable, skipna, ddof))
+
+    takes_skipna = not (row.of_truth or row.dated is Dated.NUMBER)
+    skipna, ddof = kwargs.pop("skipna", None) if takes_skipna else None, ddof_in(kwargs, row)
+    refuse(kwargs)
+    return Job(data, apply, blocks.coordinates(data, keep_attrs, skipna), blocks.sizes, keep_attrs)
+
+
+def of(dim: Hashable, choice: Any) -> Any:
+    return choice.get(dim) if isinstance(choice, Mapping) else choice
+
+
+def margin(length: int, size: int, boundary: Any, side: Any) -> Margin:
+    excess = length % size
+    changes = {"trim": -excess, "pad": -excess % size} | ({} if excess else {"exact": 0})
+    if boundary not in changes or side not in ("left", "right") or not length + changes[boundary]:
+        raise NoKernel(f"blocks of {size} don't fit {length} values")
+    return (0, changes[boundary]) if side == "left" else (changes[boundary], 0)
+
+
+def split(
+    variable: xr.Variable, windows: Mapping[Hashable, int]
+) -> tuple[xr.Variable, tuple[int, ...]]:
+    """A view with one more axis after each coarsened one, and the numbers of those axes."""
+    sizes: dict[Hashable, int] = {}
+    for dim, length in variable.sizes.items():
+        size = windows.get(dim)
+        sizes |= {dim: length // size, (dim, "block"): size} if size else {dim: length}
+    blocks = xr.Variable(sizes, variable.data.reshape(tuple(sizes.values())))
+    return blocks, tuple(axis for axis, dim in enumerate(sizes) if dim not in variable.dims)
+
+
+@stands_in_for(DataArrayCoarsen, from_table(Walk.DESCRIBE, coarsened, dict.fromkeys(POSITIONS)))
+class Coarsen(Opened):
+    """What `.nr.coarsen` gives."""
+
+
+def coarsen(
+    data: Data, /, dim: Any, boundary: Any, side: Any, coord_func: Any, **window_kwargs: int
+) -> Coarsen:
+    check_windows(data, sizes := dict(as_mapping(dim, window_kwargs)))
+    if isinstance(data, xr.DataArray) and data.name in data.coords:
+        raise NoKernel("the array is one of its own coordinates")
+    margins = {x: margin(data.sizes[x], sizes[x], of(x, boundary), of(x, side)) for x in sizes}
+    opener = partial(host_coarsen, sizes, boundary, side, coord_func)
+    return Coarsen(data, Blocks(sizes, margins, opener), opener=opener)
+
+
+def host_coarsen(
+    windows: Mapping[Hashable, int], boundary: Any, side: Any, coord_func: Any, data: Data
+) -> Any:
+    """The data may be only a part, which lacks some of the dimensions."""
+    own = {dim: size for dim, size in windows.items() if dim in data.dims}
+    functions = dict(coord_func) if isinstance(coord_func, Mapping) else coord_func
+    return data.coarsen(own, boundary, side, functions)

@@ -1,0 +1,209 @@
+"""Windows of a fixed size: move_mean and the like, and rolling."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from operator import methodcaller
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+from xarray.typing import DataArrayRolling
+
+from .._accessor.methods import POSITIONS, from_table, stands_in_for
+from .._accessor.refusals import as_whole, refuse
+from .._accessor.stand_in import Kernel, forward
+from .._api.windows.moving import moved
+from .._api.windows.reduce_window import reduce_window
+from .._core.dtypes import FLOAT32, FLOAT64, Array, DType, inexact, native
+from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
+from .._core.table.row import Dated, Statistic, Walk
+from ._jobs import Job, Opened
+from ._reductions import quirks
+from ._variables import (
+    NUMBERS,
+    Data,
+    arrays_in,
+    as_mapping,
+    each_after_its_coordinates,
+    shared,
+    values_of,
+)
+
+Reach = dict[int, tuple[int, int]]  # along each axis, how far a window goes before and after
+
+
+def is_size(value: Any) -> bool:
+    return isinstance(value, int | np.integer) and bool(value > 0)
+
+
+def check_windows(data: Data, windows: Mapping[Hashable, int]) -> None:
+    if not windows or not all(data.sizes.get(dim) and is_size(n) for dim, n in windows.items()):
+        raise NoKernel(f"the windows {windows} don't fit the dimensions")
+
+
+def ddof_in(keywords: dict[str, Any], row: Statistic) -> Any:
+    """Takes it out of the keywords, if the row has one."""
+    return keywords.pop("ddof", 0) if row.takes_ddof else 0
+
+
+def moving(
+    row: Statistic,
+    data: Data,
+    /,
+    dim: Hashable,
+    window: int,
+    min_count: int | None = None,
+    *,
+    center: bool = False,
+    keep_attrs: bool | None = None,
+    **options: Any,
+) -> Job:
+    """ndreduce.{name} along `dim`, with its other keywords."""
+
+    def apply(variable: xr.Variable) -> xr.Variable:
+        if dim not in variable.dims:
+            return variable
+        values, axis = values_of(variable), variable.get_axis_num(dim)
+        return xr.Variable(
+            variable.dims, moved(row, (values,), window, min_count, axis, center, ddof)
+        )
+
+    if not isinstance(dim, Hashable) or dim not in data.dims:
+        raise ValueError(f"dim must be one of {tuple(data.dims)}, not {dim!r}")
+    ddof = ddof_in(options, row)
+    if options:
+        raise TypeError(f"move_{row.name} takes no {', '.join(options)}")
+    return Job(data, apply, data.coords, [dim], keep_attrs)
+
+
+def by_rolling(row: Statistic, data: Data) -> Kernel | None:
+    """For numbers that have no kernel. xarray counts positions from the other end of the window."""
+
+    def move(
+        dim: Hashable, window: int, min_count: Any = None, *, center: bool = False, **options: Any
+    ) -> Data:
+        return getattr(data.rolling({dim: window}, min_count, center), row.name)(**options)
+
+    are_numbers = all(each.dtype.kind in NUMBERS for each in arrays_in(data))
+    return move if are_numbers and hasattr(DataArrayRolling, row.name) and not row.locates else None
+
+
+MOVING = {
+    f"move_{name}": method._replace(substitute=by_rolling)
+    for name, method in from_table(Walk.MOVING, moving).items()
+}
+
+
+class Windows(NamedTuple):
+    sizes: dict[Hashable, int]
+    min_periods: int | None
+    center: Mapping[Hashable, bool]
+    as_opened: dict[Hashable, xr.Variable]  # the variables that a Dataset had then
+
+    def as_rolled(self, now: Data) -> Data:
+        """xarray's windows keep the variables that they roll, even if a Dataset replaces those."""
+        if not (then := self.as_opened):
+            return now
+        replaced = (x for x in now.data_vars if x in then and now.variables[x] is not then[x])
+        kept = {name: then[name] for name in replaced if shared(self.sizes, then[name].dims)}
+        return now.assign(kept) if kept else now
+
+    def reach(self, dim: Hashable) -> tuple[int, int]:
+        others = self.sizes[dim] - 1
+        after = others // 2 if self.center.get(dim) else 0
+        return others - after, after
+
+
+def rolled(
+    row: Statistic, data: Data, windows: Windows, /, keep_attrs: bool | None = None, **kwargs: Any
+) -> Job:
+    """The {name} of each window."""
+
+    def apply(variable: xr.Variable) -> xr.Variable:
+        if not (dims := shared(windows.sizes, variable.dims)):
+            return variable
+        values, size = values_of(variable), math.prod(windows.sizes[dim] for dim in dims)
+        dtype, least = rolled_dtype(row, values.dtype), windows.min_periods or size
+        if len(dims) == 1 and Walk.MOVING in row.walks and least <= size:
+            axis, center = variable.get_axis_num(dims[0]), bool(windows.center.get(dims[0]))
+            result = moved(row, (values,), size, least, axis, center, ddof)
+        else:
+            reach = {variable.get_axis_num(dim): windows.reach(dim) for dim in dims}
+            function = partial(in_boxes, row=row, reach=reach, least=least, ddof=ddof)
+            result = overlapping(function, values, reach)
+        return xr.Variable(variable.dims, result.astype(dtype, copy=False))
+
+    ddof = as_whole("ddof", ddof_in(kwargs, row))
+    refuse(kwargs)
+    data = windows.as_rolled(data)
+    leading = [] if row.dated is Dated.NUMBER else each_after_its_coordinates(data)
+    return Job(data, apply, data.coords, windows.sizes, keep_attrs, leading)
+
+
+def rolled_dtype(row: Statistic, values: DType) -> DType:
+    """To make room for NaN, xarray turns narrow integers into float32, and booleans to objects."""
+    if values.kind == "f" or row.dated is Dated.NUMBER:
+        return FLOAT64 if row.dated is Dated.NUMBER else native(values)
+    if quirks(row).rolls_doubles:
+        return FLOAT64
+    if values.kind == "b":
+        raise NoKernel("xarray rolls booleans as objects")
+    return np.result_type(values, FLOAT32)
+
+
+def in_boxes(values: Array, row: Statistic, reach: Reach, least: int, ddof: int) -> Array:
+    """The statistic of each window, or NaN if it has fewer than `least` values."""
+    padding = list(reach.values())
+    sizes = [before + after + 1 for before, after in padding]
+    boxes = partial(reduce_window, window=sizes, padding=padding, axis=tuple(reach))
+    count = boxes(values == values, "sum")
+    if Walk.BOXES in row.walks and (row.reducer or not ddof):
+        result = boxes(values, f"nan{row.name}").astype(inexact(native(values.dtype)), copy=False)
+    elif row.walks & (Walk.MOVING | Walk.BOXES):
+        raise NoKernel(f"no kernel takes the {row.name} of these windows")
+    else:  # it is the count
+        result = count.astype(np.float64)
+    if ddof:
+        factor = count / np.where(count > ddof, count - ddof, np.nan)
+        result *= np.sqrt(factor) if row.same_units else factor
+    np.copyto(result, np.nan, where=count < least)
+    return result
+
+
+def overlapping(function: Callable[[Array], Array], values: Any, reach: Reach) -> Any:
+    """On Dask, each chunk borrows what its windows need from its neighbours."""
+    if not is_lazy(values):
+        return function(values)
+    meta = function(np.zeros((1,) * values.ndim, values.dtype))[(slice(0),) * values.ndim]
+    # Dask refuses to borrow more than an axis has.
+    joined = values.rechunk({axis: -1 for axis in reach if max(reach[axis]) >= values.shape[axis]})
+    depth = {axis: reach[axis] for axis in reach if joined.numblocks[axis] > 1}
+    return joined.map_overlap(function, depth, "none", meta=meta).rechunk(values.chunks)
+
+
+METHODS = from_table(
+    Walk.MOVING | Walk.BOXES, rolled, {"count": rolled, **dict.fromkeys(POSITIONS)}
+)
+
+
+@stands_in_for(DataArrayRolling, METHODS)
+class Rolling(Opened):
+    """What `.nr.rolling` gives."""
+
+
+forward(Rolling, iter=iter, len=len)
+
+
+def rolling(
+    data: Data, /, dim: Any, min_periods: Any, center: Any, **window_kwargs: int
+) -> Rolling:
+    check_windows(data, sizes := dict(as_mapping(dim, window_kwargs)))
+    if min_periods is not None and not is_size(min_periods):
+        raise NoKernel(f"min_periods is {min_periods!r}")
+    opener = methodcaller("rolling", sizes, min_periods, center)
+    centers = center if isinstance(center, Mapping) else dict.fromkeys(sizes, center)
+    as_opened = dict(data.variables) if isinstance(data, xr.Dataset) else {}
+    windows = Windows(sizes, min_periods, centers, as_opened)
+    return Rolling(data, windows, opener=opener, host=opener(data))
