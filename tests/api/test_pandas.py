@@ -231,14 +231,15 @@ def grouping(random, data):
     return data, group if chosen is None else lambda each: group(each)[chosen]
 
 
-@pytest.mark.parametrize("name", sorted(REDUCTIONS.keys() - {"prod"} | {"first", "last"}))
+@pytest.mark.parametrize("name", [*REDUCTIONS, "first", "last"])
 @seeded
 def test_groups(name, random):
     options = options_for(random, name)
     if name in ("min", "max", "first", "last"):
         options |= some(random, min_count=[1, 3])
     dtypes = dtypes_for(random, name, options.get("skipna", True))
-    data, group = grouping(random, series_or_frame(random, dtypes))
+    rows = 12 if name == "prod" else None
+    data, group = grouping(random, series_or_frame(random, dtypes, rows=rows))
     compare(data, lambda each: getattr(group(each), name)(**options))
 
 

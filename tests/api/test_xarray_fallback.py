@@ -26,14 +26,14 @@ def array():
 CALLS = [
     "x.mean('time', keepdims=True)",
     "x.sum('time', dtype='f4')",
-    "x.prod('time', min_count=99, keep_attrs=True)",
+    "x.prod('time', min_count=99, skipna=False, keep_attrs=True)",
     "x.groupby(['shift', 'lat']).mean()",
     "x.groupby('lat').mean(...)",
     "x.groupby('shift').mean('lat')",
-    "x.groupby('shift').prod()",
+    "x.groupby('shift').cumsum()",
     "x.groupby('shift').map(lambda group: -group)",
     "x.groupby('shift')[0]",
-    "x.groupby_bins('lat', [0, 40, 90], right=False, labels=['low', 'high']).prod()",
+    "x.groupby_bins('lat', [0, 40, 90], right=False, labels=['low', 'high']).cumsum()",
     "x.resample(time='MS').nearest()",
     "x.rolling(time=2).argmax()",
     "x.rolling(time=2).construct('tap')",
@@ -144,7 +144,7 @@ def parameters(method):
     ("opening", "names"),
     [
         ("x", "median quantile cumsum cumprod prod any resample rolling rolling_exp coarsen"),
-        ("x.groupby('shift')", "count sum mean var std min max median quantile first last"),
+        ("x.groupby('shift')", "count sum prod mean var std min max median quantile first any"),
         ("x.rolling(time=2)", "count sum prod mean var std min max median"),
         ("x.coarsen(time=1)", "count sum prod mean var std min max median any all"),
         ("x.weighted(a.lat)", "sum mean var std"),
@@ -153,8 +153,6 @@ def parameters(method):
 def test_signatures_are_xarrays(array, opening, names):
     ours, theirs = (eval(opening, {"x": each, "a": array}) for each in (array.nr, array))
     for name in names.split():
-        wanted = parameters(getattr(theirs, name))
-        wanted.pop("interpolation", None)  # which is deprecated, and goes to xarray
-        assert parameters(getattr(ours, name)) == wanted
+        assert parameters(getattr(ours, name)) == parameters(getattr(theirs, name))
         assert getattr(ours, name).__name__ == name in dir(ours)
         assert getattr(ours, name).__doc__

@@ -10,6 +10,7 @@ import xarray as xr
 from hypothesis import given, settings
 from support.xarrays import (
     DIMS,
+    DTYPES,
     assert_alike,
     assert_as_xarray,
     generators,
@@ -78,7 +79,8 @@ def some_groups(rng, data):
 
 GROUPED = {
     "count": {},
-    "sum": {"skipna": EITHER},
+    **{name: {} for name in ("any", "all")},
+    **{name: {"skipna": EITHER} for name in ("sum", "prod")},
     **{name: {"skipna": EITHER} for name in ("mean", "min", "max", "median", "first", "last")},
     **{name: {"skipna": EITHER, "ddof": (0, 1)} for name in ("var", "std")},
     "quantile": {"skipna": EITHER, "method": ("linear", "weibull")},
@@ -89,7 +91,7 @@ GROUPED = {
 @few
 @given(generators)
 def test_groups(name, rng):
-    data = random_data(rng, partial=False)
+    data = random_data(rng, ("f8", "i8") if name == "prod" else DTYPES, partial=False)
     groups, dims = some_groups(rng, data)
     options = some_options(rng, keep_attrs=EITHER, **GROUPED[name])
     if name not in ("first", "last") and rng.integers(3) == 0:
@@ -99,11 +101,23 @@ def test_groups(name, rng):
     assert_as_xarray(rng, data, then(groups, methodcaller(name, **options)), tolerance=SINGLE)
 
 
+@pytest.mark.parametrize("name", ["sum", "prod"])
 @few
 @given(generators)
-def test_min_count_of_groups(rng):
-    call = then(methodcaller("groupby", "shift"), methodcaller("sum", min_count=2))
+def test_min_count(name, rng):
+    grouped = then(methodcaller("groupby", "shift"), methodcaller(name, min_count=2))
+    call = pick(rng, grouped, methodcaller(name, "lat", min_count=2))
     assert_as_xarray(rng, random_data(rng, FLOATS, partial=False), call)
+
+
+@pytest.mark.parametrize("name", ["any", "all"])
+@pytest.mark.parametrize("opening", ["x", "x.groupby('k')", "x.coarsen(t=2)"])
+def test_nan_is_true(name, opening):
+    values = [[np.nan, 0, 0, 0], [np.nan, np.nan, -1, 0], [0, 0, 0, 0], [np.nan, -1, -2, -3]]
+    array = xr.DataArray(values, {"k": ("t", [0, 0, 1, 1])}, ("x", "t"))
+    call = f"{opening}.{name}({'' if 'coarsen' in opening else repr('t')})"
+    with plain_xarray():
+        assert_alike(eval(call, {"x": array.nr}), eval(call, {"x": array}))
 
 
 @pytest.mark.parametrize("group", ["shift", "region"])

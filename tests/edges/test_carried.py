@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from support.catalogue import NO_VALUES, PAIRS, SINGLES, WINDOWS, assert_close
+from xarray.computation.rolling_exp import RollingExp
 
 import ndreduce as nr
 import ndreduce.xarray
@@ -13,7 +14,7 @@ import ndreduce.xarray
 pytestmark = pytest.mark.filterwarnings("ignore:Behaviour of argmin")
 
 IN_THE_SAME_UNIT = {"sum", "mean", "std", "min", "max", "median", "quantile", "first", "last"}
-IN_THE_SAME_UNIT |= {"norm", "mad"}
+IN_THE_SAME_UNIT |= {"norm", "mad", "sem"}
 
 
 def keeps_unit(name):
@@ -74,6 +75,7 @@ NOT_STATISTICS = ("groupby", "resample", "rolling", "coarsen", "weighted", "desc
 @pytest.mark.parametrize("opening", OPENINGS)
 def test_every_method_of_the_accessor(packed, opening):
     opened = eval(opening, {"x": packed.nr, "a": packed})
+    host = RollingExp if "exp" in opening else eval(opening, {"x": packed, "a": packed})
     for name in dir(type(opened)):
         if name.startswith(("_", *NOT_STATISTICS)):
             continue
@@ -84,7 +86,7 @@ def test_every_method_of_the_accessor(packed, opening):
         assert result.encoding == {}, name
         assert result.attrs.get("units") == ("K" if keeps_unit(name) else None), name
         assert result.attrs["source"] == "buoy", name
-        is_hosts = opening != "x" or hasattr(packed, name) or name in ("cov", "corr")
+        is_hosts = hasattr(host, name) or name in ("cov", "corr")
         assert ("valid_range" in result.attrs) == is_hosts, name
 
 
@@ -92,7 +94,7 @@ def test_every_method_of_the_accessor(packed, opening):
     "call",
     [
         "x.nr.var(keepdims=True)",
-        "x.nr.prod(min_count=1)",
+        "x.nr.prod(min_count=1, skipna=False)",
         "x.astype(np.longdouble).to_dataset().nr.var()['heat']",
         "x.nr.weighted(x.k - 1.0).var()",
         "x.nr.corr(x, weights=x.k - 0.5)",

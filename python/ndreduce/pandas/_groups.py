@@ -138,7 +138,7 @@ def quantile(
     return grouped.labelled(parts, index, data, model)
 
 
-OTHERS: dict[str, Any] = {**dict.fromkeys(POSITIONS, locate), "quantile": quantile, "prod": None}
+OTHERS: dict[str, Any] = {**dict.fromkeys(POSITIONS, locate), "quantile": quantile}
 OTHERS |= {} if hasattr(hosts.SeriesGroupBy, "kurt") else {"kurtosis": None}  # as in pandas 2
 METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES)
 

@@ -20,7 +20,7 @@ from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from ._jobs import Job, Opened
 from ._keys import Keys, as_labels, binned, distinct, of_grouper, with_labels
-from ._reductions import as_quantiles, skips, statistic
+from ._reductions import SHARES, as_quantiles, skips, statistic
 from ._variables import (
     DATES,
     REAL,
@@ -94,7 +94,7 @@ def quantile(
     shares, flox = as_quantiles(q, method, data), uses_flox() and method == "linear"
     job = grouped(data, keys, dim, keep_attrs, reduce, flox, shares.dims)
     coords = job.coords if flox else without_scalars(job.coords)
-    return job._replace(coords=coords.assign(quantile=shares))
+    return job._replace(coords=coords.assign({SHARES: shares}))
 
 
 def grouped(
@@ -142,8 +142,7 @@ def grouped(
     return Job(data, apply, coords, dims, keep_attrs, [*coords.xindexes] * reindexed)
 
 
-LEFT_TO_XARRAY = dict.fromkeys(("prod", "any", "all", *POSITIONS))
-OTHERS: dict[str, Any] = {"first": end, "last": end, "quantile": quantile, **LEFT_TO_XARRAY}
+OTHERS = {"first": end, "last": end, "quantile": quantile, **dict.fromkeys(POSITIONS)}
 
 
 @stands_in_for(DataArrayGroupBy, from_table(Walk.DESCRIBE, reduced, OTHERS))

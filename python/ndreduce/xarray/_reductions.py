@@ -38,6 +38,8 @@ from ._variables import (
     without_scalars,
 )
 
+SHARES = "quantile"  # the coordinate in which xarray puts q
+
 
 class Quirks(NamedTuple):
     """How one of xarray's methods departs from `describe`."""
@@ -58,7 +60,7 @@ QUIRKS = {
         rolls_doubles=True,
         extends=True,
     ),
-    "prod": Quirks(leaves_others=True, rolls_doubles=True),
+    "prod": Quirks(leaves_others=True, counts_if_skipping=True, rolls_doubles=True),
     "mean": Quirks(leaves_others=True, rolls_doubles=True, extends=True),
     **dict.fromkeys(("min", "max"), Quirks(leaves_others=True, keeps_nat=True, extends=True)),
     "median": Quirks(leaves_others=True, keeps_nat=True),
@@ -156,11 +158,6 @@ def nonzero(
     return reduction(row, data, dim, keep_attrs, reduce)
 
 
-def product(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
-    """It leaves min_count to xarray."""
-    return reduced(row, data, dim, skipna=skipna, keep_attrs=keep_attrs)
-
-
 def position(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
     """For a list of dimensions, xarray gives a dict."""
 
@@ -200,16 +197,15 @@ def quantile(
     if not (dims := as_host_dims(dim, data.dims)):
         raise NoKernel("no dimension is reduced")
     coords = without_scalars(kept_coordinates(dims, data))
-    return Job(data, apply, coords.assign(quantile=shares), dims, keep_attrs, names_in(data))
+    return Job(data, apply, coords.assign({SHARES: shares}), dims, keep_attrs, names_in(data))
 
 
 def as_quantiles(q: ArrayLike, method: str, data: Data) -> xr.Variable:
-    """The coordinate "quantile"."""
     shares = np.array(q, np.float64)
     require_quantiles(shares, method)
-    if "quantile" in data.dims or "quantile" in getattr(data, "data_vars", ()):
-        raise NoKernel('the name "quantile" is taken')
-    return xr.Variable(["quantile"] * shares.ndim, shares)
+    if SHARES in data.dims or SHARES in getattr(data, "data_vars", ()):
+        raise NoKernel(f"the name {SHARES!r} is taken")
+    return xr.Variable([SHARES] * shares.ndim, shares)
 
 
 def running(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: Any) -> Job:
@@ -227,7 +223,7 @@ def running(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: A
     return Job(data, apply, data.coords, dims, keep_attrs, without(names_in(data), added))
 
 
-OTHERS: dict[str, Kernel] = {"prod": product, "count_nonzero": nonzero, "quantile": quantile}
+OTHERS: dict[str, Kernel] = {"count_nonzero": nonzero, "quantile": quantile}
 METHODS = from_table(Walk.DESCRIBE, reduced, OTHERS | dict.fromkeys(POSITIONS, position))
 REDUCTIONS = {
     **{x: each._replace(extends=quirks(STATISTICS[x]).extends) for x, each in METHODS.items()},
