@@ -56,8 +56,9 @@ def run(step: Step, operand: Operand, domain: Domain, out: Array | None = None) 
     kind, inputs = (type(step), type(domain)), operand.arrays()
     if isinstance(domain, Groups):
         inputs += (domain.partition.codes,)
-    traced = any(map(is_traced, inputs)) or (isinstance(step, Reducing) and is_traced(step.ddof))
-    if not (traced or any(map(is_lazy, inputs))):
+    away = [each for each in inputs if type(each) is not np.ndarray]
+    traced = any(map(is_traced, away)) or (type(step) is Reducing and is_traced(step.ddof))
+    if not (traced or any(map(is_lazy, away))):
         return WALKS[kind](step, operand, domain, *(() if out is None else (out,)))
     if traced and not (isinstance(step, Reducing) and isinstance(domain, Axes)):
         raise unsupported(UNFUSED.get(type(domain)) or UNFUSED[type(step)])

@@ -106,7 +106,11 @@ class ClippedStats(NamedTuple):
 def as_names(stats: Iterable[str], walk: Walk) -> tuple[str, ...]:
     if not isinstance(stats, Iterable):
         raise TypeError(f"stats must be a sequence of names, not {stats!r}")
-    names = (stats,) if isinstance(stats, str) else tuple(stats)
+    return checked_names((stats,) if isinstance(stats, str) else tuple(map(str, stats)), walk)
+
+
+@lru_cache(CACHED_PLANS)
+def checked_names(names: tuple[str, ...], walk: Walk) -> tuple[str, ...]:
     for name in names:
         row = find_row(name)
         if row is None or walk not in row.walks:

@@ -62,6 +62,11 @@ class Operand(NamedTuple):
         return self.wrappings[0]
 
     @property
+    def is_bare(self) -> bool:
+        """Whether its variables came as plain arrays, so that nothing goes back on a result."""
+        return self.wrappings[0] is self.wrappings[-1] is BARE
+
+    @property
     def is_dated(self) -> bool:
         return self.values.dtype.kind in "mM"
 
@@ -79,13 +84,15 @@ class Operand(NamedTuple):
             None if weights is None else native(weights.dtype),
             self.wide,
             self.positive,
-            is_traced(weights),
+            weights is not None and is_traced(weights),
             not values.size > 0,  # a lazy size can be NaN
         )
 
     def arrays(self) -> tuple[Array, ...]:
         """Those that are there, in the order in which every plan loads them."""
-        return tuple([each for each in self[:4] if each is not None]) + self.extras
+        if self.mask is self.partner is self.weights is None:
+            return (self.values, *self.extras)
+        return (*[each for each in self[:4] if each is not None], *self.extras)
 
     def whole_arrays(self) -> tuple[Array, ...]:
         """Likewise, as views that all have the shape of the values."""

@@ -20,6 +20,8 @@ def as_ddof(ddof: Any, correction: Any = NO_VALUE) -> Any:
         if ddof != 0:
             raise ValueError("ddof and correction can't be provided simultaneously.")
         ddof = correction
+    if type(ddof) is int:
+        return float(ddof)
     refuse_lazy(ddof=ddof)
     if not hasattr(ddof, "__float__"):
         raise TypeError(f"ddof must be a number, not {ddof!r}")
@@ -40,6 +42,8 @@ def as_integer(name: str, value: Any, least: int | None = None) -> int:
 
 
 def as_real(name: str, value: Any) -> float:
+    if type(value) is float:
+        return value
     refuse_lazy(**{name: value})
     if not hasattr(value, "__float__") or np.ndim(value) or np.iscomplexobj(value):
         raise TypeError(f"{name} must be a real number, not {value!r}")
@@ -65,7 +69,7 @@ def as_floating(dtype: Any) -> DType:
 
 
 def refuse_dimension(axis: Any) -> None:
-    if axis is None or type(axis) is int:
+    if axis is None or issubclass(type(axis), int):
         return
     refuse_lazy(axis=axis)
     for each in axis if isinstance(axis, tuple | list) else (axis,):
@@ -77,9 +81,10 @@ def refuse_dimension(axis: Any) -> None:
 
 
 def as_flag(name: str, value: Any) -> bool:
-    if type(value) is not bool:
-        refuse_lazy(**{name: value})
-    return value is not NO_VALUE and bool(value)
+    if type(value) is bool or value is NO_VALUE:
+        return value is True
+    refuse_lazy(**{name: value})
+    return bool(value)
 
 
 def as_operation(

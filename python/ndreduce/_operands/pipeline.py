@@ -7,7 +7,7 @@ import numpy as np
 from .._core.domains import Axes, Boxes, Domain, Groups, Prefixes, Windows
 from .._core.dtypes import Array
 from .._core.lazy import holds_lazy, is_lazy
-from .._core.operand import BARE, Operand
+from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._execute import execute
@@ -56,7 +56,7 @@ def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any
     if unit is not None:
         check_weight_unit(operation, unit)
     results = compute(operation, operand, domain)
-    if unit is None and all(each is BARE for each in operand.wrappings):
+    if unit is None and operand.is_bare:
         return results
     for i, row in enumerate(operation.rows):
         own = in_own_dtype(operand) if row.locates else operand  # bfloat16 would round a position

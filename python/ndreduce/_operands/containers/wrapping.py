@@ -19,6 +19,8 @@ RANGES = ("valid_range", "valid_min", "valid_max", "actual_range")
 
 def restored(result: Any, operand: Operand, powers: Powers = (1,)) -> Array:
     """With the dtype and the unit that go with the operand's variables."""
+    if operand.is_bare:
+        return result  # type: ignore[no-any-return]
     wrappings = operand.wrappings
     if all(each.narrow is not None for each in wrappings) and result.dtype == FLOAT32:
         result = result.astype(wrappings[0].narrow)
