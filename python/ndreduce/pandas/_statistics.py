@@ -64,6 +64,8 @@ def statistic(row: Statistic, slices: Slices) -> Array:
     slices = slices.unmasked()
     if shape := SHAPES.get(row.name):
         return unbiased(row, shape, slices)
+    if row.of_truth and row.empty.value:  # NaN is true, so to skip it would only take time
+        slices = slices._replace(skipna=False)
     if row.dated is Dated.TOTAL and slices.values.dtype.kind == "m":
         mean, count = slices.describe(MEAN, COUNT)
         if (np.abs(mean[~np.isnat(mean)].view(np.int64) / 2**62) * count.max() > 1).any():

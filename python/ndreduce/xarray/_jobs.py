@@ -29,7 +29,7 @@ class Job(NamedTuple):
 class Labelled(StandIn):
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
         job = super()._by_kernel(call, kernel)
-        if not isinstance(job, Job):
+        if type(job) is not Job:  # isinstance would make groups open xarray's own
             return job
         if isinstance(job.data, xr.Dataset):
             return self._on_dataset(call, job)
