@@ -65,6 +65,8 @@ def test_reductions(name, random):
     options = options_for(random, name)
     dtypes = dtypes_for(random, name, options.get("skipna", True))
     data = series_or_frame(random, dtypes, rows=5 if name == "prod" else None)
+    if data.ndim == 2 and options.get("ddof") == 2 and {*dtypes} & {*NULLABLE}:
+        options["ddof"] = 0  # or else a column of too few values goes to pandas
     if data.ndim == 2:
         options |= some(random, axis=[0, 1, "columns", None][: 3 if name == "prod" else 4])
     compare(data, methodcaller(name, **options))

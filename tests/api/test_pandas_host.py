@@ -12,6 +12,8 @@ pd = pytest.importorskip("pandas")
 
 from support.frames import assert_same  # noqa: E402
 
+from ndreduce import describe  # noqa: E402
+
 
 @pytest.fixture
 def table():
@@ -133,6 +135,25 @@ def test_signatures_are_those_of_pandas(make, columns, table):
         method = getattr(ours, name)
         assert inspect.signature(method) == inspect.signature(getattr(theirs, name, method))
         assert name in method.__doc__
+
+
+@pytest.mark.parametrize("name", ["logsumexp", "norm", "mad"])
+def test_a_row_that_pandas_lacks_is_a_method_too(name, table, native_only):
+    def of(column):
+        return describe(column.dropna().to_numpy(float), stats=name)[0]
+
+    numbers = table[["key", "x"]]
+    assert_same(getattr(table.x.nr, name)(), of(table.x))
+    assert_same(getattr(numbers.nr, name)(axis=1), numbers.apply(of, axis=1))
+    assert_same(getattr(numbers.nr.groupby("key"), name)(), numbers.groupby("key").agg(of))
+    assert getattr(table[["n"]].nr, name)().dtype == "Float64"
+    with pytest.raises(TypeError, match=f"{name} cannot take this input"):
+        getattr(table.nr, name)()
+
+
+def test_a_column_of_groups_is_not_hidden_by_such_a_method(table, native_only):
+    table = table.rename(columns={"x": "norm"})
+    assert_same(table.nr.groupby("key").norm.sum(), table.groupby("key").norm.sum())
 
 
 def test_a_result_shares_nothing_with_its_source(table, native_only):

@@ -111,6 +111,13 @@ def test_only_the_odd_variables_go_to_xarray(array, fallbacks, call):
     assert [("note" in each, "heat" in each) for each in fallbacks()] == [(True, False)]
 
 
+@pytest.mark.parametrize("call", ["x.groupby('shift').mean()", "x.resample(time='MS').mean()"])
+def test_groups_are_not_found_by_xarray_too(array, monkeypatch, call):
+    for name in ("groupby", "resample"):
+        monkeypatch.setattr(xr.DataArray, name, None)
+    eval(call, {"x": array.nr})
+
+
 @pytest.mark.parametrize("name", ["sum", "prod"])
 def test_a_variable_without_the_dimension_keeps_its_gaps(name):
     data = xr.Dataset({"heat": ("time", [1.0, 2.0]), "depth": ("lat", [np.nan, 3.0])})

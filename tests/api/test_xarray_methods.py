@@ -133,6 +133,41 @@ def test_dimensions_are_in_the_order_that_flox_gives(group):
         ]
 
 
+def some_opening(rng, data):
+    """A call after which there is a std and a count, and the arguments of those."""
+    return pick(
+        rng,
+        (lambda data: data, [some_dims(rng)]),
+        (some_groups(rng, data)[0], []),
+        (methodcaller("coarsen", time=3, lon=2, boundary="trim"), []),
+        (methodcaller("rolling", time=3, min_periods=2), []),
+    )
+
+
+@several
+@given(generators)
+def test_sem(rng):
+    """xarray has none. It is a row of the table, of which the accessor knows nothing."""
+    data = random_data(rng, ("f8",), partial=False)
+    (opening, dims), options = some_opening(rng, data), some_options(rng, ddof=(0, 1))
+
+    def host(data):
+        std, count = opening(data.nr).std(*dims, **options), opening(data).count(*dims)
+        return (std / np.sqrt(count)).assign_attrs(std.attrs)
+
+    assert_as_xarray(rng, data, then(opening, methodcaller("sem", *dims, **options)), host)
+
+
+@pytest.mark.parametrize("ddof", [0, 1])
+def test_weighted_sem(ddof):
+    array = random_array(np.random.default_rng(0), ("f8",))
+    repeats = np.arange(array.sizes["time"]) % 3
+    repeated = array.isel(time=np.arange(len(repeats)).repeat(repeats))
+    found = array.nr.weighted(xr.DataArray(repeats, dims="time")).sem("time", ddof=ddof)
+    assert_alike(found, repeated.nr.sem("time", ddof=ddof))
+    assert found.attrs == {"units": "K"}
+
+
 WINDOWED = ["count", "sum", "prod", "mean", "var", "std", "min", "max", "median"]
 
 

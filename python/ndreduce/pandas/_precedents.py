@@ -17,7 +17,7 @@ from .._compat.hosts import require_statistic
 from .._core.dtypes import FLOAT64
 from .._core.faults import NoKernel
 from .._core.table.statistics import STATISTICS
-from .._operands.containers.frames import as_scalar, nullable, numpy_dtype
+from .._operands.containers.frames import nullable, numpy_dtype
 from ._columns import Block, Data, dtypes_of, has_gaps, whole
 
 ROWS = 4  # the fewest that have a kurtosis
@@ -72,7 +72,6 @@ def of_equal_values(name: str, via: Any) -> Any:
 
 def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) -> Any:
     """A single result. Some of pandas' are Python's numbers, and more are if it has bottleneck."""
-    value = as_scalar(value)
     if not (isinstance(value, np.floating | np.integer) and hasattr(pd.DataFrame, name)):
         return value
     is_python = gives_python_number(name, block.dtypes, ndim, skipna, bool(np.isnan(value)))

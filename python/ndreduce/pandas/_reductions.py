@@ -25,8 +25,6 @@ from ._columns import (
 from ._precedents import like_pandas, precedent, takes_both_axes
 from ._statistics import NAMES, Slices, as_shares, name_of, positions, quantiles_of, statistic
 
-MAY_GIVE_NAN = ("var", "std")  # in place of NA
-
 
 def reduce(
     row: Statistic,
@@ -47,11 +45,11 @@ def reduce(
         model = precedent(name, block, axis=int(axis == 1 or len(block.dtypes) > 1))
         result = statistic(row, Slices(block.values, axis, None, skipna, ddof, min_count))
         of_nullable_frame = data.ndim == 2 and np.ma.isMaskedArray(block.values)
-        if name in MAY_GIVE_NAN and of_nullable_frame and ddof > 1 and gaps(result).any():
+        if ddof > 1 and of_nullable_frame and hasattr(data, name) and gaps(result).any():
             raise NoKernel("pandas has its own rule for a nullable column of too few values")
         parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
     if data.ndim == 1 or axis is None:
-        value = scalar(parts[0]) if data.ndim == 1 else parts[0][0]
+        value = scalar(parts[0]) if data.ndim == 1 else as_scalar(parts[0][0])
         return like_pandas(value, name, block, data.ndim, skipna)
     return model.finished(joined(parts, data.axes[1 - axis]), data)
 

@@ -27,6 +27,7 @@ from ._variables import (
     Dims,
     as_dims,
     kept_coordinates,
+    names_in,
     shared,
     values_of,
     without,
@@ -110,7 +111,7 @@ def one_by_one(
 
 def clash(data: Data) -> str | None:
     """xarray gives all of these as attributes."""
-    if NAME in data.coords or NAME in data.dims or NAME in getattr(data, "data_vars", ()):
+    if NAME in data.coords or NAME in data.dims or NAME in names_in(data):
         return f"a variable or dimension of that name, which [{NAME!r}] gives"
     return (
         f"an attribute of that name, which .attrs[{NAME!r}] gives" if NAME in data.attrs else None

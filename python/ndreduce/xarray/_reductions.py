@@ -147,13 +147,13 @@ def reduced(
     return reduction(row, data, dim, keep_attrs, reduce)
 
 
-def nonzero(
+def truth(
     row: Statistic, data: Data, /, dim: Dims = None, *, keep_attrs: bool | None = None
 ) -> Job:
-    """ndreduce.{name} over `dim`."""
+    """ndreduce.{name} over `dim`, to which NaN is true."""
 
     def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
-        return reductions.count_nonzero(values_of(variable, NUMBERS), axes)
+        return getattr(reductions, row.name)(values_of(variable, NUMBERS), axes)
 
     return reduction(row, data, dim, keep_attrs, reduce)
 
@@ -203,7 +203,7 @@ def quantile(
 def as_quantiles(q: ArrayLike, method: str, data: Data) -> xr.Variable:
     shares = np.array(q, np.float64)
     require_quantiles(shares, method)
-    if SHARES in data.dims or SHARES in getattr(data, "data_vars", ()):
+    if SHARES in data.dims or (isinstance(data, xr.Dataset) and SHARES in data.data_vars):
         raise NoKernel(f"the name {SHARES!r} is taken")
     return xr.Variable([SHARES] * shares.ndim, shares)
 
@@ -223,8 +223,12 @@ def running(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: A
     return Job(data, apply, data.coords, dims, keep_attrs, without(names_in(data), added))
 
 
-OTHERS: dict[str, Kernel] = {"count_nonzero": nonzero, "quantile": quantile}
-METHODS = from_table(Walk.DESCRIBE, reduced, OTHERS | dict.fromkeys(POSITIONS, position))
+OTHERS: dict[str, Any] = {
+    **dict.fromkeys(("any", "all", "count_nonzero"), truth),
+    **dict.fromkeys(POSITIONS, position),
+    "quantile": quantile,
+}
+METHODS = from_table(Walk.DESCRIBE, reduced, OTHERS)
 REDUCTIONS = {
     **{x: each._replace(extends=quirks(STATISTICS[x]).extends) for x, each in METHODS.items()},
     **{f"cum{name}": Method(running, STATISTICS[name]) for name in ("sum", "prod")},

@@ -159,13 +159,13 @@ def in_boxes(values: Array, row: Statistic, reach: Reach, least: int, ddof: int)
     sizes = [before + after + 1 for before, after in padding]
     boxes = partial(reduce_window, window=sizes, padding=padding, axis=tuple(reach))
     count = boxes(values == values, "sum")
-    if Walk.BOXES in row.walks and (row.reducer or not ddof):
+    if Walk.BOXES in row.walks:
         result = boxes(values, f"nan{row.name}").astype(inexact(native(values.dtype)), copy=False)
-    elif row.walks & (Walk.MOVING | Walk.BOXES):
+    elif Walk.MOVING in row.walks:
         raise NoKernel(f"no kernel takes the {row.name} of these windows")
     else:  # it is the count
         result = count.astype(np.float64)
-    if ddof:
+    if ddof:  # which scales a variance, and so its root
         factor = count / np.where(count > ddof, count - ddof, np.nan)
         result *= np.sqrt(factor) if row.same_units else factor
     np.copyto(result, np.nan, where=count < least)

@@ -38,7 +38,7 @@ def column_values(column: Any) -> Array:
     """Of a Series, an Index or an array: a view, or for a nullable dtype a masked copy."""
     dtype = numpy_dtype(column.dtype, getattr(column, "name", None))
     if isinstance(column.dtype, np.dtype):
-        return np.asarray(column)
+        return np.asarray(getattr(column, "values", column))  # which is quicker for a Series
     values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
     return np.ma.array(values, mask=np.asarray(column.isna()))
 
