@@ -27,11 +27,15 @@ COUNTED = Part(COUNT, INDEX)
 
 @lru_cache(CACHED_PLANS)
 def plan_parts(
-    parts: tuple[Part, ...], signature: Signature, skipna: bool, reducers: tuple[str, ...] = ()
+    parts: tuple[Part, ...],
+    signature: Signature,
+    skipna: bool,
+    reducers: tuple[str, ...] = (),
+    grouped: bool = False,
 ) -> Plan:
     """`reducers` prescribes one for each part."""
     tape = Tape()
-    values = load_values(tape, signature, skipna)
+    values = load_values(tape, signature, skipna)._replace(condensed=not grouped)
     if signature.values == np.float16:  # or each reducer would widen them for itself
         values = values._replace(data=tape.cast(values.data, FLOAT32))
     chosen = reducers or shared_reducers(parts, signature, _native.projections)
@@ -51,7 +55,7 @@ def reducing(
     may_be_empty |= signature.weights is not None and not signature.positive
     counts = operation.min_count > 0 or (may_be_empty and signature.values.kind in "biu")
     counted = with_count(parts) if counts and signature.partner is None else ()
-    plan = plan_parts(counted or parts, signature, operation.skipna)
+    plan = plan_parts(counted or parts, signature, operation.skipna, grouped=grouped)
     conclusion = concluding(parts, counted, operation.min_count, signature.unchecked)
     return Reducing(plan, conclusion, operation.ddof)
 
