@@ -3,6 +3,7 @@
 #define NDREDUCE_MACHINE_H
 
 #include <fenv.h>
+#include <sched.h>
 #include <stdint.h>
 
 #ifdef _OPENMP
@@ -30,10 +31,14 @@ static inline int *nr_team_size(void) {
 #endif
 
 #define nr_fetch_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
-#define nr_fetch_or(flags, more) __atomic_fetch_or(flags, more, __ATOMIC_RELAXED)
 #define nr_exchange(variable, value) __atomic_exchange_n(variable, value, __ATOMIC_ACQ_REL)
-#define nr_atomic_load(variable) __atomic_load_n(variable, __ATOMIC_RELAXED)
-#define nr_atomic_store(variable, value) __atomic_store_n(variable, value, __ATOMIC_RELAXED)
+#define nr_atomic_load(variable) __atomic_load_n(variable, __ATOMIC_ACQUIRE)
+#define nr_atomic_store(variable, value) __atomic_store_n(variable, value, __ATOMIC_RELEASE)
+
+/* It writes only what is new, so that threads with the same flags don't fight for the cache line. */
+static inline void nr_add_flags(unsigned char *flags, unsigned char more) {
+    if (more & ~nr_atomic_load(flags)) __atomic_fetch_or(flags, more, __ATOMIC_RELAXED);
+}
 
 /* Other libraries leave flush-to-zero or a rounding mode set on the threads that they used. */
 #ifdef __x86_64__

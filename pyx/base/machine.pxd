@@ -10,9 +10,10 @@ cdef extern from "machine.h" nogil:
     bint omp_in_parallel()
     void release_threads "nr_release_threads"()
     int* team_size "nr_team_size"()
+    int sched_yield()
 
     Py_ssize_t fetch_add "nr_fetch_add"(Py_ssize_t* counter, Py_ssize_t amount)
-    void fetch_or "nr_fetch_or"(Py_ssize_t* flags, Py_ssize_t more)
+    void add_flags "nr_add_flags"(unsigned char* flags, unsigned char more)
     void* exchange "nr_exchange"(void** variable, void* value)
     Py_ssize_t atomic_load "nr_atomic_load"(const Py_ssize_t* variable)
     void atomic_store "nr_atomic_store"(Py_ssize_t* variable, Py_ssize_t value)

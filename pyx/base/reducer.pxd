@@ -10,7 +10,7 @@
 # The engine asks for a step on many columns at once, through the reducer's kernel. It combines
 # states in any order, so a reducer that depends on the order of its values keeps a position.
 #
-# A module of reducers declares them in a dict, REDUCERS, from each name to these entries:
+# A module in kernels/reducers registers them as kernel.pxd says, each with these entries:
 #
 #   kernel      entry(the kernel)
 #   fields      the role of each field of the state, by name and in order. The names are stored in
@@ -20,7 +20,7 @@
 #                 scale          a power of two
 #                 scale_or_zero  likewise, or zero
 #                 value          anything
-#   statistics  the number that `project` is given for each, by name
+#   projections the number that `project` is given for each statistic, by name
 #
 # and, if they apply:
 #
@@ -28,9 +28,7 @@
 #   slides      the set of types for which the kernel takes SLIDE (kernels/driver/sliding.pxd)
 #   condensing  how a tile is condensed, and for which set of types (kernels/memory/condense)
 #   settled     entry(a function of type Settled), and for which set of types
-from libc.stdint cimport int32_t, uint64_t
-
-from .tile cimport *
+from .kernel cimport *
 
 cdef enum:
     BLOCK_ROWS = 32  # rows that one reduce step sums without compensation
@@ -45,19 +43,6 @@ cdef enum:
     # A reducer that condenses a type takes tiles of up to so many rows and columns at once.
     CONDENSED_ROWS = 127  # so that a row's number fits any type
     CONDENSED_VALUES = 1536
-
-# What a kernel returns. The first four are NumPy's floating-point error bits.
-cdef enum Fault:
-    DIVIDE = 1
-    OVERFLOW = 2
-    UNDERFLOW = 4
-    INVALID = 8
-    EMPTY = 16  # a slice had no values
-    NO_FREEDOM = 32  # a slice had no more values than ddof
-    NEGATIVE_POWER = 64  # of an integer, in a fused expression
-    DOUBT = 128  # SLIDE could not vouch for some results, and marked them as -NaN
-    NARROWED = 256  # no fault: the results are at Request.narrow
-    UNFIT = 512  # with DOUBT: another Scaling may settle some of them
 
 # Field f of column c is data[f * stride + c]. LANES doubles past the last column can be read.
 cdef struct States:
@@ -140,7 +125,14 @@ cdef struct Reducer:
     int condensing
     int condensed_types, sliding_types, settling_types
 
-# The kernels that move and convert values. Each module of kernels/memory installs its own.
+# (x - edges[0]) * scale is a guess of the bin of x. No edge's is further off than `slack`.
+cdef struct Bins:
+    const double* edges
+    Py_ssize_t count  # which is also the bin of a value that is in none
+    double scale, slack
+    bint right  # a bin has its right edge; else it has its left one, and the last has both
+
+# The kernels that move and convert values. kernels/memory registers each by its name here.
 cdef struct Memory:
     void (*copy)(const Patch* out, const Patch* x, int size, Lookahead* lookahead) noexcept nogil
     void (*swap)(char* tile, Py_ssize_t count, int size) noexcept nogil
@@ -152,18 +144,5 @@ cdef struct Memory:
     bint (*cast_small)(double* out, const uint64_t* x, bint signed, Py_ssize_t count) noexcept nogil
     bint (*blank)(char* out, const Tile* tile, Lookahead* lookahead) noexcept nogil
     void (*stage)(const Request* request, const Tile* tile, Py_ssize_t padded) noexcept nogil
+    void (*locate)(int32_t* out, const double* x, Py_ssize_t count, const Bins* bins) noexcept nogil
     Kernel condense  # stands before the kernel of a reducer that declares condensing
-
-
-cdef extern from "Python.h":
-    object PyCapsule_New(void* pointer, const char* name, void* destructor)
-    void* PyCapsule_GetPointer(object capsule, const char* name) except NULL
-
-
-cdef inline object entry(void* pointer):
-    """A pointer, wrapped to pass from one module to another."""
-    return PyCapsule_New(pointer, NULL, NULL)
-
-
-cdef inline void* unwrap(object wrapped) except NULL:
-    return PyCapsule_GetPointer(wrapped, NULL)

@@ -3,11 +3,11 @@
 # A long series is cut into segments, one in each lane. A first run sums each up, a chain turns
 # those summaries into the states with which the segments start, and a second run gives the results.
 #
-# A module declares its scans in a dict, SCANS, from each name to these entries:
+# A module in kernels/scans registers them as kernel.pxd says, each with these entries:
 #
 #   kernel      entry(the kernel)
 #   fields      the number of vectors in its state
-#   statistics  the number for each, by name
+#   projections the number for each statistic, by name
 #   planes      the number of inputs, if not 1
 #   along       true if the kernel takes ALONG, which is quicker for one series than segments are
 from .reducer cimport *

@@ -9,6 +9,8 @@ cdef enum:
     # in these, never in the target's own width.
     LANES = 8
     MAX_PLANES = 3  # x, y and weight
+    MAX_AXES = 64  # of an array
+    MAX_OPERANDS = 64  # the inputs and outputs of a tape
 
 # Values of one type in native byte order, with adjacent columns. Each column has its own state.
 cdef struct Tile:
@@ -71,6 +73,10 @@ cdef inline Patch tile_patch(const void* tile, Py_ssize_t rows, Py_ssize_t colum
                              int size) noexcept nogil:
     """Adjacent rows of adjacent columns."""
     return Patch(<char*>tile, rows, columns, columns * size, size)
+
+
+cdef inline Patch flipped(Patch patch) noexcept nogil:
+    return Patch(patch.data, patch.columns, patch.rows, patch.column_stride, patch.row_stride)
 
 
 cdef inline void aim_at_nothing(Lookahead* ahead) noexcept nogil:

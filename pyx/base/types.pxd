@@ -1,6 +1,14 @@
 # The types of values. Each is a kind and a size in bytes, and each of those is one bit. So a set of
 # types is some kinds and some sizes.
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+#
+# Whatever takes `*` from base/ also gets these names of C's, and the checks.
+from libc.math cimport INFINITY, NAN, fabs, floor, fma, isfinite, isnan
+from libc.stdint cimport (INT64_MAX, INT64_MIN, int8_t, int16_t, int32_t, int64_t, uint8_t,
+                          uint16_t, uint32_t, uint64_t, uintptr_t)
+from libc.stdlib cimport llabs
+from libc.string cimport memcpy, memset
+
+from .checks cimport *
 
 cdef enum:
     ANY_SIZE = 31

@@ -199,6 +199,13 @@ ARGUMENTS = {
         (16, 0, -1, 17),
     ],
     "add_powers": [*OF_A_PASS, (0.0, None), (1.0, None)],
+    "resume_line": [
+        (MEDIAN, RANK, *BAD_KERNELS),
+        (FLOAT64, np.dtype("i2"), np.dtype("c16"), np.dtype(object), None),
+        ([2, 1.0, 2.0, 0.5], ["", 1.0, 2.0, 0.5], [None], None),
+        (np.zeros(1), np.zeros(2), np.zeros(()), read_only(np.zeros(1)), np.zeros(1, "c16"), None),
+    ],
+    "positions": [(MEDIAN, DEVIATION, None, LineKernel("")), (5, 2**70)],
     "scan_series": [
         *OF_SLICES,
         KEPT,

@@ -11,7 +11,7 @@ from support.host import GLIBC, OPENMP
 from support.workloads import WORKLOADS, digest, sample
 
 import ndreduce as nr
-from ndreduce._native.engine.core import threads as thread_pool
+from ndreduce._native.engine.core.jobs import threads as thread_pool
 
 pytestmark = pytest.mark.skipif(
     not GLIBC or platform.machine() != "x86_64", reason="needs the layout of fenv_t"

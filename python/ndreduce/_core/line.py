@@ -1,5 +1,6 @@
 """The kernels that take a whole line of values, as Python names them; see pyx/base/line.pxd."""
 
+import math
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from .dtypes import FLOAT64, DType
 
 # The numbers are those of pyx/kernels/lines/quantiles.pyx.
 LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST, PLOTTED, INVERTED, AVERAGED, CLOSEST = range(9)
+NORMAL_STD = 1.482602218505602  # of a normal distribution whose median deviation is 1
 
 
 class Method(NamedTuple):
@@ -47,6 +49,13 @@ class Keys(Enum):
     FLOATS = auto()  # as EXACT, but 64-bit integers are rounded to float64
 
 
+class Passes(NamedTuple):
+    """The most that a kernel asks of a line that is too long to copy. They may be infinite."""
+
+    selections: float  # of its levels, or of a median
+    sums: float = 0
+
+
 class LineKernel(NamedTuple):
     """Kernels that differ only in q may share a read, with the union of their q."""
 
@@ -54,8 +63,9 @@ class LineKernel(NamedTuple):
     q: tuple[float, ...] = ()  # ascending levels from 0 to 1, with one output for each
     options: tuple[float, ...] = ()  # in the order in which the kernel registers them
     skipna: bool = False
-    width: int = 1  # the number of outputs, if there is no q
+    width: int = 1  # the number of outputs, if there is no q: 1, k, or the length of the line
     keys: Keys = Keys.EXACT
+    passes: Passes | None = None  # without them, even a very long line is copied
 
     @property
     def outputs(self) -> int:
@@ -71,7 +81,7 @@ class LineKernel(NamedTuple):
 
 
 def quantiles(q: Iterable[float], method: Method = METHODS["linear"]) -> LineKernel:
-    return LineKernel("quantiles", tuple(map(float, q)), tuple(method), width=0)
+    return LineKernel("quantiles", tuple(map(float, q)), tuple(method), width=0, passes=Passes(1))
 
 
 def clipping(
@@ -89,9 +99,15 @@ def clipping(
     the last bounds alone count, so that a value that was clipped may return.
     """
     options = lower, upper, rounds, about_mean, by_deviation, readmits, ddof
-    return LineKernel("clipping", options=options, skipna=True, width=3, keys=Keys.FLOATS)
+    passes = Passes(math.inf, math.inf)
+    if rounds >= 0:
+        passes = Passes(rounds + 1 + rounds * by_deviation, rounds + 1)
+    return LineKernel(
+        "clipping", options=options, skipna=True, width=3, keys=Keys.FLOATS, passes=passes
+    )
 
 
 MEDIAN = quantiles([0.5])
-DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT)  # the median distance from the median
+# The median distance from the median.
+DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT, passes=Passes(2))
 RANK = LineKernel("newest_rank")  # of a moving window's newest value, from -1 to 1

@@ -13,7 +13,7 @@ from .._core.dtypes import Array, native
 from .._core.operand import Operand
 from .._ops.layout import kept_axes
 from .._ops.lines.axes import Selecting, with_kept_dims
-from .._ops.lines.long_slices import Search, has_passes
+from .._ops.lines.long_slices import Search
 from .chunks import UNKNOWN_CHUNKS, Index, chunked, nothing, outline_of, walk_block
 from .passes import in_passes
 
@@ -35,7 +35,7 @@ def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
 def by_passes(step: Selecting, operand: Operand, axes: Index) -> Array | None:
     """None if it is better to gather the lines."""
     values, *_ = arrays = chunked(operand)
-    if all(values.numblocks[i] == 1 for i in axes) or not has_passes(step.kernel):
+    if all(values.numblocks[i] == 1 for i in axes) or not step.kernel.passes:
         return None
     kept = kept_axes(values, axes)
     results = math.prod(values.shape[i] for i in kept)

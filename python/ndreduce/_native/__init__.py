@@ -1,14 +1,8 @@
 """The only door to compiled code. __init__.pyi says what is behind it."""
 
 # ruff: noqa: F401
-from .engine.boxes.folding import fold_windows
-from .engine.boxes.pooling import pool_windows
-from .engine.boxes.scattering import scatter_windows
 from .engine.core.arrays import give_errors, reduced_axes
-from .engine.core.kernels import BUILD, fields, projections, usable_targets, use_target
-from .engine.core.program import Program
-from .engine.core.program import Program as compile_tape
-from .engine.core.threads import (
+from .engine.core.jobs.threads import (
     DefaultMode,
     after_fork,
     before_fork,
@@ -16,25 +10,29 @@ from .engine.core.threads import (
     limit_default_threads,
     thread_count,
 )
-from .engine.core.windows import empty_windows
+from .engine.core.kernels import BUILD, fields, projections, usable_targets, use_target
+from .engine.core.tapes.program import Program
+from .engine.core.tapes.program import Program as compile_tape
 from .engine.groups.codes import find_members, narrow_codes
-from .engine.groups.grouping import sweep_groups
 from .engine.groups.histograms import count_bins, find_bins
+from .engine.groups.reducers import sweep_groups
+from .engine.lines.axes import reduce_lines
 from .engine.lines.long_slices import (
     add_powers,
     count_digits,
     from_digits,
-    interpolate,
-    interpolate_dates,
     positions,
+    resume_line,
     select,
     sift,
 )
-from .engine.lines.moving_order import slide_order
-from .engine.lines.order import reduce_lines
-from .engine.lines.scans import scan_fields, scan_series
-from .engine.lines.separable import slide_windows
 from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut
 from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
+from .engine.scans.prefixes import scan_fields, scan_series
+from .engine.windows.boxes.pooling import fold_windows, pool_windows
+from .engine.windows.boxes.scattering import scatter_windows
+from .engine.windows.geometry import empty_windows
+from .engine.windows.lines import slide_order
+from .engine.windows.separable.sliding import slide_windows

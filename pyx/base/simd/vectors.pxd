@@ -3,7 +3,6 @@
 # a struct that holds another field by field, since Cython's constructor would go through Python.
 from libc.stdint cimport uint32_t, uint64_t
 
-
 cdef extern from "simd/vectors.h" nogil:
     ctypedef double vec "nr_vec"
     ctypedef uint64_t mask "nr_mask"  # a condition in each lane (all bits or none), or raw bits

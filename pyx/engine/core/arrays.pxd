@@ -1,11 +1,9 @@
 # NumPy's types, axes and floating-point errors.
 cimport numpy as cnp
 
-from ...base.machine cimport *
-from ...base.reducer cimport *
-
-cdef enum:
-    MAX_AXES = 64
+from ...base.kernel cimport *
+from ...base.machine cimport (FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feclearexcept,
+                              fetestexcept)
 
 cdef extern from *:
     enum:
@@ -28,7 +26,7 @@ cdef Type known_type(cnp.dtype dtype) except NO_TYPE
 cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL
 cdef int read_axes(bint* reduced, int ndim, object axes) except -1
 cdef int read_strided(Strided* strided, cnp.ndarray array) except -1
-cdef int check_output(cnp.ndarray out) except -1
+cdef int read_output(Strided* strided, cnp.ndarray out) except -1
 
 
 cdef inline Type type_of_number(int number) noexcept:

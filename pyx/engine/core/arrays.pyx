@@ -1,6 +1,5 @@
+cimport numpy as cnp
 from cpython.sequence cimport PySequence_Fast_ITEMS
-
-from ...base.checks cimport unlikely
 
 import operator
 
@@ -114,7 +113,7 @@ cdef int read_strided(Strided* strided, cnp.ndarray array) except -1:
     return 0
 
 
-cdef int check_output(cnp.ndarray out) except -1:
+cdef int read_output(Strided* strided, cnp.ndarray out) except -1:
     if not cnp.PyArray_ISBEHAVED(out):
         raise ValueError("the results must be writeable, aligned, and in this machine's byte order")
-    return 0
+    return read_strided(strided, out)

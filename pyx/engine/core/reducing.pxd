@@ -1,7 +1,7 @@
 # A reducer's steps, as the engine asks for them.
 from ...base.reducer cimport *
 from .arrays cimport take_faults
-from .copying cimport *
+from .kernels cimport memory, scatter
 
 
 cdef inline void init_states(const Reducer* reducer, States states,

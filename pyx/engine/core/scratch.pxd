@@ -1,8 +1,12 @@
 # Sizes, and scratch memory. Nothing large is kept on a stack, since a thread's may be small.
 cimport cython
-from libc.stdint cimport uintptr_t
 
-from ...base.tile cimport LINE
+from ...base.kernel cimport *
+
+# Memory that is handed out in pieces. With a NULL start it only adds up their sizes.
+cdef struct Arena:
+    char* start
+    Py_ssize_t used
 
 cdef void* allocate(Py_ssize_t size) except NULL
 
@@ -29,11 +33,16 @@ cdef inline Py_ssize_t even_part(Py_ssize_t length, Py_ssize_t most,
     return round_up(ceil_divide(length, ceil_divide(length, most)), unit)
 
 
-cdef inline void* take(char** memory, Py_ssize_t size) noexcept nogil:
-    """The next piece of some scratch. Pieces that are taken from NULL add up to the size needed."""
-    cdef char* piece = memory[0]
-    memory[0] = <char*>(<uintptr_t>piece + round_up(size, LINE))
+cdef inline void* take(Arena* arena, Py_ssize_t size) noexcept nogil:
+    """The next piece, which starts a cache line."""
+    cdef char* piece = NULL if arena.start == NULL else arena.start + arena.used
+    arena.used += round_up(size, LINE)
     return piece
+
+
+cdef inline void* take_zeros(Arena* arena, Py_ssize_t size) noexcept nogil:
+    cdef void* piece = take(arena, size)
+    return NULL if piece == NULL else memset(piece, 0, size)
 
 
 cdef inline char* align(void* memory) noexcept nogil:

@@ -1,8 +1,6 @@
 cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
-from ...base.checks cimport unlikely
-
 cdef extern from *:
     """
     #include <sys/mman.h>

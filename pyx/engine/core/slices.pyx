@@ -1,6 +1,8 @@
-from .arrays cimport read_strided
-from .copying cimport *
-from .scratch cimport take
+cimport numpy as cnp
+
+from .arrays cimport read_output, read_strided
+from .kernels cimport gather, memory
+from .tapes.tape cimport Walk, run_tape
 
 import numpy
 
@@ -42,34 +44,30 @@ cdef int read_slices(Slices* slices, Program program, tuple arrays, int kept) ex
     return 0
 
 
-cdef Reader* take_reader(char** memory, const Slices* slices, bint real) noexcept:
-    """Unless the memory is real, this only measures it."""
-    cdef Py_ssize_t register = TILE_VALUES * slices.tape.widest
-    cdef Reader* reader = <Reader*>take(memory, sizeof(Reader))
-    cdef char* registers = <char*>take(memory, machine_size(slices.tape, register))
-    if real:
-        set_up(&reader.machine, slices.tape, registers, register, NULL)
-        reader.slices, reader.machine.quiet = slices, True
-    return reader
+cdef int read_results(Strided* output, const Slices* slices, cnp.ndarray out, Py_ssize_t count,
+                      bint last) except -1:
+    """`out` has the kept axes, and a first or last one of `count`. The output has that one last."""
+    cdef int axis
+    cdef bint fits = out.ndim == slices.kept + 1 and out.shape[slices.kept * last] == count
+    read_output(output, out)
+    for axis in range(slices.kept if fits else 0):
+        fits &= out.shape[axis + 1 - last] == slices.shape[axis]
+        output.strides[axis] = out.strides[axis + 1 - last]
+    if not fits or not among(output.type, REALS):
+        raise ValueError("the results do not go with the arrays")
+    output.strides[slices.kept] = out.strides[slices.kept * last]
+    return 0
 
 
-cdef void open_slices(Reader* reader, Py_ssize_t band, Py_ssize_t lane) noexcept nogil:
-    cdef const Slices* slices = reader.slices
-    cdef int i
-    for i in range(slices.tape.inputs):
-        reader.starts[i] = (slices.inputs[i].data
-                            + offset_of(slices, &slices.inputs[i].strides[0], band, lane))
-
-
-cdef Tile read_tile(Reader* reader, Py_ssize_t lanes, Py_ssize_t start, Py_ssize_t stop,
-                    bint across) noexcept nogil:
+cdef Tile read_tile(Reader* reader, Py_ssize_t start, Py_ssize_t stop, bint across) noexcept nogil:
     """As many places from `start` on as fit. Each slice is a row, or if `across` a column."""
     cdef const Slices* slices = reader.slices
     cdef Walk walk = Walk(load_patch, NULL, keep_view)
     cdef int last = slices.ndim - 1, axis, i
-    cdef Py_ssize_t places = min(stop - start, TILE_VALUES // <unsigned>lanes), index
+    cdef Py_ssize_t lanes = reader.panel.lanes, index
+    cdef Py_ssize_t places = min(stop - start, TILE_VALUES // <unsigned>lanes)
     cdef const Py_ssize_t* strides
-    cdef Patch* patch
+    cdef Patch patch
     for i in range(slices.tape.inputs):
         reader.patches[i].data = reader.starts[i]
     for axis in range(last, slices.kept - 1, -1):
@@ -81,12 +79,10 @@ cdef Tile read_tile(Reader* reader, Py_ssize_t lanes, Py_ssize_t start, Py_ssize
         for i in range(slices.tape.inputs):
             reader.patches[i].data += index * slices.inputs[i].strides[axis]
     for i in range(slices.tape.inputs):
-        patch = &reader.patches[i]
         strides = &slices.inputs[i].strides[0]
-        if across:
-            patch[0] = Patch(patch.data, places, lanes, strides[last], strides[slices.kept - 1])
-        else:
-            patch[0] = Patch(patch.data, lanes, places, strides[slices.kept - 1], strides[last])
+        patch = Patch(reader.patches[i].data, places, lanes, strides[last],
+                      strides[slices.kept - 1])
+        reader.patches[i] = patch if across else flipped(patch)
     reader.machine.rows, reader.machine.columns = reader.patches[0].rows, reader.patches[0].columns
     run_tape(&reader.machine, &walk, reader)
     cdef Tile tile = plain_tile(reader.stored[0].data, reader.stored[0].stride, reader.machine.rows,
@@ -113,7 +109,7 @@ cdef void keep_view(void* context, int operand, const View* view) noexcept nogil
     reader.stored[operand - reader.slices.tape.inputs] = view[0]
 
 
-cdef void write_patch(Patch out, Type type, const double* results, Py_ssize_t pitch, Type given,
+cdef void write_patch(Patch out, Type type, const void* results, Py_ssize_t pitch, Type given,
                       char* buffer) noexcept nogil:
     """From rows of 8-byte results of the given type. The buffer has room for them all."""
     cdef int size = size_of(type)

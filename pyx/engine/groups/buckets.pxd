@@ -6,9 +6,14 @@
 # range of groups, and the ranges take turns with one set of tiles.
 cimport cython
 
-from ..core.scratch cimport ceil_divide, take
-from .tiles cimport *
-from .touching cimport touch
+from ...base.reducer cimport *
+from ..core.arrays cimport Strided
+from ..core.jobs.threads cimport TASK_VALUES
+from ..core.reducing cimport init_states, reduce_plainly
+from ..core.scratch cimport Arena, ceil_divide, round_up, take
+from ..core.slices cimport Slices
+from ..core.tapes.tape cimport Tape
+from .tiles cimport Gatherer, Groups, states_of
 
 cdef enum:
     MANY_GROUPS = 1 << 12
@@ -34,49 +39,49 @@ cdef struct Hand:
     Py_ssize_t count
 
 
-cdef inline bint suits_buckets(const Grouping* grouping) noexcept nogil:
-    cdef const Slices* slices = &grouping.slices
+cdef inline bint suits_buckets(const Groups* groups) noexcept nogil:
+    cdef const Slices* slices = &groups.slices
     cdef const Strided* input = &slices.inputs[0]
-    return (slices.tape.plain and not grouping.indexed and among(input.type, MACHINE_FLOATS)
+    return (slices.tape.plain and not groups.indexed and among(input.type, MACHINE_FLOATS)
             and input.aligned and not input.swapped and slices.ndim == slices.kept + 1
-            and 0 < 8 * grouping.groups <= slices.length)
+            and 0 < 8 * groups.size <= slices.length)
 
 
-cdef inline Buckets take_buckets(char** memory, size_t groups, int size) noexcept nogil:
+cdef inline Buckets take_buckets(Arena* arena, size_t groups, int size) noexcept nogil:
     cdef Buckets buckets
     buckets.groups = RANGE if groups > MANY_GROUPS else groups
     buckets.rows = 32 if groups > 256 else 128
     cdef Py_ssize_t padded = round_up(buckets.groups, LANES)
-    buckets.counts = <uint8_t*>take(memory, padded)
-    buckets.tiles = <char*>take(memory, padded * buckets.rows * size)
+    buckets.counts = <uint8_t*>take(arena, padded)
+    buckets.tiles = <char*>take(arena, padded * buckets.rows * size)
     return buckets
 
 
-cdef inline Queues take_queues(char** memory, size_t groups, int size) noexcept nogil:
+cdef inline Queues take_queues(Arena* arena, size_t groups, int size) noexcept nogil:
     cdef Queues queues
     queues.count = ceil_divide(groups, RANGE) if groups > MANY_GROUPS else 0
-    queues.lengths = <uint32_t*>take(memory, queues.count * sizeof(uint32_t))
-    queues.codes = <int32_t*>take(memory, queues.count * QUEUE * sizeof(int32_t))
-    queues.values = <char*>take(memory, queues.count * QUEUE * size)
+    queues.lengths = <uint32_t*>take(arena, queues.count * sizeof(uint32_t))
+    queues.codes = <int32_t*>take(arena, queues.count * QUEUE * sizeof(int32_t))
+    queues.values = <char*>take(arena, queues.count * QUEUE * size)
     return queues
 
 
 cdef inline void deal_block(Gatherer* gatherer, Buckets buckets, Queues queues, Py_ssize_t first,
                             Py_ssize_t stop, States states) noexcept nogil:
     """Into fresh states, one for each group."""
-    cdef const Grouping* grouping = gatherer.grouping
-    cdef const Tape* tape = grouping.slices.tape
-    cdef Py_ssize_t step = grouping.slices.inputs[0].strides[grouping.slices.kept]
+    cdef const Groups* groups = gatherer.groups
+    cdef const Tape* tape = groups.slices.tape
+    cdef Py_ssize_t step = groups.slices.inputs[0].strides[groups.slices.kept]
     cdef Py_ssize_t padded = round_up(buckets.groups, LANES), i
     cdef Type type = tape.input_types[0]
     cdef Hand hand
     memset(buckets.counts, 0, padded)
     memset(buckets.tiles, 0xff, padded * buckets.rows * size_of(type))
     memset(queues.lengths, 0, queues.count * sizeof(uint32_t))
-    touch_queues(queues, size_of(type), &gatherer.grouping.watch)
-    init_groups(gatherer.grouping, states)
-    while first < stop and not interrupted(&gatherer.grouping.watch):
-        hand = Hand(gatherer.starts[0] + first * step, step, grouping.codes + first,
+    touch_queues(queues, size_of(type), gatherer.groups.watch)
+    init_groups(gatherer.groups, states)
+    while first < stop and not interrupted(gatherer.groups.watch):
+        hand = Hand(gatherer.reader.starts[0] + first * step, step, groups.codes + first,
                     min(TASK_VALUES, stop - first))
         first += hand.count
         if not queues.count:
@@ -86,7 +91,7 @@ cdef inline void deal_block(Gatherer* gatherer, Buckets buckets, Queues queues, 
         else:
             enqueue(gatherer, buckets, queues, <double*>queues.values, hand, states)
     for i in range(<Py_ssize_t>queues.count):
-        if interrupted(&gatherer.grouping.watch):
+        if interrupted(gatherer.groups.watch):
             return
         empty_queue(gatherer, buckets, queues, i, states)
     empty_tiles(gatherer, buckets, states)
@@ -98,21 +103,20 @@ cdef inline void touch_queues(Queues queues, int size, Watch* watch) noexcept no
     touch(queues.values, queues.count * QUEUE * size, QUEUE * size, watch)
 
 
-cdef inline void init_groups(Grouping* grouping, States states) noexcept nogil:
-    cdef const Tape* tape = grouping.slices.tape
-    cdef Py_ssize_t groups = round_up(grouping.groups, LANES), first = 0, columns
+cdef inline void init_groups(Groups* groups, States states) noexcept nogil:
+    cdef const Tape* tape = groups.slices.tape
+    cdef Stretch part = Stretch(0, 0)
     cdef int i
-    while first < groups and not interrupted(&grouping.watch):
-        columns = min(WATCHED_STEPS, groups - first)
+    while next_stretch(&part, round_up(groups.size, LANES), groups.watch):
         for i in range(tape.sink_count):
             init_states(&tape.sinks[i].reducer,
-                        states_of(grouping, States(states.data + first, states.stride), i), columns)
-        first += columns
+                        states_of(groups, States(states.data + part.start, states.stride), i),
+                        part.stop - part.start)
 
 
 cdef inline void enqueue(Gatherer* gatherer, Buckets buckets, Queues queues,
                          cython.floating* values, Hand hand, States states) noexcept nogil:
-    cdef size_t groups = gatherer.grouping.groups, code, queue, length
+    cdef size_t groups = gatherer.groups.size, code, queue, length
     cdef Py_ssize_t i
     for i in range(hand.count):
         code = <uint32_t>hand.codes[i]
@@ -128,7 +132,7 @@ cdef inline void enqueue(Gatherer* gatherer, Buckets buckets, Queues queues,
 
 cdef inline void empty_queue(Gatherer* gatherer, Buckets buckets, Queues queues, size_t queue,
                              States states) noexcept nogil:
-    cdef int size = size_of(gatherer.grouping.slices.tape.input_types[0])
+    cdef int size = size_of(gatherer.groups.slices.tape.input_types[0])
     states.data += queue * RANGE
     deal(gatherer, buckets, Hand(queues.values + queue * QUEUE * size, size,
                                  queues.codes + queue * QUEUE, queues.lengths[queue]), states)
@@ -137,7 +141,7 @@ cdef inline void empty_queue(Gatherer* gatherer, Buckets buckets, Queues queues,
 
 
 cdef inline void deal(Gatherer* gatherer, Buckets buckets, Hand hand, States states) noexcept nogil:
-    if gatherer.grouping.slices.tape.input_types[0] == FLOAT32:
+    if gatherer.groups.slices.tape.input_types[0] == FLOAT32:
         deal_floats(gatherer, buckets, <float*>buckets.tiles, hand, states)
     else:
         deal_floats(gatherer, buckets, <double*>buckets.tiles, hand, states)
@@ -145,7 +149,7 @@ cdef inline void deal(Gatherer* gatherer, Buckets buckets, Hand hand, States sta
 
 cdef inline void deal_floats(Gatherer* gatherer, Buckets buckets, cython.floating* tiles, Hand hand,
                              States states) noexcept nogil:
-    cdef bint skips = gatherer.grouping.pads
+    cdef bint skips = gatherer.groups.pads
     cdef size_t code, count
     cdef cython.floating x
     cdef Py_ssize_t i
@@ -174,7 +178,7 @@ cdef inline void empty_tiles(Gatherer* gatherer, Buckets buckets, States states)
 
 cdef inline void empty_tile(Gatherer* gatherer, Buckets buckets, size_t group,
                             States states) noexcept nogil:
-    cdef Type type = gatherer.grouping.slices.tape.input_types[0]
+    cdef Type type = gatherer.groups.slices.tape.input_types[0]
     cdef int size = size_of(type), rows = 0, lane
     cdef char* tile = buckets.tiles + place_of(buckets, group, 0) * size
     for lane in range(LANES):
@@ -198,11 +202,11 @@ cdef inline void reduce_nan(Gatherer* gatherer, size_t group, States states) noe
 
 cdef inline void reduce_into(Gatherer* gatherer, Tile tile, States states,
                              size_t group) noexcept nogil:
-    cdef const Tape* tape = gatherer.grouping.slices.tape
+    cdef const Tape* tape = gatherer.groups.slices.tape
     cdef bint padded = tile.skipna
     cdef int i
     states.data += group
     for i in range(tape.sink_count):
         tile.skipna = padded or tape.sinks[i].skipna
-        reduce_plainly(&tape.sinks[i].reducer, states_of(gatherer.grouping, states, i), tile, False,
+        reduce_plainly(&tape.sinks[i].reducer, states_of(gatherer.groups, states, i), tile, False,
                        &gatherer.workspace)

@@ -1,8 +1,8 @@
 # A value's code is the number of its group, or -1.
 cimport numpy as cnp
-from libc.stdint cimport int32_t, int64_t
 
-from ..core.threads cimport Job, Watch, run_job
+from ...base.kernel cimport *
+from ..core.jobs.threads cimport Job, Work, job_of, run_job, watch_over
 from .members cimport SPARE_STARTS, sort_members
 
 import numpy
@@ -14,7 +14,7 @@ cdef struct Sorting:
     Py_ssize_t count, groups
     Py_ssize_t* places
     Py_ssize_t* starts
-    Watch watch
+    Watch* watch
 
 
 def narrow_codes(cnp.ndarray labels not None, int32_t size):
@@ -47,14 +47,14 @@ def find_members(cnp.ndarray codes not None, int32_t size):
     cdef cnp.ndarray places = numpy.empty(len(codes), numpy.intp)
     cdef cnp.ndarray starts = numpy.empty(<Py_ssize_t>size + SPARE_STARTS, numpy.intp)
     cdef Sorting sorting
-    sorting.codes, sorting.count, sorting.groups = <int32_t*>codes.data, len(codes), size
-    sorting.places, sorting.starts = <Py_ssize_t*>places.data, <Py_ssize_t*>starts.data
-    cdef Job job = Job(&sorting, sort_codes, NULL, 1, 1, 1, False, &sorting.watch)
+    cdef Job job = job_of(&sorting, <Work>sort_codes, 1, 1, NULL, 0)
+    sorting = Sorting(<int32_t*>codes.data, len(codes), size, <Py_ssize_t*>places.data,
+                      <Py_ssize_t*>starts.data, watch_over(&job))
     run_job(&job)
     return places, starts[:sorting.groups + 1]
 
 
-cdef void sort_codes(void* context, Py_ssize_t _task, int _number, Py_ssize_t _slot) noexcept nogil:
-    cdef Sorting* sorting = <Sorting*>context
+cdef int sort_codes(Sorting* sorting, void* _worker, Py_ssize_t _unit, void* _) noexcept nogil:
     sort_members(sorting.places, sorting.starts, sorting.codes, sorting.count, sorting.groups,
-                 &sorting.watch)
+                 sorting.watch)
+    return 0

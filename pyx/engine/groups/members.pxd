@@ -1,9 +1,5 @@
 # The members of each group among some places, in order: a counting sort of the codes.
-from libc.stdint cimport int32_t, uint32_t
-from libc.string cimport memset
-
-from ..core.threads cimport WATCHED_STEPS, Watch, interrupted_at
-from .touching cimport PAGE, touch
+from ...base.kernel cimport *
 
 ctypedef fused place_t:
     uint32_t
@@ -32,29 +28,25 @@ cdef inline bint sort_members(place_t* order, place_t* starts, const int32_t* co
     """
     cdef place_t* next_places = starts + 1  # each ends as the start of the following group
     cdef uint32_t code
-    cdef Py_ssize_t start, stop = 0, i
+    cdef Stretch counted = Stretch(0, 0), placed = Stretch(0, 0)
+    cdef Py_ssize_t i
     if not (touch(starts, groups * sizeof(place_t), PAGE, watch)
             and touch(order, count * sizeof(place_t), PAGE, watch)):
         return False
     memset(starts, 0, (<size_t>groups + SPARE_STARTS) * sizeof(place_t))
-    while stop < count:  # in stretches, since a check at every step would slow these loops
-        start, stop = stop, min(stop + WATCHED_STEPS, count)
-        for i in range(start, stop):
+    while next_stretch(&counted, count, watch):
+        for i in range(counted.start, counted.stop):
             starts[2 + <size_t>min(<uint32_t>codes[i], groups)] += 1
-        if interrupted_at(watch, stop - 1):
-            return False
+    if counted.stop < count:
+        return False
     for i in range(groups):
         starts[i + 2] += starts[i + 1]
-    stop = 0
-    while stop < count:
-        start, stop = stop, min(stop + WATCHED_STEPS, count)
-        for i in range(start, stop):
+    while next_stretch(&placed, count, watch):
+        for i in range(placed.start, placed.stop):
             code = min(<uint32_t>codes[i], groups)
             order[next_places[code]] = i
             next_places[code] += 1
-        if interrupted_at(watch, stop - 1):
-            return False
-    return True
+    return placed.stop == count
 
 
 cdef inline Span span_of(Members members, Py_ssize_t group) noexcept nogil:

@@ -1,11 +1,17 @@
-# Passes over one slice that is too long to copy, on all threads. ndreduce._run.long_slices makes
-# statistics of them. Each gives the number of values that it saw and of NaNs, and then its own.
+# Passes over one slice that is too long to copy, on all threads; see Passes in base/line.pxd.
+# Each gives the number of values that it saw and of NaNs, and then its own findings.
 cimport numpy as cnp
-from libc.string cimport memcpy, memset
 
 from ...base.machine cimport fetch_add
-from ..core.arrays cimport known_type
-from .questions cimport *
+from ...base.order cimport *
+from ..core.arrays cimport dtype_of, known_type
+from ..core.jobs.threads cimport TASK_VALUES, Collect, Equip, Job, Work, job_of, run_job
+from ..core.kernels cimport find_line_kernel, ordering
+from ..core.lines cimport take_line, take_room, written_type
+from ..core.scratch cimport Arena, Scratch, ceil_divide, take
+from ..core.slices cimport (Panel, Reader, Slices, equip_reader, open_panel, read_slices, read_tile,
+                            weights_of, write_patch)
+from ..core.tapes.program cimport Program
 
 import numpy
 
@@ -16,7 +22,7 @@ cdef enum:
     MOST_BRACKETS = 8
     MOST_BINS = 1 << 24
 
-ctypedef void (*Visit)(Pass* plan, Worker* worker, Py_ssize_t slot) noexcept nogil
+ctypedef void (*Visit)(Plan* plan, Worker* worker, double* slot) noexcept nogil
 
 cdef struct Bracket:
     Number low, high
@@ -24,15 +30,13 @@ cdef struct Bracket:
     Py_ssize_t capacity
     Py_ssize_t[4] counts
 
-cdef struct Pass:
+cdef struct Plan:
     Slices slices
     Focus focus
     Visit visit  # of each step
     Py_ssize_t stretch, count, nans
-    Worker* workers
     # A task that adds up floats leaves `bins` totals in its slot, to be added in order.
     Py_ssize_t bins
-    double* slots
     double* totals
     int brackets
     Bracket[MOST_BRACKETS] bracket
@@ -40,31 +44,10 @@ cdef struct Pass:
     double pivot, scale
 
 cdef struct Worker:
-    Reader* reader
+    Reader reader
     Line line
     char* inside
     const char* upcoming
-
-
-cdef Scratch open_pass(Program program, tuple arrays, focus):
-    cdef Scratch own = Scratch(sizeof(Pass))
-    cdef Pass* plan = <Pass*>own.data
-    memset(plan, 0, sizeof(Pass))
-    read_ordered(&plan.slices, program, arrays, 1)
-    if plan.slices.lanes != 1:
-        raise ValueError("a pass takes one slice")
-    cdef Type type = plan.slices.type
-    bounds, middle = focus
-    plan.focus.bounds, plan.focus.deviations = bounds is not None, middle is not None
-    if bounds is not None and not among(type, ALL_FLOATS):
-        raise TypeError("only floats have bounds")
-    if bounds is not None:
-        read_number(&plan.focus.low, bounds[0], type)
-        read_number(&plan.focus.high, bounds[1], type)
-    if middle is not None:
-        read_number(&plan.focus.lower_middle, middle[0], type)
-        read_number(&plan.focus.upper_middle, middle[1], type)
-    return own
 
 
 cdef int read_number(Number* number, value, Type type) except -1:
@@ -81,75 +64,82 @@ cdef object value_of(Number given, Type type):
     return <object><int64_t>given.whole if type == INT64 else <object>given.whole
 
 
-cdef Type focused_type(const Pass* plan) noexcept:
+cdef Scratch open_pass(Program program, tuple arrays, focus):
+    cdef Scratch own = Scratch(sizeof(Plan))
+    cdef Plan* plan = <Plan*>own.data
+    memset(plan, 0, sizeof(Plan))
+    read_slices(&plan.slices, program, arrays, 1)
+    if plan.slices.lanes != 1 or not is_key(plan.slices.type):
+        raise ValueError("a pass takes one slice of keys")
+    cdef Type type = plan.slices.type
+    bounds, middle = focus
+    plan.focus.bounds, plan.focus.deviations = bounds is not None, middle is not None
+    if bounds is not None and not among(type, ALL_FLOATS):
+        raise TypeError("only floats have bounds")
+    if bounds is not None:
+        read_number(&plan.focus.low, bounds[0], type)
+        read_number(&plan.focus.high, bounds[1], type)
+    if middle is not None:
+        read_number(&plan.focus.lower_middle, middle[0], type)
+        read_number(&plan.focus.upper_middle, middle[1], type)
+    return own
+
+
+cdef Type focused_type(const Plan* plan) noexcept:
     return UINT64 if plan.focus.deviations and plan.slices.type == INT64 else plan.slices.type
 
 
-cdef cnp.ndarray run_pass(Pass* plan, Visit visit, Py_ssize_t bins):
+cdef cnp.ndarray run_pass(Plan* plan, Visit visit, Py_ssize_t bins):
     """Returns the totals."""
     cdef cnp.ndarray totals = numpy.zeros(bins, float)
     plan.visit, plan.bins, plan.totals = visit, bins, <double*>totals.data
     plan.stretch = max(TASK_VALUES, 16 * bins)
-    cdef Py_ssize_t tasks = ceil_divide(plan.slices.length, plan.stretch)
-    cdef Job job = Job(plan, visit_stretch, NULL, tasks, 1, workers_for(tasks), False, NULL)
+    cdef Job job = job_of(plan, <Work>visit_stretch, ceil_divide(plan.slices.length, plan.stretch),
+                          1, <Equip>equip, sizeof(Worker))
     if bins:
-        job.collect, job.slots = add_slot, max(min(tasks, job.workers * (1 + 1024 // bins)), 1)
-    cdef Scratch scratch = Scratch(take_workers(plan, NULL, &job))
-    take_workers(plan, scratch.data, &job)
+        job.collect, job.slot_size = <Collect>add_slot, bins * sizeof(double)
+        job.slots = max(min(job.tasks, job.workers * (1 + 1024 // bins)), 1)
     run_job(&job)
     return totals
 
 
-cdef Py_ssize_t take_workers(Pass* plan, char* memory, const Job* job) noexcept:
-    """Returns the size that they take."""
-    cdef char* start = memory
-    cdef Worker worker
-    cdef int number
-    plan.workers = <Worker*>take(&memory, job.workers * sizeof(Worker))
-    plan.slots = <double*>take(&memory, job.slots * plan.bins * sizeof(double))
-    for number in range(job.workers):
-        worker.reader = take_reader(&memory, &plan.slices, start != NULL)
-        worker.line.keys = <char*>take(&memory, STEP_BYTES + STRIP)
-        worker.inside = <char*>take(&memory, STEP_BYTES + STRIP)
-        worker.line.tags = <double*>take(&memory, 2 * STEP_BYTES + STRIP)
-        if plan.slices.weights < 0:
-            worker.line.tags = NULL
-        if start != NULL:
-            plan.workers[number] = worker
-    return <size_t>memory - <size_t>start
+cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
+    equip_reader(&worker.reader, &plan.slices, arena)
+    worker.line = take_line(arena, plan.slices.type, STEP_BYTES // size_of(plan.slices.type),
+                            plan.slices.weights >= 0)
+    worker.inside = <char*>take(arena, STEP_BYTES + STRIP)
 
 
-cdef void visit_stretch(void* context, Py_ssize_t task, int number, Py_ssize_t slot) noexcept nogil:
-    cdef Pass* plan = <Pass*>context
-    cdef Worker* worker = &plan.workers[number]
+cdef int visit_stretch(Plan* plan, Worker* worker, Py_ssize_t task, double* slot) noexcept nogil:
     cdef Py_ssize_t place = task * plan.stretch, count = 0, nans = 0
     cdef Py_ssize_t stop = min(place + plan.stretch, plan.slices.length)
     cdef Py_ssize_t step = STEP_BYTES // size_of(plan.slices.type)
     cdef Tile tile
-    memset(plan.slots + slot * plan.bins, 0, plan.bins * sizeof(double))
-    open_slices(worker.reader, 0, 0)
+    memset(slot, 0, plan.bins * sizeof(double))
+    open_panel(&worker.reader, Panel(0, 0, 1))
     while place < stop:
-        tile = read_tile(worker.reader, 1, place, min(place + step, stop), False)
+        tile = read_tile(&worker.reader, place, min(place + step, stop), False)
         worker.upcoming = worker.reader.patches[0].data + STEP_BYTES
         worker.line.type, worker.line.count, worker.line.nans = plan.slices.type, 0, 0
         if plan.focus.bounds and plan.slices.tape.output_count == 1:  # bounds drop NaN too
             worker.line.count = tile.columns
             ordering.focus(&worker.line, tile.data, &plan.focus)
         else:
-            ordering.append(&worker.line, &tile, weights_of(worker.reader, 0), 0)
+            ordering.append(&worker.line, &tile, weights_of(&worker.reader, 0), 0)
             ordering.focus(&worker.line, worker.line.keys, &plan.focus)
         plan.visit(plan, worker, slot)
         count, nans = count + worker.line.count, nans + worker.line.nans
         place += tile.columns
     fetch_add(&plan.count, count)
     fetch_add(&plan.nans, nans)
+    return 0
 
 
-cdef Py_ssize_t add_slot(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
-    cdef const Pass* plan = <Pass*>context
+cdef Py_ssize_t add_slot(const Plan* plan, void* _worker, Py_ssize_t task, const double* slot,
+                         void* _) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(plan.bins):
-        plan.totals[i] += plan.slots[slot * plan.bins + i]
+        plan.totals[i] += slot[i]
     return task + 1
 
 
@@ -160,7 +150,7 @@ def sift(Program program not None, tuple arrays not None, focus, list brackets n
     inside, for `select`; or None for those, if they were too many.
     """
     cdef Scratch own = open_pass(program, arrays, focus)
-    cdef Pass* plan = <Pass*>own.data
+    cdef Plan* plan = <Plan*>own.data
     cdef Type type = focused_type(plan)
     cdef Bracket* bracket
     if len(brackets) > MOST_BRACKETS:
@@ -179,7 +169,7 @@ def sift(Program program not None, tuple arrays not None, focus, list brackets n
     return plan.count, plan.nans, found
 
 
-cdef void sift_step(Pass* plan, Worker* worker, Py_ssize_t _slot) noexcept nogil:
+cdef void sift_step(Plan* plan, Worker* worker, double* _) noexcept nogil:
     cdef Py_ssize_t size = size_of(worker.line.type), start
     cdef Py_ssize_t[4] counts
     cdef Bracket* bracket
@@ -194,20 +184,27 @@ cdef void sift_step(Pass* plan, Worker* worker, Py_ssize_t _slot) noexcept nogil
                 memcpy(bracket.keys + start * size, worker.inside, counts[j] * size)
 
 
+cdef Scratch own_room(Room* room, Py_ssize_t key_bytes, Py_ssize_t numbers):
+    """For the calling thread, with one spare. Returns its memory."""
+    cdef Arena arena = Arena(NULL, 0)
+    take_room(&arena, key_bytes, 1, 0, numbers)
+    cdef Scratch scratch = Scratch(arena.used)
+    arena = Arena(scratch.data, 0)
+    room[0] = take_room(&arena, key_bytes, 1, 0, numbers)
+    return scratch
+
+
 def select(cnp.ndarray keys not None, list ranks not None):
     """The values of some ranks, which ascend, among keys from `sift`. It reorders them."""
-    cdef Line line = Line(known_type(keys.descr), keys.data, NULL, len(keys), 0)
-    cdef Py_ssize_t key_bytes = line.count * keys.itemsize, i
-    cdef char* memory = NULL
-    if (not (among(line.type, MACHINE_FLOATS) or among(line.type, WIDE_INTEGERS)) or keys.ndim != 1
-            or not cnp.PyArray_ISCARRAY(keys) or line.count >= 2 ** 32 or numpy.isnan(keys).any()):
+    cdef Line line = Line(known_type(keys.descr), keys.data, NULL, len(keys), 0, False, NULL)
+    cdef Room room
+    cdef Py_ssize_t i
+    if (not is_key(line.type) or keys.ndim != 1 or not cnp.PyArray_ISCARRAY(keys)
+            or line.count >= 2 ** 32 or numpy.isnan(keys).any()):
         raise TypeError("these are not keys")
     if ranks != sorted(set(ranks)) or not all([0 <= rank < line.count for rank in ranks]):
         raise ValueError("the ranks must ascend, and be among the keys")
-    take_room(&memory, key_bytes, 1, 0, len(ranks))
-    cdef Scratch scratch = Scratch(<size_t>memory)
-    memory = scratch.data
-    cdef Room room = take_room(&memory, key_bytes, 1, 0, len(ranks))
+    cdef Scratch _scratch = own_room(&room, keys.nbytes, len(ranks))
     room.spare[1] = keys.data
     for i in range(len(ranks)):
         room.ranks[i] = ranks[i]
@@ -219,7 +216,7 @@ def count_digits(Program program not None, tuple arrays not None, focus, list pr
                  int shift, int bits):
     """For each prefix, the number or weight of the keys that have each value of the next bits."""
     cdef Scratch own = open_pass(program, arrays, focus)
-    cdef Pass* plan = <Pass*>own.data
+    cdef Plan* plan = <Plan*>own.data
     cdef int slot_bits = (16 * len(prefixes)).bit_length()
     if not (prefixes and 0 < bits <= 16 and 0 <= shift <= 64 - bits
             and len(prefixes) << bits <= MOST_BINS):
@@ -238,8 +235,8 @@ def count_digits(Program program not None, tuple arrays not None, focus, list pr
     return plan.count, plan.nans, counts.reshape(len(prefixes), -1)
 
 
-cdef void count_step(Pass* plan, Worker* worker, Py_ssize_t slot) noexcept nogil:
-    ordering.count_digits(&worker.line, &plan.digits, plan.slots + slot * plan.bins)
+cdef void count_step(Plan* plan, Worker* worker, double* slot) noexcept nogil:
+    ordering.count_digits(&worker.line, &plan.digits, slot)
 
 
 def from_digits(dtype, uint64_t digits):
@@ -250,7 +247,7 @@ def from_digits(dtype, uint64_t digits):
 def add_powers(Program program not None, tuple arrays not None, focus, double pivot, double scale):
     """The sums of the scaled distances from a pivot, and of their squares."""
     cdef Scratch own = open_pass(program, arrays, focus)
-    cdef Pass* plan = <Pass*>own.data
+    cdef Plan* plan = <Plan*>own.data
     if not among(plan.slices.type, ALL_FLOATS):
         raise TypeError("only floats have powers")
     plan.pivot, plan.scale = pivot, scale
@@ -258,41 +255,57 @@ def add_powers(Program program not None, tuple arrays not None, focus, double pi
     return plan.count, plan.nans, sums
 
 
-cdef void add_step(Pass* plan, Worker* worker, Py_ssize_t slot) noexcept nogil:
+cdef void add_step(Plan* plan, Worker* worker, double* slot) noexcept nogil:
     cdef Sums sums = ordering.sums(&worker.line, plan.pivot, plan.scale)
-    plan.slots[2 * slot] += sums.first
-    plan.slots[2 * slot + 1] += sums.second
+    slot[0] += sums.first
+    slot[1] += sums.second
 
 
-def positions(question, Py_ssize_t count):
-    """The two ranks of each quantile among some values, and the fraction between them."""
-    cdef Question asked
-    read_kernel(&asked, question)
+def resume_line(kernel, cnp.dtype dtype not None, list found not None, cnp.ndarray out not None):
+    """Run a kernel on the numbers that all passes so far have found, among keys of a dtype.
+
+    Returns the next pass: a goal, bounds, middle values, a pivot and a scale. Or else fills `out`.
+    """
+    cdef Type type = known_type(dtype), result = known_type(out.descr)
+    cdef LineKernel own
+    cdef Scratch _levels = find_line_kernel(&own, kernel, type, result, 0)
+    if not own.takes & PASSES:
+        raise TypeError(f"{kernel.name} takes no passes")
+    if numpy.shape(out) != (own.outputs,) or not (cnp.PyArray_ISCARRAY(out)
+                                                  and among(result, REALS)):
+        raise ValueError("the results do not go with the kernel")
+    cdef Room room
+    cdef Scratch _scratch = own_room(&room, 8 * (len(found) + 2 * own.outputs), own.levels)
+    cdef Number* numbers = <Number*>room.spare[0]
+    cdef Number* results = numbers + len(found)
+    cdef Py_ssize_t i
+    for i, value in enumerate(found):
+        read_number(numbers + i, value, UINT64 if isinstance(value, int) else FLOAT64)
+    cdef Passes passes
+    memset(&passes, 0, sizeof(Passes))
+    passes.found, passes.left = numbers, len(found)
+    cdef Line line = Line(type, NULL, NULL, 0, 0, False, &passes)
+    own.line(&own, &line, &room, results, 1)
+    if passes.left >= 0:
+        write_patch(tile_patch(out.data, 1, own.outputs, size_of(result)), result, results, 0,
+                    written_type(&own, type), <char*>(results + own.outputs))
+        return None
+    cdef Focus focus = passes.wanted.focus
+    bounds = value_of(focus.low, type), value_of(focus.high, type)
+    middle = value_of(focus.lower_middle, type), value_of(focus.upper_middle, type)
+    return (<int>passes.wanted.goal, bounds if focus.bounds else None,
+            middle if focus.deviations else None, passes.wanted.pivot, passes.wanted.scale)
+
+
+def positions(kernel, Py_ssize_t count):
+    """The two ranks of each level among some values, and the fraction between them."""
+    cdef LineKernel own
+    cdef Scratch _levels = find_line_kernel(&own, kernel, FLOAT64, FLOAT64, count)
     cdef Position position
+    if own.position == NULL:
+        raise TypeError(f"{kernel.name} has no positions")
     found = []
-    for q in question.q:
-        position = position_of(&asked, q, count)
+    for q in kernel.q:
+        position = own.position(&own, q, count)
         found.append((position.low, position.high, position.fraction))
     return found
-
-
-def interpolate(dtype, low, high, double fraction):
-    """Between two values of a dtype that the order kernels take."""
-    cdef Type type = known_type(dtype)
-    cdef Number[LANES] lows, highs
-    cdef double[LANES] fractions
-    cdef Room room
-    cdef int lane
-    for lane in range(LANES):
-        read_number(&lows[lane], low, type)
-        read_number(&highs[lane], high, type)
-        fractions[lane] = fraction
-    room.low, room.high, room.fractions = lows, highs, fractions
-    ordering.interpolate(type, &room, 1, fractions)
-    return fractions[0]
-
-
-def interpolate_dates(question, int64_t low, int64_t high, double fraction):
-    if not 0 <= fraction <= 1:
-        raise ValueError(f"{fraction} is no fraction")
-    return <int64_t>whole_between(low, high, fraction, whole_rounding(question.options[0]))

@@ -1,4 +1,4 @@
-from ..core.program cimport Program
+from ..core.tapes.program cimport Program
 from .sweep cimport Sweep
 
 cdef Sweep* borrow_sweep() except NULL

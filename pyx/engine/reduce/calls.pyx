@@ -2,12 +2,14 @@
 cimport numpy as cnp
 from cpython.mem cimport PyMem_RawFree
 
-from ...base.checks cimport unlikely
+from ...base.kernel cimport *
 from ...base.machine cimport exchange
-from ..core.arrays cimport *
+from ..core.arrays cimport dtype_of, read_axes, read_scalars, type_of
 from ..core.scratch cimport allocate
+from ..core.tapes.tape cimport Output
 from .few cimport reduce_few
-from .sweep cimport *
+from .layouts.layout cimport Operands
+from .sweep cimport run_sweep
 
 cnp.import_array()
 

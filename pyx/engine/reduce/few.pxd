@@ -1,13 +1,12 @@
 # A few adjacent values go to their reducer as one tile, with no sweep.
 cimport numpy as cnp
-from libc.math cimport NAN
-from libc.string cimport memcpy
 
-from ...base.checks cimport static_assert
 from ...base.machine cimport FloatMode, enter_default_mode, restore_mode
-from ..core.tape cimport *
-from ..core.threads cimport BRIEF_VALUES
-from .folding cimport *
+from ...base.reducer cimport *
+from ..core.jobs.threads cimport BRIEF_VALUES
+from ..core.reducing cimport (field_of, reduce_states, start_request, unfold, write_states,
+                              write_tile)
+from ..core.tapes.tape cimport Sink, Tape, projection_of
 
 cdef enum:
     FEW = 1024  # floats; those that are condensed may be as many as a brief job has

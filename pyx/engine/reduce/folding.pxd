@@ -1,10 +1,9 @@
 # A narrow tile is folded: `fold` rows are taken as one, so each output has that many states, which
 # are combined at the end. A run is a tile of one column, and its states lie side by side.
-from libc.string cimport memcpy, memset
-
-from ...base.checks cimport check
-from ..core.reducing cimport *
-from .layout cimport *
+from ...base.reducer cimport *
+from ..core.kernels cimport fill_truth, gather, memory
+from ..core.reducing cimport init_states, reduce_plainly, reduce_states, start_request, unfold
+from .layouts.layout cimport PANEL_RUNS, SHORT, Layout
 
 
 cdef inline Py_ssize_t choose_fold(const Layout* layout, Py_ssize_t wanted) noexcept nogil:

@@ -1,8 +1,17 @@
 # The work on one panel: its tiles through the tape, and its states to results.
-from libc.stdint cimport uint64_t
-
-from .folding cimport *
-from .sweep cimport *
+from ...base.machine cimport add_flags
+from ...base.reducer cimport *
+from ..core.kernels cimport gather, memory, scatter
+from ..core.reducing cimport (field_of, init_states, reduce_plainly, reduce_states, start_request,
+                              write_states, write_tile)
+from ..core.tapes.tape cimport (Machine, Output, Sink, Tape, View, Walk, projection_of, run_tape,
+                                try_gaps)
+from .folding cimport fold_runs, reduce_folded, unfold_panel
+from .layouts.cursor cimport (Cursor, advance, columns_at, outputs_at, panel_columns_at, patch_of,
+                              rows_at, strip_at, tile_of)
+from .layouts.layout cimport Layout
+from .layouts.prefetch cimport aim, aim_along, fetch_following
+from .sweep cimport Sweep, Worker, states_in
 
 # The tile at hand.
 cdef struct Visit:
@@ -89,7 +98,7 @@ cdef inline void reduce_tile(void* context, int number, const Tile* tile) noexce
     cdef Request request
     cdef Patch patch
     start_request(&request, &sink.reducer, states_in(sweep, visit.block, number),
-                  &visit.worker.workspace, &machine.lookahead)
+                  visit.worker.workspace, &machine.lookahead)
     request.states.data += visit.strip * fold
     request.tile, request.first = tile[0], visit.first
     request.runs = sweep.layout.runs and sink.condenses
@@ -162,7 +171,7 @@ cdef inline void write_results(const Sweep* sweep, Worker* worker, char* block,
                    size_of(type), NULL)
             reduce_plainly(&sink.reducer, states_in(sweep, block, i),
                            plain_tile(worker.results, 0, 1, columns, type, False), False,
-                           &worker.workspace)
+                           worker.workspace)
     for i in range(tape.output_count):
         output = &tape.outputs[i]
         if output.sink < 0:
@@ -172,9 +181,9 @@ cdef inline void write_results(const Sweep* sweep, Worker* worker, char* block,
         if output.field >= 0:
             scatter(patch, field_of(states, output.field), sizeof(double))
         else:
-            worker.faults[i] |= write_states(&tape.sinks[output.sink].reducer, states,
-                                             projection_of(output, sweep.parameters[i]), &patch,
-                                             worker.results)
+            add_flags(worker.faults + i, write_states(
+                &tape.sinks[output.sink].reducer, states,
+                projection_of(output, sweep.parameters[i]), &patch, worker.results))
 
 
 cdef inline void write_whole(const Visit* visit, int output, Request* request) noexcept nogil:
@@ -182,6 +191,6 @@ cdef inline void write_whole(const Visit* visit, int output, Request* request) n
     cdef const Sweep* sweep = visit.sweep
     cdef Patch patch = patch_of(&sweep.layout, visit.addresses, sweep.tape.inputs + output, 1,
                                 request.tile.rows if sweep.layout.runs else request.tile.columns)
-    visit.worker.faults[output] |= write_tile(
+    add_flags(visit.worker.faults + output, write_tile(
         request, projection_of(&sweep.tape.outputs[output], sweep.parameters[output]), &patch,
-        visit.worker.results)
+        visit.worker.results))

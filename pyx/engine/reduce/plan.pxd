@@ -1,9 +1,13 @@
 # Plans a sweep: the size of its tiles, which inputs need a copy, where the states lie, and how
 # the tiles are dealt into tasks.
-from ..core.scratch cimport ceil_divide
-from ..core.threads cimport *
+from ...base.reducer cimport *
+from ..core.jobs.threads cimport BRIEF_VALUES, TASK_VALUES, Job, job_of
+from ..core.scratch cimport ceil_divide, round_up
+from ..core.tapes.tape cimport Sink, Tape
 from .folding cimport choose_fold
-from .sweep cimport *
+from .layouts.layout cimport SHORT, Layout, Tiling, plan_layout
+from .layouts.prefetch cimport CACHED, STREAM_BYTES, plan_prefetch
+from .sweep cimport Placement, Sweep, Worker
 
 cdef enum:
     TILE_BYTES = 1 << 16  # more than L1 holds, which costs less than more calls would
@@ -48,16 +52,17 @@ cdef inline Job plan_sweep(Sweep* sweep) noexcept:
     if tall and sweep.in_place[0]:
         sweep.buffer_size = 0
     sweep.settles, sweep.settled_task = can_settle(sweep), -1
-    return plan_tasks(sweep, tile, values * tape.length <= BRIEF_VALUES)
+    cdef Job job = plan_tasks(sweep, tile)
+    job.brief, job.slot_size = values * tape.length <= BRIEF_VALUES, sweep.block_size
+    return job
 
 
-cdef inline Job plan_tasks(Sweep* sweep, Py_ssize_t tile, bint brief) noexcept:
+cdef inline Job plan_tasks(Sweep* sweep, Py_ssize_t tile) noexcept:
     cdef const Tape* tape = sweep.tape
     cdef const Layout* layout = &sweep.layout
-    cdef Job job = Job(sweep, NULL, NULL, 1, 1, 1, brief, NULL)
     sweep.batch, sweep.chunks, sweep.chunk_tiles = layout.panels, 1, layout.tiles
     if layout.panels == 1 and layout.tiles <= 1:
-        return job
+        return job_of(sweep, NULL, 1, 1, NULL, sizeof(Worker))
     cdef Py_ssize_t task_values = TASK_VALUES // (1 + tape.length // 16)
     cdef Py_ssize_t task_tiles = ceil_divide(task_values, max(tile, 64))
     cdef Py_ssize_t passes = max(ceil_divide(task_tiles, layout.strips),
@@ -65,14 +70,11 @@ cdef inline Job plan_tasks(Sweep* sweep, Py_ssize_t tile, bint brief) noexcept:
     if layout.tiles < 2 * passes * layout.strips:
         sweep.batch = ceil_divide(task_tiles, max(layout.tiles, 1))
         sweep.batch = ceil_divide(layout.panels, max(layout.panels // sweep.batch, 1))
-        job.tasks = ceil_divide(layout.panels, sweep.batch)
-        job.workers = workers_for(job.tasks)
-        return job
+        return job_of(sweep, NULL, ceil_divide(layout.panels, sweep.batch), 1, NULL, sizeof(Worker))
     sweep.chunk_tiles = layout.strips * ceil_divide(layout.tiles // layout.strips,
                                                     layout.tiles // (passes * layout.strips))
     sweep.chunks = ceil_divide(layout.tiles, sweep.chunk_tiles)
-    job.tasks = layout.panels * sweep.chunks
-    job.workers = workers_for(job.tasks)
+    cdef Job job = job_of(sweep, NULL, layout.panels * sweep.chunks, 1, NULL, sizeof(Worker))
     if job.workers > 1:
         job.slots = max(min(SLOT_BYTES // sweep.block_size, 256) // job.workers, 1) * job.workers
         job.slots = min(job.slots, job.tasks)

@@ -3,12 +3,14 @@ cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 
-from ...base.checks cimport unlikely
-from ..core.arrays cimport *
-from ..core.tape cimport Tape
-from ..core.threads cimport TASK_VALUES
-from .calls cimport *
+from ...base.kernel cimport *
+from ..core.arrays cimport LAST_NUMBER, dtype_of, type_of_number
+from ..core.jobs.threads cimport TASK_VALUES
+from ..core.tapes.program cimport Program
+from ..core.tapes.tape cimport Tape
+from .calls cimport borrow_sweep, give_back, sweep_arrays
 from .few cimport reduce_few
+from .sweep cimport Sweep
 
 import types
 

@@ -2,14 +2,13 @@
 # and a column for each field.
 cimport numpy as cnp
 
-from ...base.checks cimport static_assert
-from ...base.machine cimport fetch_or
+from ...base.reducer cimport *
 from ..core.arrays cimport dtype_of
-from ..core.kernels cimport find_reducer
-from ..core.program cimport output_for
-from ..core.reducing cimport *
-from ..core.scratch cimport Scratch, ceil_divide
-from ..core.threads cimport *
+from ..core.jobs.threads cimport Job, Work, job_of, run_job
+from ..core.kernels cimport copy_doubles, find_reducer
+from ..core.reducing cimport combine_states, state_patch, write_states
+from ..core.scratch cimport ceil_divide
+from ..core.tapes.program cimport output_for
 
 import numpy
 
@@ -18,17 +17,15 @@ cnp.import_array()
 cdef enum:
     STORED_COLUMNS = 256  # states that are brought into the kernels' layout at once
     STORED_STRIDE = STORED_COLUMNS + 8
-    STORED_TASK = 32 * STORED_COLUMNS
+    STORED_TASK = 32  # such units
 
-cdef struct Buffers:
+cdef struct Worker:
     double[MAX_FIELDS * STORED_STRIDE] first, second
 
 cdef struct Stored:
     Reducer reducer
     Patch first, second, out  # a row for each field
     Projection projection
-    Py_ssize_t faults
-    Buffers* buffers  # for each worker
 
 static_assert(STORED_STRIDE >= STORED_COLUMNS + LANES)
 
@@ -50,7 +47,7 @@ def combine_stored(str name, cnp.ndarray first not None, cnp.ndarray second not 
     stored.out = fields_of(out, &stored.reducer, len(out))
     if not cnp.PyArray_ISWRITEABLE(out):
         raise ValueError("out is read-only")
-    run_stored(&stored, combine_part)
+    run_stored(&stored, <Work>combine_part)
 
 
 def project_stored(reduce, cnp.ndarray states not None, project, dtype, double parameter):
@@ -61,23 +58,20 @@ def project_stored(reduce, cnp.ndarray states not None, project, dtype, double p
     stored.first = fields_of(states, &stored.reducer, len(states))
     stored.out = Patch(results.data, 1, len(states), 0, results.itemsize)
     stored.projection = output_for(reduce[0], 0, project, dtype).projection
-    stored.projection.parameter, stored.faults = parameter, 0
-    run_stored(&stored, project_part)
-    return results, stored.faults
+    stored.projection.parameter = parameter
+    return results, run_stored(&stored, <Work>project_part)
 
 
 cdef int run_stored(Stored* stored, Work work) except -1:
-    cdef Py_ssize_t tasks = ceil_divide(stored.out.columns, STORED_TASK)
-    cdef Job job = Job(stored, work, NULL, tasks, 1, workers_for(tasks),
-                       stored.out.columns <= STORED_COLUMNS, NULL)
-    cdef Scratch scratch = Scratch(job.workers * sizeof(Buffers))
-    stored.buffers = <Buffers*>scratch.data
+    cdef Job job = job_of(stored, work, ceil_divide(stored.out.columns, STORED_COLUMNS),
+                          STORED_TASK, NULL, sizeof(Worker))
+    job.brief = job.units <= 1
     return run_job(&job)
 
 
-cdef inline Patch some_columns(Patch patch, Py_ssize_t start) noexcept nogil:
-    patch.data += start * patch.column_stride
-    patch.columns = min(patch.columns - start, STORED_COLUMNS)
+cdef inline Patch some_columns(Patch patch, Py_ssize_t unit) noexcept nogil:
+    patch.data += unit * STORED_COLUMNS * patch.column_stride
+    patch.columns = min(patch.columns - unit * STORED_COLUMNS, STORED_COLUMNS)
     return patch
 
 
@@ -87,32 +81,16 @@ cdef States bring(double* buffer, const Reducer* reducer, Patch patch) noexcept 
     return states
 
 
-cdef void combine_part(void* context, Py_ssize_t task, int worker, Py_ssize_t _slot) noexcept nogil:
-    cdef const Stored* stored = <Stored*>context
-    cdef const Reducer* reducer = &stored.reducer
-    cdef double* first = &stored.buffers[worker].first[0]
-    cdef double* second = &stored.buffers[worker].second[0]
-    cdef Py_ssize_t start = task * STORED_TASK
-    cdef States states
-    cdef Patch out
-    while start < min((task + 1) * STORED_TASK, stored.out.columns):
-        out = some_columns(stored.out, start)
-        states = bring(first, reducer, some_columns(stored.first, start))
-        combine_states(reducer, states, bring(second, reducer, some_columns(stored.second, start)),
-                       out.columns)
-        copy_doubles(out, state_patch(reducer, states, out.columns))
-        start += STORED_COLUMNS
+cdef int combine_part(Stored* stored, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
+    cdef Patch out = some_columns(stored.out, unit)
+    cdef States states = bring(worker.first, &stored.reducer, some_columns(stored.first, unit))
+    cdef States others = bring(worker.second, &stored.reducer, some_columns(stored.second, unit))
+    combine_states(&stored.reducer, states, others, out.columns)
+    copy_doubles(out, state_patch(&stored.reducer, states, out.columns))
+    return 0
 
 
-cdef void project_part(void* context, Py_ssize_t task, int worker, Py_ssize_t _slot) noexcept nogil:
-    cdef Stored* stored = <Stored*>context
-    cdef Buffers* buffers = &stored.buffers[worker]
-    cdef Py_ssize_t start = task * STORED_TASK
-    cdef States states
-    cdef Patch out
-    while start < min((task + 1) * STORED_TASK, stored.out.columns):
-        out = some_columns(stored.out, start)
-        states = bring(buffers.first, &stored.reducer, some_columns(stored.first, start))
-        fetch_or(&stored.faults,
-                 write_states(&stored.reducer, states, stored.projection, &out, buffers.second))
-        start += STORED_COLUMNS
+cdef int project_part(Stored* stored, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
+    cdef Patch out = some_columns(stored.out, unit)
+    cdef States states = bring(worker.first, &stored.reducer, some_columns(stored.first, unit))
+    return write_states(&stored.reducer, states, stored.projection, &out, worker.second)

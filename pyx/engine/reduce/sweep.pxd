@@ -1,6 +1,9 @@
 # A sweep is one read of some arrays, which reduces them along axes or stores what a tape makes.
-from ..core.tape cimport *
-from .prefetch cimport *
+from ...base.reducer cimport *
+from ..core.arrays cimport ArrayObject
+from ..core.tapes.tape cimport Machine, Tape
+from .layouts.layout cimport Layout, Operands
+from .layouts.prefetch cimport Prefetch
 
 # Where a sink's states lie within a block of all the sinks' states.
 cdef struct Placement:
@@ -20,18 +23,15 @@ cdef struct Sweep:
     bint whole  # each tile gives results at once, with no states in between
     bint settles  # a panel's results may be known before its end
     Py_ssize_t batch, chunks, chunk_tiles
-    Py_ssize_t buffer_size, block_size, worker_size
-    char* workers  # each has a Worker, its views, its buffers and, for whole panels, a block
-    char* slots  # for chunks: the block of the running total, and then the slots
+    Py_ssize_t buffer_size, block_size  # a slot is a block
     Workspace workspace  # for a few values, which need no worker
     Py_ssize_t settled_task  # the later chunks of its panel are not needed
 
 cdef struct Worker:
     Machine machine
-    char* block
-    unsigned char[MAX_OPERANDS] faults
+    unsigned char* faults  # the sweep's
     double* results  # room for two rows of a panel
-    Workspace workspace
+    Workspace* workspace
 
 # A block of states starts with a line that says whether it holds any.
 cdef struct BlockHead:

@@ -1,14 +1,16 @@
 # A task is either a batch of whole panels, whose results it writes, or one chunk of a long
 # panel, whose states it leaves in a slot to be combined in order.
-from cpython.mem cimport PyMem_RawFree
-from libc.string cimport memset
-
-from ...base.checks cimport static_assert
 from ...base.machine cimport atomic_load, atomic_store
-from ..core.program cimport Program
-from ..core.scratch cimport align, allocate
-from .panel cimport *
-from .plan cimport *
+from ..core.jobs.threads cimport Collect, Equip, Job, Work, run_job
+from ..core.reducing cimport combine_states, init_states
+from ..core.scratch cimport Arena, take
+from ..core.tapes.program cimport Program
+from ..core.tapes.tape cimport equip_machine
+from .layouts.cursor cimport Cursor, outputs_at, seek
+from .layouts.layout cimport SHORT
+from .layouts.prefetch cimport STRETCH
+from .panel cimport is_settled, reduce_tiles, write_results
+from .plan cimport TILE_BYTES, plan_sweep, tile_values
 
 static_assert(sizeof(BlockHead) <= LINE)
 static_assert(STRETCH % (STREAMS * LINE) == 0)
@@ -18,45 +20,23 @@ static_assert(TILE_BYTES // 16 >= WIDE_ROWS * SHORT)  # even the widest type fil
 cdef int run_sweep(Sweep* sweep) except -1:
     """Needs the tape, operands, scalars and parameters, and adds to the faults."""
     cdef Job job = plan_sweep(sweep)
-    job.work = sweep_panels
+    job.equip, job.work = <Equip>equip, <Work>sweep_panels
     if sweep.chunks > 1:
-        job.work, job.collect = sweep_chunk, collect_chunk
-    cdef const Tape* tape = sweep.tape
-    cdef Py_ssize_t machine = round_up(sizeof(Worker), LINE)
-    cdef Py_ssize_t results = machine + machine_size(tape, sweep.buffer_size)
-    cdef Py_ssize_t block = results + round_up(16 * sweep.layout.panel_columns, LINE)
-    cdef Py_ssize_t slots = 0 if sweep.chunks == 1 else job.slots + 1
-    sweep.worker_size = block + (0 if slots else sweep.block_size)
-    cdef void* scratch = allocate(job.workers * sweep.worker_size + slots * sweep.block_size)
-    sweep.workers = align(scratch)
-    sweep.slots = sweep.workers + job.workers * sweep.worker_size
-    cdef Worker* worker
-    cdef int i, j
-    for i in range(job.workers):
-        worker = worker_of(sweep, i)
-        set_up(&worker.machine, tape, <char*>worker + machine, sweep.buffer_size, sweep.scalars)
-        worker.results, worker.block = <double*>(<char*>worker + results), <char*>worker + block
-        memset(worker.faults, 0, sizeof(worker.faults))
-        worker.machine.lookahead = sweep.prefetch.lookahead
-    try:
-        run_job(&job)
-        for i in range(job.workers):
-            sweep.tape_faults |= worker_of(sweep, i).machine.faults
-            for j in range(tape.output_count):
-                sweep.faults[j] |= worker_of(sweep, i).faults[j]
-    finally:
-        PyMem_RawFree(scratch)
+        job.work, job.collect = <Work>sweep_chunk, <Collect>collect_chunk
+    sweep.tape_faults |= run_job(&job)
     return 0
 
 
-cdef inline Worker* worker_of(const Sweep* sweep, int number) noexcept nogil:
-    return <Worker*>(sweep.workers + number * sweep.worker_size)
+cdef void equip(Sweep* sweep, Worker* worker, Arena* arena) noexcept nogil:
+    worker.workspace, worker.faults = <Workspace*>take(arena, sizeof(Workspace)), sweep.faults
+    equip_machine(&worker.machine, sweep.tape, sweep.buffer_size, arena)
+    worker.machine.scalars, worker.machine.quiet = sweep.scalars, False
+    worker.machine.lookahead = sweep.prefetch.lookahead
+    worker.results = <double*>take(arena, 16 * sweep.layout.panel_columns)
 
 
-cdef void sweep_panels(void* context, Py_ssize_t task, int number, Py_ssize_t _slot) noexcept nogil:
-    cdef Sweep* sweep = <Sweep*>context
+cdef int sweep_panels(Sweep* sweep, Worker* worker, Py_ssize_t task, char* block) noexcept nogil:
     cdef const Layout* layout = &sweep.layout
-    cdef Worker* worker = worker_of(sweep, number)
     cdef Py_ssize_t panel = task * sweep.batch, stop = min(panel + sweep.batch, layout.panels)
     cdef Py_ssize_t[MAX_OPERANDS] addresses
     cdef Py_ssize_t columns
@@ -69,32 +49,31 @@ cdef void sweep_panels(void* context, Py_ssize_t task, int number, Py_ssize_t _s
         columns = outputs_at(&cursor, layout)
         for i in range(sweep.operands.count):
             addresses[i] = cursor.addresses[i]
-        settled = reduce_tiles(sweep, worker, &cursor, layout.tiles, worker.block)
+        settled = reduce_tiles(sweep, worker, &cursor, layout.tiles, block)
         if not sweep.whole:
-            write_results(sweep, worker, worker.block, addresses, columns)
+            write_results(sweep, worker, block, addresses, columns)
         panel += 1
+    return worker.machine.faults
 
 
 cdef inline void seek_panel(Cursor* cursor, const Sweep* sweep, Py_ssize_t panel) noexcept nogil:
     seek(cursor, &sweep.layout, &sweep.operands, panel * max(sweep.layout.tiles, 1))
 
 
-cdef void sweep_chunk(void* context, Py_ssize_t task, int number, Py_ssize_t slot) noexcept nogil:
-    cdef Sweep* sweep = <Sweep*>context
+cdef int sweep_chunk(Sweep* sweep, Worker* worker, Py_ssize_t task, char* block) noexcept nogil:
     cdef Py_ssize_t panel = task // sweep.chunks, start = task % sweep.chunks * sweep.chunk_tiles
     cdef Py_ssize_t tiles = min(sweep.chunk_tiles, sweep.layout.tiles - start)
-    cdef char* block = sweep.slots + (1 + slot) * sweep.block_size
     cdef Cursor cursor
     (<BlockHead*>block).skipped = panel * sweep.chunks <= atomic_load(&sweep.settled_task) < task
     if not (<BlockHead*>block).skipped:
         seek(&cursor, &sweep.layout, &sweep.operands, panel * sweep.layout.tiles + start)
-        if reduce_tiles(sweep, worker_of(sweep, number), &cursor, tiles, block):
+        if reduce_tiles(sweep, worker, &cursor, tiles, block):
             atomic_store(&sweep.settled_task, task)
+    return worker.machine.faults
 
 
-cdef Py_ssize_t collect_chunk(void* context, Py_ssize_t task, Py_ssize_t slot) noexcept nogil:
-    cdef Sweep* sweep = <Sweep*>context
-    cdef char* block = sweep.slots + (1 + slot) * sweep.block_size
+cdef Py_ssize_t collect_chunk(Sweep* sweep, Worker* worker, Py_ssize_t task, char* block,
+                              char* total) noexcept nogil:
     cdef Py_ssize_t chunk = task % sweep.chunks
     cdef const Reducer* reducer
     cdef Cursor cursor
@@ -104,13 +83,12 @@ cdef Py_ssize_t collect_chunk(void* context, Py_ssize_t task, Py_ssize_t slot) n
     for i in range(sweep.tape.sink_count):
         reducer = &sweep.tape.sinks[i].reducer
         if chunk == 0:
-            init_states(reducer, states_in(sweep, sweep.slots, i), columns)
+            init_states(reducer, states_in(sweep, total, i), columns)
         if not (<BlockHead*>block).skipped:
-            combine_states(reducer, states_in(sweep, sweep.slots, i), states_in(sweep, block, i),
-                           columns)
-    if chunk < sweep.chunks - 1 and not is_settled(sweep, sweep.slots, columns, 1):
+            combine_states(reducer, states_in(sweep, total, i), states_in(sweep, block, i), columns)
+    if chunk < sweep.chunks - 1 and not is_settled(sweep, total, columns, 1):
         return task + 1
-    write_results(sweep, worker_of(sweep, 0), sweep.slots, cursor.addresses, columns)
+    write_results(sweep, worker, total, cursor.addresses, columns)
     return task - chunk + sweep.chunks
 
 

@@ -2,7 +2,7 @@
 #
 # A block of rows is summed about a pivot near its mean, which may take a pass to find. Blocks then
 # join (joining.pxd). Means have two parts, so an offset costs no digits.
-from .joining cimport *
+from .joining cimport Shares, inverse_of, joined_mean, joined_product, shares_of
 from .tiles cimport *
 
 # What a reducer takes and keeps. These are constants, so the compiler drops all the rest.

@@ -1,7 +1,5 @@
 # Arithmetic on vectors that keeps its rounding errors.
-from libc.math cimport INFINITY, NAN
-from libc.stdint cimport uint64_t
-
+from ...base.kernel cimport *
 from ...base.simd.vectors cimport *
 
 # A number as the unevaluated sum of two doubles. It holds any 64-bit integer exactly.
@@ -67,6 +65,10 @@ cdef inline mask is_zero(vec x) noexcept nogil:
 
 cdef inline mask is_finite(vec x) noexcept nogil:
     return less(absolute(x), splat(INFINITY))
+
+
+cdef inline mask is_regular(vec x) noexcept nogil:
+    return is_finite(x) & ~is_zero(x)
 
 
 cdef inline mask is_infinite(vec x) noexcept nogil:

@@ -1,6 +1,5 @@
 # How the means and central sums of two weighted parts make those of the whole: the formulas of
 # Chan, Golub and LeVeque. `delta` is from the first part's mean to the second's.
-from ...base.checks cimport unlikely
 from .exact cimport *
 
 cdef struct Shares:

@@ -1,5 +1,5 @@
 # Prefetching, as the engine has aimed it.
-from ...base.simd.vectors cimport opaque, prefetch
+from ...base.simd.vectors cimport *
 from ...base.tile cimport *
 
 

@@ -2,6 +2,7 @@
 #
 # Their state is the first fields of a Central. Without weights, the weight is the count.
 from .central cimport *
+from .joining cimport correlation_of
 
 cdef enum:
     PAIR_FIELDS = 13

@@ -1,8 +1,6 @@
 # The loops around the steps of a scan. Its kernel is one call to drive_scan() with constant steps.
-from ...base.checks cimport static_assert, unlikely
 from ...base.scan cimport *
 from .exact cimport *
-from .steps cimport report
 
 cdef enum:
     HALF_THE_FIELDS = (MAX_SCAN_FIELDS + 1) >> 1

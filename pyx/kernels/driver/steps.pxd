@@ -3,7 +3,6 @@
 #
 # A branch on any_lane() may skip work, but must never change what a lane computes: the lanes
 # that share a vector differ between targets.
-from ...base.checks cimport check, static_assert, unlikely
 from .powers cimport *
 
 ctypedef void (*Init)(vec* state) noexcept nogil

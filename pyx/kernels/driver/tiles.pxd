@@ -1,7 +1,5 @@
 # The loops that take a tile into states, or straight to results. A reducer's kernel is one call to
 # drive() with constant steps, which the compiler inlines.
-from libc.stdint cimport int32_t
-
 from .lookahead cimport look_ahead, look_along
 from .steps cimport *
 

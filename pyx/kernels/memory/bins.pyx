@@ -1,8 +1,7 @@
 # The bin of each value. The edges alone decide: a guess counts only where it cannot be wrong.
-from ...base.bins cimport *
-from ...base.checks cimport unlikely
-from ...base.reducer cimport entry
-from ..driver.exact cimport *
+from ...base.reducer cimport *
+from ...base.simd.vectors cimport *
+from ..driver.exact cimport nearest_whole
 
 
 cdef void locate(int32_t* out, const double* x, Py_ssize_t count, const Bins* given) noexcept nogil:
@@ -44,4 +43,4 @@ cdef inline int32_t bin_among(const Bins* bins, double x, Py_ssize_t first,
     return first if above & (x <= bins.edges[bins.count]) else bins.count
 
 
-FUNCTIONS = {"locate": entry(<void*>locate)}
+KERNELS = {"locate": entry(<void*>locate)}

@@ -1,11 +1,8 @@
 # From any type to any other, as `astype` converts. The common pairs have a loop of their own, and
 # the others pass through a type that changes nothing.
-from libc.math cimport INFINITY
-from libc.string cimport memcpy, memset
-
-from ...base.reducer cimport *
-from ...base.simd.vectors cimport bits_double, bits_float, double_bits, float_bits
-from .numbers cimport *
+from ...base.kernel cimport *
+from ...base.simd.vectors cimport *
+from .numbers cimport number
 
 
 cdef void cast(char* out, Type to, const char* x, Type of, Py_ssize_t count) noexcept nogil:
@@ -178,6 +175,4 @@ cdef inline uint16_t double_to_half(double x) noexcept nogil:
     return sign | ((float_bits(<float>((shifted - shift) * 2.0 ** 112)) >> 13) - (224 << 10))
 
 
-def install(table):
-    cdef Memory* memory = <Memory*>unwrap(table)
-    memory.cast, memory.cast_small = cast, cast_small
+KERNELS = {"cast": entry(<void*>cast), "cast_small": entry(<void*>cast_small)}

@@ -1,9 +1,6 @@
 # Values from any strides and byte order into a tile, and back.
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
-
-from ...base.reducer cimport *
-from ...base.simd.vectors cimport opaque, take_alternate, transpose
+from ...base.kernel cimport *
+from ...base.simd.vectors cimport *
 from ..driver.lookahead cimport look_ahead
 
 
@@ -15,7 +12,7 @@ cdef void copy(const Patch* out, const Patch* x, int size, Lookahead* ahead) noe
         aim_at_nothing(&nothing)
         ahead = &nothing
     if to.columns == 1 or (to.row_stride == size != to.column_stride and to.rows >= 8):
-        to, of = transposed(to), transposed(of)
+        to, of = flipped(to), flipped(of)
     if size == 8:
         copy_words(<uint64_t*>to.data, to, of, ahead)
     elif size == 4:
@@ -26,10 +23,6 @@ cdef void copy(const Patch* out, const Patch* x, int size, Lookahead* ahead) noe
         copy_words(<uint8_t*>to.data, to, of, ahead)
     else:
         copy_words(<Word128*>to.data, to, of, ahead)
-
-
-cdef inline Patch transposed(Patch patch) noexcept nogil:
-    return Patch(patch.data, patch.columns, patch.rows, patch.column_stride, patch.row_stride)
 
 
 cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
@@ -52,7 +45,7 @@ cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noe
                         to.columns, of.column_stride, ahead)
         return
     if to.rows > to.columns:
-        to, of = transposed(to), transposed(of)
+        to, of = flipped(to), flipped(of)
     for row in range(to.rows):
         look_ahead(ahead, to.columns)
         for column in range(to.columns):
@@ -205,6 +198,5 @@ cdef void mark(Py_ssize_t* out, const char* condition, Py_ssize_t value,
         out[i] ^= (out[i] ^ value) & -<Py_ssize_t>(condition[i] != 0)
 
 
-def install(table):
-    cdef Memory* memory = <Memory*>unwrap(table)
-    memory.copy, memory.swap, memory.choose, memory.mark = copy, swap, choose, mark
+KERNELS = {"copy": entry(<void*>copy), "swap": entry(<void*>swap),
+           "choose": entry(<void*>choose), "mark": entry(<void*>mark)}

@@ -1,11 +1,9 @@
 # Integers, masked values and the last few columns of a tile, laid out for a reducer's vectors.
 cimport cython
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
 
-from ...base.checks cimport check
 from ...base.reducer cimport *
-from ..driver.exact cimport *
+from ...base.simd.vectors cimport *
+from ..driver.exact cimport Pair, every_lane, from_integer, is_nan, single
 from ..driver.lookahead cimport look_ahead
 
 ctypedef fused float_word:
@@ -135,6 +133,4 @@ cdef inline bint blank_row(float_word* out, const cython.floating* x, const unsi
     return found != 0 or any_lane(nans)
 
 
-def install(table):
-    cdef Memory* memory = <Memory*>unwrap(table)
-    memory.stage, memory.blank = stage, blank
+KERNELS = {"stage": entry(<void*>stage), "blank": entry(<void*>blank)}

@@ -1,10 +1,6 @@
-# Order statistics of many short slices at once: one in each lane, through a sorting network.
-from libc.string cimport memcpy, memset
-
-from ...base.reducer cimport EMPTY, unwrap
-from .network cimport *
-from .picking cimport *
-from .robust cimport *
+# Many short lines at once: one in each lane, through a sorting network, and then to their kernel.
+from .keys cimport *
+from .network cimport Fetching, sort_strip
 
 
 cdef void lay(const Columns* columns, const Tile* tile, Py_ssize_t row) noexcept nogil:
@@ -54,36 +50,37 @@ cdef inline key* column_of(key* keys, const Columns* columns, size_t lane) noexc
     return keys + lane // width * width * columns.rows + lane % width
 
 
-cdef int answer_columns(const Question* question, const Columns* columns, Network network,
-                        const Room* room, double* results, Py_ssize_t pitch) noexcept nogil:
+cdef int run_columns(const LineKernel* kernel, const Columns* columns, Network network,
+                     const Room* room, Number* results, Py_ssize_t pitch) noexcept nogil:
     if columns.type == FLOAT32:
-        return answer_keys(question, <float*>columns.keys, columns, network, room, results, pitch)
+        return run_strips(kernel, <float*>columns.keys, columns, network, room, results, pitch)
     if columns.type == FLOAT64:
-        return answer_keys(question, <double*>columns.keys, columns, network, room, results, pitch)
-    return answer_keys(question, <int64_t*>columns.keys, columns, network, room, results, pitch)
+        return run_strips(kernel, <double*>columns.keys, columns, network, room, results, pitch)
+    return run_strips(kernel, <int64_t*>columns.keys, columns, network, room, results, pitch)
 
 
-cdef int answer_keys(const Question* question, key* keys, const Columns* columns, Network network,
-                     const Room* room, double* results, Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t width = STRIP // sizeof(key), rows = columns.rows - 1, first = 0, i
-    cdef uint32_t[STRIP_WORDS] counts
-    cdef bint empty = False, alike
+cdef int run_strips(const LineKernel* kernel, key* keys, const Columns* columns, Network network,
+                    const Room* room, Number* results, Py_ssize_t pitch) noexcept nogil:
+    cdef Py_ssize_t width = STRIP // sizeof(key), first = 0, lane
+    cdef Line line = Line(columns.type, room.spare[0], NULL, 0, 0, True, NULL)
+    cdef int faults = 0
+    cdef Strip strip
     cdef Fetching ahead
     ahead.patch, ahead.row = columns.upcoming, 0
+    strip.type, strip.rows = columns.type, columns.rows - 1
     while first < columns.lanes:
-        sort_strip(keys, rows, network, counts, &ahead)
-        empty |= count_values(counts, keys, columns, first, question.skipna)
-        if question.subject == QUANTILES:
-            alike = all_alike(counts)
-            for i in range(question.answers):
-                pick_quantile(keys, columns.type, question.rounding, counts, alike,
-                              room.positions + i * columns.rows, results + i * pitch + first)
+        strip.keys = <char*>keys
+        sort_strip(keys, strip.rows, network, strip.counts, &ahead)
+        if kernel.strip != NULL:
+            faults |= EMPTY * count_values(strip.counts, keys, columns, first, kernel.skipna)
+            kernel.strip(kernel, &strip, room, results + first, pitch)
         else:
-            for i in range(min(width, columns.lanes - first)):
-                answer_lane(question, keys + i, counts[i * sizeof(key) // 4], columns.type, room,
-                            results + first + i, pitch)
+            for lane in range(min(width, columns.lanes - first)):
+                copy_lane(&line, keys + lane, strip.rows, strip.counts[lane * sizeof(key) // 4],
+                          columns.masked[first + lane])
+                faults |= run_line(kernel, &line, room, results + first + lane, pitch)
         keys, first = keys + width * columns.rows, first + width
-    return EMPTY if empty else 0
+    return faults
 
 
 cdef inline bint count_values(uint32_t* counts, const key* _, const Columns* columns,
@@ -100,19 +97,17 @@ cdef inline bint count_values(uint32_t* counts, const key* _, const Columns* col
         spoiled = (gaps > masked[word]) & (not skipna)
         empty |= (gaps == rows) & ~spoiled
         counts[word] = (rows - gaps) & (spoiled - 1)
-    return empty
+    return empty != 0
 
 
-cdef inline void answer_lane(const Question* question, const key* column, Py_ssize_t count,
-                             Type type, const Room* room, double* results,
-                             Py_ssize_t pitch) noexcept nogil:
-    cdef key* line = <key*>room.spare[0]
-    cdef Py_ssize_t i
+cdef inline void copy_lane(Line* line, const key* column, Py_ssize_t rows, Py_ssize_t nans,
+                           Py_ssize_t masked) noexcept nogil:
+    """Masked floats were counted among the NaNs."""
+    cdef key* keys = <key*>line.keys
+    cdef Py_ssize_t count = rows - max(nans, masked), i
+    line.count, line.nans = count, rows - count - masked
     for i in range(count):
-        line[i] = column[i * (STRIP // sizeof(key))]
-    answer_robustly(question, line, count, type, True, room, results, pitch)
+        keys[i] = column[i * (STRIP // sizeof(key))]
 
 
-def install_ordering(table):
-    cdef Ordering* ordering = <Ordering*>unwrap(table)
-    ordering.lay, ordering.answer_columns = lay, answer_columns
+KERNELS = {"lay": entry(<void*>lay), "run_columns": entry(<void*>run_columns)}

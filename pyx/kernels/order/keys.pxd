@@ -1,8 +1,4 @@
 # The types of keys, and their other forms.
-from libc.math cimport INFINITY, NAN
-from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t
-from libc.stdlib cimport llabs
-
 from ...base.order cimport *
 from ...base.simd.vectors cimport *
 
@@ -48,7 +44,7 @@ cdef inline vec packed(key x) noexcept nogil:
         return splat(bits_double(x))
 
 
-cdef inline vec widened(const key* x) noexcept nogil:
+cdef inline vec as_doubles(const key* x) noexcept nogil:
     """A vector of doubles, from floats or doubles."""
     return load_floats(x) if key is float else load(x)
 
@@ -87,6 +83,14 @@ cdef inline key from_ordinal(int64_t ordinal, const key* _) noexcept nogil:
         return bits_float(<uint32_t>llabs(ordinal) | <uint32_t>(ordinal < 0) << 31)
     else:
         return bits_double(llabs(ordinal) | <uint64_t>(ordinal < 0) << 63)
+
+
+cdef inline Number value_at(int64_t ordinal, Type type) noexcept nogil:
+    if type == FLOAT32:
+        return number_of(from_ordinal(ordinal, <const float*>NULL), type)
+    if type == FLOAT64:
+        return number_of(from_ordinal(ordinal, <const double*>NULL), type)
+    return number_of(ordinal, type)
 
 
 cdef inline key key_of(Number number, Type type, bint upwards, const key* like) noexcept nogil:

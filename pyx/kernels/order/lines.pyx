@@ -1,8 +1,7 @@
-# Order statistics of one slice at a time, by selection.
-from ...base.reducer cimport EMPTY, INVALID, unwrap
-from .interpolating cimport interpolate
-from .robust cimport *
-from .sorting cimport *
+# One line at a time: filling it, selecting from it, and sorting it.
+from .keys cimport *
+from .selecting cimport Part, keep_between, select_ranks
+from .sorting cimport sort_line
 
 
 cdef void append(Line* line, const Tile* tile, const double* weights, double place) noexcept nogil:
@@ -40,74 +39,24 @@ cdef inline void append_keys(Line* line, const key* x, const Tile* tile, const d
     line.count, line.nans = count, line.nans + nans
 
 
-cdef int answer_line(const Question* question, const Line* line, const Room* room, double* results,
-                     Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t i
-    if line.count == 0 or (line.nans and not question.skipna):
-        for i in range(question.answers):
-            results[i * pitch] = NAN if question.rounding == TO_DOUBLE else 0
-        return 0 if line.nans and not question.skipna else EMPTY
+cdef void select_keys(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil:
+    """The seed is an address, which varies from run to run."""
+    cdef Part part = Part(0, line.count, room.ranks, room.picked, ranks)
     if line.type == FLOAT32:
-        return answer_keys(question, <const float*>line.keys, line, room, results, pitch)
+        select_ranks(<const float*>line.keys, room, line.type, part, <size_t>room.picked)
+    elif line.type == FLOAT64:
+        select_ranks(<const double*>line.keys, room, line.type, part, <size_t>room.picked)
+    else:
+        select_ranks(<const int64_t*>line.keys, room, line.type, part, <size_t>room.picked)
+
+
+cdef Item* sort_keys(const Line* line, const Room* room) noexcept nogil:
+    if line.type == FLOAT32:
+        return sort_line(<const float*>line.keys, line, room)
     if line.type == FLOAT64:
-        return answer_keys(question, <const double*>line.keys, line, room, results, pitch)
-    return answer_keys(question, <const int64_t*>line.keys, line, room, results, pitch)
+        return sort_line(<const double*>line.keys, line, room)
+    return sort_line(<const int64_t*>line.keys, line, room)
 
 
-cdef int answer_keys(const Question* question, const key* x, const Line* line, const Room* room,
-                     double* results, Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t i
-    if question.subject != QUANTILES:
-        answer_robustly(question, x, line.count, line.type, False, room, results, pitch)
-        return 0
-    if line.tags == NULL:
-        pick_by_rank(question, x, line, room)
-    elif not pick_by_weight(question, x, line, room):
-        return INVALID
-    interpolate(line.type, question.rounding, room, question.answers, room.fractions)
-    for i in range(question.answers):
-        results[i * pitch] = room.fractions[i]
-    return 0
-
-
-cdef inline void pick_by_rank(const Question* question, const key* x, const Line* line,
-                              const Room* room) noexcept nogil:
-    cdef Py_ssize_t wanted = 0, rank, i
-    cdef Position position
-    for i in range(question.answers):
-        position = position_of(question, question.q[i], line.count)
-        for rank in range(position.low, position.high + 1):
-            if wanted == 0 or room.ranks[wanted - 1] < rank:
-                room.ranks[wanted], wanted = rank, wanted + 1
-        # Until the selection, these say which of the ranks they are.
-        room.low[i].whole = wanted - 1 - min(room.ranks[wanted - 1] - position.low, wanted - 1)
-        room.high[i].whole = room.low[i].whole + position.high - position.low
-        room.fractions[i] = position.fraction
-    select_in(x, line.count, line.type, room, wanted)
-    for i in range(question.answers):
-        room.low[i], room.high[i] = room.picked[room.low[i].whole], room.picked[room.high[i].whole]
-
-
-cdef inline bint pick_by_weight(const Question* question, const key* x, const Line* line,
-                                const Room* room) noexcept nogil:
-    """The first value at which the share of the weight reaches q. Fails if there is no weight."""
-    cdef Item* items = sort_line(x, line, room)
-    cdef Py_ssize_t at = 0, i
-    if items == NULL:
-        return False
-    for i in range(1, line.count):
-        items[i].tag += items[i - 1].tag
-    cdef double total = items[line.count - 1].tag
-    if not 0 < total < INFINITY:
-        return False
-    for i in range(question.answers):
-        while at < line.count - 1 and (items[at].tag == 0 or items[at].tag / total < question.q[i]):
-            at += 1
-        room.low[i] = room.high[i] = number_of(from_ordinal(items[at].ordinal, x), line.type)
-        room.fractions[i] = 0
-    return True
-
-
-def install_ordering(table):
-    cdef Ordering* ordering = <Ordering*>unwrap(table)
-    ordering.append, ordering.answer_line = append, answer_line
+KERNELS = {"append": entry(<void*>append), "select": entry(<void*>select_keys),
+           "sort": entry(<void*>sort_keys)}

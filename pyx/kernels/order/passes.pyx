@@ -1,7 +1,7 @@
-# What a pass over a long slice does with each tile, and what it needs before and after.
-from ...base.reducer cimport unwrap
-from .interpolating cimport interpolate
-from .robust cimport *
+# What a pass over a long slice does with each tile.
+from .keys cimport *
+from .medians cimport deviation, sums_of
+from .selecting cimport keep_between
 
 
 cdef void focus(Line* line, const char* keys, const Focus* how) noexcept nogil:
@@ -83,12 +83,7 @@ cdef inline void count_keys(const key* x, Line line, Digits digits, double* coun
 
 
 cdef Number from_digits(Type type, uint64_t digits) noexcept nogil:
-    cdef int64_t ordinal = digits - (<uint64_t>1 << (8 * size_of(type) - 1))
-    if type == FLOAT32:
-        return number_of(from_ordinal(ordinal, <const float*>NULL), type)
-    if type == FLOAT64:
-        return number_of(from_ordinal(ordinal, <const double*>NULL), type)
-    return number_of(ordinal, type)
+    return value_at(digits - (<uint64_t>1 << (8 * size_of(type) - 1)), type)
 
 
 cdef Sums sums(const Line* line, double pivot, double scale) noexcept nogil:
@@ -97,22 +92,7 @@ cdef Sums sums(const Line* line, double pivot, double scale) noexcept nogil:
     return sums_of(<const double*>line.keys, line.count, pivot, scale)
 
 
-cdef void select_keys(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil:
-    if line.type == FLOAT32:
-        select_in(<const float*>line.keys, line.count, line.type, room, ranks)
-    elif line.type == FLOAT64:
-        select_in(<const double*>line.keys, line.count, line.type, room, ranks)
-    else:
-        select_in(<const int64_t*>line.keys, line.count, line.type, room, ranks)
-
-
-cdef void interpolate_values(Type type, const Room* room, Py_ssize_t count,
-                             double* results) noexcept nogil:
-    interpolate(type, TO_DOUBLE, room, count, results)
-
-
-def install_ordering(table):
-    cdef Ordering* ordering = <Ordering*>unwrap(table)
-    ordering.focus, ordering.sift, ordering.sums = focus, sift, sums
-    ordering.count_digits, ordering.from_digits = count_digits, from_digits
-    ordering.select, ordering.interpolate = select_keys, interpolate_values
+KERNELS = {
+    "focus": entry(<void*>focus), "sift": entry(<void*>sift), "sums": entry(<void*>sums),
+    "count_digits": entry(<void*>count_digits), "from_digits": entry(<void*>from_digits),
+}

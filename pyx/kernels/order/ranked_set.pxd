@@ -1,9 +1,6 @@
 # A set of small whole numbers that finds a member by its rank, in logarithmic time: a bit for each
 # number, and over the words of bits a binary tree of counts.
-from libc.stdint cimport uint64_t
-from libc.string cimport memset
-
-from .keys cimport leading_zeros, popcount, trailing_zeros
+from .keys cimport *
 
 cdef struct RankedSet:
     size_t leaves  # a power of two
@@ -14,6 +11,12 @@ cdef struct RankedSet:
 cdef struct Cursor:
     size_t number
     Py_ssize_t below
+
+# A long moving window: a stretch of the series is sorted once, and the window is a set of ranks.
+cdef struct RankedWindow:
+    const Item* items
+    const Py_ssize_t* ranks  # of the value at each place; -1 for a gap
+    RankedSet members
 
 
 cdef inline RankedSet empty_set(void* memory, size_t length) noexcept nogil:
@@ -77,3 +80,31 @@ cdef inline size_t member_after(RankedSet members, size_t member, Py_ssize_t ran
     """`rank` is that of the given member."""
     cdef uint64_t rest = members.words[member // 64] >> member % 64 >> 1
     return member + 1 + trailing_zeros(rest) if rest else member_at(members, rank + 1)
+
+
+cdef inline bint open_window(RankedWindow* window, const Line* line, Slide slide,
+                             Room room) noexcept nogil:
+    """At the place before the first output's. Returns False if it is interrupted."""
+    cdef const Item* items = room.sort(line, &room)
+    cdef RankedSet members = empty_set(room.spare[0], set_length(line.count + 1))
+    cdef Py_ssize_t places = slide.window + slide.outputs, i
+    if items == NULL or not fill(room.ranks, 0xff, places * sizeof(Py_ssize_t), room.watch):
+        return False
+    for i in range(line.count):
+        if interrupted_at(room.watch, i):
+            return False
+        room.ranks[<Py_ssize_t>items[i].tag] = i
+    for i in range(slide.window):
+        if interrupted_at(room.watch, i):
+            return False
+        toggle(members, max(room.ranks[i], 0), room.ranks[i] >= 0)
+    window.items, window.ranks, window.members = items, room.ranks, members
+    return True
+
+
+cdef inline Py_ssize_t move_on(RankedSet members, Py_ssize_t leaving,
+                               Py_ssize_t entering) noexcept nogil:
+    """Returns the number of members."""
+    toggle(members, max(leaving, 0), -(leaving >= 0))
+    toggle(members, max(entering, 0), entering >= 0)
+    return members.tree[1]

@@ -114,9 +114,11 @@ cdef inline key pivot_for(const key* x, Py_ssize_t count, Py_ssize_t rank,
     return among_few(&few[0], FEW, min(place + 2, 8) if place < 8 else max(place - 2, 7))
 
 
-cdef inline void select_ranks(const key* x, key* spare, key* other, Type type, Part part,
+cdef inline void select_ranks(const key* x, const Room* room, Type type, Part part,
                               uint64_t seed) noexcept nogil:
-    """Fills in `part.picked`. Parts go back and forth between two buffers; `other` may be `x`."""
+    """Fills in `part.picked`. Parts go back and forth between two spares; the second may be `x`."""
+    cdef key* spare = <key*>room.spare[0]
+    cdef key* other = <key*>room.spare[1]
     cdef Part[32] waiting  # each has more ranks than all that come after it
     cdef const key* sources[32]
     cdef key[FEW + 1] few
@@ -165,10 +167,3 @@ cdef inline Part split(Part* part, Py_ssize_t count) noexcept nogil:
     part[0] = Part(lower.stop, part.stop, part.ranks + lower.wanted, part.picked + lower.wanted,
                    part.wanted - lower.wanted)
     return lower
-
-
-cdef inline void select_in(const key* x, Py_ssize_t count, Type type, const Room* room,
-                           Py_ssize_t wanted) noexcept nogil:
-    """From `room.ranks` to `room.picked`. The seed is an address, which varies from run to run."""
-    select_ranks(x, <key*>room.spare[0], <key*>room.spare[1], type,
-                 Part(0, count, room.ranks, room.picked, wanted), <size_t>room.picked)

@@ -151,19 +151,19 @@ cdef int weighted_comoments_kernel(const Request* request) noexcept nogil:
                               weighted_project), request)
 
 
-STATISTICS = pair_statistics()
-REDUCERS = {
+PROJECTIONS = pair_statistics()
+KERNELS = {
     "comoments": {
         "kernel": entry(<void*>comoments_kernel),
         "planes": 2,
         "fields": pair_fields(False, "x_exponent", "y_exponent"),
-        "statistics": STATISTICS,
+        "projections": PROJECTIONS,
         "slides": FLOAT64,
     },
     "weighted_comoments": {
         "kernel": entry(<void*>weighted_comoments_kernel),
         "planes": 3,
         "fields": pair_fields(True, "x_exponent", "y_exponent"),
-        "statistics": STATISTICS,
+        "projections": PROJECTIONS,
     },
 }

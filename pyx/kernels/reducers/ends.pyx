@@ -78,7 +78,7 @@ cdef int last_kernel(const Request* request) noexcept nogil:
 
 
 END = {"fields": {"count": "count", "high": "value", "low": "value", "index": "position"}}
-REDUCERS = {
-    "first": END | {"kernel": entry(<void*>first_kernel), "statistics": {"first": 0}},
-    "last": END | {"kernel": entry(<void*>last_kernel), "statistics": {"last": 0}},
+KERNELS = {
+    "first": END | {"kernel": entry(<void*>first_kernel), "projections": {"first": 0}},
+    "last": END | {"kernel": entry(<void*>last_kernel), "projections": {"last": 0}},
 }

@@ -1,6 +1,6 @@
 # logsumexp, as peak + log1p(the other terms, relative to the peak's). Keeping the peak's own term
 # out of the sum keeps the digits of a result near zero.
-from ..driver.elementary cimport *
+from ..driver.elementary cimport exp_near_zero, exponential, logarithm, reduced, whole_part
 from ..driver.tiles cimport *
 
 cdef struct Exponentials:
@@ -133,9 +133,9 @@ cdef int weighted_kernel(const Request* request) noexcept nogil:
 
 EXPONENTIALS = {
     "fields": {"count": "count", "peak": "value", "ties": "count", "high": "value", "low": "value"},
-    "statistics": {"logsumexp": 0},
+    "projections": {"logsumexp": 0},
 }
-REDUCERS = {
+KERNELS = {
     "logsumexp": EXPONENTIALS | {"kernel": entry(<void*>logsumexp_kernel)},
     "weighted_logsumexp": EXPONENTIALS | {"kernel": entry(<void*>weighted_kernel), "planes": 2},
 }

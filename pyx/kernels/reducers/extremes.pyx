@@ -1,10 +1,10 @@
 # The largest value and its position; the smallest is the largest of the negated values.
 # NaN is larger than all, and ties go to the lowest position. On truth values these are also
 # `any` and `all`.
-from libc.math cimport isnan
-
 from ..driver.sliding cimport *
-from ..memory.condense.condensing cimport *
+from ..memory.condense.condensing cimport (ALL_NONZERO, ANY_NONZERO, CONDENSED_POSITION,
+                                           CONDENSED_VALUE, FIRST_LARGEST, FIRST_SMALLEST, LARGEST,
+                                           SMALLEST)
 
 cdef struct Extreme:
     vec count  # of rows as given, which may be condensed ones: it tells only whether it is zero
@@ -215,36 +215,36 @@ VALUE = {"fields": {"count": "count", "high": "value", "low": "value"}}
 LOCATED = {"fields": VALUE["fields"] | {"index": "position"}}
 MAXIMUM = {"slides": FLOAT64, "settled": (entry(<void*>max_is_final), BOOL | ALL_FLOATS)}
 MINIMUM = {"slides": FLOAT64, "settled": (entry(<void*>min_is_final), BOOL | ALL_FLOATS)}
-REDUCERS = {
+KERNELS = {
     "max": VALUE | MAXIMUM | {
         "kernel": entry(<void*>max_kernel),
-        "statistics": {"max": EXTREME},
+        "projections": {"max": EXTREME},
         "condensing": (LARGEST, REALS),
     },
     "min": VALUE | MINIMUM | {
         "kernel": entry(<void*>min_kernel),
-        "statistics": {"min": EXTREME},
+        "projections": {"min": EXTREME},
         "condensing": (SMALLEST, REALS),
     },
     "argmax": LOCATED | MAXIMUM | {
         "kernel": entry(<void*>argmax_kernel),
-        "statistics": {"max": EXTREME, "argmax": POSITION},
+        "projections": {"max": EXTREME, "argmax": POSITION},
         "condensing": (FIRST_LARGEST, REALS),
     },
     "argmin": LOCATED | MINIMUM | {
         "kernel": entry(<void*>argmin_kernel),
-        "statistics": {"min": EXTREME, "argmin": POSITION},
+        "projections": {"min": EXTREME, "argmin": POSITION},
         "condensing": (FIRST_SMALLEST, REALS),
     },
     "any": VALUE | {
         "kernel": entry(<void*>max_kernel),
-        "statistics": {"any": TRUTH},
+        "projections": {"any": TRUTH},
         "condensing": (ANY_NONZERO, REALS),
         "settled": (entry(<void*>has_true), REALS),
     },
     "all": VALUE | {
         "kernel": entry(<void*>min_kernel),
-        "statistics": {"all": TRUTH},
+        "projections": {"all": TRUTH},
         "condensing": (ALL_NONZERO, REALS),
         "settled": (entry(<void*>has_false), REALS),
     },

@@ -2,7 +2,6 @@
 from ..driver.pivoted cimport *
 from ..driver.sliding cimport *
 
-
 # The light state of moving windows. Its pivot is its first value, which is in every window that
 # uses the state.
 cdef struct LightMoments:
@@ -77,20 +76,20 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
 
 
 FIELDS = variance_fields()
-STATISTICS = {
+PROJECTIONS = {
     "var": VAR, "std": STD, "count": MOMENTS_COUNT,
     "mean_square": MEAN_SQUARE, "root_mean_square": ROOT_MEAN_SQUARE,
 }
-REDUCERS = {
+KERNELS = {
     "variance": {
         "kernel": entry(<void*>variance_kernel),
         "fields": FIELDS,
-        "statistics": STATISTICS,
+        "projections": PROJECTIONS,
         "slides": REALS,
     },
     "shape": {
         "kernel": entry(<void*>shape_kernel),
         "fields": FIELDS | {"third": "value", "fourth": "value"},
-        "statistics": STATISTICS | {"skew": SKEW, "kurtosis": KURTOSIS},
+        "projections": PROJECTIONS | {"skew": SKEW, "kurtosis": KURTOSIS},
     },
 }

@@ -1,16 +1,13 @@
 # The norm of order p, which is the reducer's parameter.
-from libc.math cimport fabs
+from libc.math cimport M_LOG2E
 
-from ..driver.elementary cimport *
+from ..driver.elementary cimport around_one, exp2, log_near_one, whole_part
 from ..driver.tiles cimport *
-from ..driver.totals cimport *
+from ..driver.totals cimport Total, no_total, total_of, total_plus
 
 cdef struct Norm:
     vec count
     Total total  # for an infinite order, the exponent is in units of p: the largest |x| or -|x|
-
-cdef enum:
-    NORM_FIELDS = 4
 
 
 cdef inline bint is_extreme(double p) noexcept nogil:
@@ -77,10 +74,6 @@ cdef inline vec at_limits(vec x, double p) noexcept nogil:
     return canonical(x if p > 0 else 1 / x)
 
 
-cdef inline mask is_regular(vec x) noexcept nogil:
-    return is_finite(x) & ~is_zero(x)
-
-
 cdef inline Binary power(vec x, double p) noexcept nogil:
     cdef Binary parts, result = Binary(splat(1), x if p > 0 else -x)
     cdef vec product, whole
@@ -129,18 +122,18 @@ cdef inline Pair norm_project(const Norm* s, const Projection* how, mask* faults
 
 
 cdef int norm_kernel(const Request* request) noexcept nogil:
-    static_assert(sizeof(Norm) == NORM_FIELDS * sizeof(vec))
+    cdef int fields = sizeof(Norm) // sizeof(vec)
     cdef Request own = request[0]
     own.projection.parameter = request.reducer.parameter
     return drive_simply(
-        Steps(NORM_FIELDS, BLOCK_ROWS, <Init>norm_init, <Reduce>norm_reduce,
+        Steps(fields, BLOCK_ROWS, <Init>norm_init, <Reduce>norm_reduce,
               <Combine>norm_combine, <Project>norm_project), &own)
 
 
-REDUCERS = {
+KERNELS = {
     "norm": {
         "kernel": entry(<void*>norm_kernel),
         "fields": {"count": "count", "high": "value", "low": "value", "exponent": "value"},
-        "statistics": {"norm": 0},
+        "projections": {"norm": 0},
     },
 }

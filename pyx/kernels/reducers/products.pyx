@@ -124,10 +124,10 @@ cdef int product_kernel(const Request* request) noexcept nogil:
                        <Combine>product_combine, <Project>product_project), request)
 
 
-REDUCERS = {
+KERNELS = {
     "product": {
         "kernel": entry(<void*>product_kernel),
         "fields": {"count": "count", "mantissa": "value", "exponent": "value"},
-        "statistics": {"prod": 0},
+        "projections": {"prod": 0},
     },
 }

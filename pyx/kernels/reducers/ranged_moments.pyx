@@ -21,7 +21,7 @@ cdef inline Range no_range() noexcept nogil:
     return Range(splat(INFINITY), splat(-INFINITY))
 
 
-cdef inline Range widened(Range a, Range b) noexcept nogil:
+cdef inline Range union_of(Range a, Range b) noexcept nogil:
     """It passes over a NaN in b."""
     return Range(smaller(b.smallest, a.smallest), larger(b.largest, a.largest))
 
@@ -50,23 +50,23 @@ cdef inline Range range_of_1(const Source* source, const char** row) noexcept no
         return Range(value.high, value.high)
     if source.form == STAGED:
         value.high = select(value.present, value.high, splat(NAN))
-    return widened(no_range(), Range(value.high, value.high))
+    return union_of(no_range(), Range(value.high, value.high))
 
 
 cdef inline Range range_of_4(const Source* source, const char** row) noexcept nogil:
     cdef Range a = range_of_1(source, row), b = range_of_1(source, row)
     cdef Range c = range_of_1(source, row), d = range_of_1(source, row)
-    return widened(widened(a, b), widened(c, d))
+    return union_of(union_of(a, b), union_of(c, d))
 
 
 cdef inline Range range_of(const Source* source) noexcept nogil:
     cdef const char* row = source.data
     cdef Range total = no_range(), half
     for _ in range(source.rows & 7):
-        total = widened(total, range_of_1(source, &row))
+        total = union_of(total, range_of_1(source, &row))
     for _ in range(source.rows >> 3):
         half = range_of_4(source, &row)
-        total = widened(total, widened(half, range_of_4(source, &row)))
+        total = union_of(total, union_of(half, range_of_4(source, &row)))
     return total
 
 
@@ -80,14 +80,14 @@ cdef inline void ranged_reduce(Ranged* s, const Source* source) noexcept nogil:
     plain.fields = VARIANCE_FIELDS
     moments_reduce(&moments, &plain, <Redo>redo)
     pack(s, &moments)
-    s.range = widened(s.range, range_of(source))
+    s.range = union_of(s.range, range_of(source))
 
 
 cdef inline void ranged_combine(Ranged* s, const Ranged* other) noexcept nogil:
     cdef Moments moments = unpacked(s), added = unpacked(other)
     moments_combine(&moments, &added)
     pack(s, &moments)
-    s.range = widened(s.range, other.range)
+    s.range = union_of(s.range, other.range)
 
 
 cdef inline Pair ranged_project(const Ranged* s, const Projection* how,
@@ -107,10 +107,10 @@ cdef int ranged_kernel(const Request* request) noexcept nogil:
                               <Project>ranged_project), request)
 
 
-REDUCERS = {
+KERNELS = {
     "ranged_variance": {
         "kernel": entry(<void*>ranged_kernel),
         "fields": variance_fields() | {"smallest": "value", "largest": "value"},
-        "statistics": {"var": VAR, "std": STD, "count": MOMENTS_COUNT, "min": MIN, "max": MAX},
+        "projections": {"var": VAR, "std": STD, "count": MOMENTS_COUNT, "min": MIN, "max": MAX},
     },
 }

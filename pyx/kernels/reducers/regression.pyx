@@ -4,6 +4,7 @@
 # follows from the comoments by a subtraction, which cancels where the fit is close. There the state
 # keeps the residual as well. A block's comes from a second pass over its rows, and that of two
 # joined parts is a sum of squares, in which nothing cancels.
+from ..driver.joining cimport inverse_of, joined_product, shares_of
 from ..driver.pairs cimport *
 
 cdef struct Fit:
@@ -182,18 +183,18 @@ cdef int weighted_regression_kernel(const Request* request) noexcept nogil:
                               weighted_project), request)
 
 
-STATISTICS = pair_statistics() | {"slope": SLOPE, "intercept": INTERCEPT, "stderr": STDERR}
-REDUCERS = {
+PROJECTIONS = pair_statistics() | {"slope": SLOPE, "intercept": INTERCEPT, "stderr": STDERR}
+KERNELS = {
     "regression": {
         "kernel": entry(<void*>regression_kernel),
         "planes": 2,
         "fields": pair_fields(False, "exponents", "unexplained"),
-        "statistics": STATISTICS,
+        "projections": PROJECTIONS,
     },
     "weighted_regression": {
         "kernel": entry(<void*>weighted_regression_kernel),
         "planes": 3,
         "fields": pair_fields(True, "exponents", "unexplained"),
-        "statistics": STATISTICS,
+        "projections": PROJECTIONS,
     },
 }

@@ -1,6 +1,6 @@
 # Sum and mean. Rows are added in trees of up to eight, and each tree exactly into a pair.
 from ..driver.sliding cimport *
-from ..memory.condense.condensing cimport *
+from ..memory.condense.condensing cimport CONDENSED_VALUE, COUNT_NONZERO, EXACT_SUM, WRAPPED_SUM
 
 cdef struct Sum:
     vec count
@@ -200,20 +200,20 @@ SUM = {
     "kernel": entry(<void*>sum_kernel),
     "fields": {"count": "count", "high": "value", "low": "value", "scale": "scale_or_zero"},
 }
-REDUCERS = {
+KERNELS = {
     "sum": SUM | {
-        "statistics": {
+        "projections": {
             "sum": SUM_FROM_ZERO, "signed_sum": SUM_AS_IS, "mean": MEAN, "count": SUM_COUNT,
         },
         "condensing": (EXACT_SUM, NARROW_INTEGERS),
         "slides": REALS,
     },
     "wrapped_sum": SUM | {
-        "statistics": {"sum": SUM_FROM_ZERO, "signed_sum": SUM_FROM_ZERO},
+        "projections": {"sum": SUM_FROM_ZERO, "signed_sum": SUM_FROM_ZERO},
         "condensing": (WRAPPED_SUM, INTEGERS),
     },
     "nonzero": SUM | {
-        "statistics": {"count_nonzero": SUM_FROM_ZERO},
+        "projections": {"count_nonzero": SUM_FROM_ZERO},
         "condensing": (COUNT_NONZERO, REALS),
     },
 }

@@ -84,18 +84,18 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
 FIELDS = {"count": "count"} | dict.fromkeys(
     ("mean", "mean_low", "square", "square_low", "exponent", "weight", "weight_low",
      "weight_exponent"), "value")
-STATISTICS = {"var": VAR, "std": STD, "count": COUNT}
-REDUCERS = {
+PROJECTIONS = {"var": VAR, "std": STD, "count": COUNT}
+KERNELS = {
     "weighted_variance": {
         "kernel": entry(<void*>variance_kernel),
         "planes": 2,
         "fields": FIELDS,
-        "statistics": STATISTICS,
+        "projections": PROJECTIONS,
     },
     "weighted_shape": {
         "kernel": entry(<void*>shape_kernel),
         "planes": 2,
         "fields": FIELDS | {"third": "value", "fourth": "value"},
-        "statistics": STATISTICS | {"skew": SKEW, "kurtosis": KURTOSIS},
+        "projections": PROJECTIONS | {"skew": SKEW, "kurtosis": KURTOSIS},
     },
 }

@@ -1,7 +1,7 @@
 # The weighted sum and mean. Products keep half as many digits again, so that equal values have
 # exactly that mean. A value of zero weight takes no part, unless the reducer's parameter is 1.
 from ..driver.tiles cimport *
-from ..driver.totals cimport *
+from ..driver.totals cimport Total, no_total, total_of, total_plus
 
 cdef struct WeightedSum:
     vec count
@@ -144,12 +144,12 @@ cdef int weighted_sum_kernel(const Request* request) noexcept nogil:
               <Combine>weighted_combine, <Project>weighted_project), request)
 
 
-REDUCERS = {
+KERNELS = {
     "weighted_sum": {
         "kernel": entry(<void*>weighted_sum_kernel),
         "planes": 2,
         "fields": {"count": "count"} | dict.fromkeys(
             ("high", "low", "exponent", "weight", "weight_low", "weight_exponent"), "value"),
-        "statistics": {"sum": SUM, "mean": MEAN, "count": COUNT, "weight": WEIGHT},
+        "projections": {"sum": SUM, "mean": MEAN, "count": COUNT, "weight": WEIGHT},
     },
 }

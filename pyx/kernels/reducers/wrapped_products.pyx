@@ -1,13 +1,10 @@
 # The product of integers, modulo 2**64.
 from ..driver.tiles cimport *
-from ..memory.condense.condensing cimport *
+from ..memory.condense.condensing cimport CONDENSED_VALUE, WRAPPED_PRODUCT
 
 cdef struct WrappedProduct:
     vec count
     mask product
-
-cdef enum:
-    WRAPPED_FIELDS = 2
 
 
 cdef inline void wrapped_init(WrappedProduct* s) noexcept nogil:
@@ -36,16 +33,16 @@ cdef inline Pair wrapped_project(const WrappedProduct* s, const Projection* how,
 
 
 cdef int wrapped_product_kernel(const Request* request) noexcept nogil:
-    static_assert(sizeof(WrappedProduct) == WRAPPED_FIELDS * sizeof(vec))
-    return drive(Steps(WRAPPED_FIELDS, BLOCK_ROWS, <Init>wrapped_init, <Reduce>wrapped_reduce,
+    cdef int fields = sizeof(WrappedProduct) // sizeof(vec)
+    return drive(Steps(fields, BLOCK_ROWS, <Init>wrapped_init, <Reduce>wrapped_reduce,
                        <Combine>wrapped_combine, <Project>wrapped_project), request)
 
 
-REDUCERS = {
+KERNELS = {
     "wrapped_product": {
         "kernel": entry(<void*>wrapped_product_kernel),
         "fields": {"count": "count", "bits": "value"},
-        "statistics": {"prod": CONDENSED_VALUE},
+        "projections": {"prod": CONDENSED_VALUE},
         "condensing": (WRAPPED_PRODUCT, INTEGERS),
     },
 }

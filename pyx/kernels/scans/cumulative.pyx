@@ -1,5 +1,6 @@
 # Running products and extremes, and running sums of integers.
 from ..driver.scanning cimport *
+from ..driver.steps cimport report
 
 
 cdef inline vec read(const char* row, const Scan* scan, double identity) noexcept nogil:
@@ -18,10 +19,6 @@ cdef enum:
 
 cdef inline void product_start(Binary* s, const Scan* _) noexcept nogil:
     s[0] = Binary(splat(1), splat(0))
-
-
-cdef inline mask is_regular(vec x) noexcept nogil:
-    return is_finite(x) & ~is_zero(x)
 
 
 cdef inline Binary stepped(Binary x) noexcept nogil:
@@ -129,10 +126,10 @@ cdef int plain_kernel(const Scan* scan) noexcept nogil:
 
 
 PLAIN = {"kernel": entry(<void*>plain_kernel), "fields": 1}
-SCANS = {
-    "product": {"kernel": entry(<void*>product_kernel), "fields": 2, "statistics": {"prod": 0}},
-    "wrapped_sum": PLAIN | {"statistics": {"sum": WRAPPED_SUM}, "along": 1},
-    "wrapped_product": PLAIN | {"statistics": {"prod": WRAPPED_PRODUCT}},
-    "max": PLAIN | {"statistics": {"max": LARGEST}},
-    "min": PLAIN | {"statistics": {"min": SMALLEST}},
+KERNELS = {
+    "product": {"kernel": entry(<void*>product_kernel), "fields": 2, "projections": {"prod": 0}},
+    "wrapped_sum": PLAIN | {"projections": {"sum": WRAPPED_SUM}, "along": 1},
+    "wrapped_product": PLAIN | {"projections": {"prod": WRAPPED_PRODUCT}},
+    "max": PLAIN | {"projections": {"max": LARGEST}},
+    "min": PLAIN | {"projections": {"min": SMALLEST}},
 }

@@ -3,7 +3,8 @@
 #
 # Without `adjust`, a value's weight depends on the gap before it. So a summary holds its first
 # value apart, until it is known what came before.
-from ..driver.joining cimport *
+from ..driver.joining cimport (Shares, correlation_of, inverse_of, joined_mean, joined_product,
+                               shares_of)
 from ..driver.scanning cimport *
 
 # In units of 2**exponent, which follows the values as they grow or decay.
@@ -228,19 +229,19 @@ cdef int products_kernel(const Scan* scan) noexcept nogil:
 
 static_assert(sizeof(Decaying) == PRODUCTS * sizeof(vec))
 
-SCANS = {
+KERNELS = {
     "decaying_mean": {
-        "kernel": entry(<void*>means_kernel), "fields": MEANS, "statistics": {"mean": MEAN},
+        "kernel": entry(<void*>means_kernel), "fields": MEANS, "projections": {"mean": MEAN},
     },
     "decaying_moments": {
         "kernel": entry(<void*>squares_kernel),
         "fields": SQUARES,
-        "statistics": {"var": VAR, "std": STD},
+        "projections": {"var": VAR, "std": STD},
     },
     "decaying_comoments": {
         "kernel": entry(<void*>products_kernel),
         "fields": PRODUCTS,
-        "statistics": {"covariance": COVARIANCE, "correlation": CORRELATION},
+        "projections": {"covariance": COVARIANCE, "correlation": CORRELATION},
         "planes": 2,
     },
 }

@@ -1,7 +1,7 @@
 # The running sum of floats, which keeps its rounding errors. From the first value that could make
 # it overflow, it is kept scaled down.
 from ..driver.scanning cimport *
-from ..driver.steps cimport first_lanes
+from ..driver.steps cimport first_lanes, report
 
 cdef struct Sum:
     Pair total
@@ -157,6 +157,6 @@ cdef int sum_kernel(const Scan* scan) noexcept nogil:
                       scan)
 
 
-SCANS = {
-    "sum": {"kernel": entry(<void*>sum_kernel), "fields": 3, "statistics": {"sum": 0}, "along": 1},
+KERNELS = {
+    "sum": {"kernel": entry(<void*>sum_kernel), "fields": 3, "projections": {"sum": 0}, "along": 1},
 }

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, Array, Axis
-from ..._core.line import clipping
+from ..._core.line import NORMAL_STD, clipping
 from ..._core.masks import all_of
 from ..._core.table.operation import Operation
 from ..._core.table.row import variant
@@ -22,7 +22,6 @@ from ..._operands.containers.arrays import as_float32, check_broadcast
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.gathering import gather, loadable
 from ..._operands.pipeline import evaluate, statistic
-from ..._ops.lines.long_slices import NORMAL_STD
 from ..results import ClippedStats
 from ..signatures import Floating, reduction
 

@@ -44,7 +44,7 @@ def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out
     arrays, out = arrange(operand.whole_arrays(), axes, out)
     kept = out.ndim - 1
     is_long = math.prod(arrays[0].shape[kept:]) > LONGEST_COPY
-    if not (is_long and out.size and long_slices.has_passes(kernel)):
+    if not (is_long and out.size and kernel.passes):
         return _native.reduce_lines(program, arrays, kept, kernel, out)
     search = long_slices.Search(kernel, keys, out.dtype, operand.weights is not None, True)
     faults = 0

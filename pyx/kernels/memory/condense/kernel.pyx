@@ -1,14 +1,13 @@
 # Stands before the kernel of a reducer that declares condensing, and gives it one row in place of
 # a tile. Where the tile has all the values, that row is most often the results already.
-from libc.math cimport isnan
-from libc.string cimport memcpy, memset
-
-from ....base.checks cimport check, static_assert, unlikely
 from ....base.reducer cimport *
-from ...driver.exact cimport *
+from ....base.simd.vectors cimport *
+from ...driver.exact cimport every_lane
 from ...driver.lookahead cimport look_ahead
-from ..numbers cimport *
-from .condensing cimport *
+from ..numbers cimport number
+from .condensing cimport (ALL_NONZERO, ANY_NONZERO, CONDENSED_POSITION, CONDENSED_VALUE,
+                          FIRST_LARGEST, FIRST_SMALLEST, LARGEST, SMALLEST, WRAPPED_PRODUCT,
+                          Condensing, is_extreme, is_of_truth, is_verdict)
 
 # The loops, which are made for each type and so must share a module.
 include "totals.pxi"
@@ -104,6 +103,4 @@ cdef int project_tile(const Request* request) noexcept nogil:
     return NARROWED | (EMPTY if empty else 0)
 
 
-def install(table):
-    cdef Memory* memory = <Memory*>unwrap(table)
-    memory.condense = condensing_kernel
+KERNELS = {"condense": entry(<void*>condensing_kernel)}

@@ -1,0 +1,174 @@
+# The contract of a line kernel, which needs all the values of a line at once, and so has no state.
+#
+# It is given float32, float64, int64 or uint64; the tape widens all else to one of those. A value
+# on its way through a kernel is a key: the same, but with the top bit of a uint64 flipped.
+#
+# A module in kernels/lines registers it as kernel.pxd says, with those of these entries that apply:
+#
+#   line         entry(an OfLine), for lines along axes, in groups and in boxes
+#   strip        entry(an OfStrip), a quicker way through SORTED lines
+#   slide_line   entry(a SlideLine), for moving windows
+#   slide_strip  entry(a SlideStrip), a quicker way through short windows of floats
+#   position     entry(a FindPosition), from which the engine lists Room.positions
+#   outputs      their number for a line, if not 1; or a function of Python's LineKernel and the
+#                line's length, which gives that, and may refuse the options
+#   options      their number, if it has any
+#   takes        which of the flags below it takes
+#   types        the set of types that it takes, if not all four
+#   picks        true if its outputs are values of the line, or lie between them; see `exact`
+#   spares       3, if it uses the last of Room.spare
+from .kernel cimport *
+
+# What a kernel may take.
+cdef enum:
+    PLACES = 1  # tags that are the place of each key in its line
+    WEIGHTS = 2  # tags that are weights, if there are any
+    SORTED = 4  # short lines that were sorted side by side, and so have no tags
+    GAPS = 8  # lines with no keys, or with a NaN that is not skipped. Else all outputs are NaN
+    PASSES = 16  # lines that are too long to copy, of which it asks for passes
+
+cdef enum:
+    MAX_OPTIONS = 8
+    STRIP = 64  # bytes of neighbouring lines that are sorted together
+    STRIP_WORDS = 16  # of 32 bits
+
+# A value or an output: a double, or else an integer.
+cdef union Number:
+    double real
+    uint64_t whole
+
+# The keys of one line, in their order, but with neither NaN nor masked values.
+cdef struct Line:
+    Type type
+    char* keys
+    double* tags  # NULL, or one for each key
+    Py_ssize_t count, nans
+    bint is_sorted
+    Passes* passes  # or NULL. With them it has no keys, and a pass finds its count
+
+# A sorted line in each lane. Its rows have STRIP bytes, and the gaps come last.
+cdef struct Strip:
+    Type type
+    char* keys
+    Py_ssize_t rows
+    uint32_t[STRIP_WORDS] counts  # each lane's is in all of its words; 0 where NaN spoils it
+
+# Some outputs of moving windows. The rows given start with the window before the first of them.
+cdef struct Slide:
+    Py_ssize_t window, outputs, min_count
+    bint first  # `sorted` holds nothing yet
+    char* sorted  # window + 2 rows of a strip
+    Number* results  # a row for each output
+    Py_ssize_t pitch
+
+# A quantile lies between the values of two ranks, which are equal where the fraction is 0.
+cdef struct Position:
+    Py_ssize_t low, high
+    double fraction
+
+cdef struct Item:
+    int64_t ordinal  # of a key; see kernels/order/keys.pxd
+    double tag
+
+# One worker's scratch, and two services. Each array has room for STRIP more.
+cdef struct Room:
+    char* spare[3]  # each for the keys of a line
+    Item* items  # two for each key of a line that has tags
+    Position* positions  # for each level, and each count that a strip or a window can have
+    # Each of these for two of every level, or for every value of a sliding line.
+    Py_ssize_t* ranks
+    Number* picked
+    Number* low
+    Number* high
+    double* fractions
+    Watch* watch  # a loop over a line must look at it, since that can have any length
+    # From some ascending `ranks` to `picked`, through the first two spares.
+    void (*select)(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil
+    # A stable sort of the keys with their tags, into `items`. Returns NULL if it is interrupted.
+    Item* (*sort)(const Line* line, const Room* room) noexcept nogil
+
+# Which of a line's values a pass looks at.
+cdef struct Focus:
+    bint bounds  # only those from `low` to `high`
+    bint deviations  # and then their distances from the nearer of the two middle values
+    Number low, high, lower_middle, upper_middle
+
+# What a pass finds. The numbers are those of ndreduce._ops.lines.long_slices.
+cdef enum Goal:
+    LEVELS  # the count, and for each level its two neighbouring values and the fraction between
+    MIDDLE  # likewise, for the median alone
+    SUMS  # of the scaled distances from the pivot, and of their squares
+
+cdef struct Pass:
+    Goal goal
+    Focus focus
+    double pivot, scale
+
+# The kernel is run again after each pass, with all that has been found, until it wants no more.
+cdef struct Passes:
+    const Number* found
+    Py_ssize_t left  # of those numbers; -1 once a pass is wanted
+    Focus focus  # for the kernel to narrow
+    Pass wanted
+
+# Writes output i at results[i * pitch], and returns the faults.
+ctypedef int (*OfLine)(const LineKernel* kernel, const Line* line, const Room* room,
+                       Number* results, Py_ssize_t pitch) noexcept nogil
+# Likewise, with a column for each lane.
+ctypedef void (*OfStrip)(const LineKernel* kernel, const Strip* strip, const Room* room,
+                         Number* results, Py_ssize_t pitch) noexcept nogil
+# The tags are places among window + outputs. If it is interrupted, it may leave out results.
+ctypedef void (*SlideLine)(const LineKernel* kernel, const Line* line, const Slide* slide,
+                           const Room* room) noexcept nogil
+# The rows are in their own order, with NaN for gaps.
+ctypedef void (*SlideStrip)(Type type, char* rows, const Slide* slide,
+                            const Room* room) noexcept nogil
+ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
+                                  Py_ssize_t count) noexcept nogil
+
+# A declaration, as the engine has read it for one call.
+cdef struct LineKernel:
+    OfLine line
+    OfStrip strip
+    SlideLine slide_line
+    SlideStrip slide_strip
+    FindPosition position
+    int takes, spares
+    const double* q  # the levels, which ascend
+    Py_ssize_t levels, outputs
+    double[MAX_OPTIONS] options
+    bint skipna
+    bint exact  # it picks integers for integer results. Its outputs are then whole, and else real
+
+
+cdef inline bint is_key(Type type) noexcept nogil:
+    return among(type, MACHINE_FLOATS) or among(type, WIDE_INTEGERS)
+
+
+cdef inline int run_line(const LineKernel* kernel, const Line* line, const Room* room,
+                         Number* results, Py_ssize_t pitch) noexcept nogil:
+    cdef bint spoiled = line.nans and not kernel.skipna
+    cdef Py_ssize_t i
+    if kernel.takes & GAPS or (line.count and not spoiled):
+        return kernel.line(kernel, line, room, results, pitch)
+    for i in range(kernel.outputs):
+        results[i * pitch].real = 0 if kernel.exact else NAN
+    return 0 if spoiled else EMPTY
+
+
+cdef inline const Number* ask(Passes* passes, Pass wanted, Py_ssize_t size) noexcept nogil:
+    """What a pass found. If it is yet to be made this is NULL, and the kernel may end anyhow."""
+    if passes.left >= size:
+        passes.found, passes.left = passes.found + size, passes.left - size
+        return passes.found - size
+    if passes.left >= 0:
+        passes.wanted, passes.left = wanted, -1
+    return NULL
+
+
+cdef inline Py_ssize_t set_length(Py_ssize_t count) noexcept nogil:
+    """The ranks in a long window are a set of a power of two."""
+    cdef Py_ssize_t length = 64
+    while length < count:
+        length *= 2
+    return length

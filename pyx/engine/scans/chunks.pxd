@@ -1,0 +1,123 @@
+# A scan of one long series. A task is a chunk of it, whose segments go side by side.
+from ...base.machine cimport atomic_load, atomic_store, sched_yield
+from ...base.scan cimport *
+from ..core.kernels cimport copy_doubles, gather
+from ..core.scratch cimport ceil_divide
+from ..core.slices cimport open_panel, panel_of, read_tile
+from .lanes cimport (CHUNK, PANEL, PANEL_VALUES, SEGMENT, STATES_STRIDE, WIDEST, Plan, Worker,
+                     fields_of, hide_masked, output_at, plane_of, run_rows, write_results)
+
+
+cdef inline void wait_turn(Py_ssize_t* turn, Py_ssize_t task) noexcept nogil:
+    """Tasks are claimed in order and always run, so the one that is waited for is under way."""
+    while atomic_load(turn) != task:
+        sched_yield()
+
+
+cdef inline int scan_chunk(Plan* plan, Worker* worker, Py_ssize_t task, void* _) noexcept nogil:
+    cdef Py_ssize_t series = task // plan.chunks, start = task % plan.chunks * CHUNK
+    cdef Py_ssize_t stop = min(start + CHUNK, plan.slices.length)
+    cdef Py_ssize_t segments = (stop - start) // SEGMENT, panel, count
+    cdef States carry = States(plan.carries.data + series, plan.carries.stride)
+    cdef Scan scan = plan.scan
+    cdef Patch out
+    cdef int faults = 0
+    open_panel(&worker.reader, panel_of(&plan.slices, 1, series))
+    scan.stage, scan.columns = START, WIDEST
+    scan.states, scan.summing = States(worker.states, STATES_STRIDE), True
+    plan.kernel(&scan)
+    for panel in range(ceil_divide(segments, PANEL)):
+        load_panel(plan, worker, panel, start, min(PANEL, segments - panel * PANEL))
+        run_panel(plan, worker, scan, panel)
+
+    wait_turn(&plan.turn, task)
+    scan.stage, scan.columns, scan.carry, scan.summing = CHAIN, segments, carry, False
+    plan.kernel(&scan)
+    if start + segments * SEGMENT < stop:  # the last few values, in one lane
+        scan.states.data += WIDEST - LANES
+        copy_doubles(fields_of(plan, scan.states, 1), fields_of(plan, carry, 1))
+        faults = run_rows(plan, worker, &scan, start + segments * SEGMENT, stop)
+        copy_doubles(fields_of(plan, carry, 1), fields_of(plan, scan.states, 1))
+    atomic_store(&plan.turn, task + 1)
+
+    for panel in range(ceil_divide(segments, PANEL)):
+        faults |= run_panel(plan, worker, scan, panel)
+        count = min(PANEL, segments - panel * PANEL)
+        out = output_at(plan, worker, start + panel * PANEL_VALUES, count * SEGMENT)
+        if plan.output.type == scan.type:
+            copy_doubles(Patch(out.data, count, SEGMENT, SEGMENT * out.row_stride, out.row_stride),
+                         Patch(<char*>worker.results, count, SEGMENT, 8, 8 * PANEL))
+        else:
+            gather(worker.line, Patch(<char*>worker.results, count, SEGMENT, 8, 8 * PANEL), 8, NULL)
+            faults |= write_results(plan, worker, flipped(out), worker.line, 0)
+    return faults
+
+
+cdef inline void load_panel(const Plan* plan, Worker* worker, Py_ssize_t panel, Py_ssize_t start,
+                            Py_ssize_t segments) noexcept nogil:
+    """Each segment becomes a column."""
+    cdef Py_ssize_t count = segments * SEGMENT, done
+    cdef double* values
+    cdef char* line = NULL
+    cdef Tile tile
+    cdef int plane
+    start += panel * PANEL_VALUES
+    for plane in range(plan.planes):
+        values, done = worker.values + plane * CHUNK + panel * PANEL_VALUES, 0
+        while done < count:
+            tile = read_tile(&worker.reader, start + done, start + count, False)
+            line = plane_of(worker, &tile, plane).data
+            if tile.columns < count or tile.where != NULL:
+                memcpy(worker.line + done, line, 8 * tile.columns)
+                hide_masked(plan, &tile, worker.line + done, 0)
+                line = <char*>worker.line
+            done += tile.columns
+        memset(values, 0, 8 * PANEL_VALUES * (segments < PANEL))
+        copy_doubles(Patch(<char*>values, SEGMENT, segments, 8 * PANEL, 8),
+                     Patch(line, SEGMENT, segments, 8, 8 * SEGMENT))
+
+
+cdef inline int run_panel(const Plan* plan, Worker* worker, Scan scan,
+                          Py_ssize_t panel) noexcept nogil:
+    scan.stage, scan.states.data = RUN, worker.states + panel * PANEL
+    scan.values, scan.to_second = <char*>(worker.values + panel * PANEL_VALUES), 8 * CHUNK
+    scan.rows, scan.columns, scan.stride = SEGMENT, PANEL, 8 * PANEL
+    scan.results, scan.results_stride = <char*>worker.results, 8 * PANEL
+    return plan.kernel(&scan)
+
+
+cdef inline int scan_along(Plan* plan, Worker* worker, Py_ssize_t task, void* _) noexcept nogil:
+    """As scan_chunk, for a kernel that takes a chunk as one segment."""
+    cdef Py_ssize_t series = task // plan.chunks, start = task % plan.chunks * CHUNK
+    cdef Scan scan = plan.scan
+    open_panel(&worker.reader, panel_of(&plan.slices, 1, series))
+    scan.stage, scan.columns, scan.states = START, LANES, States(worker.states, STATES_STRIDE)
+    plan.kernel(&scan)
+    run_along(plan, worker, scan, True, start)
+    wait_turn(&plan.turn, task)
+    scan.stage, scan.columns = CHAIN, 1
+    scan.carry = States(plan.carries.data + series, plan.carries.stride)
+    plan.kernel(&scan)
+    atomic_store(&plan.turn, task + 1)
+    return run_along(plan, worker, scan, False, start)
+
+
+cdef inline int run_along(const Plan* plan, Worker* worker, Scan scan, bint summing,
+                          Py_ssize_t place) noexcept nogil:
+    cdef Py_ssize_t stop = min(place + CHUNK, plan.slices.length)
+    cdef bint direct
+    cdef Patch out
+    cdef Tile tile
+    cdef int faults = 0
+    scan.stage, scan.summing = ALONG, summing
+    while place < stop:
+        tile = read_tile(&worker.reader, place, stop, False)
+        out = output_at(plan, worker, place, tile.columns)
+        direct = plan.output.type == scan.type and out.row_stride == 8
+        scan.values, scan.rows = tile.data, tile.columns
+        scan.results = out.data if direct else <char*>worker.results
+        faults |= plan.kernel(&scan)
+        if not direct and not summing:
+            faults |= write_results(plan, worker, flipped(out), worker.results, 0)
+        place += tile.columns
+    return faults

@@ -1,0 +1,120 @@
+# A scan of many series side by side, each in a lane.
+from ...base.scan cimport *
+from ..core.arrays cimport Strided, take_faults
+from ..core.kernels cimport copy_doubles
+from ..core.scratch cimport round_up
+from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, open_panel, panel_of, read_tile,
+                            results_of, write_patch)
+from ..core.tapes.tape cimport View
+
+cdef enum:
+    MANY = 8  # series
+    WIDEST = 512  # lanes
+    STATES_STRIDE = WIDEST + 8
+    SEGMENT = 128  # values
+    PANEL = 16  # segments that are run together
+    PANEL_VALUES = PANEL * SEGMENT
+    CHUNK_PANELS = 16
+    CHUNK = CHUNK_PANELS * PANEL_VALUES
+    TILE_ROOM = LANES * TILE_VALUES  # which a tile of one column fills, once it is padded
+
+cdef struct Plan:
+    Slices slices
+    Strided output
+    Scanner kernel
+    Scan scan
+    int fields, planes
+    double absent  # what stands for a masked value
+    States carries  # of each series
+    Py_ssize_t lanes  # of a panel of series
+    Py_ssize_t chunks  # in a series, if it is cut into those
+    Py_ssize_t turn
+    Watch* watch
+
+cdef struct Worker:
+    Reader reader
+    double* states
+    double* values  # each plane has room for a chunk
+    double* padded  # likewise, for a tile
+    double* line  # a panel
+    double* results
+    char* buffer
+
+
+cdef inline Patch fields_of(const Plan* plan, States states, Py_ssize_t count) noexcept nogil:
+    return Patch(<char*>states.data, plan.fields, count, 8 * states.stride, 8)
+
+
+cdef inline Patch plane_of(const Worker* worker, const Tile* tile, int plane) noexcept nogil:
+    cdef const View* view = &worker.reader.stored[worker.reader.slices.weights if plane else 0]
+    return Patch(view.data, tile.rows, tile.columns, view.stride, 8)
+
+
+cdef inline void hide_masked(const Plan* plan, const Tile* tile, double* values,
+                             Py_ssize_t pitch) noexcept nogil:
+    cdef Py_ssize_t row, i
+    for row in range(0 if tile.where == NULL else tile.rows):
+        for i in range(tile.columns):
+            values[row * pitch + i] = (values[row * pitch + i]
+                                       if tile.where[row * tile.where_stride + i] else plan.absent)
+
+
+cdef inline Patch output_at(const Plan* plan, const Worker* worker, Py_ssize_t place,
+                            Py_ssize_t places) noexcept nogil:
+    return results_of(&plan.slices, &plan.output, worker.reader.panel, place, places)
+
+
+cdef inline int run_rows(const Plan* plan, Worker* worker, Scan* scan, Py_ssize_t place,
+                         Py_ssize_t stop) noexcept nogil:
+    """Of the open series, one in each lane, whose states are the scan's. Returns the faults."""
+    cdef Py_ssize_t lanes = worker.reader.panel.lanes, padded = round_up(lanes, LANES)
+    cdef bint direct
+    cdef Patch out
+    cdef Tile tile
+    cdef int faults = 0, plane
+    scan.stage, scan.columns = RUN, padded
+    while place < stop and not interrupted(plan.watch):
+        tile = read_tile(&worker.reader, place, stop, True)
+        scan.values, scan.rows, scan.stride = tile.data, tile.rows, tile.stride
+        if padded > lanes or tile.where != NULL or plan.planes > 1:
+            scan.values, scan.stride = <char*>worker.padded, 8 * padded
+            scan.to_second = 8 * TILE_ROOM
+            for plane in range(plan.planes):
+                if padded > lanes:
+                    memset(worker.padded + plane * TILE_ROOM, 0, 8 * padded * tile.rows)
+                copy_doubles(Patch(<char*>(worker.padded + plane * TILE_ROOM), tile.rows, lanes,
+                                   8 * padded, 8), plane_of(worker, &tile, plane))
+            hide_masked(plan, &tile, worker.padded, padded)
+        out = output_at(plan, worker, place, tile.rows)
+        direct = plan.output.type == scan.type and out.column_stride == 8 and padded == lanes
+        scan.results = out.data if direct else <char*>worker.results
+        scan.results_stride = out.row_stride if direct else 8 * padded
+        faults |= plan.kernel(scan)
+        if not direct:
+            faults |= write_results(plan, worker, out, worker.results, padded)
+        place += tile.rows
+    return faults
+
+
+cdef inline int write_results(const Plan* plan, Worker* worker, Patch out, const double* results,
+                              Py_ssize_t pitch) noexcept nogil:
+    take_faults()
+    write_patch(out, plan.output.type, results, pitch, plan.scan.type, worker.buffer)
+    return take_faults() & OVERFLOW
+
+
+cdef inline int scan_lanes(Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
+    cdef Panel panel = panel_of(&plan.slices, plan.lanes, unit)
+    cdef Patch carries = fields_of(plan, plan.carries, panel.lanes)
+    cdef Scan scan = plan.scan
+    scan.stage, scan.states = START, States(worker.states, STATES_STRIDE)
+    scan.columns = round_up(panel.lanes, LANES)
+    plan.kernel(&scan)
+    if plan.carries.data != NULL:
+        carries.data += 8 * (panel.band * plan.slices.lanes + panel.lane)
+        copy_doubles(fields_of(plan, scan.states, panel.lanes), carries)
+    open_panel(&worker.reader, panel)
+    cdef int faults = run_rows(plan, worker, &scan, 0, plan.slices.length)
+    if plan.carries.data != NULL:
+        copy_doubles(carries, fields_of(plan, scan.states, panel.lanes))
+    return faults

@@ -1,0 +1,111 @@
+# Scans as Python calls them; see base/scan.pxd.
+cimport numpy as cnp
+
+from ...base.scan cimport *
+from ..core.arrays cimport dtype_of, known_type
+from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
+                                  watch_over)
+from ..core.kernels cimport copy_doubles, declarations
+from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
+from ..core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, read_results,
+                            read_slices)
+from ..core.tapes.program cimport Program
+from .chunks cimport scan_along, scan_chunk
+from .lanes cimport (CHUNK, MANY, PANEL, PANEL_VALUES, SEGMENT, STATES_STRIDE, TILE_ROOM, WIDEST,
+                     Plan, Worker, fields_of, scan_lanes)
+
+import numpy
+
+cnp.import_array()
+
+
+def scan_fields(str name):
+    return declarations["scans", name]["fields"]
+
+
+cdef Scratch open_scan(how, dtype):
+    """See ndreduce._ops.scans.prefixes."""
+    cdef Scratch own = Scratch(sizeof(Plan))
+    cdef Plan* plan = <Plan*>own.data
+    cdef dict declared = declarations["scans", how.kernel]
+    memset(plan, 0, sizeof(Plan))
+    plan.kernel, plan.fields = <Scanner>unwrap(declared["kernel"]), declared["fields"]
+    plan.planes = declared.get("planes", 1)
+    plan.scan.statistic = declared["projections"][how.statistic]
+    plan.scan.type, plan.scan.skipna = known_type(dtype), how.skipna
+    (plan.scan.decay.alpha, plan.scan.decay.adjust, plan.scan.decay.ignore_gaps,
+     plan.scan.decay.biased, plan.scan.decay.min_count) = how.decay
+    return own
+
+
+cdef void start_carries(const Plan* plan, Py_ssize_t count) noexcept nogil:
+    cdef double[MAX_SCAN_FIELDS * LANES] first
+    cdef Scan scan = plan.scan
+    scan.stage, scan.states, scan.columns = START, States(&first[0], LANES), LANES
+    plan.kernel(&scan)
+    copy_doubles(fields_of(plan, plan.carries, count),
+                 Patch(<char*>first, plan.fields, count, 8 * LANES, 0))
+
+
+def scan_series(Program program not None, tuple arrays not None, int kept, how,
+                cnp.ndarray absent not None, cnp.ndarray out not None, cnp.ndarray carries,
+                bint resumes):
+    """`out` has the kept axes, and one for all the others. Returns the faults.
+
+    `carries` is None, or is given the state of each series at its end. If the scan `resumes`, it
+    starts from those.
+    """
+    cdef Scratch own = open_scan(how, absent.dtype)
+    cdef Plan* plan = <Plan*>own.data
+    cdef const Slices* slices = &plan.slices
+    read_slices(&plan.slices, program, arrays, kept)
+    if (slices.type != plan.scan.type or absent.nbytes != 8 or among(slices.type, COMPLEXES)
+            or (plan.planes == 2) != (slices.weights >= 0)):
+        raise TypeError("the program does not go with the scan")
+    memcpy(&plan.absent, absent.data, 8)
+    read_results(&plan.output, slices, out, slices.length, True)
+    cdef Py_ssize_t series = slices.bands * slices.lanes
+    cdef bint chunked = slices.lanes < MANY and slices.length >= 2 * SEGMENT
+    if carries is None and chunked:
+        carries, resumes = numpy.empty((plan.fields, series), float), False
+    if carries is not None:
+        if (carries.dtype != dtype_of(FLOAT64) or not cnp.PyArray_ISCARRAY(carries)
+                or numpy.shape(carries) != (plan.fields, series)):
+            raise ValueError(f"expected {series} states of {plan.fields} fields")
+        plan.carries = States(<double*>carries.data, series)
+        if series and not resumes:
+            start_carries(plan, series)
+    if series * slices.length == 0:
+        return 0
+    cdef Job job
+    if chunked:
+        plan.chunks = ceil_divide(slices.length, CHUNK)
+        job = job_of(plan, <Work>scan_chunk, series * plan.chunks, 1, <Equip>equip, sizeof(Worker))
+        if declarations["scans", how.kernel].get("along") and slices.mask < 0:
+            job.work = <Work>scan_along
+    else:
+        plan.lanes = even_part(slices.lanes, most_lanes(slices), 8)
+        job = job_of(plan, <Work>scan_lanes, count_panels(slices, plan.lanes),
+                     ceil_divide(TASK_VALUES // 2, plan.lanes * slices.length), <Equip>equip,
+                     sizeof(Worker))
+    if series * slices.length < BRIEF_VALUES:
+        job.brief, job.workers = True, 1
+    elif not chunked:
+        plan.watch = watch_over(&job)
+    return run_job(&job)
+
+
+cdef Py_ssize_t most_lanes(const Slices* slices) noexcept:
+    if lanes_nearer(slices) >= 0:
+        return WIDEST
+    return max(min(PANEL_VALUES // slices.length, WIDEST) & -PANEL, PANEL)  # tiles are transposed
+
+
+cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
+    equip_reader(&worker.reader, &plan.slices, arena)
+    worker.states = <double*>take(arena, 8 * plan.fields * STATES_STRIDE)
+    worker.values = <double*>take(arena, 8 * plan.planes * CHUNK if plan.chunks else 0)
+    worker.padded = <double*>take(arena, 8 * plan.planes * TILE_ROOM)
+    worker.line = <double*>take(arena, 8 * PANEL_VALUES)
+    worker.results = <double*>take(arena, 8 * TILE_ROOM)
+    worker.buffer = <char*>take(arena, 8 * TILE_ROOM)
