@@ -99,17 +99,15 @@ cdef enum Goal:
     MIDDLE  # likewise, for the median alone
     SUMS  # of the scaled distances from the pivot, and of their squares
 
-cdef struct Pass:
-    Goal goal
-    Focus focus
-    double pivot, scale
-
 # The kernel is run again after each pass, with all that has been found, until it wants no more.
 cdef struct Passes:
     const Number* found
     Py_ssize_t left  # of those numbers; -1 once a pass is wanted
     Focus focus  # for the kernel to narrow
-    Pass wanted
+    # The pass that is wanted.
+    Goal goal
+    Focus wanted
+    double pivot, scale
 
 # Writes output i at results[i * pitch], and returns the faults.
 ctypedef int (*OfLine)(const LineKernel* kernel, const Line* line, const Room* room,
@@ -156,13 +154,15 @@ cdef inline int run_line(const LineKernel* kernel, const Line* line, const Room*
     return 0 if spoiled else EMPTY
 
 
-cdef inline const Number* ask(Passes* passes, Pass wanted, Py_ssize_t size) noexcept nogil:
+cdef inline const Number* ask(Passes* passes, Goal goal, const Focus* focus, Py_ssize_t size,
+                              double pivot, double scale) noexcept nogil:
     """What a pass found. If it is yet to be made this is NULL, and the kernel may end anyhow."""
     if passes.left >= size:
         passes.found, passes.left = passes.found + size, passes.left - size
         return passes.found - size
     if passes.left >= 0:
-        passes.wanted, passes.left = wanted, -1
+        passes.goal, passes.wanted, passes.pivot, passes.scale = goal, focus[0], pivot, scale
+        passes.left = -1
     return NULL
 
 

@@ -36,8 +36,7 @@ def use_target(str name):
 cdef int bind(void* table, size_t size, str folder, str names) except -1:
     """Fill a struct of functions. The names are those of its fields, in order."""
     cdef Py_ssize_t i
-    assert size == len(names.split()) * sizeof(void*)
-    for i, name in enumerate(names.split()):
+    for i, name in zip(range(size // sizeof(void*)), names.split(), strict=True):
         (<void**>table)[i] = unwrap(declarations[folder, name])
     return 0
 

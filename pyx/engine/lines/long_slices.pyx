@@ -290,11 +290,11 @@ def resume_line(kernel, cnp.dtype dtype not None, list found not None, cnp.ndarr
         write_patch(tile_patch(out.data, 1, own.outputs, size_of(result)), result, results, 0,
                     written_type(&own, type), <char*>(results + own.outputs))
         return None
-    cdef Focus focus = passes.wanted.focus
+    cdef Focus focus = passes.wanted
     bounds = value_of(focus.low, type), value_of(focus.high, type)
     middle = value_of(focus.lower_middle, type), value_of(focus.upper_middle, type)
-    return (<int>passes.wanted.goal, bounds if focus.bounds else None,
-            middle if focus.deviations else None, passes.wanted.pivot, passes.wanted.scale)
+    return (<int>passes.goal, bounds if focus.bounds else None,
+            middle if focus.deviations else None, passes.pivot, passes.scale)
 
 
 def positions(kernel, Py_ssize_t count):

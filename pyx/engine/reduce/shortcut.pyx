@@ -14,7 +14,7 @@ from .sweep cimport Sweep
 
 import types
 
-from ..core.threads import DefaultMode
+from ..core.jobs.threads import DefaultMode
 
 cdef extern from *:
     """

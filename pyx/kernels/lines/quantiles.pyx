@@ -49,7 +49,7 @@ cdef int of_line(const LineKernel* kernel, const Line* line, const Room* room, N
     cdef const Number* found
     cdef Py_ssize_t i
     if line.passes != NULL:
-        found = ask(line.passes, Pass(LEVELS, line.passes.focus, 0, 0), 1 + 3 * kernel.levels)
+        found = ask(line.passes, LEVELS, &line.passes.focus, 1 + 3 * kernel.levels, 0, 0)
         if found == NULL:
             return 0
         for i in range(kernel.levels):

@@ -110,7 +110,7 @@ cdef inline Sums sums_in(const real* x, const Line* line, double pivot,
                          double scale) noexcept nogil:
     if line.passes == NULL:
         return sums_of(x, line.count, pivot, scale)
-    cdef const Number* found = ask(line.passes, Pass(SUMS, line.passes.focus, pivot, scale), 2)
+    cdef const Number* found = ask(line.passes, SUMS, &line.passes.focus, 2, pivot, scale)
     return Sums(NAN, NAN) if found == NULL else Sums(found[0].real, found[1].real)
 
 

@@ -24,7 +24,7 @@ cdef inline Middle middle_of(const key* x, const Line* line, const Room* room) n
 
 cdef inline Py_ssize_t ask_middle(Passes* passes, Focus focus, Middle* middle) noexcept nogil:
     """Returns the count, which is 0 until the pass has been made."""
-    cdef const Number* found = ask(passes, Pass(MIDDLE, focus, 0, 0), 4)
+    cdef const Number* found = ask(passes, MIDDLE, &focus, 4, 0, 0)
     middle.low.real = middle.high.real = NAN
     if found == NULL:
         return 0
