@@ -2,24 +2,26 @@
 
 import functools
 import itertools
+import math
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
 import ml_dtypes
 import numpy as np
+import pandas as pd
 import pytest
+import xarray as xr
 
 from .domains import DOMAINS
-from .kinds import PARTNER, Kind, bare, sample
+from .kinds import DATED, LABELLED, LAZY, LONG, MASKED, PLAIN, UNITS, Kind, bare, sample
 from .lazy import computed, never_computing
 from .operations import OPERATIONS
 
-PLAIN = Kind()
 # The words by which a refusal names each trait as its cause.
 CAUSES = {
-    **dict.fromkeys(("astropy", "pint"), "unit|quantit|plain numbers|dimensionless"),
-    **dict.fromkeys(("dates", "durations"), "date|duration|timedelta"),
+    **dict.fromkeys(UNITS, "unit|quantit|plain numbers|dimensionless"),
+    **dict.fromkeys(DATED, "date|duration|timedelta"),
     **{"masked": "mask", "Dask": "dask|laz", "masked Dask": "mask|dask|laz"},
     **{"complex": "complex|real", "gaps": r"\bna[nt]\b", "weights": "weight"},
 }
@@ -35,8 +37,7 @@ class Cell(NamedTuple):
         return ", ".join(map(str, self))
 
 
-@functools.cache
-def outcome(cell):
+def run(cell):
     """The computed results as a tuple, or the exception, or None if there is no such call."""
     a = sample(cell.kind).a
     call = DOMAINS[cell.domain].call(OPERATIONS[cell.operation], cell.kind)
@@ -45,13 +46,13 @@ def outcome(cell):
     try:
         with never_computing():
             results = call(a)
-    except (Exception, pytest.fail.Exception) as error:
+    except (TypeError, ValueError) as error:
         return error
     results = tuple(results) if isinstance(results, tuple) else (results,)
-    try:
-        return computed(results) if cell.kind.has("Dask", "masked Dask") else results
-    except Exception as error:
-        return RuntimeError(f"the result is not lazy, or computing it fails: {error!r}")
+    return computed(results) if cell.kind.has(*LAZY) else results
+
+
+outcome = functools.cache(run)  # for short samples
 
 
 def works(cell):
@@ -65,17 +66,16 @@ def offered(domain):
 
 
 def check(cell):
-    found = outcome(cell)
-    if works(cell):
+    found = run(cell) if cell.kind.has("long") else outcome(cell)
+    if isinstance(found, tuple):
         assert_values(cell, [*map(bare, found)])
-        assert_container(cell, found[0])
+        for result in found:
+            assert_container(cell, result)
     elif found is not None:
         assert_clear_refusal(cell, found)
 
 
 def assert_clear_refusal(cell, error):
-    if not isinstance(error, TypeError | ValueError):
-        raise error
     operation = OPERATIONS[cell.operation]
     causes = [CAUSES.get(trait, trait) for trait in cell.kind]
     causes = causes or [operation.stat or operation.name, "fused"]
@@ -84,95 +84,144 @@ def assert_clear_refusal(cell, error):
 
 
 def assert_container(cell, result):
-    a, domain = sample(cell.kind).a, cell.domain
-    if np.ma.isMaskedArray(result) or cell.kind.has("masked", "masked Dask"):
-        windowed = DOMAINS[domain].keeps_shape or domain == "reduce_window"
-        assert np.ma.isMaskedArray(result) or not windowed, "the mask is lost"
-    elif cell.kind.has("Series", "DataFrame", "DataArray") and domain in ("moving", "exponential"):
-        assert type(result) is type(a), "the labels are lost"
-        assert (result["time"] if cell.kind.has("DataArray") else result.index).equals(
-            a["time"] if cell.kind.has("DataArray") else a.index
-        )
+    """By the first table of docs/containers.md."""
+    a, domain, operation = sample(cell.kind).a, DOMAINS[cell.domain], OPERATIONS[cell.operation]
+    name = "cum" * (domain.name == "running") + (operation.function or operation.name)
+    of_numpy = domain.name in ("function", "running") and hasattr(np, name)
+    if cell.kind.has(*MASKED):
+        masks = domain.keeps_shape or domain.name == "reduce_window"
+        assert np.ma.isMaskedArray(result) or not masks, "the mask is lost"
+    elif cell.kind.has(*LABELLED) and of_numpy:
+        if name != "histogram":
+            name = "nan" * cell.kind.has("gaps") + name
+            like = sample(Kind(trait for trait in cell.kind if trait in LABELLED)).a
+            wanted = getattr(np, name)(like, axis=0, **operation.options)
+            assert labels_of(result) == labels_of(wanted), "the labels are not those of NumPy"
+    elif cell.kind.has(*LABELLED) and domain.keeps_shape:
+        assert labels_of(result) == labels_of(a), "the labels are lost"
+    else:
+        assert not np.ma.isMaskedArray(result) and labels_of(result) is None
+
+
+def labels_of(result):
+    if isinstance(result, xr.DataArray):
+        return result.dims, {name: index.tolist() for name, index in result.indexes.items()}
+    if isinstance(result, pd.Series | pd.DataFrame):
+        return [(index.name, index.tolist()) for index in result.axes]
+    return None
+
+
+def places_to_check(count, columns):
+    """All of a short sample. Of a long one, the last and one whose window is in two chunks."""
+    if count < 100:
+        return itertools.product(range(count), range(columns))
+    return [((LONG // 6 + 1) * count // LONG, 0), (count - 1, 0), (count - 7, columns - 1)]
 
 
 def assert_values(cell, found):
     operation, domain = OPERATIONS[cell.operation], DOMAINS[cell.domain]
     given = sample(cell.kind)
-    shape = domain.repeats.shape[:-1] + np.shape(given.a)[1:]
-    assert {each.values.shape for each in found} == {shape}
-    places = itertools.product(enumerate(np.atleast_2d(domain.repeats)), enumerate(given.numbers.T))
-    for index, ((end, members), (column, numbers)) in enumerate(places):
-        repeats = members * given.repeats[:, column]
-        results = [each.at(index) for each in found]
-        stays_masked = domain.name == "running" and given.hidden[end, column]
-        if stays_masked or np.count_nonzero(repeats) < domain.min_count:
-            assert all(each.missing for each in results), f"{results} at {end, column}"
+    length, columns = given.numbers.shape
+    assert {each.values.shape for each in found} == {domain.shape(length) + given.a.shape[1:]}
+    for i, column in places_to_check(math.prod(domain.shape(length)), columns):
+        repeats = domain.repeats(i, np.arange(length)) * given.repeats[:, column]
+        results, count = [each.at(i * columns + column) for each in found], np.sum(repeats > 0)
+        if not count or (domain.name == "running" and given.hidden[i, column]):
+            assert all(each.hidden for each in results), f"{results} at {i, column} is not masked"
             continue
-        twin = functools.partial(by_twin, operation, domain, PARTNER[:, column], repeats, end)
+        if count < domain.min_count or (operation.name == "rank" and not repeats[i]):
+            assert all(each.missing for each in results), f"{results} at {i, column} is not NaN"
+            continue
+        places = np.flatnonzero(repeats)
+        positions = i - places if domain.keeps_shape else places  # in a window they count back
+        partner = given.partner.reshape(length, columns)[places, column]
+        twin = functools.partial(by_twin, operation, partner, repeats[places], positions)
         with np.errstate(all="ignore"):
-            wanted = expected(twin, numbers, cell, wraps=results[0].values.dtype.kind == "i")
-        for result, (value, offsets, power) in zip(results, wanted, strict=False):
-            assert is_close(result, value), f"{result} at {end, column}, and not {value}"
+            wanted = expected(twin, given.numbers[places, column], cell, results[0].values.dtype)
+        for result, each in zip(results, wanted, strict=False):  # a regression also has a count
+            assert is_close(result, each.value), f"{result} at {i, column}, and not {each.value}"
             if not result.missing:
-                assert_meaning(result, cell.kind, offsets, power)
+                assert_meaning(result, each, cell)
 
 
-def by_twin(operation, domain, partner, repeats, end, numbers):
-    """The results for one slice, group or window, as an array."""
-    places = np.flatnonzero(repeats)
-    if operation.name == "rank" and not repeats[end]:
-        return np.array([np.nan])
+def by_twin(operation, partner, repeats, positions, numbers):
+    """The results for the values of one slice, group or window, as an array."""
     if operation.locates:
-        place = places[operation.twin(numbers[places])]
-        return np.array([end - place if domain.keeps_shape else place])
+        return positions[[operation.twin(numbers)]]
     variables = (numbers, partner)[: 1 + operation.paired]
     found = np.atleast_1d(operation.twin(*(np.repeat(x, repeats) for x in variables)))
     if found.dtype.kind == "i":  # a count is of the values, and not of their weights
-        return np.atleast_1d(operation.twin(numbers[places]))
+        return np.atleast_1d(operation.twin(numbers))
     return found
 
 
-def expected(twin, numbers, cell, wraps):
-    """Each result, with the multiple of the values' offset and the power of their unit in it.
+class Wanted(NamedTuple):
+    value: object
+    dtype: np.dtype  # that the twin gives for numbers in double precision
+    offsets: float = 0  # the multiple of the values' offset that is in it
+    power: float = 0  # of their unit; a result of zero does not tell it
 
-    The twin itself tells those, when the numbers are shifted and scaled: a mean has one offset and
-    a variance none. So it can run on small numbers, and lose nothing, where the values are large.
+
+def expected(twin, numbers, cell, dtype):
+    """The twin tells what becomes of an offset and a unit, when the numbers are shifted and scaled.
+
+    A mean has one offset and a variance none. So where the values are large, it can run on the
+    small numbers and lose nothing. It does not ask the table, whose word on that is under test.
     """
     near, offset = twin(numbers), sample(cell.kind).offset
-    if cell.operation == "histogram" or not (offset or cell.kind.has("astropy", "pint")):
-        return [(value, 0, 0) for value in near.tolist()]  # a histogram's edges move along
-    near, far, farther, doubled = (
-        twin(each).astype(float) for each in (numbers, numbers + 100, numbers + 300, 2 * numbers)
-    )
-    offsets = np.nan_to_num((far - near) / 100)
-    offsets = np.where(np.isclose(offsets, offsets.round(), 0, 1e-9), offsets.round(), offsets)
-    if np.allclose(farther, near + 300 * offsets, 1e-9, equal_nan=True):
-        pairs = zip(near, offsets, strict=True)
-        values = [x if np.isnan(x) else Fraction(x) + offset * Fraction(n) for x, n in pairs]
-    else:
-        values = twin((numbers.astype(int) + offset).astype(int if wraps else float)).tolist()
-    return zip(values, offsets, np.log2(doubled / near), strict=True)
+    plain = near.dtype
+    if cell.operation == "histogram" or not (offset or cell.kind.has(*UNITS)):
+        return [Wanted(value, plain) for value in near.tolist()]  # a histogram's edges move along
+    if not offset:
+        powers = np.log2(abs(twin(2 * numbers)) / abs(near))
+        return [Wanted(x, plain, 0, n) for x, n in zip(near.tolist(), powers, strict=True)]
+    far, farther, doubled = (twin(x) * 1.0 for x in (numbers + 1024, numbers + 3072, 2 * numbers))
+    offsets = (far - near) / 1024
+    offsets = np.where(abs(offsets - offsets.round()) < 1e-7, offsets.round(), offsets)
+    if np.all(abs(farther - near - 3072 * offsets) < 1e-7 * (1 + abs(near))):
+        pairs = zip((near * 1.0).tolist(), offsets, strict=True)
+        values = [Fraction(x) + offset * Fraction(n) for x, n in pairs]
+    else:  # it is not linear in the offset, as a product is not
+        wide = numbers.astype(int) + offset
+        values = twin(wide if dtype.kind == "i" else wide.astype(float)).tolist()
+    powers = np.log2(doubled / near)
+    return [Wanted(x, plain, *rest) for x, *rest in zip(values, offsets, powers, strict=True)]
 
 
 def is_close(result, wanted):
+    """The twins are less accurate than the kernels, whose own bounds are tested in api/."""
     found = result.values
     if result.missing or wanted != wanted:
         return result.missing and wanted != wanted
-    if found.dtype.kind in "mM":
-        return abs(int(found.view("i8")) - wanted) < 1
-    if found.dtype.kind in "iub":
-        return found.item() == wanted
-    tolerance = max(float(ml_dtypes.finfo(found.dtype).eps), 1e-12)
-    return abs(complex(found) - complex(wanted)) <= tolerance * abs(wanted) + 1e-12
+    if found.dtype.kind in "mMiub":  # a total wraps, and a date is rounded to a tick
+        error = (int(found.astype("i8")) - Fraction(wanted) + 2**63) % 2**64 - 2**63
+        return abs(error) < 1 if found.dtype.kind in "mM" else error == 0
+    tolerance = max(float(ml_dtypes.finfo(found.dtype).eps), 1e-10)
+    found, wanted = complex(found), complex(wanted)
+    return found == wanted or abs(found - wanted) <= tolerance * abs(wanted) + 1e-12
 
 
-def assert_meaning(result, kind, offsets, power):
-    """Of its unit or its dtype. A result of zero does not tell the power."""
-    dtype = result.values.dtype
-    if kind.has("astropy", "pint") and np.isfinite(power):
-        assert result.metres == pytest.approx(power), f"the unit is m**{result.metres}"
-    elif kind.has("dates", "durations") and np.isfinite(power):
-        time = "M8[ns]" if kind.has("dates") and offsets else "m8[ns]"
-        assert dtype == time if power else dtype.kind not in "mM", f"the dtype is {dtype}"
-    elif kind.has("bfloat16"):
-        assert dtype in (ml_dtypes.bfloat16, "f4") or dtype.kind in "ib", f"the dtype is {dtype}"
+def assert_meaning(result, wanted, cell):
+    """Its unit and its dtype."""
+    kind, dtype = cell.kind, result.values.dtype
+    if np.isfinite(wanted.power) and kind.has(*UNITS):
+        assert result.metres == pytest.approx(wanted.power), f"the unit is m**{result.metres}"
+    if np.isfinite(wanted.power) or not kind.has(*DATED):
+        assert dtype in dtypes_for(wanted, cell), f"the dtype is {dtype}"
+
+
+def dtypes_for(wanted, cell):
+    kind, operation = cell.kind, OPERATIONS[cell.operation]
+    floating = cell.domain in ("moving", "exponential")  # which need NaN for too few values
+    if cell.operation == "histogram":
+        return ["i8"]
+    if kind.has(*DATED) and wanted.power and not operation.paired:
+        return ["M8[ns]" if kind.has("dates") and wanted.offsets else "m8[ns]"]
+    if wanted.dtype.kind in "ib" and not floating:
+        return [wanted.dtype]
+    if kind.has("bfloat16") and not operation.paired:
+        return ["f4" if cell.domain == "Accumulator" or operation.locates else ml_dtypes.bfloat16]
+    if kind.has("wide integers") and not (floating or operation.paired):
+        weighs = kind.has("weights") and wanted.offsets > 1  # weights need not be whole
+        return ["f8" if weighs else np.asarray(operation.twin(np.arange(1, 4))).dtype]
+    return ["f8" if floating else wanted.dtype]

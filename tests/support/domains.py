@@ -2,26 +2,28 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 import ndreduce as nr
 
-from .kinds import NUMBERS, WEIGHTS, sample
+from .kinds import cycled, sample
 
 LABELS = np.array([0, 1, 0, 2, 1, 1, -1, 0, 2, 2, 0, 1])
-GROUPS = nr.groupby(LABELS, size=3)
-PLACES = np.arange(len(NUMBERS))
-AGES = PLACES[:, None] - PLACES  # of each value, at each result
 WINDOW, MIN_COUNT = 5, 3
+
+
+@cache
+def groups_of(length):
+    return nr.groupby(cycled(LABELS, length), size=3)
 
 
 def bound(function, operation, kind, **options):
     """A function of the values, or None if there is none with the parameters that this needs."""
     if kind.has("weights"):
-        options.setdefault("weights", WEIGHTS)
+        options.setdefault("weights", sample(kind).weights)
     options |= operation.options
     if function is None or options.keys() - parameters(function):
         return None
@@ -49,36 +51,36 @@ def described(describe, operation, kind):
 
 
 def function(operation, kind):
-    if operation.name == "histogram":
-        options = {"bins": sample(kind).edges}
+    if operation.name == "histogram":  # which always skips gaps
+        given = sample(kind)
+        options = {"bins": given.edges}
         if kind.has("weights"):  # as in NumPy, they have the shape of the values
-            options["weights"] = np.broadcast_to(WEIGHTS, sample(kind).a.shape[::-1]).T
+            options["weights"] = np.broadcast_to(given.weights, given.a.shape[::-1]).T
         call = bound(nr.histogram, operation, kind, **options)
         return lambda a: tuple(call(a)[0].T)
-    if operation.name == "clipping":  # which always skips gaps
+    if operation.name == "clipping":  # likewise
         return bound(nr.sigma_clipped_stats, operation, kind)
     return skipping(operation.function or operation.name, operation, kind)
 
 
 def in_groups(operation, kind):
-    name = operation.function or operation.name
-    return described(GROUPS.describe, operation, kind) or skipping(name, operation, kind, GROUPS)
+    groups, name = groups_of(len(sample(kind).numbers)), operation.function or operation.name
+    return described(groups.describe, operation, kind) or skipping(name, operation, kind, groups)
 
 
-def stream(a, axis, stats, skipna=False, weights=None, where=None, **options):
+def stream(a, axis, stats, skipna=False, weights=None):
     """In three batches, of which the last is merged in."""
     totals = [nr.Accumulator(axis, stats=stats, skipna=skipna) for _ in range(2)]
-    for i, rows in enumerate([slice(1), slice(1, 7), slice(7, None)]):
-        extras = {"weights": weights, "where": where}
-        extras = {name: each[rows] for name, each in extras.items() if each is not None}
-        totals[i // 2].update(a[rows], **extras)
+    for i, rows in enumerate([slice(1), slice(1, len(a) // 2), slice(len(a) // 2, None)]):
+        totals[i // 2].update(a[rows], weights=None if weights is None else weights[rows])
     totals[0].merge(totals[1])
-    return totals[0].result(**options)
+    return totals[0].result()
 
 
 def fused(operation, kind):
+    """Its function, or `describe` where no function has the options."""
     call = function(operation, kind)
-    if not call and hasattr(GROUPS, operation.stat):  # which has a method for all that describe has
+    if not call and hasattr(groups_of(0), operation.stat):  # they have all that describe has
         call = described(nr.describe, operation, kind)
     return call and nr.fuse(call)
 
@@ -105,27 +107,34 @@ def exponential(operation, kind):
     return bound(function, operation, kind, alpha=0.5, min_count=MIN_COUNT, **options)
 
 
+def everything(i, places):
+    return np.ones_like(places)
+
+
 class Domain(NamedTuple):
     name: str
     call: Callable  # from an operation and a kind to a function of the values, or None
-    repeats: np.ndarray  # how often each value counts in each result along the axis
+    repeats: Callable = everything  # how often the value at each place counts in result i
+    shape: Callable = lambda length: ()  # what takes the place of the axis in a result
     min_count: int = 1
 
     @property
     def keeps_shape(self):
-        return self.repeats.shape == AGES.shape
+        return self.shape(100) == (100,)
 
 
-WHOLE = np.ones(len(PLACES), int)
-DOMAINS = [
-    Domain("function", function, WHOLE),
-    Domain("describe", partial(described, nr.describe), WHOLE),
-    Domain("groups", in_groups, np.arange(3)[:, None] == LABELS),
-    Domain("Accumulator", partial(described, stream), WHOLE),
-    Domain("fuse", fused, WHOLE),
-    Domain("moving", moving, (AGES >= 0) & (AGES < WINDOW), MIN_COUNT),
-    Domain("reduce_window", in_boxes, abs(AGES[::2]) <= WINDOW // 2),
-    Domain("running", running, AGES >= 0),
-    Domain("exponential", exponential, (AGES >= 0) * 2**PLACES, MIN_COUNT),
-]
-DOMAINS = {domain.name: domain for domain in DOMAINS}
+along = partial(Domain, shape=lambda length: (length,))
+# fmt: off
+DOMAINS = {domain.name: domain for domain in (
+    Domain("function", function),
+    Domain("describe", partial(described, nr.describe)),
+    Domain("groups", in_groups, lambda i, at: cycled(LABELS, len(at)) == i, lambda _: (3,)),
+    Domain("Accumulator", partial(described, stream)),
+    Domain("fuse", fused),
+    along("moving", moving, lambda i, at: (i - WINDOW < at) & (at <= i), min_count=MIN_COUNT),
+    Domain("reduce_window", in_boxes, lambda i, at: abs(at - 2 * i) <= WINDOW // 2,
+           lambda length: ((length + 1) // 2,)),
+    along("running", running, lambda i, at: at <= i),
+    along("exponential", exponential, lambda i, at: (at <= i) * 2**at, min_count=MIN_COUNT),
+)}
+# fmt: on
