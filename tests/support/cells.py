@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from .domains import DOMAINS
+from .domains import DOMAINS, skipping
 from .kinds import DATED, LABELLED, LAZY, LONG, MASKED, PLAIN, UNITS, Kind, bare, sample
 from .lazy import computed, never_computing
 from .operations import OPERATIONS
@@ -46,7 +46,7 @@ def run(cell):
     try:
         with never_computing():
             results = call(a)
-    except (TypeError, ValueError) as error:
+    except Exception as error:
         return error
     results = tuple(results) if isinstance(results, tuple) else (results,)
     return computed(results) if cell.kind.has(*LAZY) else results
@@ -75,7 +75,34 @@ def check(cell):
         assert_clear_refusal(cell, found)
 
 
+def numpys_function(cell):
+    """The same call of NumPy's own function, if the cell is of one."""
+    operation = OPERATIONS[cell.operation]
+    name = "cum" * (cell.domain == "running") + (operation.function or operation.name)
+    if cell.domain not in ("function", "fuse", "running") or not hasattr(np, name):
+        return None
+    if name == "histogram":  # which has no axis in NumPy
+        return functools.partial(np.histogram, bins=sample(cell.kind).edges)
+    return skipping(name, operation, cell.kind, np)
+
+
+def is_as_in_numpy(cell, error):
+    """NumPy's functions keep its errors for what dates and quantities do not have."""
+    call = numpys_function(cell)
+    if call is None or not cell.kind.has(*DATED, *UNITS):
+        return False
+    try:
+        call(sample(cell.kind).a)
+    except Exception as its_own:
+        return type(error) is type(its_own) and str(error).startswith(str(its_own))
+    return False
+
+
 def assert_clear_refusal(cell, error):
+    if not isinstance(error, TypeError | ValueError):
+        raise error
+    if is_as_in_numpy(cell, error):
+        return
     operation = OPERATIONS[cell.operation]
     causes = [CAUSES.get(trait, trait) for trait in cell.kind]
     causes = causes or [operation.stat or operation.name, "fused"]
