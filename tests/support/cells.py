@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from .domains import DOMAINS, skipping
+from .domains import DOMAINS, histogram_options, skipping
 from .kinds import DATED, LABELLED, LAZY, LONG, MASKED, PLAIN, UNITS, Kind, bare, sample
 from .lazy import computed, never_computing
 from .operations import OPERATIONS
@@ -82,12 +82,12 @@ def numpys_function(cell):
     if cell.domain not in ("function", "fuse", "running") or not hasattr(np, name):
         return None
     if name == "histogram":  # which has no axis in NumPy
-        return functools.partial(np.histogram, bins=sample(cell.kind).edges)
+        return functools.partial(np.histogram, **histogram_options(cell.kind))
     return skipping(name, operation, cell.kind, np)
 
 
 def is_as_in_numpy(cell, error):
-    """NumPy's functions keep its errors for what dates and quantities do not have."""
+    """NumPy's functions keep its errors, and astropy's, for what dates and quantities lack."""
     call = numpys_function(cell)
     if call is None or not cell.kind.has(*DATED, *UNITS):
         return False
@@ -99,7 +99,7 @@ def is_as_in_numpy(cell, error):
 
 
 def assert_clear_refusal(cell, error):
-    if not isinstance(error, TypeError | ValueError):
+    if not (isinstance(error, TypeError | ValueError) or type(error).__name__ == "UnitsError"):
         raise error
     if is_as_in_numpy(cell, error):
         return
@@ -112,22 +112,29 @@ def assert_clear_refusal(cell, error):
 
 def assert_container(cell, result):
     """By the first table of docs/containers.md."""
-    a, domain, operation = sample(cell.kind).a, DOMAINS[cell.domain], OPERATIONS[cell.operation]
-    name = "cum" * (domain.name == "running") + (operation.function or operation.name)
-    of_numpy = domain.name in ("function", "running") and hasattr(np, name)
+    a, domain = sample(cell.kind).a, DOMAINS[cell.domain]
     if cell.kind.has(*MASKED):
         masks = domain.keeps_shape or domain.name == "reduce_window"
         assert np.ma.isMaskedArray(result) or not masks, "the mask is lost"
-    elif cell.kind.has(*LABELLED) and of_numpy:
-        if name != "histogram":
-            name = "nan" * cell.kind.has("gaps") + name
-            like = sample(Kind(trait for trait in cell.kind if trait in LABELLED)).a
-            wanted = getattr(np, name)(like, axis=0, **operation.options)
-            assert labels_of(result) == labels_of(wanted), "the labels are not those of NumPy"
-    elif cell.kind.has(*LABELLED) and domain.keeps_shape:
-        assert labels_of(result) == labels_of(a), "the labels are lost"
+        return
+    assert not np.ma.isMaskedArray(result)
+    if not cell.kind.has(*LABELLED):
+        wanted = None
+    elif domain.keeps_shape:  # but NumPy's nancumsum sees the bare values of a DataArray
+        wanted = None if cell.kind.has("gaps") and numpys_function(cell) else labels_of(a)
     else:
-        assert not np.ma.isMaskedArray(result) and labels_of(result) is None
+        wanted = labels_in_numpy(cell)
+    assert labels_of(result) == wanted
+
+
+def labels_in_numpy(cell):
+    """Those of its result for floats. Where it fails on a container, ours sees the bare values."""
+    call = numpys_function(cell)
+    floats = sample(Kind(trait for trait in cell.kind if trait in LABELLED)).a
+    try:
+        return labels_of(call(floats)) if call and not cell.kind.has("weights") else None
+    except (NotImplementedError, ValueError):
+        return None
 
 
 def labels_of(result):
@@ -234,21 +241,31 @@ def assert_meaning(result, wanted, cell):
     if np.isfinite(wanted.power) and kind.has(*UNITS):
         assert result.metres == pytest.approx(wanted.power), f"the unit is m**{result.metres}"
     if np.isfinite(wanted.power) or not kind.has(*DATED):
-        assert dtype in dtypes_for(wanted, cell), f"the dtype is {dtype}"
+        assert dtype == dtype_for(wanted, cell), f"the dtype is {dtype}"
 
 
-def dtypes_for(wanted, cell):
+def dtype_for(wanted, cell):
     kind, operation = cell.kind, OPERATIONS[cell.operation]
     floating = cell.domain in ("moving", "exponential")  # which need NaN for too few values
-    if cell.operation == "histogram":
-        return ["i8"]
-    if kind.has(*DATED) and wanted.power and not operation.paired:
-        return ["M8[ns]" if kind.has("dates") and wanted.offsets else "m8[ns]"]
+    if cell.operation == "histogram":  # astropy makes floats of the weights
+        return "f8" if kind.has("astropy") and kind.has("weights") else "i8"
+    if kind.has(*DATED) and wanted.power:
+        return "M8[ns]" if kind.has("dates") and wanted.offsets else "m8[ns]"
     if wanted.dtype.kind in "ib" and not floating:
-        return [wanted.dtype]
+        return wanted.dtype
     if kind.has("bfloat16") and not operation.paired:
-        return ["f4" if cell.domain == "Accumulator" or operation.locates else ml_dtypes.bfloat16]
+        return dtype_for_bfloat16(cell)
     if kind.has("wide integers") and not (floating or operation.paired):
-        weighs = kind.has("weights") and wanted.offsets > 1  # weights need not be whole
-        return ["f8" if weighs else np.asarray(operation.twin(np.arange(1, 4))).dtype]
-    return ["f8" if floating else wanted.dtype]
+        weighs = kind.has("weights") and cell.operation == "sum"  # weights need not be whole
+        return "f8" if weighs else np.asarray(operation.twin(np.arange(1, 4))).dtype
+    return wanted.dtype if wanted.dtype.kind == "c" else "f8"
+
+
+def dtype_for_bfloat16(cell):
+    """NumPy's functions give float64 where they would for float32, as numpy.ma's mean does."""
+    divides = cell.operation in ("mean", "var", "std", "average") and not cell.kind.has("gaps")
+    promotes = cell.operation == "average" and cell.kind.has("weights")
+    if promotes or (divides and cell.kind.has(*MASKED) and numpys_function(cell)):
+        return "f8"
+    narrow = cell.domain != "Accumulator" and not OPERATIONS[cell.operation].locates
+    return ml_dtypes.bfloat16 if narrow else "f4"

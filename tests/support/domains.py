@@ -50,13 +50,16 @@ def described(describe, operation, kind):
     return lambda a: call(a)[0]
 
 
+def histogram_options(kind):
+    """As in NumPy, the weights have the shape of the values."""
+    given = sample(kind)
+    weights = np.broadcast_to(given.weights, given.a.shape[::-1]).T
+    return {"bins": given.edges, "weights": weights if kind.has("weights") else None}
+
+
 def function(operation, kind):
     if operation.name == "histogram":  # which always skips gaps
-        given = sample(kind)
-        options = {"bins": given.edges}
-        if kind.has("weights"):  # as in NumPy, they have the shape of the values
-            options["weights"] = np.broadcast_to(given.weights, given.a.shape[::-1]).T
-        call = bound(nr.histogram, operation, kind, **options)
+        call = bound(nr.histogram, operation, kind, **histogram_options(kind))
         return lambda a: tuple(call(a)[0].T)
     if operation.name == "clipping":  # likewise
         return bound(nr.sigma_clipped_stats, operation, kind)

@@ -106,7 +106,18 @@ PAIRS = [
     for kind in map(Kind, itertools.product(*families))
     if kind.exists()
 ]
-KINDS = [PLAIN, *SINGLES, *PAIRS]
+# All the triples would take too long. These are left to NumPy for some operations.
+TRIPLES = [
+    Kind(traits)
+    for traits in (
+        ("Dask", "durations", "gaps"),
+        ("masked Dask", "complex", "gaps"),
+        ("DataFrame", "durations", "gaps"),
+        ("pint", "gaps", "weights"),
+        ("dates", "gaps", "weights"),
+    )
+]
+KINDS = [PLAIN, *SINGLES, *PAIRS, *TRIPLES]
 LONG_KINDS = [
     Kind((*traits, "long"))
     for traits in (

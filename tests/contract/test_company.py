@@ -1,0 +1,98 @@
+"""A statistic gives the same result whichever others are asked for with it."""
+
+import functools
+import itertools
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from support.domains import groups_of, stream
+from support.kinds import FAR
+from support.twins import sample
+
+import ndreduce as nr
+from ndreduce._core.table.row import Walk
+from ndreduce._core.table.statistics import STATISTICS, offered
+
+pytestmark = pytest.mark.usefixtures("native_only")
+
+NAMES = (*offered(Walk.DESCRIBE), "p2.5", "p90")  # two percentiles, since they share a read
+
+
+def in_groups(a, **options):
+    return groups_of(len(a)).describe(a, **options)
+
+
+def fused(a, stats, **options):
+    """Each statistic has a call of its own, so it is the planner that brings them together."""
+    return nr.fuse(lambda x: [nr.describe(x, stats=name, **options)[0] for name in stats])(a)
+
+
+WAYS = {"describe": nr.describe, "groups": in_groups, "Accumulator": stream, "fuse": fused}
+VALUES = {
+    "floats": lambda shape: sample(shape, np.dtype("f8"), gaps=True),
+    "wide integers": lambda shape: FAR + sample(shape, np.dtype("i8")),
+    "complex": lambda shape: sample(shape, np.dtype("c16"), gaps=True),
+    "durations": lambda shape: (FAR + sample(shape, np.dtype("i8"))).astype("m8[ns]"),
+}
+
+
+def suits(name, way, dtype, weighted):
+    row = STATISTICS[name]
+    has_state = all(part.reducer for part in row.parts)
+    offers = {"Accumulator": Walk.STREAMS in row.walks, "fuse": has_state}.get(way, True)
+    return offers and row.takes(dtype) and (row.takes_weights or not weighted)
+
+
+def prepared(way, values, weighted, shape):
+    """A function of some names, and each statistic's result when it is alone."""
+    a = VALUES[values](shape)
+    weights = np.arange(len(a)) % 4 / 3 if weighted else None
+    call = functools.partial(WAYS[way], a, axis=0, skipna=True, weights=weights)
+    names = [name for name in NAMES if suits(name, way, a.dtype, weighted)]
+    return call, {name: call(stats=(name,))[0] for name in names}
+
+
+every_case = pytest.mark.parametrize(
+    ("way", "values", "weighted"),
+    [
+        (way, values, weighted)
+        for way, values, weighted in itertools.product(WAYS, VALUES, (False, True))
+        if values != "durations" or (way in ("describe", "groups") and not weighted)
+    ],
+)
+
+
+def bits(result):
+    return result.dtype, result.shape, result.tobytes()
+
+
+@every_case
+def test_within_one_tile_no_company_changes_a_bit(way, values, weighted):
+    call, alone = prepared(way, values, weighted, (41, 3))
+    for names in (*itertools.permutations(alone, 2), tuple(alone)):
+        for name, found in zip(names, call(stats=names), strict=True):
+            assert bits(found) == bits(alone[name]), f"{name} in {names}"
+
+
+def allowed_difference(name, alone, length):
+    """Both results may be off by the bound in the docs."""
+    if name in ("skew", "kurtosis"):
+        return 2e-11 * (1 + abs(alone))
+    ulps = {"var": 8, "prod": length}.get(name, 4)
+    return 2 * ulps * np.spacing(abs(alone))
+
+
+@every_case
+@pytest.mark.parametrize("shape", [(100_003, 3), (13, 20_011)])
+def test_across_tiles_company_changes_only_the_rounding(way, values, weighted, shape):
+    """More statistics make for smaller tiles, and so for other partial sums."""
+    call, alone = prepared(way, values, weighted, shape)
+    for name, found in zip(alone, call(stats=tuple(alone)), strict=True):
+        row, wanted = STATISTICS[name], alone[name]
+        if row.line or row.ignores_repeats or wanted.dtype.kind not in "fc":
+            assert bits(found) == bits(wanted), name
+            continue
+        assert_array_equal(np.isnan(found), np.isnan(wanted), name)
+        assert found.dtype == wanted.dtype, name
+        assert not np.any(abs(found - wanted) > allowed_difference(name, wanted, shape[0])), name
