@@ -69,7 +69,8 @@ def with_true_attrs(result: Array, same_units: bool) -> Array:
 def masked_array(values: Any, hidden: Any) -> Any:
     """As in numpy.ma's reductions, one number is itself, or else `masked`."""
     if np.ndim(values):
-        return np.ma.array(values, mask=hidden)
+        unknown = values.dtype.kind == "V"  # numpy.ma would fill bfloat16 with text, and fail
+        return np.ma.array(values, mask=hidden, fill_value=1e20 if unknown else None)
     return np.ma.masked if hidden else values[()]
 
 
