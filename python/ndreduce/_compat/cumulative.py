@@ -40,14 +40,18 @@ def accumulate_values(
     row: Statistic, function: str, a: Any, axis: Any, dtype: Any, out: Any
 ) -> Array:
     operand = unpack(a, function.removeprefix("nan"))
-    if operand.is_dated or (operand.wrapping.masker and out is not None):
-        raise NoKernel("no kernel accumulates dates, or masked values into out=")
+    if (operand.is_dated or operand.wrapping.masker) and out is not None:
+        raise NoKernel("no kernel accumulates dates or masked values into out=")
     if has_own_method(function, a):
         raise NoKernel(f"{type(a).__name__} has its own {function}; so has its accessor")
+    skipna = function.startswith("nan")
+    if operand.is_dated and dtype is None:
+        (found,) = evaluate(Operation((row,), skipna), operand, prefixes_of(operand, axis))
+        return still_masked(found, operand.wrapping)
     result = computed_dtype(row, native(operand.values.dtype), dtype, out)
-    if result.kind not in "iuf":
-        raise NoKernel(f"no kernel accumulates {result}")
-    operation = Operation((variant(row, result=always(result)),), function.startswith("nan"))
+    if operand.is_dated or result.kind not in "iuf":
+        raise NoKernel(f"no kernel accumulates {operand.values.dtype} in {result}")
+    operation = Operation((variant(row, result=always(result)),), skipna)
     (found,) = execute(operation, operand, prefixes_of(operand, axis), out)
     if out is not None:
         return deliver(function, found, out)

@@ -49,7 +49,7 @@ def reduce_gappy(
     chosen = as_mask(where, data.shape)
     if row.empty.error and wrapping.masker is None:
         require_values(function, data, axis, chosen)
-    if operand.is_dated and not (row.takes(data.dtype) and dtype is None):
+    if operand.is_dated and (row.of_truth or dtype is not None):  # NumPy casts them to numbers
         raise NoKernel(f"no kernel takes the {row.name} of {data.dtype} in this way")
     floating = None if operand.is_dated else floating_for(row, skipna, operand, dtype)
     operation = Operation((row,), skipna, as_ddof(ddof, correction), floating=floating)

@@ -66,6 +66,7 @@ def total_without_nat(function: str, a: Any, **options: Any) -> Call:
 
 def moment_without_nat(function: str, a: Any, **options: Any) -> Call:
     if holds_durations(a):
+        refuse_lazy(a=a)
         options["where"] = ~np.isnat(np.asarray(a)) & options.get("where", True)
     return numpy_call(function, a, **options)
 
