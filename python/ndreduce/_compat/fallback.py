@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._core.faults import NoKernel
-from .._core.lazy import is_traced
+from .._core.lazy import holds_lazy, is_traced
+from .._core.table.statistics import find_row
 from .._fuse.refusals import unsupported
 from .._operands.alignment import check_axis_of
 from .._operands.containers.adapter import for_numpy
@@ -59,7 +60,8 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
         raise TypeError(f"{function} cannot take this sparse input: {reason}")
     given = {name: value for name, value in options.items() if is_given(name, value)}
     given |= {} if axis is None else {"axis": axis}
-    a = a if has_own_method(function, a) else for_numpy(a)
+    if not has_own_method(function, a):
+        a = for_numpy(a.data if is_xarray(a) and not holds_lazy(a) else a)
     substitute: Callable[..., Call] = SUBSTITUTES.get(function, numpy_call)
     try:
         call = substitute(function, a, **given)
@@ -75,5 +77,7 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
 
 def has_own_method(function: str, a: Any) -> bool:
     """Whether NumPy would leave the call to pandas or xarray."""
+    if is_xarray(a) and (row := find_row(function)) and row.locates:
+        return False  # NumPy cannot call these methods, and fails to label its own result
     is_host = is_pandas(a) or is_xarray(a) or is_bare_dates(a)
     return is_host and hasattr(type(a), function) and hasattr(np.ndarray, function)

@@ -13,13 +13,14 @@ from .._core.dtypes import Array, DType, has_kernel
 from .._core.faults import NoKernel
 from .._core.table.operation import Operation
 from .._core.table.row import Derived, Statistic
-from .._execute import execute
 from .._operands import arguments
 from .._operands.containers import frames
 from .._operands.containers.adapter import adapt
 from .._operands.containers.arrays import as_array
 from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
+from .._operands.pipeline import compute
 from .arguments import is_given, row_of
+from .fallback import has_own_method
 
 
 def require_statistic(row: Statistic, dtype: DType) -> None:
@@ -40,7 +41,7 @@ def keeps_labels(function: str, a: Any) -> bool:
         return False
     if is_pandas(a) or frames.is_bare_dates(a):
         return hasattr(type(a), function) or isinstance(row_of(function)[0].kernel, Derived)
-    return is_xarray(a) and hasattr(type(a), function)
+    return is_xarray(a) and has_own_method(function, a)
 
 
 def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: Any) -> Any:
@@ -53,14 +54,14 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
     skipna, ddof = hasattr(type(a), function), arguments.as_ddof(ddof)
 
     def along(values: Array, axis: Any = None) -> Any:
-        operand = adapt(function, values)
+        operand = adapt(function, values, dates=True)
         require_statistic(row, operand.values.dtype)
         skips = skipna and not (row.of_truth and is_xarray(a))
-        return execute(Operation((row,), skips, ddof), operand, Axes(axis))[0]
+        return compute(Operation((row,), skips, ddof), operand, Axes(axis))[0]
 
     if not is_xarray(a):
         return reduce_pandas(row, along, a, axis)
-    if row.locates or not has_kernel(as_array(a.data).dtype):
+    if not has_kernel(as_array(a.data).dtype):
         raise NoKernel("DataArray has its own behaviour")
     return with_true_attrs(a.reduce(along, axis=axis), row.same_units)
 
@@ -85,12 +86,13 @@ def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:
     if axis == 1:
         return joined([as_column(row, along, values, 1, declared[0])], a.index)
     whole = as_column(row, along, values[None], (*range(1, a.ndim + 1),), declared[0])
-    return frames.as_scalar(whole[0])
+    is_boxed = a.ndim == 1 and whole.dtype.kind in "mM"  # as a Timestamp or a Timedelta
+    return frames.as_scalar((pandas.array(whole) if is_boxed else whole)[0])
 
 
 def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: Any) -> Any:
     """The results, which are nullable if the values were."""
-    if values.dtype.kind in "mM" or (not row.same_units and values.dtype.kind == "c"):
+    if not row.same_units and values.dtype.kind == "c":
         raise NoKernel(f"pandas has its own rules for {values.dtype}")
     result = along(values, axis)
     if row.locates and (result < 0).any():
