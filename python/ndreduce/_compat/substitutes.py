@@ -15,12 +15,14 @@ from .._core.dtypes import Array
 from .._core.faults import EMPTY
 from .._core.lazy import holds_lazy, is_lazy, refuse_lazy
 from .._core.originals import NUMPY
-from .._core.table.statistics import MEAN
+from .._core.table.statistics import MEAN, SAME
 from .._operands.alignment import along_axes
-from .._operands.containers.adapter import for_numpy
+from .._operands.containers.adapter import for_numpy, unmask
 from .._operands.containers.arrays import hides_values, is_sparse
-from .._operands.containers.units import unit_of
+from .._operands.containers.units import is_neutral, is_pint, unit_of, with_units
+from .._operands.containers.wrapping import masked
 from .._operands.dates import in_common_unit
+from .arguments import row_of
 from .reports import report
 
 Call: TypeAlias = Callable[[], Any]
@@ -32,6 +34,16 @@ class Unsafe(Exception):
 
 def numpy_call(function: str, a: Any, **options: Any) -> Call:
     return partial(attrgetter(function)(NUMPY), a, **options)
+
+
+def axes_of(a: Any, axis: Any) -> tuple[int, ...] | None:
+    return None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+
+
+def laid_over(a: Any, weights: Any, axis: Any) -> Any:
+    """The weights, shaped to broadcast against the values."""
+    weights = weights if is_pint(weights) else np.asanyarray(weights)
+    return along_axes(weights, np.shape(a), axes_of(a, axis))
 
 
 def peak_to_peak(function: str, a: Any, **options: Any) -> Call:
@@ -64,6 +76,27 @@ def total_without_nat(function: str, a: Any, **options: Any) -> Call:
     return numpy_call(function, a, **options)
 
 
+def product_with_gaps(function: str, a: Any, **options: Any) -> Call:
+    if "axis" in options and not is_neutral(unit_of(a)) and np.isnan(a).any():
+        raise Unsafe("NaN in a quantity along an axis, where the products would differ in unit")
+    return numpy_call(function, a, **options)
+
+
+def running_with_gaps(function: str, a: Any, **options: Any) -> Call:
+    """Dask's nan forms mask every chunk that follows one with a masked last value."""
+    if is_lazy(a) and hides_values(a):
+        return partial(running_past_mask, function, a, **options)
+    return total_without_nat(function, a, **options)
+
+
+def running_past_mask(function: str, a: Any, **options: Any) -> Any:
+    (values, wrapping), (row, _) = unmask(a), row_of(function.replace("cum", ""))
+    hidden: Any = wrapping.hidden
+    filled = np.where(hidden, np.array(row.identity, a.dtype), values)
+    found = total_without_nat(function, filled, **options)()
+    return masked(found, hidden.reshape(found.shape), wrapping)
+
+
 def moment_without_nat(function: str, a: Any, **options: Any) -> Call:
     if holds_durations(a):
         refuse_lazy(a=a)
@@ -75,6 +108,13 @@ def unmasked_only(function: str, a: Any, **options: Any) -> Call:
     if hides_values(a):
         raise Unsafe("this masked input")
     return numpy_call(function, a, **options)
+
+
+def quantile(function: str, a: Any, **options: Any) -> Call:
+    if "weights" in options:  # NumPy's nan forms misplace weights that lie along the axes
+        weights = laid_over(a, options["weights"], options.get("axis"))
+        options["weights"] = np.broadcast_to(weights, np.shape(a), subok=True)
+    return unmasked_only(function, a, **options)
 
 
 def median(function: str, a: Any, **options: Any) -> Call:
@@ -89,10 +129,9 @@ def average(function: str, a: Any, skipna: bool = False, **options: Any) -> Call
     if not (skipna or hides_values(a) or hides_values(options.get("weights"))):
         return numpy_call(function, a, **options)
     refuse_lazy(a=a, weights=options.get("weights"))
-    axis = options.pop("axis", None)
-    axes = None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
+    axes = axes_of(a, options.pop("axis", None))
     if "weights" in options:
-        options["weights"] = along_axes(np.asanyarray(options["weights"]), np.shape(a), axes)
+        options["weights"] = laid_over(a, options["weights"], axes)
     return partial(average_of_present, a, axes, skipna=skipna, **options)
 
 
@@ -110,9 +149,11 @@ SUBSTITUTES: dict[str, Callable[..., Call]] = {
     "ptp": peak_to_peak,
     "count_nonzero": count_unmasked,
     **dict.fromkeys(("argmin", "argmax", "nanargmin", "nanargmax"), position),
-    **dict.fromkeys(("nansum", "nancumsum"), total_without_nat),
+    "nansum": total_without_nat,
+    "nanprod": product_with_gaps,
+    **dict.fromkeys(("nancumsum", "nancumprod"), running_with_gaps),
     **dict.fromkeys(("nanmean", "nanvar", "nanstd"), moment_without_nat),
-    **dict.fromkeys(("quantile", "nanquantile", "percentile", "nanpercentile"), unmasked_only),
+    **dict.fromkeys(("quantile", "nanquantile", "percentile", "nanpercentile"), quantile),
     "nanmedian": unmasked_only,
     "median": median,
     "average": average,
@@ -155,7 +196,9 @@ def average_of_present(
     skipna: bool = False,
 ) -> Any:
     """Without what is masked, or with `skipna` NaN. The weights must broadcast against `a`."""
-    a, masked = np.asanyarray(a), np.ma.isMaskedArray(a) or np.ma.isMaskedArray(weights)
+    units = [each.units if is_pint(each) else None for each in (a, weights)]  # which NumPy strips
+    a, weights = (each.magnitude if is_pint(each) else each for each in (a, weights))
+    a, has_mask = np.asanyarray(a), np.ma.isMaskedArray(a) or np.ma.isMaskedArray(weights)
     present = ~(np.ma.getmaskarray(a) | np.ma.getmask(weights))
     a, weights = np.ma.getdata(a), np.ma.getdata(weights)
     present &= (a == a) if skipna else True
@@ -163,10 +206,13 @@ def average_of_present(
     values = np.where(present, a, np.zeros_like(a, shape=()))
     weights = np.where(present, weights, np.ones_like(weights, shape=()) * empty)
     results = NUMPY.average(values, axis, weights, returned=True, keepdims=True)
-    if masked:
+    if has_mask:
         results = [np.ma.array(each, mask=empty) for each in results]
     elif empty.any():
         report(MEAN, True, EMPTY)
         results = np.where(empty, np.nan, results[0]), np.where(empty, 0, results[1])
-    mean, total = ((each if keepdims else each.squeeze(axis))[()] for each in results)
+    mean, total = (
+        with_units((each if keepdims else each.squeeze(axis))[()], [unit], SAME)
+        for each, unit in zip(results, units, strict=True)
+    )
     return (mean, total) if returned else mean
