@@ -118,22 +118,18 @@ def assert_container(cell, result):
         assert np.ma.isMaskedArray(result) or not masks, "the mask is lost"
         return
     assert not np.ma.isMaskedArray(result)
-    if not cell.kind.has(*LABELLED):
-        wanted = None
-    elif domain.keeps_shape:  # but NumPy's nancumsum sees the bare values of a DataArray
-        wanted = None if cell.kind.has("gaps") and numpys_function(cell) else labels_of(a)
-    else:
+    if cell.kind.has(*LABELLED) and numpys_function(cell):
         wanted = labels_in_numpy(cell)
-    assert labels_of(result) == wanted
+    else:
+        wanted = labels_of(a) if domain.keeps_shape else None
+    assert labels_of(result) == wanted, "the labels are wrong"
 
 
 def labels_in_numpy(cell):
-    """Those of its result for floats. Where it fails on a container, ours sees the bare values."""
-    call = numpys_function(cell)
-    floats = sample(Kind(trait for trait in cell.kind if trait in LABELLED)).a
+    """Where NumPy fails on a container, ours sees the bare values."""
     try:
-        return labels_of(call(floats)) if call and not cell.kind.has("weights") else None
-    except (NotImplementedError, ValueError):
+        return labels_of(numpys_function(cell)(sample(cell.kind).a))
+    except (NotImplementedError, TypeError, ValueError):
         return None
 
 
