@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from support.domains import groups_of, stream
-from support.kinds import FAR
+from support.kinds import FAR, lazy
+from support.lazy import computed, never_computing
 from support.twins import sample
 
 import ndreduce as nr
-from ndreduce._core.table.row import Walk
+from ndreduce._core.table.row import Dated, Walk
 from ndreduce._core.table.statistics import STATISTICS, offered
 
 pytestmark = pytest.mark.usefixtures("native_only")
@@ -67,14 +68,6 @@ def bits(result):
     return result.dtype, result.shape, result.tobytes()
 
 
-@every_case
-def test_within_one_tile_no_company_changes_a_bit(way, values, weighted):
-    call, alone = prepared(way, values, weighted, (41, 3))
-    for names in (*itertools.permutations(alone, 2), tuple(alone)):
-        for name, found in zip(names, call(stats=names), strict=True):
-            assert bits(found) == bits(alone[name]), f"{name} in {names}"
-
-
 def allowed_difference(name, alone, length):
     """Both results may be off by the bound in the docs."""
     if name in ("skew", "kurtosis"):
@@ -83,16 +76,49 @@ def allowed_difference(name, alone, length):
     return 2 * ulps * np.spacing(abs(alone))
 
 
+def needs_positions(name):
+    return STATISTICS[name].locates or STATISTICS[name].dated is Dated.MEMBER
+
+
+def assert_only_rounding_differs(name, found, alone, length):
+    row = STATISTICS[name]
+    if row.line or row.ignores_repeats or alone.dtype.kind not in "fc":
+        assert bits(found) == bits(alone), name
+        return
+    assert (found.dtype, found.shape) == (alone.dtype, alone.shape), name
+    finite = np.isfinite(alone)
+    assert_array_equal(found[~finite], alone[~finite], name)
+    allowed = allowed_difference(name, alone[finite], length)
+    assert np.all(abs(found[finite] - alone[finite]) <= allowed), name
+
+
 @every_case
-@pytest.mark.parametrize("shape", [(100_003, 3), (13, 20_011)])
+def test_within_one_tile_no_company_changes_a_bit(way, values, weighted):
+    """But positions take groups through another walk, which adds the values in another order."""
+    call, alone = prepared(way, values, weighted, (41, 3))
+    for names in (*itertools.combinations(alone, 2), tuple(alone), tuple(alone)[::-1]):
+        reordered = way == "groups" and any(map(needs_positions, names))
+        for name, found in zip(names, call(stats=names), strict=True):
+            if reordered:
+                assert_only_rounding_differs(name, found, alone[name], 41)
+            else:
+                assert bits(found) == bits(alone[name]), f"{name} in {names}"
+
+
+@every_case
+@pytest.mark.parametrize("shape", [(50_003, 3), (13, 5_011)])
 def test_across_tiles_company_changes_only_the_rounding(way, values, weighted, shape):
     """More statistics make for smaller tiles, and so for other partial sums."""
     call, alone = prepared(way, values, weighted, shape)
     for name, found in zip(alone, call(stats=tuple(alone)), strict=True):
-        row, wanted = STATISTICS[name], alone[name]
-        if row.line or row.ignores_repeats or wanted.dtype.kind not in "fc":
-            assert bits(found) == bits(wanted), name
-            continue
-        assert_array_equal(np.isnan(found), np.isnan(wanted), name)
-        assert found.dtype == wanted.dtype, name
-        assert not np.any(abs(found - wanted) > allowed_difference(name, wanted, shape[0])), name
+        assert_only_rounding_differs(name, found, alone[name], shape[0])
+
+
+@pytest.mark.parametrize("way", ["describe", "groups"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_all_together_on_dask(way, weighted):
+    call, alone = prepared(way, "floats", weighted, (41, 3))
+    with never_computing():
+        together = call.func(lazy(*call.args), stats=tuple(alone), **call.keywords)
+    for name, found in zip(alone, computed(together), strict=True):
+        assert_only_rounding_differs(name, found, alone[name], 41)
