@@ -16,9 +16,10 @@ from .._core.table.row import Derived, Statistic
 from .._operands import arguments
 from .._operands.containers import frames
 from .._operands.containers.adapter import adapt
-from .._operands.containers.arrays import as_array
+from .._operands.containers.arrays import as_bare
+from .._operands.containers.tensors import is_bfloat16
 from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
-from .._operands.pipeline import compute
+from .._operands.pipeline import evaluate
 from .arguments import is_given, row_of
 from .fallback import has_own_method
 
@@ -57,11 +58,12 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
         operand = adapt(function, values, dates=True)
         require_statistic(row, operand.values.dtype)
         skips = skipna and not (row.of_truth and is_xarray(a))
-        return compute(Operation((row,), skips, ddof), operand, Axes(axis))[0]
+        return evaluate(Operation((row,), skips, ddof), operand, Axes(axis))[0]
 
     if not is_xarray(a):
         return reduce_pandas(row, along, a, axis)
-    if not has_kernel(as_array(a.data).dtype):
+    dtype = as_bare(a.data).dtype
+    if not (has_kernel(dtype) or is_bfloat16(dtype)):
         raise NoKernel("DataArray has its own behaviour")
     return with_true_attrs(a.reduce(along, axis=axis), row.same_units)
 
