@@ -25,7 +25,9 @@ def gather(
     given = [*variables] if weights is None else [*variables, weights]
     for each in given:
         check_axis_of(each, axis)
-    operand = adapt(caller, given[0], dates=len(given) == 1)
+    operand = adapt(caller, given[0], dates=len(variables) == 1)
+    if operand.is_dated and weights is not None:
+        raise TypeError(f"{caller} takes no weights with values of {operand.values.dtype}")
     if len(given) > 1:
         others = [loadable(adapt(caller, each)) for each in given[1:]]
         operands, labels = laid_out(given, [operand, *others], axis)
