@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import overview
 
 import ndreduce as nr
 
@@ -59,10 +58,6 @@ def test_pages(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", nr.__all__)
 def test_public_names_are_documented(name):
     assert getattr(nr, name).__doc__
-
-
-def test_the_page_of_statistics_is_up_to_date():
-    assert overview.PAGE.read_text() == overview.page()
 
 
 def test_a_wrong_example_fails():

@@ -3,8 +3,11 @@
 Each such cell agrees with its twin, or is a clear refusal that docs/statistics.md shows.
 """
 
+import itertools
+
 import pytest
-from support.cells import Cell, check, offered
+from support import page
+from support.cells import Cell, check, offered, works
 from support.domains import DOMAINS
 from support.kinds import KINDS, LONG_KINDS
 from support.operations import OPERATIONS
@@ -34,3 +37,35 @@ def test_across_tiles_chunks_and_threads(domain, kind):
     """No twin could repeat values as often as a long exponential window would have it."""
     nr.set_num_threads(3)
     check_all(domain, kind)
+
+
+def test_the_page_shows_every_refusal():
+    assert page.PAGE.read_text() == page.page(), page.HOW_TO_WRITE
+
+
+PROMISED = [
+    ("percentile prod any all", "describe groups", ["plain", "gaps", "masked", "Dask"]),
+    ("min max argmin argmax median", "moving", ["dates", "durations", "dates + gaps"]),
+    ("sum mean std min max median", "reduce_window", ["masked", "Dask", "masked Dask"]),
+    ("sem", "describe groups Accumulator fuse", ["plain", "weights"]),
+]
+
+
+@pytest.mark.parametrize(("names", "domains", "kinds"), PROMISED)
+def test_what_no_new_page_may_turn_into_a_refusal(names, domains, kinds):
+    known = {str(kind): kind for kind in KINDS}
+    for name, domain, kind in itertools.product(names.split(), domains.split(), kinds):
+        assert works(Cell(name, domain, known[kind])), (name, domain, kind)
+
+
+def test_no_public_statistic_lacks_a_cell():
+    """The matrices and select_and_scatter have results of other shapes, and tests of their own."""
+    others = {"covariance_matrix", "correlation_matrix", "select_and_scatter", "amin", "amax"}
+    others |= {"groupby", "build_info", "get_num_threads", "set_num_threads", *DOMAINS}
+    reached = {
+        OPERATIONS[name].function_after(domain.prefix)
+        for domain in DOMAINS.values()
+        if domain.prefix is not None
+        for name in offered(domain.name)
+    }
+    assert {name.removeprefix("nan") for name in nr.__all__} - others == reached

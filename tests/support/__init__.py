@@ -12,7 +12,11 @@ window_values  the statistic of one window, checked against exact arithmetic
 lazy         Dask arrays in awkward chunks, and a guard against computing them
 frames       pandas' objects, and the accessor checked against pandas
 xarrays      likewise for xarray
-overview     the page that shows each statistic against each way to use it
+operations   every operation with its twin; the named statistics come from the table
+domains      how to call one along an axis, in groups or in windows, and which values meet there
+kinds        the same numbers in every container and dtype
+cells        one operation in one domain on one kind of input, checked against its twin
+page         docs/statistics.md, from what each cell does
 pickled      the calls whose results earlier releases pickled
 outcomes     all that a call does: result, exception and warnings
 workloads    one call for each way through the package

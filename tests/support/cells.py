@@ -78,7 +78,7 @@ def check(cell):
 def numpys_function(cell):
     """The same call of NumPy's own function, if the cell is of one."""
     operation = OPERATIONS[cell.operation]
-    name = "cum" * (cell.domain == "running") + (operation.function or operation.name)
+    name = operation.function_after(DOMAINS[cell.domain].prefix or "")
     if cell.domain not in ("function", "fuse", "running") or not hasattr(np, name):
         return None
     if name == "histogram":  # which has no axis in NumPy

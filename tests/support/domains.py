@@ -31,6 +31,7 @@ def bound(function, operation, kind, **options):
     return lambda a: function(a, *partner, axis=0, **options)
 
 
+@cache
 def parameters(function):
     return inspect.signature(function).parameters.keys() if function else ()
 
@@ -47,7 +48,7 @@ def described(describe, operation, kind):
         return None
     options = {"stats": operation.stat, "skipna": kind.has("gaps")}
     call = bound(describe, operation._replace(options={}), kind, **options)
-    return lambda a: call(a)[0]
+    return lambda a: getattr(call(a), operation.stat.replace(".", "_"))
 
 
 def histogram_options(kind):
@@ -63,11 +64,11 @@ def function(operation, kind):
         return lambda a: tuple(call(a)[0].T)
     if operation.name == "clipping":  # likewise
         return bound(nr.sigma_clipped_stats, operation, kind)
-    return skipping(operation.function or operation.name, operation, kind)
+    return skipping(operation.function_after(""), operation, kind)
 
 
 def in_groups(operation, kind):
-    groups, name = groups_of(len(sample(kind).numbers)), operation.function or operation.name
+    groups, name = groups_of(len(sample(kind).numbers)), operation.function_after("")
     return described(groups.describe, operation, kind) or skipping(name, operation, kind, groups)
 
 
@@ -89,7 +90,7 @@ def fused(operation, kind):
 
 
 def moving(operation, kind):
-    function = getattr(nr, f"move_{operation.short or operation.name}", None)
+    function = getattr(nr, operation.function_after("move_"), None)
     return bound(function, operation, kind, window=WINDOW, min_count=MIN_COUNT)
 
 
@@ -100,12 +101,12 @@ def in_boxes(operation, kind):
 
 
 def running(operation, kind):
-    return skipping(f"cum{operation.name}", operation, kind)
+    return skipping(operation.function_after("cum"), operation, kind)
 
 
 def exponential(operation, kind):
     """With an alpha of a half, each value counts twice as often as the one before it."""
-    function = getattr(nr, f"ewm_{operation.short or operation.name}", None)
+    function = getattr(nr, operation.function_after("ewm_"), None)
     options = {"bias": True} if "bias" in parameters(function) else {}
     return bound(function, operation, kind, alpha=0.5, min_count=MIN_COUNT, **options)
 
@@ -120,6 +121,7 @@ class Domain(NamedTuple):
     repeats: Callable = everything  # how often the value at each place counts in result i
     shape: Callable = lambda length: ()  # what takes the place of the axis in a result
     min_count: int = 1
+    prefix: str | None = None  # of its functions' names, if it has one for each operation
 
     @property
     def keeps_shape(self):
@@ -129,15 +131,17 @@ class Domain(NamedTuple):
 along = partial(Domain, shape=lambda length: (length,))
 # fmt: off
 DOMAINS = {domain.name: domain for domain in (
-    Domain("function", function),
+    Domain("function", function, prefix=""),
     Domain("describe", partial(described, nr.describe)),
     Domain("groups", in_groups, lambda i, at: cycled(LABELS, len(at)) == i, lambda _: (3,)),
     Domain("Accumulator", partial(described, stream)),
     Domain("fuse", fused),
-    along("moving", moving, lambda i, at: (i - WINDOW < at) & (at <= i), min_count=MIN_COUNT),
+    along("moving", moving, lambda i, at: (i - WINDOW < at) & (at <= i), min_count=MIN_COUNT,
+          prefix="move_"),
     Domain("reduce_window", in_boxes, lambda i, at: abs(at - 2 * i) <= WINDOW // 2,
            lambda length: ((length + 1) // 2,)),
-    along("running", running, lambda i, at: at <= i),
-    along("exponential", exponential, lambda i, at: (at <= i) * 2**at, min_count=MIN_COUNT),
+    along("running", running, lambda i, at: at <= i, prefix="cum"),
+    along("exponential", exponential, lambda i, at: (at <= i) * 2**at, min_count=MIN_COUNT,
+          prefix="ewm_"),
 )}
 # fmt: on

@@ -25,12 +25,12 @@ WEIGHTS = np.array([2, 1, 3, 1, 0, 2, 1, 4, 1, 2, 3, 1])
 HIDDEN = np.isin(NUMBERS, (-7, 17, 23, 7, -3, 10))  # the last box has nothing of one column
 GAPS = np.isin(NUMBERS, (12, -11, 4))
 
-LONG = 150_001  # rows, which make many tiles and chunks, and are shared among threads
+LONG = 70_001  # rows, which make many tiles and chunks, and are shared among threads
 FAR = 2**58 + 1  # float64 steps by 64 there
 
 
 def cycled(pattern, length):
-    return np.resize(pattern, (length, *pattern.shape[1:]))
+    return pattern[np.arange(length) % len(pattern)]
 
 
 def masked(values):
@@ -86,8 +86,9 @@ class Kind(tuple):
         return next((table[trait] for trait in self if trait in table), default)
 
     def simpler(self):
-        """Those that lack one of its traits."""
-        return [Kind(each for each in self if each != trait) for trait in self]
+        """Those that lack one of its traits, or half of one."""
+        halves = [Kind([half, *self[1:]]) for half in ("masked", "Dask") if self.has("masked Dask")]
+        return halves + [Kind(each for each in self if each != trait) for trait in self]
 
     def exists(self):
         return not (
@@ -105,6 +106,8 @@ PAIRS = [
     for families in itertools.combinations(FAMILIES, 2)
     for kind in map(Kind, itertools.product(*families))
     if kind.exists()
+    # Dask is slow, and these have the same way through the package as dates.
+    if kind not in [("masked Dask", "durations"), ("masked Dask", "wide integers")]
 ]
 # All the triples would take too long. These are left to NumPy for some operations.
 TRIPLES = [

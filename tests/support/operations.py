@@ -22,6 +22,9 @@ class Operation(NamedTuple):
     paired: bool = False
     locates: bool = False
 
+    def function_after(self, prefix):
+        return prefix + ((self.short if prefix else self.function) or self.name)
+
 
 def named(row):
     def twin(values):
