@@ -12,7 +12,7 @@ from support.lazy import computed, never_computing
 from support.twins import sample
 
 import ndreduce as nr
-from ndreduce._core.table.row import Dated, Walk
+from ndreduce._core.table.row import Walk
 from ndreduce._core.table.statistics import STATISTICS, offered
 
 pytestmark = pytest.mark.usefixtures("native_only")
@@ -76,10 +76,6 @@ def allowed_difference(name, alone, length):
     return 2 * ulps * np.spacing(abs(alone))
 
 
-def needs_positions(name):
-    return STATISTICS[name].locates or STATISTICS[name].dated is Dated.MEMBER
-
-
 def assert_only_rounding_differs(name, found, alone, length):
     row = STATISTICS[name]
     if row.line or row.ignores_repeats or alone.dtype.kind not in "fc":
@@ -94,12 +90,11 @@ def assert_only_rounding_differs(name, found, alone, length):
 
 @every_case
 def test_within_one_tile_no_company_changes_a_bit(way, values, weighted):
-    """But positions take groups through another walk, which adds the values in another order."""
+    """But groups of floats have a quicker walk for some companies, which adds in another order."""
     call, alone = prepared(way, values, weighted, (41, 3))
     for names in (*itertools.combinations(alone, 2), tuple(alone), tuple(alone)[::-1]):
-        reordered = way == "groups" and any(map(needs_positions, names))
         for name, found in zip(names, call(stats=names), strict=True):
-            if reordered:
+            if (way, values, weighted) == ("groups", "floats", False):
                 assert_only_rounding_differs(name, found, alone[name], 41)
             else:
                 assert bits(found) == bits(alone[name]), f"{name} in {names}"

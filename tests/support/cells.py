@@ -1,5 +1,6 @@
 """One operation, in one domain, on one kind of input: what happens, and whether that is right."""
 
+import contextlib
 import functools
 import itertools
 import math
@@ -126,11 +127,11 @@ def assert_container(cell, result):
 
 
 def labels_in_numpy(cell):
-    """Where NumPy fails on a container, ours sees the bare values."""
-    try:
-        return labels_of(numpys_function(cell)(sample(cell.kind).a))
-    except (NotImplementedError, TypeError, ValueError):
-        return None
+    """Or those for floats. Where NumPy fails on these too, ours sees the bare values."""
+    for kind in (cell.kind, Kind(trait for trait in cell.kind if trait in LABELLED)):
+        with contextlib.suppress(NotImplementedError, TypeError, ValueError):
+            return labels_of(numpys_function(cell)(sample(kind).a))
+    return None
 
 
 def labels_of(result):

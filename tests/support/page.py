@@ -28,24 +28,29 @@ percentile is any name from `"p0"` to `"p100"`, such as `"p2.5"`, whose field is
 ## What is refused
 
 Everything above takes masked arrays, Dask arrays, a Series, DataFrame or DataArray, quantities of
-astropy and pint, dates, durations, integers beyond 2⁵³, complex values and bfloat16. It can also skip
-NaN and take weights. The exceptions are below: each raises an error, or the function has no such
-parameter. [containers.md](containers.md) describes the results.
+astropy and pint, dates, durations, integers beyond 2⁵³, complex values and bfloat16. It can also
+take weights, and skip gaps (NaN or NaT). The exceptions are below: each raises an error, or the
+function has no such parameter. [containers.md](containers.md) describes the results.
 
 {refusals}
 
-A histogram refuses those integers only where its edges are also beyond 2⁵³. For a weighted statistic
-whose function has no `weights`, call `describe`.
+A histogram refuses those integers only where its edges are also beyond 2⁵³. Where a function has no
+`weights` or `skipna`, `describe` often does.
 """
+QUOTED = {name: f"`{name}`" for name in ("describe", "Accumulator", "fuse", "reduce_window")}
 # How the page words a domain or a trait, if not by its name.
 WORDS = {
-    **{name: f"`{name}`" for name in ("describe", "Accumulator", "fuse", "reduce_window")},
+    **QUOTED,
+    "function": "its function",
+    "moving": "moving windows",
+    "running": "running statistics",
+    "exponential": "exponential windows",
     "masked": "a mask",
     "astropy": "astropy's units",
     "pint": "pint's units",
     "wide integers": "integers beyond 2⁵³",
     "complex": "complex values",
-    "gaps": "skipping NaN",
+    "gaps": "gaps to skip",
 }
 
 
@@ -73,7 +78,7 @@ def offer(operation, domain):
 
 
 def offers():
-    heads = ["Statistic", *(capitalised(worded([name])) for name in DOMAINS)]
+    heads = ["Statistic", *(QUOTED.get(name, capitalised(name)) for name in DOMAINS)]
     rows = [[x.name, *(offer(x, each) for each in DOMAINS.values())] for x in OPERATIONS.values()]
     return table([heads, *rows])
 
@@ -113,7 +118,7 @@ def refusals():
     rows = []
     for (phrase, middle, last, _), first in firsts.items():
         parts = [worded(each) for each in (first, middle, last) if each]
-        rows.append([capitalised(", with ".join(parts)), *phrase])
+        rows.append([capitalised(" with ".join(parts)), *phrase])
     return table([["Input", "Refused", "Where"], *rows])
 
 
