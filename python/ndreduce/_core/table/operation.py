@@ -62,7 +62,9 @@ def parts_of(operation: Operation, signature: Signature) -> tuple[tuple[Part, ..
 def derive(
     formula: Callable[..., Any], inner: Sequence[Finish], dtype: DType, found: Mapping[Part, Any]
 ) -> Any:
-    return formula(*(finish(found) for finish in inner)).astype(dtype, copy=False)
+    parts = [finish(found) for finish in inner]
+    with np.errstate(invalid="ignore"):  # a result that is not defined is NaN, with no warning
+        return formula(*parts).astype(dtype, copy=False)
 
 
 def or_if_empty(finish: Finish, count: Finish, nothing: Any, found: Mapping[Part, Any]) -> Any:
