@@ -163,3 +163,17 @@ def test_no_dates(name):
 def test_a_single_nat():
     for function in (nr.nanmedian, nr.nanmax, nr.nanmean, nr.median):
         assert np.isnat(function(np.timedelta64("NaT", "s")))
+
+
+@pytest.mark.parametrize("shape", [(2000,), (9, 900)])
+@pytest.mark.parametrize("window", [1, 4, 41, 700])
+def test_a_moving_median_leaves_out_nat_and_keeps_every_tick(shape, window):
+    rng = np.random.default_rng(window)
+    ticks = np.where(rng.random(shape) < 0.4, NAT, rng.integers(-(2**62), 2**62, shape))
+    found = nr.move_median(ticks.view("M8[ns]"), window, min_count=1)
+    assert found.dtype == "M8[ns]"
+    for *series, end in rng.integers(shape, size=(50, len(shape))):
+        inside = ticks[*series, max(end + 1 - window, 0) : end + 1].tolist()
+        real = [Fraction(tick) for tick in inside if tick != NAT]
+        expected = math.trunc(statistics.median(real)) if real else NAT
+        assert found.view(np.int64)[*series, end] == expected
