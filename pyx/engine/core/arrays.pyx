@@ -16,15 +16,9 @@ cdef extern from *:
 cdef dict KINDS = {"b": BOOLEAN, "i": SIGNED, "u": UNSIGNED, "f": FLOATING, "c": COMPLEX}
 cdef dict DTYPES = {BFLOAT16: dtypes.BFLOAT16}  # by Type
 
-
-cdef int learn_types() except -1:
-    for dtype in map(numpy.dtype, "?bBhHiIqQlLefdFD"):  # of two for a type, NumPy's comes last
-        types_by_number[dtype.num] = KINDS[dtype.kind] | dtype.itemsize
-        DTYPES[types_by_number[dtype.num]] = dtype
-    return 0
-
-
-learn_types()
+for each in map(numpy.dtype, "?bBhHiIqQlLefdFD"):  # of two for a type, NumPy's comes last
+    types_by_number[each.num] = KINDS[each.kind] | each.itemsize
+    DTYPES[types_by_number[each.num]] = each
 
 
 cdef cnp.dtype dtype_of(Type type):

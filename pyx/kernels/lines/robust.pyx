@@ -36,16 +36,23 @@ cdef inline double deviation_of(const key* x, const Line* line, const Room* room
 
 cdef int clip_line(const LineKernel* kernel, const Line* line, const Room* room, Number* results,
                    Py_ssize_t pitch) noexcept nogil:
-    if line.type == FLOAT32:
-        clip(<const float*>NULL, line, <const Clipping*>kernel.options, room, results, pitch)
+    cdef const Clipping* how = <const Clipping*>kernel.options
+    # With constants, the compiler makes a version of its own for short lines.
+    cdef Line short_line = Line(line.type, line.keys, NULL, line.count, 0, True, NULL)
+    if line.type == FLOAT32 and line.is_sorted:
+        clip(<const float*>NULL, short_line, how, room, results, pitch)
+    elif line.is_sorted:
+        clip(<const double*>NULL, short_line, how, room, results, pitch)
+    elif line.type == FLOAT32:
+        clip(<const float*>NULL, line[0], how, room, results, pitch)
     else:
-        clip(<const double*>NULL, line, <const Clipping*>kernel.options, room, results, pitch)
+        clip(<const double*>NULL, line[0], how, room, results, pitch)
     return 0
 
 
-cdef inline void clip(const real* like, const Line* line, const Clipping* how, const Room* room,
+cdef inline void clip(const real* like, Line line, const Clipping* how, const Room* room,
                       Number* results, Py_ssize_t pitch) noexcept nogil:
-    cdef Line kept = within(like, line[0], -INFINITY, INFINITY, True, room)
+    cdef Line kept = within(like, line, -INFINITY, INFINITY, True, room)
     cdef Py_ssize_t before, rounds = 0
     cdef double median = NAN, center, spread, low, high
     cdef bint last = False
@@ -70,7 +77,7 @@ cdef inline void clip(const real* like, const Line* line, const Clipping* how, c
             kept = within(like, kept, low, high, False, room)
             last |= kept.count == before
         if last and how.readmits and rounds > 1:
-            kept = within(like, line[0], low, high, True, room)
+            kept = within(like, line, low, high, True, room)
         if kept.count == before and how.ddof == 0:
             break
     results[0].real = moments.mean if kept.count else NAN

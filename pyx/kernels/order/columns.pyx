@@ -104,10 +104,10 @@ cdef inline void copy_lane(Line* line, const key* column, Py_ssize_t rows, Py_ss
                            Py_ssize_t masked) noexcept nogil:
     """Masked floats were counted among the NaNs."""
     cdef key* keys = <key*>line.keys
-    cdef Py_ssize_t count = rows - max(nans, masked), i
+    cdef Py_ssize_t count = rows - max(nans, masked), width = STRIP // sizeof(key), i
     line.count, line.nans = count, rows - count - masked
-    for i in range(count):
-        keys[i] = column[i * (STRIP // sizeof(key))]
+    for i in range((count + 1) >> 1):  # in pairs, since a strip has a row to spare
+        keys[2 * i], keys[2 * i + 1] = column[2 * i * width], column[(2 * i + 1) * width]
 
 
 KERNELS = {"lay": entry(<void*>lay), "run_columns": entry(<void*>run_columns)}

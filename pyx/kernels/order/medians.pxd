@@ -50,7 +50,10 @@ cdef inline key sorted_deviation(const key* x, Py_ssize_t count, Py_ssize_t rank
     cdef key least = top_of(x)
     cdef Py_ssize_t i
     for i in range(count - rank):
-        least = min(least, max(deviation(x[i], low, high), deviation(x[i + rank], low, high)))
+        if key is int64_t:
+            least = min(least, max(deviation(x[i], low, high), deviation(x[i + rank], low, high)))
+        else:  # the run has a middle value, so at most one of these is negative
+            least = min(least, max(low - x[i], x[i + rank] - high))
     return least
 
 
