@@ -24,8 +24,8 @@ cdef struct Total:
     double high, low
 
 cdef struct Worker:
-    Reader reader
     int32_t[STEP] found
+    Reader reader
 
 cdef struct Plan:
     Slices slices

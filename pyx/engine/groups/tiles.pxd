@@ -28,17 +28,17 @@ cdef struct Groups:
 # One worker's, and the tile at hand. Its rows are members from `row` on. Its columns are either
 # neighbouring series of one span, or each a span of its own in one series.
 cdef struct Gatherer:
+    char[TILE_VALUES] present
+    double[2 * MOST_COLUMNS] buffer
+    Workspace workspace
     Groups* groups
     Reader reader  # for its machine, and the series that are open
-    Workspace workspace
     Py_ssize_t first, row  # as in Members; and of the tile
     const Span* spans
     bint across_series
     bint ragged  # some spans end within it
     States states
     Patch* outputs  # NULL, or where it is to be projected at once
-    char[TILE_VALUES] present
-    double[2 * MOST_COLUMNS] buffer
 
 
 cdef inline States states_of(const Groups* groups, States states, int sink) noexcept nogil:

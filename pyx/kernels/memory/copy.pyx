@@ -48,9 +48,12 @@ cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noe
         to, of = flipped(to), flipped(of)
     for row in range(to.rows):
         look_ahead(ahead, to.columns)
-        for column in range(to.columns):
-            memcpy(to.data + row * to.row_stride + column * to.column_stride,
-                   of.data + row * of.row_stride + column * of.column_stride, sizeof(word))
+        memcpy(to.data, of.data, size)
+        for column in range(1 + to.columns % 2, to.columns, 2):  # in pairs, which is quicker
+            memcpy(to.data + (column - 1) * to.column_stride,
+                   of.data + (column - 1) * of.column_stride, size)
+            memcpy(to.data + column * to.column_stride, of.data + column * of.column_stride, size)
+        to.data, of.data = to.data + to.row_stride, of.data + of.row_stride
 
 
 cdef inline void gather_eight(word* out, const char* data, Py_ssize_t stride) noexcept nogil:

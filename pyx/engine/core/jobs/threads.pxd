@@ -2,7 +2,8 @@
 # matters: what tasks leave to be combined is collected in their order, by the calling thread.
 #
 # A walk gives its plan, which all share, and up to three functions. Each thread has a worker, a
-# struct of the walk's own with that thread's scratch.
+# struct of the walk's own with that thread's scratch. It starts a cache line, so its arrays should
+# come first.
 from ....base.kernel cimport *
 from ..scratch cimport Arena, ceil_divide, round_up
 

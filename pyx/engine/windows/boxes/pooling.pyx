@@ -28,10 +28,10 @@ cdef struct Folding:
 
 # For values of up to 16 bytes.
 cdef struct Folder:
-    Machine machine
-    Box box
     double[2 * BOX_OUTPUTS] raw, values, total, identities
     char[BOX_OUTPUTS] present
+    Machine machine
+    Box box
 
 
 def pool_windows(Program program not None, tuple arrays not None, cnp.ndarray out not None, windows,

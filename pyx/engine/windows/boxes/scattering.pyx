@@ -34,12 +34,12 @@ cdef struct Scattering:
     int faults  # of combining
 
 cdef struct Selector:
-    Stack stack
-    Machine selecting, combining
     double[2 * BOX_OUTPUTS] kept, new, raw, sources
     char[BOX_OUTPUTS] present, seen, take
     int[BOX_OUTPUTS] waiting, chosen
     unsigned char[HASHES] busy  # all zero between rounds
+    Stack stack
+    Machine selecting, combining
 
 
 def scatter_windows(cnp.ndarray a not None, cnp.ndarray source not None,

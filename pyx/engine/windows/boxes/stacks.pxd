@@ -14,6 +14,10 @@ cdef enum:
 
 # One worker's.
 cdef struct Stack:
+    char[STACKED_TAPS * BOX_OUTPUTS] present
+    double[MAX_FIELDS * STATE_STRIDE] states
+    double[2 * BOX_OUTPUTS] results, buffer
+    Workspace workspace
     const Boxes* boxes
     const Method* method
     char* pad  # a value of the first input that the reducer takes as absent, or NULL
@@ -21,10 +25,6 @@ cdef struct Stack:
     Machine machine
     Tap[STACKED_TAPS] taps
     Tile tile
-    char[STACKED_TAPS * BOX_OUTPUTS] present
-    double[MAX_FIELDS * STATE_STRIDE] states
-    double[2 * BOX_OUTPUTS] results, buffer
-    Workspace workspace
 
 
 cdef inline void equip_stack(Stack* stack, const Boxes* boxes, const Method* method, char* pad,

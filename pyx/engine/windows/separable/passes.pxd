@@ -60,16 +60,16 @@ cdef struct Pass:
     Py_ssize_t units  # each is one group of lanes, through one block
 
 cdef struct Worker:
+    double[MOST_VALUES] raw, values, following, results
+    char[MOST_VALUES] present
+    double[MAX_FIELDS * SCAN_STRIDE] suffixes, prefixes
+    double[MAX_FIELDS * (MOST_LANES + 8)] carry
+    Workspace workspace
     Machine[2] machines  # for a block, and the next
     int scaling  # of the quick steps: the last that suited
     double* checkpoints
     Geometry box, current  # for several passes: of the box at hand, and of its pass
     char* buffers[2]  # of the states between those
-    Workspace workspace
-    double[MOST_VALUES] raw, values, following, results
-    char[MOST_VALUES] present
-    double[MAX_FIELDS * SCAN_STRIDE] suffixes, prefixes
-    double[MAX_FIELDS * (MOST_LANES + 8)] carry
 
 
 cdef inline bint is_whole(const Side* side, Lanes lanes, Py_ssize_t row,
