@@ -1,13 +1,13 @@
 """A standard deviation in long double, to judge others by. It uses NumPy alone, not our kernels."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import Array, DType
+from .._core.dtypes import Array
+from .._ops.reduce.blocks import blocks
 
 BLOCK = 2**18  # values widened at a time, so that the array need not fit in memory
 SIGNIFICANT_BITS = np.finfo(np.longdouble).nmant + 1
@@ -17,7 +17,7 @@ def reference_std(a: Array, axes: tuple[int, ...], ddof: int) -> Array:
     """Two passes; the second corrects for the rounding of the mean. `axes` are not negative."""
     kept = [axis for axis in range(a.ndim) if axis not in axes]
     count = math.prod(a.shape[axis] for axis in axes)
-    mean = np.zeros([a.shape[axis] for axis in kept], widened(a))
+    mean = np.zeros([a.shape[axis] for axis in kept], np.result_type(a, np.longdouble))
     drift, squares = np.zeros_like(mean), np.zeros_like(mean.real)
 
     for outputs, values in slices(a, kept, axes):
@@ -31,31 +31,17 @@ def reference_std(a: Array, axes: tuple[int, ...], ddof: int) -> Array:
     return np.asarray(np.sqrt(variance))
 
 
-def widened(a: Array) -> DType:
-    return np.result_type(a.dtype, np.longdouble)
-
-
 def slices(a: Array, kept: list[int], axes: tuple[int, ...]) -> Iterator[tuple[Any, Array]]:
     """For each block, the index of its outputs and a widened copy with one reduced axis.
 
     That axis is last and contiguous, since only there does NumPy sum pairwise.
     """
-    for block in blocks(a):
-        values = np.asarray(a[block]).transpose((*kept, *axes)).astype(widened(a), order="C")
+    fastest_first = sorted(range(a.ndim), key=lambda axis: abs(a.strides[axis]))
+    for block in blocks(a.shape, fastest_first, BLOCK):
+        values = np.asarray(a[block]).transpose((*kept, *axes))
+        values = values.astype(np.result_type(a, np.longdouble), order="C")
         outputs = (*(block[axis] for axis in kept), ...)
         yield outputs, values.reshape(*values.shape[: len(kept)], -1)
-
-
-def blocks(a: Array) -> Iterator[tuple[slice, ...]]:
-    """Indices that cut `a` into pieces of at most BLOCK values, in the order of memory."""
-    fastest_first = sorted(range(a.ndim), key=lambda axis: abs(a.strides[axis]))
-    cuts, room = [], BLOCK
-    for axis in fastest_first:
-        step = min(a.shape[axis], room)
-        cuts.append([slice(start, start + step) for start in range(0, a.shape[axis], step)])
-        room //= step
-    for slowest_first in itertools.product(*reversed(cuts)):
-        yield tuple(slowest_first[~fastest_first.index(axis)] for axis in range(a.ndim))
 
 
 def worst_error(result: Array, reference: Array) -> float:

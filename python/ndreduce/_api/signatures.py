@@ -1,7 +1,20 @@
-"""What a type checker knows of results. The overloads are written once, for all the wrappers."""
+"""What the public functions share: their arguments, and what a type checker knows of results."""
 
+import inspect
 from collections.abc import Callable
-from typing import Any, Literal, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
+from functools import partial
+from types import FunctionType
+from typing import (
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    cast,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -13,6 +26,8 @@ Inexact: TypeAlias = "np.inexact[Any]"
 Number: TypeAlias = "np.number[Any]"
 
 Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Template: TypeAlias = Callable[Concatenate[str, Arguments], Result]
 Scalar = TypeVar("Scalar", bound=np.generic, covariant=True)
 
 
@@ -110,3 +125,37 @@ def paired(function: Callable[Arguments, NDArray[Floating]]) -> Paired[Arguments
 
 def moving(function: Callable[Arguments, NDArray[Floating]]) -> Moving[Arguments]:
     return cast("Moving[Arguments]", function)
+
+
+def member(
+    template: Template[Arguments, Result], name: str, doc: str
+) -> Callable[Arguments, Result]:
+    """One of a family of functions with the same arguments. The template takes the name first."""
+    # Python's errors for bad arguments name the function that they are given to.
+    named = FunctionType(template.__code__, template.__globals__, name, template.__defaults__)
+    named.__qualname__, named.__kwdefaults__ = name, template.__kwdefaults__
+
+    def function(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        return named(name, *args, **options)  # type: ignore[no-any-return]
+
+    function.__name__, function.__qualname__, function.__doc__ = name, name, doc
+    vars(function)["__signature__"] = inspect.signature(partial(template, name))
+    return function
+
+
+def family(
+    template: Template[Arguments, Result],
+) -> Callable[[str, str], Callable[Arguments, Result]]:
+    return partial(member, template)
+
+
+def numpy_family(
+    template: Template[Arguments, NDArray[Scalar]],
+) -> Callable[[str, str], Reduction[Arguments, Scalar]]:
+    return lambda name, doc: numpy_reduction(member(template, name, doc))
+
+
+def moving_family(
+    template: Template[Arguments, NDArray[Floating]],
+) -> Callable[[str, str], Moving[Arguments]]:
+    return lambda name, doc: moving(member(template, name, doc))

@@ -41,26 +41,22 @@ def quiet_quantile(a: Any, q: Any, axis: Any, method: str, skipna: bool) -> Arra
 
 @in_default_mode
 @exact_in_columns
-def select(function: str, a: Any, axis: Any, whole: int = 1, **options: Any) -> Array:
-    """`whole` is the q of the largest value."""
+def select(function: str, a: Any, axis: Any, overwrite_input: Any, **options: Any) -> Array:
     if (weights := options.get("weights")) is not None:
         check_axis_of(a, axis)
         check_labels((a, weights), axis)
         if hides_values(for_numpy(weights)):
             raise TypeError("weights must be numbers, with no mask")
-    kernels = partial(select_container, whole)
     if isinstance(out := options["out"], np.ndarray) and out.dtype.kind in "biu":
         if holds_lazy(a):
             raise TypeError(f"{function} cannot fill out= lazily")
-        found = drop_in(function, kernels, a, axis, **options | {"out": None})
+        found = drop_in(function, select_container, a, axis, **options | {"out": None})
         return filled(function, "q" not in options, found, out)
-    return drop_in(function, kernels, a, axis, **options)  # type: ignore[no-any-return]
+    return drop_in(function, select_container, a, axis, **options)  # type: ignore[no-any-return]
 
 
-def select_container(whole: int, function: str, a: Any, axis: Any, **options: Any) -> Array:
-    call: Callable[[Any], Array] = partial(
-        select_array, function, whole=whole, axis=axis, **options
-    )
+def select_container(function: str, a: Any, axis: Any, **options: Any) -> Array:
+    call: Callable[[Any], Array] = partial(select_array, function, axis=axis, **options)
     return down_columns(call, a) if goes_by_columns(a, axis, options) else call(a)
 
 
@@ -68,7 +64,6 @@ def select_array(
     function: str,
     a: Any,
     axis: Any,
-    whole: int = 1,
     out: Any = None,
     keepdims: Any = False,
     q: Any = NO_VALUE,
@@ -84,6 +79,7 @@ def select_array(
         raise NoKernel(f"out is a {type(out).__name__}")
     if out is not None and is_lazy(values):
         raise TypeError(f"{function} cannot fill out= lazily")
+    whole = 100 if function.endswith("percentile") else 1  # the q of the largest value
     row, places = (
         (median, ...) if is_median else as_quantiles(q, method, whole, weights is not None)
     )

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def with_shortcut(function: Callable[..., Any]) -> Callable[..., Any]:
     def warn(dtype: DType, faults: int) -> None:
         report(row, skipna(dtype), faults)
 
-    keywords = frozenset(("axis", "keepdims", "ddof")).intersection(function.__code__.co_varnames)
+    keywords = frozenset(("axis", "keepdims", "ddof")).intersection(signature(function).parameters)
     shortcut = _native.Shortcut(function, keywords, prepare, warn)
     functools.update_wrapper(shortcut, function)
     REDUCTIONS[function.__name__] = shortcut

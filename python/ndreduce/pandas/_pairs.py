@@ -15,17 +15,7 @@ from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import from_least
-from ._columns import (
-    Data,
-    assembled,
-    axis_number,
-    doubles,
-    finite,
-    gaps,
-    has_gaps,
-    numbers,
-    whole,
-)
+from ._columns import Data, assembled, axis_number, doubles, finite, gaps, has_gaps, numbers, whole
 
 
 def paired(

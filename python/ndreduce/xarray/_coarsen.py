@@ -17,12 +17,7 @@ from .._core.table.row import Dated, Statistic, Walk
 from ._jobs import Job, Opened
 from ._reductions import skips, statistic
 from ._rolling import check_windows, ddof_in
-from ._variables import (
-    Data,
-    as_mapping,
-    shared,
-    values_of,
-)
+from ._variables import Data, as_mapping, shared, values_of
 
 Margin = tuple[int, int]  # the values to add before and after a dimension; if negative, to trim
 

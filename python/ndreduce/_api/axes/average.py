@@ -17,15 +17,7 @@ from . import reductions
 
 
 @overload
-def average(
-    a: Lazy | Labelled,
-    axis: Axis = None,
-    weights: ArrayLike | None = None,
-    returned: bool = False,
-    *,
-    keepdims: bool = ...,
-    skipna: bool = False,
-) -> Any: ...
+def average(a: Lazy | Labelled, *args: Any, **options: Any) -> Any: ...
 @overload
 def average(
     a: ArrayLike,

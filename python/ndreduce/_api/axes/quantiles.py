@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._compat.quantiles import select
 from ..._core.dtypes import NO_VALUE, Array, Axis
-from ..signatures import Inexact, Number, reduction
+from ..signatures import Inexact, Number, family, reduction
 
 
 @reduction
@@ -22,7 +22,7 @@ def median(
     >>> nr.median([[1, 7, 2], [4, 3, 9]], axis=0)
     array([2.5, 5. , 5.5])
     """
-    return select("median", a, axis, out=out, keepdims=keepdims)
+    return select("median", **locals())
 
 
 @reduction
@@ -38,10 +38,12 @@ def nanmedian(
     >>> nr.nanmedian([1.0, np.nan, 4.0])
     np.float64(2.5)
     """
-    return select("nanmedian", a, axis, out=out, keepdims=keepdims)
+    return select("nanmedian", **locals())
 
 
-def quantile(
+@family
+def levels(
+    function: str,
     a: ArrayLike,
     q: ArrayLike,
     axis: Axis = None,
@@ -52,6 +54,11 @@ def quantile(
     *,
     weights: ArrayLike | None = None,
 ) -> NDArray[Number]:
+    return select(**locals())
+
+
+quantile = levels(
+    "quantile",
     """The quantiles at `q`, from 0 to 1, as `numpy.quantile`, with all its methods.
 
     The axes of `q` come first in the result. Several quantiles share one read of `a`. `weights`
@@ -59,52 +66,21 @@ def quantile(
 
     >>> nr.quantile([1, 2, 3, 10], [0.25, 0.5])
     array([1.75, 2.5 ])
-    """
-    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
-    return select("quantile", a, axis, 1, q=q, **options)
-
-
-def nanquantile(
-    a: ArrayLike,
-    q: ArrayLike,
-    axis: Axis = None,
-    out: Array | None = None,
-    overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: bool = NO_VALUE,
-    *,
-    weights: ArrayLike | None = None,
-) -> NDArray[Number]:
-    """As `quantile`, of what is not NaN.
-
-    >>> nr.nanquantile([1.0, np.nan, 3.0], 0.75)
-    np.float64(2.5)
-    """
-    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
-    return select("nanquantile", a, axis, 1, q=q, **options)
-
-
-def percentile(
-    a: ArrayLike,
-    q: ArrayLike,
-    axis: Axis = None,
-    out: Array | None = None,
-    overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: bool = False,
-    *,
-    weights: ArrayLike | None = None,
-) -> NDArray[Number]:
+    """,
+)
+percentile = levels(
+    "percentile",
     """As `quantile`, with `q` from 0 to 100.
 
     >>> nr.percentile([1, 2, 3, 10], 50, method="lower")
     np.int64(2)
-    """
-    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
-    return select("percentile", a, axis, 100, q=q, **options)
+    """,
+)
 
 
-def nanpercentile(
+@family
+def levels_among_gaps(
+    function: str,
     a: ArrayLike,
     q: ArrayLike,
     axis: Axis = None,
@@ -115,10 +91,22 @@ def nanpercentile(
     *,
     weights: ArrayLike | None = None,
 ) -> NDArray[Number]:
+    return select(**locals())
+
+
+nanquantile = levels_among_gaps(
+    "nanquantile",
+    """As `quantile`, of what is not NaN.
+
+    >>> nr.nanquantile([1.0, np.nan, 3.0], 0.75)
+    np.float64(2.5)
+    """,
+)
+nanpercentile = levels_among_gaps(
+    "nanpercentile",
     """As `percentile`, of what is not NaN.
 
     >>> nr.nanpercentile([1.0, np.nan, 3.0], [0, 100])
     array([1., 3.])
-    """
-    options = {"out": out, "method": method, "keepdims": keepdims, "weights": weights}
-    return select("nanpercentile", a, axis, 100, q=q, **options)
+    """,
+)

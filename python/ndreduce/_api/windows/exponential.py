@@ -15,7 +15,7 @@ from ..._core.table.statistics import STATISTICS
 from ..._operands.arguments import as_integer, as_real
 from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
-from ..signatures import Floating, moving
+from ..signatures import Floating, moving, moving_family
 
 
 @moving
@@ -46,8 +46,9 @@ def ewm_mean(
     return decaying("ewm_mean", (a,), decay, axis)
 
 
-@moving
-def ewm_var(
+@moving_family
+def spread(
+    function: str,
     a: ArrayLike,
     *,
     alpha: float | None = None,
@@ -60,36 +61,26 @@ def ewm_var(
     axis: int = LAST,
     bias: bool = False,
 ) -> NDArray[Floating]:
+    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
+    return decaying(function, (a,), decay, axis)
+
+
+ewm_var = spread(
+    "ewm_var",
     """The variance under the weights of `ewm_mean`; unbiased, unless `bias`.
 
     >>> nr.ewm_var([1.0, 3.0], span=3)
     array([nan,  2.])
-    """
-    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-    return decaying("ewm_var", (a,), decay, axis)
-
-
-@moving
-def ewm_std(
-    a: ArrayLike,
-    *,
-    alpha: float | None = None,
-    span: float | None = None,
-    halflife: float | None = None,
-    com: float | None = None,
-    adjust: bool = True,
-    ignore_na: bool = False,
-    min_count: int = 0,
-    axis: int = LAST,
-    bias: bool = False,
-) -> NDArray[Floating]:
+    """,
+)
+ewm_std = spread(
+    "ewm_std",
     """The square root of `ewm_var`.
 
     >>> nr.ewm_std([1.0, 3.0], alpha=0.5, adjust=False, bias=True)
     array([0., 1.])
-    """
-    decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-    return decaying("ewm_std", (a,), decay, axis)
+    """,
+)
 
 
 @moving

@@ -20,13 +20,14 @@ from ..._core.table.statistics import QUANTILES, STATISTICS
 from ..._operands.arguments import as_flag, as_integer, as_real
 from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
-from ..signatures import Floating, moving
+from ..signatures import Floating, moving, moving_family
 
 PAIRS = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
 
 
-@moving
-def move_sum(
+@moving_family
+def statistic(
+    function: str,
     a: ArrayLike,
     window: int,
     min_count: int | None = None,
@@ -34,99 +35,144 @@ def move_sum(
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
+    row = STATISTICS[function.removeprefix("move_")]
+    return moved(row, (a,), window, min_count, axis, center)
+
+
+move_sum = statistic(
+    "move_sum",
     """The sum of each window, skipping NaN. A value that has left it leaves no trace.
 
     >>> nr.move_sum([1e17, 1.0, 1.0, 1.0], 2)
     array([   nan, 1.e+17, 2.e+00, 2.e+00])
-    """
-    return moved(STATISTICS["sum"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_mean(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
+    """,
+)
+move_mean = statistic(
+    "move_mean",
     """The mean of each window, skipping NaN.
 
     >>> nr.move_mean([3.0, np.nan, 5.0], 3, min_count=1)
     array([3., 3., 4.])
-    """
-    return moved(STATISTICS["mean"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_var(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    ddof: int = 0,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The variance of each window, skipping NaN.
-
-    >>> nr.move_var([1.0, 3.0, 7.0], 2, ddof=1)
-    array([nan,  2.,  8.])
-    """
-    return moved(STATISTICS["var"], (a,), window, min_count, axis, center, ddof)
-
-
-@moving
-def move_std(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    ddof: int = 0,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The standard deviation of each window, skipping NaN.
-
-    >>> nr.move_std([1.0, 3.0, 7.0], 2)
-    array([nan,  1.,  2.])
-    """
-    return moved(STATISTICS["std"], (a,), window, min_count, axis, center, ddof)
-
-
-@moving
-def move_skew(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
+    """,
+)
+move_skew = statistic(
+    "move_skew",
     """The biased skewness of each window, skipping NaN. Equal values give NaN.
 
     >>> nr.move_skew([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
     array([nan, 1.5])
-    """
-    return moved(STATISTICS["skew"], (a,), window, min_count, axis, center)
+    """,
+)
+move_kurtosis = statistic(
+    "move_kurtosis",
+    """The biased excess kurtosis of each window, skipping NaN. Equal values give NaN.
+
+    >>> nr.move_kurtosis([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
+    array([ nan, 0.25])
+    """,
+)
+move_min = statistic(
+    "move_min",
+    """The smallest value of each window, skipping NaN.
+
+    >>> nr.move_min([4, 2, 6, 8], 3, min_count=1, center=True)
+    array([2., 2., 2., 6.])
+    """,
+)
+move_max = statistic(
+    "move_max",
+    """The largest value of each window, skipping NaN.
+
+    >>> nr.move_max([4, 2, 6, 5], 2)
+    array([nan,  4.,  6.,  6.])
+    """,
+)
+move_argmin = statistic(
+    "move_argmin",
+    """How far each window's newest smallest value is from its end.
+
+    >>> nr.move_argmin([4, 2, 6, 5], 2)
+    array([nan,  0.,  1.,  0.])
+    """,
+)
+move_argmax = statistic(
+    "move_argmax",
+    """How far each window's newest largest value is from its end.
+
+    >>> nr.move_argmax([4, 2, 6, 5], 2)
+    array([nan,  1.,  0.,  1.])
+    """,
+)
+move_median = statistic(
+    "move_median",
+    """The median of each window, skipping NaN.
+
+    >>> nr.move_median([4, 2, 60, 5], 3, min_count=2)
+    array([nan,  3.,  4.,  5.])
+    """,
+)
+move_rank = statistic(
+    "move_rank",
+    """The rank of each window's last value in it, from -1 to 1. Ties share their mean rank.
+
+    >>> nr.move_rank([4, 2, 6, 5], 3)
+    array([nan, nan,  1.,  0.])
+    """,
+)
+
+
+@moving_family
+def spread(
+    function: str,
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = LAST,
+    ddof: int = 0,
+    *,
+    center: bool = False,
+) -> NDArray[Floating]:
+    row = STATISTICS[function.removeprefix("move_")]
+    return moved(row, (a,), window, min_count, axis, center, ddof)
+
+
+move_var = spread(
+    "move_var",
+    """The variance of each window, skipping NaN.
+
+    >>> nr.move_var([1.0, 3.0, 7.0], 2, ddof=1)
+    array([nan,  2.,  8.])
+    """,
+)
+move_std = spread(
+    "move_std",
+    """The standard deviation of each window, skipping NaN.
+
+    >>> nr.move_std([1.0, 3.0, 7.0], 2)
+    array([nan,  1.,  2.])
+    """,
+)
 
 
 @moving
-def move_kurtosis(
+def move_quantile(
     a: ArrayLike,
     window: int,
+    q: float,
     min_count: int | None = None,
     axis: int = LAST,
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
-    """The biased excess kurtosis of each window, skipping NaN. Equal values give NaN.
+    """The quantile at `q`, from 0 to 1, of each window, skipping NaN. It interpolates linearly.
 
-    >>> nr.move_kurtosis([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
-    array([ nan, 0.25])
+    >>> nr.move_quantile([4, 2, 6, 5], 3, 0.25)
+    array([nan, nan, 3. , 3.5])
     """
-    return moved(STATISTICS["kurtosis"], (a,), window, min_count, axis, center)
+    if not 0 <= as_real("q", q) <= 1:
+        raise ValueError("Quantiles must be in the range [0, 1]")
+    row = variant(QUANTILES, kernel=quantiles((float(q),)))
+    return moved(row, (a,), window, min_count, axis, center)
 
 
 @moving
@@ -164,129 +210,6 @@ def move_corr(
     array([nan,  1., -1., nan])
     """
     return moved(STATISTICS["correlation"], (a, b), window, min_count, axis, center)
-
-
-@moving
-def move_min(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The smallest value of each window, skipping NaN.
-
-    >>> nr.move_min([4, 2, 6, 8], 3, min_count=1, center=True)
-    array([2., 2., 2., 6.])
-    """
-    return moved(STATISTICS["min"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_max(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The largest value of each window, skipping NaN.
-
-    >>> nr.move_max([4, 2, 6, 5], 2)
-    array([nan,  4.,  6.,  6.])
-    """
-    return moved(STATISTICS["max"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_argmin(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """How far each window's newest smallest value is from its end.
-
-    >>> nr.move_argmin([4, 2, 6, 5], 2)
-    array([nan,  0.,  1.,  0.])
-    """
-    return moved(STATISTICS["argmin"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_argmax(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """How far each window's newest largest value is from its end.
-
-    >>> nr.move_argmax([4, 2, 6, 5], 2)
-    array([nan,  1.,  0.,  1.])
-    """
-    return moved(STATISTICS["argmax"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_median(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The median of each window, skipping NaN.
-
-    >>> nr.move_median([4, 2, 60, 5], 3, min_count=2)
-    array([nan,  3.,  4.,  5.])
-    """
-    return moved(STATISTICS["median"], (a,), window, min_count, axis, center)
-
-
-@moving
-def move_quantile(
-    a: ArrayLike,
-    window: int,
-    q: float,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The quantile at `q`, from 0 to 1, of each window, skipping NaN. It interpolates linearly.
-
-    >>> nr.move_quantile([4, 2, 6, 5], 3, 0.25)
-    array([nan, nan, 3. , 3.5])
-    """
-    if not 0 <= as_real("q", q) <= 1:
-        raise ValueError("Quantiles must be in the range [0, 1]")
-    row = variant(QUANTILES, kernel=quantiles((float(q),)))
-    return moved(row, (a,), window, min_count, axis, center)
-
-
-@moving
-def move_rank(
-    a: ArrayLike,
-    window: int,
-    min_count: int | None = None,
-    axis: int = LAST,
-    *,
-    center: bool = False,
-) -> NDArray[Floating]:
-    """The rank of each window's last value in it, from -1 to 1. Ties share their mean rank.
-
-    >>> nr.move_rank([4, 2, 6, 5], 3)
-    array([nan, nan,  1.,  0.])
-    """
-    return moved(STATISTICS["rank"], (a,), window, min_count, axis, center)
 
 
 def moved(

@@ -18,13 +18,7 @@ from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.units import check_keeps_unit
 from ..._operands.containers.wrapping import masked
 from ..._operands.gathering import gather
-from ..._operands.geometry import (
-    as_scalar,
-    geometry,
-    is_sequence,
-    limit_absent_taps,
-    refuse_frames,
-)
+from ..._operands.geometry import as_scalar, geometry, is_sequence, limit_absent_taps, refuse_frames
 from ..._operands.pipeline import compute, evaluate
 from ..._ops.float_mode import in_default_mode
 
