@@ -46,7 +46,7 @@ cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noe
         return
     if to.rows > to.columns:
         to, of = flipped(to), flipped(of)
-    for row in range(to.rows):
+    for _ in range(to.rows):
         look_ahead(ahead, to.columns)
         memcpy(to.data, of.data, size)
         for column in range(1 + to.columns % 2, to.columns, 2):  # in pairs, which is quicker
