@@ -3,6 +3,7 @@
 The folder pyx/ is the package ndreduce._native. In it, each target takes the place of `kernels`.
 """
 
+import gc
 import os
 from pathlib import Path
 
@@ -22,6 +23,7 @@ DIRECTIVES = {
     "cdivision": True,
     "wraparound": False,
     "auto_pickle": False,
+    "binding": False,  # no compiled function is public, and plain ones take less time to compile
     "freethreading_compatible": True,
 }
 
@@ -70,6 +72,7 @@ def engine() -> list[Extension]:
             name_of(source),
             [str(source)],
             include_dirs=[str(BASE), numpy.get_include()],
+            extra_compile_args=[*requested_mode().engine],
             define_macros=[
                 ("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"),
                 ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION"),
@@ -89,6 +92,7 @@ def translate(modules: list[Extension], folder: Path) -> list[str]:
         if not (inner / "__init__.py").exists():
             (inner / "__init__.py").touch()
     sources = [package / Path(module.sources[0]).relative_to(ROOT) for module in modules]
+    gc.disable()  # a quarter of Cython's time would go to searching its trees for cycles
     cythonize(  # type: ignore[no-untyped-call]
         sorted({*map(str, sources)}),
         include_path=[str(folder)],
@@ -96,6 +100,7 @@ def translate(modules: list[Extension], folder: Path) -> list[str]:
         nthreads=os.cpu_count() or 1,
         quiet=True,
     )
+    gc.enable()
     return [str(source.with_suffix(".c")) for source in sources]
 
 

@@ -194,7 +194,7 @@ def test_verification_catches_a_broken_pass(monkeypatch):
 
     monkeypatch.setattr(passes, "PASSES", (broken,))
     with pytest.raises(AssertionError, match="arguments of node 0"):
-        passes.run_passes(Graph(), verify=True)
+        passes.run_passes(passes.Compilation(Graph()), verify=True)
     monkeypatch.setitem(nr._native.BUILD, "mode", "debug")
     with pytest.raises(AssertionError, match="arguments of node 0"):
         nr.fuse(np.sum)(X)

@@ -16,9 +16,8 @@ from .._core.system import ProcessLock
 from .._fuse.explain import Plan
 from .._fuse.host import Unplanned
 from .._fuse.nodes import Shape
-from .._fuse.passes import run_passes
 from .._fuse.refusals import revealing_calls
-from .._fuse.runner import Runner, program_of
+from .._fuse.runner import Runner, planned, program_of
 from .._fuse.tracer import Tracer
 from .._fuse.tracing import NUMBERS, Trace
 from .._operands.containers.arrays import as_array
@@ -135,7 +134,7 @@ class Fused(Generic[Arguments, Result]):
             rebuild = take_apart(trace, self._function(*positional, **named))
         finally:
             trace.open = False
-        history = run_passes(trace.graph, verify=_native.BUILD["mode"] == "debug")
+        history = planned(trace.graph)
         return history, rebuild, trace.lengths_matter
 
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
 from .._core.dtypes import DType
 from .._core.table.row import Fold
 from .host import Unplanned
-from .passes import run_passes
+from .runner import planned
 from .schedule import Sweep
 from .tracing import Trace
 
@@ -36,11 +35,11 @@ def trace_function(
         value = trace.lift(value)
         result = value.dtype if result is None else result
         trace.graph.outputs.append(value.astype(result)._node)
-        compilation = compiled(trace)
+        *_, compilation = planned(trace.graph).values()
         if not compilation.sweeps:  # it is an argument, or a constant
             value = trace.where(True, value.astype(result), first.astype(result))
             trace.graph.outputs[:] = [value._node]
-            compilation = compiled(trace)
+            *_, compilation = planned(trace.graph).values()
         graph, (sweep, *others) = compilation.graph, compilation.stages
         if others or not isinstance(sweep, Sweep) or sweep.shape != SHAPE:
             raise TypeError("it may use only its two arguments and numbers")
@@ -51,7 +50,3 @@ def trace_function(
     arguments = tuple(graph[array].detail for array in sweep.arrays)
     scalars = tuple(np.asarray(graph[scalar].detail) for scalar in sweep.scalars)
     return Fold(sweep.instructions, sweep.registers, dtype, arguments, scalars), result
-
-
-def compiled(trace: Trace) -> Any:
-    return [*run_passes(trace.graph, verify=_native.BUILD["mode"] == "debug").values()][-1]

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import _native
 from .._core.table.sharing import serving
 from .host import function_of
 from .nodes import ELEMENTWISE, NO_NODE, Graph, Node, NodeId, State, broadcast
@@ -121,7 +120,7 @@ def share(compilation: Compilation) -> None:
         for states in alike.values()
         for reducer, number in states.items()
         if (other := serving(reducer, states)) != reducer
-        and asked[number].issubset(_native.projections(other))
+        and asked[number].issubset(compilation.projections(other))
     }
     if richer:
         graph = without_repeats(Graph([richer.get(i, node) for i, node in graph], graph.outputs))
@@ -173,9 +172,8 @@ PASSES: tuple[Callable[[Compilation], None], ...] = (
 )
 
 
-def run_passes(graph: Graph, verify: bool) -> dict[str, Compilation]:
+def run_passes(compilation: Compilation, verify: bool) -> dict[str, Compilation]:
     """The compilation as each pass left it. Passes replace its fields, and never change them."""
-    compilation = Compilation(graph)
     history = {}
     for run in PASSES:
         run(compilation)

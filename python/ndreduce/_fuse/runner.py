@@ -14,6 +14,7 @@ from .._ops.reduce.plans import Reducing
 from .._ops.reports import report_elementwise
 from .host import function_of
 from .nodes import NO_NODE, Graph, NodeId, Reduction, broadcast
+from .passes import run_passes
 from .schedule import Compilation, Sweep
 from .tracer import Tracer
 
@@ -49,6 +50,12 @@ class Runner:
             if isinstance(results[place], np.ndarray):
                 results[place] = np.array(results[place])
         return results
+
+
+def planned(graph: Graph) -> dict[str, Compilation]:
+    """The compilation after each pass. A debug build verifies them all."""
+    compilation = Compilation(graph, projections=_native.projections)
+    return run_passes(compilation, verify=_native.BUILD["mode"] == "debug")
 
 
 def getter(numbers: Sequence[NodeId]) -> Callable[[list[Any]], Sequence[Any]]:

@@ -7,7 +7,7 @@ needs it. A sweep serves all the states and full-size results that share a shape
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,6 +38,7 @@ class Compilation:
 
     graph: Graph
     stages: tuple[NodeId | Sweep, ...] = ()
+    projections: Callable[[str], Collection[str]] = lambda _: ()  # those that a reducer has
 
     @property
     def sweeps(self) -> list[Sweep]:
