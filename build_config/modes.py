@@ -22,15 +22,12 @@ SMALL_FRAMES = "-Wframe-larger-than=8192"
 FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 # That inlining is most of the build's time. A baseline that is only a fallback has these instead.
 QUICK = ("-O1",)
-# The engine does no arithmetic. Most of -O3's time would go to its calls of Python's API.
-ENGINE = ("-O2", "-ftree-vectorize")
 
 
 class Mode(NamedTuple):
     name: str
     flags: tuple[str, ...]
     tuning: tuple[str, ...] = ()  # more flags, for the kernels
-    engine: tuple[str, ...] = ()  # and for the engine
 
 
 MODES = {
@@ -38,7 +35,6 @@ MODES = {
         "release",
         (*COMMON, SMALL_FRAMES, "-O3", "-g0", "-DNDEBUG", "-DCYTHON_WITHOUT_ASSERTIONS"),
         tuning=(FORCE_INLINE,),
-        engine=ENGINE,
     ),
     "debug": Mode("debug", (*COMMON, "-O1", "-g", "-UNDEBUG", "-DNDREDUCE_DEBUG")),
 }
