@@ -6,7 +6,7 @@ from ..core.reducing cimport state_patch, unfold
 from ..core.scratch cimport ceil_divide, round_up
 from ..core.slices cimport TILE_VALUES, panel_of
 from ..core.tapes.tape cimport Tape
-from .members cimport Members, Span, sort_members, span_of
+from .members cimport Members, MemberRun, sort_members, span_of
 from .tiles cimport MOST_COLUMNS, Gatherer, close_spans, run_tile, states_of, write_outputs
 
 cdef enum:
@@ -26,7 +26,7 @@ cdef inline void reduce_block(Gatherer* gatherer, Members members, Py_ssize_t co
     cdef Py_ssize_t groups = gatherer.groups.size, first = 0, columns, i
     cdef Py_ssize_t large = 2 * (count // groups) + 32 if groups >= LANES else 0
     cdef Py_ssize_t width = TILE_VALUES // (count // groups + 8) & -FOLD
-    cdef Span[SIDE_BY_SIDE] spans
+    cdef MemberRun[SIDE_BY_SIDE] spans
     if not sort_members(members.order, members.starts, gatherer.groups.codes + members.first,
                         count, groups, gatherer.groups.watch):
         return
@@ -45,7 +45,7 @@ cdef inline void reduce_block(Gatherer* gatherer, Members members, Py_ssize_t co
         first += columns
 
 
-cdef inline void reduce_spans(Gatherer* gatherer, const Span* spans, Py_ssize_t columns,
+cdef inline void reduce_spans(Gatherer* gatherer, const MemberRun* spans, Py_ssize_t columns,
                               States states) noexcept nogil:
     cdef Py_ssize_t shortest = spans[0].count, longest = 0, rows, i
     for i in range(columns):
@@ -63,15 +63,15 @@ cdef inline void reduce_spans(Gatherer* gatherer, const Span* spans, Py_ssize_t 
     close_spans(gatherer, states, columns, longest == 0)
 
 
-cdef inline void reduce_large(Gatherer* gatherer, Span span, States folded,
+cdef inline void reduce_large(Gatherer* gatherer, MemberRun span, States folded,
                               States state) noexcept nogil:
     cdef const Tape* tape = gatherer.groups.slices.tape
     cdef const Reducer* reducer
-    cdef Span[FOLD] parts
+    cdef MemberRun[FOLD] parts
     cdef States own
     cdef int i
     for i in range(FOLD):
-        parts[i] = Span(span.order + span.count * i // FOLD,
+        parts[i] = MemberRun(span.order + span.count * i // FOLD,
                         span.count * (i + 1) // FOLD - span.count * i // FOLD)
     reduce_spans(gatherer, parts, FOLD, folded)
     for i in range(tape.sink_count):

@@ -15,7 +15,7 @@ cdef struct Members:
     uint32_t* starts
 
 # Some members of one group.
-cdef struct Span:
+cdef struct MemberRun:
     const uint32_t* order
     Py_ssize_t count
 
@@ -49,6 +49,6 @@ cdef inline bint sort_members(place_t* order, place_t* starts, const int32_t* co
     return placed.stop == count
 
 
-cdef inline Span span_of(Members members, Py_ssize_t group) noexcept nogil:
-    return Span(members.order + members.starts[group],
+cdef inline MemberRun span_of(Members members, Py_ssize_t group) noexcept nogil:
+    return MemberRun(members.order + members.starts[group],
                 members.starts[group + 1] - members.starts[group])

@@ -4,7 +4,7 @@ from ...base.reducer cimport *
 from ..core.scratch cimport ceil_divide, round_up
 from ..core.slices cimport TILE_VALUES, Panel, open_panel, panel_of, results_of
 from ..core.tapes.tape cimport Tape
-from .members cimport Members, Span, span_of
+from .members cimport Members, MemberRun, span_of
 from .tiles cimport MOST_COLUMNS, Gatherer, Groups, close_spans, run_tile, write_outputs
 
 cdef enum:
@@ -33,7 +33,7 @@ cdef inline Panel some_lanes(Panel panel, Py_ssize_t first, Py_ssize_t most) noe
     return Panel(panel.band, panel.lane + first, min(most, panel.lanes - first))
 
 
-cdef inline void reduce_group(Gatherer* gatherer, Span span, States states, Py_ssize_t group,
+cdef inline void reduce_group(Gatherer* gatherer, MemberRun span, States states, Py_ssize_t group,
                               Panel panel) noexcept nogil:
     """A few rows at a time, across the whole panel, so that each is a stream from memory."""
     cdef const Groups* groups = gatherer.groups

@@ -8,7 +8,7 @@ from ..core.reducing cimport (field_of, init_states, leave_out, reduce_states, s
 from ..core.slices cimport TILE_VALUES, Panel, Reader, Slices, results_of
 from ..core.tapes.tape cimport (Machine, Output, Sink, Tape, View, Walk, projection_of, run_tape,
                                 try_gaps)
-from .members cimport Span
+from .members cimport MemberRun
 
 cdef enum:
     MOST_COLUMNS = 1024  # of a tile
@@ -34,7 +34,7 @@ cdef struct Gatherer:
     Groups* groups
     Reader reader  # for its machine, and the series that are open
     Py_ssize_t first, row  # as in Members; and of the tile
-    const Span* spans
+    const MemberRun* spans
     bint across_series
     bint ragged  # some spans end within it
     States states
@@ -157,7 +157,7 @@ cdef inline void close_spans(const Gatherer* gatherer, States states, Py_ssize_t
     """After their last tile, if they had any. Ranks become places."""
     cdef const Tape* tape = gatherer.groups.slices.tape
     cdef const Reducer* reducer
-    cdef const Span* span
+    cdef const MemberRun* span
     cdef double* positions
     cdef Py_ssize_t column
     cdef int i
