@@ -26,7 +26,7 @@ UNFUSED: dict[type, str] = {
     Prefixes: "a running statistic",
     Windows: "a moving window",
     Boxes: "reduce_window",
-    Selecting: "a median or quantile",
+    Selecting: "a statistic of whole slices, such as a median or quantile,",
     Binning: "a histogram",
 }
 
@@ -46,7 +46,9 @@ def execute(
                 results = [results[0][output] for output in outputs]
             if outputs and operation.min_count:
                 short = found[COUNTED] < operation.min_count
-                results = [np.where(short, np.nan, each)[()] for each in results]
+                results = [
+                    np.where(short, np.nan, x)[()] if x.dtype.kind == "f" else x for x in results
+                ]
             found.update(zip(parts, results, strict=True))
         return [finish(found) for finish in finishes]
 

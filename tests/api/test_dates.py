@@ -177,3 +177,10 @@ def test_a_moving_median_leaves_out_nat_and_keeps_every_tick(shape, window):
         real = [Fraction(tick) for tick in inside if tick != NAT]
         expected = math.trunc(statistics.median(real)) if real else NAT
         assert found.view(np.int64)[*series, end] == expected
+
+
+@pytest.mark.parametrize("name", ["cumsum", "nancumsum"])
+def test_running_totals_with_a_dtype_are_numpys(name):
+    a = np.array([1, 2], "m8[s]")
+    found, wanted = (getattr(library, name)(a, dtype="i8") for library in (nr, np))
+    np.testing.assert_array_equal(found, wanted, strict=True)

@@ -149,3 +149,8 @@ def test_tiny_means_and_spreads():
     assert_allclose(nr.ewm_mean([3e-308, nan, 3e-308], span=2), 3e-308, 1e-15)
     decayed = nr.ewm_std(np.r_[0.0, np.ones(900)], alpha=0.5, adjust=False, bias=True)[-1]
     assert_allclose(decayed, 2.0**-450, 1e-10)
+
+
+def test_exponential_windows_of_swapped_bytes_are_native():
+    swapped = np.arange(5.0).astype(np.dtype(float).newbyteorder())
+    assert nr.ewm_mean(swapped, alpha=0.5).dtype.isnative

@@ -200,3 +200,9 @@ def test_a_spread_has_the_unit_of_a_difference(units):
     assert found == (12 * units.ABmag, 1 * units.mag, 1 * units.mag**2)
     assert nr.sigma_clipped_stats(stars).std == 1 * units.mag
     assert nr.covariance(stars, stars) == nr.move_cov(stars, stars, 2)[1] == found.var
+
+
+def test_positions_with_keepdims_are_labelled():
+    data = xr.DataArray([[1.0, 5.0], [4.0, 2.0]], dims=("x", "y"))
+    wanted = xr.DataArray([[1, 0]], dims=("x", "y"))
+    xr.testing.assert_identical(nr.argmax(data, axis=0, keepdims=True), wanted)

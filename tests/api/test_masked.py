@@ -213,3 +213,12 @@ def test_one_masked_value():
     lazy = chunked(np.random.default_rng(0), GRID)
     assert type(nr.sum(lazy).compute()) is np.float64
     assert nr.sum(lazy[:, 1]).compute() is np.ma.masked
+
+
+@pytest.mark.parametrize("out", [np.full(3, 7), np.ma.array([7, 7, 7])], ids=type)
+def test_an_integer_out_cannot_hide_a_masked_quantile(out):
+    a = np.ma.array([[5, 2, 3]], mask=[[0, 1, 0]])
+    for call in (nr.median, lambda a, **options: nr.nanquantile(a, 0.5, **options)):
+        with pytest.raises(TypeError):
+            call(a, axis=0, out=out)
+    assert out.tolist() == [7, 7, 7]

@@ -11,6 +11,7 @@ from support.pickled import LABELS, ROWS, made
 from support.processes import run_python
 
 import ndreduce as nr
+from ndreduce._operands import labels
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SAMPLE = SAMPLES / "results-and-functions.pickle"
@@ -126,3 +127,17 @@ def test_new_groups_name_only_the_package(file):
     new = made()
     new["groups"]["text"].median(ROWS)  # so that it keeps its order
     assert modules_in([new[file], opened(file)]) == {"ndreduce"}
+
+
+@pytest.mark.parametrize("options", [{"size": 4}, {"bins": [0, 2, 4]}], ids=str)
+def test_groups_of_lazy_labels(options):
+    da = pytest.importorskip("dask.array")
+    groups = nr.groupby(da.from_array(np.array([1, 2, 1, 3]), 2), **options)
+    assert modules_in(groups) == {"ndreduce"}
+    assert_array_equal(pickle.loads(pickle.dumps(groups)).codes, groups.codes)
+
+
+@pytest.mark.parametrize("name", ["encode", "checked_codes", "bin_codes"])
+def test_the_tasks_of_earlier_lazy_groups_are_found(name):
+    """Most of such a pickle is Dask's, so a sample would open only with the Dask that made it."""
+    assert pickle.loads(f"cndreduce._inputs.labels\n{name}\n.".encode()) is getattr(labels, name)

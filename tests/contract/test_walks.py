@@ -4,6 +4,7 @@ import pickle
 
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from numpy.testing import assert_array_equal
@@ -12,9 +13,11 @@ from support.twins import assert_close, assert_matches_twin, compute, every_row,
 from support.windows import ENGINES, forced, move
 
 import ndreduce as nr
+import ndreduce.pandas
 import ndreduce.xarray
 from ndreduce._core.table.row import Walk
 from ndreduce._core.table.statistics import ROWS, STATISTICS, offered
+from ndreduce.pandas._statistics import SHAPES
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -145,6 +148,19 @@ def test_xarray(row, dtype):
         result = labelled.nr.describe("x", stats=row.name)[row.name]
     assert (result.dims, bool(result.attrs)) == (("y", "z"), row.same_units)
     assert_matches_twin(result.data, row, array, 0, skipna=True)
+
+
+@every_row(Walk.DESCRIBE, dtypes=("f8",))
+def test_pandas(row, dtype):
+    """Of the rows that pandas lacks or defines alike. The others are compared with pandas."""
+    array, name = sample((131, 5), dtype, gaps=True), row.name
+    frame = pd.DataFrame(array)
+    if row not in ROWS or name in ("first", "last", "all", *SHAPES) or row.locates:
+        pytest.skip("pandas has its own definition")
+    options = {"ddof": 0} if row.takes_ddof else {}
+    for data in (frame.nr, frame.nr.groupby(np.zeros(len(frame)))):
+        found = getattr(data, name)(**options).to_numpy().reshape(-1)
+        assert_matches_twin(found, row, array, 0, skipna=True)
 
 
 @every_row(Walk.MOVING, takes_complex=False)

@@ -5,6 +5,7 @@ from functools import partial
 from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
+from .._api.windows.moving import SHORT_NAMES
 from .._core.faults import NoKernel
 from .._core.table.row import Walk
 from .._core.table.statistics import STATISTICS
@@ -15,7 +16,6 @@ Methods = Mapping[str, Method]
 
 # The rows that give a position. Each host has its own idea of those.
 POSITIONS = tuple(name for name, row in STATISTICS.items() if row.locates)
-SHORT_NAMES = {"covariance": "cov", "correlation": "corr"}
 
 
 def from_table(

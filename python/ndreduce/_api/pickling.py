@@ -7,15 +7,20 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from .._operands.labels import bin_codes, checked_codes, encode, exact_bin_codes
 from .results import ClippedStats, Regression, description
 
-# What results are rebuilt with. The package has each with an underscore before its name.
-BUILDERS: tuple[Any, ...] = (description, Regression, ClippedStats)
+# What rebuilds results, and what the tasks of lazy groups call. The package has each with an
+# underscore before its name.
+BUILDERS: tuple[Any, ...] = (
+    *(description, Regression, ClippedStats),
+    *(encode, checked_codes, bin_codes, exact_bin_codes),
+)
 # The modules that earlier releases named, and that are gone.
 FORMER_MODULES = (
     *("_average", "_describe", "_nanreductions", "_reductions", "_runtime"),
     *("_windows", "_windows.moving", "_windows.reducing", "_windows.scattering"),
-    *("_api.pairs", "_api.robust"),
+    *("_api.pairs", "_api.robust", "_inputs.labels"),
 )
 
 

@@ -42,14 +42,16 @@ def accumulate_values(
     operand = unpack(a, function.removeprefix("nan"))
     if (operand.is_dated or operand.wrapping.masker) and out is not None:
         raise NoKernel("no kernel accumulates dates or masked values into out=")
+    if operand.is_dated and dtype is not None:
+        raise NoKernel("no kernel accumulates dates in another dtype")
     if has_own_method(function, a):
         raise NoKernel(f"{type(a).__name__} has its own {function}; so has its accessor")
     skipna = function.startswith("nan")
-    if operand.is_dated and dtype is None:
+    if operand.is_dated:
         (found,) = evaluate(Operation((row,), skipna), operand, prefixes_of(operand, axis))
         return still_masked(found, operand.wrapping)
     result = computed_dtype(row, native(operand.values.dtype), dtype, out)
-    if operand.is_dated or result.kind not in "iuf":
+    if result.kind not in "iuf":
         raise NoKernel(f"no kernel accumulates {operand.values.dtype} in {result}")
     operation = Operation((variant(row, result=always(result)),), skipna)
     (found,) = execute(operation, operand, prefixes_of(operand, axis), out)

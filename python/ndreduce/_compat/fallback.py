@@ -1,7 +1,7 @@
 """The one way to NumPy's own functions or a container's methods, for what has no kernel."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
@@ -60,7 +60,7 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
         raise TypeError(f"{function} cannot take this sparse input: {reason}")
     given = {name: value for name, value in options.items() if is_given(name, value)}
     given |= {} if axis is None else {"axis": axis}
-    if not has_own_method(function, a):
+    if not has_own_method(function, a, given):
         a = for_numpy(a.data if is_xarray(a) and not holds_lazy(a) else a)
     substitute: Callable[..., Call] = SUBSTITUTES.get(function, numpy_call)
     try:
@@ -75,9 +75,9 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
         raise
 
 
-def has_own_method(function: str, a: Any) -> bool:
+def has_own_method(function: str, a: Any, options: Mapping[str, Any] = {}) -> bool:
     """Whether NumPy would leave the call to pandas or xarray."""
     if is_xarray(a) and (row := find_row(function)) and row.locates:
-        return False  # NumPy cannot call these methods, and fails to label its own result
+        return options.get("keepdims") is True  # or else NumPy fails to label its result
     is_host = is_pandas(a) or is_xarray(a) or is_bare_dates(a)
     return is_host and hasattr(type(a), function) and hasattr(np.ndarray, function)

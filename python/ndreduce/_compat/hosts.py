@@ -37,12 +37,12 @@ def joined(parts: list[Any], index: Any) -> Any:
     return pandas.concat([pandas.Series(part, copy=False) for part in parts]).set_axis(index)
 
 
-def keeps_labels(function: str, a: Any) -> bool:
+def keeps_labels(function: str, a: Any, options: dict[str, Any]) -> bool:
     if type(a) is np.ndarray:
         return False
     if is_pandas(a) or frames.is_bare_dates(a):
         return hasattr(type(a), function) or isinstance(row_of(function)[0].kernel, Derived)
-    return is_xarray(a) and has_own_method(function, a)
+    return is_xarray(a) and has_own_method(function, a, options)
 
 
 def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: Any) -> Any:

@@ -134,6 +134,8 @@ def refuse_negative(weights: Array) -> None:
 def filled(function: str, is_median: bool, result: Any, out: Array) -> Array:
     """Nothing is truncated. NumPy's median and nan forms take integers, which whole results fit."""
     result, skipna = np.asanyarray(result), function.startswith("nan")
+    if hides_values(result) and out.dtype.kind in "biu":
+        raise TypeError(f"{function} has masked results, which an out of {out.dtype} would hide")
     if out.dtype.kind in "biu" and result.dtype.kind not in "biumM":
         with np.errstate(invalid="ignore"):
             if not (is_median or skipna) or (result.astype(out.dtype) != result).any():

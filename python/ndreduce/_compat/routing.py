@@ -45,7 +45,7 @@ def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
 
 
 def reduce_container(function: str, a: Any, axis: Any, **options: Any) -> Any:
-    if keeps_labels(function, a):
+    if keeps_labels(function, a, options):
         return reduce_labelled(function, a, axis, **options)
     if goes_by_columns(a, axis, options):
         return down_columns(partial(reduce_values, function, axis=0, options=options), a)

@@ -50,6 +50,9 @@ def overlap_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
         chunks=tuple(tuple(window.outputs for window in along) for along in taps),
         meta=nothing(values.ndim, step.dtype),
     )
+    for axis, sizes in enumerate(result.chunks):
+        if 0 in sizes:  # Dask's own reductions fail on an empty chunk
+            result = result.blocks[*[slice(None)] * axis, np.flatnonzero(sizes).tolist() or [0]]
     return [result]
 
 

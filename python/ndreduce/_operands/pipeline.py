@@ -47,6 +47,9 @@ def apply(
         if variable.dtype.kind == "c":
             raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
     results = evaluate(operation, operand, domain)
+    own = operand.values.dtype  # a moving window keeps even its byte order
+    if isinstance(domain, Windows) and operand.partner is None and not operand.is_dated:
+        results = [x.astype(own) if x.dtype.newbyteorder() == own else x for x in results]
     return [in_place_of(operand, *each) for each in zip(results, operation.rows, strict=True)]
 
 
@@ -89,8 +92,6 @@ def check_weight_unit(operation: Operation, unit: Any) -> None:
 
 def in_place_of(operand: Operand, result: Array, row: Statistic) -> Any:
     """A result for each value, in the first of the variables' containers that can hold it."""
-    if operand.partner is None and operand.values.dtype == result.dtype.newbyteorder():
-        result = result if operand.is_dated else result.astype(operand.values.dtype, copy=False)
     for wrapping in operand.wrappings:
         if wrapping.host is None and wrapping.masker is None:
             continue

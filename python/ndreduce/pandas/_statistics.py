@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._accessor.methods import SHORT_NAMES
 from .._accessor.refusals import require_quantiles
 from .._accessor.stand_in import itself
 from .._api.axes.describe import describe
 from .._api.groupby import GroupBy
+from .._api.windows.moving import SHORT_NAMES
 from .._compat.hosts import require_statistic
 from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array

@@ -22,7 +22,7 @@ from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
 from ..signatures import Floating, moving, moving_family
 
-PAIRS = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
+SHORT_NAMES = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
 
 
 @moving_family
@@ -228,5 +228,5 @@ def moved(
     sides = (window // 2, (window - 1) // 2) if as_flag("center", center) else (window - 1, 0)
     row = variant(row, result=floats_up_to(window if row.locates else 0))
     operation = Operation((row,), skipna=True, ddof=as_integer("ddof", ddof), min_count=min_count)
-    caller = f"move_{PAIRS.get(row.name, row.name)}"
+    caller = f"move_{SHORT_NAMES.get(row.name, row.name)}"
     return apply(caller, operation, Windows(axis, *sides), *variables)[0]  # type: ignore[no-any-return]
