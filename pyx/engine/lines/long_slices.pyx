@@ -85,10 +85,6 @@ cdef Scratch open_pass(Program program, tuple arrays, focus):
     return own
 
 
-cdef Type focused_type(const Plan* plan) noexcept:
-    return UINT64 if plan.focus.deviations and plan.slices.type == INT64 else plan.slices.type
-
-
 cdef cnp.ndarray run_pass(Plan* plan, Visit visit, Py_ssize_t bins):
     """Returns the totals."""
     cdef cnp.ndarray totals = numpy.zeros(bins, float)
@@ -151,7 +147,8 @@ def sift(Program program not None, tuple arrays not None, focus, list brackets n
     """
     cdef Scratch own = open_pass(program, arrays, focus)
     cdef Plan* plan = <Plan*>own.data
-    cdef Type type = focused_type(plan)
+    cdef bint distances = plan.focus.deviations and plan.slices.type == INT64
+    cdef Type type = UINT64 if distances else plan.slices.type
     cdef Bracket* bracket
     if len(brackets) > MOST_BRACKETS:
         raise ValueError(f"a pass takes at most {MOST_BRACKETS} brackets")
