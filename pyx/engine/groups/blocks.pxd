@@ -72,7 +72,7 @@ cdef inline void reduce_large(Gatherer* gatherer, MemberRun span, States folded,
     cdef int i
     for i in range(FOLD):
         parts[i] = MemberRun(span.order + span.count * i // FOLD,
-                        span.count * (i + 1) // FOLD - span.count * i // FOLD)
+                             span.count * (i + 1) // FOLD - span.count * i // FOLD)
     reduce_spans(gatherer, parts, FOLD, folded)
     for i in range(tape.sink_count):
         reducer = &tape.sinks[i].reducer

@@ -51,4 +51,4 @@ cdef inline bint sort_members(place_t* order, place_t* starts, const int32_t* co
 
 cdef inline MemberRun span_of(Members members, Py_ssize_t group) noexcept nogil:
     return MemberRun(members.order + members.starts[group],
-                members.starts[group + 1] - members.starts[group])
+                     members.starts[group + 1] - members.starts[group])
