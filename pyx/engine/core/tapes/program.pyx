@@ -158,7 +158,7 @@ cdef Output output_for(str reducer, int sink, detail, dtype) except *:
     if isinstance(statistic, str):
         number = declarations["reducers", reducer]["projections"].get(statistic)
         if number is None:
-            raise NotImplementedError(f"{reducer} has no {statistic!r} among its projections")
+            raise ValueError(f"{reducer} has no {statistic!r} among its projections")
         return Output(sink, -1, Projection(number, type, undefined, 0))
     if not 0 <= statistic < find_reducer(reducer, 0).fields or type != FLOAT64:
         raise ValueError(f"the state has no such field: {statistic}")
