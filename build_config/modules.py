@@ -72,6 +72,7 @@ def engine() -> list[Extension]:
             name_of(source),
             [str(source)],
             include_dirs=[str(BASE), numpy.get_include()],
+            extra_compile_args=["-falign-loops=32"],  # or a short loop's speed is a matter of luck
             define_macros=[
                 ("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"),
                 ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION"),
