@@ -5,6 +5,8 @@ Each such cell agrees with its twin, or is a clear refusal that docs/statistics.
 
 import itertools
 
+import dask
+import pandas as pd
 import pytest
 from support import page
 from support.cells import Cell, check, offered, works
@@ -25,9 +27,20 @@ def check_all(domain, kind):
             raise
 
 
+def goes_to_an_older_host(domain, kind):
+    """Some of these cells have no kernel, and the page shows what today's hosts make of them."""
+    if domain not in ("function", "fuse"):
+        return False
+    if kind.has("Series", "DataFrame"):
+        return pd.__version__.startswith("2.") and kind.has("dates", "complex")
+    return dask.__version__.startswith("2024.") and kind.has("Dask") and kind.has("complex")
+
+
 @pytest.mark.parametrize("kind", KINDS, ids=str)
 @pytest.mark.parametrize("domain", DOMAINS)
-def test_a_cell_is_right_or_clearly_refused(domain, kind):
+def test_a_cell_is_right_or_clearly_refused(domain, kind, request):
+    if goes_to_an_older_host(domain, kind):
+        request.applymarker(pytest.mark.xfail(reason="that host's own warning or error differs"))
     check_all(domain, kind)
 
 
