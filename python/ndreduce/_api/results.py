@@ -117,7 +117,7 @@ def checked_names(names: tuple[str, ...], walk: Walk) -> tuple[str, ...]:
             raise ValueError(f"stats has {name!r}; {why_not(row, walk)}")
     if not names or len(set(names)) < len(names):
         raise ValueError(f"stats must name at least one statistic, and each once, not {names}")
-    return tuple(map(str, names))
+    return names
 
 
 def why_not(row: Statistic | None, walk: Walk) -> str:

@@ -8,6 +8,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _native
 from .._core.dtypes import FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, has_kernel, native
@@ -28,10 +29,14 @@ def as_initial(initial: Any, dtype: DType) -> Array:
     return value.astype(FLOAT64) if dtype == np.float16 else value
 
 
+def require_statistic(row: Statistic, dtype: DType) -> None:
+    if not row.takes(dtype):
+        raise NoKernel(f"no kernel takes the {row.name} of {dtype}")
+
+
 def computed_dtype(row: Statistic, values: DType, dtype: Any = None, out: Any = None) -> DType:
     """The dtype to compute a statistic in, unless it asks for another kind of arithmetic."""
-    if not row.takes(values):
-        raise NoKernel(f"no kernel takes the {row.name} of {values}")
+    require_statistic(row, values)
     result = row.result(values)
     if dtype is not None:
         if not np.dtype(dtype).isnative:
@@ -67,6 +72,10 @@ def check_axis(row: Statistic, skipna: bool, axis: Any, ndim: int) -> None:
         operator.index(axis)
     elif ndim == 0 and axis is not None and row.averages and not skipna:
         _native.reduced_axes(axis if isinstance(axis, tuple) else (axis,), 0)
+
+
+def as_axis_tuple(axis: Any, ndim: int) -> tuple[int, ...] | None:
+    return None if axis is None else normalize_axis_tuple(axis, ndim, argname="axis")
 
 
 def slice_length(shape: tuple[int, ...], axis: Any) -> int:

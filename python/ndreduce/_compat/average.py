@@ -4,7 +4,6 @@ from functools import lru_cache, partial
 from typing import Any, cast
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.dtypes import INDEX, DType, inexact, real, widest
 from .._core.faults import DIVIDE, EMPTY, NoKernel
@@ -24,6 +23,7 @@ from .._operands.containers.wrapping import in_own_dtype, masked, restored
 from .._ops.float_mode import in_default_mode
 from .._ops.reduce.plans import CACHED_PLANS, Plan, Reducing
 from .._ops.reduce.rows import may_be_wide
+from .arguments import as_axis_tuple
 from .masked import empty_slices, reduce_gappy
 from .reports import report
 
@@ -38,7 +38,7 @@ def average_values(
     check_labels((a, weights), axis)
     operand, factors = unpack(a, "mean"), None if weights is None else unpack(weights)
     shape, skipna = operand.values.shape, as_flag("skipna", skipna)
-    axis = None if axis is None else normalize_axis_tuple(axis, len(shape), argname="axis")
+    axis = as_axis_tuple(axis, len(shape))
     if factors is None and not returned and (operand.is_dated or operand.wrapping.masker):
         return reduce_gappy("nan" * skipna + "mean", operand, axis, keepdims=keepdims)
     if operand.is_dated or (factors and (factors.is_dated or factors.wrapping.unit is not None)):

@@ -1,6 +1,6 @@
 """The reductions that NumPy hands to a method of pandas or xarray, which skips NaN and labels.
 
-The accessors are a layer above, and need an import. They share the first two functions here.
+The accessors are a layer above, and need an import. That of pandas shares `joined`.
 """
 
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._core.domains import Axes
-from .._core.dtypes import Array, DType, has_kernel
+from .._core.dtypes import Array, has_kernel
 from .._core.faults import NoKernel
 from .._core.table.operation import Operation
 from .._core.table.row import Derived, Statistic
@@ -20,13 +20,8 @@ from .._operands.containers.arrays import as_bare
 from .._operands.containers.tensors import is_bfloat16
 from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
 from .._operands.pipeline import evaluate
-from .arguments import is_given, row_of
+from .arguments import is_given, require_statistic, row_of
 from .fallback import has_own_method
-
-
-def require_statistic(row: Statistic, dtype: DType) -> None:
-    if not row.takes(dtype):
-        raise NoKernel(f"no kernel takes the {row.name} of {dtype}")
 
 
 def joined(parts: list[Any], index: Any) -> Any:

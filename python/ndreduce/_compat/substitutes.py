@@ -22,7 +22,7 @@ from .._operands.containers.arrays import hides_values, is_sparse
 from .._operands.containers.units import is_neutral, is_pint, unit_of, with_units
 from .._operands.containers.wrapping import masked
 from .._operands.dates import in_common_unit
-from .arguments import row_of
+from .arguments import as_axis_tuple, row_of
 from .reports import report
 
 Call: TypeAlias = Callable[[], Any]
@@ -36,14 +36,10 @@ def numpy_call(function: str, a: Any, **options: Any) -> Call:
     return partial(attrgetter(function)(NUMPY), a, **options)
 
 
-def axes_of(a: Any, axis: Any) -> tuple[int, ...] | None:
-    return None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
-
-
 def laid_over(a: Any, weights: Any, axis: Any) -> Any:
     """The weights, shaped to broadcast against the values."""
     weights = weights if is_pint(weights) else np.asanyarray(weights)
-    return along_axes(weights, np.shape(a), axes_of(a, axis))
+    return along_axes(weights, np.shape(a), as_axis_tuple(axis, np.ndim(a)))
 
 
 def peak_to_peak(function: str, a: Any, **options: Any) -> Call:
@@ -129,7 +125,7 @@ def average(function: str, a: Any, skipna: bool = False, **options: Any) -> Call
     if not (skipna or hides_values(a) or hides_values(options.get("weights"))):
         return numpy_call(function, a, **options)
     refuse_lazy(a=a, weights=options.get("weights"))
-    axes = axes_of(a, options.pop("axis", None))
+    axes = as_axis_tuple(options.pop("axis", None), np.ndim(a))
     if "weights" in options:
         options["weights"] = laid_over(a, options["weights"], axes)
     return partial(average_of_present, a, axes, skipna=skipna, **options)

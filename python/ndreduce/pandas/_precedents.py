@@ -13,7 +13,7 @@ import pandas as pd
 
 from .._accessor.stand_in import itself
 from .._api.axes.describe import describe
-from .._compat.hosts import require_statistic
+from .._compat.arguments import require_statistic
 from .._core.dtypes import FLOAT64
 from .._core.faults import NoKernel
 from .._core.table.statistics import STATISTICS

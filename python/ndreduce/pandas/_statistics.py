@@ -12,7 +12,7 @@ from .._accessor.stand_in import itself
 from .._api.axes.describe import describe
 from .._api.groupby import GroupBy
 from .._api.windows.moving import SHORT_NAMES
-from .._compat.hosts import require_statistic
+from .._compat.arguments import require_statistic
 from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel

@@ -13,7 +13,7 @@ from .._accessor.stand_in import Kernel, Method
 from .._api.axes import reductions
 from .._api.axes.describe import describe
 from .._api.windows import cumulative
-from .._compat.hosts import require_statistic
+from .._compat.arguments import require_statistic
 from .._compat.masked import refuse_no_position
 from .._compat.quantiles import quiet_quantile
 from .._core.faults import NoKernel

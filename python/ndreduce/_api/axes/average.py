@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, Literal, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
+from ..._compat.arguments import as_axis_tuple
 from ..._compat.average import average_values
 from ..._compat.fallback import drop_in
 from ..._compat.routing import REDUCTIONS
@@ -67,8 +67,7 @@ def average(
     """
     plain = type(a) is np.ndarray and has_kernel(a.dtype) and a.size > 0
     if plain and weights is None and returned is skipna is False:  # then this is the mean
-        axes = None if axis is None else normalize_axis_tuple(axis, np.ndim(a), argname="axis")
-        return reductions.mean(a, axes, keepdims=keepdims)
+        return reductions.mean(a, as_axis_tuple(axis, a.ndim), keepdims=keepdims)
     options = {"weights": weights, "returned": returned, "keepdims": keepdims, "skipna": skipna}
     return drop_in("average", average_values, a, axis, **options)
 
