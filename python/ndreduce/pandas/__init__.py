@@ -10,8 +10,7 @@ _pairs        cov, corr and corrwith
 _windows      what rolling and ewm share
 _rolling      windows of a number of rows
 _scans        running totals and extremes, and ewm
-_keys         from a key to groups and their labels
-_groups       groupby
+_groups/      groupby and resample
 """
 
 from . import _accessor  # noqa: F401

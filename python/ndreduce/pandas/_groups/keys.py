@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._api.groupby import GroupBy, groupby
-from .._core.dtypes import Array
-from .._core.faults import NoKernel
-from ._columns import Data
+from ..._api.groupby import GroupBy, groupby
+from ..._core.dtypes import Array
+from ..._core.faults import NoKernel
+from .._columns import Data
 
 ARRAYS = np.ndarray, pd.Index, pd.api.extensions.ExtensionArray
 
