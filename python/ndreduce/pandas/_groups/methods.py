@@ -139,3 +139,4 @@ def quantile(
 OTHERS: dict[str, Any] = {**dict.fromkeys(POSITIONS, locate), "quantile": quantile}
 OTHERS |= {} if hasattr(hosts.SeriesGroupBy, "kurt") else {"kurtosis": None}  # as in pandas 2
 METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES)
+RESAMPLER_METHODS = {name: each for name, each in METHODS.items() if hasattr(hosts.Resampler, name)}
