@@ -16,7 +16,7 @@ NEWEST_PYTHON ?= python3.13
 FREE_THREADED_PYTHON ?= python3.14t
 MATRIX = matrix-oldest matrix-clang matrix-portable matrix-wide matrix-free-threaded
 
-.PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) arm wheel
+.PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) hosts hosts-here arm wheel
 .NOTPARALLEL:
 
 # These are for any CPU, or test every target. The others build for this machine's CPU.
@@ -69,6 +69,13 @@ matrix-wide:
 
 matrix-free-threaded:
 	CC=gcc NDREDUCE_OPENMP=1 $(MAKE) test VENV=$(VENV)-free-threaded PYTHON=$(FREE_THREADED_PYTHON)
+
+# The hosts' versions are pinned, so they get an environment of their own.
+hosts:
+	$(MAKE) hosts-here VENV=$(VENV)-hosts
+
+hosts-here: $(VENV)/hosts.txt install
+	$(BIN)/python tests/hosts $(ARGS)
 
 arm: $(VENV)/test.txt install
 	tests/arm/run $(abspath $(BIN))/python $(abspath $(VENV))-arm $(ARGS)
