@@ -3,6 +3,7 @@
 import inspect
 import pickle
 
+import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -215,3 +216,29 @@ def test_thousands_of_scattered_groups(dtype, skipna):
     np.testing.assert_allclose(
         results[0].std, np.sqrt(squares / count - (total / count) ** 2), 1e-6
     )
+
+
+@pytest.mark.parametrize("name", ["covariance", "correlation", "regression"])
+@pytest.mark.parametrize("weights", [None, np.arange(40.0) % 3], ids=["plain", "weighted"])
+@pytest.mark.parametrize("convert", [np.asarray, lambda x: da.from_array(x, (7, 4, 5))])
+def test_pairs(name, weights, convert):
+    times, values = np.arange(40.0) ** 2 + 1e9, np.where(X > 1.5, np.nan, X)
+    options = {"skipna": True} | ({"ddof": 1} if name == "covariance" else {})
+    method = getattr(nr.groupby(CODES, size=5), name)
+    with never_computing():
+        found = method(times, convert(values), 0, weights=weights, **options)
+    found = np.array(*dask.compute(found))
+    for group in range(5):
+        own = group == CODES
+        repeats = None if weights is None else weights[own]
+        wanted = getattr(nr, name)(times[own], values[own], 0, weights=repeats, **options)
+        assert_allclose(found[..., group, :, :], np.array(wanted), 1e-9, 1e-14)
+
+
+@pytest.mark.parametrize("size", [3, 5003])
+def test_pairs_in_scattered_groups(size):
+    rng = np.random.default_rng(0)
+    codes, (x, y) = rng.integers(size, size=300_001), rng.normal(size=(2, 300_001))
+    count, mean_x, mean_y, products = (np.bincount(codes, each) for each in (None, x, y, x * y))
+    wanted = (products - mean_x * mean_y / count) / count
+    assert_allclose(nr.groupby(codes).covariance(x, y), wanted, atol=1e-14)

@@ -137,6 +137,13 @@ def test_groups_of_lazy_labels(options):
     assert_array_equal(pickle.loads(pickle.dumps(groups)).codes, groups.codes)
 
 
+def test_groups_of_several_keys_name_only_the_package():
+    da = pytest.importorskip("dask.array")
+    codes = np.array([1, 2, 1, 3])
+    lazy = nr.groupby(codes, da.from_array(codes, 2), size=(4, 4))
+    assert modules_in([lazy, nr.groupby(codes, [*"abab"])]) == {"ndreduce"}
+
+
 @pytest.mark.parametrize("name", ["encode", "checked_codes", "bin_codes"])
 def test_the_tasks_of_earlier_lazy_groups_are_found(name):
     """Most of such a pickle is Dask's, so a sample would open only with the Dask that made it."""

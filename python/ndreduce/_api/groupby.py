@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload
 
@@ -17,19 +17,21 @@ from .._core.lazy import is_lazy, is_traced, refuse_lazy
 from .._core.table.row import Walk
 from .._core.table.statistics import find_row, offered, rows_of
 from .._fuse.refusals import unsupported
-from .._operands.alignment import Labels, labels_of
+from .._operands.alignment import Labels
 from .._operands.arguments import as_operation
-from .._operands.labels import as_edges, as_labels, as_size, from_bins, from_codes, from_labels
+from .._operands.keys import one_key, several_keys
 from .._operands.pipeline import apply
-from .results import STATS, Arrays, Description, Fields, Names, as_names, description
+from .._operands.spreading import broadcast_result
+from .axes.pairs import REGRESSION
+from .results import STATS, Arrays, Description, Fields, Names, Regression, as_names, description
 from .signatures import Floating, Lazy, Number, Scalar
 
 
 def groupby(
     labels: ArrayLike | Lazy,
-    *,
-    size: int | None = None,
-    bins: ArrayLike | None = None,
+    *more: ArrayLike | Lazy,
+    size: int | tuple[int | None, ...] | None = None,
+    bins: ArrayLike | tuple[ArrayLike | None, ...] | None = None,
     right: bool = False,
 ) -> GroupBy:
     """Groups, prepared once, with `describe`, `quantile` and a method for each statistic.
@@ -39,25 +41,26 @@ def groupby(
     group. With `bins`, they are binned as by `numpy.histogram`, or as by `pandas.cut` if `right`,
     and the keys are the left edges. Labels in a Dask array need `size` or `bins`.
 
+    With several arrays of labels, `size` and `bins` are tuples, with None for an array that has
+    none. The groups are the combinations that occur, sorted, or all the combinations if every
+    array has a size or bins. `keys` is then a tuple.
+
     >>> g = nr.groupby(["b", "a", "b"])
     >>> g.keys, g.mean([1.0, 5.0, 2.0])
     (array(['a', 'b'], dtype='<U1'), array([5. , 1.5]))
+    >>> nr.groupby(["b", "a", "b"], [7, 7, 3]).keys
+    (array(['a', 'b', 'b'], dtype='<U1'), array([7, 3, 7]))
     """
-    if any(map(is_traced, (labels, size, bins))):
+    if any(map(is_traced, (labels, *more, size, bins))):
         raise unsupported("a statistic of groups")
     refuse_lazy(size=size, bins=bins, right=right)
-    if size is not None and bins is not None:
-        raise ValueError("give size or bins, not both")
+    if np.ndim(right):
+        raise TypeError("right must be True or False, and holds for all the bins")
     if right and bins is None:
         raise ValueError("right needs bins")
-    array, unit = as_labels(labels)
-    if size is not None:
-        return GroupBy(from_codes(array, as_size(size)), None, labels_of(labels))
-    if bins is None:
-        partition, keys = from_labels(array)
-    else:
-        partition, keys = from_bins(array, as_edges(bins, unit), bool(right))
-    return GroupBy(partition, keys, labels_of(labels), unit)
+    if more:
+        return GroupBy(*several_keys((labels, *more), size, bins, bool(right)))
+    return GroupBy(*one_key(labels, size, bins, bool(right)))
 
 
 class Options(TypedDict, total=False):
@@ -87,9 +90,9 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
     """
 
     def __init__(
-        self, partition: Partition, keys: Array | None, axes: list[Labels], unit: Any = None
+        self, partition: Partition, keys: Any = None, axes: Sequence[Labels] = (), unit: Any = None
     ) -> None:
-        """`axes` is what the container of the labels said of its own axes."""
+        """The arguments are the fields of `Keyed`. The codes are neither copied nor checked."""
         self._partition, self._keys, self._unit = partition, keys, unit
         self._axes = [*map(tuple, axes)]  # so that a pickle names no private class
 
@@ -102,10 +105,13 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         return f"<{self._partition.size} groups of labels of shape {self.codes.shape}>"
 
     @property
-    def keys(self) -> NDArray[Any]:
-        """The label of each group. It is read-only."""
-        keys = read_only(np.arange(self._partition.size) if self._keys is None else self._keys)
-        return keys if self._unit is None else keys * self._unit
+    def keys(self) -> Any:
+        """The label of each group, or with several keys a tuple of such arrays. It is read-only."""
+        if not isinstance(self._keys, tuple):
+            keys = np.arange(self._partition.size) if self._keys is None else self._keys
+            return in_unit(read_only(keys), self._unit)
+        flat = (read_only(each.reshape(-1)) for each in np.broadcast_arrays(*self._keys))
+        return tuple(map(in_unit, flat, self._unit))
 
     @property
     def codes(self) -> NDArray[np.int32]:
@@ -169,6 +175,70 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         (found,) = apply("groupby", as_operation((row,), skipna), self._along(axis), a)
         return in_given_order(found, places)
 
+    def covariance(
+        self,
+        a: ArrayLike | Lazy,
+        b: ArrayLike | Lazy,
+        axis: Axis = None,
+        *,
+        ddof: float = 0,
+        weights: ArrayLike | None = None,
+        skipna: bool = False,
+    ) -> NDArray[Floating]:
+        """The covariance in each group, with the options of `ndreduce.covariance`.
+
+        >>> nr.groupby([0, 0, 1, 1]).covariance([1, 3, 1, 3], [0, 4, 5, 3], ddof=1)
+        array([ 4., -2.])
+        """
+        operation = as_operation(rows_of(["covariance"]), skipna, ddof)
+        return apply("groupby", operation, self._along(axis), a, b, weights=weights)[0]  # type: ignore[no-any-return]
+
+    def correlation(
+        self,
+        a: ArrayLike | Lazy,
+        b: ArrayLike | Lazy,
+        axis: Axis = None,
+        *,
+        weights: ArrayLike | None = None,
+        skipna: bool = False,
+    ) -> NDArray[Floating]:
+        """Pearson's correlation in each group, with the options of `ndreduce.correlation`.
+
+        >>> nr.groupby([0, 0, 1, 1]).correlation([1, 3, 1, 3], [0, 4, 5, 3])
+        array([ 1., -1.])
+        """
+        operation = as_operation(rows_of(["correlation"]), skipna)
+        return apply("groupby", operation, self._along(axis), a, b, weights=weights)[0]  # type: ignore[no-any-return]
+
+    def regression(
+        self,
+        x: ArrayLike | Lazy,
+        y: ArrayLike | Lazy,
+        axis: Axis = None,
+        *,
+        weights: ArrayLike | None = None,
+        skipna: bool = False,
+    ) -> Regression:
+        """The least-squares line in each group, as `ndreduce.regression` gives it.
+
+        >>> nr.groupby([0, 0, 1, 1]).regression([1, 3, 1, 3], [0, 4, 5, 3]).slope
+        array([ 2., -1.])
+        """
+        operation = as_operation(rows_of(REGRESSION), skipna)
+        return Regression(*apply("groupby", operation, self._along(axis), x, y, weights=weights))
+
+    def broadcast(self, result: ArrayLike | Lazy, axis: int = -1) -> NDArray[Any]:
+        """Gives each label its group's result. The axes of the labels take the place of `axis`.
+
+        A label with no group gets NaN or NaT, or is masked if the result is a masked array.
+        Integers and booleans become float64 where they need NaN, or may need it for lazy labels.
+
+        >>> g = nr.groupby(["b", "a", None, "b"])
+        >>> g.broadcast(g.mean([1.0, 5.0, 9.0, 2.0]))
+        array([1.5, 5. , nan, 1.5])
+        """
+        return broadcast_result(self._partition, result, axis)  # type: ignore[no-any-return]
+
     def _along(self, axis: Axis) -> Groups:
         return Groups(axis, self._partition, self._axes)
 
@@ -184,6 +254,10 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
 
 def read_only(array: Array) -> Array:
     return array.copy() if is_lazy(array) else np.broadcast_to(array, array.shape)
+
+
+def in_unit(keys: Array, unit: Any) -> Any:
+    return keys if unit is None else keys * unit
 
 
 def method_for(name: Any) -> Callable[..., Any]:

@@ -6,4 +6,5 @@ merge.py       reducers: merge a tree of states. groups.py and group_states.py d
 lines.py       line kernels: gather whole lines, or for a few results make the passes of passes.py
 carry.py       scans: carry a state from chunk to chunk
 overlap.py     windows and boxes: let the chunks overlap
+spreading.py   from a result for each group back to the labels
 """

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.dtypes import Array
 from .._ops.float_mode import in_default_mode
-from .._ops.groups.codes import renumbered
+from .._ops.groups.keys import renumbered
 from .._ops.groups.reducers import summarise_groups
 from .._ops.reduce.plans import Plan, Reducing
 from .._ops.reduce.states import States, merge, positions, state_plan

@@ -21,7 +21,7 @@ from .._core.domains import Groups
 from .._core.dtypes import FLOAT64
 from .._core.operand import Operand
 from .._core.system import check_room
-from .._ops.groups.codes import renumbered
+from .._ops.groups.keys import renumbered
 from .._ops.layout import kept_axes
 from .._ops.reduce.plans import Plan, Reducing
 from .._ops.reduce.states import fields_of, state_plan

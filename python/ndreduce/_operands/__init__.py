@@ -8,6 +8,8 @@ origins.py       integers beyond 2**53 as distances from an origin
 alignment.py     which axes of several arguments meet, and whether their labels agree
 broadcasting.py  shapes that broadcast, here or in Dask
 arguments.py     the checks of options
-labels.py        from labels to the codes of groups
+labels.py        from one array of labels to the codes of groups
+keys.py          the groups of one key or several, from the arguments of groupby
+spreading.py     from a result for each group back to the labels
 geometry.py      XLA's rules for the arguments of a window
 """

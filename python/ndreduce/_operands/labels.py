@@ -1,6 +1,5 @@
 """From labels to codes: the number of each one's group."""
 
-import heapq
 import math
 from collections.abc import Callable
 from functools import partial
@@ -16,15 +15,14 @@ from .._core.faults import NoKernel
 from .._core.lazy import is_lazy, refuse_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
-from .._ops.groups.codes import CODE, NO_GROUP, distinct_by_sorting, distinct_integers, stretches
+from .._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP, narrowed, stretches, where_unmasked
+from .._ops.groups.keys import are_keys
 from .alignment import Labels, meet
 from .arguments import as_integer
 from .containers.adapter import as_masked, quantity_in, stacked
 from .containers.arrays import hides_values, stripped
 from .containers.units import is_pint, unit_of
 from .dates import in_common_unit
-
-MOST_GROUPS = 2**31 - 1
 
 
 def as_labels(labels: Any) -> tuple[Any, Any]:
@@ -78,11 +76,7 @@ def encode(coder: Callable[[Array], Array], labels: Any) -> Array:
     if is_lazy(labels):
         meta = np.zeros((0,) * labels.ndim, CODE)
         return labels.map_blocks(partial(encode, coder), meta=meta)  # type: ignore[no-any-return]
-    if not np.ma.is_masked(labels):
-        return coder(np.asarray(labels).reshape(-1)).reshape(labels.shape)
-    codes = np.full(labels.shape, NO_GROUP, CODE)
-    codes[~labels.mask] = coder(labels.compressed())
-    return codes
+    return where_unmasked(coder, labels)
 
 
 def from_codes(labels: Any, size: int) -> Partition:
@@ -92,9 +86,7 @@ def from_codes(labels: Any, size: int) -> Partition:
 
 
 def checked_codes(size: int, labels: Array) -> Array:
-    if labels.dtype.kind == "u" and labels.itemsize == 8:  # or a huge one would turn negative
-        labels = np.minimum(labels, np.uint64(2**63 - 1))
-    return _native.narrow_codes(np.require(labels, np.int64, ["C", "A"]), size)
+    return narrowed(labels, size)
 
 
 def as_edges(bins: Any, unit: Any) -> Array:
@@ -154,67 +146,6 @@ def bin_codes(edges: Array, right: bool, labels: Array) -> Array:
             found[labels[part] == edges[-1]] -= 1
         codes[part] = np.where(found < len(edges) - 1, found, NO_GROUP)
     return codes
-
-
-@in_default_mode
-def from_labels(labels: Any) -> tuple[Partition, Array]:
-    if is_lazy(labels):
-        raise TypeError("lazy labels need size or bins, since their keys are not known")
-    keys = np.empty(0)
-
-    def coder(flat: Array) -> Array:
-        nonlocal keys
-        keys, codes = distinct(flat)
-        return codes.astype(CODE, copy=False)
-
-    codes = encode(coder, labels)
-    return Partition(codes, as_size(len(keys))), keys
-
-
-def distinct(labels: Array) -> tuple[Array, Array]:
-    """The sorted keys, and the codes."""
-    if labels.dtype.kind in "iu":
-        return distinct_integers(labels)
-    if labels.dtype.kind in "OT":
-        return distinct_objects(labels)
-    present = labels == labels
-    if len(labels) < 1000:  # this way has the least overhead
-        keys = np.unique(labels[present])
-        return keys, np.where(present, keys.searchsorted(labels), NO_GROUP)
-    if present.all():
-        return distinct_by_sorting(labels)
-    codes = np.full(len(labels), NO_GROUP, CODE)
-    keys, codes[present] = distinct_by_sorting(labels[present])
-    return keys, codes
-
-
-def distinct_objects(labels: Array) -> tuple[Array, Array]:
-    """Hashing them all is much quicker than sorting them all."""
-    items: list[Any] = []
-    seen: set[Any] = set()
-    runs = []
-    try:
-        for part in stretches(len(labels)):
-            items += labels[part].tolist()
-            new = set(items[part]) - seen
-            seen |= new
-            runs.append(sorted(filter(is_key, new)))
-        keys = runs[0] if len(runs) == 1 else [*heapq.merge(*runs)]
-    except TypeError as error:
-        raise TypeError(f"labels must be hashable and have an order: {error}") from None
-    numbers = {key: number for number, key in enumerate(keys)}
-    codes = np.fromiter((numbers.get(item, NO_GROUP) for item in items), CODE, len(items))
-    return np.fromiter(keys, object, len(keys)).astype(labels.dtype), codes
-
-
-def is_key(label: Any) -> bool:
-    """None is not, nor is what is not plainly equal to itself: NaN, NaT and pandas' NA."""
-    same = label == label
-    return label is not None and (same is True or same is np.True_)
-
-
-def are_keys(labels: Array) -> Array:
-    return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
 
 
 def grouped_axes(groups: Groups, operand: Operand) -> tuple[int, ...]:

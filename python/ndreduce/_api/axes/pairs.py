@@ -11,6 +11,8 @@ from ..._operands.pipeline import apply
 from ..results import Regression
 from ..signatures import Floating, paired
 
+REGRESSION = ("slope", "intercept", "correlation", "stderr", "pairs")  # the rows of its fields
+
 
 @paired
 def covariance(
@@ -77,6 +79,5 @@ def regression(
     >>> fit.slope, fit.intercept, fit.count
     (array([ 2. , -0.5]), array([1., 4.]), array([3, 2]))
     """
-    rows = rows_of(["slope", "intercept", "correlation", "stderr", "pairs"])
-    operation, axes = as_operation(rows, skipna), as_axes(axis, keepdims)
+    operation, axes = as_operation(rows_of(REGRESSION), skipna), as_axes(axis, keepdims)
     return Regression(*apply("regression", operation, axes, x, y, weights=weights))
