@@ -6,14 +6,14 @@ from .._accessor.attribute import NAME, install
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
 from ._columns import Data
-from ._groups.stand_ins import groupby
+from ._groups.stand_ins import groupby, resample
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
 from ._rolling import rolling
 from ._scans import RUNNING, ewm
 from ._stand_in import Tabular
 
-OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, rolling, ewm)}
+OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, resample, rolling, ewm)}
 METHODS = REDUCTIONS | RUNNING | OPENERS
 LONGEST_ROW = 2**16
 

@@ -37,9 +37,6 @@ class Selectable(Tabular):
     def _columns(self) -> Data:
         return self._host._selected_obj if "_host" in vars(self) else self._data
 
-    def _class_for(self, host: Any) -> type["Selectable"]:
-        return type(self)
-
     def _gives_column(self, name: str) -> bool:
         host = self._host
         if hasattr(type(host), name) or name in vars(host):
@@ -50,7 +47,7 @@ class Selectable(Tabular):
         chosen, source = self._host[key], self._host.obj
         if source.ndim == 1 or source.columns.nlevels > 1:
             return call_host("[]", "it is not a plain choice of columns", lambda: chosen)
-        return self._class_for(chosen)(None, *self._settings, host=chosen)
+        return type(self)(None, *self._settings, host=chosen)
 
     def __getattr__(self, name: str) -> Any:
         is_column = not name.startswith("_") and self._gives_column(name)

@@ -1,0 +1,41 @@
+"""From what `groupby` and `resample` are given, to groups and their labels.
+
+reading.py   the values of each key, as pandas understands `by` and `level`
+levels.py    the codes and labels of one key
+bins.py      those of times, which pandas puts in bins
+combined.py  the groups of several keys
+within.py    bins of time within other groups
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...._api.groupby import GroupBy
+from ...._core.domains import Partition
+from ...._core.faults import NoKernel
+from .combined import combined
+from .levels import Level, Options, level_of
+
+
+class Key:
+    """It finds its groups once, for every statistic and every choice of columns."""
+
+    def __init__(self, values: Sequence[Any], options: Options) -> None:
+        """For each key, what `level_of` takes."""
+        self.values, self.options = values, options
+        self.levels: list[Level] = []
+        self._found: tuple[GroupBy, Any] | None = None
+
+    @property
+    def found(self) -> tuple[GroupBy, Any]:
+        """The groups, and the Index of a result."""
+        if self._found is None:  # a cached_property has a lock that a fork could leave held
+            codes, labels = self.find()
+            self._found = GroupBy(Partition(codes, len(labels))), labels
+        if not len(self._found[1]):
+            raise NoKernel("there are no groups")
+        return self._found
+
+    def find(self) -> Level:
+        self.levels = [level_of(each, self.options) for each in self.values]
+        return self.levels[0] if len(self.levels) == 1 else combined(self.levels, self.options)

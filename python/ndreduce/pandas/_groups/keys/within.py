@@ -1,0 +1,106 @@
+"""Bins of time within other groups. Each group has the bins that it would have alone."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...._api.groupby import GroupBy
+from ...._core.domains import Partition
+from ...._core.dtypes import INDEX, Array
+from ...._core.faults import NoKernel
+from ...._core.system import check_room
+from ...._operands.labels import as_size
+from ...._ops.groups.codes import CODE, NO_GROUP, recoded
+from ...._ops.groups.keys import compacted, factorize
+from ...._ops.groups.lines import members_of
+from . import Key
+from .bins import Bins, fixed_length
+from .combined import multi_index
+from .levels import Level, Options
+
+OFFSETS = pd.offsets
+# With their default `closed`, these have no empty bin before the first time or after the last.
+CALENDAR = (
+    *(OFFSETS.Day, OFFSETS.BDay, OFFSETS.Week, OFFSETS.MonthBegin, OFFSETS.MonthEnd),
+    *(OFFSETS.QuarterBegin, OFFSETS.QuarterEnd, OFFSETS.YearBegin, OFFSETS.YearEnd),
+)
+
+
+class Within(Key):
+    """For the rows in order of time."""
+
+    def __init__(self, outer: Key, bins: Bins) -> None:
+        super().__init__([], Options())
+        self.outer, self.bins = outer, bins
+
+    def find(self) -> Level:
+        (groups, keys), bins = self.outer.found, self.bins
+        owners = bins.in_order(groups.codes)[bins.gaps :]
+        places = GroupBy(Partition(owners, len(keys))).describe(
+            np.arange(len(owners)), stats=("count", "first", "last")
+        )
+        if not places.count.all():
+            raise NoKernel("a group has no times")
+        numbers, labels, lows, highs = on_grids(bins, owners, places.first, places.last)
+
+        lengths = highs - lows + 1
+        check_room((total := int(lengths.sum())) * 4 * INDEX.itemsize)
+        shifts = lengths.cumsum() - lengths - lows  # from the number of a bin to that of a result
+        codes = np.full(len(groups.codes), NO_GROUP, CODE)
+        np.add(recoded(owners, shifts, 0), numbers, out=codes[bins.gaps :], where=owners >= 0)
+        picks = np.arange(as_size(total)) - shifts.repeat(lengths)
+        return Level(codes, joined(keys, lengths, labels, picks))
+
+
+def on_grids(
+    bins: Bins, owners: Array, firsts: Array, lasts: Array
+) -> tuple[Array, Any, Array, Array]:
+    """The number of each row's bin, the labels of the bins, and each group's lowest and highest.
+
+    Groups whose bins have the same edges share a grid, and pandas is asked once for each grid.
+    """
+    grids, distinct = factorize(grid_marks(bins, bins.times[firsts], bins.times[lasts]))
+    places, bounds = members_of(Partition(recoded(owners, grids), len(distinct)))
+    numbers, labels, starts = np.zeros(len(owners), CODE), [], [0]
+    for rows in np.split(places[: bounds[-1]], bounds[1:-1]):
+        rows = slice(None) if len(rows) == len(owners) else rows
+        own, counts = bins.counts(bins.times[rows], len(bins.labels))
+        check_room((starts[-1] + len(own)) * 4 * INDEX.itemsize)
+        numbers[rows] = np.arange(starts[-1], as_size(starts[-1] + len(own))).repeat(counts)
+        labels.append(own)
+        starts.append(starts[-1] + len(own))
+    is_alone, edges = (np.bincount(grids) == 1)[grids], np.array(starts)
+    lows = np.where(is_alone, edges[grids], numbers[firsts])
+    highs = np.where(is_alone, edges[grids + 1] - 1, numbers[lasts])
+    return numbers, labels[0].append(labels[1:]), lows, highs
+
+
+def grid_marks(bins: Bins, firsts: Any, lasts: Any) -> Array:
+    """For groups with these first and last times, numbers that are equal if they share a grid."""
+    freq, origin, apart = bins.options["freq"], bins.options["origin"], np.arange(len(firsts))
+    if isinstance(firsts, pd.TimedeltaIndex) or origin in ("start", "end", "end_day"):
+        return apart
+    length = fixed_length(freq)
+    if length and not (isinstance(freq, OFFSETS.Day) and firsts.tz):
+        tick = pd.Timedelta(1, firsts.unit).value
+        try:  # the edges are whole lengths from the first midnight, or from one origin for all
+            return apart if length % tick else firsts.normalize().asi8 % (length // tick)
+        except Exception:
+            return apart
+    if type(freq) not in CALENDAR or bins.options["closed"] != pd.Grouper(freq=freq).closed:
+        return apart
+    days = factorize(firsts.tz_localize(None).normalize().asi8)[0]
+    after = lasts.tz_localize(None) + pd.Timedelta(1, lasts.unit).as_unit(lasts.unit)
+    # After the very last moment of a month, pandas adds an empty one.
+    return np.where(after == after.normalize(), -1 - apart, days * (freq.n > 1))
+
+
+def joined(keys: Any, lengths: Array, labels: Any, picks: Array) -> Any:
+    """The MultiIndex that pandas would make of each group's results."""
+    keys = keys if isinstance(keys, pd.MultiIndex) else multi_index([keys], [np.arange(len(keys))])
+    if (lengths < len(labels)).any():
+        codes, used = compacted(picks, len(labels))
+        numbers, times = labels[used].factorize(sort=True)
+        picks, labels = numbers[codes], times.rename(labels.name)
+    return multi_index([*keys.levels, labels], [*(x.repeat(lengths) for x in keys.codes), picks])

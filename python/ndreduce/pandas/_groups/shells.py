@@ -1,0 +1,53 @@
+"""pandas' own groupby, without the passes over the rows that it may take to make one.
+
+A *shell* is a groupby of pandas' that has the data and the choice of columns, but not the keys.
+Kernels take their columns from it, and it is given the keys when a call first goes to pandas. So
+both see the same data, and see later changes to it exactly when pandas would.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._columns import Data
+from .keys import Key
+from .keys.bins import Bins
+from .keys.levels import is_categorical
+
+
+def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **options: Any) -> Any:
+    """pandas decides which of `columns` to leave out of results. `options` become attributes."""
+    by = [*columns] if data.ndim == 2 else []
+    # With these options, pandas does not look at the codes of a categorical.
+    is_observed = observed in (True,)  # pandas 2's default is no bool, and means False
+    shell = data.groupby(by or np.broadcast_to(0, len(data)), observed=not is_observed and observed)
+    vars(shell).update(options, observed=is_observed)
+    return shell
+
+
+class Keying:
+    """Gives a shell its keys. The shells of all choices of columns share one."""
+
+    def __init__(self, data: Data, opener: Callable[[Data], Any], key: Key) -> None:
+        """`opener` makes pandas' own groupby or resampler from the data as they are now."""
+        self.data, self.opener, self.key = data.copy(deep=False), opener, key
+        self._host: Any = None
+
+    @property
+    def host(self) -> Any:
+        if self._host is None:
+            self._host = self.opener(self.data)
+        return self._host
+
+    def __call__(self, shell: Any) -> Any:
+        shell._grouper = self.host._grouper
+        self.share_codes()
+        return shell
+
+    def share_codes(self) -> None:
+        """Puts the codes that are already found where pandas keeps its own."""
+        for place, (codes, labels) in enumerate(self.key.levels):
+            if not (isinstance(self.key.values[place], Bins) or is_categorical(labels)):
+                kept = vars(self.host._grouper.groupings[place]).setdefault("_cache", {})
+                kept.setdefault("_codes_and_uniques", (codes.astype(np.intp), labels.view()))

@@ -1,0 +1,274 @@
+"""`.nr.groupby` and `.nr.resample` find the groups and the labels that pandas finds."""
+
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
+
+from support.frames import assert_same, compare, pick, some  # noqa: E402
+
+BOTH = [False, True]
+NO_FREQ = {"check_freq": False} if "check_freq" in pd.testing.assert_index_equal.__doc__ else {}
+ZONES = [None, None, "UTC", "Europe/Oslo", "America/Sao_Paulo", "Asia/Kathmandu"]
+# For each rule, about the seconds in a bin.
+RULES = {"250ms": 1, "7s": 7, "min": 60, "17min": 1000, "5h": 18_000, "D": 10**5, "3D": 3 * 10**5}
+CALENDAR = {"B": 10**5, "W": 6 * 10**5, "2W-WED": 10**6, "SMS": 10**6, "QE": 10**7, "YS": 3 * 10**7}
+CALENDAR |= dict.fromkeys(["ME", "MS", "2MS", "2ME", "BME"], 3 * 10**6)
+
+try:
+    import pyarrow as pa
+except ImportError:
+    pa = None
+
+
+def seeded(test):
+    return settings(max_examples=settings.default.max_examples)(
+        given(random=st.integers(0, 2**32).map(np.random.default_rng))(test)
+    )
+
+
+def check(data, call):
+    """As `compare`, and the levels of a MultiIndex agree too, with labels that no row has."""
+    compare(data, call)
+    found, expected = call(data.nr).index, call(data).index
+    for mine, theirs in zip(*(getattr(x, "levels", [x]) for x in (found, expected)), strict=True):
+        pd.testing.assert_index_equal(mine, theirs, exact="equiv", **NO_FREQ)
+
+
+def key_values(random, rows, for_index=False):
+    numbers = pd.Series(random.integers(4, size=rows))
+    numbers = numbers.sort_values(ignore_index=True) if random.random() < 0.3 else numbers
+    present = (random.random(rows) < pick(random, [0.8, 1])) | (np.arange(rows) == rows // 2)
+    words = numbers.map(dict(enumerate(["d", "", "çà", "a longer word"]))).where(present)
+    dates = pd.to_datetime(numbers.where(present), unit="D")
+    categories = ["çà", "x", "a longer word", "", "d"]
+    choices = [
+        lambda: numbers * pick(random, [1, -7, 2**60]),
+        lambda: numbers.astype("uint8"),
+        lambda: numbers > 1,
+        lambda: (numbers.where(present) / 2).astype(pick(random, ["f8", "f4", "Float64"])),
+        lambda: numbers.astype("Int16").where(present),
+        lambda: (numbers > 1).astype("boolean").where(present),
+        lambda: numbers.astype(object),
+        lambda: dates,
+        lambda: dates.dt.tz_localize("Asia/Tokyo"),
+        lambda: dates.dt.to_period("D"),
+        lambda: dates - pd.Timestamp(0),
+        lambda: words,
+        lambda: words.astype(pick(random, [object, "string", "string[python]"])),
+        lambda: words.astype(pd.StringDtype("python", np.nan)),
+        *[lambda: words.astype(pd.CategoricalDtype(categories, pick(random, BOTH)))] * 5,
+    ]
+    if pa:
+        coded = pa.array(words).dictionary_encode()
+        choices += [
+            lambda: words.astype(pd.ArrowDtype(pa.string())),
+            lambda: pd.concat([words[:1], words[1:]]),  # in two chunks
+            lambda: numbers.astype("int32[pyarrow]").where(present),
+            lambda: dates.astype("timestamp[s][pyarrow]"),
+        ]
+        choices += [] if for_index else [lambda: pd.Series(pd.arrays.ArrowExtensionArray(coded))]
+    return pick(random, choices)()
+
+
+def table(random, rows):
+    values = {"x": random.integers(-8, 8, rows) / 4, "n": random.integers(100, size=rows)}
+    data = pd.DataFrame(values)
+    data["x"] = data["x"].mask(random.random(rows) < 0.1)
+    data.attrs = {"unit": "m"}
+    return data
+
+
+def as_array(key):
+    return key.to_numpy() if isinstance(key.dtype, np.dtype) else key.array
+
+
+def with_keys(random, data, count):
+    """The data, which may hold some of the keys, and what to group it by."""
+    ways = ["column", "column", "level", "level", "series", "array", "index", "list", "function"]
+    ways = {f"k{i}": pick(random, ways) for i in range(count)}
+    keys = {k: key_values(random, len(data), ways[k] == "level").rename(k) for k in ways}
+    if levels := [keys[name] for name in keys if ways[name] == "level"]:
+        data = data.set_axis(pd.MultiIndex.from_arrays([data.index, *levels]))
+    by = []
+    for name, key in keys.items():
+        key, way = key.set_axis(data.index), ways[name]
+        groupers = (
+            []
+            if key.dtype == "category"
+            else [pd.Grouper(**{"key" if way == "column" else "level": name})]
+        )
+        if way == "column":
+            data[name] = key
+        if way == "function":
+            mapping = dict(zip(data.index, random.integers(3, size=len(data)), strict=True))
+            by.append(pick(random, [mapping, mapping.get]) if not levels else key)
+        elif way in ("column", "level"):
+            by.append(
+                pick(random, [name, name, data[name] if way == "column" else name, *groupers])
+            )
+        else:
+            forms = {"series": key if levels else key[::-1], "array": as_array(key)}
+            forms |= {
+                "index": pd.Index(key),
+                "list": [*random.choice([*"abc"], len(data)).tolist()],
+            }
+            by.append(forms[way])
+    return data, by
+
+
+def has_groups(data, by, options):
+    return len(data.groupby(by, **options | {"observed": True}).size()) > 0
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@seeded
+def test_keys_of_every_kind(count, random, native_only):
+    data, by = with_keys(random, table(random, pick(random, [5, 12, 60])), count)
+    by = by[0] if count == 1 and random.random() < 0.7 else by
+    options = some(random, sort=BOTH, dropna=BOTH, observed=BOTH, as_index=BOTH)
+    name, chosen = pick(random, ["sum", "first", "median"]), pick(random, [None, "x", ["n", "x"]])
+
+    def call(each):
+        groups = each.groupby(by, **options)
+        return getattr(groups if chosen is None else groups[chosen], name)()
+
+    if has_groups(data, by, options):
+        check(data, call)
+
+
+@seeded
+def test_levels_by_number_and_name(random, native_only):
+    rows = pick(random, [3, 40])
+    keys = [key_values(random, rows, True).rename(name) for name in "abc"]
+    data = table(random, rows).set_axis(pd.MultiIndex.from_arrays(keys))
+    data = data.iloc[random.integers(rows // 2) :]  # which leaves labels that no row has
+    level = pick(random, [0, -1, "b", ["c"], [2, "a"], ("b", 0, "c")])
+    options = some(random, sort=BOTH, dropna=BOTH, observed=BOTH) | {"level": level}
+    if has_groups(data, None, options):
+        check(pick(random, [data, data["x"]]), lambda each: each.groupby(**options).sum())
+
+
+@seeded
+def test_pandas_goes_on_from_the_codes_that_were_found(random):
+    data, by = with_keys(random, table(random, 30), pick(random, [1, 2]))
+    options = some(random, sort=BOTH, dropna=BOTH, observed=BOTH, as_index=BOTH)
+    if not has_groups(data, by, options):
+        return
+    ours, theirs = data.nr.groupby(by, **options), data.groupby(by, **options)
+    ours["x"].sum()
+    for call in (
+        lambda groups: groups["n"].agg(lambda each: each.sum()),
+        lambda groups: groups["x"].shift(),
+        lambda groups: groups.ngroup(),
+        lambda groups: groups.head(1),
+    ):
+        assert_same(call(ours), call(theirs))
+
+
+def timed(random, rows, durations=False):
+    """Times, and the arguments of `resample` for them."""
+    rule, seconds = pick(random, [*(RULES if durations else RULES | CALENDAR).items()])
+    span = seconds * pick(random, [1, 4, 30])
+    grain = pick(random, [1, 1, 3600, 86_400])  # so that times lie on the edges of bins
+    ticks = random.integers(span, size=rows) // grain * grain - pick(random, [0, 0, 1])
+    ticks = np.sort(ticks) if random.random() < 0.6 else ticks
+    times = pd.to_timedelta(ticks, "s").as_unit(
+        pick(random, ["ms", "ns", "s"][: 2 + (seconds > 1)])
+    )
+    if not durations:
+        start = pd.Timestamp(pick(random, ["2018-10-27", "2021-03-27", "1969-12-30"]))
+        times = (start.as_unit("s") + times).tz_localize("UTC").tz_convert(pick(random, ZONES))
+        present = random.random(rows) < pick(
+            random, [0.9, 1, 1]
+        )  # for durations, see docs/pandas.md
+        times = times.where(present | (np.arange(rows) == 0))
+    sides = ["left", "right"]
+    options = some(random, label=sides) | (some(random, closed=sides) if rows % 2 else {})
+    if rule in RULES and "D" not in rule and random.random() < 0.5:
+        origins = ["epoch", "start", "end", "end_day", *([] if durations else [times[0]])]
+        options |= some(random, origin=origins, offset=["2s", "-3h"])
+    return times.rename("t"), rule, options
+
+
+def with_times(random, data, times):
+    """The data with the times in it, and the keywords that say where."""
+    way = pick(random, ["index", "index", "on", "level"])
+    if way == "on":
+        return data.assign(t=times), {"on": "t"}
+    index = times if way == "index" else pd.MultiIndex.from_arrays([data.index, times])
+    return data.set_axis(index), {} if way == "index" else {"level": pick(random, [1, "t"])}
+
+
+def fails(call, data):
+    try:
+        call(data)
+    except (ValueError, TypeError, AssertionError, IndexError):
+        return True
+    return False
+
+
+NAMES = ["sum", "mean", "first", "last", "count", "max", "median", "std"]
+
+
+@pytest.mark.parametrize("durations", BOTH)
+@seeded
+def test_resample(durations, random, native_only):
+    rows = pick(random, [1, 6, 7, 50, 51, 40_001])
+    times, rule, options = timed(random, rows, durations)
+    data, place = with_times(random, table(random, rows), times)
+    if "on" not in place and random.random() < 0.3:
+        data = data["x"]
+    name = pick(random, NAMES)
+    chosen = None if data.ndim == 1 else pick(random, [None, "n", ["x"]])
+
+    def call(each):
+        bins = each.resample(rule, **options, **place)
+        return getattr(bins if chosen is None else bins[chosen], name)()
+
+    if not fails(call, data):
+        check(data, call)
+
+
+@seeded
+def test_groupers_with_a_frequency(random, native_only):
+    rows = pick(random, [6, 7, 50, 51])
+    times, rule, options = timed(random, rows, random.random() < 0.2)
+    data, place = with_times(random, table(random, rows), times)
+    data["k"] = key_values(random, rows).array
+    grouper = {"freq": rule, "key": place.get("on"), "level": place.get("level"), **options}
+    keys = pick(random, [None, [], ["k"], ["k"]])
+    others = some(random, sort=BOTH, dropna=BOTH, observed=BOTH, as_index=BOTH)
+    name = pick(random, NAMES)
+
+    def call(each):
+        by = pd.Grouper(**grouper) if keys is None else [*keys, pd.Grouper(**grouper)]
+        return getattr(each.groupby(by, **others)[["x", "n"]], name)()
+
+    if not fails(call, data) and len(call(data)):
+        check(data, call)
+
+
+@pytest.mark.parametrize("durations", BOTH)
+@seeded
+def test_resample_within_groups(durations, random, native_only):
+    rows = pick(random, [6, 7, 20, 21, 40_001])
+    times, rule, options = timed(random, rows, durations)
+    keys = {"a": key_values(random, rows), "b": random.integers(2, size=rows)}
+    keys = {name: keys[name] for name in pick(random, ["a", "a", "ab"])}
+    data, place = with_times(random, table(random, rows).assign(**keys), times)
+    others, name = some(random, sort=BOTH, dropna=BOTH), pick(random, NAMES)
+    early = None if "on" in place else pick(random, [None, "x", ["n", "x"]])
+    late = None if early else pick(random, [None, "n", ["x"]])
+
+    def call(each):
+        groups = each.groupby([*keys], **others)
+        bins = (groups if early is None else groups[early]).resample(rule, **options, **place)
+        return getattr(bins if late is None else bins[late[:]], name)()
+
+    dated = pd.Series(times.notna(), data.index).groupby([data[k] for k in keys], **others).any()
+    if len(dated) and dated.all() and not fails(call, data):
+        check(data, call)
