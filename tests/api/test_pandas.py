@@ -4,8 +4,6 @@ from operator import methodcaller
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
@@ -18,6 +16,7 @@ from support.frames import (  # noqa: E402
     compare,
     frame,
     pick,
+    seeded,
     series_or_frame,
     some,
 )
@@ -38,12 +37,6 @@ REDUCTIONS = {
     **{name: {"min_count": [1, 3]} for name in ("sum", "prod")},
     **{name: {"ddof": [0, 2]} for name in ("var", "std", "sem")},
 }
-
-
-def seeded(test):
-    """With a fifth of the usual examples, since each takes pandas some milliseconds."""
-    fewer = settings(max_examples=settings.default.max_examples // 5)
-    return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
 
 
 def dtypes_for(random, name, skipna=True):
@@ -124,6 +117,26 @@ def test_pairs(name, random):
     other = column(random, len(index), pick(random, NUMBERS), 0.2).set_axis(index)
     other = pick(random, [other, other.iloc[::-2]])
     compare(data, methodcaller(name, other, **options))
+
+
+@pytest.mark.parametrize(
+    ("dtypes", "axis"), [(PLAIN, 0), (NUMBERS, 0), (FLOATS, 1), (PLAIN[:-1], 1), (["Int64"], 1)]
+)
+@seeded
+def test_corrwith_a_frame(dtypes, axis, random):
+    """Without ties, since of equal values pandas' correlation may be its rounding error."""
+    data = frame(random, dtypes, rows=12, gaps=pick(random, [0, 0.2]), ties=False)
+    other = pd.DataFrame(
+        {i: column(random, 12, pick(random, dtypes), 0.1, False) for i in range(data.shape[1])}
+    )
+    other = other.set_axis(data.index).set_axis(data.columns, axis=1)
+    other.attrs = pick(random, [{}, data.attrs, {"unit": "s"}])
+    if random.random() < 0.5:
+        other = other.iloc[::-1, ::-1].iloc[2:, : pick(random, [2, 9])].rename_axis(index="other")
+    options = some(random, drop=BOTH, numeric_only=BOTH, min_periods=[30])
+    if options.get("numeric_only"):
+        other[pick(random, ["word", 100])] = "text"
+    compare(data, methodcaller("corrwith", other, axis, **options), 1e-5)
 
 
 def with_infinities(random, data):

@@ -36,7 +36,6 @@ LEFT_TO_PANDAS = {
     "another method": lambda t, nr: nr(t).nunique(),
     "strings": lambda t, nr: nr(t).max().astype(str),
     "complex values": lambda t, nr: nr(t.x * 1j).cumsum(),
-    "time zones": lambda t, nr: nr(t.index.tz_localize("UTC").to_series()).max(),
     "no rows": lambda t, nr: nr(t[["x"]].iloc[:0]).sum(),
     "no columns": lambda t, nr: nr(t[["word"]]).sum(numeric_only=True),
     "a subclass": lambda t, nr: nr(Subclass(t.x)).mean(),

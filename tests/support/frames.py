@@ -2,10 +2,13 @@
 
 import logging
 import warnings
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import ndreduce.pandas  # noqa: F401
 
@@ -13,6 +16,12 @@ FLOATS = ["float64", "float64", "float32"]
 PLAIN = [*FLOATS, "int64", "int8", "uint16", "bool"]
 NULLABLE = ["Float64", "Float32", "Int64", "Int8", "UInt8", "boolean"]
 TIMES = ["M8[ns]", "M8[s]", "m8[us]"]
+
+
+def seeded(test):
+    """With a fifth of the usual examples, since each takes pandas some milliseconds."""
+    fewer = settings(max_examples=settings.default.max_examples // 5)
+    return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
 
 
 def pick(random, choices):
@@ -27,15 +36,30 @@ def some(random, **choices):
 def column(random, rows, dtype, gaps, ties=True):
     """Multiples of a quarter, of which pandas' own sums are exact."""
     declared = pd.api.types.pandas_dtype(dtype)
-    plain = getattr(declared, "numpy_dtype", declared)
+    plain = getattr(declared, "numpy_dtype", getattr(declared, "base", None))
     values = random.integers(0, 12, rows) if ties else random.permutation(rows)
     if plain.kind in "fi":
         values = (values - 4) / (4 if plain.kind == "f" else 1)
     values = {"b": values % 2, "m": values * 10**6, "M": values * 10**6}.get(plain.kind, values)
-    series = pd.Series(values.astype(plain), dtype=declared)
+    series = pd.Series(values.astype(plain))
+    series = series.dt.tz_localize("UTC") if "," in dtype else series  # which names a time zone
+    series = series.astype(declared)
     if plain is not declared or plain.kind in "fmM":
         series = series.mask(random.random(rows) < gaps)
-    return series
+    return in_chunks(random, series) if isinstance(declared, pd.ArrowDtype) else series
+
+
+def in_chunks(random, series):
+    """The same Arrow column, as one or several slices of longer arrays."""
+    import pyarrow as pa
+
+    whole, chunks = pa.array(series), []
+    cuts = np.sort(random.integers(len(series) + 1, size=pick(random, [0, 0, 1, 4])))
+    for start, stop in pairwise([0, *cuts, len(series)]):
+        before = whole.take(random.integers(len(whole), size=random.integers(12)))
+        padded = pa.concat_arrays([before, whole[start:stop], before])
+        chunks.append(padded.slice(len(before), stop - start))
+    return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks)))
 
 
 def labels(random, size):
@@ -86,7 +110,7 @@ def assert_same(found, expected, tolerance=1e-9):
 
 def compare(data, call, tolerance=1e-9):
     """`call` takes the data or its accessor. If pandas refuses, the accessor must do likewise."""
-    if {"float32", "Float32"} & {*map(str, pd.DataFrame(data).dtypes)}:
+    if {"float32", "Float32", "float[pyarrow]"} & {*map(str, pd.DataFrame(data).dtypes)}:
         tolerance = max(tolerance, 1e-4)
     before = data.copy()
     try:

@@ -17,6 +17,7 @@ from .._operands import arguments
 from .._operands.containers import frames
 from .._operands.containers.adapter import adapt
 from .._operands.containers.arrays import as_bare
+from .._operands.containers.arrow import is_arrow
 from .._operands.containers.tensors import is_bfloat16
 from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
 from .._operands.pipeline import evaluate
@@ -91,12 +92,14 @@ def as_column(row: Statistic, along: Any, values: Array, axis: Any, declared: An
     """The results, which are nullable if the values were."""
     if not row.same_units and values.dtype.kind == "c":
         raise NoKernel(f"pandas has its own rules for {values.dtype}")
+    if frames.zone_of(declared) is not None:
+        raise NoKernel(f"pandas has its own rules for {declared}")
     result = along(values, axis)
     if row.locates and (result < 0).any():
         raise NoKernel("there are only gaps")
     if not (isinstance(declared, np.dtype) or row.locates):
-        if hasattr(declared, "pyarrow_dtype"):
+        if is_arrow(declared):
             raise NoKernel(f"pandas has its own rules for {declared}")
         missing = np.ma.getmaskarray(values).all(axis) if row.selects else result != result
-        result = frames.nullable(result, missing)
+        result = frames.column_like(declared, result, missing)
     return result

@@ -10,7 +10,15 @@ from .._accessor.refusals import has_infinity
 from .._api.axes.describe import describe
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
-from .._operands.containers.frames import blocks, column_values, frame_values, nullable, numpy_dtype
+from .._operands.containers.arrow import has_numpy_twin, is_arrow
+from .._operands.containers.frames import (
+    blocks,
+    column_like,
+    column_values,
+    frame_values,
+    numpy_dtype,
+    with_nan,
+)
 
 Data: TypeAlias = Any  # a Series or a DataFrame
 Part: TypeAlias = Any  # of a result: a 2-D ndarray of columns, or one column in an array of pandas'
@@ -19,7 +27,9 @@ AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
 
 
 class Block(NamedTuple):
-    values: Array  # with a column for each of pandas'; masked if any is nullable
+    values: (
+        Array  # with a column for each of pandas'; masked if any is nullable, but dates have NaT
+    )
     dtypes: tuple[Any, ...]  # the distinct ones, as pandas has them
 
 
@@ -53,9 +63,15 @@ def checked_dtypes(data: Data) -> list[Any]:
         raise NoKernel("there are no values")
     dtypes = dtypes_of(data)
     for dtype in set(dtypes):
-        if isinstance(dtype, pd.ArrowDtype) or dtype.kind == "c":
+        if has_own_rules(dtype):
             raise NoKernel(f"{dtype} has its own rules in pandas")
     return dtypes
+
+
+def has_own_rules(dtype: Any) -> bool:
+    if is_arrow(dtype):
+        return not has_numpy_twin(dtype) or dtype.numpy_dtype == np.float16
+    return bool(dtype.kind == "c")
 
 
 def blocks_along(data: Data, axis: int | None = 0) -> Iterator[Block]:
@@ -65,21 +81,37 @@ def blocks_along(data: Data, axis: int | None = 0) -> Iterator[Block]:
         return
     dtypes = checked_dtypes(data)
     for places, values in blocks(data):
-        yield checked_block(values, (dtypes[places.start],))
+        yield checked_block(values, dtypes[places])
 
 
 def whole(data: Data) -> Block:
     """All the columns, in the dtype to which they promote."""
-    dtypes = tuple(dict.fromkeys(checked_dtypes(data)))
+    dtypes = checked_dtypes(data)
     values = column_values(data)[:, None] if data.ndim == 1 else frame_values(data)
     return checked_block(values, dtypes)
 
 
-def checked_block(values: Array, dtypes: tuple[Any, ...]) -> Block:
-    all_nullable = not any(isinstance(dtype, np.dtype) for dtype in dtypes)
-    if all_nullable and values.dtype.kind == "f" and np.isnan(np.asarray(values)).any():
-        raise NoKernel("a nullable column holds NaN as a value")
-    return Block(values, dtypes)
+def checked_block(values: Array, dtypes: list[Any]) -> Block:
+    """There is a dtype for each column."""
+    distinct = tuple(dict.fromkeys(dtypes))
+    if all(isinstance(dtype, np.dtype) for dtype in distinct):
+        return Block(values, distinct)
+    if values.dtype.kind in "mM":
+        if len(distinct) > 1:
+            raise NoKernel("the dates have several dtypes")
+        return Block(with_nan(values), distinct)
+    chosen = [dtype.kind == "f" and not isinstance(dtype, np.dtype) for dtype in dtypes]
+    if any(chosen) and not is_finite(values if all(chosen) else values[:, chosen]):
+        raise NoKernel("a nullable column holds NaN or an infinity, and NaN is then not a gap")
+    return Block(values, distinct)
+
+
+def is_finite(values: Array) -> bool:
+    """Where they are not masked. A finite total proves it, with no temporary."""
+    plain = np.asarray(values)
+    if np.isfinite(describe(plain, stats="sum").sum):
+        return True
+    return bool((np.isfinite(plain) | np.ma.getmask(values)).all())
 
 
 def gaps(values: Array) -> Array:
@@ -122,7 +154,7 @@ def typed(result: Array, dtype: Any) -> list[Part]:
         cast = values
     if has_mask:
         columns = zip(cast.T, missing.T, strict=True)
-        return [nullable(*map(np.ascontiguousarray, each)) for each in columns]
+        return [column_like(dtype, *map(np.ascontiguousarray, each)) for each in columns]
     if missing.any():
         cast = np.where(missing, np.array("NaT", target) if target.kind in "mM" else np.nan, cast)
     return [cast]

@@ -15,7 +15,20 @@ from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import from_least
-from ._columns import Data, assembled, axis_number, doubles, finite, gaps, has_gaps, numbers, whole
+from ._columns import (
+    Data,
+    assembled,
+    axis_number,
+    doubles,
+    finite,
+    flat,
+    gaps,
+    has_gaps,
+    numbers,
+    typed,
+    whole,
+)
+from ._precedents import dtype_of_corrwith
 
 
 def paired(
@@ -58,10 +71,33 @@ def corrwith(
     numeric_only: bool,
     min_periods: int | None = None,
 ) -> Any:
-    """`drop` matters only where other is a DataFrame."""
+    """As in pandas, `drop` matters only with a DataFrame, and `min_periods` only with a Series."""
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    if isinstance(other, pd.DataFrame):
+        other = numbers(other, numeric_only)
+        shared = corrwith_frame(data, other, axis)
+        return shared if drop else with_unshared(shared, data.axes[1 - axis], other.axes[1 - axis])
     result = paired(correlation, data, other, axis, min_periods)
     return pd.Series(result, data.axes[1 - axis].view(), FLOAT64, copy=False).__finalize__(data)
+
+
+def corrwith_frame(data: Data, other: Data, axis: int) -> Data:
+    """In the labels that they share."""
+    data, other = data.align(other, join="inner")
+    x, y = (doubles(whole(each if axis else from_least(each)).values) for each in (data, other))
+    dtype = dtype_of_corrwith((*dict.fromkeys(zip(data.dtypes, other.dtypes, strict=True)),), axis)
+    result = correlation(x, y, axis, skipna=True)
+    if np.isnan(result).any() and has_infinity(y):
+        raise NoKernel("pandas takes an infinity in other for a gap")
+    (part,) = typed(result[:, None], dtype)
+    series = pd.Series(flat(part), data.axes[1 - axis].view(), copy=False)
+    return series.__finalize__(data).__finalize__(other)
+
+
+def with_unshared(result: Data, labels: Any, others: Any) -> Data:
+    """NaN for the labels that only one frame has, after the rest."""
+    unshared = labels.union(others).difference(result.index)
+    return pd.concat([result, pd.Series(np.nan, unshared)]) if len(unshared) else result
 
 
 def frame_cov(data: Data, /, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:

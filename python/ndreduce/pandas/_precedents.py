@@ -17,8 +17,8 @@ from .._compat.arguments import require_statistic
 from .._core.dtypes import FLOAT64
 from .._core.faults import NoKernel
 from .._core.table.statistics import STATISTICS
-from .._operands.containers.frames import nullable, numpy_dtype
-from ._columns import Block, Data, dtypes_of, has_gaps, whole
+from .._operands.containers.frames import column_like, numpy_dtype
+from ._columns import Block, Data, dtypes_of, flat, has_gaps, typed, whole
 
 ROWS = 4  # the fewest that have a kurtosis
 
@@ -63,7 +63,9 @@ def rolled(frame: Data) -> Any:
 def precedent(name: str, block: Block, via: Any = itself, **options: Any) -> Precedent:
     """For the method of what `via` makes of a frame. It looks for gaps only if they matter."""
     full, gappy = (ask(name, block.dtypes, via, gap, **options) for gap in (False, True))
-    return gappy if gappy.dtype != full.dtype and has_gaps(block.values) else full
+    found = gappy if gappy.dtype != full.dtype and has_gaps(block.values) else full
+    own = block.dtypes[0]  # equal dtypes can have the time zones of different libraries
+    return found._replace(dtype=own) if own == found.dtype else found
 
 
 def of_equal_values(name: str, via: Any) -> Any:
@@ -72,7 +74,9 @@ def of_equal_values(name: str, via: Any) -> Any:
 
 def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) -> Any:
     """A single result. Some of pandas' are Python's numbers, and more are if it has bottleneck."""
-    if not (isinstance(value, np.floating | np.integer) and hasattr(pd.DataFrame, name)):
+    if isinstance(value, np.timedelta64) and not isinstance(block.dtypes[0], np.dtype):
+        return pd.Timedelta(value)
+    if not (isinstance(value, np.floating | np.integer | np.bool) and hasattr(pd.DataFrame, name)):
         return value
     is_python = gives_python_number(name, block.dtypes, ndim, skipna, bool(np.isnan(value)))
     return value.item() if is_python else value
@@ -82,11 +86,11 @@ def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) ->
 def gives_python_number(
     name: str, dtypes: tuple[Any, ...], ndim: int, skipna: bool, is_nan: bool
 ) -> bool:
-    frame = pd.DataFrame({place: sample(dtype, is_nan) for place, dtype in enumerate(dtypes)})
+    frame = samples(dtypes, is_nan)
     frame = frame.iloc[:1] if is_nan and skipna else frame
     options: dict[str, Any] = {} if skipna else {"skipna": False}
     call = getattr(frame[0], name) if ndim == 1 else partial(getattr(frame, name), axis=None)
-    return type(call(**options)) in (int, float)
+    return type(call(**options)) in (bool, int, float)
 
 
 @cache
@@ -98,10 +102,10 @@ def takes_both_axes(name: str) -> bool:
 
 @lru_cache(1024)
 def ask(name: str, dtypes: tuple[Any, ...], via: Any, gap: bool, **options: Any) -> Precedent:
-    frame = pd.DataFrame({place: sample(dtype, gap) for place, dtype in enumerate(dtypes)})
+    frame = samples(dtypes, gap)
     frame.attrs = {"kept": True}
     if (call := getattr(via(frame), name, None)) is None:
-        return Precedent(own_dtype(name, whole(frame).values), True, None)
+        return Precedent(own_dtype(name, whole(frame)), True, None)
     try:
         result = call(**options)
     except (TypeError, ValueError, NotImplementedError) as error:
@@ -109,15 +113,33 @@ def ask(name: str, dtypes: tuple[Any, ...], via: Any, gap: bool, **options: Any)
     return Precedent(dtypes_of(result)[0], bool(result.attrs), result.to_numpy().flat[-1])
 
 
-def own_dtype(name: Any, values: Any) -> Any:
+@lru_cache(1024)
+def dtype_of_corrwith(pairs: tuple[tuple[Any, Any], ...], axis: int) -> Any:
+    """For two frames whose columns meet in these pairs of dtypes."""
+    left, right = (samples(dtypes, False) for dtypes in zip(*pairs, strict=True))
+    try:
+        return left.corrwith(right, axis).dtype
+    except (TypeError, ValueError, NotImplementedError, ZeroDivisionError) as error:
+        raise NoKernel(f"pandas refuses these dtypes: {error}") from None
+
+
+def own_dtype(name: Any, block: Block) -> Any:
     """For a statistic that pandas lacks: that of `describe`, and nullable if the values are."""
-    require_statistic(STATISTICS[name], values.dtype)
-    found = np.asarray(describe(values, 0, stats=name, skipna=True)[0])
-    return (nullable(found, found != found) if np.ma.isMaskedArray(values) else found).dtype
+    require_statistic(STATISTICS[name], block.values.dtype)
+    found = np.asarray(describe(block.values, 0, stats=name, skipna=True)[0])
+    for dtype in block.dtypes:
+        if not isinstance(dtype, np.dtype):
+            return column_like(dtype, found, found != found).dtype
+    return found.dtype
+
+
+def samples(dtypes: tuple[Any, ...], gap: bool) -> Data:
+    return pd.DataFrame({place: sample(dtype, gap) for place, dtype in enumerate(dtypes)})
 
 
 def sample(dtype: Any, gap: bool) -> Any:
-    column = pd.Series(np.ones(2 * ROWS + 1, numpy_dtype(dtype, None)), dtype=dtype)
+    ones = np.ones((2 * ROWS + 1, 1), numpy_dtype(dtype, None))
+    column = pd.Series(flat(typed(ones, dtype)[0]))
     if gap and (dtype.kind in "fmM" or not isinstance(dtype, np.dtype)):
         column.iloc[0] = None
     return column

@@ -9,6 +9,7 @@ from .._accessor.methods import POSITIONS, from_table
 from .._compat.hosts import joined
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
+from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from ._columns import (
     Data,
@@ -16,6 +17,7 @@ from ._columns import (
     assembled,
     axis_number,
     blocks_along,
+    dtypes_of,
     flat,
     gaps,
     numbers,
@@ -23,7 +25,16 @@ from ._columns import (
     typed,
 )
 from ._precedents import like_pandas, precedent, takes_both_axes
-from ._statistics import NAMES, Slices, as_shares, name_of, positions, quantiles_of, statistic
+from ._statistics import (
+    NAMES,
+    SHAPES,
+    Slices,
+    as_shares,
+    name_of,
+    positions,
+    quantiles_of,
+    statistic,
+)
 
 
 def reduce(
@@ -47,6 +58,9 @@ def reduce(
         of_nullable_frame = data.ndim == 2 and np.ma.isMaskedArray(block.values)
         if ddof > 1 and of_nullable_frame and hasattr(data, name) and gaps(result).any():
             raise NoKernel("pandas has its own rule for a nullable column of too few values")
+        by_arrow = axis != 1 and any(map(is_arrow, block.dtypes))
+        if by_arrow and row.name in SHAPES and not (abs(result) > 0).all():
+            raise NoKernel("Arrow has its own rule for equal values")
         parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
     if data.ndim == 1 or axis is None:
         value = scalar(parts[0]) if data.ndim == 1 else as_scalar(parts[0][0])
@@ -55,7 +69,10 @@ def reduce(
 
 
 def truth(row: Statistic, data: Data, /, axis: Any, bool_only: bool, skipna: bool) -> Any:
-    return reduce(row, only(data, pd.api.types.is_bool_dtype) if bool_only else data, axis, skipna)
+    data = only(data, lambda dtype: dtype == np.dtype(bool)) if bool_only else data
+    if {is_arrow(x) for x in dtypes_of(data) if not isinstance(x, np.dtype)} == {False, True}:
+        raise NoKernel("pandas has its own rule for Arrow's booleans beside its own")
+    return reduce(row, data, axis, skipna)
 
 
 def scalar(part: Part) -> Any:

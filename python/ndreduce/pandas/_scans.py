@@ -8,11 +8,13 @@ from pandas.api import typing as hosts
 
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
+from .._api.axes.describe import describe
 from .._api.windows import cumulative, exponential
 from .._core.dtypes import Array, nearest
 from .._core.faults import NoKernel
 from .._core.table.row import Decay, Statistic
-from .._core.table.statistics import STATISTICS
+from .._core.table.statistics import STATISTICS, SUM
+from .._operands.containers.arrow import is_arrow
 from ._columns import Data, assembled, axis_number, blocks_along, doubles, gaps, numbers, typed
 from ._precedents import precedent
 from ._stand_in import Selectable
@@ -27,10 +29,21 @@ def accumulate(
     for block in blocks_along(data, axis):
         if block.values.dtype.kind in "mM" and not row.selects:
             raise NoKernel(f"no kernel accumulates {block.values.dtype}")
+        if not row.selects and any(map(is_arrow, block.dtypes)) and may_wrap(row, block.values):
+            raise NoKernel("the integers may overflow, which Arrow refuses")
         model = precedent(f"cum{row.name}", block, axis=axis)
         scan = scan_nullable if np.ma.isMaskedArray(block.values) else scan_plain
         parts += typed(scan(row, block.values, axis, skipna), model.dtype)
     return model.finished(assembled(parts, data.index, data), data)
+
+
+def may_wrap(row: Statistic, values: Array) -> bool:
+    if values.dtype.kind == "f":
+        return False
+    extremes = describe(np.ma.filled(values, 0), stats=("min", "max"))
+    largest, length = max(abs(int(each)) for each in extremes), max(values.shape)
+    bound: int = largest * length if row is SUM else largest ** min(length, 64)
+    return bound >= 2**63
 
 
 def scan_plain(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:

@@ -7,15 +7,16 @@ import pandas as pd
 
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
-from ._columns import Data, assembled, blocks_along, only, whole
+from ._columns import Data, assembled, blocks_along, numbers, only, whole
 
 Slide = Callable[..., Array]  # it takes one array or two, and `axis`
 
 
 def window_numbers(data: Data, numeric_only: bool) -> Data:
     """To a frame's windows, booleans are not numbers."""
-    kinds = "biufc" if data.ndim == 1 else "iufc"
-    return only(data, lambda dtype: dtype.kind in kinds) if numeric_only else data
+    if data.ndim == 1 or not numeric_only:
+        return numbers(data, numeric_only)
+    return only(data, lambda dtype: dtype.kind in "iufc")
 
 
 def down_the_rows(slide: Slide, values: Array, *others: Array) -> Array:

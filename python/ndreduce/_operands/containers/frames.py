@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.dtypes import NO_VALUE, Array, has_kernel, inexact
+from ..._core.dtypes import NO_VALUE, Array, has_kernel, inexact, is_long
 from ..._core.faults import NoKernel
 from ..._ops.reduce.rows import may_be_wide
+from .arrow import arrow_column, arrow_values, has_numpy_twin, is_arrow
 from .wrapping import is_pandas
 
 LONG = 2**15  # values in a column, from which a call for each costs less than a copy of them all
@@ -35,19 +36,39 @@ def is_bare_nullable(a: Any) -> bool:
 
 
 def column_values(column: Any) -> Array:
-    """Of a Series, an Index or an array: a view, or for a nullable dtype a masked copy."""
-    dtype = numpy_dtype(column.dtype, getattr(column, "name", None))
-    if isinstance(column.dtype, np.dtype):
+    """Of a Series, an Index or an array: a view where pandas gives one, and masked if nullable.
+
+    Dates with a time zone are in UTC.
+    """
+    declared = column.dtype
+    dtype = numpy_dtype(declared, getattr(column, "name", None))
+    if isinstance(declared, np.dtype):
         return np.asarray(getattr(column, "values", column))  # which is quicker for a Series
+    if is_arrow(declared) and has_numpy_twin(declared):
+        return arrow_values(column, dtype)
+    if zone_of(declared) is not None:
+        return np.asarray(column, dtype)
     values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
     return np.ma.array(values, mask=np.asarray(column.isna()))
 
 
-def nullable(values: Array, missing: Array) -> Any:
-    """The way back, for one column."""
-    arrays = sys.modules["pandas"].arrays
-    kinds = {"b": arrays.BooleanArray, "f": arrays.FloatingArray}
-    return kinds.get(values.dtype.kind, arrays.IntegerArray)(values, missing)
+def column_like(declared: Any, values: Array, missing: Array) -> Any:
+    """The way back, for one column: an array of the same family as a dtype that is not NumPy's."""
+    pandas = sys.modules["pandas"]
+    zone = zone_of(declared) if values.dtype.kind == "M" else None
+    if is_arrow(declared):
+        return arrow_column(values, missing, zone)
+    if zone_of(declared) is not None:
+        if zone is None:  # such as a count of those dates
+            return values
+        dates = np.where(missing, np.array("NaT", values.dtype), values)
+        return pandas.array(dates, copy=False).tz_localize("UTC").tz_convert(zone)
+    kinds = {"b": pandas.arrays.BooleanArray, "f": pandas.arrays.FloatingArray}
+    return kinds.get(values.dtype.kind, pandas.arrays.IntegerArray)(values, missing)
+
+
+def zone_of(declared: Any) -> Any:
+    return getattr(getattr(declared, "pyarrow_dtype", declared), "tz", None)
 
 
 def as_scalar(value: Any) -> Any:
@@ -62,11 +83,15 @@ def as_scalar(value: Any) -> Any:
 
 def numpy_dtype(declared: Any, label: Any) -> np.dtype[Any]:
     dtype = getattr(declared, "numpy_dtype", declared)  # nullable and Arrow dtypes have one
-    zoned = getattr(getattr(declared, "pyarrow_dtype", None), "tz", None)
-    if isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM") and not zoned:
+    dtype = dtype if zone_of(dtype) is None else dtype.base
+    if isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM"):
         return dtype
+    raise no_numbers(declared, label)
+
+
+def no_numbers(declared: Any, label: Any) -> NoNumbers:
     holder = "" if label is None else f", which column {label!r} holds"
-    raise NoNumbers(f"no kernel takes {declared}{holder}")
+    return NoNumbers(f"no kernel takes {declared}{holder}")
 
 
 def blocks(frame: Any) -> Iterator[tuple[slice, Array]]:
@@ -105,20 +130,25 @@ def frame_values(frame: Any) -> Array:
 
 
 def numbers_of(host: Any, insists: bool) -> Array:
-    """Of a Series or a DataFrame, with NaN for NA."""
+    """Of a Series or a DataFrame, with NaN for NA. It refuses a time zone, which would be lost."""
     try:
-        return with_nan(column_values(host) if host.ndim == 1 else frame_values(host))
+        values = with_nan(column_values(host) if host.ndim == 1 else frame_values(host))
     except NoNumbers:
         if insists and has_kernel((converted := np.asarray(host)).dtype):  # as for categories
             return converted
         raise
+    if values.dtype.kind == "M":
+        for label, declared in [(host.name, host.dtype)] if host.ndim == 1 else host.dtypes.items():
+            if zone_of(declared) is not None:
+                raise no_numbers(declared, label)
+    return values
 
 
 def with_nan(values: Array) -> Array:
     """For the masked ones. Integers that would be rounded as floats keep their mask instead."""
     if not np.ma.is_masked(values):
         return np.asarray(values)
-    if may_be_wide(np.asarray(values)):
+    if is_long(values.dtype) and may_be_wide(np.ma.filled(values, 0)):
         return values
     if values.dtype.kind in "mM":
         return np.ma.filled(values, np.array("NaT", values.dtype).flat[0])

@@ -40,7 +40,7 @@ def rounded_columns(a: Any) -> list[list[int]]:
     found = []
     for dtype, places in by_dtype.items():
         if is_long(dtype) and len(a):
-            parts = (np.asarray(values) for _, values in blocks(a.iloc[:, places]))
+            parts = (np.ma.filled(values, 0) for _, values in blocks(a.iloc[:, places]))
             wide = np.concatenate([(x.min(0) <= -EXACT) | (x.max(0) >= EXACT) for x in parts])
             found.append(np.array(places)[wide].tolist())
     return [*filter(None, found)]
