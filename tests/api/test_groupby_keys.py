@@ -2,13 +2,14 @@
 
 import itertools
 import pickle
+from fractions import Fraction
 
 import dask.array as da
 import numpy as np
 import pandas as pd
 import pint
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from support.lazy import never_computing
@@ -16,7 +17,7 @@ from support.lazy import never_computing
 import ndreduce as nr
 from ndreduce._ops.groups.codes import narrowed, recoded
 from ndreduce._ops.groups.combinations import all_combinations, combinations
-from ndreduce._ops.groups.keys import compacted
+from ndreduce._ops.groups.keys import compacted, factorize, factorize_text
 
 SEEDS = st.integers(0, 2**32)
 INTEGERS = ["i1", "i2", ">i2", "i4", ">i4", "i8", ">i8"]
@@ -28,6 +29,129 @@ def twin(rows, sort):
     keys = sorted(keys) if sort else keys
     numbers = {key: number for number, key in enumerate(keys)}
     return [numbers.get(row, -1) for row in rows], keys
+
+
+def assert_factorized(labels, rows):
+    for sort in True, False:
+        codes, keys = factorize(labels, sort)
+        assert (codes.dtype, keys.dtype) == (np.int32, labels.dtype)
+        assert (codes.tolist(), keys.tolist()) == twin(rows, sort)
+
+
+@given(
+    SEEDS,
+    st.sampled_from([*INTEGERS, "u1", "u2", "u4", ">u4", "u8", ">u8"]),
+    st.sampled_from([1, 2, 200, 5000, 2**64]),
+    st.sampled_from(["lowest", "about zero", "highest"]),
+    st.sampled_from(["shuffled", "sorted", "nearly sorted", "strided", "an outlier"]),
+)
+@settings(max_examples=4 * settings().max_examples)
+def test_integers(seed, dtype, span, where, order):
+    rng, limits = np.random.default_rng(seed), np.iinfo(dtype)
+    span = min(span, 2**limits.bits)
+    low = {"lowest": limits.min, "highest": limits.max - span + 1}.get(where, -(span // 2))
+    low, native = max(low, limits.min), np.dtype(dtype).newbyteorder("=")
+    pool = rng.integers(low, low + span - 1, rng.choice([3, 4000]), native, endpoint=True)
+    labels = rng.choice(pool, rng.choice([1, 30, 3000])).astype(dtype)
+    if "sorted" in order:
+        labels.sort()
+    if order in ("nearly sorted", "an outlier"):
+        labels[-1] = limits.min
+    labels = labels[::-2] if order == "strided" else labels
+    assert_factorized(labels, labels.tolist())
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f4", "f8", ">f8", "g", "c8", "c16"])
+@pytest.mark.parametrize("zeros", [[], [-0.0], [0.0, -0.0]], ids=str)
+def test_floats(dtype, zeros):
+    rng = np.random.default_rng(0)
+    pool = [*zeros, np.nan, -np.nan, np.inf, -np.inf, *rng.normal(size=300)]
+    labels = rng.choice(pool, 4000).astype(dtype)
+    rows = [x if x == x else None for x in labels.real.tolist()]
+    assert_factorized(labels, rows)
+
+
+def test_every_nan_is_missing_and_the_tiniest_numbers_are_not_zero():
+    bits = [0x7FF0000000000001, 1, 0xFFF8000000000123, 0, 2, 2**63]
+    assert nr.groupby(np.array(bits, "u8").view("f8")).codes.tolist() == [-1, 1, -1, 0, 2, 0]
+
+
+@pytest.mark.parametrize("dtype", ["M8[s]", ">M8[D]", "m8[ms]", ">m8[s]"])
+@pytest.mark.parametrize("gaps", [slice(0), slice(3), slice(0, None, 7), slice(None)], ids=str)
+@pytest.mark.parametrize("arrange", [np.sort, np.flip, lambda x: x * 99])
+def test_dates(dtype, gaps, arrange):
+    labels = arrange(np.random.default_rng(0).integers(-500, 500, 2000)).astype(dtype)
+    labels[gaps] = "NaT"
+    assert_factorized(labels, labels.tolist())
+
+
+def test_a_boolean_is_true_whatever_its_byte():
+    labels = np.array([2, 0, 255, 1], "u1").view(bool)
+    assert_factorized(labels, [True, False, True, True])
+
+
+def words(rng, longest):
+    """Many differ from another only in one letter, or in their length."""
+    letters = np.array([*"aaaaaaaaaaaabé"])
+    pool = ["".join(rng.choice(letters, n)) for n in rng.integers(longest + 1, size=600)]
+    return [pool[i] for i in rng.integers(len(pool), size=rng.choice([1, 2000]))]
+
+
+@given(SEEDS, st.sampled_from(["S", "U", ">U", "T", "O"]), st.integers(0, 40))
+def test_strings(seed, dtype, longest):
+    rows = words(np.random.default_rng(seed), longest)
+    rows = [row.encode() for row in rows] if dtype == "S" else rows
+    assert_factorized(np.array(rows, dtype), rows)
+
+
+@given(SEEDS, st.integers(0, 40))
+def test_strings_in_arrows_layout(seed, longest):
+    rows = [row.replace("b", "\0").encode() for row in words(np.random.default_rng(seed), longest)]
+    offsets = np.cumsum([3, *map(len, rows)], dtype="i4")
+    codes, firsts = factorize_text(offsets, np.frombuffer(b"".join([b"not", *rows]), "u1"))
+    assert (codes.tolist(), [rows[i] for i in firsts]) == twin(rows, False)
+    assert firsts.tolist() == [rows.index(rows[i]) for i in firsts]
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, "a"])
+def test_the_missing_string(gap):
+    labels = np.array(["b", gap, "", "a", gap], np.dtypes.StringDType(na_object=gap))
+    gap = gap if isinstance(gap, str) else None
+    assert_factorized(labels, ["b", gap, "", "a", gap])
+
+
+def test_objects_are_compared_by_value():
+    """-1 and -2 have one hash."""
+    rows = [-1, 1, 10**30, -2, 1.0, True, Fraction(1, 2), 0.5, int(str(10**30)), -2.0]
+    gaps = [None, float("nan"), pd.NA, pd.NaT]
+    assert_factorized(np.array(rows + gaps, object), rows + [None] * 4)
+    assert factorize(np.array([1, "a", 1], object), sort=False)[0].tolist() == [0, 1, 0]
+
+
+def test_an_objects_own_error_reaches_the_caller():
+    class Touchy:
+        def __hash__(self):
+            return 0
+
+        def __eq__(self, other):
+            raise ArithmeticError
+
+    with pytest.raises(ArithmeticError):
+        nr.groupby([Touchy() for _ in range(9)])
+    with pytest.raises(TypeError, match="hashable"):
+        nr.groupby([{}, {}])
+
+
+@pytest.mark.parametrize("step", [1, 3, 2**20, 2**32, 2**43])
+def test_many_keys_on_any_number_of_threads(step):
+    """The table grows several times. With a weak hash, the larger steps would take minutes."""
+    labels = np.random.default_rng(0).integers(-(2**19), 2**19, 700_001) * step
+    keys, codes = np.unique(labels, return_inverse=True)
+    for threads in 1, 3:
+        nr.set_num_threads(threads)
+        for groups in nr.groupby(labels), nr.groupby(labels >> 9, labels & 511):
+            assert_array_equal(groups.codes, codes)
+        assert_array_equal(groups.keys[0] * 512 + groups.keys[1], keys)
 
 
 @given(SEEDS, st.sampled_from(INTEGERS), st.sampled_from([0, 1, 5, 120, 10**6]), st.booleans())
@@ -53,6 +177,15 @@ def test_combinations_that_occur(seed, sizes, sort):
     partition, picks = combinations(codes, sizes, sort)
     assert (partition.codes.tolist(), [*zip(*picks, strict=True)]) == twin(rows, sort)
     assert (partition.size, len(picks)) == (len(picks[0]), len(sizes))
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "u2", "u4", "u8", *INTEGERS])
+@pytest.mark.parametrize("size", [0, 1])
+def test_a_code_beyond_the_size_is_refused(dtype, size):
+    codes = np.zeros(5000, dtype)
+    codes[-1] = True if dtype == "?" else np.iinfo(dtype).max
+    with pytest.raises(ValueError, match=f"a code is {int(codes[-1])}, but size is {size}"):
+        nr.groupby(codes, size=size)
 
 
 def test_all_combinations():

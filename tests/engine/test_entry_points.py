@@ -92,6 +92,9 @@ OF_A_PASS = [
 ]
 CUMSUM = Scanning("sum", "sum", FLOAT64)
 CODES, EDGES = np.array([0, 1, -1, 2, 0], np.int32), np.arange(4.0)
+NO_CODES = CODES[None], CODES.repeat(2)[::2], CODES.astype(int), CODES.astype(">i4"), None
+INTEGERS = np.arange(3)
+NO_INTEGERS = INTEGERS[None], np.arange(6)[::2], INTEGERS.astype(">i8"), INTEGERS / 1, None
 BAD_EDGES = [EDGES[:1], EDGES[::-1].copy(), EDGES[None], EDGES * np.nan, EDGES.astype("f4"), None]
 
 
@@ -215,9 +218,21 @@ ARGUMENTS = {
         results(_native.scan_fields("sum"), 4)[:-1],
         (False,),
     ],
-    "narrow_codes": [
-        (np.arange(3), np.arange(4), np.arange(3)[::2], np.zeros((1, 3), int), CODES, EDGES, None),
-        (3, 2, -1, 2**31, 2**70),
+    "mix_codes": [
+        ((INTEGERS,) * 2, *((INTEGERS, x) for x in (INTEGERS[1:], INTEGERS + 1, *NO_INTEGERS)), ()),
+        ((3, 3), (3, 2), (3, -1), (3, 2**31), (3, None), (3,), None),
+    ],
+    "look_up": [(INTEGERS, *NO_INTEGERS), (CODES, CODES[:0], *NO_CODES)],
+    "number_range": [(INTEGERS, *NO_INTEGERS), (0, 2**63, None), (3, -1, 2**31), (True,)],
+    "number_runs": [(INTEGERS, INTEGERS[:0], INTEGERS.astype("i2"), *NO_INTEGERS)],
+    "number_labels": [(INTEGERS, INTEGERS[::2], INTEGERS[None], np.array([{}]), None)],
+    "number_text": [
+        (INTEGERS, INTEGERS[:0], INTEGERS + 1, INTEGERS - 1, 2 - INTEGERS, CODES, *NO_INTEGERS),
+        (np.zeros(2, "u1"), np.zeros(1, "u1"), np.zeros(4, "u1")[::2], EDGES, None),
+    ],
+    "spread_groups": [
+        (X[None], X, X[None, :0], X[None, ::2], X[None].astype(object), None),
+        (CODES, *NO_CODES),
     ],
     "find_members": [
         (CODES, CODES[None], CODES.repeat(2)[::2], CODES.astype(int), CODES.astype(">i4"), None),

@@ -11,6 +11,7 @@ from support.processes import run_python
 
 import ndreduce as nr
 from ndreduce._ops.groups import codes as group_codes
+from ndreduce._ops.groups import sorting
 from ndreduce._ops.windows import lines
 
 SCRIPT = """
@@ -119,6 +120,9 @@ LONG_CALLS = {
     "sparse labels": lambda: partial(nr.groupby, integers(2**62, 3 * M)),
     "float labels": lambda: partial(nr.groupby, np.append(uniform(2 * M), np.nan)),
     "date labels": lambda: partial(nr.groupby, integers(1000, 4 * M).astype("M8[D]")),
+    "text labels": lambda: partial(nr.groupby, integers(2**62, M).astype("S19")),
+    "object labels": lambda: partial(nr.groupby, integers(10**4, 4 * M).astype(object)),
+    "several keys": lambda: partial(nr.groupby, *integers(100, (6, 2 * M))),
     "bins": lambda: partial(nr.groupby, uniform(M), bins=np.sort(uniform(M // 2))),
     "bins of dates": lambda: partial(
         nr.groupby, integers(10**5, 3 * M).astype("M8[s]"), bins=np.arange(10**5).astype("M8[s]")
@@ -184,10 +188,12 @@ def test_a_call_that_was_stopped_can_be_made_again(name):
     np.testing.assert_array_equal(call(), prepare()())
 
 
-@pytest.mark.parametrize("dtype", ["i1", "i8", "u8", ">f4", "c16", "M8[D]", "U5", object])
+@pytest.mark.parametrize("dtype", ["i1", "i8", "u8", ">f4", "c16", "M8[D]", "U5", "T", object])
 @pytest.mark.parametrize("spread", [3, 2000, 10**6])
 def test_labels_that_are_taken_in_stretches_give_numpys_keys(monkeypatch, dtype, spread):
     monkeypatch.setattr(group_codes, "STRETCH", 70)
+    monkeypatch.setattr(sorting, "NUMBERS_AT_ONCE", 70)
+    monkeypatch.setattr(sorting, "OTHERS_AT_ONCE", 70)
     labels = (integers(spread, 1500) - spread // 2).astype(dtype)
     values = uniform(len(labels))
     keys, codes = np.unique(labels, return_inverse=True)

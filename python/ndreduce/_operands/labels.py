@@ -86,7 +86,7 @@ def from_codes(labels: Any, size: int) -> Partition:
 
 
 def checked_codes(size: int, labels: Array) -> Array:
-    return narrowed(labels, size)
+    return narrowed(labels if labels.dtype.kind in "iu" else labels.astype(np.int64), size)
 
 
 def as_edges(bins: Any, unit: Any) -> Array:

@@ -1,6 +1,6 @@
 """A label's code is the number of its group, or -1 if it has none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,17 +13,26 @@ CODE = np.dtype(np.int32)
 STRETCH = 2**18  # items for one call of NumPy, which Ctrl-C cannot stop
 
 
+def flat_integers(array: Array) -> Array:
+    """As the engine reads them. Booleans and dates become the integers that they are stored as."""
+    flat = np.require(array.reshape(-1), array.dtype.newbyteorder("="), ["C", "A"])
+    return flat.view(f"i{flat.itemsize}") if flat.dtype.kind in "bmM" else flat
+
+
 def narrowed(codes: Array, size: int) -> Array:
     """A checked copy in int32 of codes of any integer dtype. A negative one becomes -1."""
-    flat = codes.reshape(-1)
-    if flat.dtype.kind == "u" and flat.itemsize == 8:  # or a huge one would turn negative
-        flat = np.minimum(flat, np.uint64(2**63 - 1))
-    return _native.narrow_codes(np.require(flat, np.int64, ["C", "A"]), size).reshape(codes.shape)
+    return mixed([codes], [size])
+
+
+def mixed(codes: Sequence[Array], sizes: Sequence[int]) -> Array:
+    """The number of each combination of several keys' codes: in int32, or in int64 if need be."""
+    return _native.mix_codes((*map(flat_integers, codes),), (*sizes,)).reshape(codes[0].shape)
 
 
 def recoded(codes: Array, numbers: Array, gap: int = NO_GROUP) -> Array:
-    """`numbers[codes]` in int32, for codes of any integer dtype. -1 becomes `gap`."""
-    return np.append(numbers, gap).astype(CODE).take(codes)
+    """`numbers[codes]` in int32, for codes of any integer dtype. A negative one becomes `gap`."""
+    table = np.concatenate([[gap], numbers], dtype=CODE, casting="unsafe")
+    return _native.look_up(flat_integers(codes), table).reshape(codes.shape)
 
 
 def where_unmasked(coder: Callable[[Array], Array], labels: Array) -> Array:
@@ -38,3 +47,9 @@ def where_unmasked(coder: Callable[[Array], Array], labels: Array) -> Array:
 def stretches(count: int) -> list[slice]:
     """Cuts a long step in NumPy into short ones, between which Python notices Ctrl-C."""
     return [slice(start, start + STRETCH) for start in range(0, count, STRETCH)]
+
+
+def taken(array: Array, places: Array) -> Array:
+    """`array[places]`, a stretch at a time."""
+    parts = [array[places[part]] for part in stretches(max(len(places), 1))]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, dtype=array.dtype)

@@ -3,23 +3,12 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from ..._core.domains import Partition
 from ..._core.dtypes import Array
-from .codes import CODE, MOST_GROUPS
+from .codes import MOST_GROUPS, mixed, taken
 from .keys import compacted
 
 MOST_COMBINATIONS = 2**63 - 1  # that have a number in int64
-
-
-def mixed(codes: Sequence[Array], sizes: Sequence[int]) -> Array:
-    total, missing = np.zeros(codes[0].shape, np.int64), np.zeros(codes[0].shape, bool)
-    for each, size in zip(codes, sizes, strict=True):
-        total = total * size + each.astype(np.int64)
-        missing |= each < 0
-    total[missing] = -1
-    return total
 
 
 def product_size(sizes: Sequence[int]) -> int:
@@ -32,7 +21,7 @@ def product_size(sizes: Sequence[int]) -> int:
 
 
 def product_codes(sizes: Sequence[int], *codes: Array) -> Array:
-    return mixed(codes, sizes).astype(CODE)
+    return mixed(codes, sizes)
 
 
 def all_combinations(codes: Sequence[Array], sizes: Sequence[int]) -> Partition:
@@ -51,11 +40,21 @@ def combinations(
     fitting = max(n for n in range(len(sizes) + 1) if math.prod(sizes[:n]) <= MOST_COMBINATIONS)
     head = sizes[:fitting]
     found, numbers = compacted(mixed(codes[:fitting], head), math.prod(head), sort)
-    digits = [*np.unravel_index(numbers, head)] if len(numbers) else [numbers] * fitting
+    digits = digits_of(numbers, head)
     if fitting == len(sizes):
         return Partition(found, len(numbers)), digits
     # There are no more of those that occur than there are labels, so they go on as one key.
     partition, (first, *rest) = combinations(
         [found, *codes[fitting:]], [len(numbers), *sizes[fitting:]], sort
     )
-    return partition, [*(each[first] for each in digits), *rest]
+    return partition, [*(taken(each, first) for each in digits), *rest]
+
+
+def digits_of(numbers: Array, sizes: Sequence[int]) -> list[Array]:
+    """As numpy.unravel_index, which is slower and takes at most 64 sizes."""
+    digits = []
+    for size in reversed(sizes):
+        higher = numbers // size
+        digits.append(numbers - higher * size)
+        numbers = higher
+    return digits[::-1]

@@ -1,14 +1,30 @@
-"""Finds the keys, which are the distinct labels, and the code of each label."""
+"""Finds the keys, which are the distinct labels, and the code of each label.
 
-import heapq
-from collections.abc import Iterator
+The engine reads all the labels, and tells them apart by their bits. What depends on their meaning,
+such as order or NaN, is then settled here for the keys alone.
+"""
+
 from typing import Any
 
 import numpy as np
 
+from ... import _native
 from ..._core.dtypes import Array
 from ..float_mode import in_default_mode
-from .codes import CODE, NO_GROUP, STRETCH, recoded, stretches, where_unmasked
+from ..reduce.rows import extremes
+from .codes import (
+    CODE,
+    MOST_GROUPS,
+    NO_GROUP,
+    flat_integers,
+    recoded,
+    stretches,
+    taken,
+    where_unmasked,
+)
+from .sorting import are_ascending, sorting_order
+
+SAMPLE = 1024  # labels that show whether all may be in a small range
 
 
 @in_default_mode
@@ -21,20 +37,19 @@ def factorize(labels: Array, sort: bool = True) -> tuple[Array, Array]:
 
     def coder(flat: Array) -> Array:
         nonlocal keys
-        if not sort and flat.dtype.kind == "O":
-            seen = [*filter(is_key, dict.fromkeys(flat.tolist()))]
-            numbers = {key: number for number, key in enumerate(seen)}
-            keys = np.fromiter(seen, object, len(seen))
-            return np.fromiter((numbers.get(x, NO_GROUP) for x in flat.tolist()), CODE, len(flat))
-        keys, codes = distinct(flat)
-        if not sort:
-            firsts = np.empty(len(keys) + 1, np.intp)
-            firsts[codes[::-1]] = np.arange(len(codes))[::-1]
-            order = firsts[:-1].argsort()
-            keys, codes = keys[order], recoded(codes, order.argsort())
-        return codes.astype(CODE, copy=False)
+        codes, keys = merged(*distinct(flat, sort))
+        codes, keys = arranged(codes, keys, are_keys(keys), sort)
+        return codes
 
-    return where_unmasked(coder, labels), keys
+    try:
+        return where_unmasked(coder, labels), keys
+    except TypeError as error:
+        raise TypeError(f"labels must be hashable and have an order: {error}") from None
+
+
+def factorize_text(offsets: Array, data: Array) -> tuple[Array, Array]:
+    """For strings in Arrow's layout: codes in order of appearance, and the first place of each."""
+    return _native.number_text(np.require(offsets, np.int64, ["C", "A"]), data)
 
 
 def compacted(codes: Array, size: int, sort: bool = True) -> tuple[Array, Array]:
@@ -42,108 +57,85 @@ def compacted(codes: Array, size: int, sort: bool = True) -> tuple[Array, Array]
 
     The former codes have any integer dtype, and those outside `range(size)` are in no group.
     """
-    found, former = factorize(np.ma.array(codes, mask=(codes < 0) | (codes >= size)), sort)
-    return found, former.astype(np.int64)
+    flat = flat_integers(codes)
+    if is_small_range(size, len(flat)):
+        found, former = _native.number_range(flat, 0, size, sort)
+    else:
+        found, former = distinct(flat, sort)
+        found, former = arranged(found, former, (former >= 0) & (former < size), sort)
+    return found.reshape(codes.shape), former.astype(np.int64, copy=False)
 
 
 def renumbered(codes: Array, low: int, high: int) -> tuple[Array, Array]:
     """The groups from `low` to below `high` that occur, and codes that count only those."""
-    local, groups = compacted(codes - low, high - low)
+    local, groups = compacted(codes - low if low else codes, high - low)
     return groups + low, local
 
 
-def distinct(labels: Array) -> tuple[Array, Array]:
-    """The sorted keys, and the codes."""
-    if labels.dtype.kind in "iu":
-        return distinct_integers(labels)
-    if labels.dtype.kind in "OT":
-        return distinct_objects(labels)
-    present = labels == labels
-    if len(labels) < 1000:  # this way has the least overhead
-        keys = np.unique(labels[present])
-        return keys, np.where(present, keys.searchsorted(labels), NO_GROUP)
-    if present.all():
-        return distinct_by_sorting(labels)
-    codes = np.full(len(labels), NO_GROUP, CODE)
-    keys, codes[present] = distinct_by_sorting(labels[present])
-    return keys, codes
+def is_small_range(span: int, count: int) -> bool:
+    """Whether a table with an entry for each of so many values is quicker than hashing."""
+    return span <= min(2 * count + 256, MOST_GROUPS)
 
 
-def distinct_objects(labels: Array) -> tuple[Array, Array]:
-    """Hashing them all is much quicker than sorting them all."""
-    items: list[Any] = []
-    seen: set[Any] = set()
-    runs = []
-    try:
-        for part in stretches(len(labels)):
-            items += labels[part].tolist()
-            new = set(items[part]) - seen
-            seen |= new
-            runs.append(sorted(filter(is_key, new)))
-        keys = runs[0] if len(runs) == 1 else [*heapq.merge(*runs)]
-    except TypeError as error:
-        raise TypeError(f"labels must be hashable and have an order: {error}") from None
-    numbers = {key: number for number, key in enumerate(keys)}
-    codes = np.fromiter((numbers.get(item, NO_GROUP) for item in items), CODE, len(items))
-    return np.fromiter(keys, object, len(keys)).astype(labels.dtype), codes
+def distinct(labels: Array, sort: bool) -> tuple[Array, Array]:
+    """The keys are in order of appearance, or with `sort` in any order."""
+    are_whole = labels.dtype.kind in "biumM" and len(labels)
+    if are_whole and (found := distinct_integers(flat_integers(labels), sort)):
+        return found[0], found[1].astype(labels.dtype, copy=False)
+    codes, firsts = _native.number_labels(np.require(labels, requirements=["C", "A"]))
+    return codes, taken(labels, firsts)
+
+
+def distinct_integers(labels: Array, sort: bool) -> tuple[Array, Array] | None:
+    """If they are in order or in a small range, and so need no hashing."""
+    if labels.dtype.kind == "i" and labels.itemsize >= 4 and (runs := _native.number_runs(labels)):
+        return runs
+    low, high = labels[:SAMPLE].min(), labels[:SAMPLE].max()
+    if len(labels) > SAMPLE and is_small_range(int(high) - int(low), len(labels)):
+        low, high = extremes(labels)
+    if not is_small_range(span := int(high) - int(low) + 1, len(labels)):
+        return None
+    codes, offsets = _native.number_range(labels, int(low), span, sort)
+    return codes, offsets.astype(labels.dtype) + low
+
+
+def merged(codes: Array, keys: Array) -> tuple[Array, Array]:
+    """With one key, the first, for any that are equal but have other bits."""
+    if keys.dtype.kind in "iumMSUO" or keys.dtype == np.dtypes.StringDType():
+        return codes, keys
+    with np.errstate(invalid="ignore"):  # a NaN may be a signalling one
+        if keys.dtype.char not in "efd":
+            parts = [keys[part].astype(object) for part in stretches(len(keys))]
+            alike = np.concatenate(parts) if parts else keys
+        elif np.count_nonzero(keys == 0) > 1:
+            alike = keys + 0
+        else:
+            return codes, keys
+    numbers, firsts = _native.number_labels(alike)
+    return (codes, keys) if len(firsts) == len(keys) else (recoded(codes, numbers), keys[firsts])
+
+
+def arranged(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Array, Array]:
+    """With only some of the keys, which are sorted if that is asked."""
+    if wanted.all() and (not sort or are_ascending(keys)):
+        return codes, keys
+    kept = np.flatnonzero(wanted)
+    if sort:
+        kept = taken(kept, sorting_order(taken(keys, kept)))
+    numbers = np.full(len(keys), NO_GROUP, CODE)
+    for part in stretches(len(kept)):
+        numbers[kept[part]] = np.arange(*part.indices(len(kept)), dtype=CODE)
+    return recoded(codes, numbers), taken(keys, kept)
+
+
+def are_keys(labels: Array) -> Array:
+    if labels.dtype.kind == "O" or hasattr(labels.dtype, "na_object"):
+        return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
+    with np.errstate(invalid="ignore"):
+        return labels == labels  # type: ignore[no-any-return]
 
 
 def is_key(label: Any) -> bool:
     """None is not, nor is what is not plainly equal to itself: NaN, NaT and pandas' NA."""
     same = label == label
     return label is not None and (same is True or same is np.True_)
-
-
-def are_keys(labels: Array) -> Array:
-    return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
-
-
-def distinct_integers(labels: Array) -> tuple[Array, Array]:
-    """As numpy.unique with its inverse, for a flat array. Dense ones need no sort."""
-    if labels.size:
-        low = labels.min()
-        span = int(labels.max()) - int(low) + 1
-        if span <= 4 * labels.size:
-            return distinct_in_span(labels, low, span)
-    return distinct_by_sorting(labels)
-
-
-def distinct_in_span(labels: Array, low: np.integer[Any], span: int) -> tuple[Array, Array]:
-    codes, seen = np.empty(len(labels), CODE if span < 2**31 else np.intp), np.zeros(span, bool)
-    for part in stretches(len(labels)):
-        codes[part] = offsets = np.subtract(labels[part], low, dtype=np.intp, casting="unsafe")
-        seen[offsets] = True
-    keys = np.flatnonzero(seen)
-    if len(keys) < span:
-        numbers = np.empty(span, CODE)
-        for part in stretches(len(keys)):
-            numbers[keys[part]] = np.arange(*part.indices(len(keys)))
-        for part in stretches(len(labels)):
-            codes[part] = numbers.take(codes[part])
-    return keys.astype(low.dtype, copy=False) + low, codes
-
-
-def distinct_by_sorting(labels: Array) -> tuple[Array, Array]:
-    """As numpy.unique with its inverse, for a flat array of labels that each equal themselves."""
-    if len(labels) <= STRETCH:
-        return np.unique(labels, return_inverse=True)
-    codes, runs = np.empty(len(labels), np.intp), []
-    for part in stretches(len(labels)):
-        run, codes[part] = np.unique(labels[part], return_inverse=True)
-        runs.append(run)
-    keys, numbers, count = [], [], 0
-    for pieces in in_ranges(runs):
-        found, inverse = np.unique(np.concatenate(pieces), return_inverse=True)
-        keys.append(found)
-        numbers.append(np.split(inverse + count, np.cumsum([*map(len, pieces[:-1])])))
-        count += len(found)
-    for part, of_run in zip(stretches(len(labels)), zip(*numbers, strict=True), strict=True):
-        codes[part] = np.concatenate(of_run)[codes[part]]
-    return np.concatenate(keys, dtype=labels.dtype), codes
-
-
-def in_ranges(runs: list[Array]) -> Iterator[tuple[Array, ...]]:
-    """A piece of each sorted run, for ascending ranges of values that hold about a stretch each."""
-    sample = np.sort(np.concatenate([run[:: len(runs)] for run in runs]))
-    step = max(STRETCH // len(runs), 1)
-    return zip(*(np.split(run, run.searchsorted(sample[step::step])) for run in runs), strict=True)

@@ -4,13 +4,21 @@ import math
 
 import numpy as np
 
+from ... import _native
 from ..._core.dtypes import Array
 from ..._core.system import check_room
+from .codes import flat_integers
 
 
 def spread(result: Array, codes: Array, axis: int, gap: Array) -> Array:
     """The axes of the codes take the place of `axis`. The dtype is that of the gap."""
     before, after = result.shape[:axis], result.shape[axis + 1 :]
-    check_room(math.prod(before + codes.shape + after) * gap.itemsize)
-    last = np.broadcast_to(gap, (*before, 1, *after))  # which the code -1 picks
-    return np.concatenate([result, last], axis, dtype=gap.dtype).take(codes, axis)
+    shape = before + codes.shape + after
+    check_room(math.prod(shape) * gap.itemsize)
+    padded = np.empty((*before, result.shape[axis] + 1, *after), gap.dtype)
+    by_group = np.moveaxis(padded, axis, 0)
+    by_group[:-1], by_group[-1:] = np.moveaxis(result, axis, 0), gap  # which the code -1 picks
+    if gap.dtype.hasobject:
+        return padded.take(codes, axis)
+    results = padded.reshape(math.prod(before), len(by_group), math.prod(after))
+    return _native.spread_groups(results, flat_integers(codes)).reshape(shape)
