@@ -8,6 +8,7 @@ import pytest
 pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
 from support.frames import (  # noqa: E402
+    BOTH,
     FLOATS,
     NULLABLE,
     PLAIN,
@@ -15,6 +16,7 @@ from support.frames import (  # noqa: E402
     column,
     compare,
     frame,
+    grouping,
     pick,
     seeded,
     series_or_frame,
@@ -26,7 +28,6 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:assert_index_equal will check the 'freq'"),  # of columns
 ]
 
-BOTH = [False, True]
 NUMBERS = PLAIN + NULLABLE
 NO_BOOLEANS = [dtype for dtype in NUMBERS if not dtype.startswith("bool")]
 INTERPOLATIONS = ["linear", "lower", "higher", "midpoint"]
@@ -201,49 +202,6 @@ def test_windows_of_pairs(kind, name, random):
     if name == "cov":
         options |= some(random, **({"ddof": [0]} if kind is rolling else {"bias": BOTH}))
     compare(data, lambda each: getattr(windows(each), name)(other, **options), 1e-7)
-
-
-def key_values(random, rows):
-    numbers = pd.Series(random.integers(0, 4, rows))
-    present = (random.random(rows) < 0.8) | (np.arange(rows) == 0)
-    words = numbers.map(dict(enumerate("dbca"))).where(present)
-    return pick(
-        random,
-        [
-            numbers * 7,
-            numbers.astype("uint8"),
-            numbers > 1,
-            numbers.where(present) / 2,
-            numbers.astype("Int64").where(present),
-            pd.to_datetime(numbers.where(present), unit="D"),
-            words,
-            words.astype(object),
-            *[words.astype(pd.CategoricalDtype([*"cxabd"], ordered)) for ordered in BOTH] * 2,
-        ],
-    )
-
-
-def grouping(random, data):
-    """The data, perhaps with the key in it, and a function that groups it."""
-    key = key_values(random, len(data)).set_axis(data.index).rename("key")
-    options = some(random, sort=BOTH, dropna=BOTH) | {"observed": pick(random, BOTH)}
-    ways = ["series", "shuffled", "array", "level", "level name"]
-    way = pick(random, ways + ["label", "list", "column"] * 2 * (data.ndim == 2))
-    by = {"series": key, "shuffled": key.iloc[::-1], "array": key.values, "list": ["key"]}
-    by = by.get(way, "key")
-    if way.startswith("level"):
-        data = data.set_axis(pd.MultiIndex.from_arrays([data.index, key.infer_objects()]))
-    if way == "level":
-        by, options["level"] = None, pick(random, [1, "key"])
-    if data.ndim == 1:
-        return data, methodcaller("groupby", by, **options)
-    data = data.set_axis([f"c{i}" for i in range(data.shape[1])], axis=1)
-    chosen = pick(random, [None, None, "c0", [*data.columns[::-1]]])
-    if way in ("label", "list", "column"):
-        data.insert(random.integers(data.shape[1]), "key", key)
-        by = data["key"] if way == "column" else by
-    group = methodcaller("groupby", by, **options, **some(random, as_index=BOTH))
-    return data, group if chosen is None else lambda each: group(each)[chosen]
 
 
 @pytest.mark.parametrize("name", [*REDUCTIONS, "first", "last"])

@@ -53,8 +53,8 @@ LEFT_TO_PANDAS = {
     "ewm in time": lambda t, nr: nr(t.x).ewm(halflife="1D", times=t.index).mean(),
     "tuples as labels": lambda t, nr: nr(t.x).groupby(lambda day: (day.day % 2, 0)).sum(),
     "upsampling": lambda t, nr: nr(t.x).resample("12h").ffill(),
-    "agg": lambda t, nr: nr(t).groupby("key")[["x"]].agg(["min", "max"]),
-    "transform": lambda t, nr: nr(t).groupby("key")["x"].transform("mean"),
+    "agg": lambda t, nr: nr(t).groupby("key")[["x"]].agg(["min", np.ptp]),
+    "transform": lambda t, nr: nr(t).groupby("key")["x"].transform(np.sort),
     "iteration": lambda t, nr: pd.concat(dict(iter(nr(t).groupby("key")))),
 }
 

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from itertools import pairwise
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import ndreduce.pandas  # noqa: F401
 
+BOTH = [False, True]
 FLOATS = ["float64", "float64", "float32"]
 PLAIN = [*FLOATS, "int64", "int8", "uint16", "bool"]
 NULLABLE = ["Float64", "Float32", "Int64", "Int8", "UInt8", "boolean"]
@@ -91,6 +93,49 @@ def frame(random, dtypes, rows=None, gaps=None, mixed=True, ties=True):
 def series_or_frame(random, dtypes, **options):
     data = frame(random, dtypes, **options)
     return data.iloc[:, 0] if random.random() < 0.35 else data
+
+
+def key_values(random, rows):
+    numbers = pd.Series(random.integers(0, 4, rows))
+    present = (random.random(rows) < 0.8) | (np.arange(rows) == 0)
+    words = numbers.map(dict(enumerate("dbca"))).where(present)
+    return pick(
+        random,
+        [
+            numbers * 7,
+            numbers.astype("uint8"),
+            numbers > 1,
+            numbers.where(present) / 2,
+            numbers.astype("Int64").where(present),
+            pd.to_datetime(numbers.where(present), unit="D"),
+            words,
+            words.astype(object),
+            *[words.astype(pd.CategoricalDtype([*"cxabd"], ordered)) for ordered in BOTH] * 2,
+        ],
+    )
+
+
+def grouping(random, data):
+    """The data, perhaps with the key in it, and a function that groups it."""
+    key = key_values(random, len(data)).set_axis(data.index).rename("key")
+    options = some(random, sort=BOTH, dropna=BOTH) | {"observed": pick(random, BOTH)}
+    ways = ["series", "shuffled", "array", "level", "level name"]
+    way = pick(random, ways + ["label", "list", "column"] * 2 * (data.ndim == 2))
+    by = {"series": key, "shuffled": key.iloc[::-1], "array": key.values, "list": ["key"]}
+    by = by.get(way, "key")
+    if way.startswith("level"):
+        data = data.set_axis(pd.MultiIndex.from_arrays([data.index, key.infer_objects()]))
+    if way == "level":
+        by, options["level"] = None, pick(random, [1, "key"])
+    if data.ndim == 1:
+        return data, methodcaller("groupby", by, **options)
+    data = data.set_axis([f"c{i}" for i in range(data.shape[1])], axis=1)
+    chosen = pick(random, [None, None, "c0", [*data.columns[::-1]]])
+    if way in ("label", "list", "column"):
+        data.insert(random.integers(data.shape[1]), "key", key)
+        by = data["key"] if way == "column" else by
+    group = methodcaller("groupby", by, **options, **some(random, as_index=BOTH))
+    return data, group if chosen is None else lambda each: group(each)[chosen]
 
 
 def assert_same(found, expected, tolerance=1e-9):

@@ -66,14 +66,22 @@ def signature_of(kernel: Kernel) -> Signature:
 
 
 def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
-    def run(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
+    def call_of(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
         given = dict(zip(options.positional, args, strict=False)) | kwargs
-        call = Call(name, method, is_hosts, args, kwargs, given)
+        return Call(name, method, is_hosts, args, kwargs, given)
+
+    def attempt(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
+        call = call_of(args, kwargs)
+        if method.composite:
+            return self._by_kernel(call, lambda *own: kernel(self, *own, *args, **kwargs))
+        return self._by_kernel(call, partial(kernel, **options.for_kernel(self, call)))
+
+    def run(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            return self._by_kernel(call, partial(kernel, **options.for_kernel(self, call)))
+            return attempt(self, *args, **kwargs)
         except NoKernel as refusal:
             reason = str(refusal)
-        return self._by_host(call, self._host, reason)
+        return self._by_host(call_of(args, kwargs), self._host, reason)
 
     kernel = partial(method.kernel, method.row) if method.row else method.kernel
     if (is_hosts := hasattr(host, name)) and not method.extends:
@@ -82,8 +90,17 @@ def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
     else:
         signature, doc = signature_of(kernel), (method.kernel.__doc__ or "").format(name=name)
     options = Options(signature, signature_of(kernel))
-    run.__doc__, vars(run)["__signature__"] = doc, signature
+    run.__doc__ = doc
+    vars(run).update(__signature__=signature, attempt=attempt)
     return run
+
+
+def by_kernel(stand_in: StandIn, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    """Calls one of its methods, but raises NoKernel where that would go to the host."""
+    attempt = getattr(getattr(type(stand_in), name, None), "attempt", None)
+    if attempt is None:
+        raise NoKernel(f"{name!r} has no kernel")
+    return attempt(stand_in, *args, **kwargs)
 
 
 class Options:

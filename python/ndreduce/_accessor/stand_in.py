@@ -22,6 +22,9 @@ class Method(NamedTuple):
     extends: bool = False  # it takes all the kernel's options, though the host's takes fewer
     # Where the host has no method of this name: from the row and the host, what to call or None.
     substitute: Callable[[Any, Any], Kernel | None] | None = None
+    # It is given the names of other methods, as `agg` is. Its kernel takes the stand-in before
+    # the data, and the arguments just as they were given.
+    composite: bool = False
 
 
 class Call(NamedTuple):

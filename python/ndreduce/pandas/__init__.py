@@ -5,6 +5,7 @@ _stand_in     the stand-ins for pandas' objects, and their choices of columns
 _columns      from columns to arrays, and from results to columns
 _precedents   the dtypes and attrs of pandas' own results
 _statistics   pandas' definitions, in terms of the table of statistics
+_summaries/   several of those at once, for agg and describe
 _reductions   those along an axis
 _pairs        cov, corr and corrwith
 _windows      what rolling and ewm share

@@ -56,11 +56,19 @@ def dtypes_of(data: Data) -> list[Any]:
     return [data.dtype] if data.ndim == 1 else data.dtypes.tolist()
 
 
-def checked_dtypes(data: Data) -> list[Any]:
+def require_plain(data: Data) -> None:
     if type(data) not in (pd.Series, pd.DataFrame):
         raise NoKernel(f"{type(data).__name__} has its own behaviour")
+
+
+def require_values(data: Data) -> None:
+    require_plain(data)
     if data.empty:
         raise NoKernel("there are no values")
+
+
+def checked_dtypes(data: Data) -> list[Any]:
+    require_values(data)
     dtypes = dtypes_of(data)
     for dtype in set(dtypes):
         if has_own_rules(dtype):

@@ -102,10 +102,15 @@ def with_unshared(result: Data, labels: Any, others: Any) -> Data:
 
 def frame_cov(data: Data, /, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
     data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
+    values = covariates(data, ddof)
+    return square(covariance_matrix(values, ddof=ddof, skipna=True, min_count=least), data)
+
+
+def covariates(data: Data, ddof: float) -> Array:
     values = doubles(whole(from_least(data)).values)
     if has_infinity(values) or (ddof != 1 and has_gaps(values)):
         raise NoKernel("in pandas, what an infinity or ddof does depends on whether there are gaps")
-    return square(covariance_matrix(values, ddof=ddof, skipna=True, min_count=least), data)
+    return values
 
 
 def frame_corr(data: Data, /, min_periods: int | None, numeric_only: bool) -> Data:

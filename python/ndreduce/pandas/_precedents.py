@@ -68,8 +68,9 @@ def precedent(name: str, block: Block, via: Any = itself, **options: Any) -> Pre
     return found._replace(dtype=own) if own == found.dtype else found
 
 
-def of_equal_values(name: str, via: Any) -> Any:
-    return ask(name, (FLOAT64,), via, False).value
+def of_floats(name: str, via: Any = itself, **options: Any) -> Precedent:
+    """For what does not depend on the dtype."""
+    return ask(name, (FLOAT64,), via, False, **options)
 
 
 def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._accessor.methods import POSITIONS, from_table
+from .._accessor.stand_in import Method
 from .._compat.hosts import joined
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
@@ -13,28 +14,20 @@ from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from ._columns import (
     Data,
-    Part,
     assembled,
     axis_number,
     blocks_along,
     dtypes_of,
     flat,
-    gaps,
     numbers,
     only,
     typed,
+    whole,
 )
-from ._precedents import like_pandas, precedent, takes_both_axes
-from ._statistics import (
-    NAMES,
-    SHAPES,
-    Slices,
-    as_shares,
-    name_of,
-    positions,
-    quantiles_of,
-    statistic,
-)
+from ._precedents import like_pandas, of_floats, precedent, takes_both_axes
+from ._statistics import NAMES, Options, Reading, Slices, as_shares, name_of, quantiles_of
+from ._summaries.frames import Along, aggregate, describe, scalar
+from ._summaries.scope import in_order
 
 
 def reduce(
@@ -51,21 +44,18 @@ def reduce(
     data, name = numbers(data, numeric_only), name_of(row)
     if axis is not None or not (data.ndim == 1 or takes_both_axes(name)):
         axis = axis_number(data, axis)
-    parts: list[Part] = []
-    for block in blocks_along(data, axis):
-        model = precedent(name, block, axis=int(axis == 1 or len(block.dtypes) > 1))
-        result = statistic(row, Slices(block.values, axis, None, skipna, ddof, min_count))
-        of_nullable_frame = data.ndim == 2 and np.ma.isMaskedArray(block.values)
-        if ddof > 1 and of_nullable_frame and hasattr(data, name) and gaps(result).any():
-            raise NoKernel("pandas has its own rule for a nullable column of too few values")
-        by_arrow = axis != 1 and any(map(is_arrow, block.dtypes))
-        if by_arrow and row.name in SHAPES and not (abs(result) > 0).all():
-            raise NoKernel("Arrow has its own rule for equal values")
-        parts += map(flat, typed(result.reshape(-1, 1), model.dtype))
-    if data.ndim == 1 or axis is None:
-        value = scalar(parts[0]) if data.ndim == 1 else as_scalar(parts[0][0])
-        return like_pandas(value, name, block, data.ndim, skipna)
-    return model.finished(joined(parts, data.axes[1 - axis]), data)
+    scope = Along(data, axis, Options(skipna, ddof, max(min_count, 0)))
+    if data.ndim == 2 and axis == 0:
+        parts, order = in_order(scope.completed(data, [(name,)] * data.shape[1]))
+        result = joined(parts, data.columns)
+        result = result if order is None else result.take(order).set_axis(result.index)
+    else:
+        parts = scope.of_all(row, block := whole(data))
+        if data.ndim == 1 or axis is None:
+            value = scalar(parts[0]) if data.ndim == 1 else as_scalar(parts[0][0])
+            return like_pandas(value, name, block, data.ndim, skipna)
+        result = joined(parts, data.index)
+    return of_floats(name, axis=axis).finished(result, data)
 
 
 def truth(row: Statistic, data: Data, /, axis: Any, bool_only: bool, skipna: bool) -> Any:
@@ -75,17 +65,12 @@ def truth(row: Statistic, data: Data, /, axis: Any, bool_only: bool, skipna: boo
     return reduce(row, data, axis, skipna)
 
 
-def scalar(part: Part) -> Any:
-    """As a Series gives it."""
-    return pd.array(part)[0] if part.dtype.kind in "mM" else as_scalar(part[0])
-
-
 def locate(
     row: Statistic, data: Data, /, axis: Any = 0, skipna: bool = True, numeric_only: bool = False
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     found = [
-        positions(row, Slices(block.values, axis, None, skipna)).reshape(-1)
+        Reading(Slices(block.values, axis, None, Options(skipna)), [row]).statistic(row).reshape(-1)
         for block in blocks_along(data, axis)
     ]
     if data.ndim == 1:
@@ -127,3 +112,5 @@ OTHERS: dict[str, Any] = {
 }
 REDUCTIONS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES)
 REDUCTIONS |= {"product": REDUCTIONS["prod"], "kurtosis": REDUCTIONS["kurt"]}
+REDUCTIONS |= dict.fromkeys(("agg", "aggregate"), Method(aggregate, composite=True))
+REDUCTIONS |= {"describe": Method(describe)}

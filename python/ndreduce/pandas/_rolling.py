@@ -15,7 +15,7 @@ from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from .._core.table.statistics import SUM
 from ._columns import Data, finite, gaps
-from ._precedents import of_equal_values, rolled
+from ._precedents import of_floats, rolled
 from ._stand_in import Selectable
 from ._statistics import NAMES, SHAPES, as_shares, name_of
 from ._windows import each_column, each_pair
@@ -64,7 +64,7 @@ def plain(
 
 
 def unbiased(row: Statistic, data: Data, windows: Windows, /, numeric_only: bool) -> Data:
-    shape, of_equals = SHAPES[row.name], of_equal_values(name_of(row), rolled)
+    shape, of_equals = SHAPES[row.name], of_floats(name_of(row), rolled).value
     possible = np.arange(min(windows.size, len(data)) + 1.0)
     least = max(shape.least, windows.min_periods)
     factors, terms = (

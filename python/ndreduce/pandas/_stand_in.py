@@ -16,6 +16,10 @@ class Tabular(StandIn):
     def _columns(self) -> Data:
         return self._data
 
+    def _columns_and_keys(self) -> Data:
+        """Those that a call may name."""
+        return self._columns()
+
     def _check(self, keyword: str, value: Any, default: Any) -> None:
         if isinstance(default, bool) and not isinstance(value, bool | np.bool):
             raise NoKernel(f"{keyword} is not a bool")

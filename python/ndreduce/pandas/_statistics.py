@@ -1,7 +1,7 @@
 """pandas' statistics of slices or groups, in terms of the table's. Missing results are masked."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,65 +16,115 @@ from .._compat.arguments import require_statistic
 from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
-from .._core.table.row import Dated, Statistic
-from .._core.table.statistics import COUNT, MEAN, STD
+from .._core.table.row import Dated, Statistic, Walk
+from .._core.table.statistics import ALL, COUNT, MEAN, STATISTICS, STD, find_row
 from ._columns import has_gaps
-from ._precedents import TwoGroups, of_equal_values
+from ._precedents import TwoGroups, of_floats
 
 # pandas' names for the rows that it calls otherwise.
 NAMES = SHORT_NAMES | {"kurtosis": "kurt", "argmin": "idxmin", "argmax": "idxmax"}
+ROW_NAMES = {theirs: ours for ours, theirs in NAMES.items()} | {"product": "prod"}
 
 
 def name_of(row: Statistic) -> str:
-    return NAMES.get(row.name, row.name)
+    """That of pandas' method."""
+    return "quantile" if row.name not in STATISTICS else NAMES.get(row.name, row.name)
+
+
+def row_of(name: str) -> Statistic:
+    if (row := find_row(ROW_NAMES.get(name, name))) is None or Walk.DESCRIBE not in row.walks:
+        raise NoKernel(f"{name} has no kernel")
+    return row
+
+
+class Options(NamedTuple):
+    """Those that several statistics may share, with pandas' defaults."""
+
+    skipna: bool = True
+    ddof: float = 1
+    min_count: int = 0
+
+    def given(self) -> dict[str, Any]:
+        return {key: x for key, x in self._asdict().items() if x != self._field_defaults[key]}
+
+
+DEFAULTS = Options()
 
 
 class Slices(NamedTuple):
     values: Array  # 2-D
     axis: int | None
     groups: GroupBy | None = None
-    skipna: bool = True
-    ddof: float = 1
-    min_count: int = 0
+    options: Options = DEFAULTS
 
     def describe(self, *rows: Statistic) -> Any:
         """A reduced axis stays, with a length of 1, as an axis of groups does."""
-        for row in rows:
-            require_statistic(row, self.values.dtype)
         function: Any = self.groups.describe if self.groups else partial(describe, keepdims=True)
-        options = {"ddof": self.ddof, "skipna": self.skipna, "dtype": FLOAT64}
+        skipna = self.options.skipna and rows != (
+            ALL,
+        )  # NaN is true, so to skip it only takes time
+        options = {"ddof": self.options.ddof, "skipna": skipna, "dtype": FLOAT64}
         return function(self.values, self.axis, stats=[row.name for row in rows], **options)
 
     def unmasked(self) -> "Slices":
         """Without a mask that hides nothing."""
         if not np.ma.is_masked(self.values):
             return self._replace(values=np.asarray(self.values))
-        if not self.skipna:
+        if not self.options.skipna:
             raise NoKernel("no kernel propagates NA")
         return self
 
     def may_be_empty(self) -> bool:
-        """In a way that the result's dtype cannot tell."""
+        """In a way that an integer result cannot tell."""
         counted = self.groups is not None or np.ma.isMaskedArray(self.values)
         return counted and self.values.dtype.kind in "biu"
 
+    def least_count(self, row: Statistic) -> int:
+        """With fewer values a result is missing, though its kernel does not say so."""
+        is_whole = math.isnan(row.empty.value) and row.result(self.values.dtype).kind != "f"
+        return max(self.options.min_count, is_whole and self.may_be_empty())
 
-def statistic(row: Statistic, slices: Slices) -> Array:
-    """Any row of the table."""
-    slices = slices.unmasked()
-    if shape := SHAPES.get(row.name):
-        return unbiased(row, shape, slices)
-    if row.of_truth and row.empty.value:  # NaN is true, so to skip it would only take time
-        slices = slices._replace(skipna=False)
-    if row.dated is Dated.TOTAL and slices.values.dtype.kind == "m":
-        mean, count = slices.describe(MEAN, COUNT)
-        if (np.abs(mean[~np.isnat(mean)].view(np.int64) / 2**62) * count.max() > 1).any():
-            raise NoKernel("the total may overflow, which pandas refuses")
-    least = max(slices.min_count, slices.may_be_empty() and math.isnan(row.empty.value))
-    if least <= 0:
-        return slices.describe(row)[0]  # type: ignore[no-any-return]
-    result, count = slices.describe(row, COUNT)
-    return np.ma.array(result, mask=count < least)
+    def sources(self, row: Statistic) -> tuple[Statistic, ...]:
+        """The rows from which pandas' statistic of that name is made."""
+        if row.name in SHAPES:
+            return row, STD, COUNT
+        if row.dated is Dated.TOTAL and self.values.dtype.kind == "m":
+            return row, MEAN, COUNT
+        return (row, COUNT) if self.least_count(row) else (row,)
+
+
+class Reading:
+    """Some statistics of the same slices. The first that is asked for reads the values for all."""
+
+    def __init__(self, slices: Slices, rows: Sequence[Statistic]) -> None:
+        self.slices = slices.unmasked()
+        self.rows = [row for row in rows if row.takes(slices.values.dtype)]
+        self.found: dict[Statistic, Array] = {}
+
+    def statistic(self, row: Statistic) -> Array:
+        slices, found = self.slices, self.found
+        require_statistic(row, slices.values.dtype)
+        if not found:
+            needed = dict.fromkeys(source for each in self.rows for source in slices.sources(each))
+            found.update(zip(needed, slices.describe(*needed), strict=True))
+        result = found[row]
+        if row.name in SHAPES:
+            return unbiased(row, result, found[STD], found[COUNT], slices)
+        if row.locates and ((result < 0).any() or self.keeps_gaps()):
+            raise NoKernel("a position is missing")
+        if row.dated is Dated.TOTAL and result.dtype.kind == "m":
+            refuse_overflow(found[MEAN], found[COUNT])
+        if (least := slices.least_count(row)) and (missing := found[COUNT] < least).any():
+            return np.ma.array(result, mask=missing)
+        return result
+
+    def keeps_gaps(self) -> bool:
+        return not self.slices.options.skipna and has_gaps(self.slices.values)
+
+
+def refuse_overflow(mean: Array, count: Array) -> None:
+    if (np.abs(mean[~np.isnat(mean)].view(np.int64) / 2**62) * count.max() > 1).any():
+        raise NoKernel("the total may overflow, which pandas refuses")
 
 
 class Shape(NamedTuple):
@@ -96,19 +146,12 @@ def kurtosis_correction(n: Array) -> tuple[Array, Array]:
 SHAPES = {"skew": Shape(3, skew_correction), "kurtosis": Shape(4, kurtosis_correction)}
 
 
-def unbiased(row: Statistic, shape: Shape, slices: Slices) -> Array:
-    biased, std, count = slices.describe(row, STD, COUNT)
+def unbiased(row: Statistic, biased: Array, std: Array, count: Array, slices: Slices) -> Array:
+    shape = SHAPES[row.name]
     factor, term = shape.correction(count.astype(FLOAT64))
-    of_equals = of_equal_values(name_of(row), TwoGroups() if slices.groups else itself)
+    of_equals = of_floats(name_of(row), TwoGroups() if slices.groups else itself).value
     result = np.where(std == 0, of_equals, biased * factor + term)
     return np.where(count < shape.least, np.nan, result)
-
-
-def positions(row: Statistic, slices: Slices) -> Array:
-    found: Array = slices.describe(row)[0]
-    if (found < 0).any() or (not slices.skipna and has_gaps(slices.values)):
-        raise NoKernel("a position is missing")
-    return found
 
 
 def as_shares(q: Any, interpolation: Any) -> Array:

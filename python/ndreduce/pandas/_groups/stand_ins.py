@@ -13,14 +13,15 @@ from ..._accessor.refusals import refuse
 from ..._accessor.stand_in import Call, Kernel, Method
 from ..._compat.fallback import call_host
 from ..._core.faults import NoKernel
-from .._columns import Data
+from .._columns import Data, require_plain
 from .._stand_in import Selectable
+from .grouped import Grouped
 from .keys import Key
 from .keys.bins import Bins
 from .keys.levels import Options, is_categorical
 from .keys.reading import Reading, read_grouper, read_keys
 from .keys.within import Within
-from .methods import METHODS, RESAMPLER_METHODS, Grouped
+from .methods import METHODS, RESAMPLER_METHODS
 from .shells import Keying, shell_of
 
 IS_PANDAS_2 = pd.__version__.startswith("2.")
@@ -53,6 +54,9 @@ class Shelled(Selectable):
 
 
 class GroupBy(Shelled):
+    def _columns_and_keys(self) -> Data:
+        return self._data._selected_obj
+
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
         return kernel(self) if call.name == "resample" else super()._by_kernel(call, kernel)
 
@@ -185,12 +189,7 @@ def groupby(
     shell = shell_of(rows, columns, observed, keys=by, dropna=dropna, **common)
     key = Key(values, options)
     opener = methodcaller("groupby", by, observed=shell.observed, dropna=dropna, **common)
-    return groups_of(shell, Grouped(key, as_index), Keying(data, opener, key))
-
-
-def require_plain(data: Data) -> None:
-    if type(data) not in (pd.Series, pd.DataFrame):
-        raise NoKernel(f"{type(data).__name__} has its own behaviour")
+    return groups_of(shell, Grouped(key, as_index, group_keys), Keying(data, opener, key))
 
 
 def require_as_in_pandas_3(readings: list[Reading], options: Options, as_index: bool) -> None:

@@ -1,0 +1,127 @@
+"""Covariances and correlations in each group."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._accessor.refusals import as_count
+from ..._api.axes.matrices import correlation_matrix, covariance_matrix
+from ..._api.groupby import GroupBy
+from ..._core.dtypes import FLOAT64, Array
+from ..._core.faults import NoKernel
+from ..._core.system import check_room
+from ..._operands.containers.mixed_frames import from_least
+from .._columns import Data, assembled, doubles, finite, gaps, numbers, whole
+from .._pairs import covariates
+from .grouped import Grouped, product
+
+# The pairs of values in an average group, from which a call for each group's matrix is quicker.
+MANY_PAIRS = 2**15
+
+
+def cov(
+    data: Data,
+    grouped: Grouped,
+    /,
+    min_periods: int | None,
+    ddof: float,
+    other: Any = None,
+    numeric_only: bool = False,
+) -> Data:
+    of_groups, least = partial(GroupBy.covariance, ddof=ddof), as_count("min_periods", min_periods)
+    if ddof > 1 and (grouped.sizes() <= ddof).any():
+        raise NoKernel("pandas has its own rule for a group of too few rows")
+    if data.ndim == 1:
+        return paired(of_groups, data, grouped, other, least)
+    data = numbers(data, numeric_only)
+    found = matrices(
+        of_groups, partial(covariance_matrix, ddof=ddof), covariates(data, ddof), grouped, least
+    )
+    return stacked(found, data, grouped)
+
+
+def corr(
+    data: Data,
+    grouped: Grouped,
+    /,
+    min_periods: int | None,
+    other: Any = None,
+    numeric_only: bool = False,
+) -> Data:
+    least = as_count("min_periods", min_periods)
+    if data.ndim == 1:
+        return paired(GroupBy.correlation, data, grouped, other, least)
+    data = numbers(data, numeric_only)
+    values = finite(whole(from_least(data)).values)
+    return stacked(
+        matrices(GroupBy.correlation, correlation_matrix, values, grouped, least), data, grouped
+    )
+
+
+def paired(
+    function: Callable[..., Array], data: Data, grouped: Grouped, other: Any, least: int
+) -> Data:
+    if not isinstance(other, pd.Series):
+        raise NoKernel("other is not a Series")
+    if not (data.index.is_unique and other.index.is_unique):
+        raise NoKernel("pandas pairs each of a repeated label's values with each")
+    if not data.index.equals(other.index):
+        if data.index.nlevels + other.index.nlevels > 2 or data.index.dtype != other.index.dtype:
+            raise NoKernel("other has labels of another kind")
+        other = other.reindex(data.index)
+    x, y = (doubles(whole(each).values) for each in (data, other))
+    found = of_pairs(function, grouped.groups, x, y, least)
+    result = grouped.with_keys(assembled([found], grouped.index, data), data)
+    return result.__finalize__(data)
+
+
+def of_pairs(
+    function: Callable[..., Array], groups: GroupBy, x: Array, y: Array, least: int
+) -> Array:
+    result = function(groups, x, y, 0, skipna=True).astype(FLOAT64, copy=False)
+    if least > 1:
+        result[groups.sum(~(gaps(x) | gaps(y)), 0) < least] = np.nan
+    return result
+
+
+def matrices(
+    of_groups: Callable[..., Array],
+    of_one: Callable[..., Array],
+    values: Array,
+    grouped: Grouped,
+    least: int,
+) -> Array:
+    """One for each group: a call for each column, or for each group if the groups are large."""
+    (rows, width), groups, size = values.shape, grouped.groups, len(grouped.index)
+    check_room(size * width**2 * FLOAT64.itemsize)
+    result = np.full((size, width, width), np.nan)
+    if width > 2 and rows * width**2 > size * MANY_PAIRS:
+        members = pd.Series(groups.codes).groupby(groups.codes).indices
+        for group in members.keys() - {-1}:
+            result[group] = of_one(values[members[group]], skipna=True, min_count=least)
+        return result
+    for i in range(width):
+        found = of_pairs(of_groups, groups, values[:, i, None], values[:, i:], least)
+        result[:, i, i:] = result[:, i:, i] = found
+    return result
+
+
+def stacked(matrices: Array, data: Data, grouped: Grouped) -> Data:
+    """One below another."""
+    if not (grouped.as_index and grouped.group_keys):
+        index = data.columns.take(np.tile(np.arange(data.shape[1]), len(matrices)))
+        if grouped.group_keys and numbers_its_groups():
+            index = product(pd.RangeIndex(len(matrices)), data.columns)
+    else:
+        index = product(grouped.index, data.columns)
+    return assembled([matrices.reshape(len(index), -1)], index, data).__finalize__(data)
+
+
+@cache
+def numbers_its_groups() -> bool:
+    """In place of their keys, without `as_index`, as older versions of pandas do."""
+    groups = pd.DataFrame({"key": 0, "x": [0, 1]}).groupby("key", as_index=False)
+    return bool(groups.cov().index.nlevels > 1)

@@ -1,0 +1,110 @@
+"""Statistics of each group, with the dtypes that pandas gives them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._core.dtypes import Array
+from ..._core.faults import NoKernel
+from ..._core.table.row import Statistic
+from ..._operands.containers.frames import numpy_dtype
+from .._columns import Block, Data, Part, assembled, dtypes_of, typed
+from .._precedents import Precedent, TwoGroups, Uneven, precedent
+from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of
+from .._summaries.scope import Scope, Summary, in_order
+from .grouped import Grouped
+
+# By the size of a float: the most that pandas lets narrowing change it.
+TOLERANCES = {2: 0, 4: 5e-4}
+
+
+@dataclass
+class InGroups(Scope):
+    """A part has a row for each group."""
+
+    data: Data
+    grouped: Grouped
+    ndim: int  # of what pandas would group: for several statistics, it takes one column at a time
+    options: Options = DEFAULTS
+
+    def slices(self, block: Block) -> Slices:
+        return Slices(block.values, 0, self.grouped.groups, self.options)
+
+    def precedent(self, name: str, block: Block, uneven: bool = False, **options: Any) -> Precedent:
+        ways = (TwoGroups(self.ndim, is_sorted) for is_sorted in (False, True))
+        scattered, in_order = (
+            precedent(name, block, Uneven(via) if uneven else via, **options) for via in ways
+        )
+        if scattered.dtype == in_order.dtype:
+            return scattered
+        codes = pd.Index(self.grouped.groups.codes, copy=False)
+        return in_order if codes.is_monotonic_increasing else scattered
+
+    def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
+        """pandas finds some results in a wider dtype, and keeps that if they would change much."""
+        name = name_of(row)
+        dtype, result = self.precedent(name, block).dtype, reading.statistic(row)
+        if row.locates:
+            return labels_at(result, self.data.index)
+        if row.name in SHAPES and block.dtypes[0].kind in "iu":
+            whole = np.round(result)
+            if np.allclose(whole, result, 0):
+                return typed(whole, block.dtypes[0])
+        if result.dtype.kind != "f" or dtype.kind != "f" or dtype.itemsize == 8:
+            return typed(result, dtype)
+        if (wide := self.precedent(name, block, uneven=True).dtype) == dtype:
+            return typed(result, dtype)
+        result = result.astype(numpy_dtype(wide, None))
+        wider = np.asarray(result)
+        narrower, tolerance = wider.astype(numpy_dtype(dtype, None)), TOLERANCES[dtype.itemsize]
+        fits = np.allclose(narrower, wider, 0, tolerance, equal_nan=True)
+        return typed(result, dtype if fits else wide)
+
+    def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
+        if name not in ("size", "count"):
+            raise NoKernel(f"{name} has no kernel")
+        frame = columns()
+        if name == "size":
+            counts = np.tile(self.grouped.sizes(), (frame.shape[1], 1)).T
+        else:
+            counts = self.grouped.groups.sum(frame.notna().to_numpy(), 0)
+        return typed(counts, tally_dtype(name, dtypes_of(frame)[0]))
+
+    def by_pandas(self, name: str, columns: Data) -> Part:
+        return self.host(columns).agg(name, **self.options.given()).reset_index(drop=True)
+
+    def host(self, columns: Data) -> Any:
+        """pandas' own groups, which need not find the keys again."""
+        numbers = pd.CategoricalDtype(pd.RangeIndex(len(self.grouped.index)))
+        codes = pd.Categorical.from_codes(self.grouped.groups.codes, dtype=numbers, validate=False)
+        return columns.groupby(codes, observed=False)
+
+    def table(
+        self, summaries: Sequence[Summary], labels: Any, picks: Sequence[int] | None = None
+    ) -> Data:
+        """A frame of the results, column by column, or of those among them that are picked."""
+        parts, order = in_order(summaries)
+        width = sum(len(each.places) * len(each.names) for each in summaries)
+        if picks is not None:
+            order = np.array(picks) if order is None else order[[*picks]]
+        if order is None:
+            return assembled(parts, self.grouped.index, pd.DataFrame(), labels)
+        result = assembled(parts, self.grouped.index, pd.DataFrame(), pd.RangeIndex(width))
+        return result.take(order, axis=1).set_axis(labels, axis=1)
+
+
+def labels_at(positions: Array, index: Any) -> list[Part]:
+    labels, size = index.take(positions.T.reshape(-1)).to_flat_index(), len(positions)
+    if isinstance(labels.dtype, np.dtype):
+        return [labels.to_numpy(copy=True).reshape(positions.T.shape).T]
+    return [labels.array[i : i + size].copy() for i in range(0, positions.size, size)]
+
+
+def tally_dtype(name: str, dtype: Any) -> Any:
+    """Nullable columns have nullable counts."""
+    if isinstance(dtype, np.dtype | pd.CategoricalDtype):
+        return np.dtype(np.int64)
+    return pd.Series([], dtype=dtype).groupby(np.arange(0)).agg(name).dtype

@@ -1,0 +1,91 @@
+"""The methods of groups that give several statistics: agg and ohlc."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._accessor.methods import by_kernel
+from ..._accessor.stand_in import StandIn
+from ..._core.faults import NoKernel
+from .._columns import Data, dtypes_of
+from .._stand_in import Tabular
+from .._summaries.requests import (
+    Request,
+    as_name,
+    as_names,
+    is_list,
+    pairs_in,
+    with_attrs,
+)
+from .._summaries.scope import Names
+from .grouped import Grouped, product
+from .scope import InGroups
+
+BARS = {"open": "first", "high": "max", "low": "min", "close": "last"}
+
+
+def aggregate(
+    stand_in: Tabular, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
+) -> Data:
+    if isinstance(func, str):
+        return by_kernel(stand_in, func, *args, **kwargs)
+    if args or (func is None) != bool(kwargs) or {"engine", "engine_kwargs"} & {*kwargs}:
+        raise NoKernel("no kernel takes these arguments for several statistics")
+    if is_list(func):
+        names = as_names(func, stand_in)
+        result = of_every_column(data, grouped, names, names)
+    elif func is None and data.ndim == 1:
+        request = Request([(0, as_name(each, stand_in)) for each in kwargs.values()])
+        result = as_requested(data, grouped, request, pd.Index([*kwargs]))
+    elif data.ndim == 2 and (func is None or isinstance(func, dict)):
+        result = by_labels(stand_in, grouped, func, kwargs)
+    else:
+        raise NoKernel(f"no kernel takes a {type(func).__name__} for the statistics")
+    result = grouped.with_keys(result, data)
+    return with_attrs(result, data, lambda few: in_one_group(few).agg(func, **kwargs))
+
+
+def in_one_group(data: Data) -> Any:
+    return data.groupby(np.zeros(len(data), int))
+
+
+def of_every_column(data: Data, grouped: Grouped, names: Names, labels: Any) -> Data:
+    scope = InGroups(data, grouped, ndim=1)
+    summaries = scope.completed(data, [names] * len(dtypes_of(data)))
+    return scope.table(summaries, under_columns(data, labels))
+
+
+def under_columns(data: Data, labels: Any) -> Any:
+    return pd.Index([*labels]) if data.ndim == 1 else product(data.columns, pd.Index([*labels]))
+
+
+def by_labels(stand_in: Tabular, grouped: Grouped, func: Any, named: Any) -> Data:
+    """A dict or named columns, which may name a key too."""
+    data = stand_in._columns_and_keys()
+    if named:
+        pairs, labels = [as_pair(each, stand_in) for each in named.values()], pd.Index([*named])
+    elif (pairs := pairs_in(func, stand_in)) and any(map(is_list, func.values())):
+        labels = pd.MultiIndex.from_tuples(pairs, names=[data.columns.name, None])
+    else:
+        labels = pd.Index([*func], name=data.columns.name)
+    return as_requested(data, grouped, Request.of(data, pairs), labels)
+
+
+def as_pair(named: Any, stand_in: StandIn) -> tuple[Any, str]:
+    is_pair = isinstance(named, pd.NamedAgg) or (isinstance(named, tuple) and len(named) == 2)
+    if not is_pair or getattr(named, "args", None) or getattr(named, "kwargs", None):
+        raise NoKernel("a named column is not just a label and a statistic")
+    return named[0], as_name(named[1], stand_in)
+
+
+def as_requested(data: Data, grouped: Grouped, request: Request, labels: Any) -> Data:
+    scope = InGroups(data, grouped, ndim=1)
+    return scope.table(scope.completed(data, request.wanted(data)), labels, request.picks())
+
+
+def ohlc(data: Data, grouped: Grouped, /) -> Data:
+    if any(dtype.kind not in "iuf" for dtype in dtypes_of(data)):
+        raise NoKernel("only numbers have bars")
+    result = grouped.with_keys(of_every_column(data, grouped, (*BARS.values(),), BARS), data)
+    return with_attrs(result, data, lambda few: in_one_group(few).ohlc())

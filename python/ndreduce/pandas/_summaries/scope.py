@@ -1,0 +1,178 @@
+"""Finds the statistics that are wanted of each column. What has no kernel goes to pandas alone."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..._compat.fallback import call_host
+from ..._core.dtypes import Array
+from ..._core.faults import NoKernel
+from ..._core.table.row import Statistic
+from ..._operands.containers.frames import LONG
+from .._columns import Block, Data, Part, blocks_along, dtypes_of, require_values
+from .._precedents import Precedent
+from .._statistics import Reading, Slices, row_of
+
+Names: TypeAlias = tuple[str, ...]  # of pandas' methods, or of percentiles such as "p25"
+Wanted: TypeAlias = Sequence[Names]  # for each column
+
+REFUSALS = TypeError, ValueError, NotImplementedError, AttributeError  # by pandas
+
+
+class Summary(NamedTuple):
+    """Of some columns that have one dtype, and of which the same statistics are wanted."""
+
+    places: Sequence[int]  # among all the columns
+    names: Names
+    block: Block | None  # if the kernels take them
+    found: dict[str, list[Part]]
+    refused: dict[str, str]  # the other names, each with the reason
+
+    @property
+    def reason(self) -> str:
+        return next(iter(self.refused.values()))
+
+
+class Scope(ABC):
+    """Which values of a column meet in one result: all of them, or those of a group."""
+
+    @abstractmethod
+    def slices(self, block: Block) -> Slices: ...
+
+    @abstractmethod
+    def precedent(self, name: str, block: Block, **options: Any) -> Precedent: ...
+
+    @abstractmethod
+    def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
+        """One statistic of a block, as pandas gives it."""
+
+    @abstractmethod
+    def by_pandas(self, name: str, columns: Data) -> Part:
+        """The same by pandas' own method, for a frame."""
+
+    def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
+        """The same for a statistic that needs no numbers. It has none, unless a subclass does."""
+        raise NoKernel(f"{name} has no kernel")
+
+    def summaries(self, data: Data, wanted: Wanted) -> list[Summary]:
+        """By the kernels. If they find nothing, pandas may as well have the whole call."""
+        require_values(data)
+        found = [
+            summary
+            for places, names in batches(data, wanted)
+            for summary in self.of_batch(data, places, names)
+        ]
+        if not any(summary.found for summary in found):
+            raise NoKernel(found[0].reason)
+        return found
+
+    def completed(self, data: Data, wanted: Wanted) -> list[Summary]:
+        """By pandas too."""
+        return [self.complete(summary, data) for summary in self.summaries(data, wanted)]
+
+    def complete(self, summary: Summary, data: Data) -> Summary:
+        for name, reason in summary.refused.items():
+            if not hasattr(pd.Series, name) and not hasattr(pd.api.typing.SeriesGroupBy, name):
+                raise NoKernel(reason)
+            part = alone(name, data, summary.places, reason, partial(self.by_pandas, name))
+            summary.found[name] = [part]
+        return summary
+
+    def of_batch(self, data: Data, places: Sequence[int], names: Names) -> Iterator[Summary]:
+        try:
+            blocks = [*blocks_along(columns_at(data, places))]
+        except NoKernel as reason:
+            yield self.tallied(
+                Summary(places, names, None, {}, dict.fromkeys(names, str(reason))), data
+            )
+            return
+        for block in blocks:
+            own, places = places[: block.values.shape[1]], places[block.values.shape[1] :]
+            yield self.tallied(self.of_block(block, own, names), data)
+
+    def of_block(self, block: Block, places: Sequence[int], names: Names) -> Summary:
+        summary, rows = Summary(places, names, block, {}, {}), {}
+        for name in names:
+            try:
+                rows[name] = row_of(name)
+            except NoKernel as reason:
+                summary.refused[name] = str(reason)
+        reading = Reading(self.slices(block), [*rows.values()])
+        for name, row in rows.items():
+            try:
+                summary.found[name] = self.parts(row, block, reading)
+            except NoKernel as reason:
+                summary.refused[name] = str(reason)
+        return summary
+
+    def tallied(self, summary: Summary, data: Data) -> Summary:
+        for name in [*summary.refused]:
+            with suppress(NoKernel):
+                summary.found[name] = self.tally(name, partial(frame_at, data, summary.places))
+                del summary.refused[name]
+        return summary
+
+
+def batches(data: Data, wanted: Wanted) -> Iterator[tuple[Sequence[int], Names]]:
+    """The places of columns that can be read together. Long ones are adjacent, to need no copy."""
+    gathered: dict[tuple[Any, Names], list[int]] = defaultdict(list)
+    stop = 0
+    for (dtype, names), run in groupby(zip(dtypes_of(data), wanted, strict=True)):
+        start, stop = stop, stop + len([*run])
+        if not names:
+            continue
+        if not isinstance(dtype, np.dtype):
+            yield from (([place], names) for place in range(start, stop))
+        elif len(data) >= LONG:
+            yield range(start, stop), names
+        else:
+            gathered[dtype, names] += range(start, stop)
+    yield from ((places, names) for (_, names), places in gathered.items())
+
+
+def columns_at(data: Data, places: Sequence[int]) -> Data:
+    """The places ascend. Just one gives a Series, which is quicker."""
+    if data.ndim == 2 and len(places) == 1:
+        return data.iloc[:, places[0]]
+    return data if data.ndim == 1 else frame_at(data, places)
+
+
+def frame_at(data: Data, places: Sequence[int]) -> Data:
+    if data.ndim == 1:
+        return data.to_frame()
+    if len(places) == data.shape[1]:
+        return data
+    adjacent = places[-1] - places[0] < len(places)
+    return data.iloc[:, slice(places[0], places[-1] + 1) if adjacent else places]
+
+
+def alone(
+    name: str, data: Data, places: Sequence[int], reason: str, call: Callable[[Data], Any]
+) -> Any:
+    """Gives just those columns to pandas. If it refuses, it is to say why for the whole call."""
+    columns = frame_at(data, places)
+    try:
+        return call_host(f"{name} of {columns.columns.tolist()}", reason, partial(call, columns))
+    except REFUSALS:
+        raise NoKernel(reason) from None
+
+
+def in_order(summaries: Sequence[Summary]) -> tuple[list[Part], Array | None]:
+    """The parts, and what puts their columns in order: by place, and then as they were named."""
+    parts = [part for each in summaries for name in each.names for part in each.found[name]]
+    return parts, order_of([each.places for each in summaries for _ in each.names])
+
+
+def order_of(places: Sequence[Sequence[int]]) -> Array | None:
+    """What sorts them all, or None if they are sorted."""
+    if len(places) == 1:
+        return None
+    together = np.concatenate(places)
+    return None if (together[:-1] <= together[1:]).all() else together.argsort(kind="stable")
