@@ -45,7 +45,7 @@ from ._api.axes.reductions import (
 from ._api.axes.robust import median_abs_deviation, sigma_clipped_stats
 from ._api.fuse import fuse
 from ._api.groupby import groupby
-from ._api.histogram import histogram
+from ._api.histogram import histogram, histogram2d
 from ._api.runtime import build_info, get_num_threads, set_num_threads
 from ._api.windows.cumulative import cummax, cummin, cumprod, cumsum, nancumprod, nancumsum
 from ._api.windows.exponential import ewm_corr, ewm_cov, ewm_mean, ewm_std, ewm_var
@@ -76,11 +76,11 @@ __all__ = [
     "Accumulator", "all", "amax", "amin", "any", "argmax", "argmin", "average", "build_info",
     "correlation", "correlation_matrix", "count_nonzero", "covariance", "covariance_matrix",
     "cummax", "cummin", "cumprod", "cumsum", "describe", "ewm_corr", "ewm_cov", "ewm_mean",
-    "ewm_std", "ewm_var", "fuse", "get_num_threads", "groupby", "histogram", "logsumexp", "max",
-    "mean", "median", "median_abs_deviation", "min", "move_argmax", "move_argmin", "move_corr",
-    "move_cov", "move_kurtosis", "move_max", "move_mean", "move_median", "move_min",
-    "move_quantile", "move_rank", "move_skew", "move_std", "move_sum", "move_var", "nanargmax",
-    "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
+    "ewm_std", "ewm_var", "fuse", "get_num_threads", "groupby", "histogram", "histogram2d",
+    "logsumexp", "max", "mean", "median", "median_abs_deviation", "min", "move_argmax",
+    "move_argmin", "move_corr", "move_cov", "move_kurtosis", "move_max", "move_mean", "move_median",
+    "move_min", "move_quantile", "move_rank", "move_skew", "move_std", "move_sum", "move_var",
+    "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
     "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "percentile", "prod",
     "ptp", "quantile", "reduce_window", "regression", "select_and_scatter", "set_num_threads",
     "sigma_clipped_stats", "std", "sum", "var", "vector_norm",

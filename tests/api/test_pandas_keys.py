@@ -1,6 +1,5 @@
 """`.nr.groupby` and `.nr.resample` find the groups and the labels that pandas finds."""
 
-
 import numpy as np
 import pytest
 from hypothesis import given, settings

@@ -72,9 +72,16 @@ def test_what_no_new_page_may_turn_into_a_refusal(names, domains, kinds):
 
 
 def test_no_public_statistic_lacks_a_cell():
-    """The matrices and select_and_scatter have results of other shapes, and tests of their own."""
+    """Those whose results have other shapes, such as the matrices, have tests of their own."""
     others = {"covariance_matrix", "correlation_matrix", "select_and_scatter", "amin", "amax"}
-    others |= {"groupby", "build_info", "get_num_threads", "set_num_threads", *DOMAINS}
+    others |= {
+        "histogram2d",
+        "groupby",
+        "build_info",
+        "get_num_threads",
+        "set_num_threads",
+        *DOMAINS,
+    }
     reached = {
         OPERATIONS[name].function_after(domain.prefix)
         for domain in DOMAINS.values()

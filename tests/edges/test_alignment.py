@@ -9,6 +9,7 @@ import pytest
 import xarray as xr
 from support.catalogue import (
     HALVES,
+    OF_VECTORS,
     PAIRED_WINDOWS,
     PAIRS,
     REPEATS,
@@ -59,6 +60,15 @@ def test_labels_that_differ_are_refused(name):
     ):
         with pytest.raises(ValueError, match=r"\.nr, which aligns.*\.to_numpy\(\)"):
             OF_ONE_SHAPE[name](a, b, axis=0)
+
+
+@pytest.mark.parametrize("name", OF_VECTORS)
+def test_labels_of_vectors(name):
+    call, x, y = OF_VECTORS[name], pd.Series(SQUARE[0]), pd.Series(LINE)
+    assert_close(call(x, y, weights=y), call(SQUARE[0], LINE, weights=LINE))
+    for partner, weights in (y[::-1], None), (y, y[::-1]):
+        with pytest.raises(ValueError, match=r"\.nr, which aligns"):
+            call(x, partner, weights=weights)
 
 
 @pytest.mark.parametrize("name", sorted(OF_ONE_SHAPE.keys() - {"nansum(where=)", "nanvar(mean=)"}))

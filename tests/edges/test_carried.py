@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 import xarray as xr
-from support.catalogue import NO_VALUES, PAIRS, SINGLES, WINDOWS, assert_close
+from support.catalogue import NO_VALUES, OF_VECTORS, PAIRS, SINGLES, WINDOWS, assert_close
 from xarray.computation.rolling_exp import RollingExp
 
 import ndreduce as nr
@@ -37,7 +37,7 @@ def saved(array):
 
 
 def test_the_catalogue_has_every_function():
-    assert {*nr.__all__} - {*SINGLES, *PAIRS} == NO_VALUES
+    assert {*nr.__all__} - {*SINGLES, *PAIRS, *OF_VECTORS} == NO_VALUES
 
 
 @pytest.mark.parametrize("name", sorted(SINGLES.keys() - {"ptp", "argmin", "argmax"}))

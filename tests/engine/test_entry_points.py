@@ -253,6 +253,7 @@ ARGUMENTS = {
         KEPT,
         (EDGES, EDGES[:3], *BAD_EDGES),
         (np.zeros((3, 4), np.int64), read_only(np.zeros((3, 4), np.int64)), *results(3, 4)),
+        (None, EDGES[:2], "edges"),  # the program has no second variable
     ],
     "find_bins": [(EDGES, X, X[:, 0], CODES, None), (EDGES, *BAD_EDGES), (False,)],
 }

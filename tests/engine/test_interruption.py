@@ -80,6 +80,7 @@ CALLS = [
     "nr.groupby(np.arange(2**18) % 9).std(endless(2**20, 2**18))",
     "nr.groupby(np.arange(2**18) % 2).median(endless(2**22, 2**18))",
     "nr.histogram(endless(2**50), 9, (0, 2))",
+    "nr.histogram2d(endless(2**50), endless(2**50), 9, [(0, 2)] * 2)",
 ]
 
 

@@ -17,7 +17,7 @@ def along(name, *arguments, **options):
 
 def in_groups(name, *arguments, **options):
     groups = nr.groupby(HALVES)
-    return lambda a, **more: getattr(groups, name)(a, *arguments, **options, **more)
+    return lambda *arrays, **more: getattr(groups, name)(*arrays, *arguments, **options, **more)
 
 
 def streamed(a, axis, **options):
@@ -46,7 +46,13 @@ PAIRED_WINDOWS = {
     **{name: along(name, 3, min_count=1) for name in prefixed("move_", True)},
     **{name: along(name, span=3) for name in prefixed("ewm_", True)},
 }
-PAIRS = {name: along(name) for name in ("covariance", "correlation", "regression")} | PAIRED_WINDOWS
+PAIRS = {
+    **{name: along(name) for name in ("covariance", "correlation", "regression")},
+    **{f"groupby.{name}": in_groups(name) for name in ("covariance", "correlation", "regression")},
+    **PAIRED_WINDOWS,
+}
+# call(x, y, weights=...), where each has one axis.
+OF_VECTORS = {"histogram2d": along("histogram2d", 3)}
 # call(a, axis=...)
 QUANTILES = {
     **{name: along(name) for name in ("median", "nanmedian")},
@@ -73,6 +79,7 @@ SINGLES = {
 REPEATS = {
     "describe": along("describe", stats=("sum", "mean", "var")),
     "groupby": in_groups("mean"),
+    "groupby.covariance": SINGLES["groupby.covariance(a, a)"],
     "Accumulator": streamed,
     **{name: SINGLES[f"{name}(a, a)"] for name in ("covariance", "correlation", "regression")},
 }

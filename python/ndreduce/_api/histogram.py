@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
 from .._compat.fallback import drop_in
-from .._compat.histogram import histogram_values
+from .._compat.histogram import histogram_pairs, histogram_values
 from .._core.dtypes import Axis
 
 
@@ -31,3 +32,25 @@ def histogram(
     """
     options = {"bins": bins, "range": range, "density": density, "weights": weights}
     return drop_in("histogram", histogram_values, a, axis, **options)  # type: ignore[no-any-return]
+
+
+def histogram2d(
+    x: ArrayLike,
+    y: ArrayLike,
+    bins: ArrayLike | Sequence[ArrayLike] = 10,
+    range: ArrayLike | Sequence[ArrayLike | None] | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The counts in float64, with a row for each bin of `x`, and the edges of `x` and of `y`.
+
+    The arguments are those of `numpy.histogram2d`. A masked value removes its pair. A Dask array
+    needs edges that don't depend on its values: give them, or give `range`.
+
+    >>> counts, x_edges, y_edges = nr.histogram2d([0, 1, 1], [5, 5, 9], bins=2)
+    >>> counts, y_edges
+    (array([[1., 0.],
+           [1., 1.]]), array([5., 7., 9.]))
+    """
+    options = {"y": y, "bins": bins, "range": range, "density": density, "weights": weights}
+    return drop_in("histogram2d", histogram_pairs, x, None, **options)  # type: ignore[no-any-return]

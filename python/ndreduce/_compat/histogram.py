@@ -1,5 +1,6 @@
-"""NumPy's rules for a histogram."""
+"""NumPy's rules for histograms of one variable and of two."""
 
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .._core.system import check_room
 from .._execute import run
 from .._fuse.refusals import unsupported
 from .._operands.alignment import check_labels
-from .._operands.broadcasting import same_shape
+from .._operands.broadcasting import expanded, same_shape
 from .._operands.containers.adapter import unpack
 from .._operands.containers.arrays import as_float32, hides_values, is_foreign
 from .._operands.labels import suit_kernels
@@ -25,6 +26,8 @@ from .._ops.float_mode import in_default_mode
 from .._ops.groups.histograms import Binning
 from .._ops.reduce.rows import extremes
 from .masked import empty_slices
+
+NEEDS_EDGES = "a lazy histogram needs its edges, or a number of bins and a range"
 
 
 @in_default_mode
@@ -35,28 +38,43 @@ def histogram_values(
         raise unsupported("a histogram")
     refuse_lazy(bins=bins, range=range)
     check_labels((a, weights))
-    if hides_values(bins):
-        raise ValueError("bins must not be masked")
+    check_bins(bins)
     operand = as_counted(a, weights)
     ndim, weights = operand.values.ndim, operand.weights
     axes = _native.reduced_axes(None if axis is None else normalize_axis_tuple(axis, ndim), ndim)
     edges = edges_for(operand, bins, range)
-    if len(edges) < 2 or not suit_kernels(edges) or np.isnan(edges).any():
-        raise NoKernel(f"no kernel takes these {len(edges)} edges of {edges.dtype}")
-    (counts,) = run(Binning(edges.astype(FLOAT64)), operand, Axes(axes))
+    (counts,) = run(Binning(for_kernels(edges)), operand, Axes(axes))
     counts = counts.astype(INDEX if weights is None else native(weights.dtype), copy=False)
     if density:
         return counts / np.diff(edges).astype(float) / counts.sum(-1, keepdims=True), edges
     return counts, edges
 
 
+def check_bins(bins: Any) -> None:
+    if hides_values(bins):
+        raise ValueError("bins must not be masked")
+    if is_foreign(bins) and hasattr(type(bins), "__array_function__"):
+        raise NoKernel(f"bins is a {type(bins).__name__}")
+
+
+def for_kernels(edges: Array) -> Array:
+    if len(edges) < 2 or not suit_kernels(edges) or np.isnan(edges).any():
+        raise NoKernel(f"no kernel takes these {len(edges)} edges of {edges.dtype}")
+    return edges.astype(FLOAT64)
+
+
+def plain_reals(*variables: Any, weights: Any) -> list[Operand]:
+    operands = [unpack(each) for each in (variables if weights is None else (*variables, weights))]
+    if any(x.values.dtype.kind in "cmM" or x.wrapping.unit is not None for x in operands):
+        raise NoKernel("the values or the weights have a unit, or are dates or complex")
+    return operands
+
+
 def as_counted(a: Any, weights: Any) -> Operand:
-    operands = [unpack(each) for each in ((a,) if weights is None else (a, weights))]
-    if any(each.is_dated or each.wrapping.unit is not None for each in operands):
-        raise NoKernel("the values or the weights have a unit, or are dates")
+    operands = plain_reals(a, weights=weights)
     values, *others = (each.values for each in operands)
-    if values.dtype.kind == "c" or any(each.dtype.kind in "bc" for each in others):
-        raise NoKernel("the values are complex, or the weights are complex or boolean")
+    if any(each.dtype.kind == "b" for each in others):
+        raise NoKernel("the weights are boolean")
     if not all(same_shape(each, values) for each in others):
         raise ValueError("weights should have the same shape as a.")
     if values.dtype.kind == "b":
@@ -69,19 +87,72 @@ def as_counted(a: Any, weights: Any) -> Operand:
 def edges_for(operand: Operand, bins: Any, limits: Any) -> Array:
     """NumPy makes and checks them, from no more of the values than it needs."""
     values, mask = operand.values, operand.mask
-    if is_foreign(bins) and hasattr(type(bins), "__array_function__"):
-        raise NoKernel(f"bins is a {type(bins).__name__}")
     by_rule, by_number = isinstance(bins, str), isinstance(bins, int | np.integer)
     needs_values = by_rule or (limits is None and np.ndim(bins) == 0)
     if needs_values and is_lazy(values):
-        raise TypeError("a lazy histogram needs its edges, or a number of bins and a range")
+        raise TypeError(NEEDS_EDGES)
     if by_number:
         check_room(3 * int(bins) * FLOAT64.itemsize)  # the edges, their copy and the counts
     if by_rule:
         sample = as_float32(values if mask is None else values[presence(mask)])
     else:
-        has_values = needs_values and values.size and not empty_slices(operand, Axes())
-        sample = np.array(extremes(values, mask) if has_values else (), native(values.dtype))
+        sample = ends_of(operand) if needs_values else np.empty(0, native(values.dtype))
     weights = None if operand.weights is None else sample  # for the error of a rule with weights
     edges: Array = NUMPY.histogram_bin_edges(sample, bins, limits, weights)
+    return edges
+
+
+def ends_of(operand: Operand) -> Array:
+    """The least and the greatest value, if there are any."""
+    values = operand.values
+    has_values = values.size and not empty_slices(operand, Axes())
+    return np.array(extremes(values, operand.mask) if has_values else (), native(values.dtype))
+
+
+@in_default_mode
+def histogram_pairs(
+    _: str, x: Any, _axis: None, y: Any, bins: Any, range: Any, density: Any, weights: Any
+) -> tuple[Array, Array, Array]:
+    if any(map(is_traced, (x, y, bins, weights))):
+        raise unsupported("a histogram")
+    refuse_lazy(bins=bins, range=range)
+    check_labels((x, y, weights))
+    check_bins(bins)
+    operand = as_counted_pairs(x, y, weights)
+    x_edges, y_edges = edges_for_pairs(operand, bins, range)
+    (counts,) = run(Binning(for_kernels(x_edges), for_kernels(y_edges)), operand, Axes((0,)))
+    counts = counts.astype(FLOAT64, copy=False).reshape(len(x_edges) - 1, len(y_edges) - 1)
+    if density:
+        counts = counts / np.diff(x_edges)[:, None] / np.diff(y_edges) / counts.sum()
+    return counts, x_edges, y_edges
+
+
+def as_counted_pairs(x: Any, y: Any, weights: Any) -> Operand:
+    operands = plain_reals(x, y, weights=weights)
+    x, y, *others = arrays = [as_float32(each.values) for each in operands]
+    if x.ndim != 1 or y.ndim != 1:
+        error = ValueError if x.ndim and y.ndim else TypeError
+        raise error(f"x and y must have one axis, but their shapes are {x.shape} and {y.shape}")
+    if not same_shape(x, y):
+        raise ValueError("x and y must have the same length.")
+    if not all(same_shape(each, x) for each in others):
+        raise ValueError("weights should have the same shape as x and y.")
+    mask = all_of(each.mask for each in operands)
+    return Operand(expanded(x, x.shape, arrays), mask, y, others[0] if others else None)
+
+
+def edges_for_pairs(operand: Operand, bins: Any, limits: Any) -> tuple[Array, Array]:
+    """NumPy makes and checks them too, from the ends of each variable whose range it needs."""
+    is_pair = length_hint(bins) == 2
+    samples = []
+    for axis, values in enumerate(operand.variables):
+        check_bins(own := bins[axis] if is_pair else bins)
+        if np.ndim(own) or not (limits is None or (len(limits) == 2 and limits[axis] is None)):
+            samples.append(np.empty(0, native(values.dtype)))
+        elif is_lazy(operand.values):
+            raise TypeError(NEEDS_EDGES)
+        else:
+            samples.append(ends_of(Operand(values, operand.mask)))
+    x, y = (np.resize(each, max(map(len, samples))) for each in samples)  # which pads with zeros
+    edges: tuple[Array, Array] = NUMPY.histogram2d(x, y, bins, limits)[1:]
     return edges

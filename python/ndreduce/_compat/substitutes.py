@@ -131,10 +131,20 @@ def average(function: str, a: Any, skipna: bool = False, **options: Any) -> Call
     return partial(average_of_present, a, axes, skipna=skipna, **options)
 
 
+def require_plain(*arrays: Any) -> None:
+    if any(holds_lazy(each) or hides_values(each) or is_sparse(each) for each in arrays):
+        raise Unsafe("lazy, masked or sparse input")
+
+
+def histogram2d(function: str, x: Any, y: Any, weights: Any = None, **options: Any) -> Call:
+    y, weights = for_numpy(y), for_numpy(weights)
+    require_plain(x, y, weights)
+    return partial(NUMPY.histogram2d, x, y, weights=weights, **options)
+
+
 def histogram(function: str, a: Any, bins: Any, weights: Any = None, **options: Any) -> Call:
     weights = for_numpy(weights)
-    if any(holds_lazy(each) or hides_values(each) or is_sparse(each) for each in (a, weights)):
-        raise Unsafe("lazy, masked or sparse input")
+    require_plain(a, weights)
     if unit_of(bins) is not None or np.asarray(bins).dtype.kind not in "mM":
         return partial(histogram_by_slices, a, bins, weights, **options)
     a, edges = in_common_unit(np.asarray(a), np.asarray(bins))
@@ -154,6 +164,7 @@ SUBSTITUTES: dict[str, Callable[..., Call]] = {
     "median": median,
     "average": average,
     "histogram": histogram,
+    "histogram2d": histogram2d,
 }
 
 

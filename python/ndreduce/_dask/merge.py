@@ -14,12 +14,12 @@ from dask.core import flatten
 
 from .. import _native
 from .._core.domains import Axes
-from .._core.dtypes import FLOAT64, Array
+from .._core.dtypes import Array
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.statistics import ROWS, SUM
 from .._ops.float_mode import in_default_mode
-from .._ops.groups.histograms import COUNTS, Binning
+from .._ops.groups.histograms import Binning
 from .._ops.reduce.plans import Plan, Reducing
 from .._ops.reduce.rows import reducing_all
 from .._ops.reduce.states import States, has_position, merge, positions, squeezed, state_plan
@@ -132,15 +132,14 @@ def conclude_blocks(step: Reducing, blocks: Any, axis: Index, keepdims: bool) ->
 def merge_bins(step: Binning, operand: Operand, domain: Axes) -> list[Any]:
     """Each chunk has its own histogram, and those add up."""
     arrays, every_axis = chunked(operand), tuple(range(operand.values.ndim))
-    whole = operand.weights is None or operand.weights.dtype.kind in "iu"
     counts = da.blockwise(
         partial(count_block, step, outline_of(operand), domain),
         (*every_axis, -1),
         *(item for array in arrays for item in (array, every_axis)),
-        new_axes={-1: len(step.edges) - 1},
+        new_axes={-1: step.size},
         adjust_chunks=dict.fromkeys(domain.axis, 1),
         align_arrays=False,
-        meta=nothing(len(every_axis) + 1, COUNTS if whole else FLOAT64),
+        meta=nothing(len(every_axis) + 1, step.dtype(operand.weights)),
         token="ndreduce-histogram",
     )
     parts = Operand(counts)

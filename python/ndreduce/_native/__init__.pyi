@@ -154,6 +154,11 @@ def sweep_groups(
     pads: bool,
 ) -> int: ...
 def count_bins(
-    program: Program, arrays: tuple[Array, ...], kept: int, edges: Array, out: Array
+    program: Program,
+    arrays: tuple[Array, ...],
+    kept: int,
+    edges: Array,
+    out: Array,
+    second_edges: Array | None = None,
 ) -> None: ...
 def find_bins(values: Array, edges: Array, right: bool) -> Array: ...

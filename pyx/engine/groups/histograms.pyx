@@ -1,4 +1,5 @@
 # A histogram of each slice. A long slice is cut into stretches, whose totals are added in order.
+# With a second variable, a bin is a pair of bins, and they are numbered in row-major order.
 cimport numpy as cnp
 
 from ...base.reducer cimport *
@@ -10,6 +11,7 @@ from ..core.slices cimport (Panel, Reader, Slices, count_panels, equip_reader, l
                             open_panel, panel_of, read_results, read_slices, read_tile, results_of,
                             row_of, weights_of)
 from ..core.tapes.program cimport Program
+from ..core.tapes.tape cimport Tape, View
 
 import numpy
 
@@ -24,15 +26,17 @@ cdef struct Total:
     double high, low
 
 cdef struct Worker:
-    int32_t[STEP] found
+    int32_t[STEP] found, found_second
     Reader reader
 
 cdef struct Plan:
     Slices slices
     Strided output
-    Bins bins
+    Bins bins, second_bins
+    Py_ssize_t size  # the number of bins, and that of the total for what is in none
+    int second  # the number of the tape's output that is the second variable, or -1
     int32_t[256] of_bytes  # the bin of each
-    Py_ssize_t lanes  # of a panel. A slot has bins.count + 1 totals for each
+    Py_ssize_t lanes  # of a panel. A slot has size + 1 totals for each
     Py_ssize_t stretch, stretches
     Watch* watch  # a stretch grows with the number of bins
 
@@ -86,7 +90,7 @@ cdef int find_stretch(Search* search, void* _worker, Py_ssize_t task, void* _) n
 
 
 def count_bins(Program program not None, tuple arrays not None, int kept,
-               cnp.ndarray edges not None, cnp.ndarray out not None):
+               cnp.ndarray edges not None, cnp.ndarray out not None, cnp.ndarray second_edges=None):
     """`out` has an axis for the bins, and then the kept ones."""
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
@@ -94,7 +98,10 @@ def count_bins(Program program not None, tuple arrays not None, int kept,
     cdef cnp.ndarray every_byte = numpy.arange(256.0)
     read_slices(&plan.slices, program, arrays, kept)
     read_bins(&plan.bins, edges, False)
-    read_results(&plan.output, slices, out, plan.bins.count, False)
+    plan.size, plan.second = plan.bins.count, -1
+    if second_edges is not None:
+        read_second(plan, second_edges)
+    read_results(&plan.output, slices, out, plan.size, False)
     if (slices.type not in (FLOAT64, UINT8)
             or plan.output.type != (INT64 if slices.weights < 0 else FLOAT64)):
         raise TypeError("there is no histogram of these types")
@@ -106,9 +113,23 @@ def count_bins(Program program not None, tuple arrays not None, int kept,
     run_job(&job)
 
 
+cdef int read_second(Plan* plan, cnp.ndarray edges) except -1:
+    """The tape stores it where it would the weights, and those after it."""
+    cdef const Tape* tape = plan.slices.tape
+    cdef int last = tape.output_count - 1
+    read_bins(&plan.second_bins, edges, False)
+    plan.size, plan.second = plan.size * plan.second_bins.count, plan.slices.weights
+    if plan.second < 0 or tape.outputs[last].projection.type != FLOAT64:
+        raise TypeError("the program must load a second variable")
+    if plan.size >= 2 ** 31:
+        raise ValueError(f"there can be at most {2 ** 31 - 1} bins, not {plan.size}")
+    plan.slices.weights = last if last > plan.second else -1
+    return 0
+
+
 cdef Job plan_tasks(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
-    cdef Py_ssize_t bins = plan.bins.count + 1, batch = 1
+    cdef Py_ssize_t bins = plan.size + 1, batch = 1
     plan.lanes = 1
     if lanes_nearer(slices) > 0:
         plan.lanes = min(max(LANE_BYTES // (bins * <Py_ssize_t>sizeof(Total)), 1), 16, slices.lanes)
@@ -142,7 +163,7 @@ cdef inline void add_to(Total* total, double x) noexcept nogil:
 
 cdef int count_stretch(Plan* plan, Worker* worker, Py_ssize_t unit, Total* totals) noexcept nogil:
     cdef Panel panel = panel_of(&plan.slices, plan.lanes, unit // plan.stretches)
-    cdef Py_ssize_t place = unit % plan.stretches * plan.stretch, bins = plan.bins.count + 1, row
+    cdef Py_ssize_t place = unit % plan.stretches * plan.stretch, bins = plan.size + 1, row
     cdef Py_ssize_t stop = min(place + plan.stretch, plan.slices.length)
     cdef Tile tile
     if not fill(totals, 0, plan.lanes * bins * sizeof(Total), plan.watch):
@@ -151,21 +172,22 @@ cdef int count_stretch(Plan* plan, Worker* worker, Py_ssize_t unit, Total* total
     while place < stop:
         tile = read_tile(&worker.reader, place, min(place + STEP, stop), False)
         for row in range(panel.lanes):
-            count_row(plan, row_of(tile, row), weights_of(&worker.reader, row), worker.found,
-                      totals + row * bins)
+            count_row(plan, worker, row_of(tile, row), row, totals + row * bins)
         place += tile.columns
-        if plan.bins.count > STEP and interrupted(plan.watch):  # or else the task is short
+        if plan.size > STEP and interrupted(plan.watch):  # or else the task is short
             return 0
     if plan.stretches == 1:
         write_totals(plan, totals, panel)
     return 0
 
 
-cdef inline void count_row(const Plan* plan, Tile row, const double* weights, int32_t* found,
+cdef inline void count_row(const Plan* plan, Worker* worker, Tile row, Py_ssize_t lane,
                            Total* totals) noexcept nogil:
+    cdef const double* weights = weights_of(&worker.reader, lane)
+    cdef int32_t* found = worker.found
     cdef const uint8_t* small = <const uint8_t*>row.data
     cdef Py_ssize_t i
-    if row.type == UINT8 and row.where == NULL and weights == NULL:
+    if row.type == UINT8 and row.where == NULL and weights == NULL and plan.second < 0:
         for i in range(row.columns):
             count_in(totals + plan.of_bytes[small[i]])[0] += 1
         return
@@ -174,9 +196,11 @@ cdef inline void count_row(const Plan* plan, Tile row, const double* weights, in
     if row.type == UINT8:
         for i in range(row.columns):
             found[i] = plan.of_bytes[small[i]]
+    if plan.second >= 0:
+        pair_bins(plan, worker, lane, row.columns)
     if row.where != NULL:
         for i in range(row.columns):
-            found[i] = found[i] if row.where[i] else plan.bins.count
+            found[i] = found[i] if row.where[i] else plan.size
     if weights == NULL:
         for i in range(row.columns):
             count_in(totals + found[i])[0] += 1
@@ -185,9 +209,22 @@ cdef inline void count_row(const Plan* plan, Tile row, const double* weights, in
             add_to(totals + found[i], weights[i])
 
 
+cdef inline void pair_bins(const Plan* plan, Worker* worker, Py_ssize_t lane,
+                           Py_ssize_t count) noexcept nogil:
+    cdef const View* view = &worker.reader.stored[plan.second]
+    cdef int32_t rows = plan.bins.count, columns = plan.second_bins.count, row, column
+    cdef Py_ssize_t i
+    memory.locate(worker.found_second, <const double*>(view.data + lane * view.stride), count,
+                  &plan.second_bins)
+    for i in range(count):
+        row, column = worker.found[i], worker.found_second[i]
+        worker.found[i] = (row * columns + column if (row < rows) & (column < columns)
+                           else rows * columns)
+
+
 cdef Py_ssize_t add_stretch(const Plan* plan, void* _worker, Py_ssize_t task, Total* totals,
                             Total* sums) noexcept nogil:
-    cdef Py_ssize_t count = plan.lanes * (plan.bins.count + 1), i
+    cdef Py_ssize_t count = plan.lanes * (plan.size + 1), i
     if task % plan.stretches == 0:
         memset(sums, 0, count * sizeof(Total))
     for i in range(count):
@@ -202,7 +239,7 @@ cdef Py_ssize_t add_stretch(const Plan* plan, void* _worker, Py_ssize_t task, To
 
 
 cdef void write_totals(const Plan* plan, Total* totals, Panel panel) noexcept nogil:
-    cdef Py_ssize_t bins = plan.bins.count + 1, i
+    cdef Py_ssize_t bins = plan.size + 1, i
     cdef Patch out = flipped(results_of(&plan.slices, &plan.output, panel, 0, bins - 1))
     if plan.slices.weights >= 0:
         for i in range(plan.lanes * bins):

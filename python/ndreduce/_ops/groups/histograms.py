@@ -1,5 +1,6 @@
 """The count or the weight in each bin, which come last in the result."""
 
+import math
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Axes
-from ..._core.dtypes import EXACT, FLOAT64, Array
+from ..._core.dtypes import EXACT, FLOAT64, Array, DType
 from ..._core.operand import Operand
 from ..layout import arrange, loader
 from ..reduce.rows import extremes
@@ -19,13 +20,23 @@ COUNTS, BYTES = np.dtype(np.int64), np.dtype(np.uint8)
 class Binning(NamedTuple):
     """The step that makes a histogram."""
 
-    edges: Array  # float64
+    edges: Array  # contiguous float64
+    partner_edges: Array | None = None  # with these, the bins are pairs, in row-major order
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(edges) - 1 for edges in self if edges is not None)
+
+    def dtype(self, weights: Array | None) -> DType:
+        """That of the totals. In two dimensions NumPy adds any weights as floats."""
+        whole = weights is None or (weights.dtype.kind in "iu" and self.partner_edges is None)
+        return COUNTS if whole else FLOAT64
 
 
 def count_bins(step: Binning, operand: Operand, domain: Axes) -> list[Array]:
     """Totals of integers are exact, and wrap as NumPy's do."""
-    weights, add = operand.weights, partial(add_up, step.edges, domain.axis)
-    if weights is None or weights.dtype.kind not in "iu":
+    weights, add = operand.weights, partial(add_up, step, domain.axis)
+    if weights is None or step.dtype(weights) == FLOAT64:
         return [add(operand)]
     if not weights.size or all(abs(int(end)) * weights.size <= EXACT for end in extremes(weights)):
         return [add(operand).astype(COUNTS)]
@@ -38,14 +49,13 @@ def count_bins(step: Binning, operand: Operand, domain: Axes) -> list[Array]:
     return [reduce(np.add, totals)]
 
 
-def add_up(edges: Array, axes: tuple[int, ...], operand: Operand) -> Array:
+def add_up(step: Binning, axes: tuple[int, ...], operand: Operand) -> Array:
     dtype = COUNTS if operand.weights is None else FLOAT64
-    (out,) = empty_results(operand.values, axes, len(edges) - 1, [dtype])
+    (out,) = empty_results(operand.values, axes, step.size, [dtype])
     if operand.values.size:
         program = loader(operand, BYTES if operand.values.dtype == BYTES else FLOAT64)
         arrays, view = arrange(operand.whole_arrays(), axes, out)
-        edges = np.require(edges, requirements=["C", "A"])
-        _native.count_bins(program, arrays, view.ndim - 1, edges, view)
+        _native.count_bins(program, arrays, view.ndim - 1, step.edges, view, step.partner_edges)
     else:
         out[...] = 0
     return np.moveaxis(out, 0, -1)
