@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import groups, order, pairs, scans, windows
+from . import groups, keys, order, pairs, scans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -171,5 +171,7 @@ SUITES = {
     "matrices": pairs.MATRICES,
     "scans": scans.SCANS,
     "groups": groups.GROUPS,
+    "keys": keys.FINDING,
+    "tables": keys.TABLES,
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }

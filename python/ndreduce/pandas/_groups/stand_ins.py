@@ -69,6 +69,9 @@ class Resampling(Shelled):
         own = *hosts.Resampler._attributes, "ax", "binner"
         return hasattr(hosts.Resampler, name) or name in own or name in vars(self._data)
 
+    def __repr__(self) -> str:
+        return str(self._host)
+
 
 @stands_in_for(hosts.Resampler, RESAMPLER_METHODS)
 class Resampler(Resampling):

@@ -2,6 +2,7 @@
 
 reading.py   the values of each key, as pandas understands `by` and `level`
 levels.py    the codes and labels of one key
+text.py      those of strings
 bins.py      those of times, which pandas puts in bins
 combined.py  the groups of several keys
 within.py    bins of time within other groups

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...._core.dtypes import Array, has_kernel
-from ...._operands.containers.frames import column_values
+from ...._core.dtypes import Array
+from ...._operands.containers.arrow import has_numpy_twin, is_arrow
+from ...._operands.containers.frames import column_like, column_values
 from ...._ops.groups.codes import NO_GROUP, narrowed, recoded
 from ...._ops.groups.keys import compacted, factorize
 from .bins import Bins, without_freq
+from .text import of_text
 
 
 class Options(NamedTuple):
@@ -39,8 +41,15 @@ def level_of(values: Any, options: Options) -> Level:
         codes, labels = of_categories(values.array, options)
     elif is_numbers(values):
         codes, labels = of_numbers(values, options)
+    elif text := of_text(values, options.sort):
+        codes, labels = labelled(*text, options)
     else:
-        codes, labels = by_pandas(values, options)
+        codes, labels = values.factorize(sort=options.sort, use_na_sentinel=options.dropna)
+        codes = narrowed(codes, len(labels))
+    if labels.dtype == object:  # those that were in an Index stay so, unless they are numbers
+        narrower = labels.infer_objects()
+        if not isinstance(values, pd.Index) or narrower.dtype.kind in "biuf":
+            labels = narrower
     return Level(codes, labels.rename(values.name))
 
 
@@ -81,36 +90,28 @@ def of_categories(values: Any, options: Options) -> Level:
 def is_numbers(values: Any) -> bool:
     """Or dates. pandas has rules of its own for a regular index, and for NaN beside NA."""
     dtype = values.dtype
-    if getattr(values, "freq", None) is not None and isinstance(values, pd.Index):
+    if isinstance(values, pd.Index) and getattr(values, "freq", None) is not None:
         return False
     if isinstance(dtype, np.dtype):
         return dtype.kind in "biumM" or dtype in (np.float32, np.float64)
-    if isinstance(dtype, pd.DatetimeTZDtype):
-        return True
-    return dtype.kind in "biu" and has_kernel(getattr(dtype, "numpy_dtype", np.dtype(object)))
+    if is_arrow(dtype):
+        return dtype.kind != "f" and has_numpy_twin(dtype)
+    nullable = pd.arrays.IntegerArray, pd.arrays.BooleanArray, pd.arrays.DatetimeArray
+    return isinstance(values.array, nullable)
 
 
 def of_numbers(values: Any, options: Options) -> Level:
-    if isinstance(values.dtype, pd.DatetimeTZDtype):
-        codes, labels = of_numbers(pd.Index(values.array).tz_convert(None), options)
-        return Level(codes, labels.tz_localize("UTC").tz_convert(values.dtype.tz))
     codes, keys = factorize(column_values(values), options.sort)
-    return labelled(codes, pd.Index(keys, values.dtype, copy=False), options)
+    if not isinstance(values.dtype, np.dtype):
+        keys = column_like(values.dtype, keys, np.zeros(len(keys), bool))
+    return labelled(codes, keys, options)
 
 
-def labelled(codes: Array, labels: Any, options: Options) -> Level:
+def labelled(codes: Array, keys: Any, options: Options) -> Level:
     """With a group for the gaps, if that is wanted."""
+    labels = pd.Index(keys, keys.dtype, copy=False)
     if not options.dropna:
-        codes, picks = with_gaps(codes, np.arange(len(labels)), options.sort)
-        if len(picks) > len(labels):
+        codes, picks = with_gaps(codes, np.arange(len(keys)), options.sort)
+        if len(picks) > len(keys):
             labels = pd.Index(labels.array.take(picks, allow_fill=True), labels.dtype)
     return Level(codes, labels)
-
-
-def by_pandas(values: Any, options: Options) -> Level:
-    codes, labels = values.factorize(sort=options.sort, use_na_sentinel=options.dropna)
-    if labels.dtype == object:  # those that were in an Index stay so, unless they are numbers
-        narrower = labels.infer_objects()
-        if not isinstance(values, pd.Index) or narrower.dtype.kind in "biuf":
-            labels = narrower
-    return Level(narrowed(codes, len(labels)), labels)

@@ -99,7 +99,8 @@ def grid_marks(bins: Bins, firsts: Any, lasts: Any) -> Array:
 def joined(keys: Any, lengths: Array, labels: Any, picks: Array) -> Any:
     """The MultiIndex that pandas would make of each group's results."""
     keys = keys if isinstance(keys, pd.MultiIndex) else multi_index([keys], [np.arange(len(keys))])
-    if (lengths < len(labels)).any():
+    is_whole = (lengths == len(labels)).all() or np.array_equal(picks, np.arange(len(labels)))
+    if not (is_whole and labels.freq):  # pandas too keeps the frequency only then
         codes, used = compacted(picks, len(labels))
         numbers, times = labels[used].factorize(sort=True)
         picks, labels = numbers[codes], times.rename(labels.name)

@@ -1,0 +1,60 @@
+"""The codes of strings, whether Arrow or Python holds them."""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...._core.dtypes import Array
+from ...._ops.groups.codes import CODE, NO_GROUP, recoded
+from ...._ops.groups.keys import compacted, factorize, factorize_text
+
+
+def of_text(values: Any, sort: bool) -> tuple[Array, Any] | None:
+    """The codes and an array of the keys, or None if a Series or an Index holds something else."""
+    if values.dtype.type is not str and values.dtype != object:
+        return None
+    if isinstance(values.array, pd.arrays.ArrowExtensionArray):
+        codes, keys = of_arrow(values.array)
+        return in_order(codes, keys) if sort else (codes, keys)
+    return of_objects(values, sort)
+
+
+def in_order(codes: Array, keys: Any) -> tuple[Array, Any]:
+    if (keys[1:] > keys[:-1]).all():
+        return codes, keys
+    order, ranks = keys.argsort(), np.empty(len(keys), CODE)
+    ranks[order] = np.arange(len(keys))
+    return recoded(codes, ranks), keys.take(order)
+
+
+def of_arrow(values: Any) -> tuple[Array, Any]:
+    pyarrow = sys.modules["pyarrow"]
+    chunks = values.__arrow_array__().cast(pyarrow.large_string())
+    array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+    _, offsets, data = array.buffers()
+    bounds = np.frombuffer(offsets, np.int64, array.offset + len(array) + 1)[array.offset :]
+    codes, firsts = factorize_text(bounds, np.frombuffer(data or b"", np.uint8))
+    if array.null_count:  # a null hides some string, which other rows may really have
+        codes[values.isna()] = NO_GROUP
+        codes, kept = compacted(codes, len(firsts), sort=False)
+        firsts = firsts[kept]
+    bare = pyarrow.Array.from_buffers(
+        array.type, len(array), [None, offsets, data], 0, array.offset
+    )
+    return codes, pd.array(bare.take(firsts), values.dtype)
+
+
+def of_objects(values: Any, sort: bool) -> tuple[Array, Any] | None:
+    """Of other objects than strings, pandas has its own idea which are equal or missing."""
+    objects = np.asarray(values)
+    if pd.api.types.infer_dtype(objects[:64]) != "string":
+        return None
+    try:
+        codes, keys = factorize(objects, sort)
+    except TypeError:
+        return None
+    if pd.api.types.infer_dtype(keys, skipna=False) != "string":
+        return None
+    return codes, pd.Index(keys, values.dtype, copy=False)
