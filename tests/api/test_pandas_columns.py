@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 from operator import methodcaller
 
 import numpy as np
@@ -68,6 +69,22 @@ def test_groups(name, native_only, random):
     data = series_or_frame(random, dtypes_for(random, name), rows=5 if name == "prod" else None)
     key = random.integers(4, size=len(data))
     compare(data, lambda each: getattr(each.groupby(key), name)())
+
+
+SEVERAL = {
+    "agg": lambda x, key: x.agg(["min", "mean", "count"]),
+    "describe": lambda x, key: x.describe(include="all"),
+    "agg of groups": lambda x, key: x.groupby(key).agg(["max", "mean", "first", "size"]),
+    "transform": lambda x, key: x.groupby(key).transform("max"),
+}
+
+
+@pytest.mark.parametrize("case", SEVERAL)
+@seeded
+def test_several_statistics(case, native_only, random):
+    dtypes = pick(random, [NUMBERS, [pick(random, DATES[:-1])]])  # durations have a rounded std
+    data = frame(random, dtypes)
+    compare(data, partial(SEVERAL[case], key=random.integers(4, size=len(data))))
 
 
 @pytest.mark.parametrize("grouped", [False, True])

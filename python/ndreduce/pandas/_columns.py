@@ -1,10 +1,12 @@
 """From the columns of a Series or DataFrame to 2-D arrays, and from results back to columns."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from .._accessor.refusals import has_infinity
 from .._api.axes.describe import describe
@@ -17,7 +19,6 @@ from .._operands.containers.frames import (
     column_values,
     frame_values,
     numpy_dtype,
-    with_nan,
 )
 
 Data: TypeAlias = Any  # a Series or a DataFrame
@@ -27,9 +28,7 @@ AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
 
 
 class Block(NamedTuple):
-    values: (
-        Array  # with a column for each of pandas'; masked if any is nullable, but dates have NaT
-    )
+    values: Array  # with a column for each of pandas'; masked if any is nullable
     dtypes: tuple[Any, ...]  # the distinct ones, as pandas has them
 
 
@@ -104,10 +103,8 @@ def checked_block(values: Array, dtypes: list[Any]) -> Block:
     distinct = tuple(dict.fromkeys(dtypes))
     if all(isinstance(dtype, np.dtype) for dtype in distinct):
         return Block(values, distinct)
-    if values.dtype.kind in "mM":
-        if len(distinct) > 1:
-            raise NoKernel("the dates have several dtypes")
-        return Block(with_nan(values), distinct)
+    if values.dtype.kind in "mM" and len(distinct) > 1:
+        raise NoKernel("the dates have several dtypes")
     chosen = [dtype.kind == "f" and not isinstance(dtype, np.dtype) for dtype in dtypes]
     if any(chosen) and not is_finite(values if all(chosen) else values[:, chosen]):
         raise NoKernel("a nullable column holds NaN or an infinity, and NaN is then not a gap")
@@ -172,7 +169,11 @@ def assembled(parts: Sequence[Part], index: Any, like: Data, columns: Any = None
     """With the name of `like`, or by default its columns. Views keep a later renaming apart."""
     if like.ndim == 1:
         return pd.Series(flat(parts[0]), index.view(), name=like.name, copy=False)
-    frames = [pd.DataFrame(part, copy=False) for part in parts]
+    frames = []
+    for are_columns, run in groupby(parts, lambda part: isinstance(part, ExtensionArray)):
+        pieces = [*run]
+        pieces = [dict(enumerate(pieces))] if are_columns else pieces  # one frame is quicker
+        frames += [pd.DataFrame(piece, copy=False) for piece in pieces]
     frame = frames[0] if len(frames) == 1 else pd.concat(frames, axis=1)
     frame.index, frame.columns = index.view(), (like.columns if columns is None else columns).view()
     return frame

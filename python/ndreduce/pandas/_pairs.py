@@ -28,7 +28,7 @@ from ._columns import (
     typed,
     whole,
 )
-from ._precedents import dtype_of_corrwith
+from ._precedents import of_corrwith
 
 
 def paired(
@@ -85,13 +85,13 @@ def corrwith_frame(data: Data, other: Data, axis: int) -> Data:
     """In the labels that they share."""
     data, other = data.align(other, join="inner")
     x, y = (doubles(whole(each if axis else from_least(each)).values) for each in (data, other))
-    dtype = dtype_of_corrwith((*dict.fromkeys(zip(data.dtypes, other.dtypes, strict=True)),), axis)
+    model = of_corrwith((*dict.fromkeys(zip(data.dtypes, other.dtypes, strict=True)),), axis)
     result = correlation(x, y, axis, skipna=True)
     if np.isnan(result).any() and has_infinity(y):
         raise NoKernel("pandas takes an infinity in other for a gap")
-    (part,) = typed(result[:, None], dtype)
+    (part,) = typed(result[:, None], model.dtype)
     series = pd.Series(flat(part), data.axes[1 - axis].view(), copy=False)
-    return series.__finalize__(data).__finalize__(other)
+    return model.finished(series.__finalize__(data), other)
 
 
 def with_unshared(result: Data, labels: Any, others: Any) -> Data:

@@ -115,13 +115,15 @@ def ask(name: str, dtypes: tuple[Any, ...], via: Any, gap: bool, **options: Any)
 
 
 @lru_cache(1024)
-def dtype_of_corrwith(pairs: tuple[tuple[Any, Any], ...], axis: int) -> Any:
-    """For two frames whose columns meet in these pairs of dtypes."""
+def of_corrwith(pairs: tuple[tuple[Any, Any], ...], axis: int) -> Precedent:
+    """For two frames whose columns meet in these pairs of dtypes. The attrs are the second's."""
     left, right = (samples(dtypes, False) for dtypes in zip(*pairs, strict=True))
+    right.attrs = {"kept": True}
     try:
-        return left.corrwith(right, axis).dtype
+        result = left.corrwith(right, axis)
     except (TypeError, ValueError, NotImplementedError, ZeroDivisionError) as error:
         raise NoKernel(f"pandas refuses these dtypes: {error}") from None
+    return Precedent(result.dtype, bool(result.attrs), None)
 
 
 def own_dtype(name: Any, block: Block) -> Any:

@@ -32,7 +32,6 @@ def accumulate(
         if not row.selects and any(map(is_arrow, block.dtypes)) and may_wrap(row, block.values):
             raise NoKernel("the integers may overflow, which Arrow refuses")
         model = precedent(f"cum{row.name}", block, axis=axis)
-        scan = scan_nullable if np.ma.isMaskedArray(block.values) else scan_plain
         parts += typed(scan(row, block.values, axis, skipna), model.dtype)
     return model.finished(assembled(parts, data.index, data), data)
 
@@ -46,8 +45,17 @@ def may_wrap(row: Statistic, values: Array) -> bool:
     return bound >= 2**63
 
 
+def scan(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
+    if values.dtype.kind in "mM":
+        ticks = np.ma.array(np.asarray(values).view(np.int64), mask=gaps(values))
+        return scan(row, ticks, axis, skipna).view(values.dtype)
+    if np.ma.is_masked(values):
+        return scan_nullable(row, values, axis, skipna)
+    return scan_plain(row, np.asarray(values), axis, skipna and not np.ma.isMaskedArray(values))
+
+
 def scan_plain(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
-    skipna = skipna and values.dtype.kind in "fmM"
+    skipna = skipna and values.dtype.kind == "f"
     if row.selects:
         result: Array = getattr(cumulative, f"cum{row.name}")(values, axis, skipna=skipna)
     else:

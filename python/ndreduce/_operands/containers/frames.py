@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.dtypes import NO_VALUE, Array, has_kernel, inexact, is_long
+from ..._core.dtypes import FLOAT64, NO_VALUE, Array, has_kernel, inexact, is_long
 from ..._core.faults import NoKernel
 from ..._ops.reduce.rows import may_be_wide
 from .arrow import arrow_column, arrow_values, has_numpy_twin, is_arrow
@@ -62,7 +62,7 @@ def column_like(declared: Any, values: Array, missing: Array) -> Any:
         if zone is None:  # such as a count of those dates
             return values
         dates = np.where(missing, np.array("NaT", values.dtype), values)
-        return pandas.array(dates, copy=False).tz_localize("UTC").tz_convert(zone)
+        return pandas.DatetimeIndex(dates.view(np.int64), dtype=declared, copy=False).array
     kinds = {"b": pandas.arrays.BooleanArray, "f": pandas.arrays.FloatingArray}
     return kinds.get(values.dtype.kind, pandas.arrays.IntegerArray)(values, missing)
 
@@ -107,9 +107,26 @@ def blocks(frame: Any) -> Iterator[tuple[slice, Array]]:
         part = frame if len(runs) == 1 else frame.iloc[:, start:stop]
         if isinstance(declared, np.dtype) and (len(part) < LONG or lies_together(part)):
             yield slice(start, stop), part.to_numpy(dtype)
+        elif count > 1 and len(part) < LONG and shares_a_block(declared):
+            yield slice(start, stop), stacked([column_values(x) for _, x in part.items()])
         else:
             for place, (_, column) in enumerate(part.items(), start):
                 yield slice(place, place + 1), column_values(column)[:, None]
+
+
+def shares_a_block(declared: Any) -> bool:
+    """Whether columns of this dtype can be taken together.
+
+    pandas chooses the dtype of a nullable column's result by that column's own values, unless they
+    are doubles.
+    """
+    return isinstance(declared, np.dtype) or getattr(declared, "numpy_dtype", bool) == FLOAT64
+
+
+def stacked(columns: list[Any]) -> Array:
+    """numpy.ma's own way is several times as slow."""
+    values, masks = ([*map(part, columns)] for part in (np.asarray, np.ma.getmaskarray))
+    return np.ma.array(np.array(values).T, mask=np.array(masks).T)
 
 
 def lies_together(frame: Any) -> bool:

@@ -15,7 +15,7 @@ from ..._compat.fallback import call_host
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from ..._operands.containers.frames import LONG
+from ..._operands.containers.frames import LONG, shares_a_block
 from .._columns import Block, Data, Part, blocks_along, dtypes_of, require_values
 from .._precedents import Precedent
 from .._statistics import Reading, Slices, row_of
@@ -128,7 +128,7 @@ def batches(data: Data, wanted: Wanted) -> Iterator[tuple[Sequence[int], Names]]
         start, stop = stop, stop + len([*run])
         if not names:
             continue
-        if not isinstance(dtype, np.dtype):
+        if not shares_a_block(dtype):
             yield from (([place], names) for place in range(start, stop))
         elif len(data) >= LONG:
             yield range(start, stop), names
