@@ -1,5 +1,8 @@
 """`.nr.groupby` and `.nr.resample` find the groups and the labels that pandas finds."""
 
+import pickle
+from operator import methodcaller
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,7 +10,7 @@ from hypothesis import strategies as st
 
 pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
-from support.frames import assert_same, compare, pick, some  # noqa: E402
+from support.frames import NULLABLE, PLAIN, assert_same, column, compare, pick, some  # noqa: E402
 
 BOTH = [False, True]
 NO_FREQ = {"check_freq": False} if "check_freq" in pd.testing.assert_index_equal.__doc__ else {}
@@ -205,7 +208,7 @@ def with_times(random, data, times):
 def fails(call, data):
     try:
         call(data)
-    except (ValueError, TypeError, AssertionError, IndexError):
+    except (ValueError, TypeError, AssertionError, LookupError, pd.errors.SpecificationError):
         return True
     return False
 
@@ -271,3 +274,40 @@ def test_resample_within_groups(durations, random, native_only):
     dated = pd.Series(times.notna(), data.index).groupby([data[k] for k in keys], **others).any()
     if len(dated) and dated.all() and not fails(call, data):
         check(data, call)
+
+
+CALLS = [
+    *map(methodcaller, [*NAMES, "min", "var", "sem", "size", "ohlc", "quantile"]),
+    methodcaller("sum", min_count=2),
+    methodcaller("quantile", [0.25, 1]),
+    methodcaller("agg", "max"),
+    methodcaller("agg", ["mean", "last", "size"]),
+    methodcaller("agg", {"y": "sum", "x": "first"}),
+    methodcaller("agg", {"y": ["min", "count"]}),
+    methodcaller("agg", low=("x", "min"), rows=("y", "size")),
+    methodcaller("transform", "max"),
+]
+
+
+@pytest.mark.parametrize("way", ["alone", "in groups", "several keys"])
+@seeded
+def test_every_method_and_dtype(way, random):
+    """Some of these go to pandas, in groups."""
+    rows = pick(random, [6, 31])
+    times, rule, options = timed(random, rows)
+    dtypes = [pick(random, PLAIN + NULLABLE[:-1]) for _ in "xy"]
+    values = {x: column(random, rows, dtype, 0.1) for x, dtype in zip("xy", dtypes, strict=True)}
+    data = pd.DataFrame(values).assign(k=random.integers(3, size=rows))
+    data, place = with_times(random, data, times.fillna(times[0]))
+    data.attrs = {"unit": "m"}
+    chosen, method = pick(random, [None, None, "x", ["y", "x"]]), pick(random, CALLS)
+
+    def call(each):
+        if way == "several keys":
+            groups = each.groupby(["k", np.arange(rows) % 2])[chosen or ["x", "y"]]
+            return method(groups)
+        bins = (each if way == "alone" else each.groupby("k")).resample(rule, **options, **place)
+        return method(bins if chosen is None else bins[chosen[:]])
+
+    if not fails(call, data):
+        compare(data, call)

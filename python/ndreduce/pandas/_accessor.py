@@ -6,7 +6,7 @@ from .._accessor.attribute import NAME, install
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
 from ._columns import Data
-from ._groups.stand_ins import groupby, resample
+from ._groups.opening import groupby, resample
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
 from ._rolling import rolling

@@ -1,7 +1,7 @@
 """What the kernels of groups are given, and how their results are labelled."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,11 @@ from ..._api.groupby import GroupBy
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from .._columns import Data
-
-
-class Findable(Protocol):
-    @property
-    def found(self) -> tuple[GroupBy, Any]:
-        """The groups, and the Index of a result."""
+from .keys import Key
 
 
 class Grouped(NamedTuple):
-    key: Findable
+    key: Key
     as_index: bool
     group_keys: bool = True
 

@@ -40,8 +40,7 @@ class InGroups(Scope):
         )
         if scattered.dtype == in_order.dtype:
             return scattered
-        codes = pd.Index(self.grouped.groups.codes, copy=False)
-        return in_order if codes.is_monotonic_increasing else scattered
+        return in_order if self.grouped.key.is_in_order() else scattered
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         """pandas finds some results in a wider dtype, and keeps that if they would change much."""

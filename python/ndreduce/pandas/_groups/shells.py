@@ -9,11 +9,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ..._compat.fallback import call_host
+from ..._core.faults import NoKernel
 from .._columns import Data
+from .._stand_in import Selectable
 from .keys import Key
 from .keys.bins import Bins
 from .keys.levels import is_categorical
+
+IS_PANDAS_2 = pd.__version__.startswith("2.")
 
 
 def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **options: Any) -> Any:
@@ -51,3 +57,32 @@ class Keying:
             if not (isinstance(self.key.values[place], Bins) or is_categorical(labels)):
                 kept = vars(self.host._grouper.groupings[place]).setdefault("_cache", {})
                 kept.setdefault("_codes_and_uniques", (codes.astype(np.intp), labels.view()))
+
+
+class Shelled(Selectable):
+    """A stand-in whose data are a shell."""
+
+    def _columns(self) -> Data:
+        return self._data._obj_with_exclusions
+
+    def _gives_column(self, name: str) -> bool:
+        data = self._data.obj
+        return data.ndim == 2 and name in data.columns and not self._is_attribute(name)
+
+    def _is_attribute(self, name: str) -> bool:
+        """Of the host, for which that comes before a column."""
+        return hasattr(type(self._data), name) or name in vars(self._data)
+
+    def __getitem__(self, key: Any) -> Any:
+        data = self._data.obj
+        try:
+            if data.ndim == 1 or data.columns.nlevels > 1:
+                raise NoKernel("it is not a plain choice of columns")
+            return self._chosen(key)
+        except NoKernel as refusal:
+            reason = str(refusal)
+        return call_host("[]", reason, lambda: self._host[key])
+
+    def _chosen(self, key: Any) -> "Shelled":
+        """The stand-in for a choice of columns."""
+        raise NotImplementedError

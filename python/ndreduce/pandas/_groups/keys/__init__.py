@@ -11,11 +11,13 @@ within.py    bins of time within other groups
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from ...._api.groupby import GroupBy
 from ...._core.domains import Partition
 from ...._core.faults import NoKernel
 from .combined import combined
-from .levels import Level, Options, level_of
+from .levels import Level, Options, is_categorical, level_of
 
 
 class Key:
@@ -26,6 +28,7 @@ class Key:
         self.values, self.options = values, options
         self.levels: list[Level] = []
         self._found: tuple[GroupBy, Any] | None = None
+        self._observed: Key | None = None
 
     @property
     def found(self) -> tuple[GroupBy, Any]:
@@ -36,6 +39,18 @@ class Key:
         if not len(self._found[1]):
             raise NoKernel("there are no groups")
         return self._found
+
+    def is_in_order(self) -> bool:
+        """Whether pandas meets the groups one after another, on which some of its dtypes depend."""
+        return bool(pd.Index(self.found[0].codes, copy=False).is_monotonic_increasing)
+
+    def only_observed(self) -> "Key":
+        """Without the categories that don't occur, whose combinations may be too many to hold."""
+        if self.options.observed or not any(map(is_categorical, self.values)):
+            return self
+        if self._observed is None:
+            self._observed = Key(self.values, self.options._replace(observed=True))
+        return self._observed
 
     def find(self) -> Level:
         self.levels = [level_of(each, self.options) for each in self.values]

@@ -11,6 +11,7 @@ from ...._core.dtypes import INDEX, Array
 from ...._core.faults import NoKernel
 from ...._core.system import check_room
 from ...._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP
+from ...._ops.groups.sorting import sorting_order
 
 NAT = np.iinfo(np.int64).min
 FEW = 2**15  # rows that pandas puts in bins in about the time that a call to it takes anyway
@@ -25,7 +26,9 @@ class Bins:
             raise NoKernel(f"no kernel resamples by {times.dtype}")
         self.options = {name: getattr(grouper, name) for name in OPTIONS}
         # As in pandas, the sort is stable, and NaT comes first.
-        self.order = None if times.is_monotonic_increasing else times.asi8.argsort(kind="stable")
+        self.order = (
+            None if times.is_monotonic_increasing else sorting_order(times.asi8, stable=True)
+        )
         times = times if self.order is None else times.take(self.order)
         self.gaps = int(times.asi8.searchsorted(NAT, "right"))
         self.times = times[self.gaps :]

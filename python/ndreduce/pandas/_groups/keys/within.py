@@ -34,6 +34,9 @@ class Within(Key):
         super().__init__([], Options())
         self.outer, self.bins = outer, bins
 
+    def is_in_order(self) -> bool:
+        return True  # pandas takes each outer group alone
+
     def find(self) -> Level:
         (groups, keys), bins = self.outer.found, self.bins
         owners = bins.in_order(groups.codes)[bins.gaps :]
