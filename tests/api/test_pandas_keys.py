@@ -27,16 +27,17 @@ except ImportError:
 
 
 def seeded(test):
-    return settings(max_examples=settings.default.max_examples)(
-        given(random=st.integers(0, 2**32).map(np.random.default_rng))(test)
-    )
+    """With half the usual examples, since each takes pandas some milliseconds."""
+    fewer = settings(max_examples=settings.default.max_examples // 2)
+    return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
 
 
 def check(data, call):
-    """As `compare`, and the levels of a MultiIndex agree too, with labels that no row has."""
-    compare(data, call)
-    found, expected = call(data.nr).index, call(data).index
-    for mine, theirs in zip(*(getattr(x, "levels", [x]) for x in (found, expected)), strict=True):
+    """With the levels of a MultiIndex, whose labels need not all be in use."""
+    found, expected = call(data.nr), call(data)
+    assert_same(found, expected)
+    levels = (getattr(each.index, "levels", []) for each in (found, expected))
+    for mine, theirs in zip(*levels, strict=True):
         pd.testing.assert_index_equal(mine, theirs, exact="equiv", **NO_FREQ)
 
 
@@ -311,3 +312,157 @@ def test_every_method_and_dtype(way, random):
 
     if not fails(call, data):
         compare(data, call)
+
+
+@pytest.fixture
+def trades():
+    columns = {
+        "k": [1, 2, 1, 2, 1, 2],
+        "kind": pd.Categorical([*"aabbab"], [*"abc"]),
+        "word": [*"xyxyzz"],
+        "x": np.arange(6.0),
+    }
+    times = pd.date_range("2020", periods=6, freq="17h", name="t")
+    return pd.DataFrame(columns, times).iloc[[3, 0, 5, 1, 4, 2]]
+
+
+DAYS = {"freq": "D"}
+LEFT_TO_PANDAS = {
+    "upsampling": lambda t: t.resample("12h").ffill(),
+    "a column of bins": lambda t: t.resample("D").x.shift(),
+    "a function of bins": lambda t: t.resample("D")[["x"]].apply(len),
+    "a Grouper alone": lambda t: t.groupby(pd.Grouper(**DAYS)).x.shift(),
+    "a Grouper in a list": lambda t: t.groupby(["k", pd.Grouper(**DAYS)]).x.shift(),
+    "a Grouper that sorts": lambda t: t.groupby(pd.Grouper(key="word", sort=True)).x.sum(),
+    "categories": lambda t: t.groupby(["kind", "k"], observed=False).value_counts(),
+    "one group": lambda t: t.groupby(["k", "word"]).get_group((1, "x")),
+    "a list of one key": lambda t: t.groupby(["k"]).x.apply(lambda each: each.name),
+    "upsampling in groups": lambda t: t.groupby("k").resample("12h").x.ffill(),
+    "an empty group": lambda t: t.groupby("kind", observed=False).x.resample("D").sum(),
+    "no index of keys": lambda t: t.groupby("k", group_keys=False).x.resample("D").sum(),
+}
+
+
+@pytest.mark.parametrize("case", LEFT_TO_PANDAS)
+def test_pandas_is_given_the_keys(case, trades, fallbacks):
+    assert_same(LEFT_TO_PANDAS[case](trades.nr), LEFT_TO_PANDAS[case](trades))
+    assert len(fallbacks()) == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: t.groupby([]),
+        lambda t: t.groupby(["k", "absent"]),
+        lambda t: t.groupby(["k", np.arange(5)]),
+        lambda t: t.groupby(["k", [1, 2]]),
+        lambda t: t.groupby(level=[0, 0]),
+        lambda t: t.groupby(pd.Grouper(key="absent")),
+        lambda t: t.groupby(pd.Grouper(key="k", **DAYS)),
+        lambda t: t.groupby(pd.Series([[1]] * 6, t.index)).x.sum(),
+        lambda t: t.resample("fortnight"),
+        lambda t: t.resample("D", on="absent"),
+        lambda t: t.resample("D", level="absent"),
+        lambda t: t.resample("D", closed="both"),
+        lambda t: t.resample("h", origin=pd.Timestamp("2020", tz="UTC")),
+        lambda t: t.resample("D")["absent"],
+        lambda t: t.groupby("k").resample("D")["absent"],
+        lambda t: t.groupby("k").x.resample("D", on="k"),
+    ],
+)
+def test_errors_are_those_of_pandas(call, trades):
+    with pytest.raises(Exception) as expected:
+        call(trades)
+    with pytest.raises(expected.type) as found:
+        call(trades.nr)
+    assert str(found.value) == str(expected.value)
+
+
+def test_too_many_groups_are_refused_at_once(trades, native_only):
+    many = [pd.Categorical(trades.k, range(10**4))] * 5
+    for call in (
+        lambda: trades.nr.groupby(many, observed=False).x.sum(),
+        lambda: trades.nr.groupby([*many, "word"], observed=False).x.sum(),
+        lambda: trades.nr.resample("ns"),
+        lambda: trades.nr.groupby("k").resample("ns"),
+        lambda: trades.nr.groupby(["k", pd.Grouper(freq="ns")]),
+    ):
+        with pytest.raises(MemoryError, match="more than all the memory"):
+            call()
+    found = trades.nr.groupby(many, observed=False).x.transform("sum")
+    assert_same(found, trades.groupby("k").x.transform("sum"))
+
+
+def test_more_combinations_than_an_integer_can_count(native_only):
+    keys = np.random.default_rng(0).integers(3000, size=(7, 5000))
+    keys[1:, 2500:] = keys[1:, :2500]  # so that rows differ only in the first key
+    data = pd.DataFrame(keys.T, columns=[*"abcdefg"]).assign(x=1)
+    for sort in BOTH:
+        check(data, lambda each, sort=sort: each.groupby([*"abcdefg"], sort=sort).sum())
+
+
+@pytest.mark.skipif(not pa, reason="it needs pyarrow")
+def test_arrow_nulls_that_hide_strings(native_only):
+    words = pa.array(["skipped", "b", "a", "b", "", "c", "a"], pa.large_string())
+    valid = pa.py_buffer(bytes([0b1011101]))
+    words = pa.Array.from_buffers(words.type, 7, [valid, *words.buffers()[1:]])[1:]
+    data = pd.DataFrame({"k": pd.array(words, "str"), "x": 2 ** np.arange(6)})
+    assert data.nr.groupby("k", sort=False).x.sum().to_dict() == {"a": 34, "b": 4, "": 8}
+    check(data, lambda each: each.groupby("k", dropna=False).sum())
+
+
+@pytest.mark.skipif(not pa, reason="it needs pyarrow")
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+def test_arrow_times(zone, trades, native_only):
+    data = trades[["k", "x"]].reset_index().astype({"t": "timestamp[us][pyarrow]"})
+    data["t"] = data.t.where(data.x != 2).dt.tz_localize(zone)
+    check(data, lambda each: each.resample("D", on="t").first())
+    check(data, lambda each: each.groupby(["k", pd.Grouper(key="t", **DAYS)]).sum())
+
+
+def test_where_pandas_takes_the_wrong_rows(trades, native_only):
+    durations = pd.Series([1, 2, 4], pd.to_timedelta([0, None, 1], "s"))
+    assert durations.nr.resample("s").sum().tolist() == [1, 4]
+    found = trades.reset_index()[::-1].nr.groupby("k").resample("D", on="t").x.sum()
+    assert_same(found, trades.groupby("k").x.resample("D").sum())
+
+
+def test_a_group_that_ends_with_a_month(native_only):
+    """After its very last moment, pandas adds an empty month."""
+    times = ["2020-01-05", "2020-01-31 23:59:59", "2020-01-20", "2020-03-09"]
+    data = pd.Series(np.arange(4), pd.DatetimeIndex(times).as_unit("s"))
+    check(data, lambda each: each.groupby(np.array([0, 0, 1, 1])).resample("ME").sum())
+
+
+OPENERS = {
+    "several keys": lambda t: t.groupby(["kind", "t", "word"]),
+    "a Grouper": lambda t: t.groupby(["k", pd.Grouper(**DAYS)]),
+    "bins": lambda t: t.resample("D"),
+    "bins in groups": lambda t: t.groupby("k").resample("D"),
+}
+
+
+@pytest.mark.parametrize("case", OPENERS)
+def test_kept_groups_have_their_keys_as_they_were(case, trades):
+    data = trades.sort_index()
+    theirs = OPENERS[case](data.copy())
+    kept = OPENERS[case](data.nr)
+    data["k"], data["word"], data["kind"] = 0, "", data["kind"].iloc[::-1].array
+    for each in kept, pickle.loads(pickle.dumps(kept)), kept:
+        assert_same(each["x"].sum(), theirs["x"].sum())
+        assert_same(each["x"].apply(len), theirs["x"].apply(len))
+
+
+@pytest.mark.parametrize("by", ["word", ["kind", "word"], [pd.Grouper(**DAYS), "word"], "t"])
+def test_keys_are_found_once(by, trades, monkeypatch):
+    expected = trades.groupby(by).x.shift()
+
+    def refuse(*args, **kwargs):
+        pytest.fail("the keys were found again")
+
+    groups = trades.nr.groupby(by)
+    groups["x"].sum()
+    monkeypatch.setattr("ndreduce.pandas._groups.keys.level_of", refuse)
+    monkeypatch.setattr("pandas.core.algorithms.factorize", refuse)
+    groups[["k", "x"]].max()
+    assert_same(groups.x.shift(), expected)

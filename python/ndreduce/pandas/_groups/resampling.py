@@ -65,7 +65,8 @@ class GroupsResampler(Resampling):
             raise NoKernel("pandas resamples the keys too")
         if has_dtypes_by_group(super()._columns(), {call.name, *strings_in(call.given)}):
             raise NoKernel("pandas may give each group's results another dtype")
-        return super()._by_kernel(call, kernel).__finalize__(shell.obj)
+        result = super()._by_kernel(call, kernel)
+        return result if IS_PANDAS_2 else result.__finalize__(shell.obj)
 
     def _chosen(self, key: Any) -> Shelled:
         if self._data._selection is not None:
@@ -117,7 +118,9 @@ def resample_groups(
     if on is not None and (shell.obj.ndim == 1 or on not in groups._columns().columns):
         raise NoKernel(f"{on!r} is not among the chosen columns")
     options = {"closed": closed, "label": label, "origin": origin, "offset": offset, "level": level}
-    key = Within(grouped.key, bins_of(shell.obj, rule, on, options))
+    if (bins := bins_of(shell.obj, rule, on, options)).arrow is not None:
+        raise NoKernel("in groups, pandas has its own rules for Arrow's times")
+    key = Within(grouped.key, bins)
     step = methodcaller("resample", rule, on=on, **options)
     opener = partial(opened, groups._opener, shell, step)
     return GroupsResampler(shell, Grouped(key, as_index=True), on, opener)

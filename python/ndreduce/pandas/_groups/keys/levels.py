@@ -34,7 +34,7 @@ def is_categorical(values: Any) -> bool:
 def level_of(values: Any, options: Options) -> Level:
     """Of a Series, an Index, a MultiIndex of one level, or Bins."""
     if isinstance(values, Bins):
-        return Level(values.codes(), values.labels)
+        return Level(*values.level())
     if isinstance(values, pd.MultiIndex):
         return of_index_level(values, options)
     if is_categorical(values):

@@ -137,8 +137,9 @@ def read_grouper(data: Data, grouper: Any) -> Reading:
     else:
         values = data.index
     if grouper.freq is not None:
-        is_level = isinstance(values, pd.MultiIndex) and grouper.level is not None
-        values = Bins(values.get_level_values(0) if is_level else pd.Index(values), grouper)
+        if isinstance(values, pd.MultiIndex) and grouper.level is not None:
+            values = values.get_level_values(0)
+        values = Bins(values if isinstance(values, pd.Index) else pd.Index(values), grouper)
     elif grouper.sort:
         raise NoKernel("the Grouper sorts the rows")
     return Reading(values, grouper, grouper.key)

@@ -68,7 +68,7 @@ def on_grids(
     numbers, labels, starts = np.zeros(len(owners), CODE), [], [0]
     for rows in np.split(places[: bounds[-1]], bounds[1:-1]):
         rows = slice(None) if len(rows) == len(owners) else rows
-        own, counts = bins.counts(bins.times[rows], len(bins.labels))
+        own, counts = bins.counts(bins.times[rows])
         check_room((starts[-1] + len(own)) * 4 * INDEX.itemsize)
         numbers[rows] = np.arange(starts[-1], as_size(starts[-1] + len(own))).repeat(counts)
         labels.append(own)
@@ -81,7 +81,7 @@ def on_grids(
 
 def grid_marks(bins: Bins, firsts: Any, lasts: Any) -> Array:
     """For groups with these first and last times, numbers that are equal if they share a grid."""
-    freq, origin, apart = bins.options["freq"], bins.options["origin"], np.arange(len(firsts))
+    freq, origin, apart = bins.grouper.freq, bins.grouper.origin, np.arange(len(firsts))
     if isinstance(firsts, pd.TimedeltaIndex) or origin in ("start", "end", "end_day"):
         return apart
     length = fixed_length(freq)
@@ -89,9 +89,9 @@ def grid_marks(bins: Bins, firsts: Any, lasts: Any) -> Array:
         tick = pd.Timedelta(1, firsts.unit).value
         try:  # the edges are whole lengths from the first midnight, or from one origin for all
             return apart if length % tick else firsts.normalize().asi8 % (length // tick)
-        except Exception:
+        except Exception:  # a midnight does not exist, which each version of pandas says in its way
             return apart
-    if type(freq) not in CALENDAR or bins.options["closed"] != pd.Grouper(freq=freq).closed:
+    if type(freq) not in CALENDAR or bins.grouper.closed != pd.Grouper(freq=freq).closed:
         return apart
     days = factorize(firsts.tz_localize(None).normalize().asi8)[0]
     after = lasts.tz_localize(None) + pd.Timedelta(1, lasts.unit).as_unit(lasts.unit)
