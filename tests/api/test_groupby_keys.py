@@ -18,6 +18,7 @@ import ndreduce as nr
 from ndreduce._ops.groups.codes import narrowed, recoded
 from ndreduce._ops.groups.combinations import all_combinations, combinations
 from ndreduce._ops.groups.keys import compacted, factorize, factorize_text
+from ndreduce._ops.groups.sorting import sorting_order
 
 SEEDS = st.integers(0, 2**32)
 INTEGERS = ["i1", "i2", ">i2", "i4", ">i4", "i8", ">i8"]
@@ -52,7 +53,7 @@ def test_integers(seed, dtype, span, where, order):
     low = {"lowest": limits.min, "highest": limits.max - span + 1}.get(where, -(span // 2))
     low, native = max(low, limits.min), np.dtype(dtype).newbyteorder("=")
     pool = rng.integers(low, low + span - 1, rng.choice([3, 4000]), native, endpoint=True)
-    labels = rng.choice(pool, rng.choice([1, 30, 3000])).astype(dtype)
+    labels = rng.choice(pool, rng.choice([1, 30, 3000, 4000])).astype(dtype)
     if "sorted" in order:
         labels.sort()
     if order in ("nearly sorted", "an outlier"):
@@ -86,8 +87,9 @@ def test_dates(dtype, gaps, arrange):
 
 
 def test_a_boolean_is_true_whatever_its_byte():
-    labels = np.array([2, 0, 255, 1], "u1").view(bool)
-    assert_factorized(labels, [True, False, True, True])
+    for repeats in 1, 500:
+        labels = np.array([2, 0, 255, 1] * repeats, "u1").view(bool)
+        assert_factorized(labels, [True, False, True, True] * repeats)
 
 
 def words(rng, longest):
@@ -128,6 +130,21 @@ def test_objects_are_compared_by_value():
     assert factorize(np.array([1, "a", 1], object), sort=False)[0].tolist() == [0, 1, 0]
 
 
+def test_gaps_that_have_one_hash_are_not_all_compared():
+    class Gap:
+        comparisons = 0
+
+        def __hash__(self):
+            return 0
+
+        def __eq__(self, other):
+            Gap.comparisons += 1
+            return False
+
+    assert nr.groupby([0, *(Gap() for _ in range(500))]).codes.tolist() == [0] + [-1] * 500
+    assert Gap.comparisons < 5000
+
+
 def test_an_objects_own_error_reaches_the_caller():
     class Touchy:
         def __hash__(self):
@@ -140,6 +157,21 @@ def test_an_objects_own_error_reaches_the_caller():
         nr.groupby([Touchy() for _ in range(9)])
     with pytest.raises(TypeError, match="hashable"):
         nr.groupby([{}, {}])
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8", "u8", ">i8", "M8[ns]"])
+def test_keys_that_differ_only_in_their_last_bits_are_sorted(dtype):
+    labels = np.random.default_rng(0).permutation(np.arange(-2500, 2500))
+    labels = np.append(labels, [-(2**63) + 1, 2**63 - 1, 2**31 - 1]).astype(dtype)
+    assert_array_equal(nr.groupby(labels).codes, np.unique(labels, return_inverse=True)[1])
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i8", "u8", "f8", "m8[s]"])
+@pytest.mark.parametrize("step", [1, 2**56])
+def test_the_stable_order_keeps_ties_in_place(dtype, step):
+    rng = np.random.default_rng(0)
+    keys = (rng.integers(-99, 99, 70_001) * step + rng.integers(3, size=70_001)).astype(dtype)
+    assert_array_equal(sorting_order(keys, stable=True), keys.argsort(stable=True))
 
 
 @pytest.mark.parametrize("step", [1, 3, 2**20, 2**32, 2**43])

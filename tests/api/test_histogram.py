@@ -108,7 +108,9 @@ def assert_as_numpys_pairs(*arguments, **options):
 
 
 @pytest.mark.usefixtures("native_only")
-@pytest.mark.parametrize("dtypes", ["f8 f8", "f4 >f4", "u1 f4", "u1 u1", "i8 i2", "f2 i1", "? f8"])
+@pytest.mark.parametrize(
+    "dtypes", ["f8 f8", "f4 >f4", "u1 f4", "u1 u1", "i8 i2", "f2 i1", "? f8", "? ?"]
+)
 @pytest.mark.parametrize(("bins", "limits"), BINS_OF_PAIRS)
 def test_pairs(dtypes, bins, limits):
     x, y = map(np.astype, (U, V), dtypes.split())
@@ -183,9 +185,10 @@ def test_pairs_with_no_kernel_go_to_numpy(arguments, fallbacks):
     ],
 )
 def test_pairs_raise_numpys_errors(arguments):
-    with pytest.raises((TypeError, ValueError, MemoryError)) as numpys:
+    errors = TypeError, ValueError, MemoryError
+    with pytest.raises(errors) as numpys:
         np.histogram2d(*arguments)
-    with pytest.raises(numpys.type):
+    with pytest.raises(next(filter(numpys.errisinstance, errors))):
         nr.histogram2d(*arguments)
 
 

@@ -18,6 +18,7 @@ from .._core.system import check_room
 from .._execute import run
 from .._fuse.refusals import unsupported
 from .._operands.alignment import check_labels
+from .._operands.arguments import as_integer
 from .._operands.broadcasting import expanded, same_shape
 from .._operands.containers.adapter import unpack
 from .._operands.containers.arrays import as_float32, hides_values, is_foreign
@@ -141,18 +142,32 @@ def as_counted_pairs(x: Any, y: Any, weights: Any) -> Operand:
     return Operand(expanded(x, x.shape, arrays), mask, y, others[0] if others else None)
 
 
-def edges_for_pairs(operand: Operand, bins: Any, limits: Any) -> tuple[Array, Array]:
-    """NumPy makes and checks them too, from the ends of each variable whose range it needs."""
-    is_pair = length_hint(bins) == 2
-    samples = []
-    for axis, values in enumerate(operand.variables):
-        check_bins(own := bins[axis] if is_pair else bins)
-        if np.ndim(own) or not (limits is None or (len(limits) == 2 and limits[axis] is None)):
-            samples.append(np.empty(0, native(values.dtype)))
+def edges_for_pairs(operand: Operand, bins: Any, limits: Any) -> list[Array]:
+    """NumPy's own would come only with a histogram, which may be large."""
+    each = bins if length_hint(bins) in (1, 2) else (bins, bins)
+    limits = (None, None) if limits is None else limits
+    if len(each) != 2 or len(limits) != 2:
+        raise ValueError("bins and range must be for two dimensions, those of x and y")
+    edges, dtype = [], operand.signature.common
+    for values, own_bins, own_limits in zip(operand.variables, each, limits, strict=True):
+        check_bins(own_bins)
+        if np.ndim(own_bins):
+            edges.append(NUMPY.histogram_bin_edges((), own_bins))
+        elif own_limits is not None:
+            edges.append(even_edges(own_bins, *own_limits))
         elif is_lazy(operand.values):
             raise TypeError(NEEDS_EDGES)
         else:
-            samples.append(ends_of(Operand(values, operand.mask)))
-    x, y = (np.resize(each, max(map(len, samples))) for each in samples)  # which pads with zeros
-    edges: tuple[Array, Array] = NUMPY.histogram2d(x, y, bins, limits)[1:]
+            ends = ends_of(Operand(values, operand.mask)).astype(dtype)
+            edges.append(even_edges(own_bins, *(ends if ends.size else (0, 1))))
+    return edges
+
+
+def even_edges(bins: Any, *limits: Any) -> Array:
+    (low, high), count = limits, as_integer("bins", bins, least=1)
+    if not (low <= high and np.isfinite(low) and np.isfinite(high)):
+        raise ValueError(f"the range [{low}, {high}] is not finite, or its ends are out of order")
+    check_room(count * FLOAT64.itemsize)
+    low, high = (low - 0.5, high + 0.5) if low == high else (low, high)
+    edges: Array = np.linspace(low, high, count + 1)
     return edges

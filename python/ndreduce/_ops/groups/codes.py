@@ -13,9 +13,15 @@ CODE = np.dtype(np.int32)
 STRETCH = 2**18  # items for one call of NumPy, which Ctrl-C cannot stop
 
 
+def contiguous(array: Array) -> Array:
+    """Flat and aligned too. For a short array numpy.require would be most of the time."""
+    flat = array.ravel()
+    return flat if flat.flags.aligned else flat.copy()
+
+
 def flat_integers(array: Array) -> Array:
     """As the engine reads them. Booleans and dates become the integers that they are stored as."""
-    flat = np.require(array.reshape(-1), array.dtype.newbyteorder("="), ["C", "A"])
+    flat = contiguous(array if array.dtype.isnative else array.astype(array.dtype.newbyteorder()))
     return flat.view(f"i{flat.itemsize}") if flat.dtype.kind in "bmM" else flat
 
 
@@ -31,7 +37,8 @@ def mixed(codes: Sequence[Array], sizes: Sequence[int]) -> Array:
 
 def recoded(codes: Array, numbers: Array, gap: int = NO_GROUP) -> Array:
     """`numbers[codes]` in int32, for codes of any integer dtype. A negative one becomes `gap`."""
-    table = np.concatenate([[gap], numbers], dtype=CODE, casting="unsafe")
+    table = np.empty(1 + len(numbers), CODE)
+    table[0], table[1:] = gap, numbers
     return _native.look_up(flat_integers(codes), table).reshape(codes.shape)
 
 
@@ -50,6 +57,10 @@ def stretches(count: int) -> list[slice]:
 
 
 def taken(array: Array, places: Array) -> Array:
-    """`array[places]`, a stretch at a time."""
-    parts = [array[places[part]] for part in stretches(max(len(places), 1))]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, dtype=array.dtype)
+    """`array.take(places)` of a contiguous array, a stretch at a time."""
+    if len(places) <= STRETCH:
+        return array.take(places)
+    out = np.empty(len(places), array.dtype)
+    for part in stretches(len(places)):
+        out[part] = array.take(places[part])
+    return out

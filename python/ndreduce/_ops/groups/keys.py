@@ -16,6 +16,7 @@ from .codes import (
     CODE,
     MOST_GROUPS,
     NO_GROUP,
+    contiguous,
     flat_integers,
     recoded,
     stretches,
@@ -24,7 +25,8 @@ from .codes import (
 )
 from .sorting import are_ascending, sorting_order
 
-SAMPLE = 1024  # labels that show whether all may be in a small range
+STRINGS = np.dtypes.StringDType()  # with no value for a missing one
+SAMPLE = 1024  # labels that show whether all may be in a small range. No more are simply hashed
 
 
 @in_default_mode
@@ -79,10 +81,11 @@ def is_small_range(span: int, count: int) -> bool:
 
 def distinct(labels: Array, sort: bool) -> tuple[Array, Array]:
     """The keys are in order of appearance, or with `sort` in any order."""
-    are_whole = labels.dtype.kind in "biumM" and len(labels)
+    are_whole = labels.dtype.kind in "biumM" and len(labels) > SAMPLE
     if are_whole and (found := distinct_integers(flat_integers(labels), sort)):
         return found[0], found[1].astype(labels.dtype, copy=False)
-    codes, firsts = _native.number_labels(np.require(labels, requirements=["C", "A"]))
+    labels = contiguous(labels)
+    codes, firsts = _native.number_labels(labels)
     return codes, taken(labels, firsts)
 
 
@@ -91,7 +94,7 @@ def distinct_integers(labels: Array, sort: bool) -> tuple[Array, Array] | None:
     if labels.dtype.kind == "i" and labels.itemsize >= 4 and (runs := _native.number_runs(labels)):
         return runs
     low, high = labels[:SAMPLE].min(), labels[:SAMPLE].max()
-    if len(labels) > SAMPLE and is_small_range(int(high) - int(low), len(labels)):
+    if is_small_range(int(high) - int(low), len(labels)):
         low, high = extremes(labels)
     if not is_small_range(span := int(high) - int(low) + 1, len(labels)):
         return None
@@ -101,7 +104,7 @@ def distinct_integers(labels: Array, sort: bool) -> tuple[Array, Array] | None:
 
 def merged(codes: Array, keys: Array) -> tuple[Array, Array]:
     """With one key, the first, for any that are equal but have other bits."""
-    if keys.dtype.kind in "iumMSUO" or keys.dtype == np.dtypes.StringDType():
+    if keys.dtype.kind in "iumMSUO" or keys.dtype == STRINGS:
         return codes, keys
     with np.errstate(invalid="ignore"):  # a NaN may be a signalling one
         if keys.dtype.char not in "efd":
@@ -117,11 +120,13 @@ def merged(codes: Array, keys: Array) -> tuple[Array, Array]:
 
 def arranged(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Array, Array]:
     """With only some of the keys, which are sorted if that is asked."""
-    if wanted.all() and (not sort or are_ascending(keys)):
+    if not wanted.all():
+        kept = np.flatnonzero(wanted)
+        kept = taken(kept, sorting_order(taken(keys, kept))) if sort else kept
+    elif sort and not are_ascending(keys):
+        kept = sorting_order(keys)
+    else:
         return codes, keys
-    kept = np.flatnonzero(wanted)
-    if sort:
-        kept = taken(kept, sorting_order(taken(keys, kept)))
     numbers = np.full(len(keys), NO_GROUP, CODE)
     for part in stretches(len(kept)):
         numbers[kept[part]] = np.arange(*part.indices(len(kept)), dtype=CODE)
@@ -131,8 +136,7 @@ def arranged(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Arra
 def are_keys(labels: Array) -> Array:
     if labels.dtype.kind == "O" or hasattr(labels.dtype, "na_object"):
         return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
-    with np.errstate(invalid="ignore"):
-        return labels == labels  # type: ignore[no-any-return]
+    return ~np.isnan(labels) if labels.dtype.kind in "fc" else labels == labels  # type: ignore[no-any-return]
 
 
 def is_key(label: Any) -> bool:

@@ -8,6 +8,7 @@ from .codes import CODE, stretches, taken
 
 # How many keys NumPy sorts in about a tenth of a second.
 NUMBERS_AT_ONCE, OTHERS_AT_ONCE = 2**21, 2**16
+FEW = 2**11  # keys, below which packing them does not pay
 SAMPLED = 64  # keys for each range, to choose the bounds of the ranges
 
 
@@ -22,9 +23,10 @@ def sorting_order(keys: Array, stable: bool = False) -> Array:
         return np.arange(len(keys))
     if keys.dtype.kind in "mMT":  # which NumPy sorts more slowly than these
         keys = keys.astype(object if keys.dtype.kind == "T" else np.int64)
-    at_once = NUMBERS_AT_ONCE if keys.dtype.char in "iIlLqQfd" and not stable else OTHERS_AT_ONCE
+    is_quick = keys.dtype.kind in "iu" or (keys.dtype.char in "fd" and not stable)
+    at_once = NUMBERS_AT_ONCE if is_quick else OTHERS_AT_ONCE
     if len(keys) <= at_once:
-        return keys.argsort(stable=stable)
+        return order_of(keys, stable)
     count = 2 * len(keys) // at_once
     sample = keys[np.random.default_rng(0).integers(len(keys), size=SAMPLED * count)]
     bounds, ranges = np.sort(sample)[SAMPLED::SAMPLED], np.empty(len(keys), CODE)
@@ -32,5 +34,22 @@ def sorting_order(keys: Array, stable: bool = False) -> Array:
         ranges[part] = bounds.searchsorted(keys[part])
     order, starts = _native.find_members(ranges, count)
     for places in np.split(order, starts[1:-1]):
-        places[...] = places[taken(keys, places).argsort(stable=stable)]
+        places[...] = places.take(order_of(taken(keys, places), stable))
     return order
+
+
+def order_of(keys: Array, stable: bool) -> Array:
+    """NumPy sorts integers several times as fast as it finds their order.
+
+    So the leading bits of each are sorted with its place behind them. Any ties are settled by
+    the stable sort, which is quick on what is nearly in order.
+    """
+    if keys.dtype.kind not in "iu" or len(keys) < FEW:
+        return keys.argsort(stable=stable)
+    distances = np.subtract(keys, keys.min(), dtype=np.uint64, casting="unsafe")
+    place_bits = len(keys).bit_length()
+    dropped = max(int(distances.max()).bit_length() + place_bits - 64, 0)
+    packed = distances >> dropped << place_bits | np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    order = (packed & 2**place_bits - 1).astype(np.intp)
+    return order.take(keys.take(order).argsort(stable=True)) if dropped else order

@@ -1,13 +1,13 @@
 # Codes for labels of any kind, in order of first appearance. Each kind has a function that takes
-# one step: it makes the words of the next labels, and has the table number them.
+# one step: it takes the prints of the next labels, and has the table number them.
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
-from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
+from cpython.object cimport PyObject
 
 from ....base.kernel cimport *
 from ...core.jobs.threads cimport Job, Work, job_of, run_job, watch_over
-from .table cimport (HASHED, STEP, Compare, Slot, Table, move_keys, number_words, same_bytes,
-                     word_of)
+from .table cimport (HASHED, MISSING, STEP, Compare, Prints, Slot, Table, move_keys, number_prints,
+                     same_bytes, take_print)
 
 import os
 
@@ -37,7 +37,7 @@ cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little") | 1
 
 cdef struct Hashing:
     # Returns how many of the labels it has numbered, or -1 if it cannot read them.
-    Py_ssize_t (*step)(Hashing* plan, uint64_t* words, Py_ssize_t count) noexcept nogil
+    Py_ssize_t (*step)(Hashing* plan, Prints* prints, Py_ssize_t count) noexcept nogil
     const char* data
     Py_ssize_t count, width, bytes  # of the labels, of one, and of the data
     const int64_t* offsets  # of text
@@ -119,11 +119,11 @@ cdef int move(Hashing* plan, void* _worker, Py_ssize_t _unit, void* _) noexcept 
 
 cdef int fill_table(Hashing* plan, void* _worker, Py_ssize_t _unit, void* _) noexcept nogil:
     """Until it is full, or the labels end. A step may be of long strings, so each is watched."""
-    cdef uint64_t[STEP] words
+    cdef Prints prints
     cdef Py_ssize_t count, done
     while plan.done < plan.count and not interrupted(plan.watch):
         count = min(STEP, plan.count - plan.done)
-        done = plan.step(plan, words, count)
+        done = plan.step(plan, &prints, count)
         if done < 0:
             return INVALID
         plan.done += done
@@ -132,45 +132,45 @@ cdef int fill_table(Hashing* plan, void* _worker, Py_ssize_t _unit, void* _) noe
     return 0
 
 
-cdef inline Py_ssize_t number_step(Hashing* plan, const uint64_t* words, Py_ssize_t count,
+cdef inline Py_ssize_t number_step(Hashing* plan, const Prints* prints, Py_ssize_t count,
                                    Compare compare) noexcept nogil:
-    return number_words(&plan.table, plan.codes, words, plan.done, count, compare, plan)
+    return number_prints(&plan.table, plan.codes, prints, plan.done, count, compare, plan)
 
 
-cdef Py_ssize_t step_of_words(Hashing* plan, uint64_t* words, Py_ssize_t count) noexcept nogil:
+cdef Py_ssize_t step_of_words(Hashing* plan, Prints* prints, Py_ssize_t count) noexcept nogil:
     cdef const char* data = plan.data + plan.done * plan.width
     cdef uint32_t half = 0
     cdef Py_ssize_t i
     if plan.width == 8:
-        memcpy(words, data, 8 * count)
+        memcpy(prints.heads, data, 8 * count)
     else:
         for i in range(count):
             memcpy(&half, data + 4 * i, 4)
-            words[i] = half
-    return number_step(plan, words, count, NULL)
+            prints.heads[i] = half
+    return number_step(plan, prints, count, NULL)
 
 
-cdef Py_ssize_t step_of_bytes(Hashing* plan, uint64_t* words, Py_ssize_t count) noexcept nogil:
+cdef Py_ssize_t step_of_bytes(Hashing* plan, Prints* prints, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t width = plan.width, start = plan.done * width, i
     for i in range(count):
-        words[i] = word_of(plan.data + start, width, plan.bytes - start, SEED)
+        take_print(prints, i, plan.data + start, width, plan.bytes - start, SEED)
         start += width
-    return number_step(plan, words, count, <Compare>same_items)
+    return number_step(plan, prints, count, <Compare>same_items)
 
 
 cdef bint same_items(const Hashing* plan, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
     return same_bytes(plan.data + i * plan.width, plan.data + j * plan.width, plan.width)
 
 
-cdef Py_ssize_t step_of_text(Hashing* plan, uint64_t* words, Py_ssize_t count) noexcept nogil:
+cdef Py_ssize_t step_of_text(Hashing* plan, Prints* prints, Py_ssize_t count) noexcept nogil:
     cdef const int64_t* offsets = plan.offsets + plan.done
     cdef Py_ssize_t bytes = plan.bytes, start, stop, i
     for i in range(count):
         start, stop = offsets[i], offsets[i + 1]
         if unlikely(not 0 <= start <= stop <= bytes):
             return -1
-        words[i] = word_of(plan.data + start, stop - start, bytes - start, SEED)
-    return number_step(plan, words, count, <Compare>same_text)
+        take_print(prints, i, plan.data + start, stop - start, bytes - start, SEED)
+    return number_step(plan, prints, count, <Compare>same_text)
 
 
 cdef bint same_text(const Hashing* plan, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
@@ -180,8 +180,7 @@ cdef bint same_text(const Hashing* plan, Py_ssize_t i, Py_ssize_t j) noexcept no
             and same_bytes(plan.data + at[i], plan.data + at[j], length))
 
 
-cdef Py_ssize_t step_of_strings(Hashing* plan, uint64_t* words, Py_ssize_t count) noexcept nogil:
-    """The missing string has a word that no other has."""
+cdef Py_ssize_t step_of_strings(Hashing* plan, Prints* prints, Py_ssize_t count) noexcept nogil:
     cdef String string
     cdef Py_ssize_t i
     cdef int missing = 0
@@ -190,8 +189,10 @@ cdef Py_ssize_t step_of_strings(Hashing* plan, uint64_t* words, Py_ssize_t count
         missing = load_string(plan, plan.done + i, &string)
         if missing < 0:
             break
-        words[i] = HASHED - 1 if missing else word_of(string.buf, string.size, string.size, SEED)
-    count = -1 if missing < 0 else number_step(plan, words, count, <Compare>same_strings)
+        take_print(prints, i, string.buf, string.size, string.size, SEED)
+        if missing:
+            prints.tails[i] = MISSING
+    count = -1 if missing < 0 else number_step(plan, prints, count, <Compare>same_strings)
     NpyString_release_allocator(plan.allocator)
     return count
 
@@ -210,13 +211,13 @@ cdef bint same_strings(const Hashing* plan, Py_ssize_t i, Py_ssize_t j) noexcept
 
 cdef int fill_with_objects(Hashing* plan) except -1:
     """As fill_table, but it keeps the GIL."""
-    cdef uint64_t[STEP] words
+    cdef Prints prints
     cdef Py_ssize_t count, done, i
     while plan.done < plan.count:
         count = min(STEP, plan.count - plan.done)
         for i in range(count):
-            words[i] = <uint64_t>hash(object_at(plan, plan.done + i)) | HASHED
-        done = number_step(plan, words, count, <Compare><void*>same_objects)
+            prints.heads[i], prints.tails[i] = hash(object_at(plan, plan.done + i)), HASHED
+        done = number_step(plan, &prints, count, <Compare><void*>same_objects)
         if PyErr_Occurred() != NULL:
             return -1
         PyErr_CheckSignals()
@@ -232,7 +233,11 @@ cdef inline object object_at(const Hashing* plan, Py_ssize_t i):
 
 
 cdef int same_objects(const Hashing* plan, Py_ssize_t i, Py_ssize_t j) except -1:
-    """After an error all count as equal, so that the step ends without calling Python again."""
+    """Those that equal nothing, like NaT, count as equal, or else each would lengthen one chain.
+
+    After an error all do, so that the step ends without calling Python again.
+    """
     if (<PyObject**>plan.data)[i] == (<PyObject**>plan.data)[j] or PyErr_Occurred() != NULL:
         return True
-    return PyObject_RichCompareBool(object_at(plan, i), object_at(plan, j), Py_EQ)
+    first, second = object_at(plan, i), object_at(plan, j)
+    return first == second or (first != first and second != second)

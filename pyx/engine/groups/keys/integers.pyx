@@ -18,11 +18,9 @@ ctypedef fused integer:
     int8_t
     int16_t
     int32_t
-    int64_t
     uint8_t
     uint16_t
     uint32_t
-    uint64_t
 
 ctypedef fused number:
     int32_t
@@ -60,6 +58,20 @@ cdef inline bint offsets_of(int32_t* out, const integer* x, Py_ssize_t count,
     return beyond != 0
 
 
+cdef inline bint offsets_of_long(int32_t* out, const int64_t* x, Py_ssize_t count,
+                                 const Labels* labels) noexcept nogil:
+    """By sign bits, since not every CPU compares vectors of 64-bit integers."""
+    cdef int64_t low = labels.low, width = labels.high - labels.low, offset, outside, beyond = 0
+    cdef int64_t sign = -(labels.type == INT64)
+    cdef Py_ssize_t i
+    for i in range(count):
+        offset = x[i] - low
+        outside = offset | (width - offset)
+        out[i] = <int32_t>offset | <int32_t>(<uint64_t>outside >> 32) >> 31
+        beyond |= outside & ~(x[i] & sign)
+    return beyond < 0
+
+
 cdef bint find_offsets(int32_t* out, const Labels* labels, Py_ssize_t first,
                        Py_ssize_t count) noexcept nogil:
     """Returns whether any label is neither in the range nor negative."""
@@ -70,15 +82,13 @@ cdef bint find_offsets(int32_t* out, const Labels* labels, Py_ssize_t first,
         return offsets_of(out, <const int16_t*>data, count, labels)
     if labels.type == INT32:
         return offsets_of(out, <const int32_t*>data, count, labels)
-    if labels.type == INT64:
-        return offsets_of(out, <const int64_t*>data, count, labels)
     if labels.type == UINT8:
         return offsets_of(out, <const uint8_t*>data, count, labels)
     if labels.type == UINT16:
         return offsets_of(out, <const uint16_t*>data, count, labels)
     if labels.type == UINT32:
         return offsets_of(out, <const uint32_t*>data, count, labels)
-    return offsets_of(out, <const uint64_t*>data, count, labels)
+    return offsets_of_long(out, <const int64_t*>data, count, labels)
 
 
 cdef int in_steps(void* plan, Work work, Py_ssize_t count) except -1:
@@ -216,7 +226,8 @@ cdef int take_census(Census* plan, void* _worker, Py_ssize_t _unit, void* _) noe
     cdef int32_t[STEP] offsets
     if not fill(table, -1, plan.span * sizeof(int32_t), plan.watch):
         return 0
-    table[-1] = 0  # as if it had been seen
+    cdef int32_t* outside = table - 1
+    outside[0] = 0  # as if it had been seen
     while first < plan.labels.count and size < plan.span:
         count = min(STEP, plan.labels.count - first)
         find_offsets(offsets, &plan.labels, first, count)
@@ -227,7 +238,7 @@ cdef int take_census(Census* plan, void* _worker, Py_ssize_t _unit, void* _) noe
         first += count
         if interrupted_between(plan.watch, first - count, first):
             return 0
-    table[-1], plan.size = -1, size
+    outside[0], plan.size = -1, size
     if plan.sort:
         number_in_order(plan)
     return 0
