@@ -56,7 +56,8 @@ class Rerouting:
         @wraps(method)
         def call(data, /, *args, **kwargs):
             if self.is_on and called_by_a_test():
-                return getattr(data.nr, name)(*args, **kwargs)
+                accessor = type(data).nr(data)  # data.nr would refuse a column named "nr"
+                return getattr(accessor, name)(*args, **kwargs)
             return method(data, *args, **kwargs)
 
         return call
