@@ -136,7 +136,7 @@ def arranged(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Arra
 def are_keys(labels: Array) -> Array:
     if labels.dtype.kind == "O" or hasattr(labels.dtype, "na_object"):
         return np.fromiter(map(is_key, labels.flat), bool, labels.size).reshape(labels.shape)
-    return ~np.isnan(labels) if labels.dtype.kind in "fc" else labels == labels  # type: ignore[no-any-return]
+    return ~np.isnan(labels) if labels.dtype.kind in "fc" else labels == labels
 
 
 def is_key(label: Any) -> bool:

@@ -51,5 +51,5 @@ def order_of(keys: Array, stable: bool) -> Array:
     dropped = max(int(distances.max()).bit_length() + place_bits - 64, 0)
     packed = distances >> dropped << place_bits | np.arange(len(keys), dtype=np.uint64)
     packed.sort()
-    order = (packed & 2**place_bits - 1).astype(np.intp)
+    order: Array = (packed & 2**place_bits - 1).astype(np.intp)
     return order.take(keys.take(order).argsort(stable=True)) if dropped else order
