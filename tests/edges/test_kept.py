@@ -47,6 +47,7 @@ OF_TABLES = [
 OF_DATASETS = [
     "x.groupby('k')",
     "x.groupby(k=xr.groupers.UniqueGrouper())",
+    "x.groupby(['k', 't.month'])",
     "x.groupby_bins('k', 2)",
     "x.resample(t='MS')",
     "x.rolling(t=2)",

@@ -113,6 +113,7 @@ def assert_alike(found, wanted, tolerance=None):
     labels = (each.coords.to_dataset().transpose(*order) for each in (found, wanted))
     xr.testing.assert_identical(*labels)
     assert {*found.xindexes} == {*wanted.xindexes}
+    assert all(found[name].dtype == wanted[name].dtype for name in wanted.coords)
     assert [*variables_of(found)] == [*variables_of(wanted)]
     for name, theirs in variables_of(wanted).items():
         ours = variables_of(found)[name]
@@ -121,6 +122,8 @@ def assert_alike(found, wanted, tolerance=None):
         if ours.dtype.kind in "fc":
             close = tolerance or (1e-11 if ours.dtype.itemsize > 4 else 2e-5)
             np.testing.assert_allclose(ours, theirs, close, close)
+        elif ours.dtype == object:  # in which NumPy finds NaN unequal
+            xr.testing.assert_equal(ours.variable, theirs.variable)
         else:
             np.testing.assert_array_equal(ours, theirs)
 

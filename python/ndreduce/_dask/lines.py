@@ -11,6 +11,7 @@ from .. import _native
 from .._core.domains import Axes, Groups, Partition
 from .._core.dtypes import Array, native
 from .._core.operand import Operand
+from .._core.system import check_room
 from .._ops.layout import kept_axes
 from .._ops.lines.axes import Selecting, with_kept_dims
 from .._ops.lines.long_slices import Search
@@ -56,11 +57,10 @@ def gather_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
     shown = kept_axes(operand.values, axes)
     shown.insert(groups.place, -2)
     task = partial(select_groups_of_block, step, outline_of(operand), axes, size)
-    return [
-        over_lines(
-            task, step, operand, axes, shown, {-2: size}, da.asarray(codes).rechunk(-1), axes
-        )
-    ]
+    whole = da.asarray(codes).rechunk(-1)
+    found: Any = over_lines(task, step, operand, axes, shown, {-2: size}, whole, axes)
+    check_room(math.prod(map(max, found.chunks)) * step.dtype.itemsize)
+    return [found]
 
 
 def select_groups_of_block(

@@ -9,7 +9,8 @@ import xarray as xr
 from .._accessor.stand_in import Call, Kernel, StandIn, itself
 from .._core.faults import NoKernel
 from .._operands.containers.wrapping import RANGES, UNITS, drop_attrs
-from ._variables import Data
+from ._domains import Along
+from ._variables import Data, Dims, as_dims
 
 
 class Job(NamedTuple):
@@ -27,6 +28,10 @@ class Job(NamedTuple):
 
 
 class Labelled(StandIn):
+    def _domain(self, dim: Dims) -> Along:
+        """For the methods that xarray lacks."""
+        return Along(as_dims(dim, self._data.dims))
+
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
         job = super()._by_kernel(call, kernel)
         if type(job) is not Job:  # isinstance would make groups open xarray's own

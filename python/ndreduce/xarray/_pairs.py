@@ -9,10 +9,11 @@ import xarray as xr
 
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Kernel, Method
-from .._api.axes import pairs
+from .._api.results import Regression
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic
 from .._core.table.statistics import STATISTICS
+from ._domains import Along, Compute
 from ._jobs import Labelled, drop_outdated, keeps
 from ._variables import (
     DATES,
@@ -21,10 +22,8 @@ from ._variables import (
     all_dims,
     as_dims,
     as_host_dims,
-    kept_coordinates,
     numeric,
-    shared,
-    values_along,
+    values_of,
     without,
 )
 from ._weighted import as_repeats
@@ -40,28 +39,25 @@ def in_days(x: xr.DataArray) -> xr.DataArray:
     return xr.DataArray(days, x.coords, x.dims)
 
 
-def line(x: xr.Variable, y: xr.Variable, dims: list[Hashable]) -> dict[str, xr.Variable]:
-    order = all_dims(y, x)
-    try:
-        values = values_along(x, order), values_along(y, order)
-    except NoKernel as reason:
-        raise TypeError(f"regression cannot take this input: {reason}") from None
-    fit = pairs.regression(*values, tuple(map(order.index, dims)), skipna=True)
-    return {name: xr.Variable(without(order, dims), each) for name, each in fit._asdict().items()}
+def correlation(source: Any, axes: tuple[int, ...], a: Any, b: Any, weights: Any = None) -> Any:
+    result = source.correlation(a, b, axes, weights=weights, skipna=True)
+    return [result if weights is None else result.astype(np.result_type(result, weights))]
 
 
-def correlation(a: Any, b: Any, axes: tuple[int, ...], weights: Any) -> Any:
-    result = pairs.correlation(a, b, axes, weights=weights, skipna=True)
-    return result if weights is None else result.astype(np.result_type(result, weights))
-
-
-def covariance(a: Any, b: Any, axes: tuple[int, ...], weights: Any, ddof: int) -> Any:
+def covariance(
+    ddof: int, source: Any, axes: tuple[int, ...], a: Any, b: Any, weights: Any = None
+) -> Any:
     if weights is None or ddof == 0:
-        result = pairs.covariance(a, b, axes, ddof=ddof, weights=weights, skipna=True)
-        return result.astype(np.float64)
+        result = source.covariance(a, b, axes, ddof=ddof, weights=weights, skipna=True)
+        return [result.astype(np.float64)]
     # xarray takes ddof from the number of pairs, and not from their weight.
-    count = pairs.regression(a, b, axes, skipna=True).count
-    return covariance(a, b, axes, weights, 0) * count / np.where(count > ddof, count - ddof, np.nan)
+    count = source.regression(a, b, axes, skipna=True).count
+    (biased,) = covariance(0, source, axes, a, b, weights)
+    return [biased * count / np.where(count > ddof, count - ddof, np.nan)]
+
+
+def line(source: Any, axes: tuple[int, ...], y: Any, x: Any, weights: Any = None) -> Any:
+    return source.regression(x, y, axes, weights=weights, skipna=True)
 
 
 def corr(
@@ -74,8 +70,9 @@ def corr(
 ) -> Data:
     """`xarray.corr` of this and `other`, or of each variable and its namesake or `other`."""
     if isinstance(data, xr.Dataset):
-        return each_pair("corr", data, other, dim, weights=weights)
-    return of_pair(row, correlation, data, other, dim, weights)
+        dims = named_dims(dim, data, other)
+        return each_pair(data, other, dims, lambda a, b: Pairs(a).corr(b, dims, weights))
+    return of_pair(row, correlation, along(dim, data, other, weights), data, other, weights)
 
 
 def cov(
@@ -89,16 +86,43 @@ def cov(
 ) -> Data:
     """`xarray.cov` of this and `other`, or of each variable and its namesake or `other`."""
     if isinstance(data, xr.Dataset):
-        return each_pair("cov", data, other, dim, ddof=ddof, weights=weights)
-    return of_pair(row, covariance, data, other, dim, weights, ddof=ddof)
+        dims = named_dims(dim, data, other)
+        return each_pair(data, other, dims, lambda a, b: Pairs(a).cov(b, dims, ddof, weights))
+    domain = along(dim, data, other, weights)
+    if ddof and weights is not None:
+        paired, weighted = domain.aligned(data, other), domain.aligned(data, other, weights=weights)
+        if [each.shape for each in paired] != [each.shape for each in weighted[:2]]:
+            raise NoKernel("xarray counts the pairs that have no weight")
+    return of_pair(row, partial(covariance, ddof), domain, data, other, weights)
 
 
-def each_pair(method: str, data: xr.Dataset, other: Data, dim: Dims, **options: Any) -> xr.Dataset:
-    dims = None if dim is None or dim is ... else as_dims(dim, all_dims(data, other))
+def named_dims(dim: Dims, data: Data, other: Data) -> list[Hashable] | None:
+    return None if dim is None or dim is ... else as_dims(dim, all_dims(data, other))
+
+
+def along(dim: Dims, a: xr.DataArray, b: Any, weights: Any) -> Along:
+    """For the arguments that mean to the kernels what they mean to xarray."""
+    require_arrays(b, weights)
+    order = all_dims(a, b)
+    if weights is not None:
+        if without(weights.dims, order):
+            raise NoKernel("the weights have dimensions of their own")
+        as_repeats(values_of(weights.variable))
+    return Along(as_host_dims(dim, order))
+
+
+def require_arrays(other: Any, weights: Any) -> None:
+    if not (isinstance(other, xr.DataArray) and isinstance(weights, xr.DataArray | None)):
+        raise NoKernel("an argument is not a DataArray")
+
+
+def each_pair(
+    data: xr.Dataset, other: Data, dims: list[Hashable] | None, of_arrays: Kernel
+) -> xr.Dataset:
     arrays = numeric(data)
     partners = numeric(other) if isinstance(other, xr.Dataset) else dict.fromkeys(arrays, other)
     results = {
-        name: getattr(Pairs(array), method)(partners[name], dims, **options)
+        name: of_arrays(array, partners[name])
         for name, array in arrays.items()
         if name in partners and set(dims or ()) <= set(array.dims)
     }
@@ -107,33 +131,39 @@ def each_pair(method: str, data: xr.Dataset, other: Data, dim: Dims, **options: 
 
 def of_pair(
     row: Statistic,
-    kernel: Kernel,
+    compute: Compute,
+    domain: Along,
     a: xr.DataArray,
     b: xr.DataArray,
-    dim: Dims,
     weights: xr.DataArray | None,
-    **options: Any,
 ) -> xr.DataArray:
-    arrays = (a, b) if weights is None else (a, b, weights)
-    if not all(isinstance(array, xr.DataArray) for array in arrays):
-        raise NoKernel("an argument is not a DataArray")
-    order = all_dims(a, b)
-    if all_dims(*arrays) != order:
-        raise NoKernel("the weights have dimensions of their own")
-    dims, arrays = as_host_dims(dim, order), xr.align(*arrays, join="inner", copy=False)
-    if options.get("ddof") and weights is not None:
-        paired = xr.align(a, b, join="inner", copy=False)
-        if [each.shape for each in paired] != [each.shape for each in arrays[:2]]:
-            raise NoKernel("xarray counts the pairs that have no weight")
-    x, y, *repeats = (values_along(array.variable, order) for array in arrays)
-    axes = tuple(map(order.index, dims))
-    result = kernel(x, y, axes, as_repeats(*repeats) if repeats else None, **options)
+    arrays = domain.aligned(a, b, weights=weights)
+    (variable,) = domain.reduce(compute, *(array.variable for array in arrays))
     # Their product has the name and the attributes that xarray gives the result.
     first, second = (xr.DataArray(0, name=array.name, attrs=array.attrs) for array in (a, b))
     product = first * second
-    variable = xr.Variable(without(order, dims), result, product.attrs)
+    variable.attrs = product.attrs
     drop_outdated(variable, row.same_units, keep_attrs=None)
-    return xr.DataArray(variable, kept_coordinates(dims, *arrays), name=product.name)
+    return xr.DataArray(variable, domain.coords(*arrays), name=product.name)
+
+
+def regression(data: Data, domain: Along, x: Any, weights: xr.DataArray | None) -> xr.Dataset:
+    dims, single, variables = domain.dims, isinstance(data, xr.DataArray), {}
+    if x is None and len(dims) != 1:
+        raise ValueError(f"x must be given, unless dim is one dimension and not {dims!r}")
+    given = x if isinstance(x, xr.DataArray) else data[dims[0] if x is None else x]
+    try:
+        require_arrays(given, weights)
+        data, *others = domain.aligned(data, in_days(given), weights=weights)
+        coords = domain.coords(data, *others)
+        for label, y in ({None: data} if single else numeric(data)).items():
+            if single or (label not in coords and not without(dims, y.dims)):
+                fit = domain.reduce(line, y.variable, *(each.variable for each in others))
+                for name, result in zip(Regression._fields, fit, strict=True):
+                    variables[name if single else f"{label}_{name}"] = result
+    except NoKernel as reason:
+        raise TypeError(f"regression cannot take this input: {reason}") from None
+    return xr.Dataset(variables, coords, data.attrs if keeps(None) and not single else None)
 
 
 def by_function(function: Kernel, row: Statistic, data: Data) -> Kernel:
@@ -149,21 +179,16 @@ METHODS = {
 
 @stands_in_for(xr.DataArray, METHODS)
 class Pairs(Labelled):
-    def regression(self, dim: Dims, x: xr.DataArray | Hashable | None = None) -> xr.Dataset:
+    def regression(
+        self,
+        dim: Dims,
+        x: xr.DataArray | Hashable | None = None,
+        weights: xr.DataArray | None = None,
+    ) -> xr.Dataset:
         """The least-squares line on `x` along `dim`: slope, intercept, rvalue, stderr and count.
 
         `x` is a DataArray or the name of a variable, by default the coordinate of `dim`. Dates
-        count in days since 1970. For a Dataset, the results are named "variable_statistic".
+        count in days since 1970, and weights as repeats. For a Dataset, the results are named
+        "variable_statistic".
         """
-        data, dims = self._data, as_dims(dim, self._data.dims)
-        if x is None and len(dims) != 1:
-            raise ValueError(f"x must be given, unless dim is one dimension and not {dim!r}")
-        given = x if isinstance(x, xr.DataArray) else data[dims[0] if x is None else x]
-        data, along = xr.align(data, in_days(given), join="inner", copy=False)
-        single, variables = isinstance(data, xr.DataArray), {}
-        for label, y in ({None: data} if single else numeric(data)).items():
-            if single or len(shared(dims, y.dims)) == len(dims):
-                for name, result in line(along.variable, y.variable, dims).items():
-                    variables[name if single else f"{label}_{name}"] = result
-        attrs = data.attrs if keeps(None) and not single else None
-        return xr.Dataset(variables, kept_coordinates(dims, data, along), attrs)
+        return regression(self._data, self._domain(dim), x, weights)

@@ -16,6 +16,7 @@ from .._api.windows import cumulative
 from .._compat.arguments import require_statistic
 from .._compat.masked import refuse_no_position
 from .._compat.quantiles import quiet_quantile
+from .._core.dtypes import DType
 from .._core.faults import NoKernel
 from .._core.lazy import checked
 from .._core.table.row import Dated, Statistic, Walk
@@ -72,11 +73,11 @@ def quirks(row: Statistic) -> Quirks:
     return QUIRKS.get(row.name) or Quirks()
 
 
-def skips(skipna: bool | None, row: Statistic, variable: xr.Variable) -> bool:
+def skips(skipna: bool | None, row: Statistic, dtype: DType) -> bool:
     """To xarray, NaN is true."""
     if skipna is not None:
         return bool(skipna)
-    return not (row.of_truth or (quirks(row).keeps_nat and variable.dtype.kind in DATES))
+    return not (row.of_truth or (quirks(row).keeps_nat and dtype.kind in DATES))
 
 
 def is_arithmetic(row: Statistic) -> bool:
@@ -86,7 +87,7 @@ def is_arithmetic(row: Statistic) -> bool:
 
 def statistic(
     row: Statistic,
-    variable: xr.Variable,
+    values: Any,
     axes: Any,
     skipna: bool | None = None,
     ddof: float = 0,
@@ -94,7 +95,7 @@ def statistic(
     describe: Kernel = describe,
 ) -> Any:
     """Any row of the table, over some axes. `describe` may be that of some groups."""
-    skipna, values = skips(skipna, row, variable), values_of(variable, NUMBERS + DATES)
+    skipna = skips(skipna, row, values.dtype)
     require_statistic(row, values.dtype)
     skips_nan = skipna and values.dtype.kind in "fc"
     if quirks(row).counts_if_skipping and min_count is not None and not skips_nan:
@@ -142,7 +143,7 @@ def reduced(
     def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
         if not variable.size and row.empty.error:
             raise NoKernel("there are no values")
-        return statistic(row, variable, axes, skipna, ddof, min_count)
+        return statistic(row, values_of(variable, NUMBERS + DATES), axes, skipna, ddof, min_count)
 
     return reduction(row, data, dim, keep_attrs, reduce)
 
@@ -166,7 +167,8 @@ def position(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: 
             raise NoKernel("there is nothing to choose from")
         if several:  # the first of a tie is the first in the order of `dim`
             variable, axes = variable.transpose(..., *dims), tuple(range(-len(dims), 0))
-        return checked(refuse_no_position, statistic(row, variable, axes, skipna))
+        values = values_of(variable, NUMBERS + DATES)
+        return checked(refuse_no_position, statistic(row, values, axes, skipna))
 
     def unravelled(flat: xr.DataArray) -> dict[Hashable, xr.DataArray]:
         rest, found = flat.data, {}
@@ -188,7 +190,7 @@ def quantile(
     def apply(variable: xr.Variable) -> xr.Variable:
         if variable.dims and not shared(dims, variable.dims):
             return variable
-        values, skipping = values_of(variable, REAL + DATES), skips(skipna, row, variable)
+        values, skipping = values_of(variable, REAL + DATES), skips(skipna, row, variable.dtype)
         axes = variable.get_axis_num(shared(dims, variable.dims))
         found = quiet_quantile(values, shares.values, axes, method, skipping)
         return xr.Variable([*shares.dims, *without(variable.dims, dims)], found)

@@ -30,9 +30,12 @@ def values_of(variable: xr.Variable, kinds: str = REAL) -> Any:
     return values
 
 
-def values_along(variable: xr.Variable, dims: Sequence[Hashable]) -> Any:
+def values_along(variable: xr.Variable, dims: Sequence[Hashable], kinds: str = REAL) -> Any:
     """A view with an axis for each of `dims`, of length 1 where the variable has none."""
-    values = values_of(variable).transpose(variable.get_axis_num(shared(dims, variable.dims)))
+    values = values_of(variable, kinds)
+    if variable.dims == tuple(dims):
+        return values
+    values = values.transpose(variable.get_axis_num(shared(dims, variable.dims)))
     return values[(*(slice(None) if dim in variable.dims else None for dim in dims), ...)]
 
 

@@ -46,11 +46,12 @@ def as_repeats(weights: Any) -> Any:
 def result_dtype(row: Statistic, values: DType, weights: DType) -> DType:
     """xarray multiplies the two, and but for a total divides by a floating total of the weights."""
     product = np.result_type(values, weights)
-    if not row.weight_units:
-        return np.result_type(product, inexact(weights))
-    if product.kind != "f":
-        raise NoKernel("a weighted total of integers is an integer")
-    return product
+    return product if row.weight_units else np.result_type(product, inexact(weights))
+
+
+def is_scaled(row: Statistic, weights: xr.DataArray) -> bool:
+    """Whether the weights give the result another unit than its row says."""
+    return row.weight_units != 0 and not is_neutral(weights.attrs.get("units"))
 
 
 def reduced(
@@ -73,6 +74,8 @@ def reduced(
             return variable
         values, repeats = (values_along(each, order) for each in (variable, weights.variable))
         dtype, axes = result_dtype(row, values.dtype, repeats.dtype), tuple(map(order.index, own))
+        if dtype.kind != "f":
+            raise NoKernel("a weighted total of integers is an integer")
         (found,) = describe(values, axes, weights=repeats, dtype=dtype, **options)
         return xr.Variable(without(order, own), found)
 
@@ -89,7 +92,7 @@ def reduced(
     order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
     coords = transposed(kept_coordinates(dims, data, weights), order)
     coords = coords if keeps(keep_attrs) else without_attrs(coords)
-    scaled = row.weight_units != 0 and not is_neutral(weights.attrs.get("units"))
+    scaled = is_scaled(row, weights)
     return Job(data, apply, coords, (), keep_attrs, each_after_its_coordinates(data), scaled=scaled)
 
 

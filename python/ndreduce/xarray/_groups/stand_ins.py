@@ -1,0 +1,157 @@
+"""groupby, groupby_bins and resample, and what they give."""
+
+import copy
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from operator import methodcaller
+from typing import Any
+
+import xarray as xr
+from xarray.groupers import BinGrouper, Resampler, TimeResampler, UniqueGrouper
+from xarray.typing import DataArrayGroupBy
+
+from ..._accessor.methods import stands_in_for
+from ..._accessor.refusals import refuse
+from ..._accessor.stand_in import forward
+from ..._core.faults import NoKernel
+from .._describe import Describing
+from .._jobs import Labelled, Opened
+from .._pairs import regression
+from .._variables import Data, Dims, as_mapping, only_item, shared, without
+from .combinations import Keys
+from .domain import InGroups, uses_flox
+from .keys import FREQUENCY, as_labels, key_of
+from .methods import METHODS, WEIGHTED
+from .snapshots import Opener, snapshot, with_labels
+
+
+@stands_in_for(DataArrayGroupBy, METHODS)
+class Groups(Opened, Describing):
+    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
+
+    def __init__(self, data: Data, keys: Keys, *, opener: Opener) -> None:
+        if taken := shared(keys.names, without(data.dims, keys.dims)):
+            raise NoKernel(f"{taken[0]} is another dimension")
+        if len(set(keys.names)) < len(keys.names):
+            raise NoKernel("two keys have one name")
+        if keys.keep_sizes and not keys.resampled:
+            raise NoKernel("each label of the dimensions is a group of its own")
+        stacked = len(keys.dims) > 1 and not uses_flox()  # xarray's then sees no new variables
+        super().__init__(data.copy(deep=False) if stacked else data, keys, opener=opener)
+
+    def _domain(self, dim: Dims) -> InGroups:
+        return InGroups(self._data, self._settings[0], dim)
+
+    def regression(
+        self,
+        dim: Dims = None,
+        x: xr.DataArray | Hashable | None = None,
+        weights: xr.DataArray | None = None,
+    ) -> xr.Dataset:
+        """The accessor's `regression` in each group."""
+        return regression(self._data, self._domain(dim), x, weights)
+
+    def weighted(self, weights: xr.DataArray) -> "WeightedGroups":
+        """Weighted statistics of each group. The weights count as repeats."""
+        checked = self._data.weighted(weights).weights  # lazily, if need be
+        return WeightedGroups(self._data, *self._settings, checked)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """In `data - groups`, xarray asks isinstance before it lets the groups answer."""
+        return type(self._host)
+
+
+def reflected(function: Callable[[Any, Any], Any], host: Any, other: Any) -> Any:
+    return function(other, host)
+
+
+forward(Groups, iter=iter, len=len)
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "getitem"):
+    forward(Groups, **{_name: getattr(operator, _name)})
+for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
+    _function = getattr(operator, f"__{_name}__")
+    forward(Groups, **{_name: _function, f"r{_name}": partial(reflected, _function)})
+
+
+@stands_in_for(object, WEIGHTED)
+class WeightedGroups(Labelled):
+    """What `weighted` gives after groups. xarray has nothing like it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_host":
+            return None
+        raise AttributeError(f"weighted groups have no attribute {name!r}")
+
+
+def groupby(data: Data, /, group: Any, restore_coord_dims: bool, **groupers: Any) -> Groups:
+    opener = partial(methodcaller, "groupby", restore_coord_dims=restore_coord_dims)
+    if group is None or isinstance(group, Mapping):
+        given = copy.deepcopy(dict(as_mapping(group, groupers)))
+        return by_names(data, given, opener(given))
+    refuse(groupers)
+    groups = group if isinstance(group, list | tuple) else [group]
+    if not isinstance(group, str | list | tuple | xr.DataArray):
+        raise NoKernel("the groups are not those of variables")
+    if len(groups) == 1:
+        labels = as_labels(data, groups[0])
+        return Groups(
+            data, Keys([key_of(labels, UniqueGrouper())]), opener=opener(snapshot(labels))
+        )
+    if not all(isinstance(each, Hashable) for each in groups):
+        raise NoKernel("several keys must be names")
+    return by_names(data, dict.fromkeys(groups, UniqueGrouper()), opener(list(groups)))
+
+
+def by_names(data: Data, groupers: Mapping[Hashable, Any], opener: Opener) -> Groups:
+    if not groupers:
+        raise NoKernel("there are no keys")
+    each = []
+    for name, grouper in groupers.items():
+        key = key_of(as_labels(data, name), grouper)
+        unlabelled = name in data.dims and name not in data.xindexes and key.name == name
+        each.append(key._replace(attrs=None) if unlabelled else key)
+    return Groups(data, Keys(each), opener=with_labels(opener, data, list(groupers)))
+
+
+def groupby_bins(
+    data: Data,
+    /,
+    group: Any,
+    bins: Any,
+    right: bool,
+    labels: Any,
+    precision: int,
+    include_lowest: bool,
+) -> Groups:
+    options = {"bins": bins, "right": right, "labels": labels}
+    options = copy.deepcopy(options | {"precision": precision, "include_lowest": include_lowest})
+    grouper, values = BinGrouper(**options), as_labels(data, group)
+    opener = methodcaller("groupby_bins", snapshot(values), **options)
+    return Groups(data, Keys([key_of(values, grouper)]), opener=opener)
+
+
+def resample(
+    data: Data,
+    /,
+    indexer: Any,
+    skipna: bool | None,
+    closed: str | None,
+    label: str | None,
+    offset: Any,
+    origin: Any,
+    restore_coord_dims: bool | None,
+    **indexer_kwargs: Any,
+) -> Groups:
+    dim, rule = only_item(indexer, indexer_kwargs)
+    if dim not in data.dims:
+        raise NoKernel(f"{dim} is not a dimension")
+    if not isinstance(rule, Resampler | FREQUENCY):
+        raise NoKernel(f"{type(rule).__name__} is not a frequency")
+    edges = {"closed": closed, "label": label, "offset": offset, "origin": origin}
+    grouper = rule if isinstance(rule, Resampler) else TimeResampler(rule, **edges)
+    keys = Keys([key_of(as_labels(data, dim), grouper)._replace(name=dim)], resampled=True)
+    others = {"skipna": skipna, "restore_coord_dims": restore_coord_dims}
+    opener = methodcaller("resample", {dim: rule}, **edges, **others)
+    return Groups(data, keys, opener=with_labels(opener, data, [dim]))
