@@ -3,6 +3,7 @@
 import re
 import tomllib
 
+import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 from rerouting import Rerouting
@@ -54,6 +55,11 @@ class Verdicts:
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self):
+        """Some tests compare the last digits of results for random values."""
+        np.random.seed(0)
 
     def judge(self, item, nextitem, reports):
         """A known difference becomes an expected failure, and a failure of the host's a skip."""
