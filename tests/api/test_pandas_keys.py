@@ -420,6 +420,12 @@ def test_arrow_times(zone, trades, native_only):
     check(data, lambda each: each.groupby(["k", pd.Grouper(key="t", **DAYS)]).sum())
 
 
+def test_times_that_are_both_a_column_and_the_index(trades, native_only):
+    data = trades[["k", "x"]].assign(t=trades.index + pd.Timedelta("5h"))
+    check(data, lambda each: each.resample("D", on="t").sum())
+    check(data, lambda each: each.groupby([pd.Grouper(key="t", **DAYS), "k"]).sum())
+
+
 def test_where_pandas_takes_the_wrong_rows(trades, native_only):
     durations = pd.Series([1, 2, 4], pd.to_timedelta([0, None, 1], "s"))
     assert durations.nr.resample("s").sum().tolist() == [1, 4]

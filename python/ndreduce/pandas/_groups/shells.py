@@ -24,7 +24,9 @@ IS_PANDAS_2 = pd.__version__.startswith("2.")
 
 def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **options: Any) -> Any:
     """pandas decides which of `columns` to leave out of results. `options` become attributes."""
-    by = [*columns] if data.ndim == 2 else []
+    names = data.index.names  # a Grouper may name a column that has the name of a level
+    by = [x if isinstance(x, pd.Series) or x not in names else data[x] for x in columns]
+    by = by if data.ndim == 2 else []
     # With these options, pandas does not look at the codes of a categorical.
     is_observed = observed in (True,)  # pandas 2's default is no bool, and means False
     shell = data.groupby(by or np.broadcast_to(0, len(data)), observed=not is_observed and observed)
@@ -76,7 +78,7 @@ class Shelled(Selectable):
     def __getitem__(self, key: Any) -> Any:
         data = self._data.obj
         try:
-            if data.ndim == 1 or data.columns.nlevels > 1:
+            if data.ndim == 1 or data.columns.nlevels > 1 or isinstance(key, tuple):
                 raise NoKernel("it is not a plain choice of columns")
             return self._chosen(key)
         except NoKernel as refusal:
