@@ -156,18 +156,18 @@ def test_levels_by_number_and_name(random, native_only):
 
 
 @seeded
-def test_pandas_goes_on_from_the_codes_that_were_found(random):
+def test_pandas_goes_on_from_our_codes(random):
     data, by = with_keys(random, table(random, 30), pick(random, [1, 2]))
     options = some(random, sort=BOTH, dropna=BOTH, observed=BOTH, as_index=BOTH)
     if not has_groups(data, by, options):
         return
     ours, theirs = data.nr.groupby(by, **options), data.groupby(by, **options)
-    ours["x"].sum()
     for call in (
         lambda groups: groups["n"].agg(lambda each: each.sum()),
         lambda groups: groups["x"].shift(),
         lambda groups: groups.ngroup(),
         lambda groups: groups.head(1),
+        lambda groups: groups["n"].nunique(),
     ):
         assert_same(call(ours), call(theirs))
 

@@ -6,6 +6,7 @@ both see the same data, and see later changes to it exactly when pandas would.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -45,20 +46,22 @@ class Keying:
     @property
     def host(self) -> Any:
         if self._host is None:
-            self._host = self.opener(self.data)
+            self._host = self.with_codes(self.opener(self.data))
         return self._host
 
     def __call__(self, shell: Any) -> Any:
         shell._grouper = self.host._grouper
-        self.share_codes()
         return shell
 
-    def share_codes(self) -> None:
-        """Puts the codes that are already found where pandas keeps its own."""
-        for place, (codes, labels) in enumerate(self.key.levels):
-            if not (isinstance(self.key.values[place], Bins) or is_categorical(labels)):
-                kept = vars(self.host._grouper.groupings[place]).setdefault("_cache", {})
-                kept.setdefault("_codes_and_uniques", (codes.astype(np.intp), labels.view()))
+    def with_codes(self, host: Any) -> Any:
+        """Ours go where pandas keeps its own, so they are found once, and by the quicker way."""
+        for place, values in enumerate(self.key.values):
+            if not (isinstance(values, Bins) or is_categorical(values)):
+                with suppress(TypeError):  # pandas refuses such labels when it needs them
+                    codes, labels = self.key.level(place)
+                    kept = vars(host._grouper.groupings[place]).setdefault("_cache", {})
+                    kept["_codes_and_uniques"] = codes.astype(np.intp), labels.view()
+        return host
 
 
 class Shelled(Selectable):

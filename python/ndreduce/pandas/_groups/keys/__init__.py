@@ -26,7 +26,7 @@ class Key:
     def __init__(self, values: Sequence[Any], options: Options) -> None:
         """For each key, what `level_of` takes."""
         self.values, self.options = values, options
-        self.levels: list[Level] = []
+        self._levels: dict[int, Level] = {}
         self._found: tuple[GroupBy, Any] | None = None
         self._observed: Key | None = None
 
@@ -52,6 +52,12 @@ class Key:
             self._observed = Key(self.values, self.options._replace(observed=True))
         return self._observed
 
+    def level(self, place: int) -> Level:
+        """Of one of the keys."""
+        if place not in self._levels:
+            self._levels[place] = level_of(self.values[place], self.options)
+        return self._levels[place]
+
     def find(self) -> Level:
-        self.levels = [level_of(each, self.options) for each in self.values]
-        return self.levels[0] if len(self.levels) == 1 else combined(self.levels, self.options)
+        levels = [*map(self.level, range(len(self.values)))]
+        return levels[0] if len(levels) == 1 else combined(levels, self.options)
