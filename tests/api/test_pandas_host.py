@@ -10,7 +10,7 @@ import pytest
 
 pd = pytest.importorskip("pandas")
 
-from support.frames import assert_same  # noqa: E402
+from support.frames import assert_same, assert_same_error  # noqa: E402
 
 from ndreduce import describe  # noqa: E402
 
@@ -113,12 +113,7 @@ def test_choices_of_columns(case, table, native_only):
     ],
 )
 def test_errors_are_those_of_pandas(call, table):
-    with pytest.raises(Exception) as expected:
-        call(table)
-    with pytest.raises(expected.type) as found:
-        call(table.nr)
-    assert str(found.value) == str(expected.value)
-    assert type(found.value.__context__) is type(expected.value.__context__)
+    assert_same_error(call, table)
 
 
 @pytest.mark.parametrize(

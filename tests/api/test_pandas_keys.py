@@ -1,16 +1,25 @@
 """`.nr.groupby` and `.nr.resample` find the groups and the labels that pandas finds."""
 
 import pickle
+from functools import partial
 from operator import methodcaller
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
-from support.frames import NULLABLE, PLAIN, assert_same, column, compare, pick, some  # noqa: E402
+from support.frames import (  # noqa: E402
+    NULLABLE,
+    PLAIN,
+    assert_same,
+    assert_same_error,
+    column,
+    compare,
+    pick,
+    seeded,
+    some,
+)
 
 BOTH = [False, True]
 NO_FREQ = {"check_freq": False} if "check_freq" in pd.testing.assert_index_equal.__doc__ else {}
@@ -26,10 +35,7 @@ except ImportError:
     pa = None
 
 
-def seeded(test):
-    """With half the usual examples, since each takes pandas some milliseconds."""
-    fewer = settings(max_examples=settings.default.max_examples // 2)
-    return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
+often = partial(seeded, fraction=2)
 
 
 def check(data, call):
@@ -128,7 +134,7 @@ def has_groups(data, by, options):
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
-@seeded
+@often
 def test_keys_of_every_kind(count, random, native_only):
     data, by = with_keys(random, table(random, pick(random, [5, 12, 60])), count)
     by = by[0] if count == 1 and random.random() < 0.7 else by
@@ -143,7 +149,7 @@ def test_keys_of_every_kind(count, random, native_only):
         check(data, call)
 
 
-@seeded
+@often
 def test_levels_by_number_and_name(random, native_only):
     rows = pick(random, [3, 40])
     keys = [key_values(random, rows, True).rename(name) for name in "abc"]
@@ -155,7 +161,7 @@ def test_levels_by_number_and_name(random, native_only):
         check(pick(random, [data, data["x"]]), lambda each: each.groupby(**options).sum())
 
 
-@seeded
+@often
 def test_pandas_goes_on_from_our_codes(random):
     data, by = with_keys(random, table(random, 30), pick(random, [1, 2]))
     options = some(random, sort=BOTH, dropna=BOTH, observed=BOTH, as_index=BOTH)
@@ -218,7 +224,7 @@ NAMES = ["sum", "mean", "first", "last", "count", "max", "median", "std"]
 
 
 @pytest.mark.parametrize("durations", BOTH)
-@seeded
+@often
 def test_resample(durations, random, native_only):
     rows = pick(random, [1, 6, 7, 50, 51, 40_001])
     times, rule, options = timed(random, rows, durations)
@@ -236,7 +242,7 @@ def test_resample(durations, random, native_only):
         check(data, call)
 
 
-@seeded
+@often
 def test_groupers_with_a_frequency(random, native_only):
     rows = pick(random, [6, 7, 50, 51])
     times, rule, options = timed(random, rows, random.random() < 0.2)
@@ -256,7 +262,7 @@ def test_groupers_with_a_frequency(random, native_only):
 
 
 @pytest.mark.parametrize("durations", BOTH)
-@seeded
+@often
 def test_resample_within_groups(durations, random, native_only):
     rows = pick(random, [6, 7, 20, 21, 40_001])
     times, rule, options = timed(random, rows, durations)
@@ -291,7 +297,7 @@ CALLS = [
 
 
 @pytest.mark.parametrize("way", ["alone", "in groups", "several keys"])
-@seeded
+@often
 def test_every_method_and_dtype(way, random):
     """Some of these go to pandas, in groups."""
     rows = pick(random, [6, 31])
@@ -371,11 +377,7 @@ def test_pandas_is_given_the_keys(case, trades, fallbacks):
     ],
 )
 def test_errors_are_those_of_pandas(call, trades):
-    with pytest.raises(Exception) as expected:
-        call(trades)
-    with pytest.raises(expected.type) as found:
-        call(trades.nr)
-    assert str(found.value) == str(expected.value)
+    assert_same_error(call, trades)
 
 
 def test_too_many_groups_are_refused_at_once(trades, native_only):

@@ -20,9 +20,9 @@ NULLABLE = ["Float64", "Float32", "Int64", "Int8", "UInt8", "boolean"]
 TIMES = ["M8[ns]", "M8[s]", "m8[us]"]
 
 
-def seeded(test):
-    """With a fifth of the usual examples, since each takes pandas some milliseconds."""
-    fewer = settings(max_examples=settings.default.max_examples // 5)
+def seeded(test, fraction=5):
+    """With a fraction of the usual examples, since each takes pandas some milliseconds."""
+    fewer = settings(max_examples=settings.default.max_examples // fraction)
     return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
 
 
@@ -151,6 +151,15 @@ def assert_same(found, expected, tolerance=1e-9):
     check = pd.testing.assert_series_equal if expected.ndim == 1 else pd.testing.assert_frame_equal
     check(found, expected, check_exact=False, rtol=tolerance, atol=tolerance)
     assert found.attrs == expected.attrs
+
+
+def assert_same_error(call, data):
+    with pytest.raises(Exception) as expected:
+        call(data)
+    with pytest.raises(expected.type) as found:
+        call(data.nr)
+    assert str(found.value) == str(expected.value)
+    assert type(found.value.__context__) is type(expected.value.__context__)
 
 
 def compare(data, call, tolerance=1e-9):

@@ -23,7 +23,7 @@ class Grouped(NamedTuple):
         return self.key.found[0]
 
     @property
-    def index(self) -> Any:  # type: ignore[override]
+    def index(self) -> Any:
         return self.key.found[1]
 
     def sizes(self) -> Array:

@@ -24,6 +24,8 @@ from .shells import IS_PANDAS_2, Shelled
 ATTRIBUTES = "freq", "closed", "label", "convention", "origin", "offset", "ax", "binner"
 # In groups, pandas' own `transform` ignores their keys.
 METHODS = {name: method for name, method in RESAMPLER_METHODS.items() if name != "transform"}
+FLOATS_IF_EMPTY = {"min", "max", "first", "last"}  # what pandas makes of booleans with an empty bin
+DOUBLES_IF_FULL = {"mean"}  # and of narrow floats with no gap
 
 
 def bins_of(data: Data, rule: Any, on: Any, options: dict[str, Any]) -> Bins:
@@ -85,11 +87,11 @@ def strings_in(argument: Any) -> Iterator[str]:
 
 
 def has_dtypes_by_group(data: Data, names: set[str]) -> bool:
-    """A gap narrows a mean of float32, and an empty bin makes floats of booleans."""
+    """Whether pandas' dtype for those methods may differ from one group to the next."""
     dtypes = dtypes_of(data)
-    if names & {"min", "max", "first", "last"} and np.dtype(bool) in dtypes:
+    if names & FLOATS_IF_EMPTY and np.dtype(bool) in dtypes:
         return True
-    if "mean" not in names or not {np.dtype("f2"), np.dtype("f4")} & {*dtypes}:
+    if not names & DOUBLES_IF_FULL or not {np.dtype("f2"), np.dtype("f4")} & {*dtypes}:
         return False
     return bool(only(data, lambda dtype: dtype in ("f2", "f4")).isna().any(axis=None))
 

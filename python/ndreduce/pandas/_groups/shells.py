@@ -57,7 +57,7 @@ class Keying:
         """Ours go where pandas keeps its own, so they are found once, and by the quicker way."""
         for place, values in enumerate(self.key.values):
             if not (isinstance(values, Bins) or is_categorical(values)):
-                with suppress(TypeError):  # pandas refuses such labels when it needs them
+                with suppress(TypeError, NotImplementedError):  # pandas will refuse these labels
                     codes, labels = self.key.level(place)
                     kept = vars(host._grouper.groupings[place]).setdefault("_cache", {})
                     kept["_codes_and_uniques"] = codes.astype(np.intp), labels.view()

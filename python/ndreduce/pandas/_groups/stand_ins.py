@@ -52,7 +52,7 @@ class Resampler(Resampling):
     _opener: Keying
 
     @property
-    def _host(self) -> Any:  # type: ignore[override]
+    def _host(self) -> Any:
         host = self._opener.host
         host.obj = self._data.obj
         return host

@@ -66,8 +66,8 @@ def on_grids(
     grids, distinct = factorize(grid_marks(bins, bins.times[firsts], bins.times[lasts]))
     places, bounds = members_of(Partition(recoded(owners, grids), len(distinct)))
     numbers, labels, starts = np.zeros(len(owners), CODE), [], [0]
-    for rows in np.split(places[: bounds[-1]], bounds[1:-1]):
-        rows = slice(None) if len(rows) == len(owners) else rows
+    for members in np.split(places[: bounds[-1]], bounds[1:-1]):
+        rows: Any = slice(None) if len(members) == len(owners) else members
         own, counts = bins.counts(bins.times[rows])
         check_room((starts[-1] + len(own)) * 4 * INDEX.itemsize)
         numbers[rows] = np.arange(starts[-1], as_size(starts[-1] + len(own))).repeat(counts)
