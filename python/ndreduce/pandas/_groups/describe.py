@@ -12,7 +12,7 @@ from .._precedents import precedent
 from .._statistics import Reading, name_of
 from .._summaries.requests import EVERY_DTYPE, Description, all_labels, described, with_attrs
 from .._summaries.scope import Summary, alone
-from .grouped import Grouped
+from .grouped import Grouped, product
 from .scope import InGroups
 from .several import in_one_group, under_columns
 
@@ -26,8 +26,17 @@ def describe(data: Data, grouped: Grouped, /, percentiles: Any, include: Any, ex
     tables = [scope.by_label(summary, description, percentiles) for summary in summaries]
     labels = all_labels(tables, summaries)
     summaries = [*map(partial(scope.with_all, labels), summaries, tables)]
-    result = grouped.with_keys(scope.table(summaries, under_columns(chosen, labels)), data)
+    result = scope.table(summaries, under_columns(chosen, labels))
+    result = grouped.with_keys(unstacked(result) if grouped.as_index else result, data)
     return with_attrs(result, data, lambda few: in_one_group(few).describe())
+
+
+def unstacked(result: Data) -> Data:
+    """In the order in which `unstack` leaves the groups of several keys."""
+    if result.index.nlevels == 1:
+        return result
+    places = pd.Series(range(len(result)), product(result.index, pd.RangeIndex(1))).unstack()
+    return result.take(places[0])
 
 
 class Describing(InGroups):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.frames import numpy_dtype
 from .._columns import Block, Data, Part, assembled, dtypes_of, typed
-from .._precedents import Precedent, TwoGroups, Uneven, precedent
+from .._precedents import Precedent, TwoGroups, Uneven, ask, precedent
 from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of
 from .._summaries.scope import Scope, Summary, in_order
 from .grouped import Grouped
@@ -43,9 +44,16 @@ class InGroups(Scope):
         return in_order if self.grouped.key.is_in_order() else scattered
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
+        result, width = reading.statistic(row), block.values.shape[1]
+        if self.ndim == 2 or width == 1 or not depends_on_values(row, block.dtypes[0]):
+            return self.typed(row, block, result)
+        columns = (block._replace(values=block.values[:, i, None]) for i in range(width))
+        return [self.typed(row, each, result[:, i, None])[0] for i, each in enumerate(columns)]
+
+    def typed(self, row: Statistic, block: Block, result: Array) -> list[Part]:
         """pandas finds some results in a wider dtype, and keeps that if they would change much."""
         name = name_of(row)
-        dtype, result = self.precedent(name, block).dtype, reading.statistic(row)
+        dtype = self.precedent(name, block).dtype
         if row.locates:
             return labels_at(result, self.data.index)
         if row.name in SHAPES and block.dtypes[0].kind in "iu":
@@ -56,11 +64,10 @@ class InGroups(Scope):
             return typed(result, dtype)
         if (wide := self.precedent(name, block, uneven=True).dtype) == dtype:
             return typed(result, dtype)
-        result = result.astype(numpy_dtype(wide, None))
+        result = result.astype(numpy_dtype(wide, None), copy=False)
         wider = np.asarray(result)
-        narrower, tolerance = wider.astype(numpy_dtype(dtype, None)), TOLERANCES[dtype.itemsize]
-        fits = np.allclose(narrower, wider, 0, tolerance, equal_nan=True)
-        return typed(result, dtype if fits else wide)
+        changes = abs(wider.astype(numpy_dtype(dtype, None)) - wider)
+        return typed(result, wide if (changes > TOLERANCES[dtype.itemsize]).any() else dtype)
 
     def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
         if name not in ("size", "count"):
@@ -72,8 +79,13 @@ class InGroups(Scope):
             counts = self.grouped.groups.sum(frame.notna().to_numpy(), 0)
         return typed(counts, tally_dtype(name, dtypes_of(frame)[0]))
 
-    def by_pandas(self, name: str, columns: Data) -> Part:
-        return self.host(columns).agg(name, **self.options.given()).reset_index(drop=True)
+    def by_pandas(self, name: str, columns: Data) -> list[Part]:
+        groups, options = (
+            self.host(columns.set_axis(range(columns.shape[1]), axis=1)),
+            self.options.given(),
+        )
+        chosen = [groups] if self.ndim == 2 else [groups[i] for i in range(columns.shape[1])]
+        return [each.agg(name, **options).reset_index(drop=True) for each in chosen]
 
     def host(self, columns: Data) -> Any:
         """pandas' own groups, which need not find the keys again."""
@@ -93,6 +105,16 @@ class InGroups(Scope):
             return assembled(parts, self.grouped.index, pd.DataFrame(), labels)
         result = assembled(parts, self.grouped.index, pd.DataFrame(), pd.RangeIndex(width))
         return result.take(order, axis=1).set_axis(labels, axis=1)
+
+
+@lru_cache(256)
+def depends_on_values(row: Statistic, dtype: Any) -> bool:
+    """Whether the dtype of its result does, so that each of several columns may have its own."""
+    if dtype.kind != "f" or dtype.itemsize == 8:
+        return row.name in SHAPES
+    scattered, in_order = TwoGroups(1), TwoGroups(1, is_sorted=True)
+    ways = scattered, in_order, Uneven(scattered)
+    return len({ask(name_of(row), (dtype,), via, False).dtype for via in ways}) > 1
 
 
 def labels_at(positions: Array, index: Any) -> list[Part]:

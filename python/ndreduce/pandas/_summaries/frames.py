@@ -1,5 +1,6 @@
 """Statistics of whole columns, several at a time: `agg` and `describe` of a frame or a Series."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any
@@ -18,7 +19,6 @@ from .._precedents import Precedent, like_pandas, precedent
 from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of
 from .requests import (
     EVERY_DTYPE,
-    REDUCING,
     Description,
     Request,
     all_labels,
@@ -64,8 +64,26 @@ class Along(Scope):
         """For columns that stand or fall together."""
         return self.parts(row, block, Reading(self.slices(block), [row]))
 
-    def by_pandas(self, name: str, columns: Data) -> Part:
-        return columns.agg(name, **self.options.given()).reset_index(drop=True)
+    def by_pandas(self, name: str, columns: Data) -> list[Part]:
+        return [columns.agg(name, **self.options.given()).reset_index(drop=True)]
+
+
+class OneByOne(Along):
+    """Each result is a scalar of the type that the column would give alone. A part is a list."""
+
+    def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
+        results = scalars(super().parts(row, block, reading))
+        if row.locates:
+            return [results]
+        return [[like_pandas(x, name_of(row), block, ndim=1, skipna=True) for x in results]]
+
+    def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
+        if name != "size":
+            return super().tally(name, columns)
+        return [[len(self.data)] * columns().shape[1]]
+
+    def by_pandas(self, name: str, columns: Data) -> list[Part]:
+        return [[column.agg(name) for _, column in columns.items()]]
 
 
 def scalar(part: Part) -> Any:
@@ -80,12 +98,8 @@ def boxed(part: Part) -> Any:
     return getattr(part, "array", part)
 
 
-def results_of(summary: Summary, name: str) -> list[Any]:
-    """As each column would give them alone."""
-    results = [value for part in summary.found[name] for value in boxed(part)]
-    if summary.block is None or name in summary.refused or name not in REDUCING:
-        return results
-    return [like_pandas(value, name, summary.block, 1, skipna=True) for value in results]
+def scalars(parts: list[Part]) -> list[Any]:
+    return [value for part in parts for value in boxed(part)]
 
 
 def aggregate(
@@ -114,9 +128,9 @@ def aggregate(
 def each_result(data: Data, request: Request) -> list[Any]:
     found = {
         (place, name): value
-        for summary in Along(data).completed(data, request.wanted(data))
+        for summary in OneByOne(data).completed(data, request.wanted(data))
         for name in summary.names
-        for place, value in zip(summary.places, results_of(summary, name), strict=True)
+        for place, value in zip(summary.places, scalars(summary.found[name]), strict=True)
     }
     return [found[cell] for cell in request.cells]
 
@@ -194,7 +208,7 @@ def stacked(summary: Summary, labels: Any, dtype: Any) -> Data:
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
         rows = [np.concatenate(summary.found[name]) for name in summary.names]
         return pd.DataFrame(np.array(rows, dtype), [*labels], copy=False)
-    columns = zip(*(results_of(summary, name) for name in summary.names), strict=True)
+    columns = zip(*(scalars(summary.found[name]) for name in summary.names), strict=True)
     return pd.concat([pd.Series([*column], [*labels], dtype) for column in columns], axis=1)
 
 

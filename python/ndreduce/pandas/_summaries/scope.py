@@ -54,7 +54,7 @@ class Scope(ABC):
         """One statistic of a block, as pandas gives it."""
 
     @abstractmethod
-    def by_pandas(self, name: str, columns: Data) -> Part:
+    def by_pandas(self, name: str, columns: Data) -> list[Part]:
         """The same by pandas' own method, for a frame."""
 
     def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
@@ -81,8 +81,8 @@ class Scope(ABC):
         for name, reason in summary.refused.items():
             if not hasattr(pd.Series, name) and not hasattr(pd.api.typing.SeriesGroupBy, name):
                 raise NoKernel(reason)
-            part = alone(name, data, summary.places, reason, partial(self.by_pandas, name))
-            summary.found[name] = [part]
+            by_pandas = partial(self.by_pandas, name)
+            summary.found[name] = alone(name, data, summary.places, reason, by_pandas)
         return summary
 
     def of_batch(self, data: Data, places: Sequence[int], names: Names) -> Iterator[Summary]:
