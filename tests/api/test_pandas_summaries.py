@@ -5,13 +5,17 @@ from operator import methodcaller
 import numpy as np
 import pytest
 
+import ndreduce as nr
+
 pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
 from support.frames import (  # noqa: E402
+    BOTH,
     FLOATS,
     NULLABLE,
     PLAIN,
     TIMES,
+    assert_same,
     column,
     compare,
     frame,
@@ -163,3 +167,171 @@ def test_describe(dtypes, random, native_only):
     if data.ndim == 2:
         options |= pick(random, [{}, {"include": "all"}, {"exclude": "int8"}, {"include": [float]}])
     compare(data, methodcaller("describe", **options))
+
+
+def with_keys(random, data, by_time):
+    """The data with keys in it, and a function that groups it by those, or by time."""
+    data = data.set_axis([f"c{i}" for i in range(data.shape[1])], axis=1)
+    if by_time:
+        times = pd.to_datetime(random.integers(400, size=len(data)), unit="s")
+        return data.set_axis(times), methodcaller("resample", "min")
+    keys = {"a": random.integers(3, size=len(data)), "b": random.choice([*"zxy"], len(data))}
+    data = data.assign(**keys).astype({"b": pick(random, ["str", pd.CategoricalDtype([*"zwyx"])])})
+    options = pick(random, [some(random, as_index=BOTH), some(random, sort=BOTH)])
+    return data, methodcaller("groupby", ["a", "b"], **options, **some(random, observed=BOTH))
+
+
+OF_TWO_KEYS = {
+    "agg": [{"c0": ["max", "size", "mean"]}],
+    "transform": ["min"],
+    "quantile": [[0.75, 0.25]],
+    **{name: [] for name in ("ohlc", "describe", "cov")},
+}
+
+
+@pytest.mark.parametrize("name", OF_TWO_KEYS)
+@seeded
+def test_several_keys_and_bins_of_time(name, random, native_only):
+    by_time = hasattr(pd.api.typing.Resampler, name) and random.random() < 0.4
+    data, group = with_keys(random, frame(random, NUMBERS, rows=12), by_time)
+    compare(data, lambda each: getattr(group(each), name)(*OF_TWO_KEYS[name]))
+
+
+@pytest.fixture
+def table():
+    columns = {
+        "key": [1, 2, 1, 2, 1, 2],
+        "x": [1.0, 4.0, np.nan, 8.0, 3.0, 5.0],
+        "word": ["a", "b", None, "a", "c", "b"],
+        "n": pd.array([3, None, 5, 1, 2, 2], "Int64"),
+        "flag": [True, False, True, True, False, True],
+    }
+    return pd.DataFrame(columns)
+
+
+def by_key(table):
+    return table.groupby("key")
+
+
+# Each call, and the start of the messages about what it leaves to pandas.
+PARTLY_BY_PANDAS = [
+    (lambda t: by_key(t).first(), ["first of ['word']"]),
+    (lambda t: by_key(t).max(min_count=3), ["max of ['word']"]),
+    (lambda t: by_key(t)[["x", "n"]].sum(skipna=False), ["sum of ['n']"]),
+    (lambda t: by_key(t).agg(["count", "last"]), ["last of ['word']"]),
+    (lambda t: by_key(t).x.agg(["nunique", "mean"]), ["nunique of ['x']"]),
+    (lambda t: by_key(t).agg(a=("word", "min"), b=("key", "size")), ["min of ['word']"]),
+    (lambda t: by_key(t).transform("last"), ["last of ['word']"]),
+    (lambda t: by_key(t).describe(include="all"), ["describe of ['word']", "describe of ['flag']"]),
+    (lambda t: t.max(), ["max of ['word']"]),
+    (lambda t: t.agg(["min", "count"]), ["agg of ['word']"]),
+    (lambda t: t.agg({"x": ["nunique", "sum"], "n": "size"}), ["nunique of ['x']"]),
+    (lambda t: t.describe(include="all"), ["describe of ['word']", "describe of ['flag']"]),
+]
+
+
+@pytest.mark.parametrize(("call", "messages"), PARTLY_BY_PANDAS)
+def test_what_has_no_kernel_goes_to_pandas_alone(call, messages, table, fallbacks):
+    assert_same(call(table.nr), call(table))
+    assert [each.partition(" goes to")[0] for each in fallbacks()] == messages
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: by_key(t).agg({"absent": "sum"}),
+        lambda t: by_key(t).agg(total=("absent", "sum")),
+        lambda t: by_key(t).agg(total="x"),
+        lambda t: by_key(t).agg({"x": "unknown"}),
+        lambda t: by_key(t).agg({"x": {"total": "sum"}}),
+        lambda t: by_key(t).agg({"x": "sum", "word": "mean"}),
+        lambda t: by_key(t).agg(["sum", "sum"]),
+        lambda t: by_key(t).agg(["sum", "p90"]),
+        lambda t: by_key(t).agg("unknown"),
+        lambda t: by_key(t).agg(),
+        lambda t: by_key(t).x.agg({"total": "sum"}),
+        lambda t: by_key(t).x.agg("mean", ddof=2),
+        lambda t: by_key(t).x.transform("unknown"),
+        lambda t: by_key(t).x.transform("mean", ddof=2),
+        lambda t: by_key(t).mean(),
+        lambda t: by_key(t).ohlc(),
+        lambda t: by_key(t).corr(),
+        lambda t: by_key(t).x.corr([1, 2]),
+        lambda t: by_key(t).describe([2]),
+        lambda t: t.agg({"absent": "sum"}),
+        lambda t: t.agg(["first"]),
+        lambda t: t.agg(["mean", "max"]),
+        lambda t: t.x.agg({"both": ["min", "max"]}),
+        lambda t: t.describe([0.5, 0.5]),
+        lambda t: t.describe(include="all", exclude=int),
+        lambda t: t.describe(include="datetime"),
+    ],
+)
+def test_errors_are_those_of_pandas(call, table):
+    with pytest.raises(Exception) as expected:
+        call(table)
+    with pytest.raises(expected.type) as found:
+        call(table.nr)
+    assert str(found.value) == str(expected.value)
+
+
+LARGE = [
+    lambda t, rows: t.describe(),
+    lambda t, rows: t.agg(["sum", "median"]),
+    lambda t, rows: t.std(),
+    lambda t, rows: t.groupby(rows % 3).agg(["mean", "first", "std", "median"]),
+    lambda t, rows: t.groupby(rows % 3).cov(),
+    lambda t, rows: t.groupby(rows % 50).corr(min_periods=5),
+    lambda t, rows: t.groupby(rows // 7).transform("max"),
+]
+
+
+@pytest.mark.parametrize("shape", [(300, 20), (70_001, 4)])
+@pytest.mark.parametrize("call", LARGE)
+def test_wide_and_long_frames(call, shape, native_only):
+    random, (rows, width) = np.random.default_rng(0), shape
+    dtypes = ["float64", "float64", "int8", "Float64"] * (width // 4)
+    data = pd.DataFrame({i: column(random, rows, x, 0.1) for i, x in enumerate(dtypes)})
+    compare(data, lambda each: call(each, np.arange(rows)))
+
+
+def test_each_block_is_read_once(table, monkeypatch, native_only):
+    kind, reads = type(nr.groupby([0])), []
+    describe = kind.describe
+
+    def counted(self, values, axis, **options):
+        reads.append(values.shape)
+        return describe(self, values, axis, **options)
+
+    monkeypatch.setattr(kind, "describe", counted)
+    numbers = table[["key", "x"]].assign(y=0.5).nr.groupby("key")
+    numbers.agg(["mean", "skew", "median", "max"])
+    numbers.describe()
+    assert reads == [(6, 2)] * 2
+
+
+def test_each_float32_mean_has_its_own_dtype(native_only):
+    """With sorted keys, pandas widens those of the columns that have no gap."""
+    data = pd.DataFrame({"full": [1, 2, 3, 4], "gappy": [1, None, 3, 4]}, dtype="float32")
+    compare(data, lambda each: each.groupby(np.array([0, 0, 1, 1])).agg(["mean"]))
+
+
+def test_repeated_results_share_no_memory(table, native_only):
+    result = by_key(table.nr).agg(
+        a=("x", "sum"), b=("x", "sum"), c=("x", "size"), d=("key", "size")
+    )
+    result.loc[1, ["a", "c"]] = -1
+    assert result.loc[1].tolist() == [-1, 4, -1, 3]
+
+
+def test_a_description_keeps_each_group_beside_its_keys(native_only):
+    """pandas reorders the results here, but not the keys."""
+    data = pd.DataFrame({"a": [1, 2, 1], "b": [1, 1, 2], "x": [1.0, 2.0, 3.0]})
+    result = data.nr.groupby(["a", "b"], sort=False, as_index=False).x.describe()
+    assert result[["a", "b", "max"]].to_numpy().tolist() == data.to_numpy().tolist()
+
+
+def test_a_row_that_pandas_lacks_may_be_named(table, native_only):
+    expected = pd.concat({"mad": by_key(table.nr).x.mad(), "sum": by_key(table).x.sum()}, axis=1)
+    assert_same(by_key(table.nr).x.agg(["mad", "sum"]), expected)
+    assert table[["x"]].nr.agg(["mad", "max"]).x.tolist() == [1, 8]

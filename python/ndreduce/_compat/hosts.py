@@ -28,6 +28,8 @@ from .fallback import has_own_method
 def joined(parts: list[Any], index: Any) -> Any:
     """Some arrays in one Series, of the dtype that pandas finds for them all."""
     pandas: Any = sys.modules["pandas"]
+    if len(parts) > 1 and all(type(x) is np.ndarray and x.dtype.kind in "iuf" for x in parts):
+        parts = [np.concatenate(parts)]  # which is several times as quick
     if len(parts) == 1:
         return pandas.Series(parts[0], index.view(), copy=False)
     return pandas.concat([pandas.Series(part, copy=False) for part in parts]).set_axis(index)

@@ -97,16 +97,15 @@ class Reading:
     """Some statistics of the same slices. The first that is asked for reads the values for all."""
 
     def __init__(self, slices: Slices, rows: Sequence[Statistic]) -> None:
-        self.slices = slices.unmasked()
+        self.slices = slices
         self.rows = [row for row in rows if row.takes(slices.values.dtype)]
         self.found: dict[Statistic, Array] = {}
 
     def statistic(self, row: Statistic) -> Array:
+        require_statistic(row, self.slices.values.dtype)
+        if not self.found:
+            self.read()
         slices, found = self.slices, self.found
-        require_statistic(row, slices.values.dtype)
-        if not found:
-            needed = dict.fromkeys(source for each in self.rows for source in slices.sources(each))
-            found.update(zip(needed, slices.describe(*needed), strict=True))
         result = found[row]
         if row.name in SHAPES:
             return unbiased(row, result, found[STD], found[COUNT], slices)
@@ -117,6 +116,11 @@ class Reading:
         if (least := slices.least_count(row)) and (missing := found[COUNT] < least).any():
             return np.ma.array(result, mask=missing)
         return result
+
+    def read(self) -> None:
+        self.slices = slices = self.slices.unmasked()
+        needed = dict.fromkeys(source for row in self.rows for source in slices.sources(row))
+        self.found = dict(zip(needed, slices.describe(*needed), strict=True))
 
     def keeps_gaps(self) -> bool:
         return not self.slices.options.skipna and has_gaps(self.slices.values)

@@ -30,18 +30,22 @@ class InGroups(Scope):
     grouped: Grouped
     ndim: int  # of what pandas would group: for several statistics, it takes one column at a time
     options: Options = DEFAULTS
+    in_order: bool | None = None  # whether the groups are, once that has mattered
 
     def slices(self, block: Block) -> Slices:
         return Slices(block.values, 0, self.grouped.groups, self.options)
 
     def precedent(self, name: str, block: Block, uneven: bool = False, **options: Any) -> Precedent:
-        ways = (TwoGroups(self.ndim, is_sorted) for is_sorted in (False, True))
-        scattered, in_order = (
-            precedent(name, block, Uneven(via) if uneven else via, **options) for via in ways
-        )
-        if scattered.dtype == in_order.dtype:
-            return scattered
-        return in_order if self.grouped.key.is_in_order() else scattered
+        ways: list[Any] = [TwoGroups(self.ndim, is_sorted) for is_sorted in (False, True)]
+        scattered, in_order = map(Uneven, ways) if uneven else ways
+        one, other = (ask(name, block.dtypes, x, False, **options) for x in (scattered, in_order))
+        via = in_order if one.dtype != other.dtype and self.is_in_order() else scattered
+        return precedent(name, block, via, **options)
+
+    def is_in_order(self) -> bool:
+        if self.in_order is None:
+            self.in_order = self.grouped.key.is_in_order()
+        return self.in_order
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         result, width = reading.statistic(row), block.values.shape[1]

@@ -1,6 +1,6 @@
 """Statistics of whole columns, several at a time: `agg` and `describe` of a frame or a Series."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any
@@ -15,7 +15,7 @@ from ..._core.table.row import Statistic
 from ..._operands.containers.arrow import is_arrow
 from ..._operands.containers.frames import as_scalar
 from .._columns import Block, Data, Part, axis_number, flat, gaps, typed
-from .._precedents import Precedent, like_pandas, precedent
+from .._precedents import like_pandas, precedent
 from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of
 from .requests import (
     EVERY_DTYPE,
@@ -43,14 +43,11 @@ class Along(Scope):
     def slices(self, block: Block) -> Slices:
         return Slices(block.values, self.axis, None, self.options)
 
-    def precedent(self, name: str, block: Block, **options: Any) -> Precedent:
-        return precedent(name, block, axis=int(self.axis == 1 or len(block.dtypes) > 1), **options)
-
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         if row.locates:
             return [self.data.index.take(reading.statistic(row)[0]).to_flat_index()]
-        name = name_of(row)
-        dtype, result = self.precedent(name, block).dtype, reading.statistic(row)
+        name, axis = name_of(row), int(self.axis == 1 or len(block.dtypes) > 1)
+        dtype, result = precedent(name, block, axis=axis).dtype, reading.statistic(row)
         of_nullable_frame = self.data.ndim == 2 and np.ma.isMaskedArray(block.values)
         has_rule = self.options.ddof > 1 and of_nullable_frame and hasattr(pd.DataFrame, name)
         if has_rule and gaps(result).any():
@@ -156,13 +153,11 @@ def of_frame(data: Data, names: Names) -> Data:
     """The same statistics of every column."""
     if not data.columns.is_unique:
         raise NoKernel("pandas has its own rules where columns share a label")
-    scope = Along(data)
+    scope, by_pandas = Along(data), methodcaller("agg", [*names])
     summaries, frames = scope.summaries(data, [names] * data.shape[1]), []
     for summary in summaries:
         if summary.block is None or not summary.found:
-            frames.append(
-                alone("agg", data, summary.places, summary.reason, methodcaller("agg", [*names]))
-            )
+            frames.append(alone("agg", data, summary.places, summary.reason, by_pandas))
         else:
             dtype = stacked_dtype(names, summary.block, data.index)
             frames.append(stacked(scope.complete(summary, data), names, dtype))
@@ -185,31 +180,25 @@ def stacked_dtype(names: Names, block: Block, index: Any) -> Any:
 def describe(data: Data, /, percentiles: Any, include: Any = None, exclude: Any = None) -> Data:
     chosen, description = described(data, include, exclude), Description.of(percentiles)
     summaries, frames = Along(chosen).summaries(chosen, description.wanted(chosen)), []
+    by_pandas = methodcaller("describe", percentiles, EVERY_DTYPE)
     for summary in summaries:
         if summary.block is None or summary.refused:
-            frames.append(
-                alone(
-                    "describe",
-                    chosen,
-                    summary.places,
-                    summary.reason,
-                    methodcaller("describe", percentiles, EVERY_DTYPE),
-                )
-            )
+            frames.append(alone("describe", chosen, summary.places, summary.reason, by_pandas))
         else:
             dtype = precedent("describe", summary.block).dtype
-            frames.append(stacked(summary, [*map(description.label, summary.names)], dtype))
+            frames.append(stacked(summary, map(description.label, summary.names), dtype))
     result = side_by_side(frames, summaries, chosen)
     return with_attrs(result, data, methodcaller("describe"))
 
 
-def stacked(summary: Summary, labels: Any, dtype: Any) -> Data:
+def stacked(summary: Summary, labels: Iterable[str], dtype: Any) -> Data:
     """A frame with a row for each statistic."""
+    index = pd.Index([*labels])
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
         rows = [np.concatenate(summary.found[name]) for name in summary.names]
-        return pd.DataFrame(np.array(rows, dtype), [*labels], copy=False)
+        return pd.DataFrame(np.array(rows, dtype), index, copy=False)
     columns = zip(*(scalars(summary.found[name]) for name in summary.names), strict=True)
-    return pd.concat([pd.Series([*column], [*labels], dtype) for column in columns], axis=1)
+    return pd.concat([pd.Series([*column], index, dtype) for column in columns], axis=1)
 
 
 def side_by_side(frames: list[Data], summaries: list[Summary], data: Data) -> Data:

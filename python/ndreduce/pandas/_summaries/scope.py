@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,12 +17,12 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.frames import LONG, shares_a_block
 from .._columns import Block, Data, Part, blocks_along, dtypes_of, require_values
-from .._precedents import Precedent
 from .._statistics import Reading, Slices, row_of
 
 Names: TypeAlias = tuple[str, ...]  # of pandas' methods, or of percentiles such as "p25"
 Wanted: TypeAlias = Sequence[Names]  # for each column
 
+FEW_RUNS = 8  # of adjacent columns. With more, a call for each costs more than a copy
 REFUSALS = TypeError, ValueError, NotImplementedError, AttributeError  # by pandas
 
 
@@ -47,9 +47,6 @@ class Scope(ABC):
     def slices(self, block: Block) -> Slices: ...
 
     @abstractmethod
-    def precedent(self, name: str, block: Block, **options: Any) -> Precedent: ...
-
-    @abstractmethod
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         """One statistic of a block, as pandas gives it."""
 
@@ -65,7 +62,7 @@ class Scope(ABC):
         """By the kernels. If they find nothing, pandas may as well have the whole call."""
         require_values(data)
         found = [
-            summary
+            self.tallied(summary, data)
             for places, names in batches(data, wanted)
             for summary in self.of_batch(data, places, names)
         ]
@@ -89,13 +86,12 @@ class Scope(ABC):
         try:
             blocks = [*blocks_along(columns_at(data, places))]
         except NoKernel as reason:
-            yield self.tallied(
-                Summary(places, names, None, {}, dict.fromkeys(names, str(reason))), data
-            )
-            return
+            blocks = []
+            yield Summary(places, names, None, {}, dict.fromkeys(names, str(reason)))
+        stop = 0
         for block in blocks:
-            own, places = places[: block.values.shape[1]], places[block.values.shape[1] :]
-            yield self.tallied(self.of_block(block, own, names), data)
+            start, stop = stop, stop + block.values.shape[1]
+            yield self.of_block(block, places[start:stop], names)
 
     def of_block(self, block: Block, places: Sequence[int], names: Names) -> Summary:
         summary, rows = Summary(places, names, block, {}, {}), {}
@@ -121,20 +117,20 @@ class Scope(ABC):
 
 
 def batches(data: Data, wanted: Wanted) -> Iterator[tuple[Sequence[int], Names]]:
-    """The places of columns that can be read together. Long ones are adjacent, to need no copy."""
-    gathered: dict[tuple[Any, Names], list[int]] = defaultdict(list)
-    stop = 0
-    for (dtype, names), run in groupby(zip(dtypes_of(data), wanted, strict=True)):
-        start, stop = stop, stop + len([*run])
-        if not names:
-            continue
-        if not shares_a_block(dtype):
-            yield from (([place], names) for place in range(start, stop))
-        elif len(data) >= LONG:
-            yield range(start, stop), names
-        else:
-            gathered[dtype, names] += range(start, stop)
-    yield from ((places, names) for (_, names), places in gathered.items())
+    """The places of columns to read together: adjacent ones, unless they are many and short."""
+    keys = [*zip(dtypes_of(data), wanted, strict=True)]
+    runs = ((key, [*run]) for key, run in groupby(range(len(keys)), keys.__getitem__))
+    found = [*islice(runs, FEW_RUNS + 1 if len(data) < LONG else None)]
+    if len(data) < LONG and len(found) > FEW_RUNS:
+        gathered = defaultdict(list)
+        for place, key in enumerate(keys):
+            gathered[key].append(place)
+        found = [*gathered.items()]
+    for (dtype, names), places in found:
+        if names and shares_a_block(dtype):
+            yield places, names
+        elif names:
+            yield from (([place], names) for place in places)
 
 
 def columns_at(data: Data, places: Sequence[int]) -> Data:
