@@ -435,6 +435,18 @@ def test_where_pandas_takes_the_wrong_rows(trades, native_only):
     assert_same(found, trades.groupby("k").x.resample("D").sum())
 
 
+def test_a_time_on_the_open_edge_of_the_first_bin(native_only):
+    """pandas keeps it in that bin."""
+    data = pd.Series([1, 2, 4], pd.Timestamp("2020") + pd.to_timedelta([1, 2, 20], "h"))
+    check(data, lambda each: each.resample("5h", origin="end_day", offset="-3h").sum())
+
+
+def test_times_that_span_centuries(native_only):
+    data = pd.Series([1, 2, 4], pd.DatetimeIndex(["1700", "2000", "2250"]).as_unit("ns"))
+    expected = data.set_axis(data.index.as_unit("s")).resample("10000h").sum()
+    assert data.nr.resample("10000h").sum().tolist() == expected.tolist()
+
+
 def test_a_group_that_ends_with_a_month(native_only):
     """After its very last moment, pandas adds an empty month."""
     times = ["2020-01-05", "2020-01-31 23:59:59", "2020-01-20", "2020-03-09"]

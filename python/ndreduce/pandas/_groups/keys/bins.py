@@ -12,11 +12,12 @@ from ...._core.faults import NoKernel
 from ...._core.system import check_room
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._operands.containers.frames import column_values, with_nan, zone_of
-from ...._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP
+from ...._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP, stretches
 from ...._ops.groups.sorting import sorting_order
 
 NAT = np.iinfo(np.int64).min
 FEW = 2**15  # rows that pandas puts in bins in about the time that a call to it takes anyway
+EVEN = pd.offsets.Tick, pd.offsets.Day  # the frequencies whose bins have one length on the clock
 
 
 class Bins:
@@ -39,7 +40,7 @@ class Bins:
         if self.times.empty:
             raise NoKernel("there are no times")
         check_number(self.times, grouper.freq)
-        self.size = self.grouped(self.times[:: max(len(self.times) - 1, 1)]).ngroups  # of the ends
+        self.ends = self.grouped(ends_of(self.times))  # pandas raises here what it would at once
 
     def in_order(self, data: Any) -> Any:
         """The rows of a Series, a frame or an array, by time."""
@@ -52,8 +53,9 @@ class Bins:
 
     def level(self) -> tuple[Array, Any]:
         """The code of each row, and the labels."""
-        labels, counts = self.counts(self.times)
-        codes = np.arange(NO_GROUP, len(labels), dtype=CODE).repeat(np.append(self.gaps, counts))
+        codes, labels = self.binned(self.times)
+        if self.gaps:
+            codes = np.concatenate([np.full(self.gaps, NO_GROUP, CODE), codes])
         if self.order is not None:
             codes[self.order] = codes.copy()
         if self.gaps and isinstance(labels, pd.DatetimeIndex):  # as in pandas
@@ -64,22 +66,51 @@ class Bins:
         rows = pd.Series(np.empty(len(times), bool), times, copy=False)
         return rows.groupby(self.grouper)
 
-    def counts(self, times: Any) -> tuple[Any, Array]:
-        """The labels, and the number in each bin, for some or all of the sorted times.
+    def binned(self, times: Any) -> tuple[Array, Any]:
+        """The codes and the labels of some or all of the sorted times."""
+        if (length := self.length()) and (found := self.divided(times, length)):
+            return found
+        counts, labels = self.counts(times)
+        return np.arange(len(labels), dtype=CODE).repeat(counts), labels
+
+    def divided(self, times: Any, length: int) -> tuple[Array, Any] | None:
+        """By the distance from pandas' first edge, if that puts both ends where pandas does."""
+        ends = self.ends if len(times) == len(self.times) else self.grouped(ends_of(times))
+        sizes, codes = ends.size(), np.empty(len(times), CODE)
+        start = int(sizes.index.asi8[0]) - length * (self.grouper.label == "right")
+        start += self.grouper.closed == "right"
+        expected = {(int(end) - start) // length for end in ends_of(times.asi8)}
+        if expected != {*np.flatnonzero(sizes.to_numpy()).tolist()}:
+            return None
+        ticks = times.asi8.view(np.uint64)  # whose differences are right even beyond 2**63
+        for part in stretches(len(times)):
+            codes[part] = (ticks[part] - np.uint64(start % 2**64)) // np.uint64(length)
+        return codes, sizes.index
+
+    def length(self) -> int | None:
+        """That of every bin of dates, in their unit, if the calendar cannot change it."""
+        freq, times = self.grouper.freq, self.times
+        if isinstance(times, pd.TimedeltaIndex) or not isinstance(freq, EVEN):
+            return None
+        length, rest = divmod(freq.nanos, pd.Timedelta(1, times.unit).value)
+        return None if rest or (times.tz and isinstance(freq, pd.offsets.Day)) else length
+
+    def counts(self, times: Any) -> tuple[Array, Any]:
+        """The number of those times in each bin, and the labels.
 
         The rows between two of one bin are in it too. So pandas first sees evenly spaced rows, and
         then only the stretches between those in which a bin ends.
         """
-        rows, step = len(times), math.isqrt(len(times) // self.size)
+        rows, step = len(times), math.isqrt(len(times) // self.ends.ngroups)
         if rows <= FEW or step < 4:
             sizes = self.grouped(times).size()
-            return sizes.index, sizes.to_numpy()
+            return sizes.to_numpy(), sizes.index
         asked = np.append(np.arange(0, rows - 1, step), rows - 1)
         ends = np.unique(self.grouped(times[asked]).size().to_numpy().cumsum())
-        stretches = asked[ends[(ends > 0) & (ends < len(asked))] - 1, None] + np.arange(1, step + 1)
-        asked = np.concatenate([[0], stretches.reshape(-1).clip(max=rows - 1), [rows - 1]])
+        near = asked[ends[(ends > 0) & (ends < len(asked))] - 1, None] + np.arange(1, step + 1)
+        asked = np.concatenate([[0], near.reshape(-1).clip(max=rows - 1), [rows - 1]])
         sizes = self.grouped(times[asked]).size()
-        return sizes.index, np.diff(np.append(asked, rows)[sizes.to_numpy().cumsum()], prepend=0)
+        return np.diff(np.append(asked, rows)[sizes.to_numpy().cumsum()], prepend=0), sizes.index
 
 
 def from_arrow(times: Any) -> Any:
@@ -94,18 +125,17 @@ def without_freq(index: Any) -> Any:
     return type(index)(index, freq=None) if is_regular else index
 
 
-def fixed_length(freq: Any) -> int | None:
-    """In nanoseconds, if all its bins have one length on the clock."""
-    return freq.nanos if isinstance(freq, pd.offsets.Tick | pd.offsets.Day) else None
+def ends_of(times: Any) -> Any:
+    return times[:: max(len(times) - 1, 1)]
 
 
 def check_number(times: Any, freq: Any) -> None:
     """pandas would try to make the labels, however many they are."""
     if freq.n <= 0:
         raise NoKernel("the frequency is not positive")
-    if length := fixed_length(freq):
+    if isinstance(freq, EVEN):
         first, last = map(int, times.asi8[[0, -1]])
-        bins = (last - first) * pd.Timedelta(1, times.unit).value // length
+        bins = (last - first) * pd.Timedelta(1, times.unit).value // freq.nanos
         check_room(bins * 4 * INDEX.itemsize)
         if bins >= MOST_GROUPS:
             raise ValueError(f"there can be at most {MOST_GROUPS} bins, but these would be {bins}")

@@ -15,7 +15,7 @@ from ...._ops.groups.codes import CODE, NO_GROUP, recoded
 from ...._ops.groups.keys import compacted, factorize
 from ...._ops.groups.lines import members_of
 from . import Key
-from .bins import Bins, fixed_length
+from .bins import Bins
 from .combined import multi_index
 from .levels import Level, Options
 
@@ -68,11 +68,11 @@ def on_grids(
     numbers, labels, starts = np.zeros(len(owners), CODE), [], [0]
     for members in np.split(places[: bounds[-1]], bounds[1:-1]):
         rows: Any = slice(None) if len(members) == len(owners) else members
-        own, counts = bins.counts(bins.times[rows])
+        codes, own = bins.binned(bins.times[rows])
         check_room((starts[-1] + len(own)) * 4 * INDEX.itemsize)
-        numbers[rows] = np.arange(starts[-1], as_size(starts[-1] + len(own))).repeat(counts)
+        numbers[rows] = codes + starts[-1]
         labels.append(own)
-        starts.append(starts[-1] + len(own))
+        starts.append(as_size(starts[-1] + len(own)))
     is_alone, edges = (np.bincount(grids) == 1)[grids], np.array(starts)
     lows = np.where(is_alone, edges[grids], numbers[firsts])
     highs = np.where(is_alone, edges[grids + 1] - 1, numbers[lasts])
@@ -84,11 +84,9 @@ def grid_marks(bins: Bins, firsts: Any, lasts: Any) -> Array:
     freq, origin, apart = bins.grouper.freq, bins.grouper.origin, np.arange(len(firsts))
     if isinstance(firsts, pd.TimedeltaIndex) or origin in ("start", "end", "end_day"):
         return apart
-    length = fixed_length(freq)
-    if length and not (isinstance(freq, OFFSETS.Day) and firsts.tz):
-        tick = pd.Timedelta(1, firsts.unit).value
+    if length := bins.length():
         try:  # the edges are whole lengths from the first midnight, or from one origin for all
-            return apart if length % tick else firsts.normalize().asi8 % (length // tick)
+            return np.asarray(firsts.normalize().asi8 % length)
         except Exception:  # a midnight does not exist, which each version of pandas says in its way
             return apart
     if type(freq) not in CALENDAR or bins.grouper.closed != pd.Grouper(freq=freq).closed:
