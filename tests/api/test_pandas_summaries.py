@@ -16,6 +16,7 @@ from support.frames import (  # noqa: E402
     PLAIN,
     TIMES,
     assert_same,
+    assert_same_error,
     column,
     compare,
     frame,
@@ -155,8 +156,8 @@ def test_agg(form, random, native_only):
 @seeded
 def test_agg_of_rows_and_of_positions(random, native_only):
     data = frame(random, PLAIN[:-1], gaps=0)
-    names = several(random, [*OF_NUMBERS, "idxmin", "idxmax"])
-    compare(data, methodcaller("agg", names, **some(random, axis=[1])))
+    names = [*several(random, OF_NUMBERS), *pick(random, [[], ["idxmin"], ["idxmax", "idxmin"]])]
+    compare(data, methodcaller("agg", pick(random, [names, names[0]]), **some(random, axis=[1])))
 
 
 @pytest.mark.parametrize("dtypes", [FLOATS, NUMBERS, NUMBERS + DATES])
@@ -206,7 +207,9 @@ def table():
         "n": pd.array([3, None, 5, 1, 2, 2], "Int64"),
         "flag": [True, False, True, True, False, True],
     }
-    return pd.DataFrame(columns)
+    data = pd.DataFrame(columns)
+    data.attrs = {"unit": "m"}
+    return data
 
 
 def by_key(table):
@@ -268,11 +271,7 @@ def test_what_has_no_kernel_goes_to_pandas_alone(call, messages, table, fallback
     ],
 )
 def test_errors_are_those_of_pandas(call, table):
-    with pytest.raises(Exception) as expected:
-        call(table)
-    with pytest.raises(expected.type) as found:
-        call(table.nr)
-    assert str(found.value) == str(expected.value)
+    assert_same_error(call, table)
 
 
 LARGE = [
@@ -293,6 +292,17 @@ def test_wide_and_long_frames(call, shape, native_only):
     dtypes = ["float64", "float64", "int8", "Float64"] * (width // 4)
     data = pd.DataFrame({i: column(random, rows, x, 0.1) for i, x in enumerate(dtypes)})
     compare(data, lambda each: call(each, np.arange(rows)))
+
+
+def test_a_quantile_of_nullable_integers_is_not_rounded(table, fallbacks):
+    compare(table[["key", "n"]].iloc[2:], methodcaller("agg", ["min", "quantile"]))
+    assert len(fallbacks()) == 2
+
+
+def test_no_statistics(table):
+    for call in methodcaller("agg", {}), methodcaller("agg", []):
+        compare(table.x, call)
+        compare(table, call)
 
 
 def test_each_block_is_read_once(table, monkeypatch, native_only):
@@ -333,5 +343,5 @@ def test_a_description_keeps_each_group_beside_its_keys(native_only):
 
 def test_a_row_that_pandas_lacks_may_be_named(table, native_only):
     expected = pd.concat({"mad": by_key(table.nr).x.mad(), "sum": by_key(table).x.sum()}, axis=1)
-    assert_same(by_key(table.nr).x.agg(["mad", "sum"]), expected)
+    pd.testing.assert_frame_equal(by_key(table.nr).x.agg(["mad", "sum"]), expected)
     assert table[["x"]].nr.agg(["mad", "max"]).x.tolist() == [1, 8]

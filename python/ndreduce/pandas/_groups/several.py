@@ -39,7 +39,8 @@ def aggregate(
         request = Request([(0, as_name(each, stand_in)) for each in kwargs.values()])
         result = as_requested(data, grouped, request, pd.Index([*kwargs]))
     elif data.ndim == 2 and (func is None or isinstance(func, dict)):
-        result = by_labels(stand_in, grouped, func, kwargs)
+        data = stand_in._columns_and_keys()
+        result = by_labels(stand_in, data, grouped, func, kwargs)
     else:
         raise NoKernel(f"no kernel takes a {type(func).__name__} for the statistics")
     result = grouped.with_keys(result, data)
@@ -60,9 +61,8 @@ def under_columns(data: Data, labels: Any) -> Any:
     return pd.Index([*labels]) if data.ndim == 1 else product(data.columns, pd.Index([*labels]))
 
 
-def by_labels(stand_in: Tabular, grouped: Grouped, func: Any, named: Any) -> Data:
-    """A dict or named columns, which may name a key too."""
-    data = stand_in._columns_and_keys()
+def by_labels(stand_in: StandIn, data: Data, grouped: Grouped, func: Any, named: Any) -> Data:
+    """For a dict or named columns."""
     if named:
         pairs, labels = [as_pair(each, stand_in) for each in named.values()], pd.Index([*named])
     elif (pairs := pairs_in(func, stand_in)) and any(map(is_list, func.values())):

@@ -14,7 +14,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.arrow import is_arrow
 from ..._operands.containers.frames import as_scalar
-from .._columns import Block, Data, Part, axis_number, flat, gaps, typed
+from .._columns import Block, Data, Part, axis_number, dtypes_of, flat, gaps, typed
 from .._precedents import like_pandas, precedent
 from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of
 from .requests import (
@@ -48,7 +48,7 @@ class Along(Scope):
             return [self.data.index.take(reading.statistic(row)[0]).to_flat_index()]
         name, axis = name_of(row), int(self.axis == 1 or len(block.dtypes) > 1)
         dtype, result = precedent(name, block, axis=axis).dtype, reading.statistic(row)
-        of_nullable_frame = self.data.ndim == 2 and np.ma.isMaskedArray(block.values)
+        of_nullable_frame = self.data.ndim == 2 and is_nullable(block)
         has_rule = self.options.ddof > 1 and of_nullable_frame and hasattr(pd.DataFrame, name)
         if has_rule and gaps(result).any():
             raise NoKernel("pandas has its own rule for a nullable column of too few values")
@@ -69,9 +69,9 @@ class OneByOne(Along):
     """Each result is a scalar of the type that the column would give alone. A part is a list."""
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
-        results = scalars(super().parts(row, block, reading))
         if row.locates:
-            return [results]
+            return [[self.data.index[place] for place in reading.statistic(row)[0]]]
+        results = scalars(super().parts(row, block, reading))
         return [[like_pandas(x, name_of(row), block, ndim=1, skipna=True) for x in results]]
 
     def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
@@ -81,6 +81,10 @@ class OneByOne(Along):
 
     def by_pandas(self, name: str, columns: Data) -> list[Part]:
         return [[column.agg(name) for _, column in columns.items()]]
+
+
+def is_nullable(block: Block) -> bool:
+    return np.ma.isMaskedArray(block.values)
 
 
 def scalar(part: Part) -> Any:
@@ -102,10 +106,14 @@ def scalars(parts: list[Part]) -> list[Any]:
 def aggregate(
     stand_in: StandIn, data: Data, /, func: Any = None, axis: Any = 0, *args: Any, **kwargs: Any
 ) -> Any:
-    if axis_number(data, axis) == 1:
-        return by_kernel(type(stand_in)(data.T), "agg", func, 0, *args, **kwargs).T
+    axis = axis_number(data, axis)
     if isinstance(func, str):
+        if axis and not all(isinstance(x, np.dtype) and x.kind in "iuf" for x in dtypes_of(data)):
+            raise NoKernel("pandas makes columns of the rows first, which may then hold objects")
+        kwargs |= {"axis": axis} if axis else {}
         return by_kernel(stand_in, as_name(func, stand_in), *args, **kwargs)
+    if axis:
+        return by_kernel(type(stand_in)(data.T), "agg", func, 0, *args, **kwargs).T
     if args or (kwargs and (func is not None or data.ndim == 2)):
         raise NoKernel("no kernel takes these arguments for several statistics")
     if is_list(func) and data.ndim == 2:
@@ -156,24 +164,27 @@ def of_frame(data: Data, names: Names) -> Data:
     scope, by_pandas = Along(data), methodcaller("agg", [*names])
     summaries, frames = scope.summaries(data, [names] * data.shape[1]), []
     for summary in summaries:
-        if summary.block is None or not summary.found:
+        # The dtype of what pandas finds for a nullable column can depend on the values.
+        block = summary.block
+        if block is None or not summary.found or (summary.refused and is_nullable(block)):
             frames.append(alone("agg", data, summary.places, summary.reason, by_pandas))
         else:
-            dtype = stacked_dtype(names, summary.block, data.index)
+            dtype = stacked_dtype(names, block, data.index)
             frames.append(stacked(scope.complete(summary, data), names, dtype))
     return side_by_side(frames, summaries, data)
 
 
 def stacked_dtype(names: Names, block: Block, index: Any) -> Any:
     """That of several statistics in one column, or None if it depends on the results."""
-    if {NAMES[name] for name in POSITIONS} & {*names} and index.dtype != np.int64:
-        if index.dtype.kind in "biuf":
-            raise NoKernel("pandas has its own rules for such labels beside numbers")
-        return None
+    positions = {NAMES[name] for name in POSITIONS} & {*names}
+    if positions and index.dtype != np.int64:
+        if index.dtype.kind in "biuf" or len(positions) == len(names):
+            raise NoKernel("pandas has its own rules for the dtype of such labels")
+        return None if block.values.dtype.kind in "mM" else np.dtype(object)
     if not all(hasattr(pd.Series, name) for name in names):
         return None
     dtype = precedent("agg", block, func=names).dtype
-    may_hold_na = np.ma.isMaskedArray(block.values) and isinstance(dtype, np.dtype)
+    may_hold_na = is_nullable(block) and isinstance(dtype, np.dtype)
     return None if may_hold_na and dtype.kind != "O" else dtype
 
 
@@ -195,9 +206,12 @@ def stacked(summary: Summary, labels: Iterable[str], dtype: Any) -> Data:
     """A frame with a row for each statistic."""
     index = pd.Index([*labels])
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
-        rows = [np.concatenate(summary.found[name]) for name in summary.names]
-        return pd.DataFrame(np.array(rows, dtype), index, copy=False)
-    columns = zip(*(scalars(summary.found[name]) for name in summary.names), strict=True)
+        values = np.array([np.concatenate(summary.found[name]) for name in summary.names], dtype)
+        return pd.DataFrame(values, index, copy=False)
+    rows = [scalars(summary.found[name]) for name in summary.names]
+    if dtype == np.dtype(object):
+        rows = [[x.item() if isinstance(x, np.generic) else x for x in row] for row in rows]
+    columns = zip(*rows, strict=True)
     return pd.concat([pd.Series([*column], index, dtype) for column in columns], axis=1)
 
 

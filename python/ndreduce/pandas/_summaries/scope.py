@@ -29,7 +29,7 @@ REFUSALS = TypeError, ValueError, NotImplementedError, AttributeError  # by pand
 class Summary(NamedTuple):
     """Of some columns that have one dtype, and of which the same statistics are wanted."""
 
-    places: Sequence[int]  # among all the columns
+    places: Array  # among all the columns
     names: Names
     block: Block | None  # if the kernels take them
     found: dict[str, list[Part]]
@@ -67,7 +67,7 @@ class Scope(ABC):
             for summary in self.of_batch(data, places, names)
         ]
         if not any(summary.found for summary in found):
-            raise NoKernel(found[0].reason)
+            raise NoKernel(found[0].reason if found else "there is no statistic")
         return found
 
     def completed(self, data: Data, wanted: Wanted) -> list[Summary]:
@@ -82,7 +82,7 @@ class Scope(ABC):
             summary.found[name] = alone(name, data, summary.places, reason, by_pandas)
         return summary
 
-    def of_batch(self, data: Data, places: Sequence[int], names: Names) -> Iterator[Summary]:
+    def of_batch(self, data: Data, places: Array, names: Names) -> Iterator[Summary]:
         try:
             blocks = [*blocks_along(columns_at(data, places))]
         except NoKernel as reason:
@@ -93,7 +93,7 @@ class Scope(ABC):
             start, stop = stop, stop + block.values.shape[1]
             yield self.of_block(block, places[start:stop], names)
 
-    def of_block(self, block: Block, places: Sequence[int], names: Names) -> Summary:
+    def of_block(self, block: Block, places: Array, names: Names) -> Summary:
         summary, rows = Summary(places, names, block, {}, {}), {}
         for name in names:
             try:
@@ -116,31 +116,38 @@ class Scope(ABC):
         return summary
 
 
-def batches(data: Data, wanted: Wanted) -> Iterator[tuple[Sequence[int], Names]]:
-    """The places of columns to read together: adjacent ones, unless they are many and short."""
-    keys = [*zip(dtypes_of(data), wanted, strict=True)]
+def batches(data: Data, wanted: Wanted) -> Iterator[tuple[Array, Names]]:
+    """The places of columns to read together."""
+    for (dtype, names), places in alike(dtypes_of(data), wanted, len(data) < LONG):
+        if names and shares_a_block(dtype):
+            yield places, names
+        elif names:
+            yield from ((place, names) for place in places[:, None])
+
+
+def alike(dtypes: list[Any], wanted: Wanted, are_short: bool) -> list[tuple[Any, Array]]:
+    """Each dtype and names, with their places: adjacent ones, unless they are many and short."""
+    if dtypes.count(dtypes[0]) == wanted.count(wanted[0]) == len(dtypes):  # however wide it is
+        return [((dtypes[0], wanted[0]), np.arange(len(dtypes)))]
+    keys = [*zip(dtypes, wanted, strict=True)]
     runs = ((key, [*run]) for key, run in groupby(range(len(keys)), keys.__getitem__))
-    found = [*islice(runs, FEW_RUNS + 1 if len(data) < LONG else None)]
-    if len(data) < LONG and len(found) > FEW_RUNS:
+    found = [*islice(runs, FEW_RUNS + 1 if are_short else None)]
+    if are_short and len(found) > FEW_RUNS:
         gathered = defaultdict(list)
         for place, key in enumerate(keys):
             gathered[key].append(place)
         found = [*gathered.items()]
-    for (dtype, names), places in found:
-        if names and shares_a_block(dtype):
-            yield places, names
-        elif names:
-            yield from (([place], names) for place in places)
+    return [(key, np.array(places)) for key, places in found]
 
 
-def columns_at(data: Data, places: Sequence[int]) -> Data:
+def columns_at(data: Data, places: Array) -> Data:
     """The places ascend. Just one gives a Series, which is quicker."""
     if data.ndim == 2 and len(places) == 1:
         return data.iloc[:, places[0]]
     return data if data.ndim == 1 else frame_at(data, places)
 
 
-def frame_at(data: Data, places: Sequence[int]) -> Data:
+def frame_at(data: Data, places: Array) -> Data:
     if data.ndim == 1:
         return data.to_frame()
     if len(places) == data.shape[1]:
@@ -149,9 +156,7 @@ def frame_at(data: Data, places: Sequence[int]) -> Data:
     return data.iloc[:, slice(places[0], places[-1] + 1) if adjacent else places]
 
 
-def alone(
-    name: str, data: Data, places: Sequence[int], reason: str, call: Callable[[Data], Any]
-) -> Any:
+def alone(name: str, data: Data, places: Array, reason: str, call: Callable[[Data], Any]) -> Any:
     """Gives just those columns to pandas. If it refuses, it is to say why for the whole call."""
     columns = frame_at(data, places)
     try:
@@ -166,7 +171,7 @@ def in_order(summaries: Sequence[Summary]) -> tuple[list[Part], Array | None]:
     return parts, order_of([each.places for each in summaries for _ in each.names])
 
 
-def order_of(places: Sequence[Sequence[int]]) -> Array | None:
+def order_of(places: Sequence[Array]) -> Array | None:
     """What sorts them all, or None if they are sorted."""
     if len(places) == 1:
         return None
