@@ -146,12 +146,17 @@ cdef inline bint is_key(Type type) noexcept nogil:
 cdef inline int run_line(const LineKernel* kernel, const Line* line, const Room* room,
                          Number* results, Py_ssize_t pitch) noexcept nogil:
     cdef bint spoiled = line.nans and not kernel.skipna
-    cdef Py_ssize_t i
     if kernel.takes & GAPS or (line.count and not spoiled):
         return kernel.line(kernel, line, room, results, pitch)
+    give_nothing(kernel, results, pitch)
+    return 0 if spoiled else EMPTY
+
+
+cdef inline void give_nothing(const LineKernel* kernel, Number* results,
+                              Py_ssize_t pitch) noexcept nogil:
+    cdef Py_ssize_t i
     for i in range(kernel.outputs):
         results[i * pitch].real = 0 if kernel.exact else NAN
-    return 0 if spoiled else EMPTY
 
 
 cdef inline const Number* ask(Passes* passes, Goal goal, const Focus* focus, Py_ssize_t size,

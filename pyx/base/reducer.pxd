@@ -132,6 +132,13 @@ cdef struct Bins:
     double scale, slack
     bint right  # a bin has its right edge; else it has its left one, and the last has both
 
+# A run of values for each column of a tile. The columns are a multiple of LANES.
+cdef struct Runs:
+    const uint32_t* firsts
+    const int32_t* lengths  # which may be below zero, or above the rows
+    int32_t shortest, rows
+    Py_ssize_t columns
+
 # The kernels that move and convert values. kernels/memory registers each by its name here.
 cdef struct Memory:
     void (*copy)(const Patch* out, const Patch* x, int size, Lookahead* lookahead) noexcept nogil
@@ -145,4 +152,7 @@ cdef struct Memory:
     bint (*blank)(char* out, const Tile* tile, Lookahead* lookahead) noexcept nogil
     void (*stage)(const Request* request, const Tile* tile, Py_ssize_t padded) noexcept nogil
     void (*locate)(int32_t* out, const double* x, Py_ssize_t count, const Bins* bins) noexcept nogil
+    void (*lay_runs)(char* out, const char* x, const Runs* runs, int size,
+                     uint64_t padding) noexcept nogil
+    void (*mark_runs)(char* present, const Runs* runs) noexcept nogil
     Kernel condense  # stands before the kernel of a reducer that declares condensing

@@ -53,7 +53,7 @@ def test_or_of_a_scatter():
 
 @pytest.mark.parametrize("name", ["median", "mad", "p90"])
 def test_weights_for_an_order_statistic_of_groups(name):
-    with pytest.raises(ValueError, match=r"ndreduce\.quantile\(.*inverted_cdf.*of each group"):
+    with pytest.raises(ValueError, match=r"ndreduce\.quantile\(.*inverted_cdf.*method of groups"):
         getattr(nr.groupby([0, 1]), name)([1.0, 2.0], weights=[1, 2])
 
 
@@ -72,7 +72,15 @@ CALLS = [
         )
     ),
 ]
-KERNELS = ("sweep", "sweep_groups", "reduce_lines", "scan_series", "slide_windows", "pool_windows")
+KERNELS = (
+    "sweep",
+    "sweep_groups",
+    "reduce_group_lines",
+    "reduce_lines",
+    "scan_series",
+    "slide_windows",
+    "pool_windows",
+)
 
 
 @pytest.mark.parametrize("error", [TypeError, ValueError])

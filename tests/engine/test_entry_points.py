@@ -238,6 +238,18 @@ ARGUMENTS = {
         (CODES, CODES[None], CODES.repeat(2)[::2], CODES.astype(int), CODES.astype(">i4"), None),
         (3, -1, 2**31, 2**70),
     ],
+    "reduce_group_lines": [
+        *OF_SLICES,
+        KEPT,
+        (MEDIAN, RANK, *BAD_KERNELS),
+        (
+            _native.find_members(CODES, 3),
+            *map(_native.find_members, (CODES[:4], CODES), (3, 2)),
+            None,
+        ),
+        (5, None),
+        results(3, 4),
+    ],
     "sweep_groups": [
         (SWEEP, None, LOADER),
         OF_SLICES[1],

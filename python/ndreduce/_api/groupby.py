@@ -160,19 +160,25 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         *,
         method: str = "linear",
         skipna: bool = False,
+        weights: ArrayLike | None = None,
     ) -> NDArray[Number]:
         """The quantiles of each group, by any of NumPy's methods. The axes of `q` come first.
 
         A group with no values gives NaN, or 0 where a method that picks a value gives integers.
+        As in NumPy, `weights` need the method "inverted_cdf". A group whose weights are all zero
+        has no values.
 
         >>> nr.groupby([0, 1, 0]).quantile([1.0, 5.0, 2.0], 0.75)
         array([1.75, 5.  ])
         """
         try:
-            row, places = as_quantiles(q, method, keeps_integers=False)
+            row, places = as_quantiles(
+                q, method, weighted=weights is not None, keeps_integers=False
+            )
         except NoKernel as reason:
             raise TypeError(f"groupby cannot take this input: {reason}") from None
-        (found,) = apply("groupby", as_operation((row,), skipna), self._along(axis), a)
+        operation = as_operation((row,), skipna)
+        (found,) = apply("groupby", operation, self._along(axis), a, weights=weights)
         return in_given_order(found, places)
 
     def covariance(

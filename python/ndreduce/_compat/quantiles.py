@@ -166,7 +166,9 @@ def as_quantiles(
     )
     weak = type(q) in (int, float) or (rule.rule == LINEAR and shares.dtype.kind != "f")
     result = same if exact else inexact if weak else promoting(inexact(shares.dtype))
-    return variant(QUANTILES, kernel=quantiles(tuple(levels.tolist()), rule), result=result), places
+    kernel = quantiles(tuple(levels.tolist()), rule)
+    weighing = kernel.name if weighted else None
+    return variant(QUANTILES, kernel=kernel, result=result, weighted=weighing), places
 
 
 @cache

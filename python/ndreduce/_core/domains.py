@@ -18,7 +18,10 @@ class Partition:
 
     def __init__(self, codes: Array, size: int) -> None:
         self.codes, self.size = codes, size
-        self.members: tuple[Array, Array] | None = None  # kept by the walk that first needs them
+        self.members: Any = None  # kept by the walk that first needs them
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Partition, (self.codes, self.size)
 
 
 class Groups(NamedTuple):

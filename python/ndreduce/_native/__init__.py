@@ -13,10 +13,10 @@ from .engine.core.jobs.threads import (
 from .engine.core.kernels import BUILD, fields, projections, usable_targets, use_target
 from .engine.core.tapes.program import Program
 from .engine.core.tapes.program import Program as compile_tape
-from .engine.groups.codes import find_members
 from .engine.groups.histograms import count_bins, find_bins
 from .engine.groups.keys.hashing import number_labels, number_text
 from .engine.groups.keys.integers import look_up, mix_codes, number_range, number_runs
+from .engine.groups.lines import find_members, reduce_group_lines
 from .engine.groups.reducers import sweep_groups
 from .engine.groups.spreading import spread_groups
 from .engine.lines.axes import reduce_lines

@@ -7,12 +7,13 @@ NR_INLINE void nr_take_alternate(void *out, const char *x) {
 }
 
 #define nr_transpose nr_transpose
-NR_INLINE void nr_transpose(char *out, ptrdiff_t pitch, const char *x, ptrdiff_t stride, int size) {
+NR_INLINE void nr_transpose(char *out, ptrdiff_t pitch, const char *x, const ptrdiff_t *offsets,
+                            int size) {
     __m256 columns[4];
     for (int i = 0; i < 4; i++) {
-        const char *low = x + (size == 4 ? i : i + (i & 2)) * stride;
-        columns[i] = _mm256_loadu2_m128((const float *)(low + 16 / size * stride),
-                                        (const float *)low);
+        int low = size == 4 ? i : i + (i & 2);
+        columns[i] = _mm256_loadu2_m128((const float *)(x + offsets[low + 16 / size]),
+                                        (const float *)(x + offsets[low]));
     }
     __m256d a = (__m256d)columns[0], b = (__m256d)columns[1];
     __m256d c = (__m256d)columns[2], d = (__m256d)columns[3];

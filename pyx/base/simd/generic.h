@@ -27,6 +27,11 @@ NR_INLINE nr_mask nr_bits(nr_vec x) { return (nr_mask)x; }
 NR_INLINE nr_vec nr_from_bits(nr_mask m) { return (nr_vec)m; }
 NR_INLINE nr_vec nr_load(const void *p) { nr_vec x; memcpy(&x, p, sizeof x); return x; }
 NR_INLINE void nr_store(void *p, nr_vec x) { memcpy(p, &x, sizeof x); }
+NR_INLINE void nr_store_integers(int32_t *p, nr_vec x) {
+    typedef int32_t narrow __attribute__((vector_size(4 * NR_WIDTH)));
+    narrow integers = __builtin_convertvector(x, narrow);
+    memcpy(p, &integers, sizeof integers);
+}
 NR_INLINE nr_mask nr_less(nr_vec a, nr_vec b) { return (nr_mask)(a < b); }
 NR_INLINE nr_mask nr_at_most(nr_vec a, nr_vec b) { return (nr_mask)(a <= b); }
 NR_INLINE nr_mask nr_equal(nr_vec a, nr_vec b) { return (nr_mask)(a == b); }
@@ -142,9 +147,10 @@ NR_INLINE void nr_take_alternate(void *out, const char *x) {
 
 /* Eight columns, each 16 adjacent bytes, to rows of eight values of size 4 or 8. */
 #ifndef nr_transpose
-NR_INLINE void nr_transpose(char *out, ptrdiff_t pitch, const char *x, ptrdiff_t stride, int size) {
+NR_INLINE void nr_transpose(char *out, ptrdiff_t pitch, const char *x, const ptrdiff_t *offsets,
+                            int size) {
     for (int row = 0; row < 16 / size; row++)
         for (int column = 0; column < 8; column++)
-            memcpy(out + row * pitch + column * size, x + column * stride + row * size, size);
+            memcpy(out + row * pitch + column * size, x + offsets[column] + row * size, size);
 }
 #endif

@@ -1,7 +1,7 @@
 # Cython is told that a vector is a number, so kernels are ordinary arithmetic. Three rules follow:
 # compare with the functions below, never with < or ==; assign a constant through splat(); and fill
 # a struct that holds another field by field, since Cython's constructor would go through Python.
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 cdef extern from "simd/vectors.h" nogil:
     ctypedef double vec "nr_vec"
@@ -13,10 +13,11 @@ cdef extern from "simd/vectors.h" nogil:
     vec load "nr_load"(const void* doubles)
     vec load_floats "nr_load_floats"(const void* floats)
     void store "nr_store"(void* doubles, vec x)
+    void store_integers "nr_store_integers"(int32_t* out, vec x)  # of whole numbers that fit
     void prefetch "nr_prefetch"(const void* address)
     void take_alternate "nr_take_alternate"(void* out, const char* x)
-    void transpose "nr_transpose"(char* out, ptrdiff_t pitch, const char* x, ptrdiff_t stride,
-                                  int size)
+    void transpose "nr_transpose"(char* out, ptrdiff_t pitch, const char* x,
+                                  const ptrdiff_t* offsets, int size)
     const char* opaque "nr_opaque"(const char* address)
     void* unshared "nr_unshared"(void* memory)
 

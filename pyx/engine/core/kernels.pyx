@@ -28,7 +28,7 @@ def use_target(str name):
             for kernel, declared in getattr(module, "KERNELS", {}).items():
                 declarations[parts[0], kernel] = declared
     bind(&memory, sizeof(Memory), "memory",
-         "copy swap choose mark cast cast_small blank stage locate condense")
+         "copy swap choose mark cast cast_small blank stage locate lay_runs mark_runs condense")
     bind(&ordering, sizeof(Ordering), "order",
          "append select sort lay run_columns focus sift count_digits from_digits sums")
 

@@ -2,12 +2,15 @@
 from cpython.exc cimport PyErr_CheckSignals
 
 from ...base.order cimport *
+from .arrays cimport Strided
 from .kernels cimport ordering
 from .scratch cimport Arena, Scratch, take
-from .slices cimport Reader, Slices, read_tile, row_of, weights_of
+from .slices cimport Reader, Slices, read_tile, results_of, row_of, weights_of, write_patch
 
 cdef enum:
     MOST_LINES = 32  # of a panel
+    MOST_RESULTS = 1 << 15  # of a panel that is sorted side by side
+    NETWORK_BYTES = 2048  # the longest slice that is quicker to sort than to select from
 
 cdef struct Worker:
     Reader reader
@@ -47,7 +50,7 @@ cdef inline void take_columns(Arena* arena, Worker* worker, Py_ssize_t rows,
     worker.columns.type, worker.columns.rows = slices.type, rows
     worker.columns.keys = <char*>take(arena, rows * lanes * size_of(slices.type))
     worker.columns.masked = <uint32_t*>take(arena, 4 * lanes)
-    worker.columns.has_mask = slices.mask >= 0
+    worker.columns.has_mask, worker.columns.upcoming = slices.mask >= 0, Patch(NULL, 0, 0, 0, 0)
 
 
 cdef inline Scratch list_positions(const LineKernel* kernel, Py_ssize_t most, Py_ssize_t min_count):
@@ -91,6 +94,38 @@ cdef inline void read_columns(Worker* worker, Py_ssize_t origin, Py_ssize_t stop
         tile = read_tile(&worker.reader, place, stop, True)
         ordering.lay(&worker.columns, &tile, place - origin)
         place += tile.rows
+
+
+cdef inline int run_slices(Worker* worker, const LineKernel* kernel, Network network,
+                           Py_ssize_t length, Py_ssize_t pitch) noexcept nogil:
+    """On the open panel, side by side if the network has steps. Returns the faults."""
+    cdef Py_ssize_t lanes = worker.reader.panel.lanes, lane
+    cdef Line nothing = Line(worker.reader.slices.type, worker.room.spare[0], NULL, 0, 0, False,
+                             NULL)
+    cdef int faults = 0
+    if network.steps != NULL:
+        worker.columns.rows, worker.columns.lanes = length + 1, lanes
+        memset(worker.columns.masked, 0, 4 * pitch)
+        read_columns(worker, 0, length)
+        return ordering.run_columns(kernel, &worker.columns, network, &worker.room, worker.results,
+                                    pitch)
+    if length == 0 or read_lines(worker, 0, length):
+        for lane in range(lanes):
+            faults |= run_line(kernel, &worker.lines[lane] if length else &nothing, &worker.room,
+                               worker.results + lane, pitch)
+    return faults
+
+
+cdef inline void write_results(Worker* worker, const LineKernel* kernel, const Strided* output,
+                               Py_ssize_t first, Py_ssize_t count, Py_ssize_t pitch) noexcept nogil:
+    """Some rows, which become the open panel's results from `first` on."""
+    cdef const Slices* slices = worker.reader.slices
+    cdef Stretch part = Stretch(0, 0)
+    while not interrupted(worker.room.watch) and next_stretch(&part, count, NULL):
+        write_patch(results_of(slices, output, worker.reader.panel, first + part.start,
+                               part.stop - part.start),
+                    output.type, worker.results + part.start * pitch, pitch,
+                    written_type(kernel, slices.type), worker.buffer)
 
 
 cdef inline Type written_type(const LineKernel* kernel, Type keys) noexcept nogil:

@@ -33,6 +33,9 @@ cdef struct Reader:
     const Slices* slices
     Panel panel  # that is open
     char* starts[MAX_INPUTS]  # of its first slice
+    const Py_ssize_t* places  # NULL, or the only ones to read, such as the members of a group
+    const Py_ssize_t* tile_places
+    bint across
     Patch[MAX_INPUTS] patches
     View[MAX_INPUTS] stored
 
@@ -46,7 +49,7 @@ cdef void write_patch(Patch out, Type type, const void* results, Py_ssize_t pitc
 
 
 cdef inline void equip_reader(Reader* reader, const Slices* slices, Arena* arena) noexcept nogil:
-    reader.slices = slices
+    reader.slices, reader.places = slices, NULL
     equip_machine(&reader.machine, slices.tape, TILE_VALUES * slices.tape.widest, arena)
 
 

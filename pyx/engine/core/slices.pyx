@@ -2,6 +2,7 @@ cimport numpy as cnp
 
 from .arrays cimport read_output, read_strided
 from .kernels cimport gather, memory
+from .places cimport load_places
 from .tapes.tape cimport Walk, run_tape
 
 import numpy
@@ -63,9 +64,29 @@ cdef Tile read_tile(Reader* reader, Py_ssize_t start, Py_ssize_t stop, bint acro
     """As many places from `start` on as fit. Each slice is a row, or if `across` a column."""
     cdef const Slices* slices = reader.slices
     cdef Walk walk = Walk(load_patch, NULL, keep_view)
+    cdef Py_ssize_t lanes = reader.panel.lanes
+    cdef Py_ssize_t count = min(stop - start, TILE_VALUES // <unsigned>lanes)
+    if reader.places == NULL:
+        count = find_patches(reader, start, count, across)
+    else:
+        reader.tile_places, reader.across, walk.load = reader.places + start, across, load_listed
+    reader.machine.rows = count if across else lanes
+    reader.machine.columns = lanes if across else count
+    run_tape(&reader.machine, &walk, reader)
+    cdef Tile tile = plain_tile(reader.stored[0].data, reader.stored[0].stride, reader.machine.rows,
+                                reader.machine.columns, slices.type, False)
+    if slices.mask >= 0:
+        tile.where = <unsigned char*>reader.stored[slices.mask].data
+        tile.where_stride = reader.stored[slices.mask].stride
+    return tile
+
+
+cdef inline Py_ssize_t find_patches(Reader* reader, Py_ssize_t start, Py_ssize_t count,
+                                    bint across) noexcept nogil:
+    """Of as many of some places as are evenly spaced. Returns their number."""
+    cdef const Slices* slices = reader.slices
     cdef int last = slices.ndim - 1, axis, i
-    cdef Py_ssize_t lanes = reader.panel.lanes, index
-    cdef Py_ssize_t places = min(stop - start, TILE_VALUES // <unsigned>lanes)
+    cdef Py_ssize_t index
     cdef const Py_ssize_t* strides
     cdef Patch patch
     for i in range(slices.tape.inputs):
@@ -75,22 +96,20 @@ cdef Tile read_tile(Reader* reader, Py_ssize_t start, Py_ssize_t stop, bint acro
         if axis > slices.kept:
             index, start = start % slices.shape[axis], start // slices.shape[axis]
         if axis == last:
-            places = min(places, slices.shape[axis] - index)
+            count = min(count, slices.shape[axis] - index)
         for i in range(slices.tape.inputs):
             reader.patches[i].data += index * slices.inputs[i].strides[axis]
     for i in range(slices.tape.inputs):
         strides = &slices.inputs[i].strides[0]
-        patch = Patch(reader.patches[i].data, places, lanes, strides[last],
+        patch = Patch(reader.patches[i].data, count, reader.panel.lanes, strides[last],
                       strides[slices.kept - 1])
         reader.patches[i] = patch if across else flipped(patch)
-    reader.machine.rows, reader.machine.columns = reader.patches[0].rows, reader.patches[0].columns
-    run_tape(&reader.machine, &walk, reader)
-    cdef Tile tile = plain_tile(reader.stored[0].data, reader.stored[0].stride, reader.machine.rows,
-                                reader.machine.columns, slices.type, False)
-    if slices.mask >= 0:
-        tile.where = <unsigned char*>reader.stored[slices.mask].data
-        tile.where_stride = reader.stored[slices.mask].stride
-    return tile
+    return count
+
+
+cdef bint load_listed(void* context, int input, View* view) noexcept nogil:
+    cdef const Reader* reader = <Reader*>context
+    return load_places(reader, input, reader.tile_places, reader.across, view)
 
 
 cdef bint load_patch(void* context, int input, View* view) noexcept nogil:

@@ -1,93 +1,131 @@
-# One series, a block of places at a time. The groups of a block go side by side, each in a column.
-# One that has far more members than the others is dealt out over some columns of its own.
+# One series, a block of places at a time. The values of a block are dealt into a run for each
+# group, unless they lie so already. With few groups, a task is a stretch of the series, whose
+# states are left in a slot to be combined in order.
 from ...base.reducer cimport *
-from ..core.kernels cimport copy_doubles
-from ..core.reducing cimport state_patch, unfold
-from ..core.scratch cimport ceil_divide, round_up
-from ..core.slices cimport TILE_VALUES, panel_of
-from ..core.tapes.tape cimport Tape
-from .members cimport Members, MemberRun, sort_members, span_of
-from .tiles cimport MOST_COLUMNS, Gatherer, close_spans, run_tile, states_of, write_outputs
+from ..core.jobs.threads cimport TASK_VALUES, Collect, Equip, Job, Work, job_of, run_job, watch_over
+from ..core.scratch cimport Arena, ceil_divide, even_part, take
+from ..core.slices cimport Slices, open_panel, panel_of
+from .dealing cimport Hand, Sorter, ascend, count_piles, deal, find_runs, take_piles
+from .runs cimport RunWorker, equip_for_runs, reduce_runs
+from .tiles cimport (MOST_COLUMNS, Groups, combine_groups, init_groups, states_from, stride_for,
+                     write_outputs)
 
 cdef enum:
-    FOLD = 16
-    FOLD_STRIDE = FOLD + 8
-    SIDE_BY_SIDE = 256  # groups, at most
+    FEW_GROUPS = 1 << 15  # whose runs stay in the cache while they are dealt
+
+cdef struct BlockWorker:
+    RunWorker runs
+    uint32_t* starts
+    uint32_t* cursors
+
+cdef struct Stretches:
+    Groups* groups
+    Py_ssize_t length, count  # of one; and in a series
 
 
 cdef inline Py_ssize_t block_length(Py_ssize_t groups) noexcept nogil:
     """Long enough to repay a visit to every state, and otherwise short enough for the cache."""
-    return min(max(1 << 16, 8 * groups), 1 << 30)
+    return max(1 << 14, min(32 * groups, max(1 << 17, 16 * groups)))
 
 
-cdef inline void reduce_block(Gatherer* gatherer, Members members, Py_ssize_t count, States states,
-                              double* folded) noexcept nogil:
-    """Into fresh states, one for each group."""
-    cdef Py_ssize_t groups = gatherer.groups.size, first = 0, columns, i
-    cdef Py_ssize_t large = 2 * (count // groups) + 32 if groups >= LANES else 0
-    cdef Py_ssize_t width = TILE_VALUES // (count // groups + 8) & -FOLD
-    cdef MemberRun[SIDE_BY_SIDE] spans
-    if not sort_members(members.order, members.starts, gatherer.groups.codes + members.first,
-                        count, groups, gatherer.groups.watch):
-        return
-    gatherer.across_series, gatherer.outputs, gatherer.first = False, NULL, members.first
-    while first < groups and not interrupted(gatherer.groups.watch):
-        columns = min(max(width, FOLD), SIDE_BY_SIDE, groups - first)
-        for i in range(round_up(columns, LANES)):
-            spans[i] = span_of(members, first + min(i, columns - 1))
-            spans[i].count *= i < columns and spans[i].count <= large
-        reduce_spans(gatherer, spans, round_up(columns, LANES),
-                     States(states.data + first, states.stride))
-        for i in range(first, first + columns):
-            if span_of(members, i).count > large:
-                reduce_large(gatherer, span_of(members, i), States(folded, FOLD_STRIDE),
-                             States(states.data + i, states.stride))
-        first += columns
+cdef inline void equip_for_blocks(BlockWorker* worker, Groups* groups, Py_ssize_t size,
+                                  Arena* arena) noexcept nogil:
+    """For up to `size` groups at a time."""
+    equip_for_runs(&worker.runs, groups, arena)
+    worker.runs.piles = take_piles(arena, groups, min(block_length(size), groups.slices.length),
+                                   False)
+    worker.starts = <uint32_t*>take(arena, 4 * (size + 2))
+    worker.cursors = <uint32_t*>take(arena, 4 * (size + 2))
 
 
-cdef inline void reduce_spans(Gatherer* gatherer, const MemberRun* spans, Py_ssize_t columns,
-                              States states) noexcept nogil:
-    cdef Py_ssize_t shortest = spans[0].count, longest = 0, rows, i
-    for i in range(columns):
-        shortest, longest = min(shortest, spans[i].count), max(longest, spans[i].count)
-    gatherer.spans, gatherer.states, gatherer.row = spans, states, 0
-    while gatherer.row < longest:
-        rows = min(TILE_VALUES // columns, longest - gatherer.row)
-        if not gatherer.groups.pads and gatherer.row + 8 <= shortest:  # masks are slower
-            rows = min(rows, shortest - gatherer.row)
-        gatherer.ragged = gatherer.row + rows > shortest
-        run_tile(gatherer, rows, columns)
-        gatherer.row += rows
-        if gatherer.row < longest and interrupted(gatherer.groups.watch):
+cdef inline void reduce_hand(BlockWorker* worker, Hand hand, Sorter sorter, States states,
+                             bint fresh) noexcept nogil:
+    """Into a state for each pile. `fresh` ones hold nothing yet."""
+    cdef const Groups* groups = worker.runs.gatherer.groups
+    cdef Py_ssize_t stop = hand.first + hand.count
+    cdef Py_ssize_t length = even_part(hand.count, block_length(sorter.piles), 1)
+    if fresh and hand.count == 0:
+        init_groups(groups, states, sorter.piles)
+    while hand.first < stop:
+        hand.count = min(length, stop - hand.first)
+        make_runs(worker, hand, sorter)
+        reduce_runs(&worker.runs, worker.starts, sorter.piles, states, fresh)
+        hand.first, fresh = hand.first + hand.count, False
+        if hand.first < stop and interrupted(groups.watch):
             return
-    close_spans(gatherer, states, columns, longest == 0)
 
 
-cdef inline void reduce_large(Gatherer* gatherer, MemberRun span, States folded,
-                              States state) noexcept nogil:
-    cdef const Tape* tape = gatherer.groups.slices.tape
-    cdef const Reducer* reducer
-    cdef MemberRun[FOLD] parts
-    cdef States own
-    cdef int i
-    for i in range(FOLD):
-        parts[i] = MemberRun(span.order + span.count * i // FOLD,
-                             span.count * (i + 1) // FOLD - span.count * i // FOLD)
-    reduce_spans(gatherer, parts, FOLD, folded)
-    for i in range(tape.sink_count):
-        reducer = &tape.sinks[i].reducer
-        own = states_of(gatherer.groups, folded, i)
-        unfold(reducer, own, 1, FOLD, 0)
-        copy_doubles(state_patch(reducer, states_of(gatherer.groups, state, i), 1),
-                     state_patch(reducer, own, 1))
+cdef inline void make_runs(BlockWorker* worker, Hand hand, Sorter sorter) noexcept nogil:
+    cdef uint32_t* starts = worker.starts
+    cdef Py_ssize_t i
+    worker.runs.piles.origin = hand.first if hand.piles == NULL else hand.piles.origin
+    if ascend(hand.codes + hand.first, hand.count):
+        find_runs(starts, hand, sorter)
+        starts = NULL
+    else:
+        count_piles(starts + 1, hand, sorter)
+        starts[0] = 0
+        for i in range(sorter.piles):
+            starts[i + 1] += starts[i]
+    deal(&worker.runs.piles, worker.runs.gatherer.groups, hand, sorter, starts, worker.cursors)
 
 
-cdef inline void write_groups(Gatherer* gatherer, States states, Py_ssize_t series) noexcept nogil:
-    cdef Py_ssize_t groups = gatherer.groups.size, i
-    gatherer.across_series = False
-    for i in range(ceil_divide(groups, MOST_COLUMNS)):
-        if interrupted(gatherer.groups.watch):
-            return
-        write_outputs(gatherer, States(states.data + i * MOST_COLUMNS, states.stride),
-                      panel_of(&gatherer.groups.slices, 1, series), i * MOST_COLUMNS,
-                      min(MOST_COLUMNS, groups - i * MOST_COLUMNS))
+cdef inline void write_groups(BlockWorker* worker, States states, Py_ssize_t series,
+                              Sorter sorter) noexcept nogil:
+    cdef const Slices* slices = &worker.runs.gatherer.groups.slices
+    cdef Py_ssize_t done = 0
+    while done < sorter.piles:
+        write_outputs(&worker.runs.gatherer, states_from(states, done), panel_of(slices, 1, series),
+                      sorter.base + done, min(MOST_COLUMNS, sorter.piles - done))
+        done += MOST_COLUMNS
+
+
+cdef inline int sweep_stretches(Groups* groups) except -1:
+    cdef const Slices* slices = &groups.slices
+    cdef Stretches stretches
+    stretches.groups, stretches.length = groups, max(2 * TASK_VALUES, block_length(groups.size))
+    stretches.count = max(ceil_divide(slices.length, stretches.length), 1)
+    cdef Job job = job_of(&stretches, <Work>reduce_stretch,
+                          slices.bands * slices.lanes * stretches.count, 1,
+                          <Equip>equip_for_stretches, sizeof(BlockWorker))
+    job.slot_size = 8 * groups.fields * stride_for(groups.size)
+    if stretches.count > 1:
+        job.collect = <Collect>collect_stretch
+        if job.workers > 1 and groups.size < FEW_GROUPS // 8:  # more tasks between waits
+            job.slots *= 8
+    groups.watch = watch_over(&job)
+    return run_job(&job)
+
+
+cdef inline void equip_for_stretches(const Stretches* stretches, BlockWorker* worker,
+                                     Arena* arena) noexcept nogil:
+    equip_for_blocks(worker, stretches.groups, stretches.groups.size, arena)
+
+
+cdef inline int reduce_stretch(const Stretches* stretches, BlockWorker* worker, Py_ssize_t task,
+                               double* slot) noexcept nogil:
+    cdef const Groups* groups = stretches.groups
+    cdef Py_ssize_t series = task // stretches.count
+    cdef Py_ssize_t first = task % stretches.count * stretches.length
+    cdef States states = States(slot, stride_for(groups.size))
+    cdef Sorter sorter = Sorter(0, 0, groups.size)
+    open_panel(&worker.runs.gatherer.reader, panel_of(&groups.slices, 1, series))
+    reduce_hand(worker, Hand(&worker.runs.gatherer.reader, NULL, groups.codes, first,
+                             min(stretches.length, groups.slices.length - first)),
+                sorter, states, True)
+    if stretches.count == 1:
+        write_groups(worker, states, series, sorter)
+    return worker.runs.gatherer.reader.machine.faults
+
+
+cdef inline Py_ssize_t collect_stretch(const Stretches* stretches, BlockWorker* worker,
+                                       Py_ssize_t task, double* slot, double* total) noexcept nogil:
+    cdef const Groups* groups = stretches.groups
+    cdef States totals = States(total, stride_for(groups.size))
+    if task % stretches.count == 0:
+        memcpy(total, slot, 8 * groups.fields * totals.stride)
+    else:
+        combine_groups(groups, totals, States(slot, totals.stride), groups.size)
+    if (task + 1) % stretches.count == 0:
+        write_groups(worker, totals, task // stretches.count, Sorter(0, 0, groups.size))
+    return task + 1

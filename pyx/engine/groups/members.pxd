@@ -1,54 +1,61 @@
-# The members of each group among some places, in order: a counting sort of the codes.
+# The members of each group, in order: a counting sort of all the places by their codes.
 from ...base.kernel cimport *
-
-ctypedef fused place_t:
-    uint32_t
-    Py_ssize_t
+from ...base.simd.vectors cimport prefetch
+from ..core.jobs.threads cimport Job, Work, job_of, run_job, watch_over
 
 cdef enum:
     SPARE_STARTS = 3
 
-# Group g has the places `first + order[i]`, for i from starts[g] to starts[g + 1].
+# Group g has the places from places[starts[g]] to before places[starts[g + 1]].
 cdef struct Members:
-    Py_ssize_t first
-    uint32_t* order
-    uint32_t* starts
+    Py_ssize_t* places
+    Py_ssize_t* starts  # with room for SPARE_STARTS more than the groups
 
-# Some members of one group.
-cdef struct MemberRun:
-    const uint32_t* order
-    Py_ssize_t count
+cdef struct Sorting:
+    Members members
+    const int32_t* codes
+    Py_ssize_t count, groups
+    Watch* watch
 
 
-cdef inline bint sort_members(place_t* order, place_t* starts, const int32_t* codes,
-                              Py_ssize_t count, uint32_t groups, Watch* watch) noexcept nogil:
-    """Any code that is not a group's counts as one more group, which comes last.
+cdef inline Py_ssize_t count_members(Members members, Py_ssize_t group) noexcept nogil:
+    return members.starts[group + 1] - members.starts[group]
 
-    `starts` has room for SPARE_STARTS more than the groups. Returns False if it is interrupted.
-    """
-    cdef place_t* next_places = starts + 1  # each ends as the start of the following group
-    cdef uint32_t code
+
+cdef inline int sort_members(Members members, const int32_t* codes, Py_ssize_t count,
+                             int32_t groups) except -1:
+    """Any code that is not a group's counts as one more group, which comes last."""
+    cdef Sorting sorting
+    cdef Job job = job_of(&sorting, <Work>sort_codes, 1, 1, NULL, 0)
+    sorting = Sorting(members, codes, count, groups, watch_over(&job))
+    return run_job(&job)
+
+
+cdef inline int sort_codes(const Sorting* sorting, void* _worker, Py_ssize_t _unit,
+                           void* _) noexcept nogil:
+    cdef Py_ssize_t* places = sorting.members.places
+    cdef Py_ssize_t* next_places = sorting.members.starts + 1  # each ends as the following start
+    cdef const int32_t* codes = sorting.codes
+    cdef uint32_t groups = sorting.groups, code
     cdef Stretch counted = Stretch(0, 0), placed = Stretch(0, 0)
-    cdef Py_ssize_t i
-    if not (touch(starts, groups * sizeof(place_t), PAGE, watch)
-            and touch(order, count * sizeof(place_t), PAGE, watch)):
-        return False
-    memset(starts, 0, (<size_t>groups + SPARE_STARTS) * sizeof(place_t))
-    while next_stretch(&counted, count, watch):
+    cdef Py_ssize_t place, i
+    cdef bint far = groups > 1 << 12  # the places to write next are not all in the cache
+    if not (fill(sorting.members.starts, 0, (sorting.groups + SPARE_STARTS) * sizeof(Py_ssize_t),
+                 sorting.watch)
+            and touch(places, sorting.count * sizeof(Py_ssize_t), PAGE, sorting.watch)):
+        return 0
+    while next_stretch(&counted, sorting.count, sorting.watch):
         for i in range(counted.start, counted.stop):
-            starts[2 + <size_t>min(<uint32_t>codes[i], groups)] += 1
-    if counted.stop < count:
-        return False
+            next_places[1 + <size_t>min(<uint32_t>codes[i], groups)] += 1
     for i in range(groups):
-        starts[i + 2] += starts[i + 1]
-    while next_stretch(&placed, count, watch):
+        next_places[i + 1] += next_places[i]
+    while counted.stop == sorting.count and next_stretch(&placed, sorting.count, sorting.watch):
         for i in range(placed.start, placed.stop):
+            if far and i + 32 < placed.stop:
+                prefetch(next_places + min(<uint32_t>codes[i + 32], groups))
+                prefetch(places + next_places[min(<uint32_t>codes[i + 16], groups)])
             code = min(<uint32_t>codes[i], groups)
-            order[next_places[code]] = i
-            next_places[code] += 1
-    return placed.stop == count
-
-
-cdef inline MemberRun span_of(Members members, Py_ssize_t group) noexcept nogil:
-    return MemberRun(members.order + members.starts[group],
-                     members.starts[group + 1] - members.starts[group])
+            place = next_places[code]
+            prefetch(places + place + LINE // sizeof(Py_ssize_t))
+            places[place], next_places[code] = i, place + 1
+    return 0

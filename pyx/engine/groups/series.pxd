@@ -1,68 +1,193 @@
 # Many series that share their labels, as in a climatology. A group's members are the rows of its
 # tiles, and a panel of series their columns.
+from ...base.machine cimport add_flags
 from ...base.reducer cimport *
-from ..core.scratch cimport ceil_divide, round_up
-from ..core.slices cimport TILE_VALUES, Panel, open_panel, panel_of, results_of
-from ..core.tapes.tape cimport Tape
-from .members cimport Members, MemberRun, span_of
-from .tiles cimport MOST_COLUMNS, Gatherer, Groups, close_spans, run_tile, write_outputs
+from ..core.arrays cimport Strided
+from ..core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
+from ..core.kernels cimport memory
+from ..core.places cimport load_places, offset_at
+from ..core.reducing cimport reduce_states, write_tile
+from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take
+from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, lanes_nearer,
+                            open_panel, panel_of, results_of, start_of)
+from ..core.tapes.tape cimport Sink, Tape, View, Walk, projection_of, run_tape, try_gaps
+from .members cimport SPARE_STARTS, Members, count_members, sort_members
+from .tiles cimport (MOST_COLUMNS, Gatherer, Groups, equip_gatherer, init_groups, positions_of,
+                     request_tile, states_from, take_states, write_outputs)
 
 cdef enum:
     PANEL = 4096  # series
+    CACHED_SERIES = 1 << 14  # the longest of which a panel stays in the cache from group to group
 
 cdef struct Panels:
+    Groups* groups
     Members members
+    bint turns  # the values of a series are nearer to each other than to the next series
     Py_ssize_t lanes  # of a panel
     Py_ssize_t batch, batches  # groups in a task; and tasks in a panel
 
+cdef struct PanelWorker:
+    Gatherer gatherer
+    Panel read  # where the reader finds the panel at hand
+    States states  # of that
+    const Py_ssize_t* places  # of the group at hand
+    Patch* outputs  # NULL, or where its one tile is to be projected at once
+    Slices turned  # a copy of the panel with its series side by side, if they do not lie so
 
-cdef inline void reduce_panel(Gatherer* gatherer, const Panels* panels, double* fields,
-                              Py_ssize_t task) noexcept nogil:
-    """`fields` is the memory of the panel's states."""
-    cdef Panel panel = panel_of(&gatherer.groups.slices, panels.lanes, task // panels.batches)
+
+cdef inline bint suits_panels(const Slices* slices) noexcept nogil:
+    return slices.lanes >= LANES // 2 and (lanes_nearer(slices) >= 0
+                                           or slices.length <= CACHED_SERIES)
+
+
+cdef inline int sweep_panels(Groups* groups) except -1:
+    cdef const Slices* slices = &groups.slices
+    cdef Scratch own = Scratch(sizeof(Py_ssize_t) * (slices.length + groups.size + SPARE_STARTS))
+    cdef Panels panels
+    panels.groups = groups
+    panels.members = Members(<Py_ssize_t*>own.data, <Py_ssize_t*>own.data + slices.length)
+    panels.turns, panels.batch = lanes_nearer(slices) < 0, groups.size
+    if panels.turns:
+        panels.lanes = even_part(slices.lanes, LANES * max(1024 // (slices.length + 1), 1), LANES)
+    else:
+        panels.lanes = even_part(slices.lanes, PANEL, LANES)
+        panels.batch = even_part(groups.size, max(
+            2 * TASK_VALUES * groups.size // (panels.lanes * (slices.length + groups.size)), 1), 1)
+    panels.batches = ceil_divide(groups.size, panels.batch)
+    sort_members(panels.members, groups.codes, slices.length, groups.size)
+    cdef Job job = job_of(&panels, <Work>reduce_panel,
+                          count_panels(slices, panels.lanes) * panels.batches,
+                          ceil_divide(TASK_VALUES, panels.lanes * (slices.length + groups.size)),
+                          <Equip>equip_for_panels, sizeof(PanelWorker))
+    groups.watch = watch_over(&job)
+    return run_job(&job)
+
+
+cdef inline void equip_for_panels(const Panels* panels, PanelWorker* worker,
+                                  Arena* arena) noexcept nogil:
+    cdef Slices* turned = &worker.turned
+    cdef int size, i
+    equip_gatherer(&worker.gatherer, panels.groups, arena)
+    worker.states = take_states(arena, panels.groups, panels.lanes)
+    if not panels.turns:
+        return
+    turned[0] = panels.groups.slices
+    turned.kept, turned.ndim, turned.shape[0], turned.shape[1] = 1, 2, panels.lanes, turned.length
+    for i in range(turned.tape.inputs):
+        size = size_of(turned.inputs[i].type)
+        turned.inputs[i].data = <char*>take(arena, panels.lanes * turned.length * size)
+        turned.inputs[i].strides[0], turned.inputs[i].strides[1] = size, panels.lanes * size
+        turned.inputs[i].aligned = True
+
+
+cdef inline Panel turn_panel(PanelWorker* worker, Panel panel) noexcept nogil:
+    """Returns the copy, to which the reader is then pointed."""
+    cdef Reader* reader = &worker.gatherer.reader
+    cdef const Slices* slices = &worker.gatherer.groups.slices
+    cdef const Strided* given
+    cdef const Strided* copy
+    cdef Patch to, of
+    cdef Py_ssize_t inner = slices.shape[slices.ndim - 1], row
+    cdef int i
+    for i in range(slices.tape.inputs):
+        given, copy = &slices.inputs[i], &worker.turned.inputs[i]
+        for row in range(slices.length // inner if slices.length else 0):
+            to = Patch(copy.data + row * inner * copy.strides[1], inner, panel.lanes,
+                       copy.strides[1], copy.strides[0])
+            of = Patch(start_of(slices, given, panel) + offset_at(slices, i, row * inner), inner,
+                       panel.lanes, given.strides[slices.ndim - 1], given.strides[slices.kept - 1])
+            memory.copy(&to, &of, copy.strides[0], NULL)
+    reader.slices = &worker.turned
+    return Panel(0, 0, panel.lanes)
+
+
+cdef inline int reduce_panel(const Panels* panels, PanelWorker* worker, Py_ssize_t task,
+                             void* _) noexcept nogil:
+    cdef const Groups* groups = panels.groups
+    cdef Panel panel = panel_of(&groups.slices, panels.lanes, task // panels.batches)
     cdef Py_ssize_t first = task % panels.batches * panels.batch, group
-    cdef States states = States(fields, round_up(panels.lanes, 8) + 8)
-    gatherer.across_series, gatherer.ragged, gatherer.first = True, False, 0
-    for group in range(first, min(first + panels.batch, gatherer.groups.size)):
-        reduce_group(gatherer, span_of(panels.members, group), states, group, panel)
-        if group % 64 == 63 and interrupted(gatherer.groups.watch):
-            return
+    worker.read = turn_panel(worker, panel) if panels.turns else panel
+    for group in range(first, min(first + panels.batch, groups.size)):
+        worker.places = panels.members.places + panels.members.starts[group]
+        reduce_group(worker, group, count_members(panels.members, group), panel)
+        if group % 64 == 63 and interrupted(groups.watch):
+            break
+    return worker.gatherer.reader.machine.faults
 
 
 cdef inline Panel some_lanes(Panel panel, Py_ssize_t first, Py_ssize_t most) noexcept nogil:
     return Panel(panel.band, panel.lane + first, min(most, panel.lanes - first))
 
 
-cdef inline void reduce_group(Gatherer* gatherer, MemberRun span, States states, Py_ssize_t group,
+cdef inline void reduce_group(PanelWorker* worker, Py_ssize_t group, Py_ssize_t count,
                               Panel panel) noexcept nogil:
     """A few rows at a time, across the whole panel, so that each is a stream from memory."""
+    cdef Gatherer* gatherer = &worker.gatherer
     cdef const Groups* groups = gatherer.groups
     cdef const Tape* tape = groups.slices.tape
-    cdef Py_ssize_t lanes = panel.lanes
-    cdef Py_ssize_t most = max(TILE_VALUES // round_up(lanes, LANES), WIDE_ROWS), rows, strip, done
+    cdef Walk walk = Walk(load_members, reduce_members, NULL)
+    cdef Py_ssize_t lanes = panel.lanes, rows, strip, done
+    cdef Py_ssize_t most = max(TILE_VALUES // round_up(lanes, LANES), WIDE_ROWS)
     cdef bint whole = (tape.one_each and not groups.indexed  # then it needs no stored states
-                       and 0 < span.count <= min(most, BLOCK_ROWS))
+                       and 0 < count <= min(most, BLOCK_ROWS))
     cdef Patch[MAX_OPERANDS] outputs
     cdef int i
-    gatherer.spans, gatherer.row, gatherer.outputs = &span, 0, &outputs[0] if whole else NULL
-    while gatherer.row < span.count:
-        rows, done = min(span.count - gatherer.row, most), 0
+    gatherer.row, worker.outputs = 0, &outputs[0] if whole else NULL
+    while gatherer.row < count:
+        rows, done = min(count - gatherer.row, most), 0
         strip = min(TILE_VALUES // rows & -LANES, MOST_COLUMNS)
         while done < lanes:
-            open_panel(&gatherer.reader, some_lanes(panel, done, strip))
-            gatherer.states = States(states.data + done, states.stride)
+            open_panel(&gatherer.reader, some_lanes(worker.read, done, strip))
+            gatherer.states = states_from(worker.states, done)
             for i in range(tape.output_count if whole else 0):
-                outputs[i] = results_of(&groups.slices, &groups.outputs[i], gatherer.reader.panel,
-                                        group, 1)
-            run_tile(gatherer, rows, min(strip, lanes - done))
+                outputs[i] = results_of(&groups.slices, &groups.outputs[i],
+                                        some_lanes(panel, done, strip), group, 1)
+            gatherer.reader.machine.rows = rows
+            gatherer.reader.machine.columns = gatherer.reader.panel.lanes
+            run_tape(&gatherer.reader.machine, &walk, worker)
             done += strip
         gatherer.row += rows
-        if gatherer.row < span.count and interrupted(gatherer.groups.watch):
+        if gatherer.row < count and interrupted(groups.watch):
             return
-    if whole:
-        return
-    close_spans(gatherer, states, lanes, span.count == 0)
-    for i in range(ceil_divide(lanes, MOST_COLUMNS)):
-        done = i * MOST_COLUMNS
-        write_outputs(gatherer, States(states.data + done, states.stride),
-                      some_lanes(panel, done, MOST_COLUMNS), group, 1)
+    if not whole:
+        finish_group(worker, group, count, panel)
+
+
+cdef inline bint load_members(void* context, int input, View* view) noexcept nogil:
+    cdef const PanelWorker* worker = <PanelWorker*>context
+    return load_places(&worker.gatherer.reader, input, worker.places + worker.gatherer.row, True,
+                       view)
+
+
+cdef inline void reduce_members(void* context, int number, const Tile* tile) noexcept nogil:
+    cdef PanelWorker* worker = <PanelWorker*>context
+    cdef Groups* groups = worker.gatherer.groups
+    cdef const Sink* sink = &groups.slices.tape.sinks[number]
+    cdef Request request
+    request_tile(&request, &worker.gatherer, number, tile)
+    try_gaps(&request.tile, &worker.gatherer.reader.machine, sink)
+    if worker.outputs == NULL:
+        reduce_states(&request)
+    else:
+        add_flags(&groups.faults, write_tile(
+            &request, projection_of(&groups.slices.tape.outputs[sink.output], groups.parameter),
+            &worker.outputs[sink.output], worker.gatherer.buffer))
+
+
+cdef inline void finish_group(PanelWorker* worker, Py_ssize_t group, Py_ssize_t count,
+                              Panel panel) noexcept nogil:
+    """Ranks become places, and states results."""
+    cdef const Groups* groups = worker.gatherer.groups
+    cdef double* positions
+    cdef Py_ssize_t i
+    cdef int sink
+    if count == 0:
+        init_groups(groups, worker.states, panel.lanes)
+    for sink in range(groups.slices.tape.sink_count):
+        positions = positions_of(groups, worker.states, sink)
+        for i in range(0 if positions == NULL else panel.lanes):
+            if isfinite(positions[i]):
+                positions[i] = worker.places[<Py_ssize_t>positions[i]]
+    for i in range(ceil_divide(panel.lanes, MOST_COLUMNS)):
+        write_outputs(&worker.gatherer, states_from(worker.states, i * MOST_COLUMNS),
+                      some_lanes(panel, i * MOST_COLUMNS, MOST_COLUMNS), group, 1)

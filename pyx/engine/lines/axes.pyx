@@ -6,24 +6,21 @@ from ...base.order cimport *
 from ..core.arrays cimport Strided, known_type
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
-from ..core.kernels cimport find_line_kernel, ordering
-from ..core.lines cimport (Worker, list_positions, read_columns, read_lines, take_columns,
-                           take_line, take_room, written_type)
+from ..core.kernels cimport find_line_kernel
+from ..core.lines cimport (MOST_RESULTS, NETWORK_BYTES, Worker, list_positions, run_slices,
+                           take_columns, take_line, take_room, write_results)
+from ..core.networks cimport list_network
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take, take_zeros
-from ..core.slices cimport (Panel, Reader, Slices, count_panels, equip_reader, lanes_nearer,
-                            open_panel, panel_of, read_results, read_slices, results_of,
-                            write_patch)
+from ..core.slices cimport (Reader, Slices, count_panels, equip_reader, lanes_nearer, open_panel,
+                            panel_of, read_results, read_slices)
 from ..core.tapes.program cimport Program
-from .networks cimport list_steps
 
 cnp.import_array()
 
 cdef enum:
-    NETWORK_BYTES = 2048  # the longest slice that is quicker to sort than to select from
     COLUMNS_BYTES = 1 << 14  # of slices side by side, if they are short enough
     ROW_BYTES = 512  # the least of those that is read in one place
     LINES_BYTES = 1 << 20
-    MOST_RESULTS = 1 << 15
 
 cdef struct Plan:
     Slices slices
@@ -70,9 +67,8 @@ cdef tuple plan_panels(Plan* plan):
             lanes = min(max(LINES_BYTES // slice_bytes, 1), 2 * width, slices.lanes)
         plan.lanes, plan.pitch, plan.network.steps, plan.positions = lanes, lanes, NULL, NULL
         return None
-    cdef Scratch steps = Scratch(sizeof(Step) * list_steps(NULL, slices.length))
+    cdef Scratch steps = list_network(&plan.network, slices.length)
     cdef Scratch positions = list_positions(&plan.kernel, slices.length, 1)
-    plan.network = Network(<Step*>steps.data, list_steps(<Step*>steps.data, slices.length))
     lanes = min(max(COLUMNS_BYTES // slice_bytes, ROW_BYTES // size), 512,
                 MOST_RESULTS // plan.kernel.outputs)
     plan.lanes = even_part(slices.lanes, max(lanes & -width, width), width)
@@ -99,26 +95,10 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
 
 
 cdef int run_panel(const Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
-    cdef const Slices* slices = &plan.slices
-    cdef Panel panel = panel_of(slices, plan.lanes, unit)
-    cdef Stretch part = Stretch(0, 0)
-    cdef Py_ssize_t lane
-    cdef int faults = 0
-    open_panel(&worker.reader, panel)
-    if plan.network.steps != NULL:
-        worker.columns.lanes, worker.columns.upcoming = panel.lanes, following(&worker.reader)
-        memset(worker.columns.masked, 0, 4 * plan.pitch)
-        read_columns(worker, 0, slices.length)
-        faults = ordering.run_columns(&plan.kernel, &worker.columns, plan.network, &worker.room,
-                                      worker.results, plan.pitch)
-    elif read_lines(worker, 0, slices.length):
-        for lane in range(panel.lanes):
-            faults |= run_line(&plan.kernel, &worker.lines[lane], &worker.room,
-                               worker.results + lane, plan.pitch)
-    while not interrupted(plan.watch) and next_stretch(&part, plan.kernel.outputs, NULL):
-        write_patch(results_of(slices, &plan.output, panel, part.start, part.stop - part.start),
-                    plan.output.type, worker.results + part.start * plan.pitch, plan.pitch,
-                    written_type(&plan.kernel, slices.type), worker.buffer)
+    open_panel(&worker.reader, panel_of(&plan.slices, plan.lanes, unit))
+    worker.columns.upcoming = following(&worker.reader)
+    cdef int faults = run_slices(worker, &plan.kernel, plan.network, plan.slices.length, plan.pitch)
+    write_results(worker, &plan.kernel, &plan.output, 0, plan.kernel.outputs, plan.pitch)
     return faults
 
 

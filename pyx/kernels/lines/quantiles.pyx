@@ -58,6 +58,7 @@ cdef int of_line(const LineKernel* kernel, const Line* line, const Room* room, N
     elif line.tags == NULL:
         pick_by_rank(kernel, line, room)
     elif not pick_by_weight(kernel, line, room):
+        give_nothing(kernel, results, pitch)
         return INVALID
     interpolate(line.type, rounding_of(kernel), room, kernel.levels, room.picked)
     for i in range(kernel.levels):

@@ -8,7 +8,6 @@ cdef void locate(int32_t* out, const double* x, Py_ssize_t count, const Bins* gi
     cdef Bins bins = given[0]
     cdef vec low = splat(bins.edges[0]), high = splat(bins.edges[bins.count]), value, guess, whole
     cdef vec none = splat(bins.count), reach = splat(0.5 - bins.slack)
-    cdef double[WIDTH] lanes
     cdef Py_ssize_t i = 0
     cdef mask inside
     cdef int lane
@@ -17,9 +16,7 @@ cdef void locate(int32_t* out, const double* x, Py_ssize_t count, const Bins* gi
         inside = at_most(low, value) & at_most(value, high)
         guess = (value - low) * bins.scale - 0.5
         whole = nearest_whole(guess)
-        store(lanes, select(inside, whole, none))
-        for lane in range(WIDTH):
-            out[i + lane] = <int32_t>lanes[lane]
+        store_integers(out + i, select(inside, whole, none))
         if unlikely(any_lane(inside & ~less(absolute(guess - whole), reach))):
             for lane in range(WIDTH):
                 out[i + lane] = bin_among(&bins, x[i + lane], max(out[i + lane] - 1, 0), 3)

@@ -95,11 +95,13 @@ cdef void gather_by_shuffles(word* out, Patch to, Patch of, Lookahead* ahead) no
     cdef Py_ssize_t column = 0, left, steps
     cdef const char* data
     cdef char* line
+    cdef ptrdiff_t[8] offsets
+    for steps in range(8):
+        offsets[steps] = steps * of.column_stride
     while column < to.columns:
         column = min(column, to.columns - 8)
         data, line = of.data + column * of.column_stride, <char*>(out + column)
-        transpose(line + last * to.row_stride, to.row_stride, data + last * size, of.column_stride,
-                  size)
+        transpose(line + last * to.row_stride, to.row_stride, data + last * size, offsets, size)
         left = (to.rows - 1) // rows
         look_ahead(ahead, 8 * (to.rows - left * rows))
         while left:
@@ -107,7 +109,7 @@ cdef void gather_by_shuffles(word* out, Patch to, Patch of, Lookahead* ahead) no
             left -= steps
             look_ahead(ahead, 8 * rows * steps)
             for _ in range(steps):
-                transpose(line, to.row_stride, data, of.column_stride, size)
+                transpose(line, to.row_stride, data, offsets, size)
                 data, line = opaque(data + 16), line + rows * to.row_stride
         column += 8
 

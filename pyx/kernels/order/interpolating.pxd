@@ -13,7 +13,7 @@ cdef enum Rounding:
 
 cdef inline void interpolate(Type type, Rounding rounding, const Room* room, Py_ssize_t count,
                              Number* results) noexcept nogil:
-    """Reads and writes whole vectors. A fraction of NaN gives NaN."""
+    """Reads and writes whole vectors. A fraction of NaN gives NaN, or 0 for a whole number."""
     cdef Py_ssize_t i = 0
     cdef vec low, high, fraction
     if rounding != TO_DOUBLE:
@@ -71,7 +71,7 @@ cdef inline uint64_t whole_between(uint64_t low, uint64_t high, double fraction,
                                    Rounding rounding) noexcept nogil:
     cdef uint64_t distance = high - low, middle = high - distance // 2
     if not fraction > 0:
-        return low
+        return 0 if isnan(fraction) else low
     if rounding == TO_ZERO:
         return middle - (distance & (<int64_t>middle > 0))
     if fraction < 0.5:

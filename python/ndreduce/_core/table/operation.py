@@ -76,7 +76,7 @@ def check_suits(row: Statistic, values: DType, weighted: bool) -> None:
     if weighted and not row.takes_weights:
         advice = (
             "; for a weighted quantile, call ndreduce.quantile(a, q, weights=weights, "
-            'method="inverted_cdf"), or with groups, call that on the values of each group'
+            'method="inverted_cdf"), or the quantile method of groups'
         )
         raise ValueError(f"{row.name} takes no weights{advice if row.line else ''}")
     if not row.takes(values):

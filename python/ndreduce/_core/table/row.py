@@ -114,7 +114,7 @@ class Statistic:
     from_parts: Callable[..., Any] | None = None  # joins the results for the two parts
 
     # It takes weights if its row has one of these.
-    weighted: str | None = None  # the reducer that takes them as its last plane
+    weighted: str | None = None  # the kernel that takes them, as its last plane or its tags
     absorb: Callable[[Tape, Values], Values] | None = None  # what works them into the values
     ignores_repeats: bool = False  # so they only leave out the values of zero weight
 

@@ -32,10 +32,8 @@ def sorting_order(keys: Array, stable: bool = False) -> Array:
     bounds, ranges = np.sort(sample)[SAMPLED::SAMPLED], np.empty(len(keys), CODE)
     for part in stretches(len(keys)):
         ranges[part] = bounds.searchsorted(keys[part])
-    order, starts = _native.find_members(ranges, count)
-    for places in np.split(order, starts[1:-1]):
-        places[...] = places.take(order_of(taken(keys, places), stable))
-    return order
+    members = map(_native.find_members(ranges, count).places_of, range(count))
+    return np.concatenate([each.take(order_of(taken(keys, each), stable)) for each in members])
 
 
 def order_of(keys: Array, stable: bool) -> Array:

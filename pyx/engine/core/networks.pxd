@@ -3,6 +3,14 @@
 # It is that for the next power of two, in which the rows that don't exist hold the largest key.
 # Since every comparison puts the larger key in the later row, they never change.
 from ...base.order cimport *
+from .scratch cimport Scratch
+
+
+cdef inline Scratch list_network(Network* network, Py_ssize_t rows):
+    """Returns the memory of its steps."""
+    cdef Scratch steps = Scratch(sizeof(Step) * list_steps(NULL, rows))
+    network[0] = Network(<Step*>steps.data, list_steps(<Step*>steps.data, rows))
+    return steps
 
 
 cdef inline Py_ssize_t list_steps(Step* steps, Py_ssize_t rows) noexcept nogil:

@@ -1,0 +1,207 @@
+# A counting sort that moves the values themselves: some neighbouring places of one series are dealt
+# into piles by their codes. It reads each input in order, so memory streams.
+from ...base.kernel cimport *
+from ...base.simd.vectors cimport prefetch
+from ..core.kernels cimport gather
+from ..core.places cimport offset_at
+from ..core.scratch cimport Arena, take
+from ..core.slices cimport TILE_VALUES, Reader, Slices
+from ..core.tapes.tape cimport MAX_INPUTS
+from .tiles cimport Groups
+
+cdef enum:
+    AHEAD = 256  # values, by which the prefetching leads
+
+# The codes from `base` on make piles of 2**shift. All others go to one more pile, which comes last.
+cdef struct Sorter:
+    uint32_t base, shift, piles
+
+# Values that have been dealt: for each input, its words as they were.
+cdef struct Piles:
+    char* values[MAX_INPUTS]
+    uint32_t* places  # counted from `origin`. NULL if no state has a position
+    int32_t* codes  # NULL unless they are to be dealt again
+    Py_ssize_t origin
+
+# What is to be dealt: `count` values from `first` on. With no piles, they are of the open series.
+cdef struct Hand:
+    const Reader* reader
+    const Piles* piles
+    const int32_t* codes  # of all
+    Py_ssize_t first, count
+
+
+cdef inline Piles take_piles(Arena* arena, const Groups* groups, Py_ssize_t count,
+                             bint with_codes) noexcept nogil:
+    """A tile's rows may be read past the last value."""
+    cdef Piles piles
+    cdef int i
+    for i in range(groups.slices.tape.inputs):
+        piles.values[i] = <char*>take(arena, (count + TILE_VALUES // LANES) * input_size(groups, i))
+    piles.places = <uint32_t*>take(arena, 4 * count) if groups.indexed else NULL
+    piles.codes, piles.origin = <int32_t*>take(arena, 4 * count) if with_codes else NULL, 0
+    return piles
+
+
+cdef inline int input_size(const Groups* groups, int input) noexcept nogil:
+    return size_of(groups.slices.inputs[input].type)
+
+
+cdef inline uint32_t pile_of(int32_t code, Sorter sorter) noexcept nogil:
+    return min((<uint32_t>code - sorter.base) >> sorter.shift, sorter.piles)
+
+
+cdef inline bint ascend(const int32_t* codes, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t first = 1, i
+    cdef int32_t falls = 0
+    while first < count and not falls:
+        for i in range(first, min(first + 256, count)):
+            falls |= -<int32_t>(codes[i] < codes[i - 1])
+        first += 256
+    return not falls
+
+
+cdef inline Py_ssize_t count_below(const int32_t* codes, Py_ssize_t count,
+                                   int64_t code) noexcept nogil:
+    """Of codes that ascend."""
+    cdef Py_ssize_t low = 0, half
+    while count:
+        half = count >> 1
+        if codes[low + half] < code:
+            low, count = low + half + 1, count - half - 1
+        else:
+            count = half
+    return low
+
+
+cdef inline void count_piles(uint32_t* counts, Hand hand, Sorter sorter) noexcept nogil:
+    cdef const int32_t* codes = hand.codes + hand.first
+    cdef Py_ssize_t i = 0, j
+    memset(counts, 0, 4 * (<size_t>sorter.piles + 1))
+    while i + 16 <= hand.count:
+        prefetch(codes + i + 2 * AHEAD)
+        for j in range(16):
+            counts[pile_of(codes[i + j], sorter)] += 1
+        i += 16
+    for j in range(i, hand.count):
+        counts[pile_of(codes[j], sorter)] += 1
+
+
+cdef inline void find_runs(uint32_t* starts, Hand hand, Sorter sorter) noexcept nogil:
+    """Where each pile starts, and the last ends, among codes that ascend."""
+    cdef const int32_t* codes = hand.codes + hand.first
+    cdef uint32_t start = count_below(codes, hand.count, sorter.base)
+    cdef Py_ssize_t done = start, stop, i
+    memset(starts, 0, 4 * (<size_t>sorter.piles + 2))
+    while done < hand.count:
+        if done + 64 <= hand.count and codes[done] == codes[done + 63]:  # leap to its run's end
+            done += count_below(codes + done, hand.count - done, <int64_t>codes[done] + 1) - 1
+        stop = min(done + 64, hand.count)
+        for i in range(done, stop):
+            starts[1 + <size_t>pile_of(codes[i], sorter)] = i + 1
+        done = stop
+    for i in range(sorter.piles + 1):
+        starts[i] = start = max(start, starts[i])
+
+
+cdef inline void deal(const Piles* piles, const Groups* groups, Hand hand, Sorter sorter,
+                      const uint32_t* starts, uint32_t* cursors) noexcept nogil:
+    """Each pile is filled from its start. With no starts, the values stay in their order."""
+    cdef const int32_t* codes = hand.codes + hand.first
+    cdef Py_ssize_t done
+    cdef Patch x
+    cdef int input, size
+    for input in range(groups.slices.tape.inputs):
+        size, done = input_size(groups, input), 0
+        cursors = rewound(cursors, starts, sorter)
+        while done < hand.count:
+            x = next_values(hand, input, done)
+            deal_values(piles.values[input], size, x, codes, done, sorter, cursors)
+            done += x.columns
+    if piles.codes != NULL:
+        deal_values(<char*>piles.codes, 4, tile_patch(codes, 1, hand.count, 4), codes, 0, sorter,
+                    rewound(cursors, starts, sorter))
+    if piles.places != NULL and hand.piles != NULL:
+        deal_values(<char*>piles.places, 4,
+                    tile_patch(hand.piles.places + hand.first, 1, hand.count, 4), codes, 0, sorter,
+                    rewound(cursors, starts, sorter))
+    elif piles.places != NULL:
+        deal_places(piles.places, hand.first - piles.origin, codes, hand.count, sorter,
+                    rewound(cursors, starts, sorter))
+
+
+cdef inline uint32_t* rewound(uint32_t* cursors, const uint32_t* starts,
+                              Sorter sorter) noexcept nogil:
+    if starts == NULL:
+        return NULL
+    return <uint32_t*>memcpy(cursors, starts, 4 * (<size_t>sorter.piles + 1))
+
+
+cdef inline Patch next_values(Hand hand, int input, Py_ssize_t done) noexcept nogil:
+    """A row of as many as are evenly spaced."""
+    cdef const Slices* slices = hand.reader.slices
+    cdef Py_ssize_t place = hand.first + done, inner = slices.shape[slices.ndim - 1]
+    cdef int size = size_of(slices.inputs[input].type)
+    if hand.piles != NULL:
+        return tile_patch(hand.piles.values[input] + place * size, 1, hand.count - done, size)
+    return Patch(hand.reader.starts[input] + offset_at(slices, input, place), 1,
+                 min(hand.count - done, inner - place % inner), 0,
+                 slices.inputs[input].strides[slices.ndim - 1])
+
+
+cdef inline void deal_values(char* out, int size, Patch x, const int32_t* codes, Py_ssize_t done,
+                             Sorter sorter, uint32_t* cursors) noexcept nogil:
+    if cursors == NULL:
+        gather(out + done * size, x, size, NULL)
+    elif size == 8:
+        deal_words(<uint64_t*>out, x, codes + done, sorter, cursors)
+    elif size == 4:
+        deal_words(<uint32_t*>out, x, codes + done, sorter, cursors)
+    elif size == 2:
+        deal_words(<uint16_t*>out, x, codes + done, sorter, cursors)
+    elif size == 1:
+        deal_words(<uint8_t*>out, x, codes + done, sorter, cursors)
+    else:
+        deal_words(<Word128*>out, x, codes + done, sorter, cursors)
+
+
+cdef inline void deal_words(word* out, Patch x, const int32_t* codes, Sorter sorter,
+                            uint32_t* cursors) noexcept nogil:
+    """Piles of several codes are too large for the cache, and so are prefetched too."""
+    if sorter.shift:
+        deal_row(out, x, codes, Sorter(0, sorter.shift, sorter.piles), cursors, True)
+    else:
+        deal_row(out, x, codes, Sorter(sorter.base, 0, sorter.piles), cursors, False)
+
+
+cdef inline void deal_row(word* out, Patch x, const int32_t* codes, Sorter sorter,
+                          uint32_t* cursors, bint far) noexcept nogil:
+    cdef const int32_t* end = codes + x.columns
+    cdef int i
+    while end - codes >= LANES:
+        prefetch(x.data + AHEAD * x.column_stride)
+        for i in range(LANES):
+            deal_word(out, x.data, cursors + pile_of(codes[i], sorter), far)
+            x.data += x.column_stride
+        codes += LANES
+    for i in range(end - codes):
+        deal_word(out, x.data + i * x.column_stride, cursors + pile_of(codes[i], sorter), far)
+
+
+cdef inline void deal_word(word* out, const char* x, uint32_t* cursor, bint far) noexcept nogil:
+    cdef uint32_t place = cursor[0]
+    cursor[0] = place + 1
+    if far:
+        prefetch(<char*>(out + place) + LINE)
+    memcpy(out + place, x, sizeof(word))
+
+
+cdef inline void deal_places(uint32_t* out, uint32_t first, const int32_t* codes, uint32_t count,
+                             Sorter sorter, uint32_t* cursors) noexcept nogil:
+    cdef uint32_t place, i
+    for i in range(count):
+        place = first + i
+        if cursors == NULL:
+            out[i] = place
+        else:
+            deal_word(out, <char*>&place, cursors + pile_of(codes[i], sorter), False)
