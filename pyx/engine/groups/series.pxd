@@ -90,7 +90,8 @@ cdef inline Panel turn_panel(PanelWorker* worker, Panel panel) noexcept nogil:
     cdef Py_ssize_t inner = slices.shape[slices.ndim - 1], row
     cdef int i
     for i in range(slices.tape.inputs):
-        given, copy = &slices.inputs[i], &worker.turned.inputs[i]
+        given = &slices.inputs[i]
+        copy = &worker.turned.inputs[i]
         for row in range(slices.length // inner if slices.length else 0):
             to = Patch(copy.data + row * inner * copy.strides[1], inner, panel.lanes,
                        copy.strides[1], copy.strides[0])
