@@ -1,5 +1,6 @@
-"""The suite of groups and histograms. suites.py says how a benchmark is written."""
+"""The suites of groups and histograms. suites.py says how a benchmark is written."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from .cases import Array, Benchmark, Case, sample, with_nan
 
+ROWS = 4_000_000
 DAY_OF_YEAR = np.arange(1460) % 365
 MONTH = (np.datetime64("2001-01-01") + DAY_OF_YEAR).astype("M8[M]").astype(int) % 12
 
@@ -22,6 +24,20 @@ def case(name: str, dtype: str, shape: tuple[int, ...], axis: int, labels: Array
         return {**gappy.inputs(), "codes": codes}
 
     return replace(gappy, inputs=inputs, constants={"axis": axis, "size": size})
+
+
+def formed(name: str, size: int, codes: Callable[[np.random.Generator], Array]) -> Case:
+    """One series, whose codes are made only when it is timed."""
+
+    def inputs() -> dict[str, Array]:
+        return {"a": sample("float64", (ROWS,)), "codes": codes(np.random.default_rng(2)) % size}
+
+    return Case("group-forms", name, inputs, {"axis": 0, "size": size})
+
+
+def runs(random: np.random.Generator, count: int) -> Array:
+    """None is empty, since pandas would leave it out."""
+    return np.sort(np.append(range(count), random.integers(count, size=ROWS - count)))
 
 
 def by_pandas(name: str, a: Array, codes: Array, axis: int, **options: Any) -> Any:
@@ -42,6 +58,8 @@ def grouped(name: str, cases: list[Case], ddof: str = "") -> Benchmark:
         "expected_groups=np.arange(size), fill_value=np.nan)",
         "pandas": pandas,
     }
+    if name == "median":
+        del contenders["numbagg"]  # it has none
     return Benchmark(f"{name} of groups", cases, contenders, pandas, HELPERS)
 
 
@@ -81,3 +99,11 @@ GROUPS = [
         },
     ),
 ]
+
+FORMS = [
+    formed("a million short runs", 10**6, lambda random: runs(random, 10**6)),
+    formed("500 long runs", 500, lambda random: runs(random, 500)),
+    formed("3 scattered", 3, lambda random: random.integers(3, size=ROWS)),
+    formed("20,000 of skewed sizes", 20_000, lambda random: np.append(range(20_000), random.zipf(1.3, ROWS))[:ROWS]),
+]
+FORMED = [grouped("mean", FORMS), grouped("median", FORMS)]

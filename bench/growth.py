@@ -22,6 +22,12 @@ def scattered(count: int, size: int) -> Any:
     return nr.groupby(np.random.default_rng(2).integers(size, size=count, dtype="i4"), size=size)
 
 
+@cache
+def identifiers(count: int, size: int) -> Array:
+    random = np.random.default_rng(2)
+    return random.integers(2**62, size=size)[random.integers(size, size=count)]
+
+
 CALLS: dict[str, Callable[[Array], Any]] = {
     "std": nr.std,
     "std of rows": lambda a: nr.std(a, 1),
@@ -33,6 +39,8 @@ CALLS: dict[str, Callable[[Array], Any]] = {
     "mean by month": lambda a: nr.groupby(np.arange(len(a)) // 30 % 12).mean(a, 0),
     "mean of 1,000 groups": lambda a: scattered(a.size, 1000).mean(a.ravel()),
     "std of groups of 40": lambda a: scattered(a.size, a.size // 40).std(a.ravel()),
+    "median of groups of 40": lambda a: scattered(a.size, a.size // 40).median(a.ravel()),
+    "finding keys of groups of 40": lambda a: nr.groupby(identifiers(a.size, a.size // 40)).codes,
 }
 
 

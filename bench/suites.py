@@ -171,6 +171,7 @@ SUITES = {
     "matrices": pairs.MATRICES,
     "scans": scans.SCANS,
     "groups": groups.GROUPS,
+    "group-forms": groups.FORMED,
     "keys": keys.FINDING,
     "tables": keys.TABLES,
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],

@@ -5,7 +5,7 @@ from ...base.reducer cimport *
 from ..core.jobs.threads cimport TASK_VALUES, Collect, Equip, Job, Work, job_of, run_job, watch_over
 from ..core.scratch cimport Arena, ceil_divide, even_part, take
 from ..core.slices cimport Slices, open_panel, panel_of
-from .dealing cimport Hand, Sorter, ascend, count_piles, deal, find_runs, take_piles
+from .dealing cimport Hand, Piling, ascend, count_piles, deal, find_runs, take_piles
 from .runs cimport RunWorker, equip_for_runs, reduce_runs
 from .tiles cimport (MOST_COLUMNS, Groups, combine_groups, init_groups, states_from, stride_for,
                      write_outputs)
@@ -38,45 +38,46 @@ cdef inline void equip_for_blocks(BlockWorker* worker, Groups* groups, Py_ssize_
     worker.cursors = <uint32_t*>take(arena, 4 * (size + 2))
 
 
-cdef inline void reduce_hand(BlockWorker* worker, Hand hand, Sorter sorter, States states,
+cdef inline void reduce_hand(BlockWorker* worker, Hand hand, Piling piling, States states,
                              bint fresh) noexcept nogil:
     """Into a state for each pile. `fresh` ones hold nothing yet."""
     cdef const Groups* groups = worker.runs.gatherer.groups
     cdef Py_ssize_t stop = hand.first + hand.count
-    cdef Py_ssize_t length = even_part(hand.count, block_length(sorter.piles), 1)
+    cdef Py_ssize_t length = even_part(hand.count, block_length(piling.piles), 1)
     if fresh and hand.count == 0:
-        init_groups(groups, states, sorter.piles)
+        init_groups(groups, states, piling.piles)
     while hand.first < stop:
         hand.count = min(length, stop - hand.first)
-        make_runs(worker, hand, sorter)
-        reduce_runs(&worker.runs, worker.starts, sorter.piles, states, fresh)
+        make_runs(worker, hand, piling)
+        reduce_runs(&worker.runs, worker.starts, piling.piles, states, fresh)
         hand.first, fresh = hand.first + hand.count, False
         if hand.first < stop and interrupted(groups.watch):
             return
 
 
-cdef inline void make_runs(BlockWorker* worker, Hand hand, Sorter sorter) noexcept nogil:
+cdef inline void make_runs(BlockWorker* worker, Hand hand, Piling piling) noexcept nogil:
     cdef uint32_t* starts = worker.starts
+    cdef uint32_t* cursors = worker.cursors
     cdef Py_ssize_t i
     worker.runs.piles.origin = hand.first if hand.piles == NULL else hand.piles.origin
     if ascend(hand.codes + hand.first, hand.count):
-        find_runs(starts, hand, sorter)
-        starts = NULL
+        find_runs(starts, hand, piling)
+        cursors = NULL
     else:
-        count_piles(starts + 1, hand, sorter)
+        count_piles(starts + 1, hand, piling)
         starts[0] = 0
-        for i in range(sorter.piles):
+        for i in range(piling.piles):
             starts[i + 1] += starts[i]
-    deal(&worker.runs.piles, worker.runs.gatherer.groups, hand, sorter, starts, worker.cursors)
+    deal(&worker.runs.piles, worker.runs.gatherer.groups, hand, piling, starts, cursors)
 
 
 cdef inline void write_groups(BlockWorker* worker, States states, Py_ssize_t series,
-                              Sorter sorter) noexcept nogil:
+                              Piling piling) noexcept nogil:
     cdef const Slices* slices = &worker.runs.gatherer.groups.slices
     cdef Py_ssize_t done = 0
-    while done < sorter.piles:
+    while done < piling.piles:
         write_outputs(&worker.runs.gatherer, states_from(states, done), panel_of(slices, 1, series),
-                      sorter.base + done, min(MOST_COLUMNS, sorter.piles - done))
+                      piling.base + done, min(MOST_COLUMNS, piling.piles - done))
         done += MOST_COLUMNS
 
 
@@ -108,13 +109,13 @@ cdef inline int reduce_stretch(const Stretches* stretches, BlockWorker* worker, 
     cdef Py_ssize_t series = task // stretches.count
     cdef Py_ssize_t first = task % stretches.count * stretches.length
     cdef States states = States(slot, stride_for(groups.size))
-    cdef Sorter sorter = Sorter(0, 0, groups.size)
+    cdef Piling piling = Piling(0, 0, groups.size)
     open_panel(&worker.runs.gatherer.reader, panel_of(&groups.slices, 1, series))
     reduce_hand(worker, Hand(&worker.runs.gatherer.reader, NULL, groups.codes, first,
                              min(stretches.length, groups.slices.length - first)),
-                sorter, states, True)
+                piling, states, True)
     if stretches.count == 1:
-        write_groups(worker, states, series, sorter)
+        write_groups(worker, states, series, piling)
     return worker.runs.gatherer.reader.machine.faults
 
 
@@ -127,5 +128,5 @@ cdef inline Py_ssize_t collect_stretch(const Stretches* stretches, BlockWorker* 
     else:
         combine_groups(groups, totals, States(slot, totals.stride), groups.size)
     if (task + 1) % stretches.count == 0:
-        write_groups(worker, totals, task // stretches.count, Sorter(0, 0, groups.size))
+        write_groups(worker, totals, task // stretches.count, Piling(0, 0, groups.size))
     return task + 1

@@ -13,7 +13,7 @@ cdef enum:
     AHEAD = 256  # values, by which the prefetching leads
 
 # The codes from `base` on make piles of 2**shift. All others go to one more pile, which comes last.
-cdef struct Sorter:
+cdef struct Piling:
     uint32_t base, shift, piles
 
 # Values that have been dealt: for each input, its words as they were.
@@ -29,6 +29,12 @@ cdef struct Hand:
     const Piles* piles
     const int32_t* codes  # of all
     Py_ssize_t first, count
+
+cdef struct Dealer:
+    Piling piling
+    const int32_t* codes
+    uint32_t* cursors  # for each pile, where its next value goes. NULL keeps them in their order
+    int32_t* dealt_codes  # or NULL
 
 
 cdef inline Piles take_piles(Arena* arena, const Groups* groups, Py_ssize_t count,
@@ -47,8 +53,8 @@ cdef inline int input_size(const Groups* groups, int input) noexcept nogil:
     return size_of(groups.slices.inputs[input].type)
 
 
-cdef inline uint32_t pile_of(int32_t code, Sorter sorter) noexcept nogil:
-    return min((<uint32_t>code - sorter.base) >> sorter.shift, sorter.piles)
+cdef inline uint32_t pile_of(int32_t code, Piling piling) noexcept nogil:
+    return min((<uint32_t>code - piling.base) >> piling.shift, piling.piles)
 
 
 cdef inline bint ascend(const int32_t* codes, Py_ssize_t count) noexcept nogil:
@@ -74,67 +80,66 @@ cdef inline Py_ssize_t count_below(const int32_t* codes, Py_ssize_t count,
     return low
 
 
-cdef inline void count_piles(uint32_t* counts, Hand hand, Sorter sorter) noexcept nogil:
+cdef inline void count_piles(uint32_t* counts, Hand hand, Piling piling) noexcept nogil:
     cdef const int32_t* codes = hand.codes + hand.first
     cdef Py_ssize_t i = 0, j
-    memset(counts, 0, 4 * (<size_t>sorter.piles + 1))
+    memset(counts, 0, 4 * (<size_t>piling.piles + 1))
     while i + 16 <= hand.count:
         prefetch(codes + i + 2 * AHEAD)
         for j in range(16):
-            counts[pile_of(codes[i + j], sorter)] += 1
+            counts[pile_of(codes[i + j], piling)] += 1
         i += 16
     for j in range(i, hand.count):
-        counts[pile_of(codes[j], sorter)] += 1
+        counts[pile_of(codes[j], piling)] += 1
 
 
-cdef inline void find_runs(uint32_t* starts, Hand hand, Sorter sorter) noexcept nogil:
+cdef inline void find_runs(uint32_t* starts, Hand hand, Piling piling) noexcept nogil:
     """Where each pile starts, and the last ends, among codes that ascend."""
     cdef const int32_t* codes = hand.codes + hand.first
-    cdef uint32_t start = count_below(codes, hand.count, sorter.base)
+    cdef uint32_t start = count_below(codes, hand.count, piling.base)
     cdef Py_ssize_t done = start, stop, i
-    memset(starts, 0, 4 * (<size_t>sorter.piles + 2))
+    memset(starts, 0, 4 * (<size_t>piling.piles + 2))
     while done < hand.count:
         if done + 64 <= hand.count and codes[done] == codes[done + 63]:  # leap to its run's end
             done += count_below(codes + done, hand.count - done, <int64_t>codes[done] + 1) - 1
         stop = min(done + 64, hand.count)
         for i in range(done, stop):
-            starts[1 + <size_t>pile_of(codes[i], sorter)] = i + 1
+            starts[1 + <size_t>pile_of(codes[i], piling)] = i + 1
         done = stop
-    for i in range(sorter.piles + 1):
+    for i in range(piling.piles + 1):
         starts[i] = start = max(start, starts[i])
 
 
-cdef inline void deal(const Piles* piles, const Groups* groups, Hand hand, Sorter sorter,
+cdef inline void deal(const Piles* piles, const Groups* groups, Hand hand, Piling piling,
                       const uint32_t* starts, uint32_t* cursors) noexcept nogil:
-    """Each pile is filled from its start. With no starts, the values stay in their order."""
-    cdef const int32_t* codes = hand.codes + hand.first
+    """Each pile is filled from its start. With no cursors, the values stay in their order."""
+    cdef Dealer dealer
     cdef Py_ssize_t done
     cdef Patch x
     cdef int input, size
+    dealer.piling, dealer.codes = piling, hand.codes + hand.first
+    dealer.cursors, dealer.dealt_codes = cursors, piles.codes
     for input in range(groups.slices.tape.inputs):
         size, done = input_size(groups, input), 0
-        cursors = rewound(cursors, starts, sorter)
+        rewind(dealer, starts)
         while done < hand.count:
             x = next_values(hand, input, done)
-            deal_values(piles.values[input], size, x, codes, done, sorter, cursors)
+            deal_values(piles.values[input], size, x, done, dealer)
             done += x.columns
-    if piles.codes != NULL:
-        deal_values(<char*>piles.codes, 4, tile_patch(codes, 1, hand.count, 4), codes, 0, sorter,
-                    rewound(cursors, starts, sorter))
-    if piles.places != NULL and hand.piles != NULL:
+        dealer.dealt_codes = NULL
+    if piles.places == NULL:
+        return
+    rewind(dealer, starts)
+    if hand.piles == NULL:
+        deal_places(piles.places, hand.first - piles.origin, hand.count, dealer)
+    else:
         deal_values(<char*>piles.places, 4,
-                    tile_patch(hand.piles.places + hand.first, 1, hand.count, 4), codes, 0, sorter,
-                    rewound(cursors, starts, sorter))
-    elif piles.places != NULL:
-        deal_places(piles.places, hand.first - piles.origin, codes, hand.count, sorter,
-                    rewound(cursors, starts, sorter))
+                    tile_patch(hand.piles.places + hand.first, 1, hand.count, 4), 0, dealer)
 
 
-cdef inline uint32_t* rewound(uint32_t* cursors, const uint32_t* starts,
-                              Sorter sorter) noexcept nogil:
-    if starts == NULL:
-        return NULL
-    return <uint32_t*>memcpy(cursors, starts, 4 * (<size_t>sorter.piles + 1))
+cdef inline void rewind(Dealer dealer, const uint32_t* starts) noexcept nogil:
+    if dealer.cursors != NULL:
+        memcpy(dealer.cursors, starts, 4 * (<size_t>dealer.piling.piles + 1))
 
 
 cdef inline Patch next_values(Hand hand, int input, Py_ssize_t done) noexcept nogil:
@@ -149,59 +154,67 @@ cdef inline Patch next_values(Hand hand, int input, Py_ssize_t done) noexcept no
                  slices.inputs[input].strides[slices.ndim - 1])
 
 
-cdef inline void deal_values(char* out, int size, Patch x, const int32_t* codes, Py_ssize_t done,
-                             Sorter sorter, uint32_t* cursors) noexcept nogil:
-    if cursors == NULL:
+cdef inline void deal_values(char* out, int size, Patch x, Py_ssize_t done,
+                             Dealer dealer) noexcept nogil:
+    """A row of values that come after `done` others."""
+    dealer.codes += done
+    if dealer.cursors == NULL:
         gather(out + done * size, x, size, NULL)
     elif size == 8:
-        deal_words(<uint64_t*>out, x, codes + done, sorter, cursors)
+        deal_words(<uint64_t*>out, x, dealer)
     elif size == 4:
-        deal_words(<uint32_t*>out, x, codes + done, sorter, cursors)
+        deal_words(<uint32_t*>out, x, dealer)
     elif size == 2:
-        deal_words(<uint16_t*>out, x, codes + done, sorter, cursors)
+        deal_words(<uint16_t*>out, x, dealer)
     elif size == 1:
-        deal_words(<uint8_t*>out, x, codes + done, sorter, cursors)
+        deal_words(<uint8_t*>out, x, dealer)
     else:
-        deal_words(<Word128*>out, x, codes + done, sorter, cursors)
+        deal_words(<Word128*>out, x, dealer)
 
 
-cdef inline void deal_words(word* out, Patch x, const int32_t* codes, Sorter sorter,
-                            uint32_t* cursors) noexcept nogil:
-    """Piles of several codes are too large for the cache, and so are prefetched too."""
-    if sorter.shift:
-        deal_row(out, x, codes, Sorter(0, sorter.shift, sorter.piles), cursors, True)
+cdef inline void deal_words(word* out, Patch x, Dealer dealer) noexcept nogil:
+    """Constants give the compiler a loop for each case."""
+    if dealer.piling.shift == 0:
+        dealer.piling.shift, dealer.dealt_codes = 0, NULL
+        deal_row(out, x, dealer, False)
     else:
-        deal_row(out, x, codes, Sorter(sorter.base, 0, sorter.piles), cursors, False)
+        dealer.piling.base = 0
+        deal_row(out, x, dealer, True)
 
 
-cdef inline void deal_row(word* out, Patch x, const int32_t* codes, Sorter sorter,
-                          uint32_t* cursors, bint far) noexcept nogil:
-    cdef const int32_t* end = codes + x.columns
+cdef inline void deal_row(word* out, Patch x, Dealer dealer, bint far) noexcept nogil:
+    cdef const int32_t* end = dealer.codes + x.columns
     cdef int i
-    while end - codes >= LANES:
+    while end - dealer.codes >= LANES:
         prefetch(x.data + AHEAD * x.column_stride)
         for i in range(LANES):
-            deal_word(out, x.data, cursors + pile_of(codes[i], sorter), far)
+            deal_word(out, x.data, dealer.codes[i], dealer, far)
             x.data += x.column_stride
-        codes += LANES
-    for i in range(end - codes):
-        deal_word(out, x.data + i * x.column_stride, cursors + pile_of(codes[i], sorter), far)
+        dealer.codes += LANES
+    for i in range(end - dealer.codes):
+        deal_word(out, x.data + i * x.column_stride, dealer.codes[i], dealer, far)
 
 
-cdef inline void deal_word(word* out, const char* x, uint32_t* cursor, bint far) noexcept nogil:
-    cdef uint32_t place = cursor[0]
+cdef inline void deal_word(word* out, const char* x, int32_t code, Dealer dealer,
+                           bint far) noexcept nogil:
+    """`far` piles are too large for the cache, and so are prefetched."""
+    cdef uint32_t* cursor = dealer.cursors + pile_of(code, dealer.piling)
+    cdef size_t place = cursor[0]
     cursor[0] = place + 1
     if far:
         prefetch(<char*>(out + place) + LINE)
     memcpy(out + place, x, sizeof(word))
+    if dealer.dealt_codes != NULL:
+        prefetch(<char*>(dealer.dealt_codes + place) + LINE)
+        dealer.dealt_codes[place] = code
 
 
-cdef inline void deal_places(uint32_t* out, uint32_t first, const int32_t* codes, uint32_t count,
-                             Sorter sorter, uint32_t* cursors) noexcept nogil:
+cdef inline void deal_places(uint32_t* out, uint32_t first, uint32_t count,
+                             Dealer dealer) noexcept nogil:
     cdef uint32_t place, i
     for i in range(count):
         place = first + i
-        if cursors == NULL:
+        if dealer.cursors == NULL:
             out[i] = place
         else:
-            deal_word(out, <char*>&place, cursors + pile_of(codes[i], sorter), False)
+            deal_word(out, <char*>&place, dealer.codes[i], dealer, False)

@@ -7,12 +7,12 @@ from ..core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job,
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
 from ..core.slices cimport Reader, Slices, open_panel, panel_of
 from .blocks cimport BlockWorker, equip_for_blocks, reduce_hand, write_groups
-from .dealing cimport Hand, Piles, Sorter, count_below, count_piles, deal, input_size, take_piles
+from .dealing cimport Hand, Piles, Piling, count_below, count_piles, deal, input_size, take_piles
 from .tiles cimport Groups, stride_for, take_states
 
 cdef struct Ranges:
     Groups* groups
-    Sorter sorter  # of codes into ranges
+    Piling piling  # of codes into ranges
     # The round at hand, if there are piles. Threads deal it in pieces.
     Piles piles
     Reader reader  # only for its series
@@ -28,24 +28,24 @@ cdef struct RangeWorker:
 cdef inline int sweep_sorted(Groups* groups) except -1:
     cdef Ranges ranges
     cdef const Slices* slices = &groups.slices
-    ranges.groups, ranges.sorter = groups, sorter_of(groups.size, 10)
+    ranges.groups, ranges.piling = groups, piling_of(groups.size, 10)
     return run_ranges(&ranges, <Work>reduce_sorted_range, slices.bands * slices.lanes,
                       slices.length)
 
 
-cdef inline Sorter sorter_of(Py_ssize_t groups, int shift) noexcept nogil:
-    return Sorter(0, shift, ceil_divide(groups, 1 << shift))
+cdef inline Piling piling_of(Py_ssize_t groups, int shift) noexcept nogil:
+    return Piling(0, shift, ceil_divide(groups, 1 << shift))
 
 
-cdef inline Sorter range_of(const Ranges* ranges, Py_ssize_t number) noexcept nogil:
-    cdef Py_ssize_t base = number << ranges.sorter.shift
-    return Sorter(base, 0, min(1 << ranges.sorter.shift, ranges.groups.size - base))
+cdef inline Piling range_of(const Ranges* ranges, Py_ssize_t number) noexcept nogil:
+    cdef Py_ssize_t base = number << ranges.piling.shift
+    return Piling(base, 0, min(1 << ranges.piling.shift, ranges.groups.size - base))
 
 
 cdef inline int run_ranges(Ranges* ranges, Work work, Py_ssize_t series,
                            Py_ssize_t length) except -1:
-    cdef Py_ssize_t each = (length + ranges.groups.size) // ranges.sorter.piles
-    cdef Job job = job_of(ranges, work, series * ranges.sorter.piles,
+    cdef Py_ssize_t each = (length + ranges.groups.size) // ranges.piling.piles
+    cdef Job job = job_of(ranges, work, series * ranges.piling.piles,
                           ceil_divide(TASK_VALUES, each), <Equip>equip_for_ranges,
                           sizeof(RangeWorker))
     ranges.groups.watch = watch_over(&job)
@@ -54,23 +54,23 @@ cdef inline int run_ranges(Ranges* ranges, Work work, Py_ssize_t series,
 
 cdef inline void equip_for_ranges(const Ranges* ranges, RangeWorker* worker,
                                   Arena* arena) noexcept nogil:
-    equip_for_blocks(&worker.blocks, ranges.groups, 1 << ranges.sorter.shift, arena)
-    worker.states = take_states(arena, ranges.groups, 1 << ranges.sorter.shift)
+    equip_for_blocks(&worker.blocks, ranges.groups, 1 << ranges.piling.shift, arena)
+    worker.states = take_states(arena, ranges.groups, 1 << ranges.piling.shift)
 
 
 cdef inline int reduce_sorted_range(const Ranges* ranges, RangeWorker* worker, Py_ssize_t unit,
                                     void* _) noexcept nogil:
     cdef const Groups* groups = ranges.groups
     cdef Reader* reader = &worker.blocks.runs.gatherer.reader
-    cdef Py_ssize_t series = unit // ranges.sorter.piles, length = groups.slices.length
-    cdef Sorter sorter = range_of(ranges, unit % ranges.sorter.piles)
-    cdef Py_ssize_t first = count_below(groups.codes, length, sorter.base)
+    cdef Py_ssize_t series = unit // ranges.piling.piles, length = groups.slices.length
+    cdef Piling piling = range_of(ranges, unit % ranges.piling.piles)
+    cdef Py_ssize_t first = count_below(groups.codes, length, piling.base)
     cdef Py_ssize_t count = count_below(groups.codes + first, length - first,
-                                        sorter.base + sorter.piles)
+                                        piling.base + piling.piles)
     open_panel(reader, panel_of(&groups.slices, 1, series))
-    reduce_hand(&worker.blocks, Hand(reader, NULL, groups.codes, first, count), sorter,
+    reduce_hand(&worker.blocks, Hand(reader, NULL, groups.codes, first, count), piling,
                 worker.states, True)
-    write_groups(&worker.blocks, worker.states, series, sorter)
+    write_groups(&worker.blocks, worker.states, series, piling)
     return reader.machine.faults
 
 
@@ -84,8 +84,8 @@ cdef inline int sweep_scattered(Groups* groups) except -1:
     cdef int shift = 10, faults = 0
     while shift < 14 and groups.size >> shift > 256:
         shift += 1
-    ranges.groups, ranges.sorter = groups, sorter_of(groups.size, shift)
-    ranges.reader.slices, ranges.piece = slices, max(TASK_VALUES, 256 * ranges.sorter.piles)
+    ranges.groups, ranges.piling = groups, piling_of(groups.size, shift)
+    ranges.reader.slices, ranges.piece = slices, max(TASK_VALUES, 256 * ranges.piling.piles)
     take_round(&arena, &ranges, longest)
     cdef Scratch memory = Scratch(arena.used)
     arena = Arena(memory.data, 0)
@@ -105,14 +105,14 @@ cdef inline void take_round(Arena* arena, Ranges* ranges, Py_ssize_t length) noe
     cdef const Groups* groups = ranges.groups
     ranges.piles = take_piles(arena, groups, length, True)
     ranges.starts = <uint32_t*>take(arena, 4 * ceil_divide(length, ranges.piece)
-                                    * (ranges.sorter.piles + 1))
+                                    * (ranges.piling.piles + 1))
     if length < groups.slices.length:
-        ranges.totals = <double*>take(arena, 8 * ranges.sorter.piles * groups.fields
-                                      * stride_for(1 << ranges.sorter.shift))
+        ranges.totals = <double*>take(arena, 8 * ranges.piling.piles * groups.fields
+                                      * stride_for(1 << ranges.piling.shift))
 
 
 cdef inline uint32_t* starts_of(const Ranges* ranges, Py_ssize_t piece) noexcept nogil:
-    return ranges.starts + piece * (ranges.sorter.piles + 1)
+    return ranges.starts + piece * (ranges.piling.piles + 1)
 
 
 cdef inline Hand hand_of(const Ranges* ranges, Py_ssize_t piece) noexcept nogil:
@@ -126,12 +126,12 @@ cdef inline int deal_round(Ranges* ranges) except -1:
     cdef Job job = job_of(ranges, <Work>count_piece, pieces, 1, NULL, 0)
     cdef uint32_t total = 0, count
     run_job(&job)
-    for pile in range(ranges.sorter.piles + 1):
+    for pile in range(ranges.piling.piles + 1):
         for piece in range(pieces):
             count = starts_of(ranges, piece)[pile]
             starts_of(ranges, piece)[pile], total = total, total + count
     job = job_of(ranges, <Work>deal_piece, pieces, 1, NULL, 0)
-    job.slot_size = 4 * (ranges.sorter.piles + 1)
+    job.slot_size = 4 * (ranges.piling.piles + 1)
     return run_job(&job)
 
 
@@ -141,7 +141,7 @@ cdef inline int count_piece(const Ranges* ranges, void* _worker, Py_ssize_t piec
     cdef Hand hand = hand_of(ranges, piece)
     cdef Py_ssize_t first = piece * ranges.piece
     cdef int size, i
-    count_piles(starts_of(ranges, piece), hand, ranges.sorter)
+    count_piles(starts_of(ranges, piece), hand, ranges.piling)
     if ranges.series == ranges.piles.origin == 0:
         for i in range(ranges.groups.slices.tape.inputs):
             size = input_size(ranges.groups, i)
@@ -154,7 +154,7 @@ cdef inline int count_piece(const Ranges* ranges, void* _worker, Py_ssize_t piec
 
 cdef inline int deal_piece(const Ranges* ranges, void* _worker, Py_ssize_t piece,
                            uint32_t* cursors) noexcept nogil:
-    deal(&ranges.piles, ranges.groups, hand_of(ranges, piece), ranges.sorter,
+    deal(&ranges.piles, ranges.groups, hand_of(ranges, piece), ranges.piling,
          starts_of(ranges, piece), cursors)
     return 0
 
@@ -162,7 +162,7 @@ cdef inline int deal_piece(const Ranges* ranges, void* _worker, Py_ssize_t piece
 cdef inline int reduce_pile(const Ranges* ranges, RangeWorker* worker, Py_ssize_t pile,
                             void* _) noexcept nogil:
     cdef Reader* reader = &worker.blocks.runs.gatherer.reader
-    cdef Sorter sorter = range_of(ranges, pile)
+    cdef Piling piling = range_of(ranges, pile)
     cdef bint first = ranges.piles.origin == 0
     cdef bint last = ranges.piles.origin + ranges.length == ranges.groups.slices.length
     cdef States states = worker.states
@@ -170,7 +170,7 @@ cdef inline int reduce_pile(const Ranges* ranges, RangeWorker* worker, Py_ssize_
         states.data = ranges.totals + pile * ranges.groups.fields * states.stride
     reduce_hand(&worker.blocks, Hand(reader, &ranges.piles, ranges.piles.codes, ranges.starts[pile],
                                      ranges.starts[pile + 1] - ranges.starts[pile]),
-                sorter, states, first)
+                piling, states, first)
     if last:
-        write_groups(&worker.blocks, states, ranges.series, sorter)
+        write_groups(&worker.blocks, states, ranges.series, piling)
     return reader.machine.faults
