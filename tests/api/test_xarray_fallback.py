@@ -6,16 +6,15 @@ import operator
 import numpy as np
 import pytest
 import xarray as xr
-from support.xarrays import PLAIN, assert_alike, plain_xarray, random_array
+from support.xarrays import (
+    assert_alike,
+    plain_xarray,
+    random_array,
+    without_optional_packages,  # noqa: F401
+)
 from xarray.testing import assert_identical
 
 import ndreduce.xarray  # noqa: F401
-
-
-@pytest.fixture(autouse=True)
-def without_optional_packages():
-    with xr.set_options(**PLAIN):
-        yield
 
 
 @pytest.fixture
@@ -29,7 +28,7 @@ CALLS = [
     "x.prod('time', min_count=99, skipna=False, keep_attrs=True)",
     "x.groupby('lat').mean(...)",
     "x.groupby(['shift', 'height']).mean()",
-    "x.groupby(['shift', 'time.month']).map(lambda group: -group)",
+    "x.groupby(['shift', 'time.month']).map(lambda group: group.max())",
     "x.groupby('shift').mean('lat')",
     "x.groupby('shift').cumsum()",
     "x.groupby('shift').map(lambda group: -group)",

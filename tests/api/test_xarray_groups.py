@@ -3,6 +3,7 @@
 import pickle
 from operator import methodcaller
 
+import cloudpickle
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -18,7 +19,6 @@ from support.groupers import (
 )
 from support.lazy import never_computing
 from support.xarrays import (
-    PLAIN,
     assert_alike,
     assert_as_xarray,
     generators,
@@ -29,6 +29,7 @@ from support.xarrays import (
     some_of,
     some_options,
     variables_of,
+    without_optional_packages,  # noqa: F401
 )
 from xarray.groupers import BinGrouper, SeasonGrouper, TimeResampler, UniqueGrouper
 from xarray.testing import assert_identical
@@ -41,12 +42,6 @@ SINGLE = 2e-5  # the tolerance where xarray rounds to float32 on the way to a fl
 few = settings(max_examples=max(settings().max_examples // 15, 1))  # xarray's own side is slow
 several = settings(max_examples=2 * few.max_examples)
 on_kernels = pytest.mark.usefixtures("native_only")
-
-
-@pytest.fixture(autouse=True)
-def without_optional_packages():
-    with xr.set_options(**PLAIN):
-        yield
 
 
 @pytest.fixture
@@ -102,11 +97,9 @@ def test_truth_with_several_keys(rng):
 @given(generators)
 def test_the_order_of_dimensions_with_flox(rng):
     pytest.importorskip("flox")
-    data, groups = data_with_keys(rng, ("f8",)), several_keys(rng)
-    if rng.integers(2):
-        names = some_of(rng, LAZY)
-        groups = methodcaller("groupby", {name: known_groupers(rng)[name] for name in names})
-        data = data.fillna(0).chunk(time=4)
+    data, names = data_with_keys(rng, ("f8",)).fillna(0), some_of(rng, ("shift", "region"))
+    groupers = {name: UniqueGrouper([1, 2]) for name in names} | {"time.month": UniqueGrouper()}
+    data, groups = pick(rng, data, data.chunk(time=4)), methodcaller("groupby", groupers)
     with xr.set_options(use_flox=True):
         assert_alike(*(in_memory(groups(each).mean()) for each in (data.nr, data)))
 
@@ -203,6 +196,17 @@ def test_labels_at_the_edges_of_bins(dtype, rng):
     array = xr.DataArray(2.0 ** np.arange(len(values)), {"k": ("t", values)}, "t")
     grouper = BinGrouper(edges, duplicates="drop", **options)
     assert_alike(array.nr.groupby(k=grouper).sum(), array.groupby(k=grouper).sum())
+
+
+@on_kernels
+@pytest.mark.parametrize("lazy", EITHER)
+def test_another_dimension_may_be_empty(array, lazy):
+    empty, keys = array.isel(lon=slice(0)), ["shift", "time.season"]
+    given = empty.copy(data=da.from_array(empty.values, 3)) if lazy else empty
+    for name, dim in (("mean", None), ("median", None), ("sum", ...)):
+        call = methodcaller(name, dim)
+        with plain_xarray():
+            assert_alike(in_memory(call(given.nr.groupby(keys))), call(empty.groupby(keys)))
 
 
 @on_kernels
@@ -439,6 +443,48 @@ def test_weighted(name, rng):
 
 
 @on_kernels
+@few
+@given(generators)
+def test_weighted_quantile(rng):
+    def of_line(values, weights):
+        kept = (weights > 0) & ~np.isnan(values)
+        return np.quantile(values[kept], q, weights=weights[kept], **way) if kept.any() else np.nan
+
+    def of_group(part, weights, dim):
+        return xr.apply_ufunc(of_line, part, weights, input_core_dims=[[dim]] * 2, vectorize=True)
+
+    def ours(groups, weights):
+        return groups.weighted(weights).quantile([0, q], **way).isel(quantile=1, drop=True)
+
+    q, way = rng.random(), {"method": "inverted_cdf"}
+    assert_as_map(rng, some_arrays(rng)[::2], ours, of_group)
+
+
+LAZY_CALLS = [
+    "g.describe(stats=('argmax', 'skew', 'mad'))",
+    "g.cov(a.lat * a['shift'], weights=w)",
+    "g.regression(x=a**2)",
+    "g.weighted(w).std(...)",
+    "g.weighted(w).quantile([0.5, 0.9], method='inverted_cdf')",
+]
+
+
+@on_kernels
+def test_lazy_labels_with_what_xarray_lacks(array):
+    def results(a):
+        groups = a.nr.groupby(shift=UniqueGrouper([2, 0, 9]), region=BinGrouper([0, 1, 5]))
+        return [
+            eval(call, {"g": groups, "a": a, "w": a["shift"] + a.lat**2}) for call in LAZY_CALLS
+        ]
+
+    with never_computing():
+        lazy = results(array.chunk(time=3, lon=2))
+    found = map(in_memory, pickle.loads(cloudpickle.dumps(lazy)))  # as a cluster gets them
+    for ours, wanted in zip(found, results(array), strict=True):
+        xr.testing.assert_allclose(ours, wanted, 1e-9, check_dim_order=False)
+
+
+@on_kernels
 def test_partners_and_weights_are_aligned(array):
     other = (array**2).isel(time=slice(None, 1, -1), lat=slice(1, None)).reset_coords(drop=True)
     weights = xr.DataArray(np.arange(array.sizes["time"]), {"time": array.time.values})[:-1]
@@ -487,6 +533,7 @@ def test_a_weighted_regression_counts_repeats(array):
         ("g.cov(a[:, :, 1:])", ValueError, "lon"),
         ("g.corr(a, weights=-a.lat**2)", ValueError, "negative"),
         ("g.weighted(-a.lat**2).mean()", ValueError, "negative"),
+        ("g.weighted(a.lat**2).quantile(0.5)", ValueError, "inverted_cdf"),
         ("g.weighted(a.lat.values)", ValueError, "must be a DataArray"),
         ("g.weighted(a.lat**2).max()", AttributeError, "weighted groups have no"),
     ],

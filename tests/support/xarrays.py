@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from unittest import mock
 
 import numpy as np
+import pytest
 import xarray as xr
 from hypothesis import strategies as st
 
@@ -93,6 +94,13 @@ def mended_totals():
 def plain_xarray():
     """Without the optional packages, which change its dtypes and more."""
     with xr.set_options(**PLAIN), mended_totals(), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def without_optional_packages():
+    """For all the tests of a module that imports it."""
+    with xr.set_options(**PLAIN):
         yield
 
 

@@ -3,7 +3,8 @@
 stand_ins     those methods, and what they give
 keys          from the labels of one variable, and a Grouper, to a key
 combinations  from several keys to groups
-domain        how variables meet the groups, and the labels of the results
+domain        how variables meet the groups
+labelling     the labels, dimensions and gaps that xarray gives the results
 methods       the statistics of groups
 snapshots     the labels for xarray's own groups, which are made late
 """

@@ -45,7 +45,7 @@ def grouped(
         return domain.reduce(compute, variable, *others, rows=[row], **options)[0]
 
     coords = domain.coords(data, *weights)
-    return Job(data, apply, coords, domain.dims, keep_attrs, domain.leading(coords))
+    return Job(data, apply, coords, domain.dims, keep_attrs, domain.labelling.leading(coords))
 
 
 def reduced(
@@ -94,16 +94,49 @@ def quantile(
     keep_attrs: Any,
     skipna: Any,
 ) -> Job:
-    def compute(groups: Any, axes: tuple[int, ...], values: Any) -> list[Any]:
-        skipping = skips(skipna, row, values.dtype)
-        return [groups.quantile(values, shares.values, axes, method=method, skipna=skipping)]
+    domain = InGroups(data, keys, dim, is_hosts=True, suits_flox=method == "linear")
+    return quantiles(row, data, domain, q, method, keep_attrs, skipna)
+
+
+def weighted_quantile(
+    row: Statistic,
+    data: Data,
+    keys: Keys,
+    weights: xr.DataArray,
+    /,
+    q: Any,
+    dim: Dims = None,
+    *,
+    method: str = "linear",
+    keep_attrs: bool | None = None,
+    skipna: bool | None = None,
+) -> Job:
+    """NumPy's weighted quantiles of each group, for which `method` must be "inverted_cdf"."""
+    domain = InGroups(data, keys, dim, suits_flox=False)
+    data, weights = domain.aligned(data, weights=weights)
+    return quantiles(row, data, domain, q, method, keep_attrs, skipna, weights)
+
+
+def quantiles(
+    row: Statistic,
+    data: Data,
+    domain: InGroups,
+    q: Any,
+    method: str,
+    keep_attrs: bool | None,
+    skipna: bool | None,
+    *weights: xr.DataArray,
+) -> Job:
+    def compute(groups: Any, axes: tuple[int, ...], values: Any, repeats: Any = None) -> list[Any]:
+        options = {"method": method, "skipna": skips(skipna, row, values.dtype), "weights": repeats}
+        return [groups.quantile(values, shares.values, axes, **options)]
 
     shares = as_quantiles(q, method, data)
-    if SHARES in keys.names:
+    if SHARES in domain.keys.names:
         raise NoKernel(f"the name {SHARES!r} is taken")
-    domain = InGroups(data, keys, dim, is_hosts=True, suits_flox=method == "linear")
-    job = grouped(row, data, domain, keep_attrs, compute, kinds=REAL + DATES, extra=shares.dims)
-    coords = job.coords if domain.flox else without_scalars(job.coords)
+    options = {"kinds": REAL + DATES, "extra": shares.dims}
+    job = grouped(row, data, domain, keep_attrs, compute, *weights, **options)
+    coords = job.coords if weights or domain.labelling.flox else without_scalars(job.coords)
     return job._replace(coords=coords.assign({SHARES: shares}))
 
 
@@ -177,3 +210,4 @@ METHODS = from_table(Walk.DESCRIBE, reduced, {"first": end, "last": end, "quanti
 METHODS["corr"] = Method(corr, STATISTICS["correlation"])
 METHODS["cov"] = Method(cov, STATISTICS["covariance"])
 WEIGHTED = {name: each._replace(kernel=weighted) for name, each in WEIGHTED_ALONG.items()}
+WEIGHTED["quantile"] = Method(weighted_quantile, STATISTICS["quantile"])

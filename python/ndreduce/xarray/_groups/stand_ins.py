@@ -20,8 +20,9 @@ from .._jobs import Labelled, Opened
 from .._pairs import regression
 from .._variables import Data, Dims, as_mapping, only_item, shared, without
 from .combinations import Keys
-from .domain import InGroups, uses_flox
+from .domain import InGroups
 from .keys import FREQUENCY, as_labels, key_of
+from .labelling import uses_flox
 from .methods import METHODS, WEIGHTED
 from .snapshots import Opener, snapshot, with_labels
 
@@ -96,9 +97,8 @@ def groupby(data: Data, /, group: Any, restore_coord_dims: bool, **groupers: Any
         raise NoKernel("the groups are not those of variables")
     if len(groups) == 1:
         labels = as_labels(data, groups[0])
-        return Groups(
-            data, Keys([key_of(labels, UniqueGrouper())]), opener=opener(snapshot(labels))
-        )
+        keys = Keys([key_of(labels, UniqueGrouper())])
+        return Groups(data, keys, opener=opener(snapshot(labels)))
     if not all(isinstance(each, Hashable) for each in groups):
         raise NoKernel("several keys must be names")
     return by_names(data, dict.fromkeys(groups, UniqueGrouper()), opener(list(groups)))
@@ -111,7 +111,7 @@ def by_names(data: Data, groupers: Mapping[Hashable, Any], opener: Opener) -> Gr
     for name, grouper in groupers.items():
         key = key_of(as_labels(data, name), grouper)
         unlabelled = name in data.dims and name not in data.xindexes and key.name == name
-        each.append(key._replace(attrs=None) if unlabelled else key)
+        each.append(key._replace(attrs=None) if unlabelled and key.complete else key)
     return Groups(data, Keys(each), opener=with_labels(opener, data, list(groupers)))
 
 
