@@ -40,6 +40,8 @@ class Bins:
         if self.times.empty:
             raise NoKernel("there are no times")
         check_number(self.times, grouper.freq)
+        if self.gaps and isinstance(times, pd.TimedeltaIndex):
+            raise NoKernel("pandas puts the durations that are NaT in the first bin")
         self.ends = self.grouped(ends_of(self.times))  # pandas raises here what it would at once
 
     def in_order(self, data: Any) -> Any:
