@@ -64,13 +64,15 @@ cdef inline void gather_words(word* out, const Reader* reader, int input, const 
             for i in range(count):
                 memcpy(out + lane * count + i, start + lane * step + places[i] * down, sizeof(word))
         return
+    if across and slices.ndim == slices.kept + 1 and lanes == LANES and step == sizeof(word):
+        for i in range(count):
+            memcpy(out + i * LANES, start + places[i] * down, LANES * sizeof(word))
+        return
     for i in range(count):
         data = start + offset_at(slices, input, places[i])
         if not across:
             for lane in range(lanes):
                 memcpy(out + lane * count + i, data + lane * step, sizeof(word))
-        elif step == sizeof(word) and lanes == LANES:
-            memcpy(out + i * LANES, data, LANES * sizeof(word))
         elif step == sizeof(word) and lanes > LANES:
             memcpy(out + i * lanes, data, lanes * sizeof(word))
         else:

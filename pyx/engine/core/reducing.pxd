@@ -113,6 +113,18 @@ cdef inline void leave_out(Tile* tile, char* present) noexcept nogil:
     tile.where, tile.where_stride = <unsigned char*>present, tile.columns
 
 
+cdef inline void try_doubles(Tile* tile, double* doubles) noexcept nogil:
+    """Most 64-bit integers are small enough to be reduced as floats, which is twice as fast."""
+    cdef bint flat = tile.stride == 8 * tile.columns
+    cdef Py_ssize_t row
+    for row in range(1 if flat else tile.rows):
+        if not memory.cast_small(doubles + row * tile.columns,
+                                 <const uint64_t*>(tile.data + row * tile.stride),
+                                 tile.type == INT64, tile.columns * (tile.rows if flat else 1)):
+            return
+    tile.data, tile.stride, tile.type = <char*>doubles, 8 * tile.columns, FLOAT64
+
+
 cdef inline void unfold(const Reducer* reducer, States states, Py_ssize_t columns, Py_ssize_t fold,
                         double index_stride) noexcept nogil:
     """Combine the states of folded rows, in a tree, into the first `columns`."""

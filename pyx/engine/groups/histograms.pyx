@@ -3,13 +3,14 @@
 cimport numpy as cnp
 
 from ...base.reducer cimport *
+from ...base.simd.vectors cimport prefetch
 from ..core.arrays cimport Strided
 from ..core.jobs.threads cimport TASK_VALUES, Collect, Equip, Job, Work, job_of, run_job, watch_over
 from ..core.kernels cimport copy_doubles, memory
 from ..core.scratch cimport Arena, Scratch, ceil_divide
-from ..core.slices cimport (Panel, Reader, Slices, count_panels, equip_reader, lanes_nearer,
-                            open_panel, panel_of, read_results, read_slices, read_tile, results_of,
-                            row_of, weights_of)
+from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, equip_reader,
+                            lanes_nearer, open_panel, panel_of, read_results, read_slices,
+                            read_tile, results_of, row_of, weights_of)
 from ..core.tapes.program cimport Program
 from ..core.tapes.tape cimport Tape, View
 
@@ -27,6 +28,7 @@ cdef struct Total:
 
 cdef struct Worker:
     int32_t[STEP] found, found_second
+    uint32_t[4][256] of_each_byte  # several, so that equal neighbours do not wait for each other
     Reader reader
 
 cdef struct Plan:
@@ -169,6 +171,10 @@ cdef int count_stretch(Plan* plan, Worker* worker, Py_ssize_t unit, Total* total
     if not fill(totals, 0, plan.lanes * bins * sizeof(Total), plan.watch):
         return 0
     open_panel(&worker.reader, panel)
+    if (plan.slices.type == UINT8 and plan.slices.tape.inputs == plan.lanes == 1
+            and TILE_VALUES <= stop - place <= 2 * TASK_VALUES):
+        count_bytes(plan, worker, place, stop, totals)
+        place = stop
     while place < stop:
         tile = read_tile(&worker.reader, place, min(place + STEP, stop), False)
         for row in range(panel.lanes):
@@ -187,10 +193,6 @@ cdef inline void count_row(const Plan* plan, Worker* worker, Tile row, Py_ssize_
     cdef int32_t* found = worker.found
     cdef const uint8_t* small = <const uint8_t*>row.data
     cdef Py_ssize_t i
-    if row.type == UINT8 and row.where == NULL and weights == NULL and plan.second < 0:
-        for i in range(row.columns):
-            count_in(totals + plan.of_bytes[small[i]])[0] += 1
-        return
     if row.type == FLOAT64:
         memory.locate(found, <const double*>row.data, row.columns, &plan.bins)
     if row.type == UINT8:
@@ -202,11 +204,46 @@ cdef inline void count_row(const Plan* plan, Worker* worker, Tile row, Py_ssize_
         for i in range(row.columns):
             found[i] = found[i] if row.where[i] else plan.size
     if weights == NULL:
-        for i in range(row.columns):
-            count_in(totals + found[i])[0] += 1
+        count_each(totals, found, row.columns, worker.reader.patches[0])
     if weights != NULL:
         for i in range(row.columns):
             add_to(totals + found[i], weights[i])
+
+
+cdef inline void count_each(Total* totals, const int32_t* bins, Py_ssize_t count,
+                            Patch values) noexcept nogil:
+    """The values that follow are prefetched meanwhile."""
+    cdef const char* upcoming = values.data + count * values.column_stride
+    cdef Py_ssize_t done = 0, i
+    while done + LANES <= count:
+        prefetch(upcoming + done * values.column_stride)
+        for i in range(LANES):
+            count_in(totals + bins[done + i])[0] += 1
+        done += LANES
+    for i in range(done, count):
+        count_in(totals + bins[i])[0] += 1
+
+
+cdef inline void count_bytes(const Plan* plan, Worker* worker, Py_ssize_t place, Py_ssize_t stop,
+                             Total* totals) noexcept nogil:
+    """Counts each of the 256 values, and only then finds their bins."""
+    cdef uint64_t eight
+    cdef Py_ssize_t i
+    cdef Tile tile
+    cdef int j
+    memset(worker.of_each_byte, 0, sizeof(worker.of_each_byte))
+    while place < stop:
+        tile = read_tile(&worker.reader, place, stop, False)
+        for i in range(tile.columns >> 3):
+            memcpy(&eight, tile.data + 8 * i, 8)
+            for j in range(8):
+                worker.of_each_byte[j & 3][eight >> 8 * j & 255] += 1
+        for i in range(tile.columns & -8, tile.columns):
+            worker.of_each_byte[0][<uint8_t>tile.data[i]] += 1
+        place += tile.columns
+    for i in range(256):
+        for j in range(4):
+            count_in(totals + plan.of_bytes[i])[0] += worker.of_each_byte[j][i]
 
 
 cdef inline void pair_bins(const Plan* plan, Worker* worker, Py_ssize_t lane,

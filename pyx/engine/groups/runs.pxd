@@ -2,7 +2,7 @@
 # column of a tile. One that is far longer than its neighbours is cut into columns of its own.
 from ...base.reducer cimport *
 from ..core.kernels cimport memory
-from ..core.reducing cimport leave_out, unfold
+from ..core.reducing cimport leave_out, try_doubles, unfold
 from ..core.scratch cimport Arena, round_up
 from ..core.slices cimport TILE_VALUES
 from ..core.tapes.tape cimport View, Walk, run_tape
@@ -140,20 +140,14 @@ cdef inline void reduce_tile(void* context, int number, const Tile* given) noexc
         memory.mark_runs(worker.present, &worker.runs)
         leave_out(tile, worker.present)
     if request.reducer.planes == 1:
-        try_doubles(tile, worker.doubles)
+        if among(tile.type, WIDE_INTEGERS):
+            try_doubles(tile, worker.doubles)
+        elif among(tile.type, NARROW_INTEGERS):
+            memory.cast(<char*>worker.doubles, FLOAT64, tile.data, tile.type,
+                        tile.rows * tile.columns)
+            tile.data, tile.type, tile.stride = <char*>worker.doubles, FLOAT64, 8 * tile.columns
         if (tile.where != NULL and among(tile.type, MACHINE_FLOATS)
                 and not memory.blank(<char*>worker.padded, tile, request.lookahead)):
             tile.data, tile.where, tile.skipna = <char*>worker.padded, NULL, True
     request.action, request.columns = REDUCE, tile.columns
     request.reducer.uncondensed(&request)
-
-
-cdef inline void try_doubles(Tile* tile, double* doubles) noexcept nogil:
-    """In the place of integers, if they hold them exactly."""
-    cdef Py_ssize_t count = tile.rows * tile.columns
-    if among(tile.type, NARROW_INTEGERS):
-        memory.cast(<char*>doubles, FLOAT64, tile.data, tile.type, count)
-    elif not (among(tile.type, WIDE_INTEGERS)
-              and memory.cast_small(doubles, <uint64_t*>tile.data, tile.type == INT64, count)):
-        return
-    tile.data, tile.type, tile.stride = <char*>doubles, FLOAT64, 8 * tile.columns

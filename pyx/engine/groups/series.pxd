@@ -81,7 +81,7 @@ cdef inline void equip_for_panels(const Panels* panels, PanelWorker* worker,
 
 
 cdef inline Panel turn_panel(PanelWorker* worker, Panel panel) noexcept nogil:
-    """Returns the copy, to which the reader is then pointed."""
+    """Returns the copy, to which the reader is then pointed. The next panel is prefetched."""
     cdef Reader* reader = &worker.gatherer.reader
     cdef const Slices* slices = &worker.gatherer.groups.slices
     cdef const Strided* given
@@ -98,8 +98,22 @@ cdef inline Panel turn_panel(PanelWorker* worker, Panel panel) noexcept nogil:
             of = Patch(start_of(slices, given, panel) + offset_at(slices, i, row * inner), inner,
                        panel.lanes, given.strides[slices.ndim - 1], given.strides[slices.kept - 1])
             memory.copy(&to, &of, copy.strides[0], NULL)
+        if i == 0 and slices.length == inner > 0 and of.row_stride == copy.strides[0]:
+            of.data += panel.lanes * of.column_stride
+            aim_at_rows(&reader.machine.lookahead, flipped(of))
     reader.slices = &worker.turned
     return Panel(0, 0, panel.lanes)
+
+
+cdef inline void aim_at_rows(Lookahead* ahead, Patch upcoming) noexcept nogil:
+    """Reducers then prefetch its first rows, while they handle as many values as it has."""
+    cdef int i
+    ahead.inputs = min(ceil_divide(upcoming.rows, STREAMS), MAX_PREFETCHED)
+    ahead.position, ahead.due, ahead.within, ahead.gap = 0, 0, -1, upcoming.row_stride
+    ahead.end = STREAMS * upcoming.columns * upcoming.column_stride
+    ahead.pace = ceil_divide(256 * STREAMS * upcoming.column_stride, upcoming.rows)
+    for i in range(ahead.inputs):
+        ahead.origins[i] = <Py_ssize_t>upcoming.data + i * STREAMS * upcoming.row_stride
 
 
 cdef inline int reduce_panel(const Panels* panels, PanelWorker* worker, Py_ssize_t task,

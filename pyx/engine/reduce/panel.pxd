@@ -3,7 +3,7 @@ from ...base.machine cimport add_flags
 from ...base.reducer cimport *
 from ..core.kernels cimport gather, memory, scatter
 from ..core.reducing cimport (field_of, init_states, reduce_plainly, reduce_states, start_request,
-                              write_states, write_tile)
+                              try_doubles, write_states, write_tile)
 from ..core.tapes.tape cimport (Machine, Output, Sink, Tape, View, Walk, projection_of, run_tape,
                                 try_gaps)
 from .folding cimport fold_runs, reduce_folded, unfold_panel
@@ -122,18 +122,6 @@ cdef inline void reduce_tile(void* context, int number, const Tile* tile) noexce
         reduce_states(&request)
     else:
         fold_runs(&request, fold)
-
-
-cdef inline void try_doubles(Tile* tile, double* doubles) noexcept nogil:
-    """Most 64-bit integers are small enough to be reduced as floats, which is twice as fast."""
-    cdef bint flat = tile.stride == 8 * tile.columns
-    cdef Py_ssize_t row
-    for row in range(1 if flat else tile.rows):
-        if not memory.cast_small(doubles + row * tile.columns,
-                                 <const uint64_t*>(tile.data + row * tile.stride),
-                                 tile.type == INT64, tile.columns * (tile.rows if flat else 1)):
-            return
-    tile.data, tile.stride, tile.type = <char*>doubles, 8 * tile.columns, FLOAT64
 
 
 cdef inline bint is_settled(const Sweep* sweep, char* block, Py_ssize_t columns,

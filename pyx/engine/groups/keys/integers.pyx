@@ -2,6 +2,7 @@
 cimport numpy as cnp
 
 from ....base.kernel cimport *
+from ....base.simd.vectors cimport prefetch
 from ...core.arrays cimport type_of
 from ...core.jobs.threads cimport Job, Work, job_of, run_job, watch_over
 from ...core.scratch cimport Scratch, ceil_divide
@@ -63,12 +64,16 @@ cdef inline bint offsets_of_long(int32_t* out, const int64_t* x, Py_ssize_t coun
     """By sign bits, since not every CPU compares vectors of 64-bit integers."""
     cdef int64_t low = labels.low, width = labels.high - labels.low, offset, outside, beyond = 0
     cdef int64_t sign = -(labels.type == INT64)
-    cdef Py_ssize_t i
-    for i in range(count):
-        offset = x[i] - low
-        outside = offset | (width - offset)
-        out[i] = <int32_t>offset | <int32_t>(<uint64_t>outside >> 32) >> 31
-        beyond |= outside & ~(x[i] & sign)
+    cdef Py_ssize_t first = 0, i
+    while first < count:
+        for i in range(8):
+            prefetch(x + first + 512 + 8 * i)
+        for i in range(first, min(first + 64, count)):
+            offset = x[i] - low
+            outside = offset | (width - offset)
+            out[i] = <int32_t>offset | <int32_t>(<uint64_t>outside >> 32) >> 31
+            beyond |= outside & ~(x[i] & sign)
+        first += 64
     return beyond < 0
 
 
