@@ -64,9 +64,9 @@ def on_grids(
     Groups whose bins have the same edges share a grid, and pandas is asked once for each grid.
     """
     grids, distinct = factorize(grid_marks(bins, bins.times[firsts], bins.times[lasts]))
-    members = members_of(Partition(recoded(owners, grids), len(distinct)))
+    membership = members_of(Partition(recoded(owners, grids), len(distinct)))
     numbers, labels, starts = np.zeros(len(owners), CODE), [], [0]
-    for members in map(members.places_of, range(len(distinct))):
+    for members in map(membership.places_of, range(len(distinct))):
         rows: Any = slice(None) if len(members) == len(owners) else members
         codes, own = bins.binned(bins.times[rows])
         check_room((starts[-1] + len(own)) * 4 * INDEX.itemsize)
