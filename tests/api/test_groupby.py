@@ -242,3 +242,15 @@ def test_pairs_in_scattered_groups(size):
     count, mean_x, mean_y, products = (np.bincount(codes, each) for each in (None, x, y, x * y))
     wanted = (products - mean_x * mean_y / count) / count
     assert_allclose(nr.groupby(codes).covariance(x, y), wanted, atol=1e-14)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "i8"])
+@pytest.mark.parametrize("count", [40, 2**21 + 9])
+def test_weights_whose_total_overflows_have_quantiles(count, dtype):
+    rng = np.random.default_rng(0)
+    values, weights = rng.permutation(count).astype(dtype), rng.integers(1, 4, count)
+    labels, options = np.arange(count) < 9, {"q": [0, 0.3, 1], "method": "inverted_cdf"}
+    found = nr.groupby(labels).quantile(values, weights=weights * 2.0**1022, **options)
+    for group, own in enumerate([~labels, labels]):
+        wanted = np.quantile(values[own], weights=weights[own], **options)
+        np.testing.assert_array_equal(found[:, group], wanted)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Groups, Partition
-from ..._core.dtypes import Array, native
+from ..._core.dtypes import FLOAT64, Array, native
 from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
@@ -24,6 +24,7 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
     (flat,) = empty_results(operand.values, axes, partition.size * kernel.outputs, [dtype])
     out = flat.reshape(partition.size, kernel.outputs, *flat.shape[1:])
     if out.size:
+        operand = with_finite_totals(operand, partition.codes.size)
         members, longest = members_of(partition), max(GATHERED, partition.codes.size // MOST_PASSES)
         program = loader(operand, kernel.key_dtype(native(operand.values.dtype), dtype))
         arrays, view = arrange(operand.whole_arrays(), axes, flat, in_order=True)
@@ -31,6 +32,17 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
         for group in members.groups_above(longest):
             select_in_place(kernel, operand, axes, partition.codes == group, out[group])
     return [np.moveaxis(out, 0, 1 + groups.place)]
+
+
+def with_finite_totals(operand: Operand, count: int) -> Operand:
+    """Only the shares of the weights matter, so they are scaled if so many could overflow."""
+    weights, scale = operand.weights, 0.5 ** count.bit_length()
+    if weights is None or native(weights.dtype) != FLOAT64:
+        return operand
+    if not np.fmax.reduce(weights, None, initial=0) > scale * np.finfo(FLOAT64).max:
+        return operand
+    with np.errstate(all="ignore"):  # a mask may hide anything
+        return operand._replace(weights=weights * scale)
 
 
 def members_of(partition: Partition) -> Any:
