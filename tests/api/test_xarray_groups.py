@@ -163,6 +163,7 @@ LABELS = {
     "singles": np.array([0.1, 0.1, np.nan, 0] * 2, "f4"),
     "wide": np.array([2**63 + 1, 2**63 + 1, 2**63, 2**63] * 2, "u8"),
     "bytes": np.array([*"bbaabbaa"], "S"),
+    "strings": np.array([*"bbaabbaa"], "T"),
     "mixed": np.array([1, 1, "a", "a"] * 2, object),
     "durations": np.array([1, 1, "NaT", 2] * 2, "m8[s]"),
     "calendar": xr.date_range("2001", periods=2, calendar="noleap").values.repeat(4),
@@ -258,6 +259,16 @@ def test_too_many_combinations(counts):
     coords = {f"k{i}": ("t", np.arange(count)) for i, count in enumerate(counts)}
     with pytest.raises(ValueError, match="combinations"):
         xr.DataArray(np.ones(counts[0]), coords, "t").nr.groupby([*coords])
+
+
+@pytest.mark.parametrize("kind", ["dates", "durations", "calendar"])
+def test_too_many_bins_of_time(kind):
+    times = xr.date_range("2001", periods=3, freq="50YS", use_cftime=kind == "calendar")
+    array = xr.DataArray([1, 2, 3], {"time": times - times[0] if kind == "durations" else times})
+    with pytest.raises(MemoryError, match="more than all the memory"):
+        array.nr.resample(time="ms")
+    with pytest.raises(MemoryError, match="more than all the memory"):
+        array.nr.groupby(time=TimeResampler("ms"))
 
 
 @pytest.mark.parametrize("name", ["mean", "median"])

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pandas.tseries.frequencies import to_offset
 from xarray.groupers import BinGrouper, Grouper, TimeResampler, UniqueGrouper
 
+from ..._accessor.frequencies import check_bin_count
 from ..._api.axes.describe import describe
 from ..._core.dtypes import EXACT, Array
 from ..._core.faults import NoKernel
@@ -26,6 +28,7 @@ from ..._ops.groups.keys import factorize
 from .._variables import DATES, REAL, Data
 
 FREQUENCY = str | timedelta | pd.offsets.BaseOffset
+TIMES = pd.DatetimeIndex | pd.TimedeltaIndex | xr.CFTimeIndex
 
 
 class Key(NamedTuple):
@@ -114,7 +117,7 @@ def distinct(labels: xr.DataArray) -> Key:
 
 def factorized(labels: xr.Variable) -> tuple[Array, pd.Index]:
     """pandas takes its own arrays, and objects that have no order, such as numbers among text."""
-    if is_plain(labels.data) and labels.dtype.kind in REAL + DATES + "UO":
+    if is_plain(labels.data) and labels.dtype.kind in REAL + DATES + "SUTO":
         with suppress(TypeError):
             codes, keys = factorize(labels.data)
             column = keys.reshape(-1, *[1] * (labels.ndim - 1))
@@ -182,13 +185,23 @@ def closed_on_the_left(given: Array, grouper: BinGrouper) -> Array | None:
 
 def resampled(labels: xr.DataArray, grouper: TimeResampler) -> Key:
     times = labels.to_index() if labels.ndim == 1 and labels.chunks is None else None
-    ordinary = isinstance(times, pd.DatetimeIndex) and times.is_monotonic_increasing
-    if not (ordinary and isinstance(grouper.freq, FREQUENCY)):
+    if not (isinstance(times, TIMES) and times.is_monotonic_increasing):
+        return by_xarray(labels, grouper)
+    check_bin_count(times, as_offset(grouper.freq))
+    if not (isinstance(times, pd.DatetimeIndex) and isinstance(grouper.freq, FREQUENCY)):
         return by_xarray(labels, grouper)
     rule = pd.Grouper(**options_of(grouper, "freq", "closed", "label", "origin", "offset"))
     sizes = pd.Series(np.empty(labels.size, bool), times, copy=False).groupby(rule).size()
     codes = xr.Variable(labels.dims, np.arange(len(sizes), dtype=CODE).repeat(sizes))
     return Key(labels.name, sizes.index, codes, labels.attrs, complete=bool(sizes.all()))
+
+
+def as_offset(freq: Any) -> Any:
+    """None for what pandas does not know, which is left to the Grouper."""
+    try:
+        return to_offset(freq)
+    except (TypeError, ValueError):
+        return None
 
 
 def options_of(grouper: Grouper, *names: str) -> dict[str, Any]:

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...._core.dtypes import INDEX, Array
+from ...._accessor.frequencies import EVEN, check_bin_count
+from ...._core.dtypes import Array
 from ...._core.faults import NoKernel
-from ...._core.system import check_room
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._operands.containers.frames import column_values, with_nan, zone_of
-from ...._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP, stretches
+from ...._ops.groups.codes import CODE, NO_GROUP, stretches
 from ...._ops.groups.sorting import sorting_order
 
 NAT = np.iinfo(np.int64).min
 FEW = 2**15  # rows that pandas puts in bins in about the time that a call to it takes anyway
-EVEN = pd.offsets.Tick, pd.offsets.Day  # the frequencies whose bins have one length on the clock
 
 
 class Bins:
@@ -39,7 +38,9 @@ class Bins:
         self.times = times[self.gaps :] if self.gaps else times.view()
         if self.times.empty:
             raise NoKernel("there are no times")
-        check_number(self.times, grouper.freq)
+        if grouper.freq.n <= 0:
+            raise NoKernel("the frequency is not positive")
+        check_bin_count(self.times, grouper.freq)
         if self.gaps and isinstance(times, pd.TimedeltaIndex):
             raise NoKernel("pandas puts the durations that are NaT in the first bin")
         self.ends = self.grouped(ends_of(self.times))  # pandas raises here what it would at once
@@ -129,15 +130,3 @@ def without_freq(index: Any) -> Any:
 
 def ends_of(times: Any) -> Any:
     return times[:: max(len(times) - 1, 1)]
-
-
-def check_number(times: Any, freq: Any) -> None:
-    """pandas would try to make the labels, however many they are."""
-    if freq.n <= 0:
-        raise NoKernel("the frequency is not positive")
-    if isinstance(freq, EVEN):
-        first, last = map(int, times.asi8[[0, -1]])
-        bins = (last - first) * pd.Timedelta(1, times.unit).value // freq.nanos
-        check_room(bins * 4 * INDEX.itemsize)
-        if bins >= MOST_GROUPS:
-            raise ValueError(f"there can be at most {MOST_GROUPS} bins, but these would be {bins}")
