@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
 import xarray as xr
 
 from .._variables import Data
@@ -16,9 +17,10 @@ def snapshot(labels: Labels) -> Labels:
     """An index cannot change, and needs no copy."""
     if isinstance(getattr(labels, "variable", labels), xr.IndexVariable):
         return labels.copy(deep=False)
-    if labels.dtype == object and labels.chunks is None:
-        return labels.astype(object)  # `copy` would search them for dates
-    return labels.copy(deep=False, data=labels.data.copy())
+    values = labels.data.copy()
+    if isinstance(values, np.ndarray):  # or xarray would search objects for dates again
+        values = xr.Variable(labels.dims, values, fastpath=True)
+    return labels.copy(deep=False, data=values)
 
 
 def with_labels(opener: Opener, data: Data, names: Iterable[Hashable]) -> Opener:
