@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..._core.domains import Partition
 from ..._core.dtypes import Array
-from .codes import MOST_GROUPS, mixed, taken
+from .codes import MOST_GROUPS, mixed, stretches, taken
 from .keys import compacted
 
 MOST_COMBINATIONS = 2**63 - 1  # that have a number in int64
@@ -52,9 +54,10 @@ def combinations(
 
 def digits_of(numbers: Array, sizes: Sequence[int]) -> list[Array]:
     """As numpy.unravel_index, which is slower and takes at most 64 sizes."""
-    digits = []
-    for size in reversed(sizes):
-        higher = numbers // size
-        digits.append(numbers - higher * size)
-        numbers = higher
-    return digits[::-1]
+    digits = [np.empty_like(numbers) for _ in sizes]
+    for part in stretches(len(numbers)):
+        rest = numbers[part]
+        for digit, size in zip(digits[::-1], sizes[::-1], strict=True):
+            higher = rest // size
+            digit[part], rest = rest - higher * size, higher
+    return digits

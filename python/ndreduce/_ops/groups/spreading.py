@@ -7,7 +7,7 @@ import numpy as np
 from ... import _native
 from ..._core.dtypes import Array
 from ..._core.system import check_room
-from .codes import flat_integers
+from .codes import flat_integers, taken
 
 
 def spread(result: Array, codes: Array, axis: int, gap: Array) -> Array:
@@ -18,7 +18,9 @@ def spread(result: Array, codes: Array, axis: int, gap: Array) -> Array:
     padded = np.empty((*before, result.shape[axis] + 1, *after), gap.dtype)
     by_group = np.moveaxis(padded, axis, 0)
     by_group[:-1], by_group[-1:] = np.moveaxis(result, axis, 0), gap  # which the code -1 picks
-    if gap.dtype.hasobject:
-        return padded.take(codes, axis)
     results = padded.reshape(math.prod(before), len(by_group), math.prod(after))
-    return _native.spread_groups(results, flat_integers(codes)).reshape(shape)
+    if not gap.dtype.hasobject:
+        return _native.spread_groups(results, flat_integers(codes)).reshape(shape)
+    places = np.arange(results.size).reshape(results.shape)  # the engine cannot copy objects
+    chosen = _native.spread_groups(places, flat_integers(codes))
+    return taken(results.reshape(-1), chosen.reshape(-1)).reshape(shape)
