@@ -104,6 +104,10 @@ FORMS = [
     formed("a million short runs", 10**6, lambda random: runs(random, 10**6)),
     formed("500 long runs", 500, lambda random: runs(random, 500)),
     formed("3 scattered", 3, lambda random: random.integers(3, size=ROWS)),
-    formed("20,000 of skewed sizes", 20_000, lambda random: np.append(range(20_000), random.zipf(1.3, ROWS))[:ROWS]),
+    formed(
+        "20,000 of skewed sizes",
+        20_000,
+        lambda random: np.append(range(20_000), random.zipf(1.3, ROWS))[:ROWS],
+    ),
 ]
 FORMED = [grouped("mean", FORMS), grouped("median", FORMS)]

@@ -122,6 +122,27 @@ def test_the_missing_string(gap):
     assert_factorized(labels, ["b", gap, "", "a", gap])
 
 
+@pytest.mark.parametrize("container", [pd.Series, pd.Index, pd.array])
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Categorical(["b", None, "a", "b"], ["c", "b", "a"]),
+        pd.Categorical.from_codes([0, -1, 1, 0], [2**62 + 1, 2**62]),
+        pd.array(["a\0c", None, "a\0b", "a\0c"], "string[pyarrow]"),
+        pd.array(["a\0c", None, "a\0b", "a\0c"], "string[python]"),
+        pd.DatetimeIndex(["2002", None, "2001", "2002"], tz="Asia/Tokyo").array,
+        pd.PeriodIndex(["2002", None, "2001", "2002"], freq="M").array,
+    ],
+    ids=lambda column: str(column.dtype),
+)
+def test_columns_of_pandas_have_the_keys_of_their_values(column, container):
+    groups = nr.groupby(container(column))
+    assert groups.codes.tolist() == [1, -1, 0, 1]
+    assert groups.keys.tolist() == [column[2], column[0]]
+    assert nr.groupby(container(column[1:2])).codes.tolist() == [-1]
+    assert nr.groupby(container(column[:0])).keys.size == 0
+
+
 def test_objects_are_compared_by_value():
     """-1 and -2 have one hash."""
     rows = [-1, 1, 10**30, -2, 1.0, True, Fraction(1, 2), 0.5, int(str(10**30)), -2.0]

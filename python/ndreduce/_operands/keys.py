@@ -10,11 +10,12 @@ from .._core.domains import Partition
 from .._core.dtypes import INDEX
 from .._core.lazy import is_lazy
 from .._core.system import check_room
-from .._ops.groups.codes import CODE
+from .._ops.groups.codes import CODE, recoded, taken
 from .._ops.groups.combinations import all_combinations, combinations, product_codes, product_size
 from .._ops.groups.keys import factorize
 from .alignment import Labels, Seen, labels_of, meet
 from .broadcasting import expanded, same_shape
+from .containers.frames import is_encoded
 from .labels import as_edges, as_labels, as_size, from_bins, from_codes
 
 
@@ -30,6 +31,8 @@ class Keyed(NamedTuple):
 def one_key(labels: Any, size: Any, bins: Any, right: bool) -> Keyed:
     if size is not None and bins is not None:
         raise ValueError("give size or bins, not both")
+    if size is None and bins is None and is_encoded(labels):
+        return by_own_codes(labels)
     array, unit = as_labels(labels)
     if size is not None:
         return Keyed(from_codes(array, as_size(size)), None, labels_of(labels), None)
@@ -39,6 +42,13 @@ def one_key(labels: Any, size: Any, bins: Any, right: bool) -> Keyed:
         raise TypeError("lazy labels need size or bins, since their keys are not known")
     codes, keys = factorize(array)
     return Keyed(Partition(codes, len(keys)), keys, labels_of(labels), unit)
+
+
+def by_own_codes(labels: Any) -> Keyed:
+    """Only the distinct labels of one of pandas' columns are converted."""
+    codes, distinct = labels.factorize()
+    numbers, keys = factorize(np.asarray(distinct))
+    return Keyed(Partition(recoded(codes, numbers), len(keys)), keys, labels_of(labels), None)
 
 
 def several_keys(labels: Sequence[Any], size: Any, bins: Any, right: bool) -> Keyed:
@@ -59,7 +69,9 @@ def several_keys(labels: Sequence[Any], size: Any, bins: Any, right: bool) -> Ke
     if any(map(is_lazy, codes)):
         raise TypeError("with lazy labels every key needs size or bins, or the groups are unknown")
     partition, picks = combinations(codes, sizes)
-    keys = (own if x.keys is None else x.keys[own] for x, own in zip(each, picks, strict=True))
+    keys = (
+        own if x.keys is None else taken(x.keys, own) for x, own in zip(each, picks, strict=True)
+    )
     return Keyed(partition, tuple(keys), axes, units)
 
 

@@ -35,6 +35,16 @@ def is_bare_nullable(a: Any) -> bool:
     return isinstance(dtype, np.dtype) and has_kernel(dtype) and not is_pandas(a)
 
 
+def is_encoded(a: Any) -> bool:
+    """Whether it is a column of pandas' for which NumPy would need an object for each row."""
+    pandas, dtype = sys.modules.get("pandas"), getattr(a, "dtype", None)
+    if pandas is None or not isinstance(dtype, pandas.api.extensions.ExtensionDtype):
+        return False
+    kinds = pandas.CategoricalDtype, pandas.DatetimeTZDtype, pandas.PeriodDtype
+    is_text = dtype.type is str and getattr(dtype, "storage", None) == "pyarrow"
+    return hasattr(a, "factorize") and (is_text or isinstance(dtype, kinds))
+
+
 def column_values(column: Any) -> Array:
     """Of a Series, an Index or an array: a view where pandas gives one, and masked if nullable.
 
