@@ -155,3 +155,8 @@ def test_bad_weights_for_quantiles():
         groups.quantile([1, 2], 0.5, weights=[1, 1])
     with pytest.raises(ValueError, match="weights"):
         groups.quantile([1, 2], 0.5, method="inverted_cdf", weights=[1, -1])
+
+
+def test_a_few_short_groups_that_cancel():
+    values = np.array([1e16, 1e16, 97, 98, -5e15, -5e15, -5e15, -5e15])
+    assert_array_equal(nr.groupby([1, 2] * 4).sum(values, skipna=True), [97, 98])

@@ -50,6 +50,8 @@ cdef inline void reduce_neighbours(RunWorker* worker, const uint32_t* starts, Py
     cdef Py_ssize_t columns = round_up(count, LANES), i
     cdef int32_t total = starts[count] - starts[0], length, longest = 0
     cdef int32_t most = min(2 * total // columns + 32, LONGEST_COLUMN)
+    if count < LANES:  # side by side they would leave lanes idle
+        most = 0
     for i in range(count):
         length = starts[i + 1] - starts[i]
         worker.firsts[i], worker.lengths[i] = starts[i], length if length <= most else 0
