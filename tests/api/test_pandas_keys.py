@@ -428,13 +428,9 @@ def test_times_that_are_both_a_column_and_the_index(trades, native_only):
     check(data, lambda each: each.groupby([pd.Grouper(key="t", **DAYS), "k"]).sum())
 
 
-def test_durations_that_are_nat_go_to_pandas(fallbacks):
-    data = pd.Series([1, 2, 4], pd.to_timedelta([0, None, 1], "s"))
-    assert_same(data.nr.resample("s").sum(), data.resample("s").sum())
-    assert len(fallbacks()) == 1
-
-
 def test_where_pandas_takes_the_wrong_rows(trades, native_only):
+    durations = pd.Series([1, 2, 4], pd.to_timedelta([0, None, 1], "s"))
+    assert durations.nr.resample("s").sum().tolist() == [1, 4]
     found = trades.reset_index()[::-1].nr.groupby("k").resample("D", on="t").x.sum()
     assert_same(found, trades.groupby("k").x.resample("D").sum())
 
