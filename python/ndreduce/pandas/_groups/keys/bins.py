@@ -38,15 +38,9 @@ class Bins:
         self.times = times[self.gaps :] if self.gaps else times.view()
         if self.times.empty:
             raise NoKernel("there are no times")
-<<<<<<< HEAD
         if grouper.freq.n <= 0:
             raise NoKernel("the frequency is not positive")
         check_bin_count(self.times, grouper.freq)
-        if self.gaps and isinstance(times, pd.TimedeltaIndex):
-            raise NoKernel("pandas puts the durations that are NaT in the first bin")
-=======
-        check_number(self.times, grouper.freq)
->>>>>>> parent of 5613e8d (Leave durations with NaT to pandas' resample)
         self.ends = self.grouped(ends_of(self.times))  # pandas raises here what it would at once
 
     def in_order(self, data: Any) -> Any:
