@@ -61,7 +61,7 @@ def as_labels(data: Data, group: Any) -> xr.DataArray:
         labels = data[group]
     else:
         raise NoKernel("the groups are not those of a variable")
-    if hasattr(labels.data, "units") or hasattr(labels.data, "unit"):
+    if hasattr(values := labels.data, "units") or hasattr(values, "unit"):
         raise NoKernel("the labels have units")
     if not labels.ndim or not labels.size or not set(labels.dims) <= set(data.dims):
         raise NoKernel("the labels are not along dimensions of the data")
@@ -117,9 +117,10 @@ def distinct(labels: xr.DataArray) -> Key:
 
 def factorized(labels: xr.Variable) -> tuple[Array, pd.Index]:
     """pandas takes its own arrays, and objects that have no order, such as numbers among text."""
-    if is_plain(labels.data) and labels.dtype.kind in REAL + DATES + "SUTO":
+    values = labels.data  # which for Arrow's strings makes new objects each time
+    if is_plain(values) and values.dtype.kind in REAL + DATES + "SUTO":
         with suppress(TypeError):
-            codes, keys = factorize(labels.data)
+            codes, keys = factorize(values)
             column = keys.reshape(-1, *[1] * (labels.ndim - 1))
             return codes, as_index(xr.Variable(labels.dims, column))
     codes, index = pd.factorize(as_index(labels), sort=True)
