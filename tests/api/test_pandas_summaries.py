@@ -345,3 +345,9 @@ def test_a_row_that_pandas_lacks_may_be_named(table, native_only):
     expected = pd.concat({"mad": by_key(table.nr).x.mad(), "sum": by_key(table).x.sum()}, axis=1)
     pd.testing.assert_frame_equal(by_key(table.nr).x.agg(["mad", "sum"]), expected)
     assert table[["x"]].nr.agg(["mad", "max"]).x.tolist() == [1, 8]
+
+
+@pytest.mark.parametrize("index", [None, [3, 6, 9]])
+def test_positions_beside_unsigned_nullable_results(index, native_only):
+    data = pd.DataFrame({"x": [1, None, 0]}, index, dtype="UInt8")
+    compare(data, lambda each: each.agg(["idxmax", "min"]))

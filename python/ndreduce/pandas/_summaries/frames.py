@@ -45,7 +45,7 @@ class Along(Scope):
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         if row.locates:
-            return [self.data.index.take(reading.statistic(row)[0]).to_flat_index()]
+            return [[self.data.index[place] for place in reading.statistic(row)[0]]]
         name, axis = name_of(row), int(self.axis == 1 or len(block.dtypes) > 1)
         dtype, result = precedent(name, block, axis=axis).dtype, reading.statistic(row)
         of_nullable_frame = self.data.ndim == 2 and is_nullable(block)
@@ -69,9 +69,9 @@ class OneByOne(Along):
     """Each result is a scalar of the type that the column would give alone. A part is a list."""
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
-        if row.locates:
-            return [[self.data.index[place] for place in reading.statistic(row)[0]]]
         results = scalars(super().parts(row, block, reading))
+        if row.locates:
+            return [results]
         return [[like_pandas(x, name_of(row), block, ndim=1, skipna=True) for x in results]]
 
     def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
