@@ -340,6 +340,7 @@ LEFT_TO_PANDAS = {
     "a Grouper alone": lambda t: t.groupby(pd.Grouper(**DAYS)).x.shift(),
     "a Grouper in a list": lambda t: t.groupby(["k", pd.Grouper(**DAYS)]).x.shift(),
     "a Grouper that sorts": lambda t: t.groupby(pd.Grouper(key="word", sort=True)).x.sum(),
+    "a masked key": lambda t: t.groupby(np.ma.masked_equal([1, 1, 0, 2, 2, 2], 0)).x.sum(),
     "categories": lambda t: t.groupby(["kind", "k"], observed=False).value_counts(),
     "one group": lambda t: t.groupby(["k", "word"]).get_group((1, "x")),
     "a list of one key": lambda t: t.groupby(["k"]).x.apply(lambda each: each.name),
@@ -471,6 +472,29 @@ def test_kept_groups_have_their_keys_as_they_were(case, trades):
     for each in kept, pickle.loads(pickle.dumps(kept)), kept:
         assert_same(each["x"].sum(), theirs["x"].sum())
         assert_same(each["x"].apply(len), theirs["x"].apply(len))
+
+
+CHANGES = {
+    "a sort": lambda t: t.sort_values("x", ascending=False, inplace=True),
+    "fewer rows": lambda t: t.drop(t.index[:2], inplace=True),
+    "fewer columns": lambda t: t.drop(columns="k", inplace=True),
+    "a new column": lambda t: t.insert(0, "y", 1.5),
+}
+
+
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("is_one_block", BOTH)
+@pytest.mark.parametrize(
+    "opener", [methodcaller("resample", "D"), methodcaller("groupby", pd.Grouper(**DAYS))]
+)
+def test_kept_bins_see_the_changes_that_pandas_sees(opener, is_one_block, change, trades):
+    data = trades[["k"]].sort_index().astype(float).assign(x=np.arange(6.0))
+    data = data.copy() if is_one_block else data
+    ours, theirs = opener(data.nr), opener(data)
+    CHANGES[change](data)
+    for method in "max", "nunique":
+        assert_same(getattr(ours, method)(), getattr(theirs, method)())
 
 
 @pytest.mark.parametrize("by", ["word", ["kind", "word"], [pd.Grouper(**DAYS), "word"], "t"])

@@ -36,7 +36,7 @@ def groupby(
         require_as_in_pandas_3(readings, options, as_index)
     values, rows = [each.values for each in readings], data
     if isinstance(by, pd.Grouper) and isinstance(values[0], Bins):
-        rows, values = values[0].in_order(data), [values[0].of_rows_in_order()]
+        rows, values = resampled_rows(data, values[0]), [values[0].of_rows_in_order()]
     elif isinstance(by, pd.Grouper):  # alone, it has its own options
         options = Options(by.sort, options.observed, by.dropna)
     if level is None:
@@ -58,6 +58,13 @@ def require_as_in_pandas_3(readings: list[Reading], options: Options, as_index: 
         raise NoKernel("pandas 2 has other rules for the categories that don't occur")
 
 
+def resampled_rows(data: Data, bins: Bins) -> Data:
+    """Like pandas' own, they may share the data's columns, but no sort in place can move them."""
+    if bins.order is not None:
+        return bins.in_order(data)
+    return data._consolidate() if data._mgr.is_consolidated() else data.copy(deep=False)
+
+
 def resample(
     data: Data,
     /,
@@ -73,7 +80,7 @@ def resample(
     require_plain(data)
     options = {"closed": closed, "label": label, "origin": origin, "offset": offset, "level": level}
     bins = bins_of(data, rule, on, options)
-    shell = shell_of(bins.in_order(data), [] if on is None else [on], group_keys=group_keys)
+    shell = shell_of(resampled_rows(data, bins), [] if on is None else [on], group_keys=group_keys)
     key = Key([bins.of_rows_in_order()], Options())
     opener = methodcaller("resample", rule, on=on, group_keys=group_keys, **options)
     return Resampler(shell, Grouped(key, True, group_keys), opener=Keying(data, opener, key))

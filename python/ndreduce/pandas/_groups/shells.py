@@ -20,7 +20,10 @@ from .keys import Key
 from .keys.bins import Bins
 from .keys.levels import is_categorical
 
-IS_PANDAS_2 = pd.__version__.startswith("2.")
+VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
+IS_PANDAS_2 = VERSION < (3, 0)
+# A later version might read its private cache of codes in another way, and give no error.
+TAKES_OUR_CODES = VERSION <= (3, 1)
 
 
 def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **options: Any) -> Any:
@@ -30,7 +33,7 @@ def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **o
     by = by if data.ndim == 2 else []
     # With these options, pandas does not look at the codes of a categorical.
     is_observed = observed in (True,)  # pandas 2's default is no bool, and means False
-    shell = data.groupby(by or np.broadcast_to(0, len(data)), observed=not is_observed and observed)
+    shell = data.groupby(by or pd.RangeIndex(len(data)), observed=not is_observed and observed)
     vars(shell).update(options, observed=is_observed)
     return shell
 
@@ -46,7 +49,8 @@ class Keying:
     @property
     def host(self) -> Any:
         if self._host is None:
-            self._host = self.with_codes(self.opener(self.data))
+            host = self.opener(self.data)
+            self._host = self.with_codes(host) if TAKES_OUR_CODES else host
         return self._host
 
     def __call__(self, shell: Any) -> Any:

@@ -66,6 +66,8 @@ def read_key(data: Data, key: Any) -> Reading:
         return read_grouper(data, key)
     if isinstance(key, list):
         key = as_array(key)
+    if isinstance(key, np.ma.MaskedArray):
+        raise NoKernel("each version of pandas has its own idea of a masked key")
     if isinstance(key, ARRAYS):
         check_length(data, key)
         key = key.copy()
