@@ -228,3 +228,21 @@ data = pd.DataFrame({"n": pd.array([1, None]), "when": days})
 assert data.nr.groupby(days.year).max().equals(data.groupby(days.year).max())
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+INTERLEAVED = {
+    "quantile": lambda each: each.quantile([0.2, 0.5]),
+    "one quantile": lambda each: each.quantile(0.3),
+    "idxmax": lambda each: each.idxmax(),
+    "cumsum": lambda each: each.cumsum(),
+    "windows": lambda each: each.rolling(3).max(),
+    "groups": lambda each: each.groupby(np.arange(12) % 3).quantile([0.2, 0.5]),
+}
+
+
+@pytest.mark.parametrize("case", INTERLEAVED)
+def test_many_interleaved_dtypes_keep_their_places(case, native_only):
+    random = np.random.default_rng(0)
+    dtypes = dict(enumerate(["float64", "int64", "Float64", "float32", "Int64"] * 4))
+    data = pd.DataFrame(random.permutation(240).reshape(12, 20)).astype(dtypes)
+    compare(data, INTERLEAVED[case])

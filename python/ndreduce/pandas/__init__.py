@@ -3,6 +3,7 @@
 _accessor     the methods of `.nr`
 _stand_in     the stand-ins for pandas' objects, and their choices of columns
 _columns      from columns to arrays, and from results to columns
+_batches      which columns are read together
 _precedents   the dtypes and attrs of pandas' own results
 _statistics   pandas' definitions, in terms of the table of statistics
 _summaries/   several of those at once, for agg and describe

@@ -1,6 +1,6 @@
 """From the columns of a Series or DataFrame to 2-D arrays, and from results back to columns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,7 +14,6 @@ from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
 from .._operands.containers.arrow import has_numpy_twin, is_arrow
 from .._operands.containers.frames import (
-    blocks,
     column_like,
     column_values,
     frame_values,
@@ -66,13 +65,9 @@ def require_values(data: Data) -> None:
         raise NoKernel("there are no values")
 
 
-def checked_dtypes(data: Data) -> list[Any]:
-    require_values(data)
-    dtypes = dtypes_of(data)
-    for dtype in set(dtypes):
-        if has_own_rules(dtype):
-            raise NoKernel(f"{dtype} has its own rules in pandas")
-    return dtypes
+def require_kernel(dtype: Any) -> None:
+    if has_own_rules(dtype):
+        raise NoKernel(f"{dtype} has its own rules in pandas")
 
 
 def has_own_rules(dtype: Any) -> bool:
@@ -81,25 +76,18 @@ def has_own_rules(dtype: Any) -> bool:
     return bool(dtype.kind == "c")
 
 
-def blocks_along(data: Data, axis: int | None = 0) -> Iterator[Block]:
-    """Down the rows, runs of columns of one dtype. Else all the columns together."""
-    if data.ndim == 1 or axis != 0:
-        yield whole(data)
-        return
-    dtypes = checked_dtypes(data)
-    for places, values in blocks(data):
-        yield checked_block(values, dtypes[places])
-
-
 def whole(data: Data) -> Block:
     """All the columns, in the dtype to which they promote."""
-    dtypes = checked_dtypes(data)
+    require_values(data)
+    dtypes = dtypes_of(data)
+    for dtype in set(dtypes):
+        require_kernel(dtype)
     values = column_values(data)[:, None] if data.ndim == 1 else frame_values(data)
     return checked_block(values, dtypes)
 
 
 def checked_block(values: Array, dtypes: list[Any]) -> Block:
-    """There is a dtype for each column."""
+    """There is a dtype for each column, or one for all."""
     distinct = tuple(dict.fromkeys(dtypes))
     if all(isinstance(dtype, np.dtype) for dtype in distinct):
         return Block(values, distinct)
@@ -165,8 +153,13 @@ def typed(result: Array, dtype: Any) -> list[Part]:
     return [cast]
 
 
-def assembled(parts: Sequence[Part], index: Any, like: Data, columns: Any = None) -> Data:
-    """With the name of `like`, or by default its columns. Views keep a later renaming apart."""
+def assembled(
+    parts: Sequence[Part], index: Any, like: Data, columns: Any = None, order: Array | None = None
+) -> Data:
+    """With the name of `like`, or by default its columns. Views keep a later renaming apart.
+
+    `order` has the place among the parts' columns of each of the result's.
+    """
     if like.ndim == 1:
         return pd.Series(flat(parts[0]), index.view(), name=like.name, copy=False)
     frames = []
@@ -175,6 +168,7 @@ def assembled(parts: Sequence[Part], index: Any, like: Data, columns: Any = None
         pieces = [dict(enumerate(pieces))] if are_columns else pieces  # one frame is quicker
         frames += [pd.DataFrame(piece, copy=False) for piece in pieces]
     frame = frames[0] if len(frames) == 1 else pd.concat(frames, axis=1)
+    frame = frame if order is None else frame.take(order, axis=1)
     frame.index, frame.columns = index.view(), (like.columns if columns is None else columns).view()
     return frame
 

@@ -12,11 +12,11 @@ from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
+from ._batches import blocks_along
 from ._columns import (
     Data,
     assembled,
     axis_number,
-    blocks_along,
     dtypes_of,
     flat,
     numbers,
@@ -69,13 +69,15 @@ def locate(
     row: Statistic, data: Data, /, axis: Any = 0, skipna: bool = True, numeric_only: bool = False
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    blocks, order = blocks_along(data, axis)
     found = [
         Reading(Slices(block.values, axis, None, Options(skipna)), [row]).statistic(row).reshape(-1)
-        for block in blocks_along(data, axis)
+        for block in blocks
     ]
     if data.ndim == 1:
         return as_scalar(data.index[found[0][0]])
-    labels = data.axes[axis].take(np.concatenate(found)).to_flat_index()
+    positions = np.concatenate(found)
+    labels = data.axes[axis].take(positions if order is None else positions[order]).to_flat_index()
     return pd.Series(labels.array, data.axes[1 - axis].view()).__finalize__(data)
 
 
@@ -90,7 +92,8 @@ def quantile(
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     shares, parts = as_shares(q, interpolation), []
-    for block in blocks_along(data, axis):
+    blocks, order = blocks_along(data, axis)
+    for block in blocks:
         if axis == 1 and np.ma.isMaskedArray(block.values):
             raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")
         model = precedent(row.name, block, q=(0.5,), axis=axis, interpolation=interpolation)
@@ -98,7 +101,7 @@ def quantile(
         parts += typed(found, model.dtype)
     if np.ndim(q) == 0 and data.ndim == 1:
         return scalar(flat(parts[0]))
-    result = assembled(parts, pd.Index(shares), data, data.index if axis else None)
+    result = assembled(parts, pd.Index(shares), data, data.index if axis else None, order)
     if data.ndim == 1:
         return result
     return model.finished(result if np.ndim(q) else result.iloc[0], data)

@@ -15,7 +15,8 @@ from .._core.faults import NoKernel
 from .._core.table.row import Decay, Statistic
 from .._core.table.statistics import STATISTICS, SUM
 from .._operands.containers.arrow import is_arrow
-from ._columns import Data, assembled, axis_number, blocks_along, doubles, gaps, numbers, typed
+from ._batches import blocks_along
+from ._columns import Data, assembled, axis_number, doubles, gaps, numbers, typed
 from ._precedents import precedent
 from ._stand_in import Selectable
 from ._windows import Slide, each_column, each_pair
@@ -25,15 +26,16 @@ def accumulate(
     row: Statistic, data: Data, /, axis: Any, skipna: bool, numeric_only: bool = False
 ) -> Data:
     data, axis = numbers(data, numeric_only), 0 if axis is None else axis_number(data, axis)
+    blocks, order = blocks_along(data, axis)
     parts = []
-    for block in blocks_along(data, axis):
+    for block in blocks:
         if block.values.dtype.kind in "mM" and not row.selects:
             raise NoKernel(f"no kernel accumulates {block.values.dtype}")
         if not row.selects and any(map(is_arrow, block.dtypes)) and may_wrap(row, block.values):
             raise NoKernel("the integers may overflow, which Arrow refuses")
         model = precedent(f"cum{row.name}", block, axis=axis)
         parts += typed(scan(row, block.values, axis, skipna), model.dtype)
-    return model.finished(assembled(parts, data.index, data), data)
+    return model.finished(assembled(parts, data.index, data, order=order), data)
 
 
 def may_wrap(row: Statistic, values: Array) -> bool:

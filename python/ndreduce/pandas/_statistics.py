@@ -60,9 +60,8 @@ class Slices(NamedTuple):
     def describe(self, *rows: Statistic) -> Any:
         """A reduced axis stays, with a length of 1, as an axis of groups does."""
         function: Any = self.groups.describe if self.groups else partial(describe, keepdims=True)
-        skipna = self.options.skipna and rows != (
-            ALL,
-        )  # NaN is true, so to skip it only takes time
+        # NaN is true, so to skip it for `all` only takes time.
+        skipna = self.options.skipna and rows != (ALL,)
         options = {"ddof": self.options.ddof, "skipna": skipna, "dtype": FLOAT64}
         return function(self.values, self.axis, stats=[row.name for row in rows], **options)
 

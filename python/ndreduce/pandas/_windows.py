@@ -7,7 +7,8 @@ import pandas as pd
 
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
-from ._columns import Data, assembled, blocks_along, numbers, only, whole
+from ._batches import blocks_along
+from ._columns import Data, assembled, numbers, only, whole
 
 Slide = Callable[..., Array]  # it takes one array or two, and `axis`
 
@@ -28,8 +29,9 @@ def down_the_rows(slide: Slide, values: Array, *others: Array) -> Array:
 
 def each_column(slide: Slide, data: Data, numeric_only: bool) -> Data:
     data = window_numbers(data, numeric_only)
-    parts = [down_the_rows(slide, values) for values, _ in blocks_along(data)]
-    return assembled(parts, data.index, data)
+    blocks, order = blocks_along(data)
+    parts = [down_the_rows(slide, block.values) for block in blocks]
+    return assembled(parts, data.index, data, order=order)
 
 
 def each_pair(slide: Slide, data: Data, other: Any, pairwise: Any, numeric_only: bool) -> Data:

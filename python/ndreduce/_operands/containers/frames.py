@@ -105,23 +105,27 @@ def no_numbers(declared: Any, label: Any) -> NoNumbers:
 
 
 def blocks(frame: Any) -> Iterator[tuple[slice, Array]]:
-    """Adjacent columns of one dtype: their places, and their values with a column for each.
+    """Adjacent columns of one dtype: their places, and their values with a column for each."""
+    dtypes, start = frame.dtypes, 0
+    runs = [(dtype, len([*run])) for dtype, run in groupby(dtypes.tolist())]
+    for declared, count in runs:
+        part = frame if len(runs) == 1 else frame.iloc[:, start : start + count]
+        for values in blocks_of_dtype(part, declared):
+            yield slice(start, start := start + values.shape[1]), values
+
+
+def blocks_of_dtype(frame: Any, declared: Any) -> Iterator[Array]:
+    """The values of a frame that has only that dtype, from left to right.
 
     These are views, but for short columns that pandas keeps apart, and as in column_values.
     """
-    dtypes, stop = frame.dtypes, 0
-    runs = [(dtype, len([*run])) for dtype, run in groupby(dtypes.tolist())]
-    for declared, count in runs:
-        start, stop = stop, stop + count
-        dtype = numpy_dtype(declared, dtypes.index[start])
-        part = frame if len(runs) == 1 else frame.iloc[:, start:stop]
-        if isinstance(declared, np.dtype) and (len(part) < LONG or lies_together(part)):
-            yield slice(start, stop), part.to_numpy(dtype)
-        elif count > 1 and len(part) < LONG and shares_a_block(declared):
-            yield slice(start, stop), stacked([column_values(x) for _, x in part.items()])
-        else:
-            for place, (_, column) in enumerate(part.items(), start):
-                yield slice(place, place + 1), column_values(column)[:, None]
+    dtype = numpy_dtype(declared, frame.columns[0])
+    if isinstance(declared, np.dtype) and (len(frame) < LONG or lies_together(frame)):
+        yield frame.to_numpy(dtype)
+    elif frame.shape[1] > 1 and len(frame) < LONG and shares_a_block(declared):
+        yield stacked([column_values(x) for _, x in frame.items()])
+    else:
+        yield from (column_values(column)[:, None] for _, column in frame.items())
 
 
 def shares_a_block(declared: Any) -> bool:

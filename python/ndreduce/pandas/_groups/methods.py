@@ -10,7 +10,8 @@ from ..._accessor.methods import from_table
 from ..._accessor.stand_in import Method
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
-from .._columns import Data, assembled, blocks_along, flat, numbers, typed
+from .._batches import blocks_along
+from .._columns import Data, assembled, flat, numbers, typed
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
 from .describe import describe
@@ -63,12 +64,14 @@ def quantile(
         raise NoKernel("in groups, pandas has its own rule for the nearer of two")
     data, shares, parts = numbers(data, numeric_only), as_shares(q, interpolation), []
     scope = InGroups(data, grouped, data.ndim)
-    for block in blocks_along(data):
+    blocks, order = blocks_along(data)
+    for block in blocks:
         model = scope.precedent(row.name, block, interpolation=interpolation)
         found = quantiles_of(scope.slices(block).unmasked(), shares, interpolation)
         parts += typed(found.swapaxes(0, 1).reshape(-1, block.values.shape[1]), model.dtype)
     index = product(grouped.index, pd.Index(shares)) if np.ndim(q) else grouped.index
-    return model.finished(grouped.with_keys(assembled(parts, index, data), data), data)
+    result = assembled(parts, index, data, order=order)
+    return model.finished(grouped.with_keys(result, data), data)
 
 
 OTHERS: dict[str, Any] = {"quantile": quantile}

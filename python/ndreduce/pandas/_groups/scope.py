@@ -84,10 +84,8 @@ class InGroups(Scope):
         return typed(counts, tally_dtype(name, dtypes_of(frame)[0]))
 
     def by_pandas(self, name: str, columns: Data) -> list[Part]:
-        groups, options = (
-            self.host(columns.set_axis(range(columns.shape[1]), axis=1)),
-            self.options.given(),
-        )
+        groups = self.host(columns.set_axis(range(columns.shape[1]), axis=1))
+        options = self.options.given()
         chosen = [groups] if self.ndim == 2 else [groups[i] for i in range(columns.shape[1])]
         return [each.agg(name, **options).reset_index(drop=True) for each in chosen]
 
@@ -102,13 +100,9 @@ class InGroups(Scope):
     ) -> Data:
         """A frame of the results, column by column, or of those among them that are picked."""
         parts, order = in_order(summaries)
-        width = sum(len(each.places) * len(each.names) for each in summaries)
         if picks is not None:
             order = np.array(picks) if order is None else order[[*picks]]
-        if order is None:
-            return assembled(parts, self.grouped.index, pd.DataFrame(), labels)
-        result = assembled(parts, self.grouped.index, pd.DataFrame(), pd.RangeIndex(width))
-        return result.take(order, axis=1).set_axis(labels, axis=1)
+        return assembled(parts, self.grouped.index, pd.DataFrame(), labels, order)
 
 
 @lru_cache(256)

@@ -14,6 +14,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.arrow import is_arrow
 from ..._operands.containers.frames import as_scalar
+from .._batches import order_of
 from .._columns import Block, Data, Part, axis_number, dtypes_of, flat, gaps, typed
 from .._precedents import like_pandas, precedent
 from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of
@@ -29,7 +30,7 @@ from .requests import (
     pairs_in,
     with_attrs,
 )
-from .scope import Names, Scope, Summary, alone, order_of
+from .scope import Names, Scope, Summary, alone
 
 
 @dataclass

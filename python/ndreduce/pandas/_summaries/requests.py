@@ -115,9 +115,8 @@ def description(percentiles: tuple[float, ...] | None) -> Description:
     except ValueError as error:
         raise NoKernel(error) from None
     shares = {0.25, 0.5, 0.75} if percentiles is None else {*percentiles}
-    shares |= (
-        {0.5} if "50%" in labels and len(labels) > 5 + len(shares) else set()
-    )  # as in pandas 2
+    if "50%" in labels and len(labels) > 5 + len(shares):  # pandas 2 adds the median
+        shares.add(0.5)
     levels = (f"p{np.format_float_positional(100 * abs(x), trim='-')}" for x in sorted(shares))
     names = ("count", "mean", "std", "min", *levels, "max")
     if len({*names}) != len({*labels}):

@@ -1,28 +1,24 @@
 """Finds the statistics that are wanted of each column. What has no kernel goes to pandas alone."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from ..._compat.fallback import call_host
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from ..._operands.containers.frames import LONG, shares_a_block
-from .._columns import Block, Data, Part, blocks_along, dtypes_of, require_values
+from .._batches import Batch, batches, frame_at, order_of
+from .._columns import Block, Data, Part, require_values
 from .._statistics import Reading, Slices, row_of
 
 Names: TypeAlias = tuple[str, ...]  # of pandas' methods, or of percentiles such as "p25"
 Wanted: TypeAlias = Sequence[Names]  # for each column
 
-FEW_RUNS = 8  # of adjacent columns. With more, a call for each costs more than a copy
 REFUSALS = TypeError, ValueError, NotImplementedError, AttributeError  # by pandas
 
 
@@ -63,8 +59,8 @@ class Scope(ABC):
         require_values(data)
         found = [
             self.tallied(summary, data)
-            for places, names in batches(data, wanted)
-            for summary in self.of_batch(data, places, names)
+            for batch in batches(data, wanted)
+            for summary in self.of_batch(data, batch)
         ]
         if not any(summary.found for summary in found):
             raise NoKernel(found[0].reason if found else "there is no statistic")
@@ -82,9 +78,10 @@ class Scope(ABC):
             summary.found[name] = alone(name, data, summary.places, reason, by_pandas)
         return summary
 
-    def of_batch(self, data: Data, places: Array, names: Names) -> Iterator[Summary]:
+    def of_batch(self, data: Data, batch: Batch) -> Iterator[Summary]:
+        places, names = batch.places, batch.wanted
         try:
-            blocks = [*blocks_along(columns_at(data, places))]
+            blocks = [*batch.blocks(data)]
         except NoKernel as reason:
             blocks = []
             yield Summary(places, names, None, {}, dict.fromkeys(names, str(reason)))
@@ -116,46 +113,6 @@ class Scope(ABC):
         return summary
 
 
-def batches(data: Data, wanted: Wanted) -> Iterator[tuple[Array, Names]]:
-    """The places of columns to read together."""
-    for (dtype, names), places in alike(dtypes_of(data), wanted, len(data) < LONG):
-        if names and shares_a_block(dtype):
-            yield places, names
-        elif names:
-            yield from ((place, names) for place in places[:, None])
-
-
-def alike(dtypes: list[Any], wanted: Wanted, are_short: bool) -> list[tuple[Any, Array]]:
-    """Each dtype and names, with their places: adjacent ones, unless they are many and short."""
-    if dtypes.count(dtypes[0]) == wanted.count(wanted[0]) == len(dtypes):  # however wide it is
-        return [((dtypes[0], wanted[0]), np.arange(len(dtypes)))]
-    keys = [*zip(dtypes, wanted, strict=True)]
-    runs = ((key, [*run]) for key, run in groupby(range(len(keys)), keys.__getitem__))
-    found = [*islice(runs, FEW_RUNS + 1 if are_short else None)]
-    if are_short and len(found) > FEW_RUNS:
-        gathered = defaultdict(list)
-        for place, key in enumerate(keys):
-            gathered[key].append(place)
-        found = [*gathered.items()]
-    return [(key, np.array(places)) for key, places in found]
-
-
-def columns_at(data: Data, places: Array) -> Data:
-    """The places ascend. Just one gives a Series, which is quicker."""
-    if data.ndim == 2 and len(places) == 1:
-        return data.iloc[:, places[0]]
-    return data if data.ndim == 1 else frame_at(data, places)
-
-
-def frame_at(data: Data, places: Array) -> Data:
-    if data.ndim == 1:
-        return data.to_frame()
-    if len(places) == data.shape[1]:
-        return data
-    adjacent = places[-1] - places[0] < len(places)
-    return data.iloc[:, slice(places[0], places[-1] + 1) if adjacent else places]
-
-
 def alone(name: str, data: Data, places: Array, reason: str, call: Callable[[Data], Any]) -> Any:
     """Gives just those columns to pandas. If it refuses, it is to say why for the whole call."""
     columns = frame_at(data, places)
@@ -169,11 +126,3 @@ def in_order(summaries: Sequence[Summary]) -> tuple[list[Part], Array | None]:
     """The parts, and what puts their columns in order: by place, and then as they were named."""
     parts = [part for each in summaries for name in each.names for part in each.found[name]]
     return parts, order_of([each.places for each in summaries for _ in each.names])
-
-
-def order_of(places: Sequence[Array]) -> Array | None:
-    """What sorts them all, or None if they are sorted."""
-    if len(places) == 1:
-        return None
-    together = np.concatenate(places)
-    return None if (together[:-1] <= together[1:]).all() else together.argsort(kind="stable")
