@@ -234,6 +234,7 @@ INTERLEAVED = {
     "quantile": lambda each: each.quantile([0.2, 0.5]),
     "one quantile": lambda each: each.quantile(0.3),
     "idxmax": lambda each: each.idxmax(),
+    "rows": lambda each: each.mean(axis=1),
     "cumsum": lambda each: each.cumsum(),
     "windows": lambda each: each.rolling(3).max(),
     "groups": lambda each: each.groupby(np.arange(12) % 3).quantile([0.2, 0.5]),
@@ -241,8 +242,9 @@ INTERLEAVED = {
 
 
 @pytest.mark.parametrize("case", INTERLEAVED)
-def test_many_interleaved_dtypes_keep_their_places(case, native_only):
+@pytest.mark.parametrize("others", [["int8", "uint16"], ["Float64", "Int64"]])
+def test_many_interleaved_dtypes_keep_their_places(others, case, native_only):
     random = np.random.default_rng(0)
-    dtypes = dict(enumerate(["float64", "int64", "Float64", "float32", "Int64"] * 4))
-    data = pd.DataFrame(random.permutation(240).reshape(12, 20)).astype(dtypes)
+    dtypes = dict(enumerate(["float64", "int64", "float32", *others] * 4))
+    data = pd.DataFrame(random.permutation(240).reshape(12, 20) // 2).astype(dtypes)
     compare(data, INTERLEAVED[case])

@@ -156,12 +156,16 @@ def typed(result: Array, dtype: Any) -> list[Part]:
 def assembled(
     parts: Sequence[Part], index: Any, like: Data, columns: Any = None, order: Array | None = None
 ) -> Data:
-    """With the name of `like`, or by default its columns. Views keep a later renaming apart.
-
-    `order` has the place among the parts' columns of each of the result's.
-    """
+    """With the name of `like`, or by default its columns."""
     if like.ndim == 1:
         return pd.Series(flat(parts[0]), index.view(), name=like.name, copy=False)
+    return framed(parts, index, like.columns if columns is None else columns, order)
+
+
+def framed(parts: Sequence[Part], index: Any, columns: Any, order: Array | None) -> Data:
+    """`order` chooses among the parts' columns. Views of the labels keep a later renaming apart."""
+    if len(parts) == 1 and order is None and isinstance(parts[0], np.ndarray):
+        return pd.DataFrame(parts[0], index.view(), columns.view(), copy=False)
     frames = []
     for are_columns, run in groupby(parts, lambda part: isinstance(part, ExtensionArray)):
         pieces = [*run]
@@ -169,7 +173,7 @@ def assembled(
         frames += [pd.DataFrame(piece, copy=False) for piece in pieces]
     frame = frames[0] if len(frames) == 1 else pd.concat(frames, axis=1)
     frame = frame if order is None else frame.take(order, axis=1)
-    frame.index, frame.columns = index.view(), (like.columns if columns is None else columns).view()
+    frame.index, frame.columns = index.view(), columns.view()
     return frame
 
 

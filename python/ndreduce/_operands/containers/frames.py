@@ -149,6 +149,9 @@ def lies_together(frame: Any) -> bool:
 
 def frame_values(frame: Any) -> Array:
     """All the columns in the dtype to which they promote: a view if they lie together."""
+    dtypes = {*frame.dtypes.tolist()}
+    if dtypes and all(isinstance(x, np.dtype) and has_kernel(x) for x in dtypes):
+        return np.asarray(frame.to_numpy(np.result_type(*dtypes)))  # however they alternate
     parts = [values for _, values in blocks(frame)]
     if len(parts) < 2:
         return parts[0] if parts else np.empty(frame.shape)

@@ -39,7 +39,7 @@ def reduce(
     if data.ndim == 1:
         result = assembled(summaries[0].found[name], grouped.index, data)
     else:
-        result = scope.table(summaries, data.columns.view())
+        result = scope.table(summaries, data.columns)
     return of_floats(name, TwoGroups(data.ndim)).finished(grouped.with_keys(result, data), data)
 
 

@@ -12,7 +12,7 @@ from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.frames import numpy_dtype
-from .._columns import Block, Data, Part, assembled, dtypes_of, typed
+from .._columns import Block, Data, Part, dtypes_of, framed, typed
 from .._precedents import Precedent, TwoGroups, Uneven, ask, precedent
 from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of
 from .._summaries.scope import Scope, Summary, in_order
@@ -102,7 +102,7 @@ class InGroups(Scope):
         parts, order = in_order(summaries)
         if picks is not None:
             order = np.array(picks) if order is None else order[[*picks]]
-        return assembled(parts, self.grouped.index, pd.DataFrame(), labels, order)
+        return framed(parts, self.grouped.index, labels, order)
 
 
 @lru_cache(256)
