@@ -205,3 +205,19 @@ def test_no_copy(call, results, order, native_only):
 def test_importing_ndreduce_does_not_import_pandas():
     code = "import sys, ndreduce; assert 'pandas' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_column_is_still_a_key_after_it_has_been_one():
+    data = pd.DataFrame({"key": [1, 1, 2], "x": [1.0, 2.0, 4.0]})
+    key = data["key"]
+    expected = data.groupby(key).sum()
+    for each in data.nr, data.nr, data:
+        assert_same(each.groupby(key).sum(), expected)
+
+
+@pytest.mark.parametrize("name", ["cov", "corr"])
+def test_pairs_in_groups_carry_what_pandas_carries(name, native_only):
+    x, y = pd.Series([1.0, 2.0, 4.0, 8.0]), pd.Series([1.0, 0.0, 4.0, 8.0])
+    x.attrs = {"unit": "m"}
+    ours, theirs = (getattr(each.groupby([0, 0, 1, 1]), name)(y) for each in (x.nr, x))
+    assert_same(ours, theirs)

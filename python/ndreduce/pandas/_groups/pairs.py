@@ -17,6 +17,7 @@ from ..._operands.containers.mixed_frames import from_least
 from .._columns import Data, assembled, doubles, finite, gaps, numbers, whole
 from .._pairs import covariates
 from .grouped import Grouped, product
+from .shells import IS_PANDAS_2
 
 # The pairs of values in an average group, from which a call for each group's matrix is quicker.
 MANY_PAIRS = 2**15
@@ -75,7 +76,7 @@ def paired(
     x, y = (doubles(whole(each).values) for each in (data, other))
     found = of_pairs(function, grouped.groups, x, y, least)
     result = grouped.with_keys(assembled([found], grouped.index, data), data)
-    return result.__finalize__(data)
+    return result if IS_PANDAS_2 else result.__finalize__(data)
 
 
 def of_pairs(

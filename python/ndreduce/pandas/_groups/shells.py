@@ -43,7 +43,8 @@ class Keying:
 
     def __init__(self, data: Data, opener: Callable[[Data], Any], key: Key) -> None:
         """`opener` makes pandas' own groupby or resampler from the data as they are now."""
-        self.data, self.opener, self.key = data.copy(deep=False), opener, key
+        # In pandas 2, even a shallow copy makes a frame forget which Series are its own columns.
+        self.data, self.opener, self.key = data.iloc[0:], opener, key
         self._host: Any = None
 
     @property
