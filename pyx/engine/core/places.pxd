@@ -1,6 +1,7 @@
 # Loads some places of a panel of slices that are not neighbours, such as the members of a group.
 # A place counts the values of a slice in row-major order.
 from ...base.kernel cimport *
+from ...base.simd.vectors cimport prefetch
 from .slices cimport Reader, Slices, lanes_nearer
 from .tapes.tape cimport View
 
@@ -70,6 +71,8 @@ cdef inline void gather_words(word* out, const Reader* reader, int input, const 
         return
     for i in range(count):
         data = start + offset_at(slices, input, places[i])
+        if i + 16 < count:
+            prefetch(start + offset_at(slices, input, places[i + 16]))
         if not across:
             for lane in range(lanes):
                 memcpy(out + lane * count + i, data + lane * step, sizeof(word))

@@ -141,7 +141,8 @@ cdef void plan_tasks(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
     cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
     cdef Py_ssize_t outputs = plan.lines.kernel.outputs
-    if slices.lanes < 4 or (lanes_nearer(slices) <= 0 and slices.length > SHORT_SERIES):
+    cdef bint tiny = slices.lanes >= 16 and slices.length < 4 * plan.groups  # on average
+    if slices.lanes < 4 or not (lanes_nearer(slices) > 0 or slices.length <= SHORT_SERIES or tiny):
         plan.lanes = 1
     elif plan.longest <= plan.lines.most_rows and plan.lines.most_rows:
         plan.lanes = min(ROW_BYTES // size, MOST_RESULTS // outputs)

@@ -22,7 +22,7 @@ cdef enum:
 cdef struct Panels:
     Groups* groups
     Members members
-    bint turns  # the values of a series are nearer to each other than to the next series
+    bint turns  # each panel is first copied, with its series side by side
     Py_ssize_t lanes  # of a panel
     Py_ssize_t batch, batches  # groups in a task; and tasks in a panel
 
@@ -36,8 +36,9 @@ cdef struct PanelWorker:
 
 
 cdef inline bint suits_panels(const Slices* slices) noexcept nogil:
-    return slices.lanes >= LANES // 2 and (lanes_nearer(slices) >= 0
-                                           or slices.length <= CACHED_SERIES)
+    if slices.length <= CACHED_SERIES:
+        return slices.lanes >= LANES // 2
+    return slices.lanes >= LANES and lanes_nearer(slices) >= 0
 
 
 cdef inline int sweep_panels(Groups* groups) except -1:
@@ -46,8 +47,9 @@ cdef inline int sweep_panels(Groups* groups) except -1:
     cdef Panels panels
     panels.groups = groups
     panels.members = Members(<Py_ssize_t*>own.data, <Py_ssize_t*>own.data + slices.length)
-    panels.turns, panels.batch = lanes_nearer(slices) < 0, groups.size
-    if panels.turns:
+    panels.turns, panels.batch = False, groups.size
+    if lanes_nearer(slices) < 0:
+        panels.turns = slices.shape[slices.ndim - 1] >= LANES
         panels.lanes = even_part(slices.lanes, LANES * max(1024 // (slices.length + 1), 1), LANES)
     else:
         panels.lanes = even_part(slices.lanes, PANEL, LANES)

@@ -12,7 +12,7 @@ from ..._core.dtypes import Array, DType
 from ..._core.operand import Operand
 from ..._core.system import check_room
 from ..._core.tape import Tape
-from ..layout import arrange, empty_outputs, kept_axes
+from ..layout import SHORT, arrange, empty_outputs, kept_axes, outermost_first
 from ..reduce.plans import Plan, Reducing
 from ..reduce.states import States, columns, state_plan
 
@@ -40,9 +40,15 @@ def summarise_groups(
 def empty_results(
     values: Array, axes: Sequence[int], size: int, dtypes: Sequence[DType]
 ) -> list[Array]:
-    """As from empty_outputs, for groups or bins, of which there can be any number."""
-    count = size * math.prod(values.shape[i] for i in kept_axes(values, axes))
-    check_room(count * sum(dtype.itemsize for dtype in dtypes))
+    """As from empty_outputs, for groups or bins, of which there can be any number.
+
+    Where the values of a series lie together, so do its results, unless they are few.
+    """
+    kept = kept_axes(values, axes)
+    shape = [values.shape[i] for i in kept]
+    check_room(size * math.prod(shape) * sum(dtype.itemsize for dtype in dtypes))
+    if kept and size >= SHORT and outermost_first(values, range(values.ndim))[-1] in axes:
+        return [np.moveaxis(np.empty((*shape, size), dtype), -1, 0) for dtype in dtypes]
     return [empty_outputs(values, axes, size, dtype) for dtype in dtypes]
 
 
