@@ -183,38 +183,42 @@ cdef inline void deal_words(word* out, Patch x, Dealer dealer) noexcept nogil:
 
 
 cdef inline void deal_row(word* out, Patch x, Dealer dealer, bint far) noexcept nogil:
+    """Several places are taken before any is filled, or each would wait for the last one's."""
     cdef const int32_t* end = dealer.codes + x.columns
+    cdef uint32_t[LANES] places
     cdef int i
     while end - dealer.codes >= LANES:
         prefetch(x.data + AHEAD * x.column_stride)
         for i in range(LANES):
-            deal_word(out, x.data, dealer.codes[i], dealer, far)
+            places[i] = take_place(dealer, i)
+        for i in range(LANES):
+            fill_place(out, places[i], x.data, dealer, i, far)
             x.data += x.column_stride
         dealer.codes += LANES
     for i in range(end - dealer.codes):
-        deal_word(out, x.data + i * x.column_stride, dealer.codes[i], dealer, far)
+        fill_place(out, take_place(dealer, i), x.data + i * x.column_stride, dealer, i, far)
 
 
-cdef inline void deal_word(word* out, const char* x, int32_t code, Dealer dealer,
-                           bint far) noexcept nogil:
-    """`far` piles are too large for the cache, and so are prefetched."""
-    cdef uint32_t* cursor = dealer.cursors + pile_of(code, dealer.piling)
-    cdef size_t place = cursor[0]
+cdef inline uint32_t take_place(Dealer dealer, Py_ssize_t i) noexcept nogil:
+    cdef uint32_t* cursor = dealer.cursors + pile_of(dealer.codes[i], dealer.piling)
+    cdef uint32_t place = cursor[0]
     cursor[0] = place + 1
+    return place
+
+
+cdef inline void fill_place(word* out, size_t place, const char* x, Dealer dealer, int i,
+                            bint far) noexcept nogil:
+    """`far` piles are too large for the cache, and so are prefetched."""
     if far:
         prefetch(<char*>(out + place) + LINE)
     memcpy(out + place, x, sizeof(word))
     if dealer.dealt_codes != NULL:
         prefetch(<char*>(dealer.dealt_codes + place) + LINE)
-        dealer.dealt_codes[place] = code
+        dealer.dealt_codes[place] = dealer.codes[i]
 
 
 cdef inline void deal_places(uint32_t* out, uint32_t first, uint32_t count,
                              Dealer dealer) noexcept nogil:
-    cdef uint32_t place, i
+    cdef uint32_t i
     for i in range(count):
-        place = first + i
-        if dealer.cursors == NULL:
-            out[i] = place
-        else:
-            deal_word(out, <char*>&place, dealer.codes[i], dealer, False)
+        out[i if dealer.cursors == NULL else take_place(dealer, i)] = first + i
