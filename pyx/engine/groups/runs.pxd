@@ -14,7 +14,7 @@ cdef enum:
     FOLD = LANES  # the columns of a long run
     SIDE_BY_SIDE = 256  # runs, at most
     LONGEST_COLUMN = 1024
-    CACHED_VALUES = TILE_VALUES // 2  # a tile of no more stays in the nearest cache
+    CACHED_VALUES = TILE_VALUES // 4  # a tile of no more stays in the nearest cache
 
 cdef struct RunWorker:
     char[TILE_VALUES] present
