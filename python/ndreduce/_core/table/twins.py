@@ -63,4 +63,6 @@ def intercept(x: Array, y: Array) -> Any:
 
 
 def stderr(x: Array, y: Array) -> Any:
+    if len(x) == 2:  # as in SciPy, a line through two points has no error
+        return 0 * slope(x, y)
     return ((y - slope(x, y) * x).var() / x.var() / (len(x) - 2)) ** 0.5
