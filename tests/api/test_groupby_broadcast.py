@@ -5,9 +5,7 @@ import dask.array as da
 import ml_dtypes
 import numpy as np
 import pandas as pd
-import pint
 import pytest
-from astropy import units
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -76,8 +74,11 @@ def test_a_masked_result_stays_exact(convert):
     assert GAPPED.broadcast(np.ma.array([5, 6])).tolist() == [6, None, 5, 6]
 
 
-@pytest.mark.parametrize("unit", [units.m, units.deg_C, pint.UnitRegistry().m])
-def test_a_unit_stays(unit):
+@pytest.mark.parametrize(
+    ("library", "name"), [("astropy.units", "m"), ("astropy.units", "deg_C"), ("pint", "m")]
+)
+def test_a_unit_stays(library, name):
+    unit = pytest.importorskip(library).Unit(name)
     found = GAPPED.broadcast(np.array([2.0, 3.0]) * unit)
     assert type(found) is type(1 * unit)
     assert_array_equal([*map(float, found / (1 * unit))], [3, np.nan, 2, 3])

@@ -7,7 +7,6 @@ from fractions import Fraction
 import dask.array as da
 import numpy as np
 import pandas as pd
-import pint
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -273,7 +272,7 @@ def test_keys_with_sizes_or_bins_give_all_combinations(chunks):
 
 
 def test_each_key_has_its_own_unit():
-    units = pint.UnitRegistry()
+    units = pytest.importorskip("pint").UnitRegistry()
     heights, edges = np.array([150.0, 50.0]) * units.cm, np.array([0.0, 1.0, 2.0]) * units.m
     floors, names = nr.groupby(heights, ["a", "b"], bins=(edges, None)).keys
     assert (floors.m_as("cm").tolist(), names.tolist()) == ([0, 100], ["b", "a"])

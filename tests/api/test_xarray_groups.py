@@ -173,6 +173,8 @@ LABELS = {
 @on_kernels
 @pytest.mark.parametrize("labels", LABELS)
 def test_labels_of_any_kind(labels):
+    if labels == "strings" and np.lib.NumpyVersion(np.__version__) < "2.3.0":
+        pytest.skip("xarray makes a deep copy of a StringDType array, which crashes early NumPy 2")
     coords = {"k": ("t", LABELS[labels]), "all": ("t", [0, 1] * 4), "some": ("t", [0, 1, 1, 1] * 2)}
     array = xr.DataArray(np.arange(8, dtype="i2"), coords, "t")
     for keys in ("k", ["k", "all"], ["some", "k"]):
