@@ -8,6 +8,7 @@ from .codes import CODE, stretches, taken
 
 # How many keys NumPy sorts in about a tenth of a second.
 NUMBERS_AT_ONCE, OTHERS_AT_ONCE = 2**21, 2**16
+FLOAT_COST = 4  # the order of floats takes about so many times as long as that of integers
 FEW = 2**11  # keys, below which packing them does not pay
 SAMPLED = 64  # keys for each range, to choose the bounds of the ranges
 
@@ -25,6 +26,8 @@ def sorting_order(keys: Array, stable: bool = False) -> Array:
         keys = keys.astype(object if keys.dtype.kind == "T" else np.int64)
     is_quick = keys.dtype.kind in "iu" or (keys.dtype.char in "fd" and not stable)
     at_once = NUMBERS_AT_ONCE if is_quick else OTHERS_AT_ONCE
+    if is_quick and keys.dtype.kind == "f":
+        at_once = max(at_once // FLOAT_COST, 1)
     if len(keys) <= at_once:
         return order_of(keys, stable)
     count = 2 * len(keys) // at_once
