@@ -91,7 +91,7 @@ def test_a_child_takes_a_grouped_median_that_another_thread_was_preparing():
     """The other thread waits for good where it first reads the codes, to find the members."""
     parent = """
     class Waiting(np.ndarray):
-        def reshape(self, *_):
+        def ravel(self, *_):
             arrived.set()
             threading.Event().wait()
 

@@ -17,7 +17,7 @@ from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, ta
 from ..core.slices cimport (Panel, Slices, count_panels, equip_reader, lanes_nearer, open_panel,
                             panel_of, read_results, read_slices)
 from ..core.tapes.program cimport Program
-from .members cimport SPARE_STARTS, Members, count_members, sort_members
+from .members cimport Members, count_members, sort_members
 from .queues cimport (MOST_ROWS, GroupWorker, Lines, Queue, Shape, count_taken, rounded_rows,
                       run_series)
 
@@ -70,10 +70,7 @@ def find_members(cnp.ndarray codes not None, int32_t size):
         raise ValueError(f"there cannot be {size} groups")
     cdef Membership found = Membership()
     found.length, found.groups = len(codes), size
-    found.memory = Scratch(sizeof(Py_ssize_t) * (found.length + size + SPARE_STARTS))
-    found.members = Members(<Py_ssize_t*>found.memory.data,
-                            <Py_ssize_t*>found.memory.data + found.length)
-    sort_members(found.members, <int32_t*>codes.data, found.length, size)
+    found.memory = sort_members(&found.members, <int32_t*>codes.data, found.length, size)
     return found
 
 

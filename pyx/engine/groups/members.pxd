@@ -2,6 +2,7 @@
 from ...base.kernel cimport *
 from ...base.simd.vectors cimport prefetch
 from ..core.jobs.threads cimport Job, Work, job_of, run_job, watch_over
+from ..core.scratch cimport Scratch
 
 cdef enum:
     SPARE_STARTS = 3
@@ -22,13 +23,16 @@ cdef inline Py_ssize_t count_members(Members members, Py_ssize_t group) noexcept
     return members.starts[group + 1] - members.starts[group]
 
 
-cdef inline int sort_members(Members members, const int32_t* codes, Py_ssize_t count,
-                             int32_t groups) except -1:
-    """Any code that is not a group's counts as one more group, which comes last."""
+cdef inline Scratch sort_members(Members* members, const int32_t* codes, Py_ssize_t count,
+                                 int32_t groups):
+    """Returns their memory. Any code that is not a group's counts as one more, last, group."""
+    cdef Scratch memory = Scratch(sizeof(Py_ssize_t) * (count + groups + SPARE_STARTS))
     cdef Sorting sorting
     cdef Job job = job_of(&sorting, <Work>sort_codes, 1, 1, NULL, 0)
-    sorting = Sorting(members, codes, count, groups, watch_over(&job))
-    return run_job(&job)
+    members[0] = Members(<Py_ssize_t*>memory.data, <Py_ssize_t*>memory.data + count)
+    sorting = Sorting(members[0], codes, count, groups, watch_over(&job))
+    run_job(&job)
+    return memory
 
 
 cdef inline int sort_codes(const Sorting* sorting, void* _worker, Py_ssize_t _unit,

@@ -11,7 +11,7 @@ from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, ta
 from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, lanes_nearer,
                             open_panel, panel_of, results_of, start_of)
 from ..core.tapes.tape cimport Sink, Tape, View, Walk, projection_of, run_tape, try_gaps
-from .members cimport SPARE_STARTS, Members, count_members, sort_members
+from .members cimport Members, count_members, sort_members
 from .tiles cimport (MOST_COLUMNS, Gatherer, Groups, equip_gatherer, init_groups, positions_of,
                      request_tile, states_from, take_states, write_outputs)
 
@@ -43,10 +43,8 @@ cdef inline bint suits_panels(const Slices* slices) noexcept nogil:
 
 cdef inline int sweep_panels(Groups* groups) except -1:
     cdef const Slices* slices = &groups.slices
-    cdef Scratch own = Scratch(sizeof(Py_ssize_t) * (slices.length + groups.size + SPARE_STARTS))
     cdef Panels panels
     panels.groups = groups
-    panels.members = Members(<Py_ssize_t*>own.data, <Py_ssize_t*>own.data + slices.length)
     panels.turns, panels.batch = False, groups.size
     if lanes_nearer(slices) < 0:
         panels.turns = slices.shape[slices.ndim - 1] >= LANES
@@ -56,7 +54,7 @@ cdef inline int sweep_panels(Groups* groups) except -1:
         panels.batch = even_part(groups.size, max(
             2 * TASK_VALUES * groups.size // (panels.lanes * (slices.length + groups.size)), 1), 1)
     panels.batches = ceil_divide(groups.size, panels.batch)
-    sort_members(panels.members, groups.codes, slices.length, groups.size)
+    cdef Scratch _members = sort_members(&panels.members, groups.codes, slices.length, groups.size)
     cdef Job job = job_of(&panels, <Work>reduce_panel,
                           count_panels(slices, panels.lanes) * panels.batches,
                           ceil_divide(TASK_VALUES, panels.lanes * (slices.length + groups.size)),

@@ -12,6 +12,7 @@ from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..layout import arrange, kept_axes, loader
 from ..lines.axes import Selecting, select_into
+from .codes import contiguous
 from .reducers import empty_results
 
 GATHERED = 2**20  # values: a group of no more is always copied to a line
@@ -48,8 +49,7 @@ def with_finite_totals(operand: Operand, count: int) -> Operand:
 def members_of(partition: Partition) -> Any:
     """They are found at the first use, with no lock that a forked child could inherit."""
     if partition.members is None:
-        codes = np.require(partition.codes.reshape(-1), requirements=["C", "A"])
-        partition.members = _native.find_members(codes, partition.size)
+        partition.members = _native.find_members(contiguous(partition.codes), partition.size)
     return partition.members
 
 

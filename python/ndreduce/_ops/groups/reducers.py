@@ -15,6 +15,7 @@ from ..._core.tape import Tape
 from ..layout import SHORT, arrange, empty_outputs, kept_axes, outermost_first
 from ..reduce.plans import Plan, Reducing
 from ..reduce.states import States, columns, state_plan
+from .codes import contiguous
 
 
 def reduce_groups(step: Reducing, operand: Operand, groups: Groups) -> Sequence[Any]:
@@ -66,7 +67,7 @@ def sweep(
     whole = [np.broadcast_to(array, arrays[0].shape) for array in arrays]
     views, results = zip(*(arrange(whole, axes, each, in_order=True) for each in out), strict=True)
     kept, size = results[0].ndim - 1, len(out[0])
-    flat = np.require(codes.reshape(-1), requirements=["C", "A"])
+    flat = contiguous(codes)
     return _native.sweep_groups(
         program, views[0], kept, flat, size, parameter, results, skips_nan(tape)
     )

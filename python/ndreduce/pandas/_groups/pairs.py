@@ -10,10 +10,12 @@ import pandas as pd
 from ..._accessor.refusals import as_count
 from ..._api.axes.matrices import correlation_matrix, covariance_matrix
 from ..._api.groupby import GroupBy
+from ..._core.domains import Partition
 from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.system import check_room
 from ..._operands.containers.mixed_frames import from_least
+from ..._ops.groups.lines import members_of
 from .._columns import Data, assembled, doubles, finite, gaps, numbers, whole
 from .._pairs import covariates
 from .grouped import Grouped, product
@@ -100,9 +102,10 @@ def matrices(
     check_room(size * width**2 * FLOAT64.itemsize)
     result = np.full((size, width, width), np.nan)
     if width > 2 and rows * width**2 > size * MANY_PAIRS:
-        members = pd.Series(groups.codes).groupby(groups.codes).indices
-        for group in members.keys() - {-1}:
-            result[group] = of_one(values[members[group]], skipna=True, min_count=least)
+        membership = members_of(Partition(groups.codes, size))
+        for group, members in enumerate(map(membership.places_of, range(size))):
+            if len(members):
+                result[group] = of_one(values[members], skipna=True, min_count=least)
         return result
     for i in range(width):
         found = of_pairs(of_groups, groups, values[:, i, None], values[:, i:], least)
