@@ -4,6 +4,7 @@ from operator import methodcaller
 
 import numpy as np
 import pandas as pd
+from hypothesis import settings
 from xarray.groupers import (
     BinGrouper,
     SeasonGrouper,
@@ -12,11 +13,13 @@ from xarray.groupers import (
     UniqueGrouper,
 )
 
-from .xarrays import DTYPES, pick, random_data, some_options
+from .xarrays import DTYPES, pick, random_data, some_options, variables_of
 
 EITHER = (True, False)
 NAMES = ("shift", "time.month", "time.season", "region", "lat", "zone", "crop", "sown")
 LAZY = ("shift", "region", "zone")  # the labels that may be chunked
+few = settings(max_examples=max(settings().max_examples // 15, 1))  # xarray's own side is slow
+several = settings(max_examples=2 * few.max_examples)
 
 
 def data_with_keys(rng, dtypes=DTYPES):
@@ -77,3 +80,12 @@ def several_keys(rng):
         methodcaller("groupby", groupers),
         methodcaller("groupby", **groupers),
     )
+
+
+def some_heat():
+    data = data_with_keys(np.random.default_rng(3), ("f8",))
+    return variables_of(data).popitem()[1].rename("heat").transpose("time", "lat", "lon")
+
+
+def in_memory(data):
+    return data.compute(scheduler="synchronous")
