@@ -67,6 +67,7 @@ from ._api.windows.moving import (
     move_var,
 )
 from ._api.windows.reduce_window import reduce_window
+from ._api.windows.rolling import rolling
 from ._api.windows.select_and_scatter import select_and_scatter
 from ._core.version import VERSION as _VERSION
 
@@ -82,8 +83,8 @@ __all__ = [
     "move_min", "move_quantile", "move_rank", "move_skew", "move_std", "move_sum", "move_var",
     "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
     "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "percentile", "prod",
-    "ptp", "quantile", "reduce_window", "regression", "select_and_scatter", "set_num_threads",
-    "sigma_clipped_stats", "std", "sum", "var", "vector_norm",
+    "ptp", "quantile", "reduce_window", "regression", "rolling", "select_and_scatter",
+    "set_num_threads", "sigma_clipped_stats", "std", "sum", "var", "vector_norm",
 ]  # fmt: skip
 
 _pickling.publish(_sys.modules[__name__])

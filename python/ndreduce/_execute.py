@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from . import _native
-from ._core.domains import Axes, Boxes, Domain, Groups, Prefixes, Windows
+from ._core.domains import Axes, Bounded, Boxes, Domain, Groups, Prefixes, Windows
 from ._core.dtypes import Array
 from ._core.lazy import is_lazy, is_traced
 from ._core.operand import Operand
@@ -25,6 +25,7 @@ UNFUSED: dict[type, str] = {
     Groups: "a statistic of groups",
     Prefixes: "a running statistic",
     Windows: "a moving window",
+    Bounded: "a rolling window",
     Boxes: "reduce_window",
     Selecting: "a statistic of whole slices, such as a median or quantile,",
     Binning: "a histogram",

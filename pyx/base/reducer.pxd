@@ -25,7 +25,7 @@
 # and, if they apply:
 #
 #   planes      the number of inputs, if not 1. They are then float64, or 64-bit integers
-#   slides      the set of types for which the kernel takes SLIDE (kernels/driver/sliding.pxd)
+#   slides      the set of types for which the kernel takes SLIDE and QUEUE (driver/sliding.pxd)
 #   condensing  how a tile is condensed, and for which set of types (kernels/memory/condense)
 #   settled     entry(a function of type Settled), and for which set of types
 from .kernel cimport *
@@ -52,7 +52,7 @@ cdef struct States:
 cdef enum Action:
     INIT, REDUCE, COMBINE, PROJECT
     WHOLE  # init, reduce and project, for a tile that has all the values
-    SLIDE  # a quicker way through moving windows
+    SLIDE, QUEUE  # quicker ways through windows of a fixed count, and with any bounds (queue.pxd)
 
 # What a variance gives with no degrees of freedom.
 cdef enum Undefined:

@@ -15,7 +15,7 @@ from .._core.dtypes import Array, Axis
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy, is_traced, refuse_lazy
 from .._core.table.row import Walk
-from .._core.table.statistics import find_row, offered, rows_of
+from .._core.table.statistics import offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
 from .._operands.arguments import as_operation
@@ -23,7 +23,17 @@ from .._operands.keys import one_key, several_keys
 from .._operands.pipeline import apply
 from .._operands.spreading import broadcast_result
 from .axes.pairs import REGRESSION
-from .results import STATS, Arrays, Description, Fields, Names, Regression, as_names, description
+from .results import (
+    STATS,
+    Arrays,
+    Description,
+    Fields,
+    Names,
+    Regression,
+    as_names,
+    description,
+    percentile_named,
+)
 from .signatures import Floating, Lazy, Number, Scalar
 
 
@@ -251,11 +261,7 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
     if not TYPE_CHECKING:  # which would then take any name
 
         def __getattr__(self, name: str) -> Any:
-            """A percentile, such as p2_5."""
-            row = find_row(name.replace("_", "."))
-            if row is None or Walk.DESCRIBE not in row.walks:
-                raise AttributeError(f"'GroupBy' object has no attribute {name!r}")
-            return method_for(row.name).__get__(self)
+            return method_for(percentile_named(self, name)).__get__(self)
 
 
 def read_only(array: Array) -> Array:

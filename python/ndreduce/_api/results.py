@@ -127,6 +127,14 @@ def why_not(row: Statistic | None, walk: Walk) -> str:
     return f"the valid names are {', '.join(offered(walk))}{percentiles}"
 
 
+def percentile_named(owner: object, attribute: str) -> str:
+    """The statistic that a method such as p2_5 gives, which is made when it is asked for."""
+    row = find_row(attribute.replace("_", "."))
+    if row is None or Walk.DESCRIBE not in row.walks:
+        raise AttributeError(f"{type(owner).__name__!r} object has no attribute {attribute!r}")
+    return row.name
+
+
 def description(names: tuple[str, ...], results: Iterable[Any]) -> Description[Any, Any, Any]:
     return description_type(names)(*results)
 

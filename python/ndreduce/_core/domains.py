@@ -112,6 +112,30 @@ class Windows(NamedTuple):
         return max(self.after - max(length - 1, 0), 0)
 
 
+class Bounds(NamedTuple):
+    """How many rows each window has before and after its own: int32, or one number for all.
+
+    The rows are the places along an axis or, with groups, the members of each group in turn.
+    Neither end of the windows ever moves back. One that leaves out its own row has a negative
+    `after`, but `before` is never negative.
+    """
+
+    before: int | Array
+    after: int | Array
+    length: int | None = None  # of the axis, unless the bounds suit any
+    places: Array | None = None  # of the rows along the axis, if there are groups
+    strays: Array | None = None  # and then the places that are in no group, and so have no window
+    reach: int = -1  # for a count, what `after` is where no end of a group cuts the window off
+
+
+class Bounded(NamedTuple):
+    """A window with any bounds for each value along one axis."""
+
+    axis: Any
+    bounds: Bounds
+    labels: Any = ()  # what the containers of the times and the groups said of their axis
+
+
 class Boxes(NamedTuple):
     """Windows over any number of axes, with strides, padding and dilations."""
 
@@ -123,4 +147,4 @@ class Boxes(NamedTuple):
         return tuple(window.outputs for window in self.windows)
 
 
-Domain: TypeAlias = Axes | Groups | Prefixes | Windows | Boxes
+Domain: TypeAlias = Axes | Groups | Prefixes | Windows | Bounded | Boxes

@@ -66,6 +66,7 @@ class LineKernel(NamedTuple):
     width: int = 1  # the number of outputs, if there is no q: 1, k, or the length of the line
     keys: Keys = Keys.EXACT
     passes: Passes | None = None  # without them, even a very long line is copied
+    slides: bool = False  # it serves moving windows of a fixed count
 
     @property
     def outputs(self) -> int:
@@ -81,7 +82,8 @@ class LineKernel(NamedTuple):
 
 
 def quantiles(q: Iterable[float], method: Method = METHODS["linear"]) -> LineKernel:
-    return LineKernel("quantiles", tuple(map(float, q)), tuple(method), width=0, passes=Passes(1))
+    levels = tuple(map(float, q))
+    return LineKernel("quantiles", levels, tuple(method), width=0, passes=Passes(1), slides=True)
 
 
 def clipping(
@@ -110,4 +112,4 @@ def clipping(
 MEDIAN = quantiles([0.5])
 # The median distance from the median.
 DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT, passes=Passes(2))
-RANK = LineKernel("newest_rank")  # of a moving window's newest value, from -1 to 1
+RANK = LineKernel("newest_rank", slides=True)  # of a moving window's newest value, from -1 to 1

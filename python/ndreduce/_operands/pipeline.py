@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Axes, Boxes, Domain, Groups, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Domain, Groups, Prefixes, Windows
 from .._core.dtypes import Array
 from .._core.lazy import holds_lazy, is_lazy
 from .._core.operand import Operand
@@ -12,6 +12,7 @@ from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._execute import execute
 from .arguments import as_axes, as_operation
+from .bounds import check_fit
 from .broadcasting import same_shape
 from .containers.mixed_frames import exact_in_columns
 from .containers.units import with_units
@@ -27,7 +28,7 @@ from .origins import execute_from_origins
 def apply(
     caller: str,
     operation: Operation,
-    domain: Axes | Groups | Prefixes | Windows,
+    domain: Axes | Groups | Prefixes | Windows | Bounded,
     *variables: Any,
     weights: Any = None,
     where: Any = True,
@@ -46,9 +47,11 @@ def apply(
     for name, variable in zip("ab", operand.variables, strict=False):
         if variable.dtype.kind == "c":
             raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
+    if isinstance(domain, Bounded):
+        check_fit(domain, operand)
     results = evaluate(operation, operand, domain)
     own = operand.values.dtype  # a moving window keeps even its byte order
-    if isinstance(domain, Windows) and operand.partner is None and not operand.is_dated:
+    if not isinstance(domain, Prefixes) and operand.partner is None and not operand.is_dated:
         results = [x.astype(own) if x.dtype.newbyteorder() == own else x for x in results]
     return [in_place_of(operand, *each) for each in zip(results, operation.rows, strict=True)]
 
@@ -73,7 +76,7 @@ def compute(operation: Operation, operand: Operand, domain: Domain) -> list[Any]
     """Likewise as bare arrays. What no kernel takes is encoded on the way in."""
     if operand.is_dated:
         return execute_on_dates(operation, operand, domain)
-    if isinstance(domain, Windows | Boxes):
+    if isinstance(domain, Windows | Bounded | Boxes):
         operand = loadable(operand)
     if operation.rows[0].origin:
         return execute_from_origins(operation, operand, domain)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from .._core.domains import Axes, Boxes, Groups, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Groups, Prefixes, Windows
 from .._core.line import LineKernel
 from .._core.operand import Signature
 from .._core.table.operation import Finish, Operation, Part, parts_of
@@ -16,11 +16,12 @@ from .lines.axes import Selecting, select_axes
 from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
 from .scans.prefixes import Scanning, scan, scanning
+from .windows.bounded import Rolling, roll
 from .windows.boxes import reduce_boxes
 from .windows.moving import move
 from .windows.reducers import Sliding
 
-Step: TypeAlias = Reducing | Selecting | Scanning | Sliding | Binning
+Step: TypeAlias = Reducing | Selecting | Scanning | Sliding | Rolling | Binning
 Walker: TypeAlias = Callable[..., Sequence[Any]]  # of a step, an operand and a domain
 
 WALKS: dict[tuple[type, type], Walker] = {
@@ -31,6 +32,7 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Scanning, Prefixes): scan,
     (Sliding, Windows): move,
     (Sliding, Boxes): reduce_boxes,
+    (Rolling, Bounded): roll,
     (Binning, Axes): count_bins,
 }
 
@@ -52,9 +54,14 @@ def prepare(
     _, skipna, ddof, min_count, _ = operation
     if domain is Prefixes:
         return [Read(scanning(part, skipna), (part,)) for part in parts], finishes
-    if domain in (Windows, Boxes):
-        return [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in parts], finishes
-    reads, reduced = line_reads(parts, skipna), tuple(part for part in parts if part.row.reducer)
+    reduced = tuple(part for part in parts if part.row.reducer)
+    if domain in (Windows, Bounded, Boxes):
+        shared = reduced if domain is Bounded else ()
+        reads = [Read(Rolling(shared, ddof, min_count), shared)] if shared else []
+        alone = (part for part in parts if part not in shared)
+        reads += [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in alone]
+        return reads, finishes
+    reads = line_reads(parts, skipna)
     if reads and min_count:  # line kernels know nothing of that
         reduced = with_count(reduced)
     if reduced:

@@ -1,7 +1,8 @@
-# Loads some places of a panel of slices that are not neighbours, such as the members of a group.
-# A place counts the values of a slice in row-major order.
+# Loads and writes some places of a panel of slices that are not neighbours, such as the members of
+# a group. A place counts the values of a slice in row-major order.
 from ...base.kernel cimport *
 from ...base.simd.vectors cimport prefetch
+from .kernels cimport memory
 from .slices cimport Reader, Slices, lanes_nearer
 from .tapes.tape cimport View
 
@@ -21,6 +22,12 @@ cdef inline bint load_places(const Reader* reader, int input, const Py_ssize_t* 
     """A tile of the machine's size. Each slice is a row, or if `across` a column."""
     if across and lies_ready(reader, input, places, view):
         return False
+    return gather_places(reader, input, places, across, view)
+
+
+cdef inline bint gather_places(const Reader* reader, int input, const Py_ssize_t* places,
+                               bint across, View* view) noexcept nogil:
+    """Likewise, always into the view's own buffer."""
     if view.column_stride == 8:
         gather_words(<uint64_t*>view.data, reader, input, places, across)
     elif view.column_stride == 4:
@@ -81,3 +88,34 @@ cdef inline void gather_words(word* out, const Reader* reader, int input, const 
         else:
             for lane in range(lanes):
                 memcpy(out + i * lanes + lane, data + lane * step, sizeof(word))
+
+
+cdef inline void write_places(Patch out, const Py_ssize_t* places, Type type, const void* results,
+                              Py_ssize_t pitch, Type given, char* buffer) noexcept nogil:
+    """As write_patch, but row i of the results goes to row places[i] from the start of `out`."""
+    cdef int size = size_of(type)
+    if type != given:
+        memory.cast(buffer, type, <char*>results, given, (out.rows - 1) * pitch + out.columns)
+        results = buffer
+    if size == 8:
+        scatter_words(out, places, <const uint64_t*>results, pitch)
+    elif size == 4:
+        scatter_words(out, places, <const uint32_t*>results, pitch)
+    elif size == 2:
+        scatter_words(out, places, <const uint16_t*>results, pitch)
+    else:
+        scatter_words(out, places, <const uint8_t*>results, pitch)
+
+
+cdef inline void scatter_words(Patch out, const Py_ssize_t* places, const word* x,
+                               Py_ssize_t pitch) noexcept nogil:
+    cdef Py_ssize_t row, column
+    cdef char* line
+    for row in range(out.rows):
+        line = out.data + places[row] * out.row_stride
+        prefetch(out.data + places[min(row + 16, out.rows - 1)] * out.row_stride)
+        if out.columns == 1:
+            memcpy(line, x + row * pitch, sizeof(word))
+            continue
+        for column in range(out.columns):
+            memcpy(line + column * out.column_stride, x + row * pitch + column, sizeof(word))

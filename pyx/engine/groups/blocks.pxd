@@ -4,11 +4,11 @@
 from ...base.reducer cimport *
 from ..core.jobs.threads cimport TASK_VALUES, Collect, Equip, Job, Work, job_of, run_job, watch_over
 from ..core.scratch cimport Arena, ceil_divide, even_part, take
+from ..core.sinks cimport combine_sinks, init_sinks, states_from, stride_for
 from ..core.slices cimport Slices, open_panel, panel_of
 from .dealing cimport Hand, Piling, ascend, count_piles, deal, find_runs, take_piles
 from .runs cimport RunWorker, equip_for_runs, reduce_runs
-from .tiles cimport (MOST_COLUMNS, Groups, combine_groups, init_groups, states_from, stride_for,
-                     write_outputs)
+from .tiles cimport MOST_COLUMNS, Groups, write_outputs
 
 cdef enum:
     FEW_GROUPS = 1 << 15  # whose runs stay in the cache while they are dealt
@@ -45,7 +45,7 @@ cdef inline void reduce_hand(BlockWorker* worker, Hand hand, Piling piling, Stat
     cdef Py_ssize_t stop = hand.first + hand.count
     cdef Py_ssize_t length = even_part(hand.count, block_length(piling.piles), 1)
     if fresh and hand.count == 0:
-        init_groups(groups, states, piling.piles)
+        init_sinks(groups.slices.tape, states, piling.piles)
     while hand.first < stop:
         hand.count = min(length, stop - hand.first)
         make_runs(worker, hand, piling)
@@ -89,7 +89,7 @@ cdef inline int sweep_stretches(Groups* groups) except -1:
     cdef Job job = job_of(&stretches, <Work>reduce_stretch,
                           slices.bands * slices.lanes * stretches.count, 1,
                           <Equip>equip_for_stretches, sizeof(BlockWorker))
-    job.slot_size = 8 * groups.fields * stride_for(groups.size)
+    job.slot_size = 8 * groups.slices.tape.fields * stride_for(groups.size)
     if stretches.count > 1:
         job.collect = <Collect>collect_stretch
         if job.workers > 1 and groups.size < FEW_GROUPS // 8:  # more tasks between waits
@@ -124,9 +124,9 @@ cdef inline Py_ssize_t collect_stretch(const Stretches* stretches, BlockWorker* 
     cdef const Groups* groups = stretches.groups
     cdef States totals = States(total, stride_for(groups.size))
     if task % stretches.count == 0:
-        memcpy(total, slot, 8 * groups.fields * totals.stride)
+        memcpy(total, slot, 8 * groups.slices.tape.fields * totals.stride)
     else:
-        combine_groups(groups, totals, States(slot, totals.stride), groups.size)
+        combine_sinks(groups.slices.tape, totals, States(slot, totals.stride), groups.size)
     if (task + 1) % stretches.count == 0:
         write_groups(worker, totals, task // stretches.count, Piling(0, 0, groups.size))
     return task + 1

@@ -17,7 +17,7 @@ from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, ta
 from ..core.slices cimport (Panel, Slices, count_panels, equip_reader, lanes_nearer, open_panel,
                             panel_of, read_results, read_slices)
 from ..core.tapes.program cimport Program
-from .members cimport Members, count_members, sort_members
+from .members cimport Members, sort_members
 from .queues cimport (MOST_ROWS, GroupWorker, Lines, Queue, Shape, count_taken, rounded_rows,
                       run_series)
 
@@ -50,16 +50,21 @@ cdef class Membership:
     cdef Members members
     cdef Py_ssize_t length, groups
 
-    def places_of(self, Py_ssize_t group):
-        if not 0 <= group < self.groups:
-            raise IndexError(f"there is no group {group}")
-        cdef cnp.ndarray places = numpy.empty(count_members(self.members, group), numpy.intp)
-        memcpy(places.data, self.members.places + self.members.starts[group], places.nbytes)
-        return places
+    @property
+    def places(self):
+        """Those of each group in turn, and then those that have no group."""
+        return self.view(self.members.places, self.length)
 
-    def groups_above(self, Py_ssize_t count):
-        """Those with more members than that."""
-        return [group for group in range(self.groups) if count_members(self.members, group) > count]
+    @property
+    def starts(self):
+        """Where each group starts in `places`, and where the last one stops."""
+        return self.view(self.members.starts, self.groups + 1)
+
+    cdef cnp.ndarray view(self, Py_ssize_t* data, cnp.npy_intp count):
+        cdef cnp.ndarray array = cnp.PyArray_SimpleNewFromData(1, &count, cnp.NPY_INTP, data)
+        cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
+        cnp.set_array_base(array, self)
+        return array
 
 
 def find_members(cnp.ndarray codes not None, int32_t size):

@@ -5,10 +5,11 @@
 from ...base.reducer cimport *
 from ..core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
+from ..core.sinks cimport stride_for, take_states
 from ..core.slices cimport Reader, Slices, open_panel, panel_of
 from .blocks cimport BlockWorker, equip_for_blocks, reduce_hand, write_groups
 from .dealing cimport Hand, Piles, Piling, count_below, count_piles, deal, input_size, take_piles
-from .tiles cimport Groups, stride_for, take_states
+from .tiles cimport Groups
 
 cdef struct Ranges:
     Groups* groups
@@ -55,7 +56,7 @@ cdef inline int run_ranges(Ranges* ranges, Work work, Py_ssize_t series,
 cdef inline void equip_for_ranges(const Ranges* ranges, RangeWorker* worker,
                                   Arena* arena) noexcept nogil:
     equip_for_blocks(&worker.blocks, ranges.groups, 1 << ranges.piling.shift, arena)
-    worker.states = take_states(arena, ranges.groups, 1 << ranges.piling.shift)
+    worker.states = take_states(arena, ranges.groups.slices.tape, 1 << ranges.piling.shift)
 
 
 cdef inline int reduce_sorted_range(const Ranges* ranges, RangeWorker* worker, Py_ssize_t unit,
@@ -107,7 +108,7 @@ cdef inline void take_round(Arena* arena, Ranges* ranges, Py_ssize_t length) noe
     ranges.starts = <uint32_t*>take(arena, 4 * ceil_divide(length, ranges.piece)
                                     * (ranges.piling.piles + 1))
     if length < groups.slices.length:
-        ranges.totals = <double*>take(arena, 8 * ranges.piling.piles * groups.fields
+        ranges.totals = <double*>take(arena, 8 * ranges.piling.piles * groups.slices.tape.fields
                                       * stride_for(1 << ranges.piling.shift))
 
 
@@ -167,7 +168,7 @@ cdef inline int reduce_pile(const Ranges* ranges, RangeWorker* worker, Py_ssize_
     cdef bint last = ranges.piles.origin + ranges.length == ranges.groups.slices.length
     cdef States states = worker.states
     if not (first and last):
-        states.data = ranges.totals + pile * ranges.groups.fields * states.stride
+        states.data = ranges.totals + pile * ranges.groups.slices.tape.fields * states.stride
     reduce_hand(&worker.blocks, Hand(reader, &ranges.piles, ranges.piles.codes, ranges.starts[pile],
                                      ranges.starts[pile + 1] - ranges.starts[pile]),
                 piling, states, first)

@@ -30,7 +30,7 @@ def sweep_groups(Program program not None, tuple arrays not None, int kept,
     cdef Scratch own = Scratch(sizeof(Groups))
     cdef Groups* groups = <Groups*>own.data
     read_groups(groups, program, arrays, kept, codes, size, out)
-    groups.parameter, groups.fields = parameter, groups.first_fields[program.tape.sink_count]
+    groups.parameter = parameter
     groups.pads = pads and not among(groups.slices.inputs[0].type, INTEGERS)
     cdef int faults = sweep(groups) if groups.slices.bands * groups.slices.lanes * size else 0
     return faults | groups.faults
@@ -50,11 +50,9 @@ cdef int read_groups(Groups* groups, Program program, tuple arrays, int kept,
         read_results(&groups.outputs[i], &groups.slices, <cnp.ndarray?>out[i], size, False)
         if tape.outputs[i].sink < 0 or groups.outputs[i].type != tape.outputs[i].projection.type:
             raise ValueError("the results do not go with the program")
-    groups.first_fields[0] = 0
     for i in range(tape.sink_count):
         if tape.sinks[i].initial >= 0:
             raise TypeError("groups take no initial value")
-        groups.first_fields[i + 1] = groups.first_fields[i] + tape.sinks[i].reducer.fields
     groups.codes, groups.size = <int32_t*>codes.data, size
     groups.indexed, groups.faults = program.indexed, 0
     return 0

@@ -4,11 +4,11 @@ from ...base.reducer cimport *
 from ..core.kernels cimport memory
 from ..core.reducing cimport leave_out, try_doubles, unfold
 from ..core.scratch cimport Arena, round_up
+from ..core.sinks cimport combine_sinks, init_sinks, states_from, states_of, take_states
 from ..core.slices cimport TILE_VALUES
 from ..core.tapes.tape cimport View, Walk, run_tape
 from .dealing cimport Piles
-from .tiles cimport (Gatherer, Groups, combine_groups, equip_gatherer, init_groups, positions_of,
-                     request_tile, states_from, states_of, take_states)
+from .tiles cimport Gatherer, Groups, equip_gatherer, positions_of, request_tile
 
 cdef enum:
     FOLD = LANES  # the columns of a long run
@@ -29,7 +29,7 @@ cdef struct RunWorker:
 
 cdef inline void equip_for_runs(RunWorker* worker, Groups* groups, Arena* arena) noexcept nogil:
     equip_gatherer(&worker.gatherer, groups, arena)
-    worker.spare = take_states(arena, groups, SIDE_BY_SIDE)
+    worker.spare = take_states(arena, groups.slices.tape, SIDE_BY_SIDE)
 
 
 cdef inline void reduce_runs(RunWorker* worker, const uint32_t* starts, Py_ssize_t count,
@@ -60,9 +60,9 @@ cdef inline void reduce_neighbours(RunWorker* worker, const uint32_t* starts, Py
         worker.firsts[i], worker.lengths[i] = starts[0], 0
     if reduce_columns(worker, columns, states if fresh else worker.spare):
         if not fresh:
-            combine_groups(groups, states, worker.spare, count)
+            combine_sinks(groups.slices.tape, states, worker.spare, count)
     elif fresh:
-        init_groups(groups, states, count)
+        init_sinks(groups.slices.tape, states, count)
     for i in range(count if longest > most else 0):
         if <int32_t>(starts[i + 1] - starts[i]) > most:
             reduce_long_run(worker, starts[i], starts[i + 1] - starts[i], states_from(states, i))
@@ -77,8 +77,9 @@ cdef inline void reduce_long_run(RunWorker* worker, uint32_t first, Py_ssize_t l
         worker.lengths[i] = first + length * (i + 1) // FOLD - worker.firsts[i]
     reduce_columns(worker, FOLD, worker.spare)
     for i in range(groups.slices.tape.sink_count):
-        unfold(&groups.slices.tape.sinks[i].reducer, states_of(groups, worker.spare, i), 1, FOLD, 0)
-    combine_groups(groups, state, worker.spare, 1)
+        unfold(&groups.slices.tape.sinks[i].reducer,
+               states_of(groups.slices.tape, worker.spare, i), 1, FOLD, 0)
+    combine_sinks(groups.slices.tape, state, worker.spare, 1)
 
 
 cdef inline bint reduce_columns(RunWorker* worker, Py_ssize_t columns,

@@ -8,12 +8,13 @@ from ..core.kernels cimport memory
 from ..core.places cimport load_places, offset_at
 from ..core.reducing cimport reduce_states, write_tile
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take
+from ..core.sinks cimport init_sinks, states_from, take_states
 from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, lanes_nearer,
                             open_panel, panel_of, results_of, start_of)
 from ..core.tapes.tape cimport Sink, Tape, View, Walk, projection_of, run_tape, try_gaps
 from .members cimport Members, count_members, sort_members
-from .tiles cimport (MOST_COLUMNS, Gatherer, Groups, equip_gatherer, init_groups, positions_of,
-                     request_tile, states_from, take_states, write_outputs)
+from .tiles cimport (MOST_COLUMNS, Gatherer, Groups, equip_gatherer, positions_of, request_tile,
+                     write_outputs)
 
 cdef enum:
     PANEL = 4096  # series
@@ -68,7 +69,7 @@ cdef inline void equip_for_panels(const Panels* panels, PanelWorker* worker,
     cdef Slices* turned = &worker.turned
     cdef int size, i
     equip_gatherer(&worker.gatherer, panels.groups, arena)
-    worker.states = take_states(arena, panels.groups, panels.lanes)
+    worker.states = take_states(arena, panels.groups.slices.tape, panels.lanes)
     if not panels.turns:
         return
     turned[0] = panels.groups.slices
@@ -197,7 +198,7 @@ cdef inline void finish_group(PanelWorker* worker, Py_ssize_t group, Py_ssize_t 
     cdef Py_ssize_t i
     cdef int sink
     if count == 0:
-        init_groups(groups, worker.states, panel.lanes)
+        init_sinks(groups.slices.tape, worker.states, panel.lanes)
     for sink in range(groups.slices.tape.sink_count):
         positions = positions_of(groups, worker.states, sink)
         for i in range(0 if positions == NULL else panel.lanes):

@@ -3,8 +3,9 @@ from ...base.machine cimport add_flags
 from ...base.reducer cimport *
 from ..core.arrays cimport Strided
 from ..core.kernels cimport scatter
-from ..core.reducing cimport combine_states, field_of, init_states, start_request, write_states
-from ..core.scratch cimport Arena, round_up, take
+from ..core.reducing cimport field_of, start_request, write_states
+from ..core.scratch cimport Arena
+from ..core.sinks cimport states_of
 from ..core.slices cimport Panel, Reader, Slices, equip_reader, results_of
 from ..core.tapes.tape cimport Output, Tape, projection_of
 
@@ -19,8 +20,6 @@ cdef struct Groups:
     double parameter
     bint pads  # NaN in the first input is as good as a mask
     bint indexed  # a state has a position
-    Py_ssize_t[MAX_OPERANDS + 1] first_fields  # of each sink, among those of all
-    Py_ssize_t fields
     Watch* watch
     unsigned char faults  # of the results
 
@@ -34,24 +33,6 @@ cdef struct Gatherer:
     States states  # of the tile's columns
 
 
-cdef inline States states_of(const Groups* groups, States states, int sink) noexcept nogil:
-    return States(field_of(states, groups.first_fields[sink]), states.stride)
-
-
-cdef inline States states_from(States states, Py_ssize_t column) noexcept nogil:
-    return States(states.data + column, states.stride)
-
-
-cdef inline Py_ssize_t stride_for(Py_ssize_t columns) noexcept nogil:
-    return round_up(columns, LANES) + LANES
-
-
-cdef inline States take_states(Arena* arena, const Groups* groups,
-                               Py_ssize_t columns) noexcept nogil:
-    return States(<double*>take(arena, 8 * groups.fields * stride_for(columns)),
-                  stride_for(columns))
-
-
 cdef inline void equip_gatherer(Gatherer* gatherer, Groups* groups, Arena* arena) noexcept nogil:
     equip_reader(&gatherer.reader, &groups.slices, arena)
     gatherer.groups, gatherer.reader.machine.quiet = groups, False
@@ -60,9 +41,9 @@ cdef inline void equip_gatherer(Gatherer* gatherer, Groups* groups, Arena* arena
 cdef inline void request_tile(Request* request, Gatherer* gatherer, int sink,
                               const Tile* tile) noexcept nogil:
     """A position is at first a member's rank in its group."""
-    start_request(request, &gatherer.groups.slices.tape.sinks[sink].reducer,
-                  states_of(gatherer.groups, gatherer.states, sink), &gatherer.workspace,
-                  &gatherer.reader.machine.lookahead)
+    cdef const Tape* tape = gatherer.groups.slices.tape
+    start_request(request, &tape.sinks[sink].reducer, states_of(tape, gatherer.states, sink),
+                  &gatherer.workspace, &gatherer.reader.machine.lookahead)
     request.tile, request.first = tile[0], gatherer.row == 0
     request.tile.index = gatherer.row
 
@@ -70,22 +51,7 @@ cdef inline void request_tile(Request* request, Gatherer* gatherer, int sink,
 cdef inline double* positions_of(const Groups* groups, States states, int sink) noexcept nogil:
     """NULL if its reducer keeps none."""
     cdef int field = groups.slices.tape.sinks[sink].reducer.position
-    return NULL if field < 0 else field_of(states_of(groups, states, sink), field)
-
-
-cdef inline void init_groups(const Groups* groups, States states,
-                             Py_ssize_t columns) noexcept nogil:
-    cdef int i
-    for i in range(groups.slices.tape.sink_count):
-        init_states(&groups.slices.tape.sinks[i].reducer, states_of(groups, states, i), columns)
-
-
-cdef inline void combine_groups(const Groups* groups, States totals, States states,
-                                Py_ssize_t columns) noexcept nogil:
-    cdef int i
-    for i in range(groups.slices.tape.sink_count):
-        combine_states(&groups.slices.tape.sinks[i].reducer, states_of(groups, totals, i),
-                       states_of(groups, states, i), columns)
+    return NULL if field < 0 else field_of(states_of(groups.slices.tape, states, sink), field)
 
 
 cdef inline void write_outputs(Gatherer* gatherer, States states, Panel panel, Py_ssize_t group,
@@ -99,7 +65,7 @@ cdef inline void write_outputs(Gatherer* gatherer, States states, Panel panel, P
     cdef int i
     for i in range(tape.output_count):
         output = &tape.outputs[i]
-        own = states_of(groups, states, output.sink)
+        own = states_of(tape, states, output.sink)
         out = results_of(&groups.slices, &groups.outputs[i], panel, group, count)
         out = out if count == 1 else flipped(out)
         if output.field >= 0:

@@ -1,6 +1,6 @@
 # Covariance and correlation, of pairs that may have weights.
 from ..driver.pairs cimport *
-from ..driver.sliding cimport *
+from ..driver.queueing cimport *
 
 
 cdef inline void reduce_pairs(vec* state, const Source* source, bint weighted,
@@ -136,13 +136,34 @@ cdef inline void light_expand(vec* state, const LightPairs* light,
     copy_state(state, <vec*>&s, PAIR_FIELDS)
 
 
+cdef inline vec contract_variable(LightVariable* light, const Variable* v, vec count,
+                                  const Scaling* scaling) noexcept nogil:
+    """Returns the factor on its distances. A flat variable has none, and so takes 0."""
+    cdef vec factor = keep(~is_zero(v.square.high), scaled(splat(1), v.exponent - scaling.exponent))
+    cdef vec offset = v.mean.low * factor
+    light[0] = LightVariable(v.mean.high * two_to_the(v.exponent), count * offset,
+                             rounded(v.square) * factor * factor + count * offset * offset)
+    return factor
+
+
+cdef inline void light_contract(LightPairs* light, const vec* state,
+                                const Scaling* scalings) noexcept nogil:
+    cdef Central s = unpacked(state, False)
+    cdef vec x = contract_variable(&light.x, &s.x, s.count, &scalings[0])
+    cdef vec y = contract_variable(&light.y, &s.y, s.count, &scalings[1])
+    light.count, light.moved = s.count, movement(s.x.square.high, s.y.square.high)
+    light.product = rounded(s.product) * x * y + light.x.first * (s.y.mean.low * y)
+    light.peak = keep(~is_finite(s.x.square.high + s.y.square.high), splat(INFINITY))
+
+
 cdef int comoments_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Central) == (WEIGHTED_FIELDS + 2) * sizeof(vec))
     cdef Steps steps = Steps(PAIR_FIELDS, 0, pairs_init, plain_reduce, plain_combine, plain_project)
-    if request.action == SLIDE:
-        return slide(steps, Sliding(sizeof(LightPairs) // sizeof(vec), <Init>light_start,
-                                    <Push>light_push, <Join>light_join, <Expand>light_expand),
-                     request)
+    if request.action in (SLIDE, QUEUE):
+        return take_windows(
+            steps, Sliding(sizeof(LightPairs) // sizeof(vec), <Init>light_start, <Push>light_push,
+                           <Join>light_join, <Expand>light_expand, <Contract>light_contract),
+            request)
     return drive_simply(steps, request)
 
 

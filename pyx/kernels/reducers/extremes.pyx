@@ -1,7 +1,7 @@
 # The largest value and its position; the smallest is the largest of the negated values.
 # NaN is larger than all, and ties go to the lowest position. On truth values these are also
 # `any` and `all`.
-from ..driver.sliding cimport *
+from ..driver.queueing cimport *
 from ..memory.condense.condensing cimport (ALL_NONZERO, ANY_NONZERO, CONDENSED_POSITION,
                                            CONDENSED_VALUE, FIRST_LARGEST, FIRST_SMALLEST, LARGEST,
                                            SMALLEST)
@@ -158,6 +158,11 @@ cdef inline void light_expand(Extreme* s, const LightExtreme* light,
     s.count, s.best.high, s.index = light.count, light.best, light.index
 
 
+cdef inline void light_contract(LightExtreme* light, const Extreme* s,
+                                const Scaling* scalings) noexcept nogil:
+    light[0] = LightExtreme(s.count, s.best.high, s.index)
+
+
 cdef inline void max_push(LightExtreme* s, const Source* source,
                           const Scaling* scalings) noexcept nogil:
     light_push(s, load(source.data), source.index)
@@ -169,9 +174,10 @@ cdef inline void min_push(LightExtreme* s, const Source* source,
 
 
 cdef inline int extreme_kernel(Steps steps, Push push, const Request* request) noexcept nogil:
-    if request.action == SLIDE:
-        return slide(steps, Sliding(steps.fields - 1, <Init>light_start, push, <Join>light_join,
-                                    <Expand>light_expand), request)
+    if request.action in (SLIDE, QUEUE):
+        return take_windows(steps, Sliding(steps.fields - 1, <Init>light_start, push,
+                                           <Join>light_join, <Expand>light_expand,
+                                           <Contract>light_contract), request)
     return drive(steps, request)
 
 

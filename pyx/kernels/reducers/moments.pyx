@@ -1,9 +1,9 @@
 # Variance, skewness and kurtosis. The steps are in driver/pivoted.pxd.
 from ..driver.pivoted cimport *
-from ..driver.sliding cimport *
+from ..driver.queueing cimport *
 
 # The light state of moving windows. Its pivot is its first value, which is in every window that
-# uses the state.
+# uses the state, or else that of the state that it was contracted from.
 cdef struct LightMoments:
     vec count, pivot
     vec first, second  # scaled
@@ -49,6 +49,15 @@ cdef inline void light_expand(Moments* s, const LightMoments* light,
     s.first.high, s.second.high = light.first, light.second
 
 
+cdef inline void light_contract(LightMoments* light, const Moments* s,
+                                const Scaling* scaling) noexcept nogil:
+    cdef vec factor = scaling.scale / s.scale
+    cdef vec peak = select(is_finite(s.second.high), moments_size(s), splat(INFINITY))
+    cdef vec second = select(is_finite(peak), rounded(s.second) * factor * factor, peak)
+    light[0] = LightMoments(s.count, s.pivot.high / s.scale, rounded(s.first) * factor, second,
+                            peak)
+
+
 cdef void redo(Moments* s, Source* source, mask lanes) noexcept nogil:
     moments_redo(s, source, lanes)
 
@@ -64,10 +73,11 @@ cdef inline Steps moments_steps(int fields) noexcept nogil:
 
 
 cdef int variance_kernel(const Request* request) noexcept nogil:
-    if request.action == SLIDE:
-        return slide(moments_steps(VARIANCE_FIELDS),
-                     Sliding(sizeof(LightMoments) // sizeof(vec), <Init>light_start,
-                             <Push>light_push, <Join>light_join, <Expand>light_expand), request)
+    if request.action in (SLIDE, QUEUE):
+        return take_windows(
+            moments_steps(VARIANCE_FIELDS),
+            Sliding(sizeof(LightMoments) // sizeof(vec), <Init>light_start, <Push>light_push,
+                    <Join>light_join, <Expand>light_expand, <Contract>light_contract), request)
     return drive(moments_steps(VARIANCE_FIELDS), request)
 
 

@@ -1,5 +1,5 @@
 # Sum and mean. Rows are added in trees of up to eight, and each tree exactly into a pair.
-from ..driver.sliding cimport *
+from ..driver.queueing cimport *
 from ..memory.condense.condensing cimport CONDENSED_VALUE, COUNT_NONZERO, EXACT_SUM, WRAPPED_SUM
 
 cdef struct Sum:
@@ -185,14 +185,21 @@ cdef inline void light_expand(Sum* s, const LightSum* light,
     s.total = Pair(select(finite, light.total.high, light.infinities), light.total.low)
 
 
+cdef inline void light_contract(LightSum* light, const Sum* s,
+                                const Scaling* scalings) noexcept nogil:
+    light.count, light.total = s.count, times(s.total, 1 / s.scale)
+    light.infinities = keep(~is_finite(s.total.high), s.total.high)
+
+
 cdef int sum_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
     cdef Steps steps = Steps(SUM_FIELDS, 2 * BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
                              <Combine>sum_combine, <Project>sum_project)
-    if request.action == SLIDE:
-        return slide(steps, Sliding(sizeof(LightSum) // sizeof(vec), <Init>light_start,
-                                    <Push>light_push, <Join>light_join, <Expand>light_expand),
-                     request)
+    if request.action in (SLIDE, QUEUE):
+        return take_windows(
+            steps, Sliding(sizeof(LightSum) // sizeof(vec), <Init>light_start, <Push>light_push,
+                           <Join>light_join, <Expand>light_expand, <Contract>light_contract),
+            request)
     return drive(steps, request)
 
 

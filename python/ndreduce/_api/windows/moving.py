@@ -20,6 +20,7 @@ from ..._core.table.statistics import QUANTILES, STATISTICS
 from ..._operands.arguments import as_flag, as_integer, as_real
 from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
+from ..._ops.windows.bounds import Shape, counted_sides
 from ..signatures import Floating, moving, moving_family
 
 SHORT_NAMES = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
@@ -169,10 +170,13 @@ def move_quantile(
     >>> nr.move_quantile([4, 2, 6, 5], 3, 0.25)
     array([nan, nan, 3. , 3.5])
     """
+    return moved(quantile_row(q), (a,), window, min_count, axis, center)
+
+
+def quantile_row(q: Any) -> Statistic:
     if not 0 <= as_real("q", q) <= 1:
         raise ValueError("Quantiles must be in the range [0, 1]")
-    row = variant(QUANTILES, kernel=quantiles((float(q),)))
-    return moved(row, (a,), window, min_count, axis, center)
+    return variant(QUANTILES, kernel=quantiles((float(q),)))
 
 
 @moving
@@ -225,7 +229,7 @@ def moved(
     min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
     if min_count > window:
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
-    sides = (window // 2, (window - 1) // 2) if as_flag("center", center) else (window - 1, 0)
+    sides = counted_sides(window, Shape(as_flag("center", center)))
     row = variant(row, result=floats_up_to(window if row.locates else 0))
     operation = Operation((row,), skipna=True, ddof=as_integer("ddof", ddof), min_count=min_count)
     caller = f"move_{SHORT_NAMES.get(row.name, row.name)}"

@@ -1,18 +1,16 @@
 """Line kernels over groups."""
 
-from typing import Any
-
 import numpy as np
 
 from ... import _native
-from ..._core.domains import Groups, Partition
+from ..._core.domains import Groups
 from ..._core.dtypes import FLOAT64, Array, native
 from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..layout import arrange, kept_axes, loader
 from ..lines.axes import Selecting, select_into
-from .codes import contiguous
+from .members import members_of
 from .reducers import empty_results
 
 GATHERED = 2**20  # values: a group of no more is always copied to a line
@@ -30,7 +28,7 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
         program = loader(operand, kernel.key_dtype(native(operand.values.dtype), dtype))
         arrays, view = arrange(operand.whole_arrays(), axes, flat, in_order=True)
         _native.reduce_group_lines(program, arrays, view.ndim - 1, kernel, members, longest, view)
-        for group in members.groups_above(longest):
+        for group in np.flatnonzero(np.diff(members.starts) > longest):
             select_in_place(kernel, operand, axes, partition.codes == group, out[group])
     return [np.moveaxis(out, 0, 1 + groups.place)]
 
@@ -44,13 +42,6 @@ def with_finite_totals(operand: Operand, count: int) -> Operand:
         return operand
     with np.errstate(all="ignore"):  # a mask may hide anything
         return operand._replace(weights=weights * scale)
-
-
-def members_of(partition: Partition) -> Any:
-    """They are found at the first use, with no lock that a forked child could inherit."""
-    if partition.members is None:
-        partition.members = _native.find_members(contiguous(partition.codes), partition.size)
-    return partition.members
 
 
 def select_in_place(

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ... import _native
+from ..._core.domains import Partition
 from ..._core.dtypes import Array
 from .codes import CODE, stretches, taken
+from .members import each_group
 
 # How many keys NumPy sorts in about a tenth of a second.
 NUMBERS_AT_ONCE, OTHERS_AT_ONCE = 2**21, 2**16
@@ -35,7 +36,7 @@ def sorting_order(keys: Array, stable: bool = False) -> Array:
     bounds, ranges = np.sort(sample)[SAMPLED::SAMPLED], np.empty(len(keys), CODE)
     for part in stretches(len(keys)):
         ranges[part] = bounds.searchsorted(keys[part])
-    members = map(_native.find_members(ranges, count).places_of, range(count))
+    members = each_group(Partition(ranges, count))
     return np.concatenate([each.take(order_of(taken(keys, each), stable)) for each in members])
 
 

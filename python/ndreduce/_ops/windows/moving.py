@@ -2,11 +2,23 @@
 
 import numpy as np
 
+from ... import _native
 from ..._core.domains import Window, Windows
 from ..._core.dtypes import Array
 from ..._core.operand import Operand
+from ..._core.table.row import Statistic
 from .lines import slide_order
 from .reducers import Sliding, slide
+
+
+def can_move(row: Statistic) -> bool:
+    """This walk counts positions backwards, which would take the last value for the first."""
+    return all(
+        part.line.slides and part.line.outputs == 1
+        if part.line
+        else part.locates or "position" not in _native.fields(part.reducer).values()
+        for part in row.parts
+    )
 
 
 def move(step: Sliding, operand: Operand, domain: Windows) -> list[Array]:

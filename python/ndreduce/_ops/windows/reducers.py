@@ -48,8 +48,9 @@ def slide(
     skipna = step.skipna or signature.values.kind != "f"
     program = plan_window(step.row, signature, loaded, out.dtype, skipna)
     axes = pass_order(windows) or [out.ndim - 1]
+    least = max(step.min_count, step.row.locates) if out.dtype.kind == "f" else 0
     _native.slide_windows(
-        program, operand.whole_arrays(), out, windows, axes, step.ddof, step.min_count, initial
+        program, operand.whole_arrays(), out, windows, axes, step.ddof, least, initial
     )
 
 

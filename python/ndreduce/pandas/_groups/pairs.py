@@ -15,7 +15,7 @@ from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.system import check_room
 from ..._operands.containers.mixed_frames import from_least
-from ..._ops.groups.lines import members_of
+from ..._ops.groups.members import each_group
 from .._columns import Data, assembled, doubles, finite, gaps, numbers, whole
 from .._pairs import covariates
 from .grouped import Grouped, product
@@ -102,8 +102,7 @@ def matrices(
     check_room(size * width**2 * FLOAT64.itemsize)
     result = np.full((size, width, width), np.nan)
     if width > 2 and rows * width**2 > size * MANY_PAIRS:
-        membership = members_of(Partition(groups.codes, size))
-        for group, members in enumerate(map(membership.places_of, range(size))):
+        for group, members in enumerate(each_group(Partition(groups.codes, size))):
             if len(members):
                 result[group] = of_one(values[members], skipna=True, min_count=least)
         return result

@@ -119,6 +119,7 @@ cdef class Program:
         if planes > 1 and initial is not None:
             raise TypeError(f"{name} takes no initial value")
         sink.initial, sink.output = -1 if initial is None else initial, -1
+        sink.first_field, tape.fields = tape.fields, tape.fields + sink.reducer.fields
         tape.sinks[tape.sink_count] = sink
         tape.sink_count += 1
         tape.blanked += (planes, len(dtypes)) == (1, 2) and among(sink.type, MACHINE_FLOATS)

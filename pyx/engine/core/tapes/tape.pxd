@@ -39,6 +39,7 @@ cdef struct Sink:
     bint condenses  # it takes runs as they lie, and gains from long rows
     int initial  # a scalar operand that counts as one more value, or -1
     int output  # the last that it gives
+    int first_field  # among those of all the sinks
 
 # An array that receives a statistic or a state's field from a sink, or else what STORE gives.
 cdef struct Output:
@@ -49,6 +50,7 @@ cdef struct Output:
 cdef struct Tape:
     Instruction* instructions
     int length, nodes, registers, inputs, sink_count, output_count
+    int fields  # of all the sinks
     Type[MAX_OPERANDS] input_types
     Sink[MAX_OPERANDS] sinks
     Output[MAX_OPERANDS] outputs

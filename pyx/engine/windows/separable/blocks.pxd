@@ -10,12 +10,11 @@ from ...core.reducing cimport (combine_states, field_of, init_states, narrow, pr
 from ...core.scratch cimport ceil_divide
 from ...core.tapes.tape cimport Sink
 from ..geometry cimport Method, add_initial
+from ..scalings cimport any_doubted, count_scalings, is_doubted, set_scaling
 from .passes cimport (FROM_TILE, INTO_TILE, MOST_LANES, SCAN_STRIDE, Lanes, Pass, Side, Unit,
                       Worker, checkpoint_room, load_piece, open_unit, transfer)
 
 cdef enum:
-    # A scaling has a digit in base 3 for each plane, which stands for the exponent 0, FAR or -FAR.
-    FAR = 700
     GENERAL = -1
 
 # How a block is scanned.
@@ -49,16 +48,6 @@ cdef inline void run_unit(const Pass* plan, Py_ssize_t number, Worker* worker) n
                 worker.scaling = scaling
     if doubt:
         scan_block(plan, &unit, worker, Attempt(GENERAL, True))
-
-
-cdef inline int count_scalings(const Sink* sink) noexcept nogil:
-    if sink.type != FLOAT64:  # no other type has squares out of range
-        return 1
-    return 3 if sink.reducer.planes == 1 else 3 * 3
-
-
-cdef inline double exponent_of(int digit) noexcept nogil:
-    return 0 if digit == 0 else FAR if digit == 1 else -<int>FAR
 
 
 cdef inline int scan_block(const Pass* plan, const Unit* unit, Worker* worker,
@@ -134,8 +123,7 @@ cdef inline int slide_piece(const Pass* plan, const Unit* unit, Worker* worker,
     request.tile.to_second = tile.to_second  # the same in both machines
     request.tile.index, request.tile.index_stride = -piece.row, -size
     request.projection, request.min_count = method.projection, plan.min_count
-    request.exponents[0] = exponent_of(attempt.scaling % 3)
-    request.exponents[1] = exponent_of(attempt.scaling // 3)
+    set_scaling(&request, attempt.scaling)
     request.results, request.suffixes = worker.results, worker.suffixes
     request.upcoming = <char*>values
     if lanes.offset and input.stride == sizeof(double):  # this piece's share of the next unit
@@ -243,20 +231,3 @@ cdef inline bint store_results(const Pass* plan, const Unit* unit, Worker* worke
         doubt = doubt and any_doubted(results, count, size)
     transfer(FROM_TILE, &unit.output, unit.lanes, piece.row, piece.rows, results, size, 0)
     return doubt
-
-
-cdef inline bint any_doubted(const char* results, Py_ssize_t count, int size) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(count):
-        if is_doubted(results + i * size, size):
-            return True
-    return False
-
-
-cdef inline bint is_doubted(const char* result, int size) noexcept nogil:
-    """Whether it is a NaN with its sign set: more than -inf, as an unsigned number."""
-    if size == 8:
-        return (<const uint64_t*>result)[0] > 0xfff0000000000000ULL
-    if size == 4:
-        return (<const uint32_t*>result)[0] > 0xff800000U
-    return (<const uint16_t*>result)[0] > 0xfc00U

@@ -13,7 +13,7 @@ from ...._core.system import check_room
 from ...._operands.labels import as_size
 from ...._ops.groups.codes import CODE, NO_GROUP, recoded
 from ...._ops.groups.keys import compacted, factorize
-from ...._ops.groups.lines import members_of
+from ...._ops.groups.members import each_group
 from . import Key
 from .bins import Bins
 from .combined import multi_index
@@ -64,9 +64,8 @@ def on_grids(
     Groups whose bins have the same edges share a grid, and pandas is asked once for each grid.
     """
     grids, distinct = factorize(grid_marks(bins, bins.times[firsts], bins.times[lasts]))
-    membership = members_of(Partition(recoded(owners, grids), len(distinct)))
     numbers, labels, starts = np.zeros(len(owners), CODE), [], [0]
-    for members in map(membership.places_of, range(len(distinct))):
+    for members in each_group(Partition(recoded(owners, grids), len(distinct))):
         rows: Any = slice(None) if len(members) == len(owners) else members
         codes, own = bins.binned(bins.times[rows])
         check_room((starts[-1] + len(own)) * 4 * INDEX.itemsize)

@@ -1,0 +1,264 @@
+"""Windows with any bounds: by a count of rows, by a span of time, within groups, or all so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..._core.domains import Bounded, Bounds, Windows
+from ..._core.dtypes import EXACT, boolean, floats_up_to, index
+from ..._core.lazy import is_traced, refuse_lazy
+from ..._core.table.operation import Operation
+from ..._core.table.row import Statistic, Walk, variant
+from ..._core.table.statistics import offered, rows_of
+from ..._fuse.refusals import unsupported
+from ..._operands.alignment import Labels, labels_of, meet
+from ..._operands.arguments import as_ddof, as_flag, as_integer
+from ..._operands.bounds import as_times, in_ticks
+from ..._operands.geometry import LAST
+from ..._operands.pipeline import apply
+from ..._ops.windows.bounds import ALL, Shape, counted, spanned
+from ..._ops.windows.moving import can_move
+from ..axes.pairs import REGRESSION
+from ..groupby import GroupBy
+from ..results import (
+    STATS,
+    Description,
+    Fields,
+    Names,
+    Regression,
+    as_names,
+    description,
+    percentile_named,
+)
+from ..signatures import Container, Floating, Scalar
+from .moving import quantile_row
+
+CLOSED = {
+    "right": (False, True),
+    "left": (True, False),
+    "both": (True, True),
+    "neither": (False, False),
+}
+
+
+def rolling(
+    window: Any = None,
+    *,
+    times: ArrayLike | None = None,
+    groups: GroupBy | None = None,
+    center: bool = False,
+    closed: Literal["right", "left", "both", "neither"] = "right",
+) -> Rolling:
+    """Windows, prepared once, with `describe` and a method for each statistic.
+
+    `window` is a count of rows or, with `times`, a span of them. None takes all the rows so far.
+    The times are dates, durations or numbers, which rise or fall within each group. `groups` is
+    what `groupby` gives: no window leaves its group, and the results keep the order of the values.
+
+    A window ends at its own row, or with `center` lies around it. `closed` says which of its two
+    ends it includes. Both are as in pandas.
+
+    >>> nr.rolling(2.5, times=[0, 1, 2, 6]).sum([1, 2, 4, 8])
+    array([1., 3., 7., 8.])
+    >>> nr.rolling(groups=nr.groupby(["a", "b", "a", "b"])).max([3, 1, 2, 8])
+    array([3., 1., 3., 8.])
+    """
+    if any(map(is_traced, (window, times))):
+        raise unsupported("a rolling window")
+    if not (isinstance(closed, str) and closed in CLOSED):
+        raise ValueError(f"closed must be one of {', '.join(CLOSED)}, not {closed!r}")
+    shape = Shape(as_flag("center", center), *CLOSED[closed])
+    if shape.center and window is None:
+        raise ValueError("a window of all the rows so far cannot be centred; give window")
+    partition, labels = None, labels_of(times)
+    if groups is not None:
+        if not isinstance(groups, GroupBy):
+            raise TypeError(f"groups must be what groupby gives, not {type(groups).__name__}")
+        _, partition, own = groups._along(None)
+        refuse_lazy(groups=partition.codes)
+        if partition.codes.ndim != 1:
+            raise ValueError(f"groups must have labels with one axis, not {partition.codes.shape}")
+        labels = [*meet(meet({}, [*map(Labels._make, own)]), labels).values()]
+    if times is None:
+        count = None if window is None else as_count(window)
+        return Rolling(counted(count or ALL, shape, partition), count, labels)
+    span, moments = in_ticks(window, as_times(times))
+    if partition is not None and len(moments) != len(partition.codes):
+        raise ValueError(
+            f"times has the length {len(moments)}, but the labels of the groups have the length "
+            f"{len(partition.codes)}"
+        )
+    return Rolling(spanned(span, shape, moments, partition), None, labels)
+
+
+def as_count(window: Any) -> int:
+    if isinstance(window, np.timedelta64) or not hasattr(window, "__index__"):
+        raise TypeError(f"window must be a count of rows, not {window!r}; a span needs times")
+    return as_integer("window", window, least=1)
+
+
+class Method(Protocol[Scalar]):
+    """What a type checker knows of the method for one statistic."""
+
+    @overload
+    def __call__(
+        self, a: Container, axis: int = ..., *, ddof: float = 0, min_count: int | None = None
+    ) -> Container: ...
+    @overload
+    def __call__(
+        self, a: ArrayLike, axis: int = ..., *, ddof: float = 0, min_count: int | None = None
+    ) -> NDArray[Scalar]: ...
+
+
+class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method[np.bool]]):
+    """What `rolling` gives. Each result has the shape and the container of the values.
+
+    NaN is a gap. A window with fewer than `min_count` values gives NaN; that is by default the
+    window if it is a count, and otherwise 1. The axis is the last by default, but must be given for
+    a DataFrame.
+    """
+
+    def __init__(self, bounds: Sequence[Any], count: int | None, labels: Sequence[Any]) -> None:
+        """`count` is the window, if that is a number of rows."""
+        self._bounds, self._count, self._labels = Bounds(*bounds), count, labels
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With plain tuples, so that a pickle names no other class."""
+        return Rolling, (tuple(self._bounds), self._count, [*map(tuple, self._labels)])
+
+    def __repr__(self) -> str:
+        size = "" if self._count is None else f" of {self._count} rows"
+        length = "" if self._bounds.length is None else f" over {self._bounds.length} values"
+        return f"<rolling windows{size}{length}>"
+
+    def describe(
+        self,
+        a: ArrayLike,
+        axis: int = LAST,
+        *,
+        stats: Names = STATS,
+        ddof: float = 0,
+        min_count: int | None = None,
+    ) -> Description[Any, Any, Any]:
+        """Several statistics of each window, with the names of `ndreduce.describe`.
+
+        `count` is an integer and `any` and `all` are booleans, whatever `min_count` is. The others
+        are floating. `argmin` and `argmax` count back from the window's end, as in `move_argmin`.
+
+        >>> nr.rolling(2).describe([1.0, 5.0, np.nan], stats=("count", "mean"))
+        Description(count=array([1, 2, 1]), mean=array([nan,  3., nan]))
+        """
+        names = as_names(stats, Walk.DESCRIBE)
+        return description(names, self._run(rows_of(names), (a,), axis, min_count, ddof))
+
+    def quantile(
+        self, a: ArrayLike, q: float, axis: int = LAST, *, min_count: int | None = None
+    ) -> Any:
+        """The quantile at `q`, from 0 to 1, of each window. It interpolates linearly.
+
+        >>> nr.rolling().quantile([4, 2, 6, 5], 0.25)
+        array([4. , 2.5, 3. , 3.5])
+        """
+        return self._run([quantile_row(q)], (a,), axis, min_count)[0]
+
+    def rank(self, a: ArrayLike, axis: int = LAST, *, min_count: int | None = None) -> Any:
+        """The rank of each window's last value in it, from -1 to 1, as in `move_rank`.
+
+        >>> nr.rolling().rank([4, 2, 6, 4])
+        array([ 0., -1.,  1.,  0.])
+        """
+        return self._run(rows_of(["rank"]), (a,), axis, min_count)[0]
+
+    def covariance(
+        self,
+        a: ArrayLike,
+        b: ArrayLike,
+        axis: int = LAST,
+        *,
+        ddof: float = 0,
+        min_count: int | None = None,
+    ) -> Any:
+        """The covariance of each window. They pair up as in `covariance`, and NaN removes a pair.
+
+        >>> nr.rolling(2).covariance([1.0, 3.0, 7.0], [2.0, 4.0, 0.0])
+        array([nan,  1., -4.])
+        """
+        return self._run(rows_of(["covariance"]), (a, b), axis, min_count, ddof)[0]
+
+    def correlation(
+        self, a: ArrayLike, b: ArrayLike, axis: int = LAST, *, min_count: int | None = None
+    ) -> Any:
+        """Pearson's correlation of each window. A flat window gives NaN.
+
+        >>> nr.rolling(2).correlation([1.0, 3.0, 7.0, 8.0], [2.0, 4.0, 0.0, 0.0])
+        array([nan,  1., -1., nan])
+        """
+        return self._run(rows_of(["correlation"]), (a, b), axis, min_count)[0]
+
+    def regression(
+        self, x: ArrayLike, y: ArrayLike, axis: int = LAST, *, min_count: int | None = None
+    ) -> Regression:
+        """The least-squares line in each window, as `ndreduce.regression` gives it.
+
+        >>> nr.rolling(2).regression([1.0, 3.0, 7.0], [2.0, 4.0, 0.0]).slope
+        array([nan,  1., -1.])
+        """
+        return Regression(*self._run(rows_of(REGRESSION), (x, y), axis, min_count))
+
+    def _run(
+        self,
+        rows: Sequence[Statistic],
+        variables: tuple[Any, ...],
+        axis: Any,
+        min_count: Any,
+        ddof: Any = 0,
+    ) -> list[Any]:
+        least = self._count or 1 if min_count is None else as_integer("min_count", min_count, 0)
+        if self._count is not None and least > self._count:
+            raise ValueError(f"min_count must be at most the window, {self._count}, not {least}")
+        rows = tuple(with_gaps(row, self._count or EXACT) for row in rows)
+        operation = Operation(rows, skipna=True, ddof=as_ddof(ddof), min_count=least)
+        return apply("rolling", operation, self._along(axis, rows), *variables)
+
+    def _along(self, axis: Any, rows: Sequence[Statistic]) -> Windows | Bounded:
+        """Windows of a fixed count have a quicker walk."""
+        before, after, length, *_ = self._bounds
+        if self._count and length is None and after >= 0 and all(map(can_move, rows)):
+            return Windows(axis, int(before), int(after))
+        return Bounded(axis, self._bounds, self._labels)
+
+    if not TYPE_CHECKING:  # which would then take any name
+
+        def __getattr__(self, name: str) -> Any:
+            return method_for(percentile_named(self, name)).__get__(self)
+
+
+def with_gaps(row: Statistic, longest: int) -> Statistic:
+    """The row with a floating result, which can be NaN. Counts and truth values never are."""
+    if row.result in (index, boolean) and not row.locates:
+        return row
+    return variant(row, result=floats_up_to(longest if row.locates else 0))
+
+
+def method_for(name: Any) -> Callable[..., Any]:
+    def method(
+        self: Rolling,
+        a: ArrayLike,
+        axis: int = LAST,
+        *,
+        ddof: float = 0,
+        min_count: int | None = None,
+    ) -> Any:
+        return self.describe(a, axis, stats=name, ddof=ddof, min_count=min_count)[0]
+
+    method.__name__, method.__qualname__ = name, f"{Rolling.__name__}.{name}"
+    method.__doc__ = f"The {name} of each window: `describe` with only that statistic."
+    return method
+
+
+for _name in offered(Walk.DESCRIBE):
+    setattr(Rolling, _name, method_for(_name))

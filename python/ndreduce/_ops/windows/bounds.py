@@ -1,0 +1,92 @@
+"""The bounds of windows, from a count of rows or from a span of times."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import _native
+from ..._core.domains import Bounds, Partition
+from ..._core.dtypes import Array
+from ..groups.codes import taken
+from ..groups.members import members_of
+
+ALL = 2**65  # more rows or ticks than there can be
+NAT = -(2**63)
+
+
+class Shape(NamedTuple):
+    """Where a window lies about its own row, and which of its ends it includes."""
+
+    center: bool = False
+    left: bool = False
+    right: bool = True
+
+
+def counted_sides(count: int, shape: Shape) -> tuple[int, int]:
+    """The rows before and after a window's own. An even count has one more before, as in pandas."""
+    after = (count - 1) // 2 if shape.center else 0
+    return count - 1 - after + shape.left, after - (not shape.right)
+
+
+def counted(count: int, shape: Shape, partition: Partition | None) -> Bounds:
+    before, after = counted_sides(count, shape)
+    if partition is None:
+        return Bounds(before, after, reach=after)
+    rows, starts = grouped_rows(partition)
+    return rows._replace(
+        before=_native.find_sides(None, starts, -before, False, False),
+        after=after if after <= 0 else _native.find_sides(None, starts, after + 1, False, True),
+        reach=after,
+    )
+
+
+def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | None) -> Bounds:
+    """The times are contiguous numbers of 64 bits or dates, and the span is in their own ticks.
+
+    As in pandas, a window that includes its right end and is not centred stops at its own row,
+    even if later ones have the same time.
+    """
+    whole = Bounds(0, 0, len(times)), np.array([0, len(times)], np.intp)
+    rows, starts = whole if partition is None else grouped_rows(partition)
+    if rows.places is not None:
+        times = taken(times, rows.places)
+    numbers = times.view(np.int64) if times.dtype.kind in "mM" else times
+    if wrong := _native.find_disorder(numbers, starts, None if numbers is times else NAT):
+        raise ValueError(disorder(times, rows.places, *wrong))
+
+    def side(offset: Fraction, inclusive: bool, is_after: bool) -> Array:
+        """A time that is just at the bound counts as before it if that is `inclusive`."""
+        if times.dtype.kind == "f":
+            return _native.find_sides(numbers, starts, as_float(offset), inclusive, is_after)
+        ticks = math.floor(offset) + 1 if inclusive else math.ceil(offset)
+        return _native.find_sides(numbers, starts, ticks, False, is_after)
+
+    ahead = span / 2 if shape.center else Fraction(0)
+    if span or shape.left or not shape.right:  # otherwise it starts at its own row
+        rows = rows._replace(before=side(ahead - span, bool(span) and not shape.left, False))
+    if shape.center or not shape.right:
+        rows = rows._replace(after=side(ahead, shape.right, True))
+    return rows
+
+
+def as_float(number: Fraction) -> float:
+    return float(number) if abs(number) < 2**1023 else math.copysign(math.inf, (number > 0) - 0.5)
+
+
+def grouped_rows(partition: Partition) -> tuple[Bounds, Array]:
+    """Bounds that have only the places so far, and the row at which each group starts."""
+    members = members_of(partition)
+    places, starts = members.places, members.starts
+    return Bounds(0, 0, len(places), places[: starts[-1]], places[starts[-1] :]), starts
+
+
+def disorder(times: Array, places: Array | None, row: int, missing: bool) -> str:
+    place, within = (row, "") if places is None else (places[row], " within each group")
+    if missing:
+        return f"times must not be missing or infinite{within}, and times[{place}] is {times[row]}"
+    return (
+        f"times must be in order{within}, either rising or falling, but times[{place}] is "
+        f"{times[row]}, which follows {times[row - 1]}"
+    )

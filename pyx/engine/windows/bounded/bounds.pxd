@@ -1,0 +1,115 @@
+# Windows with any bounds, as ndreduce._core.domains.Bounds has them.
+#
+# The rows are the places along the axis or, with groups, the members of each group in turn. Row i
+# has the window from start_of(i) to before stop_of(i), and neither of those ever moves back. A
+# window may have no rows, but it never starts beyond its own.
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT32_MAX
+
+from ....base.kernel cimport *
+from ...core.arrays cimport Strided
+from ...core.places cimport write_places
+from ...core.slices cimport Panel, Slices, results_of, write_patch
+
+# How many rows a window has on one side of its own.
+cdef struct Side:
+    const int32_t* each  # NULL if all have the same
+    Py_ssize_t all
+
+cdef struct Bounds:
+    Py_ssize_t rows
+    Side before, after
+    Py_ssize_t reach  # `after`, for a count that nothing cuts off; or else -1
+    const Py_ssize_t* places  # of the rows along the axis, or NULL
+    Py_ssize_t longest  # of the windows
+
+
+cdef inline Py_ssize_t side_of(Side side, Py_ssize_t row) noexcept nogil:
+    return side.all if side.each == NULL else side.each[row]
+
+
+cdef inline Py_ssize_t start_of(const Bounds* bounds, Py_ssize_t row) noexcept nogil:
+    return max(row - side_of(bounds.before, row), 0)
+
+
+cdef inline Py_ssize_t stop_of(const Bounds* bounds, Py_ssize_t row) noexcept nogil:
+    return min(row + 1 + side_of(bounds.after, row), bounds.rows)
+
+
+cdef inline Py_ssize_t newest_of(const Bounds* bounds, Py_ssize_t row) noexcept nogil:
+    """The window's last row. That of a centred count may be beyond the rows of its group."""
+    return stop_of(bounds, row) - 1 if bounds.reach < 0 else row + bounds.reach
+
+
+cdef inline void write_rows(const Bounds* bounds, const Slices* slices, const Strided* output,
+                            Panel panel, Py_ssize_t row, Py_ssize_t rows, const void* results,
+                            Py_ssize_t pitch, Type given, char* buffer) noexcept nogil:
+    """The results of some rows go to those rows' places, as in write_patch."""
+    if bounds.places == NULL:
+        write_patch(results_of(slices, output, panel, row, rows), output.type, results, pitch,
+                    given, buffer)
+    else:
+        write_places(results_of(slices, output, panel, 0, rows), bounds.places + row, output.type,
+                     results, pitch, given, buffer)
+
+
+cdef inline int read_bounds(Bounds* bounds, given, Py_ssize_t length) except -1:
+    """For an axis of that length. The bounds point into the arrays of `given`."""
+    cdef Stretch part = Stretch(0, 0)
+    cdef bint valid = True
+    bounds.rows, bounds.places, bounds.longest = length, NULL, 0
+    if given.places is not None:
+        bounds.rows = len(given.places)
+        bounds.places = <Py_ssize_t*>data_of(given.places, cnp.NPY_INTP, bounds.rows)
+    bounds.before = read_side(given.before, bounds.rows)
+    bounds.after = read_side(given.after, bounds.rows)
+    bounds.reach = min(given.reach, 2 ** 62)
+    while valid and next_stretch(&part, bounds.rows, NULL):
+        valid = measure(bounds, part) and are_within(bounds.places, part, length)
+        PyErr_CheckSignals()
+    if not valid:
+        raise ValueError("the bounds must move forward, within the arrays")
+    return 0
+
+
+cdef inline void* data_of(cnp.ndarray array, int type, Py_ssize_t count) except NULL:
+    if (array is None or not cnp.PyArray_EquivTypenums(cnp.PyArray_TYPE(array), type)
+            or not cnp.PyArray_ISCARRAY_RO(array) or array.ndim != 1 or len(array) != count):
+        raise TypeError("the bounds need contiguous integers, one for each row")
+    return array.data
+
+
+cdef inline Side read_side(given, Py_ssize_t rows) except *:
+    if isinstance(given, int):
+        return Side(NULL, min(max(given, -2), rows))
+    if rows > INT32_MAX:
+        raise ValueError("there are too many rows")
+    return Side(<int32_t*>data_of(given, cnp.NPY_INT32, rows), 0)
+
+
+cdef inline bint measure(Bounds* bounds, Stretch part) noexcept nogil:
+    """Updates `longest`. Returns whether these rows' windows are valid."""
+    cdef Side before = bounds.before, after = bounds.after
+    cdef uint32_t wrong = 0, back, ahead, longest = 0  # a negative number has its top bit
+    cdef Py_ssize_t row
+    if before.each == after.each == NULL:
+        bounds.longest = min(before.all + 1 + after.all, bounds.rows)
+        return before.all >= 0 and after.all >= -1
+    for row in range(max(part.start, 1), part.stop):
+        wrong |= <uint32_t>side_of(before, row - 1) + 1 - <uint32_t>side_of(before, row)
+        wrong |= <uint32_t>side_of(after, row) + 1 - <uint32_t>side_of(after, row - 1)
+    for row in range(part.start, part.stop):
+        back, ahead = side_of(before, row), side_of(after, row) + 1
+        wrong |= back | (back + ahead) | (<uint32_t>row + ahead)
+        longest = max(<int32_t>longest, <int32_t>(back + ahead))
+    bounds.longest = max(bounds.longest, min(longest, bounds.rows))
+    return wrong >> 31 == 0
+
+
+cdef inline bint are_within(const Py_ssize_t* places, Stretch part,
+                            Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t row, least = 0
+    for row in range(part.start, part.start if places == NULL else part.stop):
+        least |= places[row] | (length - 1 - places[row])
+    return least >= 0
