@@ -9,9 +9,8 @@ _statistics   pandas' definitions, in terms of the table of statistics
 _summaries/   several of those at once, for agg and describe
 _reductions   those along an axis
 _pairs        cov, corr and corrwith
-_windows      what rolling and ewm share
-_rolling      windows of a number of rows
-_scans        running totals and extremes, and ewm
+_scans        running totals and extremes
+_windows/     rolling, expanding and ewm
 _groups/      groupby and resample
 """
 

@@ -9,9 +9,10 @@ from ._columns import Data
 from ._groups.opening import groupby, resample
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
-from ._rolling import rolling
-from ._scans import RUNNING, ewm
+from ._scans import RUNNING
 from ._stand_in import Tabular
+from ._windows.exponential import ewm
+from ._windows.rolling import rolling
 
 OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, resample, rolling, ewm)}
 METHODS = REDUCTIONS | RUNNING | OPENERS

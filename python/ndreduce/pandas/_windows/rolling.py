@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from pandas.api import typing as hosts
 
-from .._accessor.methods import POSITIONS, from_table, stands_in_for
-from .._accessor.refusals import as_whole
-from .._api.windows.cumulative import cumsum
-from .._api.windows.moving import move_quantile, moved
-from .._core.dtypes import Array
-from .._core.faults import NoKernel
-from .._core.table.row import Statistic, Walk
-from .._core.table.statistics import SUM
-from ._columns import Data, finite, gaps
-from ._precedents import of_floats, rolled
-from ._stand_in import Selectable
-from ._statistics import NAMES, SHAPES, as_shares, name_of
-from ._windows import each_column, each_pair
+from ..._accessor.methods import POSITIONS, from_table, stands_in_for
+from ..._accessor.refusals import as_whole
+from ..._api.windows.cumulative import cumsum
+from ..._api.windows.moving import move_quantile, moved
+from ..._core.dtypes import Array
+from ..._core.faults import NoKernel
+from ..._core.table.row import Statistic, Walk
+from ..._core.table.statistics import SUM
+from .._columns import Data, finite, gaps
+from .._precedents import of_floats, rolled
+from .._stand_in import Selectable
+from .._statistics import NAMES, SHAPES, as_shares, name_of
+from .columns import each_column, each_pair
 
 
 class Windows(NamedTuple):

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.dtypes import Array
-from .._core.faults import NoKernel
-from ._batches import blocks_along
-from ._columns import Data, assembled, numbers, only, whole
+from ..._core.dtypes import Array
+from ..._core.faults import NoKernel
+from .._batches import blocks_along
+from .._columns import Data, assembled, numbers, only, whole
 
 Slide = Callable[..., Array]  # it takes one array or two, and `axis`
 
