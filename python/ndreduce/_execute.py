@@ -57,7 +57,7 @@ def execute(
 def run(step: Step, operand: Operand, domain: Domain, out: Array | None = None) -> Sequence[Any]:
     """`out` is used if it suits; the caller must look, and must be in the default float mode."""
     kind, inputs = (type(step), type(domain)), operand.arrays()
-    if isinstance(domain, Groups):
+    if isinstance(domain, Groups | Prefixes) and domain.partition:
         inputs += (domain.partition.codes,)
     away = [each for each in inputs if type(each) is not np.ndarray]
     traced = any(map(is_traced, away)) or (type(step) is Reducing and is_traced(step.ddof))

@@ -3,6 +3,8 @@
 # A long series is cut into segments, one in each lane. A first run sums each up, a chain turns
 # those summaries into the states with which the segments start, and a second run gives the results.
 #
+# Within groups there are no segments. Each group has a state, which its values advance in turn.
+#
 # A module in kernels/scans registers them as kernel.pxd says, each with these entries:
 #
 #   kernel      entry(the kernel)
@@ -19,6 +21,7 @@ cdef enum Stage:
     START  # states of no values
     RUN  # add rows to the states, and write any results
     ALONG  # likewise, but the rows are adjacent values of one series, whose state is in one column
+    GROUPED  # as RUN, but each row has its group's states, and there may be just one column
     CHAIN  # replace each summary with the carry, and add it to that
 
 # As pandas defines them.
@@ -26,6 +29,12 @@ cdef struct Decay:
     double alpha
     bint adjust, ignore_gaps, biased
     double min_count
+
+cdef struct Grouping:
+    const uint32_t* codes  # of each row; one that is no group's gives NaN, or 0 for integers
+    const uint16_t* order  # NULL, or the only rows to run
+    Py_ssize_t size
+    Py_ssize_t pitch  # in doubles, from one group's states to the next one's
 
 cdef struct Scan:
     Stage stage
@@ -36,11 +45,13 @@ cdef struct Scan:
     bint skipna
     bint summing  # the states are summaries: more may come before them
     Decay decay
-    # RUN and ALONG
+    # RUN, ALONG and GROUPED
     const char* values
     Py_ssize_t rows, stride, to_second
     char* results  # unless summing
     Py_ssize_t results_stride
+    # GROUPED
+    Grouping groups
     # CHAIN
     States carry  # one state
 

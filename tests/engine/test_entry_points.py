@@ -218,6 +218,17 @@ ARGUMENTS = {
         results(_native.scan_fields("sum"), 4)[:-1],
         (False,),
     ],
+    "scan_groups": [
+        *OF_SLICES,
+        KEPT,
+        (CUMSUM, CUMSUM._replace(kernel=""), CUMSUM._replace(statistic=""), None),
+        (np.zeros(()), np.zeros((), int), *BAD_SCALARS, None),
+        results(4, 5),
+        (CODES, CODES[:4], *NO_CODES),
+        (3, -1, 2**31),
+        (None, X, np.zeros((1, 72), "f4"), np.zeros(72), "states"),
+        (False,),
+    ],
     "mix_codes": [
         ((INTEGERS,) * 2, *((INTEGERS, x) for x in (INTEGERS[1:], INTEGERS + 1, *NO_INTEGERS)), ()),
         ((3, 3), (3, 2), (3, -1), (3, 2**31), (3, None), (3,), None),

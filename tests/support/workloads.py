@@ -53,6 +53,8 @@ WORKLOADS = {
     "groups of a series": lambda x: groups_of(x.size, 2).std(x.ravel()),
     "weighted groups": lambda x: groups_of(x.size, 10).mean(x.ravel(), weights=x.ravel()),
     "medians of groups": lambda x: groups_of(len(x), 2).median(x, 0),
+    "totals in groups": lambda x: groups_of(x.size, 10).cumsum(x.ravel()),
+    "ewm_std in groups": lambda x: groups_of(len(x), 2).ewm_std(x, 0, span=5),
     "histogram": lambda x: nr.histogram(x, 5, (0, 2), weights=x),
 }
 

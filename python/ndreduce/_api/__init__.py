@@ -1,7 +1,7 @@
 """The public functions: their signatures and docstrings, in a file for each family.
 
 axes/            statistics along axes
-windows/         moving and exponential windows, running totals, and boxes
+windows/         moving and exponential windows, running totals, those of groups, and boxes
 results.py       the names that describe takes, and the named tuples that functions give
 signatures.py    what a type checker knows of other results
 pickling.py      the places where pickles look for functions

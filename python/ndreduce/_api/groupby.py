@@ -35,6 +35,7 @@ from .results import (
     percentile_named,
 )
 from .signatures import Floating, Lazy, Number, Scalar
+from .windows.grouped import Scans
 
 
 def groupby(
@@ -44,7 +45,7 @@ def groupby(
     bins: ArrayLike | tuple[ArrayLike | None, ...] | None = None,
     right: bool = False,
 ) -> GroupBy:
-    """Groups, prepared once, with `describe`, `quantile` and a method for each statistic.
+    """Groups, prepared once, with `describe`, a method for each statistic, and running ones.
 
     The keys are the sorted distinct `labels`: numbers, dates or strings. NaN, NaT, None and masked
     labels join no group. With `size`, the labels are codes below it, and a negative one is no
@@ -92,7 +93,7 @@ class Method(Protocol[Scalar]):
     ) -> NDArray[Scalar]: ...
 
 
-class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[np.bool]]):
+class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[np.bool]], Scans):
     """What `groupby` gives.
 
     The labels have the shape of the grouped axes of the values, which are the last ones unless

@@ -46,6 +46,16 @@ class Prefixes(NamedTuple):
     """Each value and all before it along an axis, or in row-major order if that is None."""
 
     axis: Any
+    partition: Partition | None = None  # along the axis; only those of its own group then count
+    labels: Any = ()  # as for Groups
+
+    @property
+    def groups(self) -> Groups | None:
+        return Groups((self.axis,), self.partition, self.labels) if self.partition else None
+
+    def laid(self, series: Array, ndim: int) -> Array:
+        """One series along the axis, so that it broadcasts against the values."""
+        return series[(slice(None), *[None] * (ndim - 1 - self.axis))]
 
 
 class Window(NamedTuple):

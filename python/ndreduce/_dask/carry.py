@@ -6,20 +6,26 @@ from typing import Any
 
 import dask.array as da
 
-from .._core.domains import Prefixes
+from .._core.domains import Partition, Prefixes
 from .._core.dtypes import Array
+from .._core.lazy import is_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
-from .._ops.scans.prefixes import Scanning, resume
-from .chunks import in_full, nothing, operand_in, outline_of
+from .._ops.scans.prefixes import Scanning, occurring, resume
+from .chunks import broadcast, in_full, nothing, operand_in, outline_of
 
 
 def carry(step: Scanning, operand: Operand, domain: Prefixes) -> list[Array]:
-    arrays, axis = in_full(operand), domain.axis
+    arrays, (axis, partition, _) = in_full(operand), domain
     if axis is None:
         arrays, axis = [flattened(array) for array in arrays], 0
+    if partition:
+        partition = partition if is_lazy(partition.codes) else occurring(partition)
+        codes = broadcast(partition.codes, (arrays[0].chunks[axis],))
+        arrays.append(domain.laid(codes, arrays[0].ndim)[(None,) * axis])
     meta = nothing(arrays[0].ndim, step.result)
-    task = partial(scan_block, step, outline_of(operand), axis)
+    groups = partition.size if partition else None
+    task = partial(scan_block, step, outline_of(operand), axis, groups)
     results, earlier = [], None
     for number in range(arrays[0].numblocks[axis]):
         blocks = [array.blocks[*[slice(None)] * axis, number] for array in arrays]
@@ -39,7 +45,10 @@ def flattened(array: Any) -> Any:
 
 @in_default_mode
 def scan_block(
-    step: Scanning, outline: Operand, axis: int, earlier: tuple[Array, Array] | None, *blocks: Any
-) -> tuple[Array, Array]:
-    """The results and the states."""
-    return resume(step, operand_in(outline, blocks), axis, earlier and earlier[1])
+    step: Scanning, outline: Operand, axis: int, groups: int | None, earlier: Any, *blocks: Any
+) -> tuple[Array, Array | None]:
+    """The results and the states. With a number of groups, the last block is of their codes."""
+    domain = Prefixes(axis)
+    if groups is not None:
+        domain, blocks = Prefixes(axis, Partition(blocks[-1].reshape(-1), groups)), blocks[:-1]
+    return resume(step, operand_in(outline, blocks), domain, earlier and earlier[1])

@@ -20,7 +20,8 @@ def spread_lazily(result: Any, codes: Any, axis: int, gap: Array) -> Any:
     own, labels = [*range(result.ndim)], [*range(result.ndim, result.ndim + codes.ndim)]
     whole = [*own[:axis], *labels, *own[axis + 1 :]]
     task, meta = partial(spread, axis=axis, gap=gap), nothing(len(whole), gap.dtype)
-    return da.blockwise(task, whole, result, own, codes, labels, concatenate=True, meta=meta)
+    pairs = result, own, codes, labels  # to align them, Dask would drop some empty chunks
+    return da.blockwise(task, whole, *pairs, concatenate=True, align_arrays=False, meta=meta)
 
 
 def chunks_beside(shape: tuple[int, ...], others: list[Any], dtype: DType) -> Any:

@@ -33,6 +33,7 @@ from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut
 from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
+from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series
 from .engine.windows.bounded.reducers import roll_reducers
 from .engine.windows.bounded.sides import find_disorder, find_sides

@@ -148,6 +148,18 @@ def scan_series(
     carries: Array | None,
     resumes: bool,
 ) -> int: ...
+def scan_groups(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kept: int,
+    how: Any,
+    absent: Array,
+    out: Array,
+    codes: Array,
+    size: int,
+    carries: Array | None,
+    keeps: bool,
+) -> tuple[int, Array | None]: ...
 def mix_codes(codes: tuple[Array, ...], sizes: tuple[int, ...]) -> Array: ...
 def look_up(codes: Array, table: Array) -> Array: ...
 def number_range(labels: Array, low: int, span: int, sort: bool) -> tuple[Array, Array]: ...

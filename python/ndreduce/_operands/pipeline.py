@@ -1,6 +1,6 @@
 """The one pipeline: container, Operand, execute, result, container."""
 
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from .gathering import gather, loadable
 from .geometry import DefaultAxis, one_axis, refuse_frames
 from .labels import grouped_axes
 from .origins import execute_from_origins
+from .spreading import with_gaps
+
+Along = TypeVar("Along", bound=Prefixes | Windows | Bounded)  # one axis
 
 
 @exact_in_columns
@@ -43,17 +46,25 @@ def apply(
         return evaluate(operation, operand, domain)
     if isinstance(domain, Groups):
         return evaluate(operation, operand, domain._replace(axis=grouped_axes(domain, operand)))
-    domain = domain._replace(axis=one_axis(domain.axis, operand.values.ndim))
-    for name, variable in zip("ab", operand.variables, strict=False):
-        if variable.dtype.kind == "c":
-            raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
-    if isinstance(domain, Bounded):
-        check_fit(domain, operand)
+    domain = fitted(caller, domain, operand)
     results = evaluate(operation, operand, domain)
     own = operand.values.dtype  # a moving window keeps even its byte order
     if not isinstance(domain, Prefixes) and operand.partner is None and not operand.is_dated:
         results = [x.astype(own) if x.dtype.newbyteorder() == own else x for x in results]
     return [in_place_of(operand, *each) for each in zip(results, operation.rows, strict=True)]
+
+
+def fitted(caller: str, domain: Along, operand: Operand) -> Along:
+    """With the number of its axis, once the operand is seen to suit it."""
+    domain = cast(Along, domain._replace(axis=one_axis(domain.axis, operand.values.ndim)))
+    for name, variable in zip("ab", operand.variables, strict=False):
+        if variable.dtype.kind == "c":
+            raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
+    if isinstance(domain, Bounded):
+        check_fit(domain, operand)
+    elif isinstance(domain, Prefixes) and domain.groups:
+        grouped_axes(domain.groups, operand)
+    return domain
 
 
 def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
@@ -62,6 +73,8 @@ def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any
     if unit is not None:
         check_weight_unit(operation, unit)
     results = compute(operation, operand, domain)
+    if isinstance(domain, Prefixes) and operand.wrapping.masker is None:
+        results = [with_gaps(result, domain) for result in results]
     if unit is None and operand.is_bare:
         return results
     for i, row in enumerate(operation.rows):

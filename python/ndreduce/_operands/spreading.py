@@ -1,15 +1,16 @@
-"""From a result for each group, in any container, back to the labels."""
+"""From a result for each group, in any container, back to the labels; and their gaps."""
 
 from typing import Any
 
 import numpy as np
 
-from .._core.domains import Partition
+from .._core.domains import Partition, Prefixes
 from .._core.dtypes import FLOAT64, Array, DType
 from .._core.faults import NoKernel
-from .._core.lazy import is_lazy, is_traced
+from .._core.lazy import checked, is_lazy, is_traced
 from .._fuse.refusals import unsupported
 from .._ops.groups.spreading import spread
+from .._ops.reduce.rows import may_be_wide
 from .containers.adapter import unwrap
 from .containers.arrays import as_bare, stripped
 from .containers.tensors import is_bfloat16
@@ -47,9 +48,37 @@ def gap_for(dtype: DType, codes: Any) -> Array:
         return np.array("NaT", dtype)
     if dtype.kind in "fcO" or is_bfloat16(dtype):
         return np.array(np.nan, dtype)
-    if not is_lazy(codes) and codes.min(initial=0) == 0:
+    if not may_stray(codes):
         return np.zeros((), dtype)
     return np.array(np.nan, FLOAT64 if dtype.kind in "biu" else object)
+
+
+def may_stray(codes: Any) -> bool:
+    """Whether a label has no group. Lazy ones are not known yet."""
+    return is_lazy(codes) or bool(codes.min(initial=0) < 0)
+
+
+def strays_of(domain: Prefixes, ndim: int) -> Any:
+    """Where the values have no group, or None if all have one."""
+    if domain.partition is None or not may_stray(domain.partition.codes):
+        return None
+    return domain.laid(domain.partition.codes < 0, ndim)
+
+
+def with_gaps(result: Any, domain: Prefixes) -> Any:
+    """For the values that have no group. A scan of floats has given them NaN already."""
+    if result.dtype.kind == "f" or (strays := strays_of(domain, result.ndim)) is None:
+        return result
+    gap = np.array("NaT", result.dtype) if result.dtype.kind in "mM" else np.float64("nan")
+    return np.where(strays, gap, checked(refuse_rounding, result))
+
+
+def refuse_rounding(result: Array) -> None:
+    if result.dtype.kind in "iu" and may_be_wide(result):
+        raise ValueError(
+            "a label with no group needs NaN, but float64 would round integers of 2**53 or more; "
+            "give the values as a masked array to keep them exact, or as floats"
+        )
 
 
 def spread_anywhere(result: Any, codes: Any, axis: int, gap: Array) -> Any:

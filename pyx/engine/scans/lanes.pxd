@@ -59,6 +59,18 @@ cdef inline void hide_masked(const Plan* plan, const Tile* tile, double* values,
                                        if tile.where[row * tile.where_stride + i] else plan.absent)
 
 
+cdef inline void pad_tile(const Plan* plan, const Worker* worker, const Tile* tile, double* padded,
+                          Py_ssize_t pitch) noexcept nogil:
+    """Copies each plane, a TILE_ROOM apart, to rows that are filled up with zeros."""
+    cdef int plane
+    for plane in range(plan.planes):
+        if pitch > tile.columns:
+            memset(padded + plane * TILE_ROOM, 0, 8 * pitch * tile.rows)
+        copy_doubles(Patch(<char*>(padded + plane * TILE_ROOM), tile.rows, tile.columns, 8 * pitch,
+                           8), plane_of(worker, tile, plane))
+    hide_masked(plan, tile, padded, pitch)
+
+
 cdef inline Patch output_at(const Plan* plan, const Worker* worker, Py_ssize_t place,
                             Py_ssize_t places) noexcept nogil:
     return results_of(&plan.slices, &plan.output, worker.reader.panel, place, places)
@@ -71,7 +83,7 @@ cdef inline int run_rows(const Plan* plan, Worker* worker, Scan* scan, Py_ssize_
     cdef bint direct
     cdef Patch out
     cdef Tile tile
-    cdef int faults = 0, plane
+    cdef int faults = 0
     scan.stage, scan.columns = RUN, padded
     while place < stop and not interrupted(plan.watch):
         tile = read_tile(&worker.reader, place, stop, True)
@@ -79,12 +91,7 @@ cdef inline int run_rows(const Plan* plan, Worker* worker, Scan* scan, Py_ssize_
         if padded > lanes or tile.where != NULL or plan.planes > 1:
             scan.values, scan.stride = <char*>worker.padded, 8 * padded
             scan.to_second = 8 * TILE_ROOM
-            for plane in range(plan.planes):
-                if padded > lanes:
-                    memset(worker.padded + plane * TILE_ROOM, 0, 8 * padded * tile.rows)
-                copy_doubles(Patch(<char*>(worker.padded + plane * TILE_ROOM), tile.rows, lanes,
-                                   8 * padded, 8), plane_of(worker, &tile, plane))
-            hide_masked(plan, &tile, worker.padded, padded)
+            pad_tile(plan, worker, &tile, worker.padded, padded)
         out = output_at(plan, worker, place, tile.rows)
         direct = plan.output.type == scan.type and out.column_stride == 8 and padded == lanes
         scan.results = out.data if direct else <char*>worker.results

@@ -2,17 +2,17 @@
 cimport numpy as cnp
 
 from ...base.scan cimport *
-from ..core.arrays cimport dtype_of, known_type
+from ..core.arrays cimport dtype_of
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport copy_doubles, declarations
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
-from ..core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, read_results,
-                            read_slices)
+from ..core.slices cimport Slices, count_panels, equip_reader, lanes_nearer
 from ..core.tapes.program cimport Program
 from .chunks cimport scan_along, scan_chunk
 from .lanes cimport (CHUNK, MANY, PANEL, PANEL_VALUES, SEGMENT, STATES_STRIDE, TILE_ROOM, WIDEST,
                      Plan, Worker, fields_of, scan_lanes)
+from .opening cimport open_scan
 
 import numpy
 
@@ -21,21 +21,6 @@ cnp.import_array()
 
 def scan_fields(str name):
     return declarations["scans", name]["fields"]
-
-
-cdef Scratch open_scan(how, dtype):
-    """See ndreduce._ops.scans.prefixes."""
-    cdef Scratch own = Scratch(sizeof(Plan))
-    cdef Plan* plan = <Plan*>own.data
-    cdef dict declared = declarations["scans", how.kernel]
-    memset(plan, 0, sizeof(Plan))
-    plan.kernel, plan.fields = <Scanner>unwrap(declared["kernel"]), declared["fields"]
-    plan.planes = declared.get("planes", 1)
-    plan.scan.statistic = declared["projections"][how.statistic]
-    plan.scan.type, plan.scan.skipna = known_type(dtype), how.skipna
-    (plan.scan.decay.alpha, plan.scan.decay.adjust, plan.scan.decay.ignore_gaps,
-     plan.scan.decay.biased, plan.scan.decay.min_count) = how.decay
-    return own
 
 
 cdef void start_carries(const Plan* plan, Py_ssize_t count) noexcept nogil:
@@ -55,15 +40,10 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     `carries` is None, or is given the state of each series at its end. If the scan `resumes`, it
     starts from those.
     """
-    cdef Scratch own = open_scan(how, absent.dtype)
+    cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
     cdef const Slices* slices = &plan.slices
-    read_slices(&plan.slices, program, arrays, kept)
-    if (slices.type != plan.scan.type or absent.nbytes != 8 or among(slices.type, COMPLEXES)
-            or (plan.planes == 2) != (slices.weights >= 0)):
-        raise TypeError("the program does not go with the scan")
-    memcpy(&plan.absent, absent.data, 8)
-    read_results(&plan.output, slices, out, slices.length, True)
+    open_scan(plan, program, arrays, kept, how, absent, out)
     cdef Py_ssize_t series = slices.bands * slices.lanes
     cdef bint chunked = slices.lanes < MANY and slices.length >= 2 * SEGMENT
     if carries is None and chunked:

@@ -4,6 +4,7 @@ from .exact cimport *
 
 cdef enum:
     HALF_THE_FIELDS = (MAX_SCAN_FIELDS + 1) >> 1
+    ROWS_AHEAD = 16  # whose groups' states are prefetched
 
 ctypedef void (*Start)(vec* state, const Scan* scan) noexcept nogil
 # Adds a row, and returns the result. The compiler drops that where the scan is summing.
@@ -25,6 +26,9 @@ cdef inline int drive_scan(ScanSteps steps, const Scan* given) noexcept nogil:
         chain(steps, &scan)
     elif scan.stage == START:
         start_columns(steps, &scan)
+    elif scan.stage == GROUPED:
+        scan.summing = False
+        return run_members(steps, &scan) if scan.columns == 1 else run_member_rows(steps, &scan)
     elif scan.summing:
         scan.summing = True
         run_columns(steps, &scan)
@@ -57,11 +61,9 @@ cdef inline void start_columns(ScanSteps steps, const Scan* scan) noexcept nogil
 cdef inline int run_columns(ScanSteps steps, const Scan* scan) noexcept nogil:
     """A few rows of each vector in turn, so that the CPU can overlap their chains of steps."""
     cdef vec[MAX_SCAN_FIELDS] state
-    cdef uint64_t[WIDTH] lanes
     cdef mask faults = ~every_lane()
     cdef Py_ssize_t first = 0, column, row
     cdef vec result
-    cdef int found = 0
     steps.start(state, scan)
     while first < scan.rows:
         column = 0
@@ -75,10 +77,106 @@ cdef inline int run_columns(ScanSteps steps, const Scan* scan) noexcept nogil:
             move_state(steps, state, scan.states, column, True)
             column += WIDTH
         first += 8
+    return faults_in(faults)
+
+
+cdef inline int faults_in(mask faults) noexcept nogil:
+    cdef uint64_t[WIDTH] lanes
+    cdef int found = 0, lane
     store(lanes, from_bits(faults))
-    for column in range(WIDTH):
-        found |= lanes[column]
+    for lane in range(WIDTH):
+        found |= lanes[lane]
     return found
+
+
+cdef inline int run_members(ScanSteps steps, Scan* scan) noexcept nogil:
+    """Of one series, whose value is in every lane. A state stays in registers along a run."""
+    cdef const double* values = <const double*>scan.values
+    cdef const double* seconds = <const double*>(scan.values + scan.to_second)
+    cdef double* results = <double*>scan.results
+    cdef vec[MAX_SCAN_FIELDS] state
+    cdef vec[2] planes
+    cdef mask faults = ~every_lane()
+    cdef Py_ssize_t i = 0, row, code
+    scan.to_second = sizeof(vec)
+    steps.start(state, scan)
+    while i < scan.rows:
+        row = row_at(scan, i)
+        code = scan.groups.codes[row]
+        prefetch_states(scan, i + ROWS_AHEAD, steps.fields)
+        if unlikely(code >= scan.groups.size):
+            results[row] = gap_of(scan)
+            i += 1
+            continue
+        move_one(steps, state, states_of(scan, code), False)
+        while True:
+            planes[0], planes[1] = splat(values[row]), splat(seconds[row])
+            results[row] = first_lane(steps.advance(state, <char*>planes, scan, &faults))
+            i += 1
+            if i == scan.rows:
+                break
+            row = row_at(scan, i)
+            if scan.groups.codes[row] != code:
+                break
+        move_one(steps, state, states_of(scan, code), True)
+    return faults_in(faults)
+
+
+cdef inline int run_member_rows(ScanSteps steps, const Scan* scan) noexcept nogil:
+    """Of several series, each in a lane."""
+    cdef vec[MAX_SCAN_FIELDS] state
+    cdef mask faults = ~every_lane()
+    cdef Py_ssize_t i, row, code, part
+    cdef States states
+    cdef vec result
+    steps.start(state, scan)
+    for i in range(scan.rows):
+        row = row_at(scan, i)
+        code = scan.groups.codes[row]
+        states = States(states_of(scan, code), scan.columns)
+        prefetch_states(scan, i + ROWS_AHEAD, steps.fields * LANES)
+        for part in range(scan.columns // WIDTH):
+            result = splat(gap_of(scan))
+            if code < scan.groups.size:
+                move_state(steps, state, states, part * WIDTH, False)
+                result = steps.advance(state, scan.values + row * scan.stride + 8 * WIDTH * part,
+                                       scan, &faults)
+                move_state(steps, state, states, part * WIDTH, True)
+            store(scan.results + row * scan.results_stride + 8 * WIDTH * part, result)
+    return faults_in(faults)
+
+
+cdef inline Py_ssize_t row_at(const Scan* scan, Py_ssize_t i) noexcept nogil:
+    return i if scan.groups.order == NULL else scan.groups.order[i]
+
+
+cdef inline double gap_of(const Scan* scan) noexcept nogil:
+    return NAN if scan.type == FLOAT64 else 0
+
+
+cdef inline double* states_of(const Scan* scan, Py_ssize_t code) noexcept nogil:
+    return scan.states.data + min(code, scan.groups.size) * scan.groups.pitch
+
+
+cdef inline void prefetch_states(const Scan* scan, Py_ssize_t i, int doubles) noexcept nogil:
+    cdef const double* states
+    cdef int line
+    if i < scan.rows:
+        states = states_of(scan, scan.groups.codes[row_at(scan, i)])
+        for line in range((doubles + 6) // 8 + 1):
+            prefetch(states + min(8 * line, doubles - 1))
+
+
+cdef inline void move_one(ScanSteps steps, vec* state, double* fields, bint out) noexcept nogil:
+    """As move_state, for a state that is the same in every lane."""
+    cdef int half, i, field
+    for half in range(2):
+        for i in range(HALF_THE_FIELDS):
+            field = HALF_THE_FIELDS * half + i
+            if field < steps.fields and out:
+                fields[field] = first_lane(state[field])
+            elif field < steps.fields:
+                state[field] = splat(fields[field])
 
 
 cdef inline void chain(ScanSteps steps, const Scan* scan) noexcept nogil:

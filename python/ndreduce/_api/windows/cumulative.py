@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ..._compat.cumulative import accumulate, running_extreme
+from ..._compat.cumulative import accumulate, running
+from ..._core.domains import Prefixes
 from ..._core.dtypes import Array
 from ..._core.table.statistics import MAX, MIN, PROD, SUM
 from ..signatures import Number
@@ -63,7 +64,7 @@ def cummin(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> ND
     >>> nr.cummin([2.0, np.nan, 1.0, 3.0], skipna=True)
     array([2., 2., 1., 1.])
     """
-    return running_extreme(MIN, a, axis, skipna)
+    return running(MIN, a, Prefixes(axis), skipna)
 
 
 def cummax(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> NDArray[Number]:
@@ -74,4 +75,4 @@ def cummax(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> ND
     >>> nr.cummax([2.0, np.nan, 1.0, 3.0], skipna=True)
     array([2., 2., 2., 3.])
     """
-    return running_extreme(MAX, a, axis, skipna)
+    return running(MAX, a, Prefixes(axis), skipna)

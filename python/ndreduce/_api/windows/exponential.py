@@ -155,7 +155,8 @@ def as_decay(alpha: float, adjust: Any, ignore_na: Any, min_count: Any, bias: An
     return Decay(alpha, bool(adjust), bool(ignore_na), bool(bias), least)
 
 
-def decaying(name: str, variables: tuple[Any, ...], decay: Decay, axis: Any) -> Array:
+def decaying(name: str, variables: tuple[Any, ...], decay: Decay, axis: Any, *groups: Any) -> Array:
+    """Any `groups` are the other fields of Prefixes."""
     row = STATISTICS[name]
     row = variant(row, kernel=cast(ScanKernel, row.kernel)._replace(decay=decay))
-    return apply(name, Operation((row,)), Prefixes(axis), *variables)[0]  # type: ignore[no-any-return]
+    return apply(name, Operation((row,)), Prefixes(axis, *groups), *variables)[0]  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""A result after every value along an axis."""
+"""A result after every value along an axis, or within groups along it."""
 
 import math
 from collections.abc import Sequence
@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import _native
-from ..._core.domains import Prefixes
+from ..._core.domains import Partition, Prefixes
 from ..._core.dtypes import Array, DType, nearest
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
 from ..._core.table.row import Decay, ScanKernel
+from ..groups.codes import contiguous
+from ..groups.keys import compacted
 from ..layout import arrange, kept_axes, loader, merged
 
 
@@ -55,8 +57,17 @@ def scan(
         run_scan(step, operand, tuple(array.reshape(1, *flat) for array in arrays), out[None])
     elif values.size:
         views, target = arrange(arrays, (axis,), out.transpose(axis, *kept_axes(out, (axis,))))
-        run_scan(step, operand, views, target.transpose(*range(1, target.ndim), 0))
+        target = target.transpose(*range(1, target.ndim), 0)
+        run_scan(step, operand, views, target, domain.partition and occurring(domain.partition))
     return [out]
+
+
+def occurring(partition: Partition) -> Partition:
+    """Each group has a state, so there are to be no more of them than labels."""
+    if partition.size <= len(partition.codes):
+        return partition
+    codes, former = compacted(partition.codes, partition.size)
+    return Partition(codes, len(former))
 
 
 def suits(out: Array, dtype: DType, shape: tuple[int, ...], arrays: Sequence[Array]) -> bool:
@@ -73,15 +84,13 @@ def suits(out: Array, dtype: DType, shape: tuple[int, ...], arrays: Sequence[Arr
 
 
 def resume(
-    step: Scanning, operand: Operand, axis: int, carries: Array | None
-) -> tuple[Array, Array]:
+    step: Scanning, operand: Operand, domain: Prefixes, carries: Array | None
+) -> tuple[Array, Array | None]:
     """Go on from the states that the series' earlier values left. Returns the new ones too."""
     out = np.empty_like(operand.values, step.result)
-    *views, target = (np.moveaxis(each, axis, -1)[None] for each in (*operand.whole_arrays(), out))
-    shape = _native.scan_fields(step.kernel), math.prod(target.shape[:-1])
-    states = np.empty(shape) if carries is None else np.array(carries)
-    run_scan(step, operand, tuple(views), target, states, resumes=carries is not None)
-    return out, states
+    arrays = (*operand.whole_arrays(), out)
+    *views, target = (np.moveaxis(each, domain.axis, -1)[None] for each in arrays)
+    return out, run_scan(step, operand, tuple(views), target, domain.partition, carries, keeps=True)
 
 
 def run_scan(
@@ -89,10 +98,21 @@ def run_scan(
     operand: Operand,
     views: tuple[Array, ...],
     out: Array,
+    partition: Partition | None = None,
     carries: Array | None = None,
-    resumes: bool = False,
-) -> None:
+    keeps: bool = False,
+) -> Array | None:
+    """It starts from any `carries`. If it `keeps` the last states, it returns them."""
     program, absent = loader(operand, step.loaded), np.array(step.absent, step.loaded)
-    faults = _native.scan_series(program, views, out.ndim - 1, step, absent, out, carries, resumes)
+    given, states = (program, views, out.ndim - 1, step, absent, out), None
+    if partition:
+        codes = contiguous(partition.codes)
+        faults, states = _native.scan_groups(*given, codes, partition.size, carries, keeps)
+    else:
+        if keeps:
+            shape = _native.scan_fields(step.kernel), math.prod(out.shape[:-1])
+            states = np.empty(shape) if carries is None else np.array(carries)
+        faults = _native.scan_series(*given, states, carries is not None)
     if faults:
         _native.give_errors("accumulate", faults)
+    return states
