@@ -371,7 +371,8 @@ def test_query_planning():
                     assert (lazy.shape, lazy.dtype) == (eager.shape, eager.dtype)
                     np.testing.assert_allclose(lazy.compute(), eager, 1e-15, strict=True)
         groups, lazy = nr.groupby(np.arange(40) // 7), da.from_array(x, (9, 2))
-        for function in (groups.std, groups.median):
+        windows = nr.rolling(2.5, times=np.arange(40), groups=groups)
+        for function in (groups.std, groups.median, windows.max):
             np.testing.assert_allclose(function(lazy, 0).compute(), function(x, 0), 1e-15)
     """
     if not Path(da.__file__).with_name("_array_expr").exists():

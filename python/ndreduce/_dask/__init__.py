@@ -6,5 +6,6 @@ merge.py       reducers: merge a tree of states. groups.py and group_states.py d
 lines.py       line kernels: gather whole lines, or for a few results make the passes of passes.py
 carry.py       scans: carry a state from chunk to chunk
 overlap.py     windows and boxes: let the chunks overlap
+borrow.py      windows with any bounds: each chunk takes the values that pieces.py says it needs
 spreading.py   from a result for each group back to the labels
 """

@@ -7,6 +7,8 @@ from typing import Any, cast
 
 import dask.array as da
 import numpy as np
+from dask.core import flatten
+from dask.highlevelgraph import HighLevelGraph
 
 from .._core.domains import Domain
 from .._core.dtypes import Array, DType, for_loading
@@ -17,6 +19,7 @@ from .._ops.steps import WALKS, Step
 
 Index = tuple[int, ...]  # of axes, or along them
 Chunks = tuple[tuple[Any, ...], ...]  # an unknown size is NaN
+Graph = dict[Any, Any]
 UNKNOWN_CHUNKS = "cannot match chunks of unknown size; call compute_chunk_sizes() first"
 
 
@@ -96,6 +99,21 @@ def in_full(operand: Operand) -> list[Any]:
     """Likewise, with all in the shape of the values."""
     values = da.asarray(operand.values)
     return [broadcast(each, values.chunks) for each in (values, *operand.arrays()[1:])]
+
+
+def name_in_keys(array: Any) -> Any:
+    return next(flatten(array.__dask_keys__()))[0]
+
+
+def from_graph(name: str, chunks: Chunks, blocks: Graph, others: Graph, inputs: list[Any]) -> Any:
+    """An array with a task for the index of each block. Those may need some other tasks.
+
+    Unlike the constructor of an array, this way is open with array.query-planning too.
+    """
+    frame = da.empty([*map(sum, chunks)], chunks=chunks, name=name)
+    name, (rebuild, arguments) = name_in_keys(frame), frame.__dask_postpersist__()
+    graph = others | {(name, *index): task for index, task in blocks.items()}
+    return rebuild(HighLevelGraph.from_collections(name, graph, inputs), *arguments)
 
 
 def outline_of(operand: Operand) -> Operand:

@@ -14,8 +14,6 @@ import dask.array as da
 import numpy as np
 from dask.array.core import slices_from_chunks
 from dask.base import tokenize
-from dask.core import flatten
-from dask.highlevelgraph import HighLevelGraph
 
 from .._core.domains import Groups
 from .._core.dtypes import FLOAT64
@@ -25,13 +23,21 @@ from .._ops.groups.keys import renumbered
 from .._ops.layout import kept_axes
 from .._ops.reduce.plans import Plan, Reducing
 from .._ops.reduce.states import fields_of, state_plan
-from .chunks import Chunks, Index, broadcast, chunked, nothing, pick
+from .chunks import (
+    Chunks,
+    Graph,
+    Index,
+    broadcast,
+    chunked,
+    from_graph,
+    name_in_keys,
+    nothing,
+    pick,
+)
 from .group_states import absorb, concluded, joined
 
 MOST_READS = 4  # of a chunk, on average: one for each span that it touches
 FAN_IN = 4
-
-Graph = dict[Any, Any]
 
 
 def merge_groups(step: Reducing, operand: Operand, groups: Groups) -> list[Any]:
@@ -46,10 +52,9 @@ def merge_groups(step: Reducing, operand: Operand, groups: Groups) -> list[Any]:
     check_room(math.prod(map(max, shown)) * FLOAT64.itemsize)
     recipe = plan.tape.instructions, plan.statistics, axes, spans, ddof, conclude
     token = tokenize(recipe, codes, *inputs)
-    frame = da.empty([*map(sum, shown)], chunks=tuple(shown), name=f"ndreduce-groups-{token}")
-    name, codes_name, *names = map(name_in_keys, (frame, codes, *inputs))
+    codes_name, *names = map(name_in_keys, (codes, *inputs))
 
-    graph: Graph = {}
+    graph, tasks = Graph(), Graph()
     for series in np.ndindex(*(values.numblocks[i] for i in kept)):
         for number, (span, blocks) in enumerate(spans):
             index = (*series[:place], number, *series[place:])
@@ -61,11 +66,9 @@ def merge_groups(step: Reducing, operand: Operand, groups: Groups) -> list[Any]:
             length = chain_length(plan, values, axes, len(span))
             prefix = f"ndreduce-states-{token}", *index
             total = add_up(graph, prefix, steps, length, partial(joined, plan))
-            graph[name, *index] = partial(concluded, step, span, place), total
+            tasks[index] = partial(concluded, step, span, place), total
 
-    # Unlike the constructor of an array, this way is open with array.query-planning too.
-    rebuild, arguments = frame.__dask_postpersist__()
-    results = rebuild(HighLevelGraph.from_collections(name, graph, [codes, *inputs]), *arguments)
+    results = from_graph(f"ndreduce-groups-{token}", tuple(shown), tasks, graph, [codes, *inputs])
     return [
         results.map_blocks(pick, i, meta=nothing(len(shown), dtype))
         for i, dtype in enumerate(plan.result_dtypes(conclude))
@@ -78,10 +81,6 @@ def led_by_codes(values: Any, codes: Any, axes: Index) -> Any:
         along = dict(zip(axes, codes.chunks, strict=True))
         return da.from_array(values, tuple(along.get(i, "auto") for i in range(values.ndim)))
     return da.asarray(values)
-
-
-def name_in_keys(array: Any) -> Any:
-    return next(flatten(array.__dask_keys__()))[0]
 
 
 def key_of(block: Sequence[int], name: str, array: Any) -> tuple[Any, ...]:

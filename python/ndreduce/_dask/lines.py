@@ -83,9 +83,7 @@ def over_lines(
     if any(values.numblocks[i] > 1 for i in axes):
         if math.isnan(values.size):
             raise ValueError(UNKNOWN_CHUNKS)
-        wanted = tuple(-1 if i in axes or not values.size else "auto" for i in range(values.ndim))
-        limit = max(math.prod(map(max, values.chunks)), 1) * values.dtype.itemsize
-        values = values.rechunk(wanted, block_size_limit=limit)
+        values = lengthened(values, dict.fromkeys(axes, -1))
     every_axis = tuple(range(values.ndim))
     result: Array = da.blockwise(
         task,
@@ -99,3 +97,10 @@ def over_lines(
         token="ndreduce-lines",
     )
     return result
+
+
+def lengthened(values: Any, along: dict[int, Any]) -> Any:
+    """In those chunks along some axes, and cut along the others so that no chunk need grow."""
+    wanted = tuple(along.get(i, "auto" if values.size else -1) for i in range(values.ndim))
+    limit = max(math.prod(map(max, values.chunks)), 1) * values.dtype.itemsize
+    return values.rechunk(wanted, block_size_limit=limit)

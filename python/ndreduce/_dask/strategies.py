@@ -1,12 +1,14 @@
 """The strategy for each step in each domain. It stands in for the walk of _ops/steps.py."""
 
-from .._core.domains import Axes, Boxes, Groups, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Groups, Prefixes, Windows
 from .._ops.groups.histograms import Binning
 from .._ops.lines.axes import Selecting
 from .._ops.reduce.plans import Reducing
 from .._ops.scans.prefixes import Scanning
 from .._ops.steps import Walker
+from .._ops.windows.bounded import Rolling
 from .._ops.windows.reducers import Sliding
+from .borrow import borrow
 from .carry import carry
 from .groups import merge_groups
 from .lines import gather_axes, gather_groups
@@ -21,5 +23,6 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Scanning, Prefixes): carry,
     (Sliding, Windows): overlap_windows,
     (Sliding, Boxes): overlap_boxes,
+    (Rolling, Bounded): borrow,
     (Binning, Axes): merge_bins,
 }
