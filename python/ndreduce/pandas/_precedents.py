@@ -37,12 +37,13 @@ class TwoGroups(NamedTuple):
 
     ndim: int = 2
     is_sorted: bool = False
+    lacks_a_key: bool = False  # in the second row
 
     def __call__(self, frame: Data) -> Any:
         keys = np.arange(len(frame)) % 2
-        return (frame if self.ndim == 2 else frame[0]).groupby(
-            np.sort(keys) if self.is_sorted else keys
-        )
+        keys = np.sort(keys) if self.is_sorted else keys
+        keys = np.where(np.arange(len(frame)) == 1, np.nan, keys) if self.lacks_a_key else keys
+        return (frame if self.ndim == 2 else frame[0]).groupby(keys)
 
 
 class Uneven(NamedTuple):

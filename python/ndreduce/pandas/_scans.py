@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from .._accessor.stand_in import Method
+from .._accessor.stand_in import Kernel, Method
 from .._api.axes.describe import describe
-from .._api.windows import cumulative
-from .._core.dtypes import Array, nearest
+from .._compat.cumulative import running
+from .._core.domains import Prefixes
+from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic
-from .._core.table.statistics import STATISTICS, SUM
+from .._core.table.statistics import MAX, MIN, PROD, SUM
 from .._operands.containers.arrow import is_arrow
 from ._batches import blocks_along
-from ._columns import Data, assembled, axis_number, gaps, numbers, typed
+from ._columns import Data, assembled, axis_number, gaps, has_gaps, numbers, typed
 from ._precedents import precedent
 
 
@@ -26,50 +27,46 @@ def accumulate(
     for block in blocks:
         if block.values.dtype.kind in "mM" and not row.selects:
             raise NoKernel(f"no kernel accumulates {block.values.dtype}")
-        if not row.selects and any(map(is_arrow, block.dtypes)) and may_wrap(row, block.values):
+        if any(map(is_arrow, block.dtypes)) and may_wrap(row, block.values):
             raise NoKernel("the integers may overflow, which Arrow refuses")
         model = precedent(f"cum{row.name}", block, axis=axis)
-        parts += typed(scan(row, block.values, axis, skipna), model.dtype)
+        parts += typed(scan(row, block.values, Prefixes(axis), skipna), model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 
 def may_wrap(row: Statistic, values: Array) -> bool:
-    if values.dtype.kind == "f":
+    if row.selects or values.dtype.kind == "f":
         return False
-    extremes = describe(np.ma.filled(values, 0), stats=("min", "max"))
+    extremes = describe(np.ma.filled(as_masked(values), 0), stats=("min", "max"))
     largest, length = max(abs(int(each)) for each in extremes), max(values.shape)
     bound: int = largest * length if row is SUM else largest ** min(length, 64)
     return bound >= 2**63
 
 
-def scan(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
-    if values.dtype.kind in "mM":
-        ticks = np.ma.array(np.asarray(values).view(np.int64), mask=gaps(values))
-        return scan(row, ticks, axis, skipna).view(values.dtype)
-    if np.ma.is_masked(values):
-        return scan_nullable(row, values, axis, skipna)
-    return scan_plain(row, np.asarray(values), axis, skipna and not np.ma.isMaskedArray(values))
+def as_masked(values: Array) -> Array:
+    """At every gap. Dates become their ticks."""
+    plain = np.asarray(values)
+    numbers = plain.view(np.int64) if plain.dtype.kind in "mM" else plain
+    return np.ma.array(numbers, mask=gaps(values))
 
 
-def scan_plain(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
-    skipna = skipna and values.dtype.kind == "f"
-    if row.selects:
-        result: Array = getattr(cumulative, f"cum{row.name}")(values, axis, skipna=skipna)
-    else:
-        result = getattr(cumulative, f"nancum{row.name}" if skipna else f"cum{row.name}")(
-            values, axis
-        )
-    if skipna and (missing := gaps(values)).any():
-        np.copyto(result, values, where=missing)
-    return result
+def scan(row: Statistic, values: Array, domain: Prefixes, skipna: bool) -> Array:
+    is_dated = values.dtype.kind in "mM"
+    if is_dated or np.ma.isMaskedArray(values):
+        values, dtype = as_masked(values), values.dtype
+        result: Any = running(row, values, domain, skipna=False)
+        if not skipna and np.ma.is_masked(values):
+            result.mask |= running(MAX, np.ma.asarray(np.ma.getmask(values)), domain, False).data
+        return result.view(dtype) if is_dated else result  # type: ignore[no-any-return]
+    skipna = skipna and values.dtype.kind == "f" and has_gaps(values)
+    result = running(row, values, domain, skipna)
+    if skipna:
+        np.copyto(result, values, where=gaps(values))
+    return result  # type: ignore[no-any-return]
 
 
-def scan_nullable(row: Statistic, values: Array, axis: int, skipna: bool) -> Array:
-    missing, identity = gaps(values), row.identity or 0
-    neutral = np.array(nearest(identity, values.dtype), values.dtype)
-    result = scan_plain(row, np.where(missing, neutral, np.asarray(values)), axis, False)
-    mask: Array = missing if skipna else cumulative.cummax(missing, axis)
-    return np.ma.array(result, mask=mask)
+def running_methods(kernel: Kernel) -> dict[str, Method]:
+    return {f"cum{row.name}": Method(kernel, row) for row in (SUM, PROD, MIN, MAX)}
 
 
-RUNNING = {f"cum{x}": Method(accumulate, STATISTICS[x]) for x in ("sum", "prod", "min", "max")}
+RUNNING = running_methods(accumulate)

@@ -11,5 +11,6 @@ methods     the methods that give one statistic, and the tables of all the metho
 several     agg and ohlc
 describe    describe
 transform   a statistic for each row
+cumulative  running totals, extremes and counts
 pairs       cov and corr
 """

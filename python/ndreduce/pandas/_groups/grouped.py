@@ -26,6 +26,10 @@ class Grouped(NamedTuple):
     def index(self) -> Any:
         return self.key.found[1]
 
+    def observed(self) -> "Grouped":
+        """For a result in each row, to which the categories that don't occur are nothing."""
+        return Grouped(self.key.only_observed(), as_index=True)
+
     def sizes(self) -> Array:
         return self.groups.count(self.groups.codes)
 

@@ -14,6 +14,7 @@ from .._batches import blocks_along
 from .._columns import Data, assembled, flat, numbers, typed
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
+from .cumulative import RUNNING
 from .describe import describe
 from .grouped import Grouped, product
 from .pairs import corr, cov
@@ -77,6 +78,7 @@ def quantile(
 OTHERS: dict[str, Any] = {"quantile": quantile}
 OTHERS |= {} if hasattr(hosts.SeriesGroupBy, "kurt") else {"kurtosis": None}  # as in pandas 2
 METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES) | {
+    **RUNNING,
     **{kernel.__name__: Method(kernel) for kernel in (size, describe, ohlc, corr, cov)},
     **{kernel.__name__: Method(kernel, composite=True) for kernel in (aggregate, transform)},
     "agg": Method(aggregate, composite=True),

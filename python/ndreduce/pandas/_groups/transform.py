@@ -11,14 +11,17 @@ from ..._api.groupby import GroupBy
 from ..._core.faults import NoKernel
 from .._columns import Data, assembled, dtypes_of
 from .._summaries.requests import as_name
+from .cumulative import RUNNING
 from .grouped import Grouped
 
 
 def transform(
     stand_in: StandIn, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
 ) -> Data:
+    if isinstance(func, str) and func in RUNNING:
+        return by_kernel(stand_in, func, *args, **kwargs)
     # The missing results of categories that don't occur could change the dtype of the others.
-    name, observed = as_name(func, stand_in), Grouped(grouped.key.only_observed(), as_index=True)
+    name, observed = as_name(func, stand_in), grouped.observed()
     stand_in = copy(stand_in)
     stand_in._settings = (observed,)
     result = by_kernel(stand_in, name, *args, **kwargs)

@@ -6,5 +6,6 @@ combinations  from several keys to groups
 domain        how variables meet the groups
 labelling     the labels, dimensions and gaps that xarray gives the results
 methods       the statistics of groups
+cumulative    their running totals
 snapshots     the labels for xarray's own groups, which are made late
 """

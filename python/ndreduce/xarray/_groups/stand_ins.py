@@ -20,6 +20,7 @@ from .._jobs import Labelled, Opened
 from .._pairs import regression
 from .._variables import Data, Dims, as_mapping, only_item, shared, without
 from .combinations import Keys
+from .cumulative import RUNNING
 from .domain import InGroups
 from .keys import FREQUENCY, as_labels, key_of
 from .labelling import uses_flox
@@ -27,7 +28,7 @@ from .methods import METHODS, WEIGHTED
 from .snapshots import Opener, snapshot, with_labels
 
 
-@stands_in_for(DataArrayGroupBy, METHODS)
+@stands_in_for(DataArrayGroupBy, METHODS | RUNNING)
 class Groups(Opened, Describing):
     """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
 

@@ -1,0 +1,53 @@
+"""Running totals, extremes and counts that start anew in each group."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._accessor.refusals import refuse
+from ..._accessor.stand_in import Method
+from ..._core.dtypes import FLOAT64
+from ..._core.faults import NoKernel
+from ..._core.table.row import Statistic
+from ..._operands.spreading import may_stray
+from .._batches import blocks_along
+from .._columns import Data, assembled, numbers, typed
+from .._precedents import TwoGroups, precedent
+from .._scans import may_wrap, running_methods, scan
+from .grouped import Grouped
+
+
+def accumulate(
+    row: Statistic,
+    data: Data,
+    grouped: Grouped,
+    /,
+    skipna: bool = True,
+    numeric_only: bool = False,
+    **others: Any,  # pandas 2 has the first two among those
+) -> Data:
+    refuse(others)
+    data, groups, parts = numbers(data, numeric_only), grouped.observed().groups, []
+    via = TwoGroups(data.ndim, lacks_a_key=may_stray(groups.codes))
+    blocks, order = blocks_along(data)
+    for block in blocks:
+        model, values = precedent(f"cum{row.name}", block, via), block.values
+        if values.dtype == np.float16 and not row.selects:
+            raise NoKernel("pandas widens the totals of float16 by their values")
+        if values.dtype.kind == "m" and may_wrap(row, values):
+            raise NoKernel("the durations may overflow")
+        if model.dtype.kind == "f" and values.dtype.kind != "f":  # which then don't wrap
+            values = values.astype(FLOAT64)
+        parts += typed(scan(row, values, groups._prefixes(0), skipna), model.dtype)
+    return model.finished(assembled(parts, data.index, data, order=order), data)
+
+
+def cumcount(data: Data, grouped: Grouped, /, ascending: bool) -> Data:
+    observed = grouped.observed()
+    counts = observed.groups.cumsum(np.broadcast_to(1, len(data)))
+    counts = counts - 1 if ascending else observed.groups.broadcast(observed.sizes()) - counts
+    return pd.Series(counts, data.index.view(), copy=False)
+
+
+RUNNING = running_methods(accumulate) | {"cumcount": Method(cumcount)}
