@@ -7,8 +7,8 @@
 #
 #   line         entry(an OfLine), for lines along axes, in groups and in boxes
 #   strip        entry(an OfStrip), a quicker way through SORTED lines
-#   slide_line   entry(a SlideLine), for moving windows
-#   slide_strip  entry(a SlideStrip), a quicker way through short windows of floats
+#   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
+#   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
 #   position     entry(a FindPosition), from which the engine lists Room.positions
 #   outputs      their number for a line, if not 1; or a function of Python's LineKernel and the
 #                line's length, which gives that, and may refuse the options
@@ -17,6 +17,7 @@
 #   types        the set of types that it takes, if not all four
 #   picks        true if its outputs are values of the line, or lie between them; see `exact`
 #   spares       3, if it uses the last of Room.spare
+from ..base.bounds cimport Bounds  # as ".bounds", Cython would confuse it with the engine's
 from .kernel cimport *
 
 # What a kernel may take.
@@ -53,12 +54,15 @@ cdef struct Strip:
     Py_ssize_t rows
     uint32_t[STRIP_WORDS] counts  # each lane's is in all of its words; 0 where NaN spoils it
 
-# Some outputs of moving windows. The rows given start with the window before the first of them.
+# The windows of some consecutive rows.
 cdef struct Slide:
-    Py_ssize_t window, outputs, min_count
-    bint first  # `sorted` holds nothing yet
-    char* sorted  # window + 2 rows of a strip
-    Number* results  # a row for each output
+    Bounds bounds
+    Py_ssize_t row, rows  # the first, and their number
+    Py_ssize_t earliest  # for a line: the first row of all whose window stops where `row`'s does
+    Py_ssize_t min_count  # at least 1
+    char* sorted  # for a strip: two rows more than a window has
+    bint first  # that holds nothing yet
+    Number* results
     Py_ssize_t pitch
 
 # A quantile lies between the values of two ranks, which are equal where the fraction is 0.
@@ -74,7 +78,7 @@ cdef struct Item:
 cdef struct Room:
     char* spare[3]  # each for the keys of a line
     Item* items  # two for each key of a line that has tags
-    Position* positions  # for each level, and each count that a strip or a window can have
+    Position* positions  # for each level, and each count that a strip can have
     # Each of these for two of every level, or for every value of a sliding line.
     Py_ssize_t* ranks
     Number* picked
@@ -115,11 +119,13 @@ ctypedef int (*OfLine)(const LineKernel* kernel, const Line* line, const Room* r
 # Likewise, with a column for each lane.
 ctypedef void (*OfStrip)(const LineKernel* kernel, const Strip* strip, const Room* room,
                          Number* results, Py_ssize_t pitch) noexcept nogil
-# The tags are places among window + outputs. If it is interrupted, it may leave out results.
+# The line has the values from the start of the earliest window on, and its tags count from there.
+# Each of the kernel's outputs is a row of the results. If it is interrupted, it may leave out some.
 ctypedef void (*SlideLine)(const LineKernel* kernel, const Line* line, const Slide* slide,
                            const Room* room) noexcept nogil
-# The rows are in their own order, with NaN for gaps.
-ctypedef void (*SlideStrip)(Type type, char* rows, const Slide* slide,
+# Every window has the longest's length, and a row of the results. The rows given start with the
+# window before the first, and have NaN for gaps.
+ctypedef void (*SlideStrip)(const LineKernel* kernel, Type type, char* rows, const Slide* slide,
                             const Room* room) noexcept nogil
 ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
                                   Py_ssize_t count) noexcept nogil

@@ -7,7 +7,7 @@ from support.processes import run_python
 
 from ndreduce import _native
 from ndreduce._compat.plans import plan_statistic
-from ndreduce._core.domains import Window
+from ndreduce._core.domains import Bounds, Window
 from ndreduce._core.dtypes import BOOL, FLOAT64
 from ndreduce._core.line import (
     AVERAGED,
@@ -20,7 +20,7 @@ from ndreduce._core.line import (
     quantiles,
 )
 from ndreduce._core.operand import Operand, Signature
-from ndreduce._core.table.statistics import STATISTICS
+from ndreduce._core.table.statistics import CLIPPING, STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
 from ndreduce._fuse.functions import trace_function
 from ndreduce._ops.layout import loader
@@ -181,10 +181,24 @@ ARGUMENTS = {
     "reduce_lines": [*OF_SLICES, KEPT, (MEDIAN, RANK, *BAD_KERNELS), results(1, 4)],
     "slide_order": [
         *OF_SLICES,
-        (MEDIAN, DEVIATION, *BAD_KERNELS),
+        (MEDIAN, CLIPPING, *BAD_KERNELS),
         (*results(4, 5), np.zeros((4, 5), int)),
         (2, 0, -1, 2**62),
         (1, 2, -(2**62), 2**62),
+        (1, 2**70),
+    ],
+    "roll_order": [
+        *OF_SLICES,
+        (MEDIAN, quantiles([0.1, 0.2]), CLIPPING, *BAD_KERNELS),
+        (
+            Bounds(1, 0),
+            *(None, Bounds(-1, 0), Bounds(0, -2), Bounds(CODES, 0), Bounds(CODES[:2], 0)),
+            *(Bounds(0, 0, 5, INTEGERS + offset) for offset in (-1, 3)),
+        ),
+        (
+            *((each,) for each in (*results(5, 4), np.zeros((5, 4), int))),
+            *((), (np.zeros((5, 4)),) * 2, None),
+        ),
         (1, 2**70),
     ],
     "sift": [

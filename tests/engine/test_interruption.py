@@ -71,6 +71,7 @@ CALLS = [
     "nr.median_abs_deviation(endless(2**18, 2**24), 1)",
     "nr.move_median(endless(2**43), 5)",
     "nr.move_rank(endless(2**43), 5000)",
+    "nr.rolling(9, times=np.arange(2**16)).mad(endless(2**27, 2**16))",
     "nr.reduce_window(endless(2**22, 2**22), 'median', 3)",
     "nr.cumsum(endless(2**43))",
     "nr.ewm_std(endless(2**35, 100), span=9, axis=0)",
@@ -114,6 +115,12 @@ LONG_CALLS = {
     "move_median": lambda: partial(nr.move_median, uniform(2 * M), M),
     "move_quantile": lambda: partial(nr.move_quantile, clustered(2 * M), M, 0.3),
     "move_rank": lambda: partial(nr.move_rank, integers(2**62, 2 * M), M),
+    "expanding quantiles": lambda: partial(
+        nr.rolling().describe, uniform(2 * M), stats=("p10", "median", "mad")
+    ),
+    "ranks in a burst": lambda: partial(
+        nr.rolling(1, times=np.arange(2 * M) // M, center=True).rank, uniform(2 * M)
+    ),
     "grouped std": lambda: partial(scattered(M, 6 * M).std, uniform(6 * M)),
     "grouped panel": lambda: partial(
         scattered(M, 4 * M).max, np.broadcast_to(np.ones(4), (4 * M, 4)), 0

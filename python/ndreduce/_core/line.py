@@ -12,6 +12,7 @@ from .dtypes import FLOAT64, DType
 # The numbers are those of pyx/kernels/lines/quantiles.pyx.
 LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST, PLOTTED, INVERTED, AVERAGED, CLOSEST = range(9)
 NORMAL_STD = 1.482602218505602  # of a normal distribution whose median deviation is 1
+TIES = {"min": 0, "average": 0.5, "max": 1}  # where among its equals a value is ranked
 
 
 class Method(NamedTuple):
@@ -109,7 +110,21 @@ def clipping(
     )
 
 
+def ranking(
+    method: str = "average", ascending: bool = True, pct: bool = False, center: bool = False
+) -> LineKernel:
+    """pandas' rolling rank, from 1 to the count. The method is one of TIES.
+
+    It is that of the last value to enter the window, as it was at that time; so the windows that
+    are cut off by the end of a series repeat one rank. `center` says that there may be such, which
+    the walk for fixed counts would fill up with gaps. A window with no values gives NaN.
+    """
+    options = True, TIES[method], not ascending, pct
+    return RANK._replace(options=options, slides=not center)
+
+
 MEDIAN = quantiles([0.5])
 # The median distance from the median.
-DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT, passes=Passes(2))
-RANK = LineKernel("newest_rank", slides=True)  # of a moving window's newest value, from -1 to 1
+DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT, passes=Passes(2), slides=True)
+# The rank of a window's newest value, from -1 to 1.
+RANK = LineKernel("newest_rank", options=(False, 0.5, False, False), slides=True)

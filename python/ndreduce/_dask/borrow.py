@@ -14,7 +14,7 @@ from .._core.domains import Bounded
 from .._core.dtypes import Array
 from .._core.operand import Operand
 from .._ops.windows.bounded import Rolling
-from .._ops.windows.reducers import Sliding
+from .._ops.windows.bounded_lines import RollingLine
 from .chunks import (
     Graph,
     Index,
@@ -31,8 +31,8 @@ from .lines import lengthened
 from .pieces import WHOLE, pieces_of
 
 
-def borrow(step: Rolling | Sliding, operand: Operand, domain: Bounded) -> list[Array]:
-    dtypes = [dtype for _, dtype in step.parts] if isinstance(step, Rolling) else [step.dtype]
+def borrow(step: Rolling | RollingLine, operand: Operand, domain: Bounded) -> list[Array]:
+    dtypes = [dtype for _, dtype in step.parts]
     values, *others = in_full(operand)
     axis, chunks = domain.axis, values.chunks
     if not values.size:
@@ -76,7 +76,7 @@ def joined(values: Any, axis: int, sizes: Index) -> Any:
 
 
 def roll_block(
-    step: Rolling | Sliding, outline: Operand, domain: Bounded, own: slice, *sources: list[Any]
+    step: Rolling | RollingLine, outline: Operand, domain: Bounded, own: slice, *sources: list[Any]
 ) -> tuple[Array, ...]:
     """`sources` has the parts of each of the operand's arrays."""
     blocks = (np.concatenate(each, domain.axis) if each[1:] else each[0] for each in sources)

@@ -7,6 +7,7 @@ from .._ops.reduce.plans import Reducing
 from .._ops.scans.prefixes import Scanning
 from .._ops.steps import Walker
 from .._ops.windows.bounded import Rolling
+from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
 from .borrow import borrow
 from .carry import carry
@@ -24,5 +25,6 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Sliding, Windows): overlap_windows,
     (Sliding, Boxes): overlap_boxes,
     (Rolling, Bounded): borrow,
+    (RollingLine, Bounded): borrow,
     (Binning, Axes): merge_bins,
 }

@@ -35,6 +35,7 @@ from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
 from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series
+from .engine.windows.bounded.lines import roll_order
 from .engine.windows.bounded.reducers import roll_reducers
 from .engine.windows.bounded.sides import find_disorder, find_sides
 from .engine.windows.boxes.pooling import fold_windows, pool_windows

@@ -128,6 +128,14 @@ def find_disorder(times: Array, starts: Array, gap: int | None) -> tuple[int, bo
 def find_sides(
     times: Array | None, starts: Array, offset: float, inclusive: bool, is_after: bool
 ) -> Array: ...
+def roll_order(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kernel: LineKernel,
+    bounds: Any,
+    out: tuple[Array, ...],
+    min_count: int,
+) -> None: ...
 def roll_reducers(
     program: Program,
     arrays: tuple[Array, ...],

@@ -1,7 +1,7 @@
 """From an operation to the steps that carry it out, and the walk that runs each step."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,11 +17,12 @@ from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
 from .scans.prefixes import Scanning, scan, scanning
 from .windows.bounded import Rolling, roll
+from .windows.bounded_lines import RollingLine, roll_line
 from .windows.boxes import reduce_boxes
 from .windows.moving import move
 from .windows.reducers import Sliding
 
-Step: TypeAlias = Reducing | Selecting | Scanning | Sliding | Rolling | Binning
+Step: TypeAlias = Reducing | Selecting | Scanning | Sliding | Rolling | RollingLine | Binning
 Walker: TypeAlias = Callable[..., Sequence[Any]]  # of a step, an operand and a domain
 
 WALKS: dict[tuple[type, type], Walker] = {
@@ -33,6 +34,7 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Sliding, Windows): move,
     (Sliding, Boxes): reduce_boxes,
     (Rolling, Bounded): roll,
+    (RollingLine, Bounded): roll_line,
     (Binning, Axes): count_bins,
 }
 
@@ -54,14 +56,19 @@ def prepare(
     _, skipna, ddof, min_count, _ = operation
     if domain is Prefixes:
         return [Read(scanning(part, skipna), (part,)) for part in parts], finishes
-    reduced = tuple(part for part in parts if part.row.reducer)
-    if domain in (Windows, Bounded, Boxes):
-        shared = reduced if domain is Bounded else ()
-        reads = [Read(Rolling(shared, ddof, min_count), shared)] if shared else []
-        alone = (part for part in parts if part not in shared)
-        reads += [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in alone]
+    if domain in (Windows, Boxes):
+        return [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in parts], finishes
+    reduced, lines = tuple(part for part in parts if part.row.reducer), shared_kernels(parts)
+    if domain is Bounded:
+        reads = [Read(Rolling(reduced, ddof, min_count), reduced)] if reduced else []
+        for shared, kernel, outputs in lines:
+            numbers = tuple(each if isinstance(each, int) else 0 for each in outputs)
+            reads.append(Read(RollingLine(shared, kernel, numbers, min_count), shared))
         return reads, finishes
-    reads = line_reads(parts, skipna)
+    reads = [
+        Read(Selecting(kernel._replace(skipna=skipna), shared[0].dtype), shared, outputs)
+        for shared, kernel, outputs in lines
+    ]
     if reads and min_count:  # line kernels know nothing of that
         reduced = with_count(reduced)
     if reduced:
@@ -69,18 +76,19 @@ def prepare(
     return reads, finishes
 
 
-def line_reads(parts: Sequence[Part], skipna: bool) -> list[Read]:
-    """Kernels that differ only in their levels share a read."""
+def shared_kernels(
+    parts: Sequence[Part],
+) -> Iterator[tuple[tuple[Part, ...], LineKernel, tuple[int | slice, ...]]]:
+    """Some parts, their line kernel, and which output each is. Kernels that differ only in their
+    levels become one."""
     alike: dict[Any, list[tuple[Part, LineKernel]]] = defaultdict(list)
     for part in parts:
         if kernel := part.row.line:
             alike[kernel.name, kernel.options, part.dtype].append((part, kernel))
-    reads = []
     for members in alike.values():
-        (first, kernel), shared = members[0], tuple(part for part, _ in members)
+        kernel, shared = members[0][1], tuple(part for part, _ in members)
         outputs = tuple(part.row.output for part in shared)
         if len(levels := {each.q for _, each in members}) > 1:  # then each has one
             kernel = kernel._replace(q=tuple(sorted(q for (q,) in levels)))
             outputs = tuple(kernel.q.index(each.q[0]) for _, each in members)
-        reads.append(Read(Selecting(kernel._replace(skipna=skipna), first.dtype), shared, outputs))
-    return reads
+        yield shared, kernel, outputs

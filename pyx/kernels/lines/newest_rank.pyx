@@ -1,49 +1,69 @@
-# The rank of a moving window's newest value.
+# The rank of a window's newest value.
+from ...base.bounds cimport newest_of
 from ..order.keys cimport *
-from ..order.ranked_set cimport RankedWindow, members_below, move_on, open_window
+from ..order.ranked_set cimport RankedWindow, count_of, members_below, move_to, rank_places
+
+# The options, each of which is a double. The others count only if it is `ordinal`.
+cdef struct Ranking:
+    double ordinal  # pandas' ranks, from 1 to the count. Otherwise they are from -1 to 1
+    double ties  # where among its equals a value is: 0 for the first, and 1 for the last
+    double descending
+    double share  # it is divided by the count
 
 
-cdef inline double scaled_rank(Py_ssize_t below, Py_ssize_t at_most, Py_ssize_t count,
-                               Py_ssize_t min_count) noexcept nogil:
-    """From -1 to 1, with ties at their mean. No value is at most a gap."""
-    cdef double rank = <double>(below + at_most - count) / max(count - 1, 1)
-    return rank if at_most and count >= min_count else NAN
-
-
-cdef void slide_strip(Type type, char* rows, const Slide* slide, const Room* _) noexcept nogil:
-    if type == FLOAT32:
-        rank_strip(<float*>rows, slide[0])
+cdef inline double rank_of(Ranking how, Py_ssize_t below, Py_ssize_t at_most,
+                           Py_ssize_t count) noexcept nogil:
+    """From the numbers of values that are below it, and at most it. No value is at most a gap."""
+    cdef double rank
+    if how.ordinal:
+        rank = (count - at_most if how.descending else below) + 1 + how.ties * (at_most - below - 1)
     else:
-        rank_strip(<double*>rows, slide[0])
+        rank = <double>(below + at_most - count) / max(count - 1, 1)
+    return rank if at_most else NAN
 
 
-cdef inline void rank_strip(real* keys, Slide slide) noexcept nogil:
+cdef inline double result_of(Ranking how, double rank, Py_ssize_t count,
+                             Py_ssize_t min_count) noexcept nogil:
+    return NAN if count < min_count else rank / count if how.share else rank
+
+
+cdef void slide_strip(const LineKernel* kernel, Type type, char* rows, const Slide* slide,
+                      const Room* _) noexcept nogil:
+    cdef Ranking how = (<const Ranking*>kernel.options)[0]
+    if type == FLOAT32:
+        rank_strip(<float*>rows, how, slide[0])
+    else:
+        rank_strip(<double*>rows, how, slide[0])
+
+
+cdef inline void rank_strip(real* keys, Ranking how, Slide slide) noexcept nogil:
     cdef int packing = packing_of(keys), parts = STRIP // sizeof(vec), words = sizeof(real) // 4
     cdef const vec* rows = <vec*>keys
     cdef uint32_t[STRIP_WORDS] below, at_most, entered, left
     cdef vec newest, x, fewer, no_more
-    cdef Py_ssize_t output, i
+    cdef Py_ssize_t size = slide.bounds.longest, output, count, i
     cdef int part, lane
     memset(entered, 0, STRIP)
     memset(left, 0, STRIP)
-    for i in range(slide.window):
+    for i in range(size):
         count_present(entered, rows + i * parts, packing)
-    for output in range(slide.outputs):
+    for output in range(slide.rows):
         count_present(left, rows + output * parts, packing)
-        count_present(entered, rows + (output + slide.window) * parts, packing)
+        count_present(entered, rows + (output + size) * parts, packing)
         for part in range(parts):
-            newest = rows[(output + slide.window) * parts + part]
+            newest = rows[(output + size) * parts + part]
             fewer = no_more = splat(0)
-            for i in range(output + 1, output + slide.window + 1):
+            for i in range(output + 1, output + size + 1):
                 x = rows[i * parts + part]
                 fewer = packed_count(fewer, packed_less(x, newest, packing))
                 no_more = packed_count(no_more, packed_at_most(x, newest, packing))
             store(below + part * 2 * WIDTH, fewer)
             store(at_most + part * 2 * WIDTH, no_more)
         for lane in range(STRIP_WORDS // words):
-            slide.results[output * slide.pitch + lane].real = scaled_rank(
-                below[lane * words], at_most[lane * words],
-                entered[lane * words] - left[lane * words], slide.min_count)
+            count = entered[lane * words] - left[lane * words]
+            slide.results[output * slide.pitch + lane].real = result_of(
+                how, rank_of(how, below[lane * words], at_most[lane * words], count), count,
+                slide.min_count)
 
 
 cdef inline void count_present(uint32_t* counts, const vec* row, int packing) noexcept nogil:
@@ -53,22 +73,35 @@ cdef inline void count_present(uint32_t* counts, const vec* row, int packing) no
             load(counts + part * 2 * WIDTH), packed_at_most(row[part], row[part], packing)))
 
 
-cdef void slide_line(const LineKernel* _, const Line* line, const Slide* given,
+cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* given,
                      const Room* room) noexcept nogil:
+    """As in pandas, an ordinal rank is that of the last value to enter, at the time that it did."""
+    cdef Ranking how = (<const Ranking*>kernel.options)[0]
     cdef Slide slide = given[0]
     cdef RankedWindow window
-    cdef Py_ssize_t output, count, i
-    if not (open_window(&window, line, slide, room[0])
-            and find_ties(window.items, line.count, room)):
+    cdef Py_ssize_t output, row, stop
+    if not (rank_places(&window, line, given, room) and find_ties(window.items, line.count, room)
+            and move_to(&window, &slide.bounds, slide.earliest, NULL, 0)):
         return
-    for output in range(slide.outputs):
-        if interrupted_at(room.watch, output):
+    if how.ordinal:  # the end of a group cuts a window off, and does not give it gaps
+        slide.bounds.reach = -1
+    cdef double rank = rank_in(&window, how, window.stop - 1, room)
+    for output in range(slide.rows):
+        row, stop = slide.row + output, window.stop
+        if interrupted_at(room.watch, output) or not move_to(&window, &slide.bounds, row, NULL, 0):
             return
-        i = window.ranks[output + slide.window]
-        count = move_on(window.members, window.ranks[output], i)
-        slide.results[output].real = NAN if i < 0 else scaled_rank(
-            members_below(window.members, room.low[i].whole),
-            members_below(window.members, room.high[i].whole), count, slide.min_count)
+        if window.stop > stop or not how.ordinal:
+            rank = rank_in(&window, how, newest_of(&slide.bounds, row) - window.origin, room)
+        slide.results[output].real = result_of(how, rank, count_of(&window), slide.min_count)
+
+
+cdef inline double rank_in(const RankedWindow* window, Ranking how, Py_ssize_t place,
+                           const Room* room) noexcept nogil:
+    cdef Py_ssize_t i = window.ranks[place] if window.start <= place < window.stop else -1
+    if i < 0:
+        return NAN
+    return rank_of(how, members_below(window.members, room.low[i].whole),
+                   members_below(window.members, room.high[i].whole), count_of(window))
 
 
 cdef inline bint find_ties(const Item* items, Py_ssize_t count, const Room* room) noexcept nogil:
@@ -93,5 +126,6 @@ cdef inline bint find_ties(const Item* items, Py_ssize_t count, const Room* room
 KERNELS = {
     "newest_rank": {
         "slide_line": entry(<void*>slide_line), "slide_strip": entry(<void*>slide_strip),
+        "options": sizeof(Ranking) // sizeof(double),
     },
 }

@@ -1,7 +1,8 @@
-# Quantiles of lines and of moving windows. The options are a rule, an alpha and a beta.
+# Quantiles of lines and of windows. The options are a rule, an alpha and a beta.
 from ..order.interpolating cimport TO_DOUBLE, TO_NEIGHBOUR, TO_ZERO, Rounding, interpolate
 from ..order.keys cimport *
-from ..order.ranked_set cimport Cursor, RankedWindow, member_after, move_on, open_window, seek
+from ..order.ranked_set cimport (Cursor, RankedWindow, count_of, member_after, move_to, rank_places,
+                                 rewind, seek)
 from ..order.strips cimport all_alike, pick_quantile, slide_sorted
 
 # NumPy's methods. Those of Hyndman and Fan that interpolate are PLOTTED.
@@ -124,32 +125,44 @@ cdef inline void pick_levels(const LineKernel* kernel, const key* keys, const St
                       room.positions + i * (strip.rows + 1), results + i * pitch)
 
 
-cdef void slide_strip(Type type, char* rows, const Slide* slide, const Room* room) noexcept nogil:
+cdef void slide_strip(const LineKernel* _, Type type, char* rows, const Slide* slide,
+                      const Room* room) noexcept nogil:
     if type == FLOAT32:
         slide_sorted(<float*>rows, slide[0], room.positions)
     else:
         slide_sorted(<double*>rows, slide[0], room.positions)
 
 
-cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* given,
-                     const Room* whole) noexcept nogil:
-    cdef Slide slide = given[0]
-    cdef Room room = whole[0]
-    cdef Type type = line.type
+cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* slide,
+                     const Room* room) noexcept nogil:
+    """The levels share the sort."""
+    cdef RankedWindow window
+    cdef Py_ssize_t level
+    if not rank_places(&window, line, slide, room):
+        return
+    for level in range(kernel.levels):
+        if level:
+            rewind(&window, line, room)
+        if not slide_level(kernel, level, line.type, window, slide[0], room[0]):
+            return
+
+
+cdef inline bint slide_level(const LineKernel* kernel, Py_ssize_t level, Type type,
+                             RankedWindow window, Slide slide, Room room) noexcept nogil:
+    """Returns False if it is interrupted."""
     cdef Cursor cursor = Cursor(0, 0)
     cdef Stretch part = Stretch(0, 0)
-    cdef Py_ssize_t output, leaving, entering, count, i
-    cdef RankedWindow window
-    cdef Position position
+    cdef Position position = Position(0, 0, NAN)
+    cdef Py_ssize_t count = 0, i
     cdef size_t member
-    if not open_window(&window, line, slide, room):
-        return
-    while next_stretch(&part, slide.outputs, room.watch):
-        for output in range(part.start, part.stop):
-            leaving, entering = window.ranks[output], window.ranks[output + slide.window]
-            count, i = move_on(window.members, leaving, entering), output - part.start
-            cursor.below += (<size_t>entering < cursor.number) - (<size_t>leaving < cursor.number)
-            position = room.positions[count]
+    while next_stretch(&part, slide.rows, room.watch):
+        for i in range(part.stop - part.start):
+            if not move_to(&window, &slide.bounds, slide.row + part.start + i, &cursor, 1):
+                return False
+            if count != count_of(&window):
+                count = count_of(&window)
+                position = position_of(kernel, kernel.q[level], count)
+                position.fraction = NAN if count < slide.min_count else position.fraction
             member = seek(window.members, &cursor, position.low) if count else 0
             room.low[i] = value_at(window.items[member].ordinal, type)
             if position.high > position.low:
@@ -157,7 +170,8 @@ cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* gi
             room.high[i] = value_at(window.items[member].ordinal, type)
             room.fractions[i] = position.fraction
         interpolate(type, rounding_of(kernel), &room, part.stop - part.start,
-                    slide.results + part.start)
+                    slide.results + level * slide.pitch + part.start)
+    return part.stop == slide.rows
 
 
 def count_levels(kernel, _length):

@@ -5,6 +5,8 @@ from libc.math cimport sqrt as square_root
 
 from ..order.keys cimport *
 from ..order.medians cimport Middle, ask_middle, median_deviation, middle_of, midpoint, sums_of
+from ..order.ranked_deviations cimport CURSORS, window_deviation
+from ..order.ranked_set cimport Cursor, RankedWindow, count_of, move_to, rank_places
 from ..order.selecting cimport keep_between
 
 # The options of clipping, each of which is a double.
@@ -32,6 +34,33 @@ cdef int deviation_line(const LineKernel* _, const Line* line, const Room* room,
 
 cdef inline double deviation_of(const key* x, const Line* line, const Room* room) noexcept nogil:
     return median_deviation(x, line, middle_of(x, line, room), room) + 0.0
+
+
+cdef void slide_line(const LineKernel* _, const Line* line, const Slide* slide,
+                     const Room* room) noexcept nogil:
+    cdef RankedWindow window
+    if not rank_places(&window, line, slide, room):
+        return
+    if line.type == FLOAT32:
+        slide_deviation(<const float*>NULL, line.type, window, slide[0])
+    elif line.type == FLOAT64:
+        slide_deviation(<const double*>NULL, line.type, window, slide[0])
+    else:
+        slide_deviation(<const int64_t*>NULL, line.type, window, slide[0])
+
+
+cdef inline void slide_deviation(const key* like, Type type, RankedWindow window,
+                                 Slide slide) noexcept nogil:
+    cdef Cursor[CURSORS] cursors
+    cdef Py_ssize_t i
+    memset(cursors, 0, sizeof(cursors))
+    for i in range(slide.rows):
+        if (interrupted_at(window.watch, i)
+                or not move_to(&window, &slide.bounds, slide.row + i, cursors, CURSORS)):
+            return
+        slide.results[i].real = NAN
+        if count_of(&window) >= slide.min_count:
+            slide.results[i].real = window_deviation(like, type, &window, cursors) + 0.0
 
 
 cdef int clip_line(const LineKernel* kernel, const Line* line, const Room* room, Number* results,
@@ -138,7 +167,10 @@ cdef inline Moments moments_of(const real* x, const Line* line, double median,
 
 
 KERNELS = {
-    "deviation": {"line": entry(<void*>deviation_line), "takes": SORTED | PASSES},
+    "deviation": {
+        "line": entry(<void*>deviation_line), "slide_line": entry(<void*>slide_line),
+        "takes": SORTED | PASSES,
+    },
     "clipping": {
         "line": entry(<void*>clip_line), "takes": SORTED | PASSES, "types": ALL_FLOATS,
         "outputs": 3, "options": sizeof(Clipping) // sizeof(double), "spares": 3,

@@ -82,14 +82,21 @@ cdef inline double median_deviation(const key* x, const Line* line, Middle middl
         for i in range(count):
             deviations[i] = deviation(x[i], low, high)
         found = middle_of(deviations, &distances, room)
-    if key is not int64_t:
-        return (midpoint(found.low.real, found.high.real)
-                + midpoint(middle.high.real, -middle.low.real))
-    elif line.passes != NULL:  # these round only once. The result is at most half of the range
-        return 0.5 * (found.low.whole + found.high.whole + (middle.high.whole - middle.low.whole))
-    else:
-        return (midpoint(found.low.whole, found.high.whole)
+    if key is int64_t:
+        if line.passes != NULL:  # these round only once. The result is at most half of the range
+            return 0.5 * (found.low.whole + found.high.whole
+                          + (middle.high.whole - middle.low.whole))
+    return from_median(x, found, middle)
+
+
+cdef inline double from_median(const key* _, Middle deviations, Middle middle) noexcept nogil:
+    """The median distance from the median, given the two middle deviations."""
+    if key is int64_t:
+        return (midpoint(deviations.low.whole, deviations.high.whole)
                 + 0.5 * (middle.high.whole - middle.low.whole))
+    else:
+        return (midpoint(deviations.low.real, deviations.high.real)
+                + midpoint(middle.high.real, -middle.low.real))
 
 
 cdef inline Sums sums_of(const real* x, Py_ssize_t count, double pivot,

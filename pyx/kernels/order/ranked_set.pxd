@@ -1,5 +1,6 @@
 # A set of small whole numbers that finds a member by its rank, in logarithmic time: a bit for each
 # number, and over the words of bits a binary tree of counts.
+from ...base.bounds cimport start_of, stop_of
 from .keys cimport *
 
 cdef struct RankedSet:
@@ -12,11 +13,14 @@ cdef struct Cursor:
     size_t number
     Py_ssize_t below
 
-# A long moving window: a stretch of the series is sorted once, and the window is a set of ranks.
+# A window that moves: a stretch of the series is sorted once, and the window is a set of ranks.
 cdef struct RankedWindow:
     const Item* items
     const Py_ssize_t* ranks  # of the value at each place; -1 for a gap
     RankedSet members
+    Py_ssize_t origin  # the row of place 0
+    Py_ssize_t start, stop  # the places that it has
+    Watch* watch
 
 
 cdef inline RankedSet empty_set(void* memory, size_t length) noexcept nogil:
@@ -82,29 +86,56 @@ cdef inline size_t member_after(RankedSet members, size_t member, Py_ssize_t ran
     return member + 1 + trailing_zeros(rest) if rest else member_at(members, rank + 1)
 
 
-cdef inline bint open_window(RankedWindow* window, const Line* line, Slide slide,
-                             Room room) noexcept nogil:
-    """At the place before the first output's. Returns False if it is interrupted."""
-    cdef const Item* items = room.sort(line, &room)
-    cdef RankedSet members = empty_set(room.spare[0], set_length(line.count + 1))
-    cdef Py_ssize_t places = slide.window + slide.outputs, i
-    if items == NULL or not fill(room.ranks, 0xff, places * sizeof(Py_ssize_t), room.watch):
+cdef inline bint rank_places(RankedWindow* window, const Line* line, const Slide* slide,
+                             const Room* room) noexcept nogil:
+    """Returns False if it is interrupted."""
+    cdef const Item* items = room.sort(line, room)
+    cdef Py_ssize_t* ranks = room.ranks
+    cdef Py_ssize_t origin = start_of(&slide.bounds, slide.earliest), i
+    cdef Py_ssize_t places = stop_of(&slide.bounds, slide.row + slide.rows - 1) - origin
+    if items == NULL or not fill(ranks, 0xff, places * sizeof(Py_ssize_t), room.watch):
         return False
     for i in range(line.count):
         if interrupted_at(room.watch, i):
             return False
-        room.ranks[<Py_ssize_t>items[i].tag] = i
-    for i in range(slide.window):
-        if interrupted_at(room.watch, i):
-            return False
-        toggle(members, max(room.ranks[i], 0), room.ranks[i] >= 0)
-    window.items, window.ranks, window.members = items, room.ranks, members
+        ranks[<Py_ssize_t>items[i].tag] = i
+    window.items, window.ranks, window.origin, window.watch = items, ranks, origin, room.watch
+    rewind(window, line, room)
     return True
 
 
-cdef inline Py_ssize_t move_on(RankedSet members, Py_ssize_t leaving,
-                               Py_ssize_t entering) noexcept nogil:
-    """Returns the number of members."""
-    toggle(members, max(leaving, 0), -(leaving >= 0))
-    toggle(members, max(entering, 0), entering >= 0)
-    return members.tree[1]
+cdef inline void rewind(RankedWindow* window, const Line* line, const Room* room) noexcept nogil:
+    """To before the first place."""
+    window.members = empty_set(room.spare[0], set_length(line.count + 1))
+    window.start = window.stop = 0
+
+
+cdef inline bint move_to(RankedWindow* window, const Bounds* bounds, Py_ssize_t row,
+                         Cursor* cursors, int count) noexcept nogil:
+    """To the window of a row, keeping some cursors right. Returns False if it is interrupted."""
+    cdef Py_ssize_t start = start_of(bounds, row) - window.origin
+    cdef Py_ssize_t stop = stop_of(bounds, row) - window.origin
+    while window.stop < stop:
+        if not pass_place(window, window.stop, 1, cursors, count):
+            return False
+        window.stop += 1
+    while window.start < start:
+        if not pass_place(window, window.start, -1, cursors, count):
+            return False
+        window.start += 1
+    return True
+
+
+cdef inline bint pass_place(RankedWindow* window, Py_ssize_t place, Py_ssize_t change,
+                            Cursor* cursors, int count) noexcept nogil:
+    """Its value enters if the change is 1, and leaves if it is -1."""
+    cdef Py_ssize_t rank = window.ranks[place]
+    cdef int i
+    toggle(window.members, max(rank, 0), change * (rank >= 0))
+    for i in range(count):
+        cursors[i].below += change * (<size_t>rank < cursors[i].number)
+    return not interrupted_at(window.watch, place)
+
+
+cdef inline Py_ssize_t count_of(const RankedWindow* window) noexcept nogil:
+    return window.members.tree[1]

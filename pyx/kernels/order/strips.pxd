@@ -47,16 +47,16 @@ cdef inline void pick_quantile(const key* strip, Type type, Rounding rounding,
 cdef inline void slide_sorted(real* keys, Slide slide, const Position* positions) noexcept nogil:
     """After the window's rows comes one of infinities, and then one with its counts."""
     cdef real* window = <real*>slide.sorted
-    cdef Py_ssize_t width = STRIP // sizeof(real), output, i
-    cdef uint32_t* counts = <uint32_t*>(window + (slide.window + 1) * width)
+    cdef Py_ssize_t width = STRIP // sizeof(real), size = slide.bounds.longest, output, i
+    cdef uint32_t* counts = <uint32_t*>(window + (size + 1) * width)
     if slide.first:
         memset(counts, 0, STRIP)
-        for i in range((slide.window + 1) * width):
+        for i in range((size + 1) * width):
             window[i] = INFINITY
-        for i in range(slide.window):
-            replace(window, slide.window, <real*>NULL, keys + i * width)
-    for output in range(slide.outputs):
-        replace(window, slide.window, keys + output * width, keys + (output + slide.window) * width)
+        for i in range(size):
+            replace(window, size, <real*>NULL, keys + i * width)
+    for output in range(slide.rows):
+        replace(window, size, keys + output * width, keys + (output + size) * width)
         pick_quantile(window, FLOAT64, TO_DOUBLE, counts, all_alike(counts), positions,
                       slide.results + output * slide.pitch)
 

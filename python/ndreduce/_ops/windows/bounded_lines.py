@@ -1,0 +1,36 @@
+"""A line kernel over windows with any bounds. NaN and masked values are gaps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import _native
+from ..._core.domains import Bounded
+from ..._core.dtypes import Array, native
+from ..._core.line import LineKernel
+from ..._core.operand import Operand
+from ..._core.table.operation import Part
+from ..layout import arrange, loader
+from .bounded import empty_windows
+
+
+class RollingLine(NamedTuple):
+    """The step that gives the results of a line kernel for each window, from one sort."""
+
+    parts: tuple[Part, ...]  # which have one dtype
+    kernel: LineKernel
+    outputs: tuple[int, ...]  # which of the kernel's each part is
+    min_count: int = 0
+
+
+def roll_line(step: RollingLine, operand: Operand, domain: Bounded) -> list[Array]:
+    values, kernel, dtype, axis = operand.values, step.kernel, step.parts[0].dtype, domain.axis
+    out = [empty_windows(values, domain, dtype) for _ in range(kernel.outputs)]
+    if values.size:
+        program = loader(operand, kernel.key_dtype(native(values.dtype), dtype))
+        arrays = operand.whole_arrays()
+        views, results = zip(
+            *(arrange(arrays, (axis,), np.moveaxis(each, axis, 0)) for each in out), strict=True
+        )
+        _native.roll_order(program, views[0], kernel, domain.bounds, results, step.min_count)
+    return [out[output] for output in step.outputs]
