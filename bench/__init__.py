@@ -9,6 +9,7 @@ order.py       the suites of medians, quantiles, clipping and filters
 groups.py      the suites of groups and histograms
 keys.py        the suites of a frame's groups: finding keys, and agg, transform and resample
 scans.py       the suite of running totals and exponential windows
+spans.py       the suites of windows with any bounds: spans of time, groups, and expanding
 libraries.py   the contenders: how each is imported, limited to some threads, and given an array
 measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction
@@ -22,7 +23,7 @@ overheads.py   what fuse costs: its first call, a cached call, and planning long
 build_time.py  what static assertions cost the compiler
 sweep.py       random calls against NumPy, to find cliffs
 slowness.py    each kind of data in kinds.py against ordinary data
-growth.py      time and scratch memory from 80 MB to 800 MB
+growth.py      time and scratch memory from 80 MB to 800 MB, or from short spans to long ones
 load.py        threads beside a busy process, and how soon Ctrl-C stops a call
 accuracy.py    the README's table of errors
 chart.py       the README's charts

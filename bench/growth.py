@@ -1,4 +1,4 @@
-"""How time and scratch memory grow with the input, from 80 MB to 800 MB."""
+"""How time and scratch memory grow from 80 MB of input to 800 MB, or with a window's span."""
 
 import argparse
 import timeit
@@ -13,8 +13,11 @@ import ndreduce as nr
 
 from .cases import Array, sample
 from .report import figure, processor, table
+from .spans import irregular_times, seconds
 
 COLUMNS = 2500
+ROWS, SPANS = 4_000_000, [10**power for power in range(1, 7)]
+Calls = dict[str, list[Callable[[], Any]]]  # for each row of a table
 
 
 @cache
@@ -53,9 +56,44 @@ def scratch(call: Callable[[], Any]) -> int:
     return peak - np.asarray(result).nbytes
 
 
+def best(call: Callable[[], Any]) -> float:
+    return min(timeit.repeat(call, number=1, repeat=5))
+
+
+def print_growth(headings: list[str], rows: Calls, per: str, scales: Any) -> None:
+    """The seconds of each column's calls are multiplied by its scale."""
+    times, sizes = [], []
+    for name, calls in rows.items():
+        times.append([name, *map(figure, np.multiply([*map(best, calls)], scales))])
+        sizes.append([name, *(figure(scratch(call), 1e-3) for call in calls)])
+    print(f"\n### Time for each {per}\n\n{table(['Call', *headings], times)}")
+    print(f"\n### Scratch memory (kB)\n\n{table(['Call', *headings], sizes)}")
+
+
+def by_size(megabytes: list[int]) -> None:
+    print(f"float64 in {COLUMNS} columns")
+    lengths = [size * 10**6 // (8 * COLUMNS) for size in megabytes]
+    array = sample("float64", (max(lengths), COLUMNS))
+    rows: Calls = {name: [partial(CALLS[name], array[:n]) for n in lengths] for name in CALLS}
+    print_growth([f"{size} MB" for size in megabytes], rows, "GB (ms)", np.divide(1e6, megabytes))
+
+
+def by_span() -> None:
+    """The statistics have their bounds beforehand. The memory of the first row is the bounds."""
+    print(f"{ROWS:,} float64 at irregular times, in spans of about so many rows")
+    values, times = sample("float64", (ROWS,)), irregular_times(ROWS)
+    makers: list[Callable[[], Any]] = [partial(nr.rolling, seconds(n), times=times) for n in SPANS]
+    makers.append(nr.rolling)
+    rows, windows = {"making the bounds": makers}, [make() for make in makers]
+    for name in ("mean", "std", "median"):
+        rows[name] = [partial(getattr(each, name), values) for each in windows]
+    print_growth([*(f"{span:,}" for span in SPANS), "Expanding"], rows, "row (ns)", 1e9 / ROWS)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.growth", description=__doc__)
     parser.add_argument("--megabytes", nargs="+", type=int, default=(80, 240, 800), metavar="MB")
+    parser.add_argument("--spans", action="store_true", help="grow the windows, not the input")
     parser.add_argument("--threads", type=int, help="default: all")
     options = parser.parse_args()
     if min(options.megabytes) < 1:
@@ -65,18 +103,11 @@ def main() -> None:
     except ValueError as error:
         parser.error(str(error))
 
-    lengths = [size * 10**6 // (8 * COLUMNS) for size in options.megabytes]
-    array = sample("float64", (max(lengths), COLUMNS))
-    times, sizes = [], []
-    for name, function in CALLS.items():
-        calls = [partial(function, array[:length]) for length in lengths]
-        seconds = np.array([min(timeit.repeat(call, number=1, repeat=5)) for call in calls])
-        times.append([name, *(figure(each, 1e6) for each in seconds / options.megabytes)])
-        sizes.append([name, *(figure(scratch(call), 1e-3) for call in calls)])
-    headings = ["Call", *(f"{size} MB" for size in options.megabytes)]
-    print(f"{processor()}; threads: {nr.get_num_threads()}; float64 in {COLUMNS} columns")
-    print(f"\n### Time for each GB (ms)\n\n{table(headings, times)}")
-    print(f"\n### Scratch memory (kB)\n\n{table(headings, sizes)}")
+    print(f"{processor()}; threads: {nr.get_num_threads()}", end="; ")
+    if options.spans:
+        by_span()
+    else:
+        by_size(options.megabytes)
 
 
 if __name__ == "__main__":

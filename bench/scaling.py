@@ -12,16 +12,17 @@ import ndreduce
 from .cases import SERIES, WINDOWS, sample
 from .measure import take_turn
 from .report import figure, processor, table
+from .spans import irregular_times, seconds
 
 
 def best(call: Callable[[], Any], counts: tuple[int, ...], rounds: int) -> list[float]:
     """The seconds on each number of threads, timed in turn."""
-    seconds = [math.inf] * len(counts)
+    least = [math.inf] * len(counts)
     for _ in range(rounds):
         for i, threads in enumerate(counts):
             ndreduce.set_num_threads(threads)
-            seconds[i] = min(seconds[i], take_turn(timeit.Timer(call)))
-    return seconds
+            least[i] = min(least[i], take_turn(timeit.Timer(call)))
+    return least
 
 
 def main() -> None:
@@ -33,12 +34,18 @@ def main() -> None:
         parser.error("--threads and --rounds must be at least 1")
 
     a, rows = sample("float64", (SERIES,)), []
-    for name in ("move_max", "move_std", "move_mean"):
-        for window in WINDOWS:
-            call = partial(getattr(ndreduce, name), a, window)
-            one, many = best(call, (1, options.threads), options.rounds)
-            times = figure(one, 1e3), figure(many, 1e3)
-            rows.append([name, str(window), *times, figure(one / many)])
+    calls = {
+        (name, str(window)): partial(getattr(ndreduce, name), a, window)
+        for name in ("move_max", "move_std", "move_mean")
+        for window in WINDOWS
+    }
+    span = ndreduce.rolling(seconds(1000), times=irregular_times(SERIES))
+    for label, windows in {"a span of 1000": span, "expanding": ndreduce.rolling()}.items():
+        for name in ("mean", "std", "median"):
+            calls[f"rolling {name}", label] = partial(getattr(windows, name), a)
+    for labels, call in calls.items():
+        one, many = best(call, (1, options.threads), options.rounds)
+        rows.append([*labels, figure(one, 1e3), figure(many, 1e3), figure(one / many)])
     print(f"{processor()}; {ndreduce.build_info()['mode']} build; {a.dtype} {a.shape}\n")
     headings = ["Function", "Window", "1 thread (ms)", f"{options.threads} threads (ms)", "Gain"]
     print(table(headings, rows))

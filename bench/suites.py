@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import groups, keys, order, pairs, scans, windows
+from . import groups, keys, order, pairs, scans, spans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -174,5 +174,7 @@ SUITES = {
     "group-forms": groups.FORMED,
     "keys": keys.FINDING,
     "tables": keys.TABLES,
+    "spans": spans.SPANS,
+    "span-forms": spans.FORMS,
     "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
 }
