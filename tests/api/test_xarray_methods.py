@@ -184,6 +184,30 @@ def test_rolling(name, rng):
     assert_as_xarray(rng, random_data(rng, partial=name != "count"), call)
 
 
+@pytest.mark.parametrize("name", WINDOWED)
+@few
+@given(generators)
+def test_cumulative(name, rng):
+    dim = pick(rng, pick(rng, *DIMS), "time", some_of(rng, DIMS)[:2])
+    cumulative = methodcaller("cumulative", dim, **some_options(rng, min_periods=(None, 3, 99)))
+    options = {} if name == "count" else some_options(rng, keep_attrs=EITHER)
+    options |= some_options(rng, ddof=(0, 1)) if name in ("var", "std") else {}
+    data = random_data(rng, ("f8", "f4", "i8", "i2"), partial=name != "count")
+    assert_as_xarray(rng, data, then(cumulative, methodcaller(name, **options)))
+
+
+@pytest.mark.parametrize("name", WINDOWED)
+def test_cumulative_of_a_long_series(name):
+    """xarray's own would take the square of the length."""
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random(100_000) < 0.1, np.nan, rng.normal(1, 1e-3, 100_000))
+    found = getattr(xr.DataArray(values, dims="time").nr.cumulative("time", 5), name)()
+    assert found[:4].isnull().all()
+    for stop in (20, 70_001, 100_000):
+        wanted = getattr(xr.DataArray(values[:stop]), name)()
+        np.testing.assert_allclose(found[stop - 1], wanted, 1e-10)
+
+
 @pytest.mark.parametrize("name", [*WINDOWED, "any", "all"])
 @few
 @given(generators)

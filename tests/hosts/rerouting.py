@@ -18,7 +18,7 @@ from ndreduce._accessor.stand_in import StandIn
 from ndreduce._ops.steps import WALKS
 
 OF_PANDAS = ["groupby", "resample", "describe", "agg", "aggregate"]
-OF_XARRAY = ["groupby", "groupby_bins", "resample"]
+OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
 METHODS = {
     pd.Series: OF_PANDAS,
     pd.DataFrame: [*OF_PANDAS, "corrwith"],

@@ -86,7 +86,9 @@ def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
     kernel = partial(method.kernel, method.row) if method.row else method.kernel
     if (is_hosts := hasattr(host, name)) and not method.extends:
         signature, library = Signature.from_callable(getattr(host, name)), host.__module__
-        doc = f"`{host.__name__}.{name}` of {library.split('.')[0]}, by kernels where they apply."
+        doc = (
+            f"`{name}` of {host.__name__} in {library.split('.')[0]}, by kernels where they apply."
+        )
     else:
         signature, doc = signature_of(kernel), (method.kernel.__doc__ or "").format(name=name)
     options = Options(signature, signature_of(kernel))

@@ -5,7 +5,7 @@ _reductions   reductions, positions, quantiles and running totals, and xarray's 
 _describe     describe
 _pairs        corr, cov and regression
 _groups/      groupby, groupby_bins and resample
-_rolling      move_mean and the like, and rolling
+_rolling      move_mean and the like, rolling and cumulative
 _coarsen      coarsen
 _exponential  rolling_exp
 _weighted     weighted

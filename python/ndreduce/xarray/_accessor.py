@@ -11,13 +11,22 @@ from ._exponential import rolling_exp
 from ._groups.stand_ins import groupby, groupby_bins, resample
 from ._pairs import Pairs
 from ._reductions import REDUCTIONS
-from ._rolling import MOVING, rolling
+from ._rolling import MOVING, cumulative, rolling
 from ._variables import Data, names_in
 from ._weighted import weighted
 
 OPENERS = {
     kernel.__name__: Method(kernel)
-    for kernel in (groupby, groupby_bins, resample, rolling, rolling_exp, coarsen, weighted)
+    for kernel in (
+        groupby,
+        groupby_bins,
+        resample,
+        rolling,
+        cumulative,
+        rolling_exp,
+        coarsen,
+        weighted,
+    )
 }
 
 

@@ -1,4 +1,4 @@
-"""Windows of a fixed size: move_mean and the like, and rolling."""
+"""Windows of a number of values: move_mean and the like, rolling and cumulative."""
 
 import math
 from collections.abc import Callable, Hashable, Mapping
@@ -15,6 +15,7 @@ from .._accessor.refusals import as_whole, refuse
 from .._accessor.stand_in import Kernel, forward
 from .._api.windows.moving import moved
 from .._api.windows.reduce_window import reduce_window
+from .._api.windows.rolling import rolling as plain_rolling
 from .._core.dtypes import FLOAT32, FLOAT64, Array, DType, inexact, native
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy
@@ -32,6 +33,8 @@ from ._variables import (
 )
 
 Reach = dict[int, tuple[int, int]]  # along each axis, how far a window goes before and after
+ALL_SO_FAR = plain_rolling()
+LONG = 2**16  # values in a line, beyond which windows of a fixed size need too much scratch
 
 
 def is_size(value: Any) -> bool:
@@ -126,8 +129,13 @@ def rolled(
             return variable
         values, size = values_of(variable), math.prod(windows.sizes[dim] for dim in dims)
         dtype, least = rolled_dtype(row, values.dtype), windows.min_periods or size
-        if len(dims) == 1 and Walk.MOVING in row.walks and least <= size:
-            axis, center = variable.get_axis_num(dims[0]), bool(windows.center.get(dims[0]))
+        axis, center = variable.get_axis_num(dims[0]), bool(windows.center.get(dims[0]))
+        moves = Walk.MOVING in row.walks and least <= size
+        expands = len(dims) == 1 and not center and size >= values.shape[axis]
+        # The moving walk is the quicker one for short lines in memory.
+        if expands and (not moves or is_lazy(values) or values.shape[axis] > LONG):
+            result = expanding(row, values, axis, least, ddof)
+        elif len(dims) == 1 and moves:
             result = moved(row, (values,), size, least, axis, center, ddof)
         else:
             reach = {variable.get_axis_num(dim): windows.reach(dim) for dim in dims}
@@ -151,6 +159,12 @@ def rolled_dtype(row: Statistic, values: DType) -> DType:
     if values.kind == "b":
         raise NoKernel("xarray rolls booleans as objects")
     return np.result_type(values, FLOAT32)
+
+
+def expanding(row: Statistic, values: Array, axis: int, least: int, ddof: int) -> Array:
+    """The statistic of all the values so far, or NaN while there are fewer than `least`."""
+    result: Array = getattr(ALL_SO_FAR, row.name)(values, axis, ddof=ddof, min_count=least)
+    return result if result.dtype.kind == "f" else np.where(result < least, np.nan, result)
 
 
 def in_boxes(values: Array, row: Statistic, reach: Reach, least: int, ddof: int) -> Array:
@@ -190,7 +204,7 @@ METHODS = from_table(
 
 @stands_in_for(DataArrayRolling, METHODS)
 class Rolling(Opened):
-    """What `.nr.rolling` gives."""
+    """What `.nr.rolling` and `.nr.cumulative` give."""
 
 
 forward(Rolling, iter=iter, len=len)
@@ -207,3 +221,9 @@ def rolling(
     as_opened = dict(data.variables) if isinstance(data, xr.Dataset) else {}
     windows = Windows(sizes, min_periods, centers, as_opened)
     return Rolling(data, windows, opener=opener, host=opener(data))
+
+
+def cumulative(data: Data, /, dim: Any, min_periods: Any) -> Rolling:
+    """To xarray, these are windows as long as their dimensions."""
+    dims = data.cumulative(dim, min_periods).dim  # which checks the arguments
+    return rolling(data, {each: data.sizes[each] for each in dims}, min_periods, False)
