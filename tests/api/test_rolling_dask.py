@@ -22,6 +22,7 @@ from ndreduce._ops.steps import WALKS
 EXAMPLES = settings().max_examples
 CLOSED = ("right", "left", "both", "neither")
 STATS = ("count", "sum", "std", "skew", "sem", "min", "argmax", "first", "last", "any")
+STATS += ("median", "p10", "mad")
 
 
 @pytest.fixture(autouse=True)
@@ -98,6 +99,16 @@ def test_statistics_are_those_in_memory(seed):
     assert_same(found, wanted, lazy.chunks)
 
 
+@pytest.mark.parametrize("call", [("rank",), ("quantile", 0.3)])
+@settings(max_examples=EXAMPLES // 2)
+@given(seeds)
+def test_ranks_and_quantiles(call, seed):
+    windows, values, axis, cut = random_case(np.random.default_rng([seed, len(call)]))
+    method, lazy = getattr(windows, call[0]), cut(values)
+    found, wanted = (method(each, *call[1:], axis, min_count=1) for each in (lazy, values))
+    assert_same(found, wanted, lazy.chunks)
+
+
 @pytest.mark.parametrize("name", ["covariance", "correlation", "regression"])
 @settings(max_examples=EXAMPLES // 4)
 @given(seeds)
@@ -125,7 +136,7 @@ def test_only_the_partner_is_lazy():
 def test_dates(seed):
     windows, values, axis, cut = random_case(np.random.default_rng(seed))
     dates = np.datetime64("2024-01-01", "ns") + values.astype("m8[s]")
-    lazy, options = cut(dates), {"stats": ("max", "mean", "count"), "min_count": 1}
+    lazy, options = cut(dates), {"stats": ("max", "mean", "median", "count"), "min_count": 1}
     found, wanted = (windows.describe(each, axis, **options) for each in (lazy, dates))
     assert_same(found, wanted, lazy.chunks)
 
@@ -170,9 +181,9 @@ def test_a_chunk_reads_only_the_chunks_that_its_windows_touch():
     assert read == [*([i] for i in range(7)), [0, 7]]
 
 
-def test_several_statistics_share_a_task(walked):
-    found = nr.rolling(3, times=np.arange(40)).describe(da.ones(40, chunks=10))
-    computed(found)
+@pytest.mark.parametrize("stats", [("count", "std", "max"), ("p10", "median", "p90")])
+def test_several_statistics_share_a_task(walked, stats):
+    computed(nr.rolling(3, times=np.arange(40)).describe(da.ones(40, chunks=10), stats=stats))
     assert sorted(walked) == [10, 12, 12, 12]
 
 
@@ -198,6 +209,8 @@ def test_other_windows_have_other_keys():
         lambda: nr.rolling(3, times=times).var(lazy, min_count=2),
         lambda: nr.rolling(3, times=times, groups=nr.groupby(times % 2)).var(lazy),
         lambda: nr.rolling(3, times=times).var(lazy + 1),
+        lambda: nr.rolling(3, times=times).quantile(lazy, 0.1),
+        lambda: nr.rolling(3, times=times).quantile(lazy, 0.2),
     ]
     assert Counter(call().name for call in 2 * calls) == {call().name: 2 for call in calls}
 
