@@ -20,8 +20,4 @@ cdef struct Queue:
     double[2] indices, index_strides  # the position of the first step, and from step to step
     Py_ssize_t count  # of the windows
     const int32_t* chosen[2]  # the number of each window's state, and LANES more
-    double* scanned  # room for all the states, each with room_for(series) doubles for a field
-
-
-cdef inline Py_ssize_t room_for(Py_ssize_t series) noexcept nogil:
-    return 1 if series == 1 else (series + LANES - 1) & -LANES
+    double* scanned  # room for the states of both scans, of one series or else of LANES

@@ -37,7 +37,7 @@ from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series
 from .engine.windows.bounded.lines import roll_order
 from .engine.windows.bounded.reducers import roll_reducers
-from .engine.windows.bounded.sides import find_disorder, find_sides
+from .engine.windows.bounded.sides import deal_times, find_disorder, find_sides
 from .engine.windows.boxes.pooling import fold_windows, pool_windows
 from .engine.windows.boxes.scattering import scatter_windows
 from .engine.windows.geometry import empty_windows

@@ -2,9 +2,11 @@
 # a group. A place counts the values of a slice in row-major order.
 from ...base.kernel cimport *
 from ...base.simd.vectors cimport prefetch
-from .kernels cimport memory
-from .slices cimport Reader, Slices, lanes_nearer
+from .slices cimport Reader, Slices, in_own_type, lanes_nearer
 from .tapes.tape cimport View
+
+cdef enum:
+    AHEAD = 64  # places
 
 
 cdef inline Py_ssize_t offset_at(const Slices* slices, int input, Py_ssize_t place) noexcept nogil:
@@ -90,32 +92,47 @@ cdef inline void gather_words(word* out, const Reader* reader, int input, const 
                 memcpy(out + i * lanes + lane, data + lane * step, sizeof(word))
 
 
+cdef inline void read_places(Patch out, Patch x, const Py_ssize_t* places, Py_ssize_t step,
+                             int size) noexcept nogil:
+    """Row i of `out` becomes row places[i * step] from the start of `x`."""
+    copy_places(x, places, step, out, size, False)
+
+
 cdef inline void write_places(Patch out, const Py_ssize_t* places, Type type, const void* results,
                               Py_ssize_t pitch, Type given, char* buffer) noexcept nogil:
     """As write_patch, but row i of the results goes to row places[i] from the start of `out`."""
-    cdef int size = size_of(type)
-    if type != given:
-        memory.cast(buffer, type, <char*>results, given, (out.rows - 1) * pitch + out.columns)
-        results = buffer
+    copy_places(out, places, 1, in_own_type(out, type, results, pitch, given, buffer), size_of(type),
+                True)
+
+
+cdef inline void copy_places(Patch array, const Py_ssize_t* places, Py_ssize_t step, Patch tile,
+                             int size, bint writes) noexcept nogil:
     if size == 8:
-        scatter_words(out, places, <const uint64_t*>results, pitch)
+        copy_listed(array, places, step, tile, 8, writes)
     elif size == 4:
-        scatter_words(out, places, <const uint32_t*>results, pitch)
+        copy_listed(array, places, step, tile, 4, writes)
     elif size == 2:
-        scatter_words(out, places, <const uint16_t*>results, pitch)
+        copy_listed(array, places, step, tile, 2, writes)
     else:
-        scatter_words(out, places, <const uint8_t*>results, pitch)
+        copy_listed(array, places, step, tile, 1, writes)
 
 
-cdef inline void scatter_words(Patch out, const Py_ssize_t* places, const word* x,
-                               Py_ssize_t pitch) noexcept nogil:
+cdef inline void copy_listed(Patch array, const Py_ssize_t* places, Py_ssize_t step, Patch tile,
+                             int size, bint writes) noexcept nogil:
+    """The size is a constant. Each place may be far from the last, and is asked for long before."""
     cdef Py_ssize_t row, column
-    cdef char* line
-    for row in range(out.rows):
-        line = out.data + places[row] * out.row_stride
-        prefetch(out.data + places[min(row + 16, out.rows - 1)] * out.row_stride)
-        if out.columns == 1:
-            memcpy(line, x + row * pitch, sizeof(word))
+    cdef char* there
+    cdef char* here
+    for row in range(min(AHEAD, tile.rows)):
+        prefetch(array.data + places[row * step] * array.row_stride)
+    for row in range(tile.rows):
+        if row + AHEAD < tile.rows:
+            prefetch(array.data + places[(row + AHEAD) * step] * array.row_stride)
+        there = array.data + places[row * step] * array.row_stride
+        here = tile.data + row * tile.row_stride
+        if tile.columns == 1:
+            memcpy(there if writes else here, here if writes else there, size)
             continue
-        for column in range(out.columns):
-            memcpy(line + column * out.column_stride, x + row * pitch + column, sizeof(word))
+        for column in range(tile.columns):
+            memcpy(there if writes else here, here if writes else there, size)
+            there, here = there + array.column_stride, here + size

@@ -7,6 +7,7 @@ cimport numpy as cnp
 
 from ...base.kernel cimport *
 from .arrays cimport Strided
+from .kernels cimport memory
 from .scratch cimport Arena, ceil_divide
 from .tapes.program cimport Program
 from .tapes.tape cimport MAX_INPUTS, Machine, Tape, View, equip_machine
@@ -91,6 +92,15 @@ cdef inline Patch results_of(const Slices* slices, const Strided* output, Panel 
     """A row for each of some results of a slice, and a column for each slice."""
     return Patch(start_of(slices, output, panel) + first * output.strides[slices.kept], count,
                  panel.lanes, output.strides[slices.kept], output.strides[slices.kept - 1])
+
+
+cdef inline Patch in_own_type(Patch out, Type type, const void* results, Py_ssize_t pitch,
+                              Type given, char* buffer) noexcept nogil:
+    """The results that write_patch copies to `out`."""
+    if type != given:
+        memory.cast(buffer, type, <char*>results, given, (out.rows - 1) * pitch + out.columns)
+        results = buffer
+    return Patch(<char*>results, out.rows, out.columns, pitch * size_of(type), size_of(type))
 
 
 cdef inline Tile row_of(Tile tile, Py_ssize_t row) noexcept nogil:

@@ -131,9 +131,5 @@ cdef void keep_view(void* context, int operand, const View* view) noexcept nogil
 cdef void write_patch(Patch out, Type type, const void* results, Py_ssize_t pitch, Type given,
                       char* buffer) noexcept nogil:
     """From rows of 8-byte results of the given type. The buffer has room for them all."""
-    cdef int size = size_of(type)
-    cdef Patch source = Patch(<char*>results, out.rows, out.columns, pitch * size, size)
-    if type != given:
-        memory.cast(buffer, type, <char*>results, given, (out.rows - 1) * pitch + out.columns)
-        source.data = buffer
-    memory.copy(&out, &source, size, NULL)
+    cdef Patch source = in_own_type(out, type, results, pitch, given, buffer)
+    memory.copy(&out, &source, size_of(type), NULL)

@@ -15,11 +15,16 @@ cdef inline int take_windows(Steps steps, Sliding sliding, const Request* reques
     start_scalings(scalings, request)
     if request.columns == 1:
         scan_lanes(steps, sliding, &queue, scalings, True, 0, 0)
-        return join_all(steps, sliding, &queue, scalings, True)
-    cdef Py_ssize_t vector
-    for vector in range(2 * ((request.columns + WIDTH - 1) // WIDTH)):
-        scan_lanes(steps, sliding, &queue, scalings, False, vector & 1, (vector >> 1) * WIDTH)
-    return join_all(steps, sliding, &queue, scalings, False)
+        return doubts_of(join_lanes(steps, sliding, &queue, scalings, True, 0), scalings)
+    cdef Py_ssize_t column = (request.columns - 1) & -WIDTH
+    cdef mask doubts = ~every_lane()
+    cdef int side
+    while column >= 0:  # the last vector first, since its results may spill into the next window's
+        for side in range(2):
+            scan_lanes(steps, sliding, &queue, scalings, False, side, column)
+        doubts |= join_lanes(steps, sliding, &queue, scalings, False, column)
+        column -= WIDTH
+    return doubts_of(doubts, scalings)
 
 
 cdef inline void scan_lanes(Steps steps, Sliding sliding, const Queue* queue,
@@ -27,9 +32,9 @@ cdef inline void scan_lanes(Steps steps, Sliding sliding, const Queue* queue,
                             Py_ssize_t column) noexcept nogil:
     """One scan of a vector of series; or both scans of a series that is `alone`."""
     cdef const Request* request = &queue.request
-    cdef Py_ssize_t series = 1 if alone else request.columns, pitch = 2 * room_for(series), step
+    cdef Py_ssize_t series = 1 if alone else request.columns, step
     cdef Source source = row_source(steps, request)
-    cdef double* out = queue.scanned + side * room_for(series) + column
+    cdef double* out = queue.scanned + side * WIDTH
     cdef mask second = ~first_lanes(1) if alone else ~first_lanes(0 if side else WIDTH)
     cdef vec stride = select(second, splat(queue.index_strides[1]), splat(queue.index_strides[0]))
     cdef vec[LIGHT_FIELDS] state, nothing
@@ -45,15 +50,15 @@ cdef inline void scan_lanes(Steps steps, Sliding sliding, const Queue* queue,
     sliding.start(state)
     sliding.contract(state, middle, scalings)
     blend_light(sliding, state, ~second if queue.from_middle else second, nothing)
-    out = keep_light(sliding, out, pitch, nothing, alone)
-    out = keep_light(sliding, out, pitch, state, alone)
+    out = keep_light(sliding, out, nothing, alone)
+    out = keep_light(sliding, out, state, alone)
     for step in range(request.tile.rows):
         if alone:
             blend_light(sliding, state, zero_bytes(queue.continues + 2 * step), nothing)
         elif not queue.continues[2 * step + side]:
             sliding.start(state)
         sliding.push(state, &source, scalings)
-        out = keep_light(sliding, out, pitch, state, alone)
+        out = keep_light(sliding, out, state, alone)
         source.data, source.index = source.data + 16 * series, source.index + stride
 
 
@@ -65,9 +70,10 @@ cdef inline void blend_light(Sliding sliding, vec* light, mask lanes,
             light[f] = select(lanes, other[f], light[f])
 
 
-cdef inline double* keep_light(Sliding sliding, double* out, Py_ssize_t pitch, const vec* light,
+cdef inline double* keep_light(Sliding sliding, double* out, const vec* light,
                                bint alone) noexcept nogil:
-    """Returns the place for the next."""
+    """Each field of the suffixes is followed by that of the prefixes. Returns the next place."""
+    cdef Py_ssize_t pitch = 2 if alone else 2 * WIDTH
     cdef int f
     for f in range(LIGHT_FIELDS):
         if f < sliding.fields:
@@ -76,37 +82,44 @@ cdef inline double* keep_light(Sliding sliding, double* out, Py_ssize_t pitch, c
 
 
 cdef inline void pick_light(Sliding sliding, vec* light, const Queue* queue, bint alone, int side,
-                            Py_ssize_t window, Py_ssize_t column) noexcept nogil:
+                            Py_ssize_t window) noexcept nogil:
     """One side of a window of a vector of series, or of a vector of windows of one series."""
-    cdef Py_ssize_t room = 1 if alone else room_for(queue.request.columns)
-    cdef const double* states = queue.scanned + side * room + column
     cdef const int32_t* chosen = queue.chosen[side] + window
-    cdef double[WIDTH] picked
+    cdef const char* states[WIDTH]
     cdef int f, lane
-    get_light(sliding, light, states + chosen[0] * sliding.fields * 2 * room, 2 * room)
-    for f in range(LIGHT_FIELDS if alone else 0):
+    if not alone:
+        get_light(sliding, light, queue.scanned + (2 * sliding.fields * chosen[0] + side) * WIDTH,
+                  2 * WIDTH)
+        return
+    for lane in range(WIDTH):
+        states[lane] = opaque(<char*>(queue.scanned + 2 * sliding.fields * chosen[lane] + side))
+    sliding.start(light)
+    for f in range(LIGHT_FIELDS):
         if f < sliding.fields:
-            for lane in range(WIDTH):
-                picked[lane] = states[2 * (<Py_ssize_t>chosen[lane] * sliding.fields + f)]
-            light[f] = load(picked)
+            light[f] = gathered(states, 16 * f)
 
 
-cdef inline int join_all(Steps steps, Sliding sliding, const Queue* queue, Scaling* scalings,
-                         bint alone) noexcept nogil:
-    """The results have a row for each window. A vector may spill into those that follow it."""
-    cdef Py_ssize_t series = 1 if alone else queue.request.columns, window = 0, column
+cdef inline vec gathered(const char** places, Py_ssize_t offset) noexcept nogil:
+    cdef double[WIDTH] lanes
+    cdef int lane
+    for lane in range(WIDTH):
+        lanes[lane] = (<const double*>(places[lane] + offset))[0]
+    return load(lanes)
+
+
+cdef inline mask join_lanes(Steps steps, Sliding sliding, const Queue* queue, Scaling* scalings,
+                            bint alone, Py_ssize_t column) noexcept nogil:
+    """The results have a row for each window. Returns the lanes that had any doubt."""
+    cdef Py_ssize_t series = 1 if alone else queue.request.columns, window = 0
     cdef vec[LIGHT_FIELDS] state, prefix
     cdef mask doubt, doubts = ~every_lane()
     while window < queue.count:
-        column = 0
-        while column < series:
-            pick_light(sliding, state, queue, alone, 0, window, column)
-            pick_light(sliding, prefix, queue, alone, 1, window, column)
-            doubt = sliding.join(state, prefix, scalings)
-            doubts |= doubt
-            store(queue.request.results + window * series + column,
-                  light_result(steps, sliding, state, scalings, doubt, &queue.request.projection,
-                               splat(queue.request.min_count)))
-            column += WIDTH
+        pick_light(sliding, state, queue, alone, 0, window)
+        pick_light(sliding, prefix, queue, alone, 1, window)
+        doubt = sliding.join(state, prefix, scalings)
+        doubts |= doubt
+        store(queue.request.results + window * series + column,
+              light_result(steps, sliding, state, scalings, doubt, &queue.request.projection,
+                           splat(queue.request.min_count)))
         window += WIDTH if alone else 1
-    return doubts_of(doubts, scalings)
+    return doubts

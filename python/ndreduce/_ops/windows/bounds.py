@@ -9,7 +9,7 @@ import numpy as np
 from ... import _native
 from ..._core.domains import Bounds, Partition
 from ..._core.dtypes import Array
-from ..groups.codes import taken
+from ..groups.codes import contiguous
 from ..groups.members import members_of
 
 ALL = 2**65  # more rows or ticks than there can be
@@ -50,11 +50,11 @@ def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | N
     """
     whole = Bounds(0, 0, len(times)), np.array([0, len(times)], np.intp)
     rows, starts = whole if partition is None else grouped_rows(partition)
-    if rows.places is not None:
-        times = taken(times, rows.places)
-    numbers = times.view(np.int64) if times.dtype.kind in "mM" else times
-    if wrong := _native.find_disorder(numbers, starts, None if numbers is times else NAT):
-        raise ValueError(disorder(times, rows.places, *wrong))
+    numbers, gap = (times.view(np.int64), NAT) if times.dtype.kind in "mM" else (times, None)
+    if partition is not None:
+        numbers = _native.deal_times(numbers, contiguous(partition.codes), starts)
+    if wrong := _native.find_disorder(numbers, starts, gap):
+        raise ValueError(disorder(numbers.view(times.dtype), rows.places, *wrong))
 
     def side(offset: Fraction, inclusive: bool, is_after: bool) -> Array:
         """A time that is just at the bound counts as before it if that is `inclusive`."""

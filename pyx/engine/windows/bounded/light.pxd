@@ -3,7 +3,8 @@ from ....base.queue cimport *
 from ...core.sinks cimport states_of
 from ...core.tapes.tape cimport Sink, Tape, projection_of
 from ..scalings cimport any_doubted, count_scalings, is_doubted, set_scaling
-from .plan cimport Batch, Rows, Worker, load_rows, results_for
+from .loading cimport load_runs
+from .plan cimport Batch, Worker, results_for
 from .splits cimport restart_at
 
 
@@ -12,21 +13,14 @@ cdef inline bint is_light(const Sink* sink) noexcept nogil:
 
 
 cdef inline void run_lightly(Worker* worker) noexcept nogil:
-    """The shorter scan is filled out with a row that is there anyway."""
     cdef const Batch* batch = &worker.batch
     cdef Py_ssize_t steps = max(batch.scans[0].count, batch.scans[1].count, 1), side, i
-    cdef Rows scan
     memset(worker.continues, 1, 2 * steps + LANES)
     for side in range(2):
-        scan = batch.scans[side]
-        for i in range(scan.count):
-            worker.rows[2 * i + side] = scan.origin + scan.direction * i
-        for i in range(scan.count, steps):
-            worker.rows[2 * i + side] = batch.first
         for i in range(batch.split_count):
-            worker.continues[2 * restart_at(scan, batch.splits[i]) + side] = False
+            worker.continues[2 * restart_at(batch.scans[side], batch.splits[i]) + side] = False
         worker.continues[side] = True
-    load_rows(worker, 2 * steps, take_steps)
+    load_runs(worker, &batch.scans[0], 2, steps, take_steps)
 
 
 cdef inline void take_steps(Worker* worker, int sink, const Tile* tile) noexcept nogil:
@@ -59,7 +53,6 @@ cdef inline void open_queue(Queue* queue, Worker* worker, int sink,
     request.action = QUEUE
     request.states = states_of(tape, worker.middle, sink)
     request.tile, request.columns = tile[0], worker.reader.panel.lanes
-    request.tile.rows = tile.rows * tile.columns // (2 * request.columns)
     queue.from_middle, queue.continues = batch.from_middle, &worker.continues[0]
     queue.count, queue.scanned = batch.count, worker.light_states
     for side in range(2):

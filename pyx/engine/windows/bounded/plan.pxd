@@ -1,10 +1,8 @@
-# What the walk of reducers over any bounds knows, and how it loads some rows.
+# What the walk of reducers over any bounds knows, and what each of its workers keeps.
 from ....base.reducer cimport *
 from ...core.arrays cimport Strided
-from ...core.places cimport gather_places
-from ...core.reducing cimport field_of, reduce_plainly
+from ...core.reducing cimport field_of
 from ...core.slices cimport Reader, Slices
-from ...core.tapes.tape cimport View, Walk, run_tape
 from .bounds cimport Bounds
 
 cdef enum:
@@ -51,7 +49,6 @@ cdef struct Segments:
 cdef struct Worker:
     Workspace workspace
     Batch batch
-    Py_ssize_t[2 * TILE] rows  # of the tile at hand, and then their places
     double[TILE + LANES] buffer
     const Plan* plan
     Reader reader
@@ -74,49 +71,9 @@ cdef struct Worker:
     States windows  # of all the sinks
     States slots, carries, spare  # of one at a time
 
-ctypedef void (*Take)(Worker* worker, int sink, const Tile* tile) noexcept nogil
-
 
 cdef inline double* results_for(const Worker* worker, int output) noexcept nogil:
     return worker.results + output * (TILE + LANES)
-
-
-cdef inline void load_rows(Worker* worker, Py_ssize_t count, Take take) noexcept nogil:
-    """Gives each sink a flat tile of `worker.rows`, each with a value of every open series."""
-    cdef const Py_ssize_t* places = worker.plan.bounds.places
-    cdef Walk walk = Walk(load_listed, <void (*)(void*, int, const Tile*) noexcept nogil>take, NULL)
-    cdef Py_ssize_t i
-    for i in range(0 if places == NULL else count):
-        worker.rows[i] = places[worker.rows[i]]
-    worker.reader.machine.rows, worker.reader.machine.columns = count, worker.reader.panel.lanes
-    if worker.reader.panel.lanes == 1:
-        worker.reader.machine.rows, worker.reader.machine.columns = 1, count
-    run_tape(&worker.reader.machine, &walk, worker)
-
-
-cdef inline bint load_listed(void* context, int input, View* view) noexcept nogil:
-    cdef Worker* worker = <Worker*>context
-    return gather_places(&worker.reader, input, worker.rows, worker.reader.panel.lanes > 1, view)
-
-
-cdef inline Tile reshaped(const Tile* flat, Py_ssize_t first, Py_ssize_t rows,
-                          Py_ssize_t columns) noexcept nogil:
-    """Some of its values, from the `first` on, in rows of another length."""
-    cdef Tile tile = flat[0]
-    tile.data += first * size_of(tile.type)
-    tile.rows, tile.columns = rows, columns
-    tile.stride, tile.where_stride = columns * size_of(tile.type), columns
-    if tile.where != NULL:
-        tile.where += first
-    return tile
-
-
-cdef inline void reduce_tile(Worker* worker, int sink, States states, Tile tile,
-                             bint first) noexcept nogil:
-    """It is never condensed, since then an extreme would not count its values."""
-    cdef Reducer reducer = worker.plan.slices.tape.sinks[sink].reducer
-    reducer.kernel = reducer.uncondensed
-    reduce_plainly(&reducer, states, tile, first, &worker.workspace)
 
 
 cdef inline void copy_states(States out, States states, int fields,

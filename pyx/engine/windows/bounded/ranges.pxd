@@ -8,7 +8,8 @@ from ...core.reducing cimport unfold
 from ...core.sinks cimport combine_sinks, init_sinks, states_from, states_of
 from ...core.slices cimport open_panel, panel_of
 from ...core.tapes.tape cimport Tape, try_gaps
-from .plan cimport TILE, Plan, Rows, Worker, copy_states, load_rows, reduce_tile, reshaped
+from .loading cimport load_runs, reduce_tile, reshaped
+from .plan cimport TILE, Plan, Rows, Worker, copy_states
 
 
 cdef inline void find_middle(Worker* worker) noexcept nogil:
@@ -34,16 +35,14 @@ cdef inline Py_ssize_t fold_of(const Worker* worker) noexcept nogil:
 
 cdef inline void add_rows(Worker* worker, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
     cdef const Tape* tape = worker.plan.slices.tape
-    cdef Py_ssize_t lanes = worker.reader.panel.lanes, fold = fold_of(worker), i
+    cdef Py_ssize_t lanes = worker.reader.panel.lanes, fold = fold_of(worker)
     cdef int sink
     if start >= stop:
         return
     init_sinks(tape, worker.folded, fold * lanes)
     while start < stop and not interrupted(worker.plan.watch):
         worker.folding = Rows(start, min(stop - start, TILE // (fold * lanes) * fold), 1)
-        for i in range(worker.folding.count):
-            worker.rows[i] = start + i
-        load_rows(worker, worker.folding.count, fold_rows)
+        load_runs(worker, &worker.folding, 1, worker.folding.count, fold_rows)
         start += worker.folding.count
     for sink in range(tape.sink_count):
         unfold(&tape.sinks[sink].reducer, states_of(tape, worker.folded, sink), lanes, fold,

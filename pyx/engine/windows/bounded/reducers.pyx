@@ -108,7 +108,7 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     memset(worker.scalings, 0, sizeof(worker.scalings))
     worker.results = <double*>take(arena, 8 * tape.output_count * (TILE + LANES))
     worker.light_states = <double*>take(
-        arena, 16 * LIGHT_FIELDS * (FIRST_STEP + plan.most_rows) * room_for(plan.lanes) + LINE)
+        arena, 16 * LIGHT_FIELDS * (FIRST_STEP + plan.most_rows) * (LANES if plan.lanes > 1 else 1))
     worker.middle = take_states(arena, tape, MOST_LANES)
     worker.folded = take_states(arena, tape, MOST_LANES)
     worker.windows = take_states(arena, tape, TILE)

@@ -8,8 +8,8 @@ from ...core.reducing cimport combine_states, field_of, leave_out
 from ...core.scratch cimport ceil_divide
 from ...core.sinks cimport states_from
 from ...core.tapes.tape cimport try_gaps
-from .plan cimport (MOST_LANES, Rows, Segments, Take, Worker, copy_states, load_rows, reduce_tile,
-                    reshaped)
+from .loading cimport Take, load_runs, reduce_tile, reshaped
+from .plan cimport COLUMNS, MOST_LANES, Rows, Segments, Worker, copy_states
 from .splits cimport restart_at
 
 cdef extern from * nogil:
@@ -39,11 +39,12 @@ cdef inline int32_t slot_of(const Segments* segments, int32_t number, int32_t la
 
 
 cdef inline void load_segments(Worker* worker, int side, Take take) noexcept nogil:
-    """The last one is filled out with its last row. With no rows, the sinks get no tile."""
+    """With no rows, the sinks get no tile."""
     cdef Rows scan = worker.batch.scans[side]
     cdef Segments segments = segments_of(scan, worker.plan.segments)
     cdef Py_ssize_t row, segment, step, i
     cdef int32_t lanes = worker.reader.panel.lanes
+    cdef Rows[COLUMNS] runs
     worker.segments = segments
     for i in range(worker.batch.count):
         worker.chosen_slots[i] = slot_of(&segments, worker.batch.chosen[side][i], lanes)
@@ -56,11 +57,11 @@ cdef inline void load_segments(Worker* worker, int side, Take take) noexcept nog
         step = restart_at(scan, worker.batch.splits[i])
         row, segment = step & ((1 << segments.shift) - 1), step >> segments.shift
         worker.restarts[row] |= <uint32_t>(step > 0) << segment
-    for row in range(segments.height):
-        for segment in range(segments.count):
-            step = min((segment << segments.shift) + row, scan.count - 1)
-            worker.rows[row * segments.count + segment] = scan.origin + scan.direction * step
-    load_rows(worker, segments.height * segments.count, take)
+    for segment in range(segments.count):
+        step = segment << segments.shift
+        runs[segment] = Rows(scan.origin + scan.direction * step,
+                             min(segments.height, scan.count - step), scan.direction)
+    load_runs(worker, runs, segments.count, segments.height, take)
 
 
 cdef inline void scan_tile(Worker* worker, int sink, const Tile* flat,

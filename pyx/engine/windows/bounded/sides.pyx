@@ -1,10 +1,12 @@
 # Makes the bounds of windows from times and groups. Both come in the order of the rows, and group g
 # has the rows from starts[g] to before starts[g + 1]. Its times may rise or fall.
 cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport nextafter
 from libc.stdint cimport INT32_MAX, UINT64_MAX
 
 from ....base.kernel cimport *
+from ....base.simd.vectors cimport prefetch
 from ...core.arrays cimport known_type
 from ...core.jobs.threads cimport TASK_VALUES, Job, Work, job_of, run_job
 from ...core.scratch cimport ceil_divide
@@ -58,11 +60,14 @@ cdef int read_timeline(Timeline* line, cnp.ndarray times, cnp.ndarray starts) ex
     if line.rows > INT32_MAX:
         raise ValueError(f"windows by time or in groups take at most {INT32_MAX} rows")
     if times is not None:
-        line.type = known_type(times.descr)
-        if line.type != FLOAT64 and not among(line.type, WIDE_INTEGERS):
-            raise TypeError("the times must be numbers of 64 bits")
-        line.times = <uint64_t*>data_of(times, times.descr.type_num, line.rows)
+        line.times, line.type = times_of(times, line.rows), known_type(times.descr)
     return 0
+
+
+cdef uint64_t* times_of(cnp.ndarray times, Py_ssize_t count) except NULL:
+    if known_type(times.descr) != FLOAT64 and not among(known_type(times.descr), WIDE_INTEGERS):
+        raise TypeError("the times must be numbers of 64 bits")
+    return <uint64_t*>data_of(times, times.descr.type_num, count)
 
 
 cdef inline Py_ssize_t group_at(const Timeline* line, Py_ssize_t row) noexcept nogil:
@@ -105,6 +110,29 @@ cdef inline moment moment_at(const moment* times, Py_ssize_t row, uint64_t flip)
     word ^= flip
     memcpy(&found, &word, 8)
     return found
+
+
+def deal_times(cnp.ndarray times not None, cnp.ndarray codes not None, cnp.ndarray starts not None):
+    """The times of each group in turn. Reading them in their own order is the quicker way."""
+    cdef Timeline line
+    read_timeline(&line, None, starts)
+    cdef cnp.ndarray dealt = numpy.empty(line.rows, times.dtype), cursors = starts.copy()
+    cdef const uint64_t* given = times_of(times, len(codes))
+    cdef const uint32_t* groups = <uint32_t*>data_of(codes, cnp.NPY_INT32, len(codes))
+    cdef uint64_t* out = <uint64_t*>dealt.data
+    cdef Py_ssize_t* next_rows = <Py_ssize_t*>cursors.data
+    cdef Py_ssize_t i, row
+    cdef Stretch part = Stretch(0, 0)
+    while next_stretch(&part, len(codes), NULL):
+        for i in range(part.start, part.stop):
+            if groups[i] < line.groups:
+                row = next_rows[groups[i]]
+                if row == line.rows:
+                    raise ValueError("the codes do not go with the starts of the groups")
+                prefetch(out + row + LANES)
+                out[row], next_rows[groups[i]] = given[i], row + 1
+        PyErr_CheckSignals()
+    return dealt
 
 
 def find_disorder(cnp.ndarray times not None, cnp.ndarray starts not None, gap):
@@ -218,21 +246,32 @@ cdef inline bint find_bound(const Search* search, moment own, moment* bound) noe
 
 
 cdef inline void search_part(const Search* search, const moment* times, Part part) noexcept nogil:
-    """The edge takes a few steps at once, so that the CPU has no branch to mispredict."""
-    cdef Py_ssize_t edge = part.first, row, steps, i
+    """Each edge waits for the last one, so the two halves of a long part take turns."""
+    cdef Py_ssize_t half = (part.stop - part.start) // 2 if part.stop - part.start > 64 else 0
+    cdef Py_ssize_t early = part.first, late = part.first, row
+    for row in range(part.start, part.start + half):
+        early = find_edge(search, times, part, row, early)
+        late = find_edge(search, times, part, row + half, late)
+    for row in range(part.start + 2 * half, part.stop):
+        late = find_edge(search, times, part, row, late)
+
+
+cdef inline Py_ssize_t find_edge(const Search* search, const moment* times, Part part,
+                                 Py_ssize_t row, Py_ssize_t edge) noexcept nogil:
+    """From an earlier one, in a few steps at once, so that the CPU has no branch to mispredict."""
+    cdef Py_ssize_t steps = 4, i
     cdef moment bound
-    for row in range(part.start, part.stop):
-        if not find_bound(search, moment_at(times, row, part.flip), &bound):
-            edge = part.end
-        steps = 4
-        if edge + 4 <= part.end:
-            steps = 0
-            for i in range(4):
-                steps += moment_at(times, edge + i, part.flip) < bound
-            edge += steps
-        if steps == 4:
-            edge = leap(times, part, edge, bound)
-        set_edge(search, row, edge)
+    if unlikely(not find_bound(search, moment_at(times, row, part.flip), &bound)):
+        edge = part.end
+    if edge + 4 <= part.end:
+        steps = 0
+        for i in range(4):
+            steps += moment_at(times, edge + i, part.flip) < bound
+        edge += steps
+    if unlikely(steps == 4):
+        edge = leap(times, part, edge, bound)
+    set_edge(search, row, edge)
+    return edge
 
 
 cdef inline Py_ssize_t leap(const moment* times, Part part, Py_ssize_t edge,
