@@ -73,12 +73,14 @@ cdef inline void blend_light(Sliding sliding, vec* light, mask lanes,
 cdef inline double* keep_light(Sliding sliding, double* out, const vec* light,
                                bint alone) noexcept nogil:
     """Each field of the suffixes is followed by that of the prefixes. Returns the next place."""
-    cdef Py_ssize_t pitch = 2 if alone else 2 * WIDTH
     cdef int f
+    if not alone:
+        put_light(sliding, out, 2 * WIDTH, light)
+        return out + 2 * WIDTH * sliding.fields
     for f in range(LIGHT_FIELDS):
         if f < sliding.fields:
-            memcpy(out + f * pitch, &light[f], 16 if alone else sizeof(vec))
-    return out + sliding.fields * pitch
+            memcpy(out + 2 * f, &light[f], 2 * sizeof(double))
+    return out + 2 * sliding.fields
 
 
 cdef inline void pick_light(Sliding sliding, vec* light, const Queue* queue, bint alone, int side,
