@@ -60,6 +60,7 @@ PROMISED = [
     ("percentile prod any all", "describe groups", ["plain", "gaps", "masked", "Dask"]),
     ("min max argmin argmax median", "moving", ["dates", "durations", "dates + gaps"]),
     ("sum mean std min max median", "reduce_window", ["masked", "Dask", "masked Dask"]),
+    ("sum std first median mad rank regression", "rolling", ["masked", "Dask", "wide integers"]),
     ("sem", "describe groups Accumulator fuse", ["plain", "weights"]),
 ]
 

@@ -95,6 +95,15 @@ CODES, EDGES = np.array([0, 1, -1, 2, 0], np.int32), np.arange(4.0)
 NO_CODES = CODES[None], CODES.repeat(2)[::2], CODES.astype(int), CODES.astype(">i4"), None
 INTEGERS = np.arange(3)
 NO_INTEGERS = INTEGERS[None], np.arange(6)[::2], INTEGERS.astype(">i8"), INTEGERS / 1, None
+TIMES, STARTS, SIDES = np.arange(5), np.array([0, 2, 5]), np.ones(5, np.int32)
+NO_TIMES = TIMES[None], np.arange(10)[::2], TIMES.astype(">i8"), TIMES.astype("i4"), None
+NO_STARTS = STARTS[:0], STARTS[1:], STARTS[[0, 2, 1]], STARTS.astype("i2"), STARTS[None], None
+BAD_BOUNDS = [
+    *(None, Bounds(-1, 0), Bounds(1, -2), Bounds(SIDES[:4], 0), Bounds(TIMES, 0)),
+    *(Bounds(SIDES * np.int32(n), 0) for n in (-1, [0, 0, 0, 0, 4])),
+    *(Bounds(1, SIDES * np.int32(n)) for n in (-2, -(2**31), [4, 0, 0, 0, 0])),
+    *(Bounds(1, 0, places=each) for each in (TIMES + 1, TIMES - 1, *NO_TIMES[:-1])),
+]
 BAD_EDGES = [EDGES[:1], EDGES[::-1].copy(), EDGES[None], EDGES * np.nan, EDGES.astype("f4"), None]
 
 
@@ -258,6 +267,28 @@ ARGUMENTS = {
     "spread_groups": [
         (X[None], X, X[None, :0], X[None, ::2], X[None].astype(object), None),
         (CODES, *NO_CODES),
+    ],
+    "deal_times": [
+        (TIMES, TIMES[:4], *NO_TIMES),
+        (CODES, CODES * 0, *NO_CODES),
+        (np.array([0, 2, 3, 4]), *NO_STARTS),
+    ],
+    "find_disorder": [(TIMES, TIMES[:4], *NO_TIMES), (STARTS, *NO_STARTS), (None, "gap")],
+    "find_sides": [
+        (TIMES, TIMES[:4], *NO_TIMES[:-1]),
+        (STARTS, STARTS + [0, 0, 1], *NO_STARTS),
+        (-2, None),
+        (False,),
+        (False,),
+    ],
+    "roll_reducers": [
+        (SWEEP, None, LOADER),
+        OF_SLICES[1],
+        (Bounds(SIDES, 0, places=TIMES), *BAD_BOUNDS),
+        (*((each,) for each in results(5, 4)), (), (np.zeros((5, 4)),) * 2, None),
+        ((False,), (), None),
+        (0, None),
+        (1, None),
     ],
     "find_members": [
         (CODES, CODES[None], CODES.repeat(2)[::2], CODES.astype(int), CODES.astype(">i4"), None),

@@ -81,6 +81,9 @@ CALLS = [
     "nr.groupby(np.arange(2**18) % 9).std(endless(2**20, 2**18))",
     "nr.groupby(np.arange(2**18) % 2).median(endless(2**22, 2**18))",
     "nr.groupby(np.arange(2**18) % 9).cumsum(endless(2**22, 2**18))",
+    "nr.rolling().std(endless(2**43))",
+    "nr.rolling(2**31, closed='left').skew(endless(2**33))",
+    "nr.rolling(5, times=np.arange(2**18)).mean(endless(2**18, 2**22), 0)",
     "nr.histogram(endless(2**50), 9, (0, 2))",
     "nr.histogram2d(endless(2**50), endless(2**50), 9, [(0, 2)] * 2)",
 ]
@@ -127,6 +130,7 @@ LONG_CALLS = {
     ),
     "grouped median": lambda: partial(scattered(M, 4 * M).median, uniform(4 * M)),
     "grouped scan": lambda: partial(scattered(M, 6 * M).ewm_std, uniform(6 * M), span=9),
+    "bounds": lambda: partial(nr.rolling, 9, times=np.arange(8 * M), groups=scattered(M, 8 * M)),
     "sparse labels": lambda: partial(nr.groupby, integers(2**62, 3 * M)),
     "float labels": lambda: partial(nr.groupby, np.append(uniform(2 * M), np.nan)),
     "date labels": lambda: partial(nr.groupby, integers(1000, 4 * M).astype("M8[D]")),

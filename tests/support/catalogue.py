@@ -20,6 +20,12 @@ def in_groups(name, *arguments, **options):
     return lambda *arrays, **more: getattr(groups, name)(*arrays, *arguments, **options, **more)
 
 
+def rolled(name, *arguments, **options):
+    """By time and within groups."""
+    windows = nr.rolling(2.5, times=[0, 1, 3, 3, 4, 5], groups=nr.groupby(HALVES))
+    return lambda *arrays, **more: getattr(windows, name)(*arrays, *arguments, **options, **more)
+
+
 def streamed(a, axis, **options):
     total = nr.Accumulator(axis, stats=("mean", "var"))
     total.update(a, **options)
@@ -40,11 +46,14 @@ WINDOWS = {
     **{name: along(name, 3, min_count=1) for name in prefixed("move_", False)},
     **{name: along(name, span=3) for name in prefixed("ewm_", False)},
     "move_quantile": along("move_quantile", 3, 0.25, min_count=1),
+    "rolling": rolled("mean"),
+    **{f"rolling.{name}": rolled(name) for name in ("std", "first", "argmax", "median", "rank")},
 }
 # call(a, b, axis=...)
 PAIRED_WINDOWS = {
     **{name: along(name, 3, min_count=1) for name in prefixed("move_", True)},
     **{name: along(name, span=3) for name in prefixed("ewm_", True)},
+    **{f"rolling.{name}": rolled(name) for name in ("covariance", "correlation")},
 }
 PAIRS = {
     **{name: along(name) for name in ("covariance", "correlation", "regression")},

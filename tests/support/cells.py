@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from .domains import DOMAINS, histogram_options, skipping
+from .domains import DOMAINS, MIN_COUNT, histogram_options, skipping
 from .kinds import DATED, LABELLED, LAZY, LONG, MASKED, PLAIN, UNITS, Kind, bare, sample
 from .lazy import computed, never_computing
 from .operations import OPERATIONS
@@ -157,6 +157,10 @@ def assert_values(cell, found):
     for i, column in places_to_check(math.prod(domain.shape(length)), columns):
         repeats = domain.repeats(i, np.arange(length)) * given.repeats[:, column]
         results, count = [each.at(i * columns + column) for each in found], np.sum(repeats > 0)
+        if domain.name == "rolling" and operation.name in ("count", "any", "all"):
+            count = MIN_COUNT  # they have a result for any number of values
+        if domain.name == "rolling":  # and so has the count of a regression
+            results = results[:4]
         if not count or (domain.name == "running" and given.hidden[i, column]):
             assert all(each.hidden for each in results), f"{results} at {i, column} is not masked"
             continue
@@ -243,7 +247,8 @@ def assert_meaning(result, wanted, cell):
 
 def dtype_for(wanted, cell):
     kind, operation = cell.kind, OPERATIONS[cell.operation]
-    floating = cell.domain in ("moving", "exponential")  # which need NaN for too few values
+    floating = cell.domain in ("moving", "rolling", "exponential")  # for NaN, if values are few
+    floating &= cell.operation not in ("count", "any", "all")
     if cell.operation == "histogram":  # astropy makes floats of the weights
         return "f8" if kind.has("astropy") and kind.has("weights") else "i8"
     if kind.has(*DATED) and wanted.power:

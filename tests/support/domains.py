@@ -94,6 +94,27 @@ def moving(operation, kind):
     return bound(function, operation, kind, window=WINDOW, min_count=MIN_COUNT)
 
 
+def times_at(places):
+    """Irregular ones, some of them equal."""
+    return places - places % 3 // 2
+
+
+@cache
+def windows_of(length):
+    return nr.rolling(WINDOW, times=times_at(np.arange(length)))
+
+
+def rolling(operation, kind):
+    windows = windows_of(len(sample(kind).numbers))
+    name = operation.stat.replace(".", "_") or operation.name
+    operation = operation._replace(options={}) if operation.stat else operation
+    return bound(getattr(windows, name, None), operation, kind, min_count=MIN_COUNT)
+
+
+def in_span(i, places):
+    return (times_at(i) - WINDOW < times_at(places)) & (places <= i)
+
+
 def in_boxes(operation, kind):
     options = {"op": "nan" * kind.has("gaps") + operation.stat, "strides": 2, "padding": (2, 2)}
     call = bound(nr.reduce_window, operation._replace(options={}), kind, window=WINDOW, **options)
@@ -138,6 +159,7 @@ DOMAINS = {domain.name: domain for domain in (
     Domain("fuse", fused),
     along("moving", moving, lambda i, at: (i - WINDOW < at) & (at <= i), min_count=MIN_COUNT,
           prefix="move_"),
+    along("rolling", rolling, in_span, min_count=MIN_COUNT),
     Domain("reduce_window", in_boxes, lambda i, at: abs(at - 2 * i) <= WINDOW // 2,
            lambda length: ((length + 1) // 2,)),
     along("running", running, lambda i, at: at <= i, prefix="cum"),

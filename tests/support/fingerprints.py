@@ -55,7 +55,12 @@ def counts(array, **options):
     return nr.histogram(array, **options)[0]
 
 
-COMPOSED = {"groupby": by_group, "histogram": counts}
+def by_time(array, window, stats, axis):
+    times = np.random.default_rng(0).integers(3, size=len(array)).cumsum()
+    return np.array(nr.rolling(window, times=times).describe(array, axis, stats=stats), float)
+
+
+COMPOSED = {"groupby": by_group, "rolling": by_time, "histogram": counts}
 
 
 def fingerprint(name, array, options):
@@ -105,6 +110,7 @@ def paired_and_grouped_calls(seed):
         "describe": {"stats": ("std", "min", "max"), "skipna": shared["skipna"]},
         "ewm_corr": {"b": other, "span": 9},
         "groupby": {"size": pick(rng, (2, 7, 300)), "stats": stats, **shared},
+        "rolling": {"window": pick(rng, (3, 70, 9000, None)), "stats": stats},
         "histogram": {"bins": pick(rng, (8, [-1, 0, 0, 3])), "range": (-2, 2), "weights": weights},
     }
     return [(name, array, {**options, "axis": 0}) for name, options in calls.items()]

@@ -25,6 +25,7 @@ MONTHS = {"Y": 12, "M": 1}
 SECONDS: dict[str, Any] = {"W": 604_800, "D": 86_400, "h": 3600, "m": 60, "s": 1} | {
     f"{prefix}s": Fraction(1, 1000**power) for power, prefix in enumerate("munpfa", 1)
 }
+KINDS = "times must be dates, durations or plain real numbers"
 ENDLESS = Fraction(2**1025)  # a span that is longer than any, even when it is halved
 
 
@@ -36,11 +37,13 @@ def as_times(times: Any) -> Array:
         times = column_values(times)
     elif getattr(times, "dtype", object) == np.dtype(object) and np.ndim(times) == 1:
         times = np.array([*map(as_numpy, times)]) if any(map(is_moment, times)) else times
-    operand = loadable(adapt("rolling", times, dates=True))
+    try:
+        operand = loadable(adapt("rolling", times, dates=True))
+    except TypeError as error:
+        raise TypeError(f"{KINDS}; {error}") from None
     values, kind = operand.values, operand.values.dtype.kind
     if operand.wrapping.unit is not None or kind in "bc":
-        found = operand.wrapping.unit or values.dtype
-        raise TypeError(f"times must be dates, durations or plain real numbers, not {found}")
+        raise TypeError(f"{KINDS}, not {operand.wrapping.unit or values.dtype}")
     if values.ndim != 1:
         raise ValueError(f"times must have one axis, not the shape {values.shape}")
     dtype = values.dtype.newbyteorder("=") if kind in "mM" else np.dtype(f"{kind}8")

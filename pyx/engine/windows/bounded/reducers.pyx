@@ -80,16 +80,16 @@ cdef void plan_tasks(Plan* plan) noexcept:
     cdef const Slices* slices = &plan.slices
     cdef Py_ssize_t rows = plan.bounds.rows, longest = max(plan.bounds.longest, 1)
     cdef Py_ssize_t most = 4 * TILE // longest if lanes_nearer(slices) >= 0 else TILE // rows
-    plan.lanes = 1
-    if most >= LANES and slices.lanes >= LANES // 2:
+    plan.cell = TILE
+    if start_of(&plan.bounds, rows - 1) == 0:  # then a middle is read only at the start of a task
+        plan.cell = max(TASK_SIZE, rows // MOST_CELLS)
+        most = MOST_LANES if lanes_nearer(slices) >= 0 else most
+    plan.cells, plan.lanes = rows // plan.cell if longest > 2 * plan.cell else 0, 1
+    if plan.cells == 0 and most >= LANES and slices.lanes >= LANES // 2:
         plan.lanes = even_part(slices.lanes, min(most, MOST_LANES) & -LANES, LANES)
     plan.segments = plan.most_rows = max(COLUMNS // plan.lanes, 1)
     while 2 * plan.most_rows * plan.lanes <= TILE:
         plan.most_rows *= 2
-    plan.cell = TILE
-    if start_of(&plan.bounds, rows - 1) == 0:  # a task then needs the tree only at its start
-        plan.cell = max(TASK_SIZE, rows // MOST_CELLS)
-    plan.cells = rows // plan.cell if longest > 2 * plan.cell else 0
     plan.task_rows = min(max(TASK_SIZE // plan.lanes, plan.cell), rows)
 
 
