@@ -33,7 +33,9 @@ def test_bounds_are_those_of_pandas(closed, center):
         times = (irregular_times(rng, length) * rng.choice([1, -1])).view("M8[ns]")
         series = pd.Series(POWERS[:length], times)
         wanted = series.rolling(f"{size}ns", min_periods=0, **options).sum().tolist()
-        assert sums(nr.rolling(np.timedelta64(size, "ns"), times=times, **options), length) == wanted
+        assert (
+            sums(nr.rolling(np.timedelta64(size, "ns"), times=times, **options), length) == wanted
+        )
         wanted = series.rolling(size + 1, min_periods=0, **options).sum().tolist()
         assert sums(nr.rolling(size + 1, **options), length) == wanted
 
@@ -140,7 +142,12 @@ NAT = np.datetime64("NaT", "s")
         (ValueError, "missing", 2, {"times": np.ma.array([0, 1, 2], mask=[0, 1, 0])}),
         (ValueError, "missing", 2, {"times": pd.array([0, None, 2], "Int64")}),
         *(
-            (ValueError, rf"missing.*times\[{i}\]", TWO_SECONDS, {"times": np.insert(times, i, NAT)})
+            (
+                ValueError,
+                rf"missing.*times\[{i}\]",
+                TWO_SECONDS,
+                {"times": np.insert(times, i, NAT)},
+            )
             for i in (0, 2, 4)
             for times in (SECONDS, SECONDS[::-1])
         ),
@@ -218,7 +225,9 @@ def test_min_count():
 def test_a_count_gives_what_the_moving_function_does_in_each_group(name, center):
     a = np.random.default_rng(0).integers(9, size=(2, 50)).astype("f4")
     wanted = getattr(nr, f"move_{name}")(a, 7, 2, center=center)
-    assert_array_equal(getattr(nr.rolling(7, center=center), name)(a, min_count=2), wanted, strict=True)
+    assert_array_equal(
+        getattr(nr.rolling(7, center=center), name)(a, min_count=2), wanted, strict=True
+    )
     windows = nr.rolling(7, groups=nr.groupby(np.arange(100) % 2), center=center)
     found = getattr(windows, name)(a.T.ravel(), min_count=2).reshape(50, 2).T
     np.testing.assert_allclose(found, wanted, 1e-6, 1e-6, strict=True)
@@ -228,7 +237,9 @@ def test_a_count_gives_what_the_moving_function_does_in_each_group(name, center)
 def test_no_values(shape):
     length = shape[-1]
     for options in ({}, {"times": np.arange(length)}, {"groups": nr.groupby(np.arange(length))}):
-        found = nr.rolling(2, closed="left", **options).describe(np.ones(shape), stats=("sum", "mad"))
+        found = nr.rolling(2, closed="left", **options).describe(
+            np.ones(shape), stats=("sum", "mad")
+        )
         assert {each.shape for each in found} == {shape}
 
 
@@ -248,7 +259,9 @@ def test_pickled_windows_name_only_the_package(options):
         stored = pickle.dumps(windows, protocol)
         assert b"ndreduce." not in stored
         assert sums(pickle.loads(stored)) == sums(windows)
-    assert_array_equal(pickle.loads(pickle.dumps(windows.mean))(POWERS[:4]), windows.mean(POWERS[:4]))
+    assert_array_equal(
+        pickle.loads(pickle.dumps(windows.mean))(POWERS[:4]), windows.mean(POWERS[:4])
+    )
 
 
 def test_a_fused_function_refuses_them():

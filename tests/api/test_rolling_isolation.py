@@ -30,7 +30,13 @@ def everything(windows, a):
 @pytest.mark.parametrize("size", [1, 1e-200, 1e200])
 @pytest.mark.parametrize(
     ("shape", "span", "groups"),
-    [((6000,), 2, 1), ((6000,), 700, 1), ((6000,), None, 3), ((30_000,), 9000, 1), ((900, 9), 20, 2)],
+    [
+        ((6000,), 2, 1),
+        ((6000,), 700, 1),
+        ((6000,), None, 3),
+        ((30_000,), 9000, 1),
+        ((900, 9), 20, 2),
+    ],
 )
 def test_a_spike_leaves_no_trace(shape, span, groups, size):
     clean = np.random.default_rng(0).normal(100, 1, shape) * size

@@ -276,7 +276,7 @@ ARGUMENTS = {
     "find_disorder": [(TIMES, TIMES[:4], *NO_TIMES), (STARTS, *NO_STARTS), (None, "gap")],
     "find_sides": [
         (TIMES, TIMES[:4], *NO_TIMES[:-1]),
-        (STARTS, STARTS + [0, 0, 1], *NO_STARTS),
+        (STARTS, np.array([0, 2, 6]), *NO_STARTS),
         (-2, None),
         (False,),
         (False,),

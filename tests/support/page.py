@@ -22,8 +22,8 @@ every case against plain NumPy, and `{command}` writes this page.
 {offers}
 
 A star marks a function that also has a `nan` form, such as `nansum`. In `describe`, groups and
-`rolling`, a percentile is any name from `"p0"` to `"p100"`, such as `"p2.5"`, whose field is `p2_5`.
-`inverted_cdf` is `quantile` with that method, the only one that takes weights.
+`rolling`, a percentile is any name from `"p0"` to `"p100"`, such as `"p2.5"`, whose field is
+`p2_5`. `inverted_cdf` is `quantile` with that method, the only one that takes weights.
 
 ## What is refused
 
@@ -37,7 +37,9 @@ function has no such parameter. [containers.md](containers.md) describes the res
 A histogram refuses those integers only where its edges are also beyond 2⁵³. Where a function has no
 `weights` or `skipna`, `describe` often does.
 """
-QUOTED = {name: f"`{name}`" for name in ("describe", "Accumulator", "fuse", "rolling", "reduce_window")}
+QUOTED = {
+    name: f"`{name}`" for name in ("describe", "Accumulator", "fuse", "rolling", "reduce_window")
+}
 # How the page words a domain or a trait, if not by its name.
 WORDS = {
     **QUOTED,

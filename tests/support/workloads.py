@@ -57,7 +57,9 @@ WORKLOADS = {
     "ewm_std in groups": lambda x: groups_of(len(x), 2).ewm_std(x, 0, span=5),
     "spans": lambda x: tuple(nr.rolling(9, times=x[:, 0].cumsum()).describe(x, 0)),
     "expanding": lambda x: tuple(nr.rolling().describe(x.ravel(), stats=("std", "skew"))),
-    "windows in groups": lambda x: nr.rolling(x.size // 9, groups=groups_of(x.size, 2)).std(x.ravel()),
+    "windows in groups": lambda x: nr.rolling(x.size // 9, groups=groups_of(x.size, 2)).std(
+        x.ravel()
+    ),
     "histogram": lambda x: nr.histogram(x, 5, (0, 2), weights=x),
 }
 

@@ -77,7 +77,7 @@ def in_ticks(window: Any, times: Array) -> tuple[Fraction, Array]:
         span, times = duration_in_ticks(window, times)
     elif isinstance(window, np.timedelta64 | bool | np.bool) or unit_of(window) is not None:
         raise TypeError(f"the times are plain numbers, so window must be one too, not {window!r}")
-    elif hasattr(window, "__index__") and np.issubdtype(np.asarray(window).dtype, np.integer):
+    elif isinstance(window, int | np.integer):
         span = Fraction(int(window))
     elif math.isnan(number := as_real("window", window)):
         raise ValueError("window must not be NaN")

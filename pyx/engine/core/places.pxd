@@ -101,8 +101,8 @@ cdef inline void read_places(Patch out, Patch x, const Py_ssize_t* places, Py_ss
 cdef inline void write_places(Patch out, const Py_ssize_t* places, Type type, const void* results,
                               Py_ssize_t pitch, Type given, char* buffer) noexcept nogil:
     """As write_patch, but row i of the results goes to row places[i] from the start of `out`."""
-    copy_places(out, places, 1, in_own_type(out, type, results, pitch, given, buffer), size_of(type),
-                True)
+    cdef Patch tile = in_own_type(out, type, results, pitch, given, buffer)
+    copy_places(out, places, 1, tile, size_of(type), True)
 
 
 cdef inline void copy_places(Patch array, const Py_ssize_t* places, Py_ssize_t step, Patch tile,
@@ -120,7 +120,7 @@ cdef inline void copy_places(Patch array, const Py_ssize_t* places, Py_ssize_t s
 cdef inline void copy_listed(Patch array, const Py_ssize_t* places, Py_ssize_t step, Patch tile,
                              int size, bint writes) noexcept nogil:
     """The size is a constant. Each place may be far from the last, and is asked for long before."""
-    cdef Py_ssize_t row, column
+    cdef Py_ssize_t row
     cdef char* there
     cdef char* here
     for row in range(min(AHEAD, tile.rows)):
@@ -133,6 +133,6 @@ cdef inline void copy_listed(Patch array, const Py_ssize_t* places, Py_ssize_t s
         if tile.columns == 1:
             memcpy(there if writes else here, here if writes else there, size)
             continue
-        for column in range(tile.columns):
+        for _ in range(tile.columns):
             memcpy(there if writes else here, here if writes else there, size)
             there, here = there + array.column_stride, here + size

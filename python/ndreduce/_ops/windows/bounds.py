@@ -1,6 +1,7 @@
 """The bounds of windows, from a count of rows or from a span of times."""
 
 import math
+import sys
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -72,7 +73,9 @@ def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | N
 
 
 def as_float(number: Fraction) -> float:
-    return float(number) if abs(number) < 2**1023 else math.copysign(math.inf, (number > 0) - 0.5)
+    if abs(number) > sys.float_info.max:
+        return math.inf if number > 0 else -math.inf
+    return float(number)
 
 
 def grouped_rows(partition: Partition) -> tuple[Bounds, Array]:

@@ -17,7 +17,7 @@ cdef struct Loading:
 
 cdef inline void load_runs(Worker* worker, const Rows* runs, Py_ssize_t count, Py_ssize_t height,
                            Take take) noexcept nogil:
-    """Gives each sink a tile with no gaps between its rows. Short runs are filled out with zeros."""
+    """Gives each sink a tile whose rows adjoin. Short runs are filled out with zeros."""
     cdef Loading loading = Loading(worker, runs, count, height, take)
     cdef Walk walk = Walk(load_input, take_tile, NULL)
     worker.reader.machine.rows = height

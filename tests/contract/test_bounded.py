@@ -102,7 +102,12 @@ def test_pairs(row):
 @every_row(Walk.DESCRIBE, takes_complex=False, dtypes=["f8"])
 def test_threads_change_no_bit(row, dtype):
     rng = np.random.default_rng([*row.name.encode()])
-    for shape, window in (((150_001,), 40), ((150_001,), 9000), ((150_001,), None), ((2001, 99), 9)):
+    for shape, window in (
+        ((150_001,), 40),
+        ((150_001,), 9000),
+        ((150_001,), None),
+        ((2001, 99), 9),
+    ):
         array, found = sample(shape, dtype, gaps=True), set()
         windows = nr.rolling(window, times=irregular_times(rng, shape[0]))
         for threads in (1, 3):
