@@ -164,7 +164,7 @@ def test_groups_remember_the_labels_of_their_labels(method):
 @pytest.mark.parametrize("name", [*WINDOWS, *PAIRED_WINDOWS])
 def test_a_frame_has_no_default_axis_for_a_window(name):
     call = WINDOWS.get(name) or SINGLES[f"{name}(a, a)"]
-    with pytest.raises(ValueError, match=f"{name} has no default axis.*axis=0"):
+    with pytest.raises(ValueError, match=f"({name.replace('.', '|')}) has no default axis.*axis=0"):
         call(frame(SQUARE))
     assert_close(call(frame(SQUARE), axis=-1), call(SQUARE))
     assert_close(call(pd.Series(LINE)), call(LINE))

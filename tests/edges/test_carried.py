@@ -18,9 +18,9 @@ IN_THE_SAME_UNIT |= {"norm", "mad", "sem"}
 
 
 def keeps_unit(name):
-    for prefix in ("move_", "ewm_", "cum"):
+    for prefix in ("groupby.", "rolling.", "move_", "ewm_", "cum"):
         name = name.removeprefix(prefix)
-    return name in IN_THE_SAME_UNIT | {"amin", "amax"}
+    return name in IN_THE_SAME_UNIT | {"amin", "amax", "rolling"}  # which stands for its mean
 
 
 @pytest.fixture
@@ -65,11 +65,21 @@ OPENINGS = {
     "x": lambda x, name: getattr(x, name)("t", 2) if "move" in name else getattr(x, name)("t"),
     "x.groupby('k')": None,
     "x.rolling(t=2)": None,
+    "x.cumulative('t')": None,
     "x.rolling_exp(t=2)": None,
     "x.coarsen(t=2)": None,
     "x.weighted(a.k + 1)": None,
 }
-NOT_STATISTICS = ("groupby", "resample", "rolling", "coarsen", "weighted", "describe", "regression")
+NOT_STATISTICS = (
+    "groupby",
+    "cumulative",
+    "resample",
+    "rolling",
+    "coarsen",
+    "weighted",
+    "describe",
+    "regression",
+)
 
 
 @pytest.mark.parametrize("opening", OPENINGS)

@@ -46,6 +46,8 @@ WINDOWS = {
     **{name: along(name, 3, min_count=1) for name in prefixed("move_", False)},
     **{name: along(name, span=3) for name in prefixed("ewm_", False)},
     "move_quantile": along("move_quantile", 3, 0.25, min_count=1),
+    **{f"groupby.{name}": in_groups(name) for name in ("cumsum", "cummax")},
+    **{f"groupby.{name}": in_groups(name, span=3) for name in ("ewm_mean", "ewm_var")},
     "rolling": rolled("mean"),
     **{f"rolling.{name}": rolled(name) for name in ("std", "first", "argmax", "median", "rank")},
 }
@@ -53,6 +55,7 @@ WINDOWS = {
 PAIRED_WINDOWS = {
     **{name: along(name, 3, min_count=1) for name in prefixed("move_", True)},
     **{name: along(name, span=3) for name in prefixed("ewm_", True)},
+    "groupby.ewm_cov": in_groups("ewm_cov", span=3),
     **{f"rolling.{name}": rolled(name) for name in ("covariance", "correlation")},
 }
 PAIRS = {
