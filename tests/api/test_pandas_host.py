@@ -43,10 +43,10 @@ LEFT_TO_PANDAS = {
     "ranks": lambda t, nr: nr(t[["x", "key"]]).corr("spearman"),
     "ddof with gaps": lambda t, nr: nr(t[["x", "key"]]).cov(ddof=0),
     "a table of quantiles": lambda t, nr: nr(t[["key"]]).quantile(0.5, 0, False, "lower", "table"),
-    "a span of time": lambda t, nr: nr(t.x).rolling("2D").mean(),
-    "steps": lambda t, nr: nr(t.x).rolling(2, step=2).mean(),
+    "a negative span": lambda t, nr: nr(t.x).rolling("-2D").mean(),
+    "steps beyond the window": lambda t, nr: nr(t.x).rolling(2, step=3).mean(),
     "a window of none": lambda t, nr: nr(t.x).rolling(0).sum(),
-    "centred ranks": lambda t, nr: nr(t.x).rolling(3, center=True).rank(),
+    "other in groups": lambda t, nr: nr(t.x).groupby(t.key).rolling(2).cov(t.x),
     "another index": lambda t, nr: nr(t.x).rolling(2).cov(t.x.iloc[1:]),
     "rolling apply": lambda t, nr: nr(t.x).rolling(2).apply(np.ptp),
     "ewm sum": lambda t, nr: nr(t.x).ewm(1).sum(),
@@ -118,7 +118,13 @@ def test_errors_are_those_of_pandas(call, table):
 
 @pytest.mark.parametrize(
     "make",
-    [itself, lambda t: t.rolling(2), lambda t: t.ewm(1), lambda t: t.groupby(level=0)],
+    [
+        itself,
+        lambda t: t.rolling(2),
+        lambda t: t.expanding(),
+        lambda t: t.ewm(1),
+        lambda t: t.groupby(level=0),
+    ],
 )
 @pytest.mark.parametrize("columns", ["x", ["x"]])
 def test_signatures_are_those_of_pandas(make, columns, table):

@@ -17,7 +17,7 @@ import ndreduce.xarray  # noqa: F401
 from ndreduce._accessor.stand_in import StandIn
 from ndreduce._ops.steps import WALKS
 
-OF_PANDAS = ["groupby", "resample", "describe", "agg", "aggregate"]
+OF_PANDAS = ["groupby", "resample", "rolling", "expanding", "ewm", "describe", "agg", "aggregate"]
 OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
 METHODS = {
     pd.Series: OF_PANDAS,

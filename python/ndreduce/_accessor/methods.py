@@ -110,6 +110,8 @@ class Options:
 
     def __init__(self, method: Signature, kernel: Signature) -> None:
         _, *parameters = method.parameters.values()
+        if [x.kind for x in parameters] == [Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD]:
+            _, *parameters = kernel.parameters.values()  # since the host names none
         named = [x for x in parameters if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY)]
         self.positional = [x.name for x in named if x.kind is x.POSITIONAL_OR_KEYWORD]
         self.required = {x.name for x in named if x.default is x.empty}

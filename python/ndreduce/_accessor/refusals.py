@@ -10,11 +10,15 @@ from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.line import METHODS
 
+FEW = 2**16  # values, which NumPy tests in less time than it takes to prepare a kernel
+
 
 def has_infinity(values: Array) -> bool:
-    """Both hosts have rules of their own for one. This needs no temporary."""
+    """Both hosts have rules of their own for one. This needs no large temporary."""
     if values.dtype.kind != "f":
         return False
+    if values.size <= FEW:
+        return bool(np.isinf(values).any())
     return any(map(np.isinf, describe(values, stats=("min", "max"), skipna=True)))
 
 
@@ -30,7 +34,7 @@ def as_count(name: str, value: Any) -> int:
 
 def as_whole(name: str, value: Any) -> int:
     if (
-        isinstance(value, bool)
+        isinstance(value, bool | np.timedelta64)
         or not isinstance(value, int | np.integer)
         or abs(int(value)) >= 2**62
     ):

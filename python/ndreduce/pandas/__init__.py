@@ -1,7 +1,7 @@
 """Importing this adds the accessor `.nr` to pandas' Series and DataFrame.
 
 _accessor     the methods of `.nr`
-_stand_in     the stand-ins for pandas' objects, and their choices of columns
+_stand_in     the stand-ins for pandas' objects, and the options that they take
 _columns      from columns to arrays, and from results to columns
 _batches      which columns are read together
 _precedents   the dtypes and attrs of pandas' own results

@@ -11,10 +11,9 @@ from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
 from ._scans import RUNNING
 from ._stand_in import Tabular
-from ._windows.exponential import ewm
-from ._windows.rolling import rolling
+from ._windows.opening import WINDOWS
 
-OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, resample, rolling, ewm)}
+OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, resample)} | WINDOWS
 METHODS = REDUCTIONS | RUNNING | OPENERS
 LONGEST_ROW = 2**16
 

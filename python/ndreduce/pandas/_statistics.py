@@ -136,6 +136,13 @@ class Shape(NamedTuple):
     least: int  # values
     correction: Callable[[Array], tuple[Any, Any]]  # a factor and a term, for these counts
 
+    def unbiased(self, biased: Array, count: Array, are_equal: Array, of_equals: float) -> Array:
+        factor, term = self.correction(count.astype(FLOAT64, copy=False))
+        result: Array = biased * factor + term
+        result[are_equal] = of_equals
+        result[~(count >= self.least)] = np.nan  # a count may be NaN
+        return result
+
 
 def skew_correction(n: Array) -> tuple[Array, Array]:
     return np.sqrt(n * (n - 1)) / (n - 2), np.zeros_like(n)
@@ -150,11 +157,8 @@ SHAPES = {"skew": Shape(3, skew_correction), "kurtosis": Shape(4, kurtosis_corre
 
 
 def unbiased(row: Statistic, biased: Array, std: Array, count: Array, slices: Slices) -> Array:
-    shape = SHAPES[row.name]
-    factor, term = shape.correction(count.astype(FLOAT64))
     of_equals = of_floats(name_of(row), TwoGroups() if slices.groups else itself).value
-    result = np.where(std == 0, of_equals, biased * factor + term)
-    return np.where(count < shape.least, np.nan, result)
+    return SHAPES[row.name].unbiased(biased, count, std == 0, of_equals)
 
 
 def as_shares(q: Any, interpolation: Any) -> Array:

@@ -24,3 +24,10 @@ def spread(result: Array, codes: Array, axis: int, gap: Array) -> Array:
     places = np.arange(results.size).reshape(results.shape)  # the engine cannot copy objects
     chosen = _native.spread_groups(places, flat_integers(codes))
     return taken(results.reshape(-1), chosen.reshape(-1)).reshape(shape)
+
+
+def gathered(values: Array, places: Array, axis: int) -> Array:
+    """`values.take(places, axis)` for numbers and int32 places, on all threads."""
+    before, after = values.shape[:axis], values.shape[axis + 1 :]
+    rows = np.ascontiguousarray(values).reshape(math.prod(before), -1, math.prod(after))
+    return _native.spread_groups(rows, places).reshape(*before, len(places), *after)

@@ -40,7 +40,7 @@ def aggregate(
         result = as_requested(data, grouped, request, pd.Index([*kwargs]))
     elif data.ndim == 2 and (func is None or isinstance(func, dict)):
         data = stand_in._columns_and_keys()
-        result = by_labels(stand_in, data, grouped, func, kwargs)
+        result = as_requested(data, grouped, *by_labels(stand_in, data, func, kwargs))
     else:
         raise NoKernel(f"no kernel takes a {type(func).__name__} for the statistics")
     result = grouped.with_keys(result, data)
@@ -61,15 +61,15 @@ def under_columns(data: Data, labels: Any) -> Any:
     return pd.Index([*labels]) if data.ndim == 1 else product(data.columns, pd.Index([*labels]))
 
 
-def by_labels(stand_in: StandIn, data: Data, grouped: Grouped, func: Any, named: Any) -> Data:
-    """For a dict or named columns."""
+def by_labels(stand_in: StandIn, data: Data, func: Any, named: Any) -> tuple[Request, Any]:
+    """What a dict or named columns ask for, and the labels of the results."""
     if named:
         pairs, labels = [as_pair(each, stand_in) for each in named.values()], pd.Index([*named])
     elif (pairs := pairs_in(func, stand_in)) and any(map(is_list, func.values())):
         labels = pd.MultiIndex.from_tuples(pairs, names=[data.columns.name, None])
     else:
         labels = pd.Index([*func], name=data.columns.name)
-    return as_requested(data, grouped, Request.of(data, pairs), labels)
+    return Request.of(data, pairs), labels
 
 
 def as_pair(named: Any, stand_in: StandIn) -> tuple[Any, str]:

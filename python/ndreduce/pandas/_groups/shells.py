@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._accessor.stand_in import forward
 from ..._compat.fallback import call_host
 from ..._core.faults import NoKernel
 from .._columns import Data
-from .._stand_in import Selectable
+from .._stand_in import Tabular
 from .keys import Key
 from .keys.bins import Bins
 from .keys.levels import is_categorical
@@ -69,8 +70,8 @@ class Keying:
         return host
 
 
-class Shelled(Selectable):
-    """A stand-in whose data are a shell."""
+class Shelled(Tabular):
+    """A stand-in for groups or windows, whose data are a shell."""
 
     def _columns(self) -> Data:
         return self._data._obj_with_exclusions
@@ -96,3 +97,10 @@ class Shelled(Selectable):
     def _chosen(self, key: Any) -> "Shelled":
         """The stand-in for a choice of columns."""
         raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        is_column = not name.startswith("_") and self._gives_column(name)
+        return self[name] if is_column else super().__getattr__(name)
+
+
+forward(Shelled, iter=iter)

@@ -8,12 +8,14 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
 from .._columns import Data
+from .._windows.opening import WINDOWS
 from .grouped import Grouped
 from .methods import METHODS, RESAMPLER_METHODS
 from .resampling import Resampling, resample_groups
 from .shells import Keying, Shelled, shell_of
 
-GROUP_METHODS = METHODS | {"resample": Method(resample_groups)}
+OPENERS = {"resample": Method(resample_groups)} | WINDOWS  # which take the stand-in itself
+GROUP_METHODS = METHODS | OPENERS
 
 
 class GroupBy(Shelled):
@@ -21,7 +23,7 @@ class GroupBy(Shelled):
         return self._data._selected_obj
 
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
-        return kernel(self) if call.name == "resample" else super()._by_kernel(call, kernel)
+        return kernel(self) if call.name in OPENERS else super()._by_kernel(call, kernel)
 
     def _chosen(self, key: Any) -> Shelled:
         return groups_of(self._data[key], self._settings[0], self._opener)

@@ -1,6 +1,11 @@
-"""rolling and ewm.
+"""rolling, expanding and ewm, of a Series or a DataFrame and of its groups.
 
-columns      what they share: a result for each value, or for each pair
-rolling      windows of a number of rows
-exponential  ewm
+opening      those methods themselves
+stand_ins    what they give
+bounds       those of rolling and expanding windows
+rolling      the statistics of those windows
+exponential  the statistics of ewm
+columns      the methods: a result for each column, for several statistics, or for each pair
+layout       which rows and columns a result has, and their labels
+members      the order of the rows of groups, and their MultiIndex
 """

@@ -1,154 +1,168 @@
-"""Windows of a number of rows."""
+"""pandas' statistics of rolling and expanding windows."""
 
-import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from pandas.api import typing as hosts
 
-from ..._accessor.methods import POSITIONS, from_table, stands_in_for
-from ..._accessor.refusals import as_whole
-from ..._api.windows.cumulative import cumsum
-from ..._api.windows.moving import move_quantile, moved
-from ..._core.dtypes import Array
+from ..._accessor.methods import POSITIONS, from_table
+from ..._api.windows.rolling import Rolling
+from ..._core.dtypes import Array, inexact
 from ..._core.faults import NoKernel
-from ..._core.table.row import Statistic, Walk
-from ..._core.table.statistics import SUM
+from ..._core.line import METHODS as INTERPOLATIONS
+from ..._core.line import TIES, quantiles, ranking
+from ..._core.table.row import Dated, Statistic, Walk, variant
+from ..._core.table.statistics import COUNT, STATISTICS, STD, SUM
 from .._columns import Data, finite, gaps
+from .._groups.shells import IS_PANDAS_2
 from .._precedents import of_floats, rolled
-from .._stand_in import Selectable
-from .._statistics import NAMES, SHAPES, as_shares, name_of
-from .columns import each_column, each_pair
+from .._statistics import NAMES, SHAPES, as_shares, name_of, row_of
+from .columns import AGGREGATES, each_column, each_pair
+from .layout import Layout
+from .members import Members
+
+SEM = STATISTICS["sem"]
+VALID = variant(COUNT, result=inexact)  # quicker than integers, and NaN below min_periods
+BETWEEN = "linear", "lower", "higher", "midpoint", "nearest"  # pandas' interpolations
 
 
-class Windows(NamedTuple):
-    size: int
+class Moving(NamedTuple):
+    rolling: Rolling  # with groups, over their members in order
     min_periods: int
-    center: bool
+    members: Members | None
+    center: bool = False
+    skips: bool = False  # whether a step leaves out some of the results
+    ddof: int = 1
 
-    def move(self, row: Statistic, *arrays: Array, axis: int, ddof: int = 0) -> Array:
-        return moved(row, arrays, self.size, max(self.min_periods, 1), axis, self.center, ddof)
+    def named(self, name: str) -> Statistic:
+        if name == SEM.name and IS_PANDAS_2:
+            raise NoKernel("pandas 2 has another definition of sem")
+        return row_of(name)
 
-    def counts(self, values: Array, axis: int) -> Array:
-        """In the narrowest dtype. The running totals may wrap, as only differences matter."""
-        dtype = np.min_scalar_type(min(self.size, values.shape[axis]))
-        totals: Array = cumsum(values == values, axis, dtype).swapaxes(0, axis)
-        after = (self.size - 1) // 2 if self.center else 0
-        counts, whole = np.empty_like(totals), max(len(totals) - after, 0)
-        counts[:whole], counts[whole:] = totals[after:], totals[-1]
-        counts[self.size - after :] -= totals[: after - self.size]
-        return counts.swapaxes(0, axis)
+    def statistics(self, rows: Sequence[Statistic], *variables: Array, axis: int) -> list[Array]:
+        """All but pandas' count come of one read."""
+        if self.skips and any(row.name in SHAPES or row.dated is Dated.MEMBER for row in rows):
+            raise NoKernel("pandas is quicker at this, as it skips the windows between the steps")
+        needed = [*dict.fromkeys(source for row in rows for source in sources(row))]
+        found = self.run(needed, [*map(finite, variables)], axis) if needed else {}
+        if COUNT in rows or SEM in rows:
+            # To pandas' count an infinity is a value, and its min_periods counts the gaps too.
+            tally = self.run([SUM], [~gaps(variables[0])], axis)[SUM]
+
+        def statistic(row: Statistic) -> Array:
+            if row.name in SHAPES:
+                return unbiased(row, found[row], found[VALID])
+            if row is SEM:
+                return np.divide(found[STD], np.sqrt(tally))
+            return tally if row is COUNT else found[row]
+
+        return [*map(statistic, rows)]
+
+    def run(
+        self, rows: Sequence[Statistic], variables: Sequence[Array], axis: int
+    ) -> dict[Statistic, Array]:
+        if self.members is not None:
+            variables = [self.members.take(each, axis) for each in variables]
+        ddof = self.ddof * any(row.takes_ddof for row in rows)
+        found = self.rolling._run(rows, tuple(variables), axis, self.min_periods, ddof)
+        return dict(zip(rows, found, strict=True))
 
 
-def count(row: Statistic, data: Data, windows: Windows, /, numeric_only: bool) -> Data:
-    """Here pandas' min_periods counts the gaps too, and an infinity is a value."""
+def sources(row: Statistic) -> tuple[Statistic, ...]:
+    """The rows of the finite values from which pandas' statistic is made."""
+    if row.name in SHAPES:
+        return row, VALID
+    return {COUNT: (), SEM: (STD,)}.get(row, (row,))
 
-    def slide(values: Array, axis: int) -> Array:
-        return windows.move(SUM, ~gaps(values), axis=axis)
 
-    return each_column(slide, data, numeric_only)
+def unbiased(row: Statistic, result: Array, counts: Array) -> Array:
+    """In place, a few at a time, so that the temporaries stay in the cache."""
+    shape, of_equals = SHAPES[row.name], of_floats(name_of(row), rolled).value
+    access: Any = ["readwrite"], ["readonly"]
+    with np.nditer([result, counts], ["external_loop", "buffered"], access) as pieces:
+        for biased, count in pieces:
+            biased[...] = shape.unbiased(biased, count, np.isnan(biased), of_equals)
+    return result
 
 
 def plain(
-    row: Statistic, data: Data, windows: Windows, /, ddof: int = 1, numeric_only: bool = False
+    row: Statistic,
+    data: Data,
+    windows: Moving,
+    layout: Layout,
+    /,
+    ddof: int = 1,
+    numeric_only: bool = False,
 ) -> Data:
     """The {name} of each window. pandas has no such method."""
-
-    def slide(values: Array, axis: int) -> Array:
-        result = windows.move(row, finite(values), axis=axis, ddof=ddof * row.takes_ddof)
-        if windows.min_periods == 0 and not math.isnan(row.empty.value):
-            result[np.isnan(result)] = row.empty.value
-        return result
-
-    return each_column(slide, data, numeric_only)
+    return each_column(row, data, windows._replace(ddof=ddof), layout, numeric_only)
 
 
-def unbiased(row: Statistic, data: Data, windows: Windows, /, numeric_only: bool) -> Data:
-    shape, of_equals = SHAPES[row.name], of_floats(name_of(row), rolled).value
-    possible = np.arange(min(windows.size, len(data)) + 1.0)
-    least = max(shape.least, windows.min_periods)
-    factors, terms = (
-        np.where(possible >= least, each, np.nan) for each in shape.correction(possible)
-    )
-
-    def slide(values: Array, axis: int) -> Array:
-        values = finite(values)
-        result, counts = windows.move(row, values, axis=axis), windows.counts(values, axis)
-        equal = np.isnan(result) & (counts >= least)
-        result *= factors[counts]
-        if terms[least:].any():
-            result += terms[counts]
-        result[equal] = of_equals
-        return result
-
-    return each_column(slide, data, numeric_only)
+def sem(
+    row: Statistic, data: Data, windows: Moving, layout: Layout, /, ddof: int, numeric_only: bool
+) -> Data:
+    if layout.has_labels_as_columns(data):
+        raise NoKernel("pandas divides the times and the keys too")
+    return plain(windows.named(row.name), data, windows, layout, ddof, numeric_only)
 
 
-def quantile(row: Statistic, data: Data, windows: Windows, /, q: float, numeric_only: bool) -> Data:
-    def slide(values: Array, axis: int) -> Array:
-        size, least, center = windows
-        return move_quantile(finite(values), size, q, max(least, 1), axis, center=center)
-
-    if np.ndim(q):
-        raise NoKernel("q is not a number")
-    (q,) = as_shares(q, "linear")
-    return each_column(slide, data, numeric_only)
+def quantile(
+    row: Statistic,
+    data: Data,
+    windows: Moving,
+    layout: Layout,
+    /,
+    q: float,
+    interpolation: str,
+    numeric_only: bool,
+) -> Data:
+    shares = as_shares(q, interpolation)
+    if np.ndim(q) or interpolation not in BETWEEN:
+        raise NoKernel("q is not a number, or pandas has no such interpolation")
+    row = variant(row, kernel=quantiles(shares, INTERPOLATIONS[interpolation]))
+    return each_column(row, data, windows, layout, numeric_only)
 
 
 def rank(
-    row: Statistic, data: Data, windows: Windows, /, ascending: bool, pct: bool, numeric_only: bool
+    row: Statistic,
+    data: Data,
+    windows: Moving,
+    layout: Layout,
+    /,
+    method: str,
+    ascending: bool,
+    pct: bool,
+    numeric_only: bool,
 ) -> Data:
-    if windows.center:
-        raise NoKernel("no kernel ranks in a centred window as pandas does")
-
-    def slide(values: Array, axis: int) -> Array:
-        """From -1 and 1 to 1 and the count, in place. Twice a rank is a whole number."""
-        values = finite(values)
-        result, counts = windows.move(row, values, axis=axis), windows.counts(values, axis)
-        (np.add if ascending else np.subtract)(1, result, out=result)
-        result *= counts - 1
-        np.rint(result, out=result)
-        result *= 0.5
-        result += 1
-        return np.divide(result, counts, out=result) if pct else result
-
-    return each_column(slide, data, numeric_only)
+    if not (isinstance(method, str) and method in TIES):
+        raise NoKernel(f"no kernel ranks by {method!r}")
+    if windows.center and windows.skips:
+        raise NoKernel("pandas' last ranks depend on which windows it skips")
+    row = variant(row, kernel=ranking(method, bool(ascending), bool(pct), bool(windows.center)))
+    return each_column(row, data, windows, layout, numeric_only)
 
 
 def paired(
     row: Statistic,
     data: Data,
-    windows: Windows,
+    windows: Moving,
+    layout: Layout,
     /,
     other: Any,
     pairwise: Any,
     ddof: int,
     numeric_only: bool,
 ) -> Data:
-    def slide(*arrays: Array, axis: int) -> Array:
-        return windows.move(row, *map(finite, arrays), axis=axis, ddof=ddof * row.takes_ddof)
-
-    if not row.takes_ddof and ddof != 1:
-        raise NoKernel("no kernel takes this ddof")
-    return each_pair(slide, data, other, pairwise, numeric_only)
+    if layout.step is not None or (not row.takes_ddof and ddof != 1):
+        raise NoKernel("no kernel takes this step or ddof")
+    return each_pair(row, data, windows._replace(ddof=ddof), layout, other, pairwise, numeric_only)
 
 
 OTHERS: dict[str, Any] = {
     **dict.fromkeys(POSITIONS),
-    **dict.fromkeys(SHAPES, unbiased),
+    **{name: plain for name in ("count", "first", "last") if hasattr(hosts.Rolling, name)},
     **dict.fromkeys(("covariance", "correlation"), paired),
-    **{kernel.__name__: kernel for kernel in (count, quantile, rank)},
+    **{kernel.__name__: kernel for kernel in (sem, quantile, rank)},
 }
-
-
-@stands_in_for(hosts.Rolling, from_table(Walk.MOVING, plain, OTHERS, NAMES))
-class Rolling(Selectable):
-    """What `.nr.rolling` gives. It has all that pandas' Rolling has."""
-
-
-def rolling(data: Data, /, window: Any, min_periods: Any, center: bool) -> Rolling:
-    if as_whole("window", window) < 1:
-        raise NoKernel("the window has no rows")
-    host = data.rolling(window, min_periods, center)  # which checks them
-    windows = Windows(window, window if min_periods is None else min_periods, center)
-    return Rolling(data, windows, host=host)
+METHODS = from_table(Walk.MOVING, plain, OTHERS, NAMES) | AGGREGATES

@@ -1,0 +1,55 @@
+"""From pandas' window and times to bounds."""
+
+import datetime
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._api.windows.rolling import Rolling
+from ..._core.domains import Bounds, Partition
+from ..._core.dtypes import Array
+from ..._core.faults import NoKernel
+from ..._operands.containers.arrow import has_numpy_twin, is_arrow
+from ..._operands.containers.frames import column_values
+from ..._ops.groups.codes import contiguous
+from ..._ops.windows.bounds import ALL, Shape, counted, spanned
+from .layout import Layout
+
+SPANS = str, pd.offsets.BaseOffset, datetime.timedelta
+
+
+def bounded(window: Any, shape: Shape, layout: Layout) -> Rolling:
+    """For a count, a span, or None. With groups, the rows are their members in order."""
+    members = layout.members
+    partition = None if members is None else members.partition
+    if isinstance(window, SPANS):
+        bounds, count = of_span(window, shape, layout.times, partition), None
+    else:
+        bounds, count = counted(window or ALL, shape, partition), window
+    if members is not None:
+        bounds = bounds._replace(length=len(members.places), places=None, strays=None)
+    return Rolling(bounds, count, ())
+
+
+def of_span(window: Any, shape: Shape, times: Any, partition: Partition | None) -> Bounds:
+    """What pandas refuses raises NoKernel, so that the user gets pandas' own error."""
+    try:
+        ticks, tick = ticks_of(times)
+        span = pd.Timedelta(pd.tseries.frequencies.to_offset(window).nanos)
+        if span.value < 0 or times.hasnans:
+            raise NoKernel("the span is negative, or a time is missing")
+        return spanned(Fraction(span.value, tick), shape, contiguous(ticks), partition)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise NoKernel(error) from None
+
+
+def ticks_of(times: Any) -> tuple[Array, int]:
+    """Integers, and the nanoseconds in each."""
+    if isinstance(times, pd.PeriodIndex):
+        return times.asi8, times.freq.base.nanos
+    if times.dtype.kind not in "mM" or (is_arrow(times.dtype) and not has_numpy_twin(times.dtype)):
+        raise NoKernel(f"no kernel takes a span of {times.dtype}")
+    values = np.asarray(column_values(times))
+    return values.view(np.int64), pd.Timedelta(1, np.datetime_data(values.dtype)[0]).value
