@@ -1,5 +1,7 @@
 """A moving window along one axis, with a result in the place of each value."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ... import _native
@@ -7,10 +9,12 @@ from ..._core.domains import Window, Windows
 from ..._core.dtypes import Array
 from ..._core.operand import Operand
 from ..._core.table.row import Statistic
+from ..reduce.plans import CACHED_PLANS
 from .lines import slide_order
 from .reducers import Sliding, slide
 
 
+@lru_cache(CACHED_PLANS)
 def can_move(row: Statistic) -> bool:
     """This walk counts positions backwards, which would take the last value for the first."""
     return all(
