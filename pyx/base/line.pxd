@@ -78,7 +78,7 @@ cdef struct Item:
 cdef struct Room:
     char* spare[3]  # each for the keys of a line
     Item* items  # two for each key of a line that has tags
-    Position* positions  # for each level, and each count that a strip can have
+    Position* positions  # for each level, and each count of a strip or a short window; or NULL
     # Each of these for two of every level, or for every value of a sliding line.
     Py_ssize_t* ranks
     Number* picked

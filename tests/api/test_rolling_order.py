@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import ordering
 from support.arrays import pick, scramble, seeds
 from support.ordering import DTYPES, awkward
+from support.rolling import random_definition
 
 import ndreduce as nr
 from ndreduce._core.domains import Bounded
@@ -33,39 +34,12 @@ def bursts(rng, length):
     return steps.cumsum()
 
 
-class Windows:
-    """Some at random, and the places that each has, from the definition."""
-
-    def __init__(self, rng, length):
-        self.size = pick(rng, (None, 1, 2, 5, 6, 40, 701, 2500))
-        self.times = bursts(rng, length) if self.size and rng.random() < 0.6 else None
-        self.center = bool(self.size and rng.random() < 0.4)
-        self.closed = pick(rng, ("right", "right", "left", "both", "neither"))
-        count = pick(rng, (0, 0, 3, length // 20 + 1))
-        self.labels = rng.integers(-1, count, length) if count else np.zeros(length, int)
-        if rng.random() < 0.5:
-            self.labels.sort()
-        groups = nr.groupby(self.labels, size=count) if count else None
-        self.rolling = nr.rolling(
-            self.size, times=self.times, groups=groups, center=self.center, closed=self.closed
-        )
-        note(f"{self.rolling}, {self.size}, center {self.center}, {self.closed}, {count} groups")
-
-    def of(self, place):
-        """And whether it has its last row, which a centred count may not."""
-        members = np.flatnonzero((self.labels == self.labels[place]) & (self.labels >= 0))
-        left, right = self.closed in ("left", "both"), self.closed in ("right", "both")
-        size = self.size or 2 * len(self.labels)
-        if self.times is None:
-            offsets = np.arange(len(members)) - np.searchsorted(members, place)
-            end = (size - 1) // 2 * self.center
-        else:
-            offsets, end = self.times[members] - self.times[place], size / 2 * self.center
-        inside = (offsets >= end - size) if left else (offsets > end - size)
-        inside &= (offsets <= end) if right else (offsets < end)
-        if not self.center:
-            inside &= members <= place
-        return members[inside], self.times is not None or end - (not right) in offsets
+def random_windows(rng, length):
+    definition = random_definition(rng, length, (None, 1, 2, 5, 6, 40, 701, 2500))
+    if definition.times is not None and rng.random() < 0.5:
+        definition = definition._replace(times=bursts(rng, length))
+    note(repr(definition))
+    return definition
 
 
 def rank(values, newest):
@@ -82,15 +56,19 @@ def with_kernel(rolling, name, kernel, values, min_count):
 def test_each_window_agrees_with_sorting(shapes, seed):
     rng = np.random.default_rng(seed)
     shape = pick(rng, shapes)
-    windows, array = Windows(rng, shape[0]), scramble(rng, awkward(rng, shape, pick(rng, DTYPES)))
+    windows = random_windows(rng, shape[0])
+    array = scramble(rng, awkward(rng, shape, pick(rng, DTYPES)))
     mask = rng.random(shape) < pick(rng, (0, 0, 0.2))
-    least = min(pick(rng, (0, 1, 3)), windows.size or 3)
-    masked, w = np.ma.array(array, mask=mask), windows.rolling
+    least = min(pick(rng, (0, 1, 3)), windows.window or 3)
+    masked, w = np.ma.array(array, mask=mask), windows.prepared()
     found = w.describe(masked, 0, stats=(*LEVELS, "mad"), min_count=least)
     ranks = w.rank(masked, 0, min_count=least)
+    for name in ("p100", "mad"):  # a series and a level are the same without their neighbours
+        alone = getattr(w, name)(masked[:, -1], min_count=least)
+        assert_array_equal(getattr(found, name).data[:, -1], alone.data)
     present = ~mask & (array == array)
     for i in {0, len(array) - 1, *rng.integers(len(array), size=12)}:
-        (places, has_last), j = windows.of(i), rng.integers(shape[1])
+        (places, cut_off), j = windows.places(i, len(array)), rng.integers(shape[1])
         values = array[places[present[places, j]], j]
         values = values if len(values) >= least else values[:0]
         for result, q in zip(found, LEVELS.values(), strict=False):
@@ -98,7 +76,7 @@ def test_each_window_agrees_with_sorting(shapes, seed):
             assert_allclose(result.data[i, j], wanted, 0, 2e-323)
         wanted = nr.describe(values.astype(values.dtype.newbyteorder("=")), stats="mad").mad
         assert_array_equal(found.mad.data[i, j], wanted)
-        ranked = len(values) and has_last and present[places[-1], j]
+        ranked = len(values) and not cut_off and present[places[-1], j]
         wanted = rank(values, array[places[-1], j]) if ranked else np.nan
         assert_array_equal(ranks.data[i, j], ranks.dtype.type(wanted))
 
@@ -110,6 +88,7 @@ def test_every_deviation_is_numpys(window, spread):
     rng = np.random.default_rng(window)
     jumps = rng.choice([-50, -1, 1, 50], 100).repeat(60)
     x = rng.integers(0, spread, 6000) * jumps + spread * jumps[::-1]
+    x[:2000] += rng.integers(2, size=2000) * 1000 * spread  # the median leaps between two clusters
     views = np.lib.stride_tricks.sliding_window_view(x, window)
     wanted = np.median(abs(views - np.median(views, 1, keepdims=True)), 1)
     for w in (nr.rolling(window), nr.rolling(window, times=np.arange(6000))):

@@ -1,7 +1,8 @@
 # The rank of a window's newest value.
 from ...base.bounds cimport newest_of
 from ..order.keys cimport *
-from ..order.ranked_set cimport RankedWindow, count_of, members_below, move_to, rank_places
+from ..order.windows.ranked_set cimport RankedSet, empty_ranked_set, members_below
+from ..order.windows.window cimport AHEAD, Window, move_to, open_window
 
 # The options, each of which is a double. The others count only if it is `ordinal`.
 cdef struct Ranking:
@@ -24,12 +25,19 @@ cdef inline double rank_of(Ranking how, Py_ssize_t below, Py_ssize_t at_most,
 
 cdef inline double result_of(Ranking how, double rank, Py_ssize_t count,
                              Py_ssize_t min_count) noexcept nogil:
-    return NAN if count < min_count else rank / count if how.share else rank
+    return NAN if count < min_count else rank / count if how.ordinal and how.share else rank
 
 
 cdef void slide_strip(const LineKernel* kernel, Type type, char* rows, const Slide* slide,
                       const Room* _) noexcept nogil:
     cdef Ranking how = (<const Ranking*>kernel.options)[0]
+    if how.ordinal:
+        rank_rows(type, rows, how, slide)
+    else:  # with constants, the compiler makes a version of its own
+        rank_rows(type, rows, Ranking(0, 0, 0, 0), slide)
+
+
+cdef inline void rank_rows(Type type, char* rows, Ranking how, const Slide* slide) noexcept nogil:
     if type == FLOAT32:
         rank_strip(<float*>rows, how, slide[0])
     else:
@@ -78,30 +86,51 @@ cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* gi
     """As in pandas, an ordinal rank is that of the last value to enter, at the time that it did."""
     cdef Ranking how = (<const Ranking*>kernel.options)[0]
     cdef Slide slide = given[0]
-    cdef RankedWindow window
+    cdef Window window
+    cdef RankedSet members = empty_ranked_set(room.spare[0], set_length(line.count + 1))
     cdef Py_ssize_t output, row, stop
-    if not (rank_places(&window, line, given, room) and find_ties(window.items, line.count, room)
-            and move_to(&window, &slide.bounds, slide.earliest, NULL, 0)):
+    if not (open_window(&window, line, given, room)
+            and move_to(&window, members, &slide.bounds, slide.earliest, NULL, 0)):
+        return
+    cdef const Room* ties = room if may_tie(window.items, line.count, room.watch) else NULL
+    if ties != NULL and not find_ties(window.items, line.count, room):
         return
     if how.ordinal:  # the end of a group cuts a window off, and does not give it gaps
         slide.bounds.reach = -1
-    cdef double rank = rank_in(&window, how, window.stop - 1, room)
+    cdef double rank = rank_in(&window, members, ties, how, window.stop - 1)
     for output in range(slide.rows):
         row, stop = slide.row + output, window.stop
-        if interrupted_at(room.watch, output) or not move_to(&window, &slide.bounds, row, NULL, 0):
+        if (interrupted_at(window.watch, output)
+                or not move_to(&window, members, &slide.bounds, row, NULL, 0)):
             return
         if window.stop > stop or not how.ordinal:
-            rank = rank_in(&window, how, newest_of(&slide.bounds, row) - window.origin, room)
-        slide.results[output].real = result_of(how, rank, count_of(&window), slide.min_count)
+            rank = rank_in(&window, members, ties, how,
+                           newest_of(&slide.bounds, row) - window.origin)
+        slide.results[output].real = result_of(how, rank, window.count, slide.min_count)
 
 
-cdef inline double rank_in(const RankedWindow* window, Ranking how, Py_ssize_t place,
-                           const Room* room) noexcept nogil:
-    cdef Py_ssize_t i = window.ranks[place] if window.start <= place < window.stop else -1
-    if i < 0:
+cdef inline double rank_in(const Window* window, RankedSet members, const Room* ties, Ranking how,
+                           Py_ssize_t place) noexcept nogil:
+    """`ties` has what find_ties found, or is NULL if there are none."""
+    cdef size_t i = window.ranks[place] if window.start <= place < window.stop else window.gap
+    cdef Py_ssize_t below
+    if i == window.gap:
         return NAN
-    return rank_of(how, members_below(window.members, room.low[i].whole),
-                   members_below(window.members, room.high[i].whole), count_of(window))
+    if ties == NULL:
+        below = members_below(members, i)
+        return rank_of(how, below, below + 1, window.count)
+    prefetch(ties.low + window.ranks[place + AHEAD])
+    prefetch(ties.high + window.ranks[place + AHEAD])
+    return rank_of(how, members_below(members, ties.low[i].whole),
+                   members_below(members, ties.high[i].whole), window.count)
+
+
+cdef inline bint may_tie(const Item* items, Py_ssize_t count, Watch* watch) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(1, count):
+        if items[i].ordinal == items[i - 1].ordinal or interrupted_at(watch, i):
+            return True
+    return False
 
 
 cdef inline bint find_ties(const Item* items, Py_ssize_t count, const Room* room) noexcept nogil:

@@ -1,9 +1,10 @@
 # Quantiles of lines and of windows. The options are a rule, an alpha and a beta.
 from ..order.interpolating cimport TO_DOUBLE, TO_NEIGHBOUR, TO_ZERO, Rounding, interpolate
 from ..order.keys cimport *
-from ..order.ranked_set cimport (Cursor, RankedWindow, count_of, member_after, move_to, rank_places,
-                                 rewind, seek)
 from ..order.strips cimport all_alike, pick_quantile, slide_sorted
+from ..order.windows.cursors cimport Cursor
+from ..order.windows.stepped_set cimport SteppedSet, empty_stepped_set, member_from, step_to
+from ..order.windows.window cimport Window, move_to, open_window
 
 # NumPy's methods. Those of Hyndman and Fan that interpolate are PLOTTED.
 cdef enum Rule:
@@ -136,38 +137,45 @@ cdef void slide_strip(const LineKernel* _, Type type, char* rows, const Slide* s
 cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* slide,
                      const Room* room) noexcept nogil:
     """The levels share the sort."""
-    cdef RankedWindow window
+    cdef Window window
     cdef Py_ssize_t level
-    if not rank_places(&window, line, slide, room):
+    if not open_window(&window, line, slide, room):
         return
     for level in range(kernel.levels):
-        if level:
-            rewind(&window, line, room)
-        if not slide_level(kernel, level, line.type, window, slide[0], room[0]):
+        if not slide_level(kernel, level, line, window, slide[0], room[0]):
             return
 
 
-cdef inline bint slide_level(const LineKernel* kernel, Py_ssize_t level, Type type,
-                             RankedWindow window, Slide slide, Room room) noexcept nogil:
-    """Returns False if it is interrupted."""
+cdef inline bint slide_level(const LineKernel* kernel, Py_ssize_t level, const Line* line,
+                             Window window, Slide slide, Room room) noexcept nogil:
+    """The cursor takes at most two steps for each value that enters or leaves.
+
+    Returns False if it is interrupted.
+    """
+    cdef SteppedSet members = empty_stepped_set(room.spare[0], set_length(line.count + 1))
+    cdef Type type = line.type
     cdef Cursor cursor = Cursor(0, 0)
     cdef Stretch part = Stretch(0, 0)
     cdef Position position = Position(0, 0, NAN)
     cdef Py_ssize_t count = 0, i
-    cdef size_t member
+    cdef size_t upper = 0
     while next_stretch(&part, slide.rows, room.watch):
         for i in range(part.stop - part.start):
-            if not move_to(&window, &slide.bounds, slide.row + part.start + i, &cursor, 1):
+            if not move_to(&window, members, &slide.bounds, slide.row + part.start + i, &cursor, 1):
                 return False
-            if count != count_of(&window):
-                count = count_of(&window)
+            if room.positions != NULL:
+                count = window.count
+                position = room.positions[level * (slide.bounds.longest + 1) + count]
+            elif count != window.count:
+                count = window.count
                 position = position_of(kernel, kernel.q[level], count)
                 position.fraction = NAN if count < slide.min_count else position.fraction
-            member = seek(window.members, &cursor, position.low) if count else 0
-            room.low[i] = value_at(window.items[member].ordinal, type)
-            if position.high > position.low:
-                member = member_after(window.members, member, position.low)
-            room.high[i] = value_at(window.items[member].ordinal, type)
+            if count:
+                if not step_to(members, &cursor, position.low, room.watch):
+                    return False
+                upper = member_from(members, cursor.number + position.high - position.low)
+            room.low[i] = value_at(window.items[cursor.number].ordinal, type)
+            room.high[i] = value_at(window.items[upper].ordinal, type)
             room.fractions[i] = position.fraction
         interpolate(type, rounding_of(kernel), &room, part.stop - part.start,
                     slide.results + level * slide.pitch + part.start)

@@ -5,9 +5,11 @@ from libc.math cimport sqrt as square_root
 
 from ..order.keys cimport *
 from ..order.medians cimport Middle, ask_middle, median_deviation, middle_of, midpoint, sums_of
-from ..order.ranked_deviations cimport CURSORS, window_deviation
-from ..order.ranked_set cimport Cursor, RankedWindow, count_of, move_to, rank_places
 from ..order.selecting cimport keep_between
+from ..order.windows.cursors cimport Cursor
+from ..order.windows.deviations cimport CURSORS, window_deviation
+from ..order.windows.ranked_set cimport RankedSet, empty_ranked_set
+from ..order.windows.window cimport Window, move_to, open_window
 
 # The options of clipping, each of which is a double.
 cdef struct Clipping:
@@ -38,29 +40,30 @@ cdef inline double deviation_of(const key* x, const Line* line, const Room* room
 
 cdef void slide_line(const LineKernel* _, const Line* line, const Slide* slide,
                      const Room* room) noexcept nogil:
-    cdef RankedWindow window
-    if not rank_places(&window, line, slide, room):
+    cdef Window window
+    if not open_window(&window, line, slide, room):
         return
+    cdef RankedSet members = empty_ranked_set(room.spare[0], set_length(line.count + 1))
     if line.type == FLOAT32:
-        slide_deviation(<const float*>NULL, line.type, window, slide[0])
+        slide_deviation(<const float*>NULL, line.type, window, members, slide[0])
     elif line.type == FLOAT64:
-        slide_deviation(<const double*>NULL, line.type, window, slide[0])
+        slide_deviation(<const double*>NULL, line.type, window, members, slide[0])
     else:
-        slide_deviation(<const int64_t*>NULL, line.type, window, slide[0])
+        slide_deviation(<const int64_t*>NULL, line.type, window, members, slide[0])
 
 
-cdef inline void slide_deviation(const key* like, Type type, RankedWindow window,
+cdef inline void slide_deviation(const key* like, Type type, Window window, RankedSet members,
                                  Slide slide) noexcept nogil:
     cdef Cursor[CURSORS] cursors
     cdef Py_ssize_t i
     memset(cursors, 0, sizeof(cursors))
     for i in range(slide.rows):
         if (interrupted_at(window.watch, i)
-                or not move_to(&window, &slide.bounds, slide.row + i, cursors, CURSORS)):
+                or not move_to(&window, members, &slide.bounds, slide.row + i, cursors, CURSORS)):
             return
         slide.results[i].real = NAN
-        if count_of(&window) >= slide.min_count:
-            slide.results[i].real = window_deviation(like, type, &window, cursors) + 0.0
+        if window.count >= slide.min_count:
+            slide.results[i].real = window_deviation(like, type, &window, members, cursors) + 0.0
 
 
 cdef int clip_line(const LineKernel* kernel, const Line* line, const Room* room, Number* results,

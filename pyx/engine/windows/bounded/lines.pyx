@@ -4,7 +4,8 @@ cimport numpy as cnp
 from ....base.bounds cimport start_of, stop_of
 from ...core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
 from ...core.kernels cimport find_line_kernel
-from ...core.lines cimport MOST_LINES, Worker, read_lines, take_line, take_room, written_type
+from ...core.lines cimport (MOST_LINES, Worker, list_positions, read_lines, take_line, take_room,
+                            written_type)
 from ...core.scratch cimport Arena, Scratch, ceil_divide, round_up, take, take_zeros
 from ...core.slices cimport (TILE_VALUES, Panel, count_panels, equip_reader, open_panel, panel_of,
                              read_results, read_slices, results_of, write_patch)
@@ -16,12 +17,14 @@ cnp.import_array()
 
 cdef enum:
     TASK_SIZE = TASK_VALUES // 8
+    MOST_LISTED = 1 << 14  # the longest window for which positions are found beforehand
     LINES = 8  # neighbouring series, which share cache lines
 
 cdef struct Plan:
     const Windows* windows
     Py_ssize_t capacity  # the most values, and rows, of a piece
     Py_ssize_t lanes, stretch  # of a unit
+    Position* positions
     Watch* watch  # a task has at least one whole window, which can take any time
 
 
@@ -66,6 +69,10 @@ cdef int slide_lines(const Windows* windows) except -1:
         &plan, <Work>slide_stretch,
         count_panels(&windows.slices, plan.lanes) * ceil_divide(windows.rows, plan.stretch),
         ceil_divide(TASK_SIZE, plan.lanes * plan.stretch), <Equip>equip, sizeof(Worker))
+    cdef Scratch positions
+    if windows.bounds.longest <= MOST_LISTED:
+        positions = list_positions(&windows.kernel, windows.bounds.longest, windows.min_count)
+        plan.positions = <Position*>positions.data
     plan.watch = watch_over(&job)
     return run_job(&job)
 
@@ -82,7 +89,7 @@ cdef inline Plan plan_units(const Windows* windows) noexcept:
         lanes = max(lanes, LINES)
     lanes = min(lanes, slices.lanes)
     return Plan(windows, min(capacity, whole), lanes,
-                min(piece * ceil_divide(TASK_SIZE, lanes * piece), windows.rows), NULL)
+                min(piece * ceil_divide(TASK_SIZE, lanes * piece), windows.rows), NULL, NULL)
 
 
 cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
@@ -91,7 +98,7 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     cdef Py_ssize_t results = windows.kernel.outputs * size, lane
     equip_reader(&worker.reader, &windows.slices, arena)
     worker.room = take_room(arena, set_length(plan.capacity + 1), 1, plan.capacity, plan.capacity)
-    worker.room.watch = plan.watch
+    worker.room.positions, worker.room.watch = plan.positions, plan.watch
     # The padding between the series is read too.
     worker.results = <Number*>(take_zeros(arena, results) if plan.lanes > 1
                                else take(arena, results))

@@ -6,12 +6,12 @@ from ....base.bounds cimport *
 from ....base.line cimport set_length
 
 cdef enum:
-    LEAST_VALUES = 2048
+    CACHED_VALUES = 2048  # a piece of up to this many is no slower for being long
 
 
 cdef inline Py_ssize_t capacity_for(Py_ssize_t window) noexcept nogil:
     """The most values, and rows, of a piece that has no longer window."""
-    return set_length(max(3 * window, LEAST_VALUES)) - 1
+    return set_length(max(3 * window, min(6 * window + 64, CACHED_VALUES))) - 1
 
 
 cdef inline Py_ssize_t earliest_of(const Bounds* bounds, Py_ssize_t row) noexcept nogil:
