@@ -21,7 +21,7 @@ cdef enum Stage:
     START  # states of no values
     RUN  # add rows to the states, and write any results
     ALONG  # likewise, but the rows are adjacent values of one series, whose state is in one column
-    GROUPED  # as RUN, but each row has its group's states, and there may be just one column
+    GROUPED  # as RUN, with the states of each row's group. Their stride is 1 or a multiple of LANES
     CHAIN  # replace each summary with the carry, and add it to that
 
 # As pandas defines them.
@@ -35,6 +35,7 @@ cdef struct Grouping:
     const uint16_t* order  # NULL, or the only rows to run
     Py_ssize_t size
     Py_ssize_t pitch  # in doubles, from one group's states to the next one's
+    bint are_far  # the states don't all fit the cache
 
 cdef struct Scan:
     Stage stage

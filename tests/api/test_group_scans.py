@@ -111,7 +111,7 @@ def test_exponential_windows_are_the_plain_ones_in_each_group(seed):
 def test_long_series_are_as_in_pandas_with_the_same_bits_on_any_threads(shape, size, pattern):
     codes, values = codes_for(shape[:1], size, pattern), np.random.default_rng(0).random(shape)
     groups, found = nr.groupby(codes, size=size), []
-    for threads in (1, 2, 5):
+    for threads in (1, 2, 6):
         nr.set_num_threads(threads)
         found.append([scan(groups, name, values, axis=0) for name in SCANS])
     assert len({np.array(each).tobytes() for each in found}) == 1

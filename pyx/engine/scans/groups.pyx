@@ -1,8 +1,8 @@
 # Scans within groups. A panel of series has a table with the states of each group, which the rows
 # advance in their own order. So no way of sharing out the work can change a result.
 #
-# With many panels, a task is a whole one. Otherwise it is a chunk of rows, and the groups are in
-# several parts. Each part passes from one chunk to the next, and threads run different parts.
+# With many panels, a task is a whole one. Otherwise it is a chunk of rows, which are dealt to
+# parts by their groups. Each part passes from one chunk to the next, so threads can run several.
 cimport numpy as cnp
 
 from ...base.machine cimport atomic_load, atomic_store, sched_yield
@@ -26,8 +26,10 @@ cdef enum:
     PARTS = 16
     LIST_ROOM = TILE_ROOM + 32  # rows of a part; a power of two would crowd one set of the cache
     FEW_GROUPS = 512
-    CACHED_STATES = 1 << 16  # doubles
+    CACHED_TABLE = 1 << 15  # doubles
+    LARGE_TABLE = 1 << 20
     WIDEST = 64  # lanes
+    DEALING = 16  # the fields of all the threads, above which dealing rows to parts pays
 
 cdef struct GroupPlan:
     Plan common
@@ -35,6 +37,7 @@ cdef struct GroupPlan:
     Py_ssize_t table  # its doubles
     double* tables  # of all the panels; NULL if each worker has its own
     bint resumes
+    int parts
     int shift  # neighbouring groups that share cache lines are in one part
     Py_ssize_t* turns  # for each panel and part, the chunk that may run it
 
@@ -85,6 +88,8 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
             tables = Scratch(8 * panels * plan.table)
             plan.tables = <double*>tables.data
         job = job_of(plan, <Work>scan_parts, panels * chunks, 1, <Equip>equip, sizeof(GroupWorker))
+        # With one part, the other threads only read and write.
+        plan.parts = PARTS if job.workers * common.fields * plan.width > DEALING else 1
     if panels * (plan.width * length + plan.table) < BRIEF_VALUES:
         job.brief = True
     else:
@@ -95,13 +100,12 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
 cdef void lay_out(GroupPlan* plan, const uint32_t* codes, Py_ssize_t size, bint carried) noexcept:
     """The layout of tables that are `carried` must not depend on that of the values."""
     cdef Plan* common = &plan.common
-    cdef Py_ssize_t cached = CACHED_STATES // (max(size, 1) * common.fields)  # lanes
+    cdef Py_ssize_t room = LARGE_TABLE // (max(size, 1) * common.fields)  # lanes
     cdef Py_ssize_t pitch
     common.lanes = plan.width = 1
-    if common.slices.lanes >= LANES // 2 and (cached >= LANES or carried
+    if common.slices.lanes >= LANES // 2 and (room >= LANES or carried
                                               or lanes_nearer(&common.slices) >= 0):
-        common.lanes = even_part(common.slices.lanes, min(max(cached & -LANES, LANES), WIDEST),
-                                 LANES)
+        common.lanes = even_part(common.slices.lanes, min(max(room & -LANES, LANES), WIDEST), LANES)
         plan.width = round_up(common.lanes, LANES)
     pitch = common.fields * plan.width
     if size <= FEW_GROUPS:
@@ -109,7 +113,7 @@ cdef void lay_out(GroupPlan* plan, const uint32_t* codes, Py_ssize_t size, bint 
     elif plan.width == 1:
         plan.shift = 3
     plan.table = round_up(size * pitch, LINE // 8)
-    common.scan.groups = Grouping(codes, NULL, size, pitch)
+    common.scan.groups = Grouping(codes, NULL, size, pitch, plan.table > CACHED_TABLE)
 
 
 cdef void equip(const GroupPlan* plan, GroupWorker* worker, Arena* arena) noexcept nogil:
@@ -118,18 +122,26 @@ cdef void equip(const GroupPlan* plan, GroupWorker* worker, Arena* arena) noexce
     worker.common.padded = <double*>take(arena, 8 * plan.common.planes * TILE_ROOM)
     worker.common.results = <double*>take(arena, 8 * plan.common.scan.groups.pitch)
     worker.common.buffer = <char*>take(arena, 8 * TILE_ROOM)
-    worker.lists = <uint16_t*>take(arena, 2 * PARTS * LIST_ROOM if plan.common.chunks else 0)
+    worker.lists = <uint16_t*>take(arena, 2 * PARTS * LIST_ROOM if plan.parts > 1 else 0)
 
 
 cdef int scan_panel(GroupPlan* plan, GroupWorker* worker, Py_ssize_t panel, void* _) noexcept nogil:
     cdef double* table = open_table(plan, &worker.common, panel, True)
     cdef Py_ssize_t start = 0
     cdef int faults = 0
+    cdef bint direct
+    cdef Patch out
     cdef Scan scan
     while start < plan.common.slices.length and not interrupted(plan.common.watch):
         scan = load_rows(plan, &worker.common, table, start, TILE_VALUES // plan.width)
+        out = output_at(&plan.common, &worker.common, start, scan.rows)
+        direct = (plan.common.output.type == scan.type and scan.columns == plan.width
+                  and (out.column_stride if plan.width > 1 else out.row_stride) == 8)
+        if direct:
+            scan.results, scan.results_stride = out.data, out.row_stride
         faults |= plan.common.kernel(&scan)
-        faults |= write_rows(plan, &worker.common, start, scan.rows)
+        if not direct:
+            faults |= write_rows(plan, &worker.common, start, scan.rows)
         start += scan.rows
     return faults
 
@@ -141,33 +153,43 @@ cdef int scan_parts(GroupPlan* plan, GroupWorker* worker, Py_ssize_t task, void*
     cdef Py_ssize_t* turns = plan.turns + panel * PARTS
     cdef double* table = open_table(plan, &worker.common, panel, chunk == 0)
     cdef Scan scan = load_rows(plan, &worker.common, table, start, TILE_ROOM // plan.width)
-    cdef Py_ssize_t rows = scan.rows, row
+    cdef Py_ssize_t rows = scan.rows
     cdef Py_ssize_t[PARTS] counts
-    cdef int faults = 0, left = PARTS, shift = plan.shift, part
-    memset(counts, 0, sizeof(counts))
-    for row in range(rows):
-        part = (scan.groups.codes[row] >> shift) & (PARTS - 1)
-        worker.lists[part * LIST_ROOM + counts[part]] = <uint16_t>row
-        counts[part] += 1
+    cdef int faults = 0, left = plan.parts, part
+    counts[0] = rows
+    if plan.parts > 1:
+        deal_rows(scan.groups.codes, rows, plan.shift, worker.lists, counts)
     while left:
         if interrupted(plan.common.watch):
             return faults
-        part = shortest_ready(turns, counts, chunk)
+        part = shortest_ready(turns, counts, plan.parts, chunk)
         if part < 0:
             sched_yield()
             continue
-        scan.groups.order, scan.rows = worker.lists + part * LIST_ROOM, counts[part]
+        scan.groups.order = worker.lists + part * LIST_ROOM if plan.parts > 1 else NULL
+        scan.rows = counts[part]
         faults |= plan.common.kernel(&scan)
         atomic_store(&turns[part], chunk + 1)
         left -= 1
     return faults | write_rows(plan, &worker.common, start, rows)
 
 
-cdef inline int shortest_ready(Py_ssize_t* turns, const Py_ssize_t* counts,
+cdef inline void deal_rows(const uint32_t* codes, Py_ssize_t rows, int shift, uint16_t* lists,
+                           Py_ssize_t* counts) noexcept nogil:
+    cdef Py_ssize_t row, part, count
+    memset(counts, 0, PARTS * sizeof(Py_ssize_t))
+    for row in range(rows):
+        part = (codes[row] >> shift) & (PARTS - 1)
+        count = counts[part]
+        counts[part] = count + 1
+        lists[part * LIST_ROOM + count] = <uint16_t>row
+
+
+cdef inline int shortest_ready(Py_ssize_t* turns, const Py_ssize_t* counts, int parts,
                                Py_ssize_t chunk) noexcept nogil:
     """Of the parts that have reached a chunk, the one that it can pass on soonest; or else -1."""
     cdef int best = -1, part
-    for part in range(PARTS):
+    for part in range(parts):
         if atomic_load(&turns[part]) == chunk and (best < 0 or counts[part] < counts[best]):
             best = part
     return best
@@ -198,22 +220,27 @@ cdef double* open_table(const GroupPlan* plan, Worker* worker, Py_ssize_t panel,
 
 cdef Scan load_rows(const GroupPlan* plan, Worker* worker, double* table, Py_ssize_t start,
                     Py_ssize_t most) noexcept nogil:
-    """Returns the scan that would replace them with their results."""
-    cdef Py_ssize_t stop = min(start + most, plan.common.slices.length), place = start
+    """Returns their scan, whose results go to the worker's padded tile."""
+    cdef Py_ssize_t stop = min(start + most, plan.common.slices.length), place = start, count
     cdef bint across = plan.width > 1
     cdef Scan scan = plan.common.scan
     cdef Tile tile
-    while place < stop:
-        tile = read_tile(&worker.reader, place, stop, across)
-        pad_tile(&plan.common, worker, &tile, worker.padded + (place - start) * plan.width,
-                 plan.width if across else tile.columns)
-        place += tile.rows if across else tile.columns
-    scan.stage, scan.states.data = GROUPED, table
+    scan.stage, scan.states = GROUPED, States(table, plan.width)
     scan.groups.codes += start
-    scan.rows, scan.columns = stop - start, plan.width
+    scan.rows, scan.columns = stop - start, worker.reader.panel.lanes
     scan.results = <char*>worker.padded
     scan.values, scan.to_second = scan.results, 8 * TILE_ROOM * (plan.common.planes - 1)
     scan.stride = scan.results_stride = 8 * plan.width
+    while place < stop:
+        tile = read_tile(&worker.reader, place, stop, across)
+        count = tile.rows if across else tile.columns
+        if (count == scan.rows and scan.columns == plan.width and tile.where == NULL
+                and plan.common.planes == 1):
+            scan.values, scan.stride = tile.data, tile.stride
+        else:
+            pad_tile(&plan.common, worker, &tile, worker.padded + (place - start) * plan.width,
+                     plan.width if across else count)
+        place += count
     return scan
 
 

@@ -1,5 +1,6 @@
 # A scan of many series side by side, each in a lane.
 from ...base.scan cimport *
+from ...base.simd.vectors cimport bits_double, double_bits
 from ..core.arrays cimport Strided, take_faults
 from ..core.kernels cimport copy_doubles
 from ..core.scratch cimport round_up
@@ -52,11 +53,17 @@ cdef inline Patch plane_of(const Worker* worker, const Tile* tile, int plane) no
 
 cdef inline void hide_masked(const Plan* plan, const Tile* tile, double* values,
                              Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t row, i
+    """By their bits, since a branch would often be mispredicted."""
+    cdef Py_ssize_t columns = tile.columns, row, i
+    cdef uint64_t absent = double_bits(plan.absent), hidden
+    cdef const unsigned char* where
+    cdef double* line
     for row in range(0 if tile.where == NULL else tile.rows):
-        for i in range(tile.columns):
-            values[row * pitch + i] = (values[row * pitch + i]
-                                       if tile.where[row * tile.where_stride + i] else plan.absent)
+        line = values + row * pitch
+        where = tile.where + row * tile.where_stride
+        for i in range(columns):
+            hidden = -<uint64_t>(where[i] == 0)
+            line[i] = bits_double(double_bits(line[i]) & ~hidden | absent & hidden)
 
 
 cdef inline void pad_tile(const Plan* plan, const Worker* worker, const Tile* tile, double* padded,

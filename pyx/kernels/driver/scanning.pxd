@@ -5,6 +5,8 @@ from .exact cimport *
 cdef enum:
     HALF_THE_FIELDS = (MAX_SCAN_FIELDS + 1) >> 1
     ROWS_AHEAD = 16  # whose groups' states are prefetched
+    SAMPLE = 64  # rows, which show whether the codes come in runs
+    SHORTEST_RUN = 8  # that pays for the branch at its end
 
 ctypedef void (*Start)(vec* state, const Scan* scan) noexcept nogil
 # Adds a row, and returns the result. The compiler drops that where the scan is summing.
@@ -28,7 +30,7 @@ cdef inline int drive_scan(ScanSteps steps, const Scan* given) noexcept nogil:
         start_columns(steps, &scan)
     elif scan.stage == GROUPED:
         scan.summing = False
-        return run_members(steps, &scan) if scan.columns == 1 else run_member_rows(steps, &scan)
+        return run_groups(steps, &scan)
     elif scan.summing:
         scan.summing = True
         run_columns(steps, &scan)
@@ -89,8 +91,19 @@ cdef inline int faults_in(mask faults) noexcept nogil:
     return found
 
 
-cdef inline int run_members(ScanSteps steps, Scan* scan) noexcept nogil:
-    """Of one series, whose value is in every lane. A state stays in registers along a run."""
+cdef inline int run_groups(ScanSteps steps, Scan* scan) noexcept nogil:
+    cdef Py_ssize_t sample = min(scan.rows, SAMPLE), changes = 0, i
+    if scan.states.stride > 1:
+        return run_member_rows(steps, scan)
+    for i in range(1, sample):
+        changes += code_at(scan, i) != code_at(scan, i - 1)
+    if changes < sample // SHORTEST_RUN:
+        return run_members(steps, scan, True)
+    return run_members(steps, scan, False)
+
+
+cdef inline int run_members(ScanSteps steps, Scan* scan, bint in_runs) noexcept nogil:
+    """Of one series, whose value is in every lane. `in_runs` keeps a state in registers."""
     cdef const double* values = <const double*>scan.values
     cdef const double* seconds = <const double*>(scan.values + scan.to_second)
     cdef double* results = <double*>scan.results
@@ -101,22 +114,19 @@ cdef inline int run_members(ScanSteps steps, Scan* scan) noexcept nogil:
     scan.to_second = sizeof(vec)
     steps.start(state, scan)
     while i < scan.rows:
-        row = row_at(scan, i)
-        code = scan.groups.codes[row]
+        code = code_at(scan, i)
         prefetch_states(scan, i + ROWS_AHEAD, steps.fields)
         if unlikely(code >= scan.groups.size):
-            results[row] = gap_of(scan)
+            results[row_at(scan, i)] = gap_of(scan)
             i += 1
             continue
         move_one(steps, state, states_of(scan, code), False)
         while True:
+            row = row_at(scan, i)
             planes[0], planes[1] = splat(values[row]), splat(seconds[row])
             results[row] = first_lane(steps.advance(state, <char*>planes, scan, &faults))
             i += 1
-            if i == scan.rows:
-                break
-            row = row_at(scan, i)
-            if scan.groups.codes[row] != code:
+            if not (in_runs and i < scan.rows and code_at(scan, i) == code):
                 break
         move_one(steps, state, states_of(scan, code), True)
     return faults_in(faults)
@@ -131,11 +141,10 @@ cdef inline int run_member_rows(ScanSteps steps, const Scan* scan) noexcept nogi
     cdef vec result
     steps.start(state, scan)
     for i in range(scan.rows):
-        row = row_at(scan, i)
-        code = scan.groups.codes[row]
-        states = States(states_of(scan, code), scan.columns)
-        prefetch_states(scan, i + ROWS_AHEAD, steps.fields * LANES)
-        for part in range(scan.columns // WIDTH):
+        row, code = row_at(scan, i), code_at(scan, i)
+        states = States(states_of(scan, min(code, scan.groups.size)), scan.states.stride)
+        prefetch_states(scan, i + ROWS_AHEAD, scan.groups.pitch)
+        for part in range((scan.columns + WIDTH - 1) // WIDTH):
             result = splat(gap_of(scan))
             if code < scan.groups.size:
                 move_state(steps, state, states, part * WIDTH, False)
@@ -150,19 +159,23 @@ cdef inline Py_ssize_t row_at(const Scan* scan, Py_ssize_t i) noexcept nogil:
     return i if scan.groups.order == NULL else scan.groups.order[i]
 
 
+cdef inline Py_ssize_t code_at(const Scan* scan, Py_ssize_t i) noexcept nogil:
+    return scan.groups.codes[row_at(scan, i)]
+
+
 cdef inline double gap_of(const Scan* scan) noexcept nogil:
     return NAN if scan.type == FLOAT64 else 0
 
 
 cdef inline double* states_of(const Scan* scan, Py_ssize_t code) noexcept nogil:
-    return scan.states.data + min(code, scan.groups.size) * scan.groups.pitch
+    return scan.states.data + code * scan.groups.pitch
 
 
-cdef inline void prefetch_states(const Scan* scan, Py_ssize_t i, int doubles) noexcept nogil:
+cdef inline void prefetch_states(const Scan* scan, Py_ssize_t i, Py_ssize_t doubles) noexcept nogil:
     cdef const double* states
-    cdef int line
-    if i < scan.rows:
-        states = states_of(scan, scan.groups.codes[row_at(scan, i)])
+    cdef Py_ssize_t line
+    if scan.groups.are_far and i < scan.rows:
+        states = states_of(scan, min(code_at(scan, i), scan.groups.size))
         for line in range((doubles + 6) // 8 + 1):
             prefetch(states + min(8 * line, doubles - 1))
 
