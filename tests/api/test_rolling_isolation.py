@@ -90,18 +90,18 @@ def test_the_error_bounds_after_spikes_offsets_and_gaps(fill, span):
                 assert_statistic(name, results[place], chosen[~np.isnan(chosen)])
 
 
-@pytest.mark.parametrize("spike", [1e3, 1e9])
-@pytest.mark.parametrize("count", [1000, 2000, 4000, 9000])
-def test_std_where_a_scan_starts_with_an_outlier(spike, count):
-    """Its pivot is then far from all the other values, whose errors all lean one way."""
-    windows = nr.rolling(count, times=np.arange(14_000))
-    for place in (0, count, 2047, 2048, 4095, 4096):
-        a = np.full(14_000, 0.1)
-        a[place] = spike
-        found = windows.std(a)
-        for end in (place + count // 2, place + count - 2, place + count - 1):
-            if end < len(a):
-                assert_statistic("std", found[end], a[max(end + 1 - count, 0) : end + 1])
+@pytest.mark.parametrize(("count", "bound"), [(1000, 1e-10), (3300, 1e-9), (6000, 1e-9)])
+def test_the_bound_where_rounding_is_at_its_worst(count, bound):
+    """A scan that starts with an outlier has a far pivot, and its errors all lean one way."""
+    rng, windows = np.random.default_rng(0), nr.rolling(count, times=np.arange(9000))
+    for place in rng.choice([1, count - 1, count, 2047, 2048, count + 2047], 100):
+        a = np.full(9000, rng.random())
+        a[place] = rng.uniform(1, 2) * 10.0 ** rng.integers(1, 9)
+        ends = np.arange(place, min(place + count, 9000))
+        counts = np.minimum(ends + 1, count)
+        assert_allclose(
+            windows.std(a)[ends], (a[place] - a[0]) * (counts - 1) ** 0.5 / counts, bound
+        )
 
 
 def test_a_long_expanding_window_keeps_its_digits():
