@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Window, Windows
-from ..._core.dtypes import Array
+from ..._core.dtypes import FLOAT64, Array, index
 from ..._core.operand import Operand
 from ..._core.table.row import Statistic
 from ..reduce.plans import CACHED_PLANS
@@ -27,15 +27,16 @@ def can_move(row: Statistic) -> bool:
 
 def move(step: Sliding, operand: Operand, domain: Windows) -> list[Array]:
     row, shape = step.row, operand.values.shape
-    out, length = np.empty(shape, step.dtype), shape[domain.axis]
+    counts = row.result is index  # as floats, which alone have the quicker way
+    out, length = np.empty(shape, FLOAT64 if counts else step.dtype), shape[domain.axis]
     windows = [*map(Window.none, shape)]
     windows[domain.axis] = taps = domain.taps(length)
     if row.line:
         slide_order(row.line, operand, out, domain.axis, taps, max(step.min_count, 1))
     else:
-        slide(step, operand, out, windows)
+        slide(step._replace(min_count=0) if counts else step, operand, out, windows)
     if row.locates and domain.cut_off(length):
         out += domain.cut_off(length)
     if row.of_newest and domain.cut_off(length):  # then every window ends in a gap
         out[...] = np.nan
-    return [out]
+    return [out.astype(step.dtype, copy=False)]
