@@ -1,8 +1,9 @@
 # Scans within groups. A panel of series has a table with the states of each group, which the rows
 # advance in their own order. So no way of sharing out the work can change a result.
 #
-# With many panels, a task is a whole one. Otherwise it is a chunk of rows, which are dealt to
-# parts by their groups. Each part passes from one chunk to the next, so threads can run several.
+# With many panels, or little work for each row, a task is a whole panel. Otherwise it is a chunk of
+# rows, which are dealt to parts by their groups. Each part passes from one chunk to the next, so
+# threads can run several.
 cimport numpy as cnp
 
 from ...base.machine cimport atomic_load, atomic_store, sched_yield
@@ -37,7 +38,6 @@ cdef struct GroupPlan:
     Py_ssize_t table  # its doubles
     double* tables  # of all the panels; NULL if each worker has its own
     bint resumes
-    int parts
     int shift  # neighbouring groups that share cache lines are in one part
     Py_ssize_t* turns  # for each panel and part, the chunk that may run it
 
@@ -81,15 +81,14 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
                           ceil_divide(TASK_VALUES // 2, plan.width * length), <Equip>equip,
                           sizeof(GroupWorker))
     cdef Py_ssize_t chunks = ceil_divide(length, TILE_ROOM // plan.width)
-    if chunks > 2 and panels < 2 * workers_for(panels * chunks) - 1:
+    cdef int workers = workers_for(panels * chunks)
+    if chunks > 2 and panels < 2 * workers - 1 and workers * common.fields * plan.width > DEALING:
         common.chunks, turns = chunks, Scratch(panels * PARTS * sizeof(Py_ssize_t))
         plan.turns = <Py_ssize_t*>memset(turns.data, 0, panels * PARTS * sizeof(Py_ssize_t))
         if plan.tables == NULL:
             tables = Scratch(8 * panels * plan.table)
             plan.tables = <double*>tables.data
         job = job_of(plan, <Work>scan_parts, panels * chunks, 1, <Equip>equip, sizeof(GroupWorker))
-        # With one part, the other threads only read and write.
-        plan.parts = PARTS if job.workers * common.fields * plan.width > DEALING else 1
     if panels * (plan.width * length + plan.table) < BRIEF_VALUES:
         job.brief = True
     else:
@@ -122,7 +121,7 @@ cdef void equip(const GroupPlan* plan, GroupWorker* worker, Arena* arena) noexce
     worker.common.padded = <double*>take(arena, 8 * plan.common.planes * TILE_ROOM)
     worker.common.results = <double*>take(arena, 8 * plan.common.scan.groups.pitch)
     worker.common.buffer = <char*>take(arena, 8 * TILE_ROOM)
-    worker.lists = <uint16_t*>take(arena, 2 * PARTS * LIST_ROOM if plan.parts > 1 else 0)
+    worker.lists = <uint16_t*>take(arena, 2 * PARTS * LIST_ROOM if plan.common.chunks else 0)
 
 
 cdef int scan_panel(GroupPlan* plan, GroupWorker* worker, Py_ssize_t panel, void* _) noexcept nogil:
@@ -155,18 +154,16 @@ cdef int scan_parts(GroupPlan* plan, GroupWorker* worker, Py_ssize_t task, void*
     cdef Scan scan = load_rows(plan, &worker.common, table, start, TILE_ROOM // plan.width)
     cdef Py_ssize_t rows = scan.rows
     cdef Py_ssize_t[PARTS] counts
-    cdef int faults = 0, left = plan.parts, part
-    counts[0] = rows
-    if plan.parts > 1:
-        deal_rows(scan.groups.codes, rows, plan.shift, worker.lists, counts)
+    cdef int faults = 0, left = PARTS, part
+    deal_rows(scan.groups.codes, rows, plan.shift, worker.lists, counts)
     while left:
         if interrupted(plan.common.watch):
             return faults
-        part = shortest_ready(turns, counts, plan.parts, chunk)
+        part = shortest_ready(turns, counts, chunk)
         if part < 0:
             sched_yield()
             continue
-        scan.groups.order = worker.lists + part * LIST_ROOM if plan.parts > 1 else NULL
+        scan.groups.order = worker.lists + part * LIST_ROOM
         scan.rows = counts[part]
         faults |= plan.common.kernel(&scan)
         atomic_store(&turns[part], chunk + 1)
@@ -185,11 +182,11 @@ cdef inline void deal_rows(const uint32_t* codes, Py_ssize_t rows, int shift, ui
         lists[part * LIST_ROOM + count] = <uint16_t>row
 
 
-cdef inline int shortest_ready(Py_ssize_t* turns, const Py_ssize_t* counts, int parts,
+cdef inline int shortest_ready(Py_ssize_t* turns, const Py_ssize_t* counts,
                                Py_ssize_t chunk) noexcept nogil:
     """Of the parts that have reached a chunk, the one that it can pass on soonest; or else -1."""
     cdef int best = -1, part
-    for part in range(parts):
+    for part in range(PARTS):
         if atomic_load(&turns[part]) == chunk and (best < 0 or counts[part] < counts[best]):
             best = part
     return best

@@ -2,11 +2,10 @@
 # has the rows from starts[g] to before starts[g + 1]. Its times may rise or fall.
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport nextafter
 from libc.stdint cimport INT32_MAX, UINT64_MAX
 
 from ....base.kernel cimport *
-from ....base.simd.vectors cimport prefetch
+from ....base.simd.vectors cimport bits_double, double_bits, prefetch
 from ...core.arrays cimport known_type
 from ...core.jobs.threads cimport TASK_VALUES, Job, Work, job_of, run_job
 from ...core.scratch cimport ceil_divide
@@ -237,12 +236,17 @@ cdef inline bint find_bound(const Search* search, moment own, moment* bound) noe
         bound[0] = own + search.offset
         gained = bound[0] - own
         error = (own - (bound[0] - gained)) + (search.offset - gained)
-        if error > 0 or (error == 0 and search.inclusive):
-            bound[0] = nextafter(bound[0], INFINITY)
+        bound[0] = next_above(bound[0], (error > 0) | ((error == 0) & search.inclusive))
         return True
     else:
         bound[0] = own - min(own, search.ticks) if search.backwards else own + search.ticks
         return search.backwards or bound[0] >= own
+
+
+cdef inline double next_above(double x, int64_t steps) noexcept nogil:
+    """By 0 steps or 1, with no branch to mispredict. Adding 0 takes the sign off a zero."""
+    cdef int64_t word = double_bits(x + 0.0)
+    return bits_double(word + steps * (word >> 63 | 1))
 
 
 cdef inline void search_part(const Search* search, const moment* times, Part part) noexcept nogil:
