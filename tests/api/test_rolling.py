@@ -126,7 +126,23 @@ def test_a_span_that_the_unit_of_the_times_cannot_hold():
     assert sums(nr.rolling(1e308, times=[-1.7e308, -1e308, 0.5, 1.7e308])) == [1, 3, 4, 8]
 
 
+def test_spans_that_numpy_would_wrap_or_round():
+    for span in (dt.timedelta.max, dt.timedelta(microseconds=2**64 + 1)):
+        assert sums(nr.rolling(span, times=SECONDS)) == [1, 3, 7, 15]
+    assert sums(nr.rolling(np.array(TWO_SECONDS), times=SECONDS)) == [1, 3, 6, 8]
+    assert sums(nr.rolling(np.array(2**60 + 1), times=[0, 2**60]), 2) == [1, 3]
+
+
+def test_the_first_and_last_of_pythons_dates_in_a_time_zone():
+    east, west = (dt.timezone(dt.timedelta(hours=hours)) for hours in (9, -9))
+    ends = dt.datetime.min, dt.datetime.max
+    times = [each.replace(tzinfo=zone) for each in ends for zone in (east, west)]
+    assert sums(nr.rolling(np.timedelta64(1, "D"), times=times)) == [1, 3, 4, 12]
+    assert sums(nr.rolling(np.timedelta64(18, "h"), times=times)) == [1, 2, 4, 8]
+
+
 HALVES = nr.groupby([0, 1, 0, 1])
+DAY, FINE = dt.datetime(2020, 1, 1), pd.Timestamp(1, unit="ns")
 NAT = np.datetime64("NaT", "s")
 
 
@@ -150,6 +166,13 @@ NAT = np.datetime64("NaT", "s")
             )
             for i in (0, 2, 4)
             for times in (SECONDS, SECONDS[::-1])
+        ),
+        (ValueError, "missing", TWO_SECONDS, {"times": [pd.NaT]}),
+        (ValueError, "cannot hold", TWO_SECONDS, {"times": [FINE, dt.datetime.max]}),
+        (ValueError, "cannot hold", TWO_SECONDS, {"times": np.array([0, 2**62], "M8[Y]")}),
+        *(
+            (TypeError, "one kind", TWO_SECONDS, {"times": [DAY, other]})
+            for other in (dt.timedelta(1), DAY.replace(tzinfo=dt.UTC), "2021", 5)
         ),
         (ValueError, "negative", -1, {"times": [0, 1]}),
         (ValueError, "negative", -TWO_SECONDS, {"times": SECONDS}),
@@ -180,9 +203,19 @@ def test_bad_arguments(error, words, window, options):
         nr.rolling(window, **options)
 
 
-def test_a_value_in_no_group_needs_no_time():
-    windows = nr.rolling(2, times=[0, np.nan, 1], groups=nr.groupby([0, -1, 0], size=1))
-    assert_array_equal(sums(windows, 3), [1, np.nan, 5])
+@pytest.mark.parametrize(
+    ("span", "times"),
+    [
+        (2, [0, np.nan, 1, 3]),
+        (2, np.ma.array(2**60 + np.arange(4) ** 2 // 3, mask=[0, 1, 0, 0])),
+        (2, pd.array([2**60, None, 2**60 + 1, 2**60 + 3], "Int64")),
+        (dt.timedelta(2), [dt.timedelta(0), None, dt.timedelta(1), dt.timedelta(3)]),
+        (dt.timedelta(2), [dt.date(2020, 1, 1), pd.NaT, dt.date(2020, 1, 2), dt.date.max]),
+    ],
+)
+def test_a_value_in_no_group_needs_no_time(span, times):
+    windows = nr.rolling(span, times=times, groups=nr.groupby([0, -1, 0, 0], size=1))
+    assert_array_equal(sums(windows), [1, np.nan, 5, 8])
 
 
 @pytest.mark.parametrize("options", [{"times": [0, 1, 2, 3]}, {"groups": HALVES}])

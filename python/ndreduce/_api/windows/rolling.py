@@ -86,12 +86,7 @@ def rolling(
     if times is None:
         count = None if window is None else as_count(window)
         return Rolling(counted(count or ALL, shape, partition), count, labels)
-    span, moments = in_ticks(window, as_times(times))
-    if partition is not None and len(moments) != len(partition.codes):
-        raise ValueError(
-            f"times has the length {len(moments)}, but the labels of the groups have the length "
-            f"{len(partition.codes)}"
-        )
+    span, moments = in_ticks(window, as_times(times, partition))
     return Rolling(spanned(span, shape, moments, partition), None, labels)
 
 
