@@ -150,6 +150,13 @@ NAT = np.datetime64("NaT", "s")
     ("error", "words", "window", "options"),
     [
         (ValueError, r"in order.*times\[2\] is 1", 2, {"times": [0, 2, 1, 3]}),
+        (ValueError, r"times\[3\] is 0, which follows 7", 2, {"times": [5, 6, 7, 0, 1]}),
+        (
+            ValueError,
+            r"times\[5\] is 9, which follows 4",
+            2,
+            {"times": [0, 5, 1, 4, 2, 9], "groups": nr.groupby([0, 1] * 3)},
+        ),
         (ValueError, "in order", 2, {"times": [3.0, 1.0, 2.0, 0.0]}),
         (ValueError, "in order", 2, {"times": [1, 0, 2, 1]}),
         (ValueError, "each group", 2, {"times": [0, 5, 1, 2], "groups": nr.groupby([0] * 4)}),

@@ -55,7 +55,7 @@ def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | N
     if partition is not None:
         numbers = _native.deal_times(numbers, contiguous(partition.codes), starts)
     if wrong := _native.find_disorder(numbers, starts, gap):
-        raise ValueError(disorder(numbers.view(times.dtype), rows.places, *wrong))
+        raise ValueError(disorder(numbers.view(times.dtype), rows.places, starts, *wrong))
 
     def side(offset: Fraction, inclusive: bool, is_after: bool) -> Array:
         """A time that is just at the bound counts as before it if that is `inclusive`."""
@@ -85,7 +85,12 @@ def grouped_rows(partition: Partition) -> tuple[Bounds, Array]:
     return Bounds(0, 0, len(places), places[: starts[-1]], places[starts[-1] :]), starts
 
 
-def disorder(times: Array, places: Array | None, row: int, missing: bool) -> str:
+def disorder(times: Array, places: Array | None, starts: Array, row: int, missing: bool) -> str:
+    """The kernel takes a group's direction from its ends, but the row to name is where it turns."""
+    if not missing:
+        start, stop = starts[starts.searchsorted(row, "right") - 1 :][:2]
+        earlier, later = times[start : stop - 1], times[start + 1 : stop]
+        row = start + 1 + max((earlier <= later).argmin(), (earlier >= later).argmin())
     place, within = (row, "") if places is None else (places[row], " within each group")
     if missing:
         return f"times must not be missing or infinite{within}, and times[{place}] is {times[row]}"
