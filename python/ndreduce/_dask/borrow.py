@@ -13,7 +13,7 @@ from dask.utils import parse_bytes
 from .._core.domains import Bounded
 from .._core.dtypes import Array
 from .._core.operand import Operand
-from .._ops.windows.bounded import Rolling
+from .._ops.windows.bounded import RollingReducers
 from .._ops.windows.bounded_lines import RollingLine
 from .chunks import (
     Graph,
@@ -31,7 +31,7 @@ from .lines import lengthened
 from .pieces import WHOLE, pieces_of
 
 
-def borrow(step: Rolling | RollingLine, operand: Operand, domain: Bounded) -> list[Array]:
+def borrow(step: RollingReducers | RollingLine, operand: Operand, domain: Bounded) -> list[Array]:
     dtypes = [dtype for _, dtype in step.parts]
     values, *others = in_full(operand)
     axis, chunks = domain.axis, values.chunks
@@ -76,7 +76,11 @@ def joined(values: Any, axis: int, sizes: Index) -> Any:
 
 
 def roll_block(
-    step: Rolling | RollingLine, outline: Operand, domain: Bounded, own: slice, *sources: list[Any]
+    step: RollingReducers | RollingLine,
+    outline: Operand,
+    domain: Bounded,
+    own: slice,
+    *sources: list[Any],
 ) -> tuple[Array, ...]:
     """`sources` has the parts of each of the operand's arrays."""
     blocks = (np.concatenate(each, domain.axis) if each[1:] else each[0] for each in sources)

@@ -6,7 +6,7 @@ from .._ops.lines.axes import Selecting
 from .._ops.reduce.plans import Reducing
 from .._ops.scans.prefixes import Scanning
 from .._ops.steps import Walker
-from .._ops.windows.bounded import Rolling
+from .._ops.windows.bounded import RollingReducers
 from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
 from .borrow import borrow
@@ -24,7 +24,7 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Scanning, Prefixes): carry,
     (Sliding, Windows): overlap_windows,
     (Sliding, Boxes): overlap_boxes,
-    (Rolling, Bounded): borrow,
+    (RollingReducers, Bounded): borrow,
     (RollingLine, Bounded): borrow,
     (Binning, Axes): merge_bins,
 }

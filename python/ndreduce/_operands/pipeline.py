@@ -1,5 +1,6 @@
 """The one pipeline: container, Operand, execute, result, container."""
 
+import math
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -11,8 +12,8 @@ from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._execute import execute
+from .alignment import Labels, meet
 from .arguments import as_axes, as_operation
-from .bounds import check_fit
 from .broadcasting import same_shape
 from .containers.mixed_frames import exact_in_columns
 from .containers.units import with_units
@@ -61,10 +62,23 @@ def fitted(caller: str, domain: Along, operand: Operand) -> Along:
         if variable.dtype.kind == "c":
             raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
     if isinstance(domain, Bounded):
-        check_fit(domain, operand)
+        check_bounds(domain, operand)
     elif isinstance(domain, Prefixes) and domain.groups:
         grouped_axes(domain.groups, operand)
     return domain
+
+
+def check_bounds(domain: Bounded, operand: Operand) -> None:
+    """The length and the labels of the axis must be those of the times and the groups."""
+    shape, wanted = operand.values.shape, domain.bounds.length
+    if math.isnan(shape[domain.axis]):
+        raise ValueError("windows need the chunk sizes; call compute_chunk_sizes() first")
+    if wanted not in (None, shape[domain.axis]):
+        raise ValueError(
+            f"the times or groups have the length {wanted}, but axis {domain.axis} of the values "
+            f"has the length {shape[domain.axis]}"
+        )
+    meet(operand.labels, [*map(Labels._make, domain.labels)], (domain.axis - len(shape),))
 
 
 def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:

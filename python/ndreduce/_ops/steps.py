@@ -16,13 +16,15 @@ from .lines.axes import Selecting, select_axes
 from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
 from .scans.prefixes import Scanning, scan, scanning
-from .windows.bounded import Rolling, roll
+from .windows.bounded import RollingReducers, roll
 from .windows.bounded_lines import RollingLine, roll_line
 from .windows.boxes import reduce_boxes
 from .windows.moving import move
 from .windows.reducers import Sliding
 
-Step: TypeAlias = Reducing | Selecting | Scanning | Sliding | Rolling | RollingLine | Binning
+Step: TypeAlias = (
+    Reducing | Selecting | Scanning | Sliding | RollingReducers | RollingLine | Binning
+)
 Walker: TypeAlias = Callable[..., Sequence[Any]]  # of a step, an operand and a domain
 
 WALKS: dict[tuple[type, type], Walker] = {
@@ -33,7 +35,7 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Scanning, Prefixes): scan,
     (Sliding, Windows): move,
     (Sliding, Boxes): reduce_boxes,
-    (Rolling, Bounded): roll,
+    (RollingReducers, Bounded): roll,
     (RollingLine, Bounded): roll_line,
     (Binning, Axes): count_bins,
 }
@@ -60,7 +62,7 @@ def prepare(
         return [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in parts], finishes
     reduced, lines = tuple(part for part in parts if part.row.reducer), shared_kernels(parts)
     if domain is Bounded:
-        reads = [Read(Rolling(reduced, ddof, min_count), reduced)] if reduced else []
+        reads = [Read(RollingReducers(reduced, ddof, min_count), reduced)] if reduced else []
         for shared, kernel, outputs in lines:
             numbers = tuple(each if isinstance(each, int) else 0 for each in outputs)
             reads.append(Read(RollingLine(shared, kernel, numbers, min_count), shared))

@@ -17,9 +17,9 @@ from ..._core.table.statistics import offered, rows_of
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import Labels, labels_of, meet
 from ..._operands.arguments import as_ddof, as_flag, as_integer
-from ..._operands.bounds import as_times, in_ticks
 from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
+from ..._operands.times import as_times, in_ticks
 from ..._ops.windows.bounds import ALL, Shape, counted, spanned
 from ..._ops.windows.moving import can_move
 from ..axes.pairs import REGRESSION
@@ -215,7 +215,7 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
         least = self._count or 1 if min_count is None else as_integer("min_count", min_count, 0)
         if self._count is not None and least > self._count:
             raise ValueError(f"min_count must be at most the window, {self._count}, not {least}")
-        rows = tuple(with_gaps(row, self._count or EXACT) for row in rows)
+        rows = tuple(floating_row(row, self._count or EXACT) for row in rows)
         operation = Operation(rows, skipna=True, ddof=as_ddof(ddof), min_count=least)
         return apply("rolling", operation, self._along(axis, rows), *variables)
 
@@ -232,7 +232,7 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
             return method_for(percentile_named(self, name)).__get__(self)
 
 
-def with_gaps(row: Statistic, longest: int) -> Statistic:
+def floating_row(row: Statistic, longest: int) -> Statistic:
     """The row with a floating result, which can be NaN. Counts and truth values never are."""
     if row.result in (index, boolean) and not row.locates:
         return row

@@ -21,7 +21,7 @@ from ..reduce.plans import CACHED_PLANS, Plan
 from ..reduce.rows import may_be_wide
 
 
-class Rolling(NamedTuple):
+class RollingReducers(NamedTuple):
     """The step that gives the results of some reducers for each window."""
 
     parts: tuple[Part, ...]
@@ -29,20 +29,17 @@ class Rolling(NamedTuple):
     min_count: int = 0
 
 
-def roll(step: Rolling, operand: Operand, domain: Bounded) -> list[Array]:
+def roll(step: RollingReducers, operand: Operand, domain: Bounded) -> list[Array]:
     wide = operand.wide and any(map(may_be_wide, operand.variables))
     plan = plan_rolling(step.parts, operand.signature._replace(wide=wide))
     places = [place for (place,), _ in plan.statistics]  # two parts may have one result
     parts = [step.parts[places.index(i)] for i in range(max(places) + 1)]
     out = [empty_windows(operand.values, domain, dtype) for _, dtype in parts]
     if operand.values.size:
-        arrays, axis = operand.whole_arrays(), domain.axis
-        views, results = zip(
-            *(arrange(arrays, (axis,), np.moveaxis(each, axis, 0)) for each in out), strict=True
-        )
+        views, results = arranged(operand, domain.axis, out)
         locating = tuple(row.locates for row, _ in parts)
         _native.roll_reducers(
-            plan.program, views[0], domain.bounds, results, locating, step.ddof, step.min_count
+            plan.program, views, domain.bounds, results, locating, step.ddof, step.min_count
         )
     return plan.finish(out)
 
@@ -53,6 +50,17 @@ def empty_windows(values: Array, domain: Bounded, dtype: DType) -> Array:
     if domain.bounds.strays is not None:
         np.moveaxis(out, domain.axis, 0)[domain.bounds.strays] = nearest(math.nan, dtype)
     return out
+
+
+def arranged(
+    operand: Operand, axis: int, out: list[Array]
+) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
+    """The operand's arrays with the axis last, and the results, in one layout, with it first."""
+    arrays = operand.whole_arrays()
+    views, results = zip(
+        *(arrange(arrays, (axis,), np.moveaxis(each, axis, 0)) for each in out), strict=True
+    )
+    return views[0], results
 
 
 @lru_cache(CACHED_PLANS)

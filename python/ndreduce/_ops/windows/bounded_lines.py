@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ... import _native
 from ..._core.domains import Bounded
 from ..._core.dtypes import Array, native
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
-from ..layout import arrange, loader
-from .bounded import empty_windows
+from ..layout import loader
+from .bounded import arranged, empty_windows
 
 
 class RollingLine(NamedTuple):
@@ -24,13 +22,10 @@ class RollingLine(NamedTuple):
 
 
 def roll_line(step: RollingLine, operand: Operand, domain: Bounded) -> list[Array]:
-    values, kernel, dtype, axis = operand.values, step.kernel, step.parts[0].dtype, domain.axis
+    values, kernel, dtype = operand.values, step.kernel, step.parts[0].dtype
     out = [empty_windows(values, domain, dtype) for _ in range(kernel.outputs)]
     if values.size:
         program = loader(operand, kernel.key_dtype(native(values.dtype), dtype))
-        arrays = operand.whole_arrays()
-        views, results = zip(
-            *(arrange(arrays, (axis,), np.moveaxis(each, axis, 0)) for each in out), strict=True
-        )
-        _native.roll_order(program, views[0], kernel, domain.bounds, results, step.min_count)
+        views, results = arranged(operand, domain.axis, out)
+        _native.roll_order(program, views, kernel, domain.bounds, results, step.min_count)
     return [out[output] for output in step.outputs]

@@ -1,4 +1,4 @@
-"""The times and the span that a caller gives, and the check that bounds fit an operand."""
+"""The times and the span of rolling windows, from whatever a caller gives."""
 
 import datetime
 import math
@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Bounded, Partition
+from .._core.domains import Partition
 from .._core.dtypes import Array
 from .._core.lazy import refuse_lazy
 from .._core.masks import presence
-from .._core.operand import Operand
 from .._ops.groups.codes import contiguous
-from .alignment import Labels, meet
 from .arguments import as_real
 from .containers.adapter import adapt
 from .containers.frames import column_values, zone_of
@@ -156,16 +154,3 @@ def duration_in_ticks(window: Any, times: Array) -> tuple[Fraction, Array]:
             f"months and years have no fixed length, so {window} is no span of {times.dtype}"
         )
     return Fraction(count * lengths[unit], ticks * lengths[tick]), times
-
-
-def check_fit(domain: Bounded, operand: Operand) -> None:
-    """The length and the labels of the axis must be those of the times and the groups."""
-    shape, wanted = operand.values.shape, domain.bounds.length
-    if math.isnan(shape[domain.axis]):
-        raise ValueError("windows need the chunk sizes; call compute_chunk_sizes() first")
-    if wanted not in (None, shape[domain.axis]):
-        raise ValueError(
-            f"the times or groups have the length {wanted}, but axis {domain.axis} of the values "
-            f"has the length {shape[domain.axis]}"
-        )
-    meet(operand.labels, [*map(Labels._make, domain.labels)], (domain.axis - len(shape),))
