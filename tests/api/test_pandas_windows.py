@@ -329,6 +329,15 @@ def test_a_kept_window_finds_its_bounds_once_and_agg_reads_once(ticks, monkeypat
 
 
 @on_kernels
+@pytest.mark.parametrize("q", [0, 1.0])
+@pytest.mark.parametrize("opening", ["a count", "a span", "expanding in groups"])
+def test_the_outermost_quantiles_sort_nothing(opening, q, ticks, monkeypatch):
+    monkeypatch.delattr(_native, "roll_order")
+    monkeypatch.delattr(_native, "slide_order")
+    compare(ticks, lambda each: OPENINGS[opening](each)[["x", "n"]].quantile(q))
+
+
+@on_kernels
 def test_times_keep_their_rows_where_labels_repeat(ticks):
     found = ticks.set_axis([0, 0, 1, 1, 2, 2]).nr.groupby("k").rolling("2s", on="t").sum()
     assert found["t"].tolist() == ticks["t"].iloc[[1, 4, 0, 2, 3, 5]].tolist()

@@ -13,7 +13,7 @@ from ..._core.faults import NoKernel
 from ..._core.line import METHODS as INTERPOLATIONS
 from ..._core.line import TIES, quantiles, ranking
 from ..._core.table.row import Dated, Statistic, Walk, variant
-from ..._core.table.statistics import COUNT, STATISTICS, STD, SUM
+from ..._core.table.statistics import COUNT, MAX, MIN, STATISTICS, STD, SUM
 from .._columns import Data, finite, gaps
 from .._groups.shells import IS_PANDAS_2
 from .._precedents import of_floats, rolled
@@ -120,6 +120,8 @@ def quantile(
     shares = as_shares(q, interpolation)
     if np.ndim(q) or interpolation not in BETWEEN:
         raise NoKernel("q is not a number, or pandas has no such interpolation")
+    if q in (0, 1):  # which need no order
+        return each_column(MAX if q else MIN, data, windows, layout, numeric_only)
     row = variant(row, kernel=quantiles(shares, INTERPOLATIONS[interpolation]))
     return each_column(row, data, windows, layout, numeric_only)
 
