@@ -59,7 +59,8 @@ def column_values(column: Any) -> Array:
     if zone_of(declared) is not None:
         return np.asarray(column, dtype)
     values = column.to_numpy(dtype, na_value=np.zeros((), dtype)[()])
-    return np.ma.array(values, mask=np.asarray(column.isna()))
+    mask = getattr(column, "array", column).isna()  # a Series would make another Series of it
+    return np.ma.array(values, mask=np.asarray(mask))
 
 
 def column_like(declared: Any, values: Array, missing: Array) -> Any:
