@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from .._accessor.refusals import as_whole
-from .._accessor.stand_in import Call, Kernel, StandIn
+from .._accessor.stand_in import Call, Kernel, StandIn, forward
+from .._compat.fallback import call_host
 from .._core.faults import NoKernel
 from ._columns import Data
 
@@ -27,3 +28,39 @@ class Tabular(StandIn):
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
         with np.errstate(all="ignore"):
             return kernel(self._columns(), *self._settings)
+
+
+class Shelled(Tabular):
+    """A stand-in for groups or windows, whose data are a shell: pandas' own, without the keys."""
+
+    def _columns(self) -> Data:
+        return self._data._obj_with_exclusions
+
+    def _gives_column(self, name: str) -> bool:
+        data = self._data.obj
+        return data.ndim == 2 and name in data.columns and not self._is_attribute(name)
+
+    def _is_attribute(self, name: str) -> bool:
+        """Of the host, for which that comes before a column."""
+        return hasattr(type(self._data), name) or name in vars(self._data)
+
+    def __getitem__(self, key: Any) -> Any:
+        data = self._data.obj
+        try:
+            if data.ndim == 1 or data.columns.nlevels > 1 or isinstance(key, tuple):
+                raise NoKernel("it is not a plain choice of columns")
+            return self._chosen(key)
+        except NoKernel as refusal:
+            reason = str(refusal)
+        return call_host("[]", reason, lambda: self._host[key])
+
+    def _chosen(self, key: Any) -> "Shelled":
+        """The stand-in for a choice of columns."""
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        is_column = not name.startswith("_") and self._gives_column(name)
+        return self[name] if is_column else super().__getattr__(name)
+
+
+forward(Shelled, iter=iter)

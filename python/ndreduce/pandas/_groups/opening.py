@@ -7,13 +7,14 @@ import pandas as pd
 
 from ..._core.faults import NoKernel
 from .._columns import Data, require_plain
+from .._version import IS_PANDAS_2
 from .grouped import Grouped
 from .keys import Key
 from .keys.bins import Bins
 from .keys.levels import Options, is_categorical
 from .keys.reading import Reading, read_keys
 from .resampling import bins_of
-from .shells import IS_PANDAS_2, Keying, shell_of
+from .shells import Keying, shell_of
 from .stand_ins import Resampler, groups_of
 
 

@@ -18,8 +18,8 @@ from ..._operands.containers.mixed_frames import from_least
 from ..._ops.groups.members import each_group
 from .._columns import Data, assembled, doubles, finite, gaps, numbers, whole
 from .._pairs import covariates
+from .._version import IS_PANDAS_2
 from .grouped import Grouped, product
-from .shells import IS_PANDAS_2
 
 # The pairs of values in an average group, from which a call for each group's matrix is quicker.
 MANY_PAIRS = 2**15

@@ -14,12 +14,13 @@ from ..._accessor.refusals import refuse
 from ..._accessor.stand_in import Call, Kernel
 from ..._core.faults import NoKernel
 from .._columns import Data, dtypes_of, only
+from .._stand_in import Shelled
+from .._version import IS_PANDAS_2
 from .grouped import Grouped
 from .keys.bins import Bins
 from .keys.reading import read_grouper
 from .keys.within import Within
 from .methods import RESAMPLER_METHODS
-from .shells import IS_PANDAS_2, Shelled
 
 ATTRIBUTES = "freq", "closed", "label", "convention", "origin", "offset", "ax", "binner"
 # In groups, pandas' own `transform` ignores their keys.

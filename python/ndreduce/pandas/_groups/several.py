@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ..._accessor.methods import by_kernel
-from ..._accessor.stand_in import StandIn
 from ..._core.faults import NoKernel
 from .._columns import Data, dtypes_of
 from .._stand_in import Tabular
@@ -14,8 +13,8 @@ from .._summaries.requests import (
     Request,
     as_name,
     as_names,
+    by_labels,
     is_list,
-    pairs_in,
     with_attrs,
 )
 from .._summaries.scope import Names
@@ -59,24 +58,6 @@ def of_every_column(data: Data, grouped: Grouped, names: Names, labels: Any) -> 
 
 def under_columns(data: Data, labels: Any) -> Any:
     return pd.Index([*labels]) if data.ndim == 1 else product(data.columns, pd.Index([*labels]))
-
-
-def by_labels(stand_in: StandIn, data: Data, func: Any, named: Any) -> tuple[Request, Any]:
-    """What a dict or named columns ask for, and the labels of the results."""
-    if named:
-        pairs, labels = [as_pair(each, stand_in) for each in named.values()], pd.Index([*named])
-    elif (pairs := pairs_in(func, stand_in)) and any(map(is_list, func.values())):
-        labels = pd.MultiIndex.from_tuples(pairs, names=[data.columns.name, None])
-    else:
-        labels = pd.Index([*func], name=data.columns.name)
-    return Request.of(data, pairs), labels
-
-
-def as_pair(named: Any, stand_in: StandIn) -> tuple[Any, str]:
-    is_pair = isinstance(named, pd.NamedAgg) or (isinstance(named, tuple) and len(named) == 2)
-    if not is_pair or getattr(named, "args", None) or getattr(named, "kwargs", None):
-        raise NoKernel("a named column is not just a label and a statistic")
-    return named[0], as_name(named[1], stand_in)
 
 
 def as_requested(data: Data, grouped: Grouped, request: Request, labels: Any) -> Data:

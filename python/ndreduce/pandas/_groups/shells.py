@@ -12,17 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._accessor.stand_in import forward
-from ..._compat.fallback import call_host
-from ..._core.faults import NoKernel
 from .._columns import Data
-from .._stand_in import Tabular
+from .._version import VERSION
 from .keys import Key
 from .keys.bins import Bins
 from .keys.levels import is_categorical
 
-VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
-IS_PANDAS_2 = VERSION < (3, 0)
 # A later version might read its private cache of codes in another way, and give no error.
 TAKES_OUR_CODES = VERSION <= (3, 1)
 
@@ -68,39 +63,3 @@ class Keying:
                     kept = vars(host._grouper.groupings[place]).setdefault("_cache", {})
                     kept["_codes_and_uniques"] = codes.astype(np.intp), labels.view()
         return host
-
-
-class Shelled(Tabular):
-    """A stand-in for groups or windows, whose data are a shell."""
-
-    def _columns(self) -> Data:
-        return self._data._obj_with_exclusions
-
-    def _gives_column(self, name: str) -> bool:
-        data = self._data.obj
-        return data.ndim == 2 and name in data.columns and not self._is_attribute(name)
-
-    def _is_attribute(self, name: str) -> bool:
-        """Of the host, for which that comes before a column."""
-        return hasattr(type(self._data), name) or name in vars(self._data)
-
-    def __getitem__(self, key: Any) -> Any:
-        data = self._data.obj
-        try:
-            if data.ndim == 1 or data.columns.nlevels > 1 or isinstance(key, tuple):
-                raise NoKernel("it is not a plain choice of columns")
-            return self._chosen(key)
-        except NoKernel as refusal:
-            reason = str(refusal)
-        return call_host("[]", reason, lambda: self._host[key])
-
-    def _chosen(self, key: Any) -> "Shelled":
-        """The stand-in for a choice of columns."""
-        raise NotImplementedError
-
-    def __getattr__(self, name: str) -> Any:
-        is_column = not name.startswith("_") and self._gives_column(name)
-        return self[name] if is_column else super().__getattr__(name)
-
-
-forward(Shelled, iter=iter)

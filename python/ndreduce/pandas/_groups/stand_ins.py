@@ -8,11 +8,12 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
 from .._columns import Data
+from .._stand_in import Shelled
 from .._windows.opening import WINDOWS
 from .grouped import Grouped
 from .methods import METHODS, RESAMPLER_METHODS
 from .resampling import Resampling, resample_groups
-from .shells import Keying, Shelled, shell_of
+from .shells import Keying, shell_of
 
 OPENERS = {"resample": Method(resample_groups)} | WINDOWS  # which take the stand-in itself
 GROUP_METHODS = METHODS | OPENERS

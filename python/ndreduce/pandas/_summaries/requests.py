@@ -76,6 +76,24 @@ def pairs_in(functions: Mapping[Any, Any], stand_in: StandIn) -> list[tuple[Any,
     return [(label, name) for label, x in functions.items() for name in as_names(x, stand_in)]
 
 
+def by_labels(stand_in: StandIn, data: Data, func: Any, named: Any) -> tuple[Request, Any]:
+    """What a dict or named columns ask for, and the labels of the results."""
+    if named:
+        pairs, labels = [as_pair(each, stand_in) for each in named.values()], pd.Index([*named])
+    elif (pairs := pairs_in(func, stand_in)) and any(map(is_list, func.values())):
+        labels = pd.MultiIndex.from_tuples(pairs, names=[data.columns.name, None])
+    else:
+        labels = pd.Index([*func], name=data.columns.name)
+    return Request.of(data, pairs), labels
+
+
+def as_pair(named: Any, stand_in: StandIn) -> tuple[Any, str]:
+    is_pair = isinstance(named, pd.NamedAgg) or (isinstance(named, tuple) and len(named) == 2)
+    if not is_pair or getattr(named, "args", None) or getattr(named, "kwargs", None):
+        raise NoKernel("a named column is not just a label and a statistic")
+    return named[0], as_name(named[1], stand_in)
+
+
 def place_of(columns: Any, label: Any) -> int:
     if columns.nlevels > 1 or not (pd.api.types.is_scalar(label) and label in columns):
         raise NoKernel(f"{label!r} is not the plain label of a column")

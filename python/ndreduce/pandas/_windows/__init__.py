@@ -2,10 +2,12 @@
 
 opening      those methods themselves
 stand_ins    what they give
-bounds       those of rolling and expanding windows
+bounds       the bounds of rolling and expanding windows
 rolling      the statistics of those windows
 exponential  the statistics of ewm
-columns      the methods: a result for each column, for several statistics, or for each pair
+columns      one statistic of each column
+several      agg
+pairs        cov and corr
 layout       which rows and columns a result has, and their labels
 members      the order of the rows of groups, and their MultiIndex
 """

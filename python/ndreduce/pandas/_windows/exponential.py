@@ -10,9 +10,11 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Decay, Statistic
 from ..._core.table.statistics import STATISTICS
 from .._columns import Data, doubles
-from .columns import AGGREGATES, each_column, each_pair
+from .columns import each_column
 from .layout import Layout
 from .members import Members
+from .pairs import each_pair
+from .several import AGGREGATES
 
 SINGLES, PAIRS = (
     {name: STATISTICS[f"ewm_{name}"] for name in names}

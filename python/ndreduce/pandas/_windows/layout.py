@@ -7,13 +7,14 @@ import pandas as pd
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from .._columns import Data, numbers, only
-from .._groups.shells import IS_PANDAS_2
+from .._version import IS_PANDAS_2
 from .members import Members
 
 
 class Layout(NamedTuple):
     on: Any = None  # pandas' option: the label of a column, or an Index
-    times: Any = None  # the Index that it names or else the data's, if the windows suit no other
+    # The Index that `on` names, or else the data's. It is None if the windows fit any rows.
+    times: Any = None
     step: int | None = None
     members: Members | None = None  # if there are groups
     as_index: bool = True
@@ -27,7 +28,7 @@ class Layout(NamedTuple):
         return self.labels(data.index if self.members is None or self.on is None else self.times)
 
     def columns(self, data: Data, numeric_only: bool) -> Data:
-        """Those that have windows. Beside `on`, pandas 2 sorts them."""
+        """Those of which statistics are taken. If `on` is a column, pandas 2 sorts the others."""
         if self.times is not None and len(data) != len(self.times):
             raise NoKernel("the number of rows has changed")
         if self.is_on_a_column and data.ndim == 2:
@@ -41,6 +42,7 @@ class Layout(NamedTuple):
         return result if self.step is None else result[:: self.step].copy("K")
 
     def labels(self, index: Any) -> Any:
+        """The index of a result, from that of the data."""
         if self.members is not None:
             return self.members.index(index)
         return index if self.step is None or len(index) == 1 else index[:: self.step]
@@ -55,10 +57,11 @@ class Layout(NamedTuple):
         return self.members.under_keys([level], [codes], index.names)
 
     def in_order(self, index: Any) -> Any:
+        """With groups, the labels of their members."""
         return index if self.members is None else index.take(self.members.places)
 
     def has_labels_as_columns(self, data: Data) -> bool:
-        """Whether a result may have."""
+        """Whether a result may have the keys or the times among its columns."""
         return not self.as_index or (self.on is not None and data.ndim == 2)
 
     def finished(self, result: Data, data: Data) -> Data:

@@ -14,11 +14,11 @@ from ..._ops.groups.spreading import gathered
 from .._groups.grouped import Grouped
 from .._groups.keys.bins import without_freq
 from .._groups.keys.levels import Options, is_numbers, level_of
-from .._groups.shells import VERSION
+from .._version import VERSION
 
 
 class Members:
-    """The rows that are in a group, in that order."""
+    """The rows that have a group: those of the first group, then those of the next, and so on."""
 
     def __init__(self, grouped: Grouped) -> None:
         self.partition, self.keys = grouped.groups._partition, grouped.index
@@ -56,7 +56,7 @@ class Members:
     def under_keys(
         self, levels: Sequence[Any], codes: Sequence[Array], names: Sequence[Any]
     ) -> Any:
-        """The codes are in the order of the groups, with as many for one member as for another."""
+        """A MultiIndex of the keys and then these levels. Each member has equally many codes."""
         keys = self.keys
         if not isinstance(keys, pd.MultiIndex):  # even a gap is then a label of the level
             keys = pd.MultiIndex([keys], [np.arange(len(keys))], verify_integrity=False)

@@ -13,7 +13,7 @@ from ..._api.windows.rolling import CLOSED
 from ..._core.faults import NoKernel
 from ..._ops.windows.bounds import ALL, Shape
 from .._columns import Data, require_values
-from .._groups.shells import Shelled
+from .._stand_in import Shelled
 from .bounds import SPANS, bounded
 from .exponential import Decaying
 from .layout import Layout
@@ -42,15 +42,16 @@ def rolling(
         raise NoKernel("pandas skips the rows between these windows, or refuses the step")
     # pandas checks the options, but in groups it must not check the order of all the times.
     shell = data.rolling(ALL if members and is_span else window, min_periods, step=step, **options)
-    if is_span or on is not None:
-        layout = layout._replace(on=on, times=shell._on)
     if members and on is shell._on and members.keys.nlevels > 1 and on.name in members.keys.names:
         raise NoKernel("pandas may drop an on that has the name of a key")
-    as_index = not members or source._settings[0].as_index  # which its other windows ignore
-    layout, shape = layout._replace(step=step, as_index=as_index), CLOSED[closed or "right"]
-    bounds = bounded(window, Shape(bool(center), *shape), layout)
+
+    times = shell._on if is_span or on is not None else layout.times
+    as_index = not members or source._settings[0].as_index  # which expanding and ewm ignore
+    layout = Layout(on=on, times=times, step=step, members=members, as_index=as_index)
+    shape = Shape(bool(center), *CLOSED[closed or "right"])
     least = (1 if is_span else window) if min_periods is None else min_periods
-    windows = Moving(bounds, least, members, center, skips=step not in (None, 1))
+    skips = step not in (None, 1)
+    windows = Moving(bounded(window, shape, layout), least, members, center, skips)
     if not members:
         return Rolling(shell, windows, layout)
     opener = methodcaller("rolling", window, min_periods, **options)
@@ -58,8 +59,9 @@ def rolling(
 
 
 def expanding(source: Any, /, min_periods: Any = 1) -> Expanding:
-    (data, layout), opener = rows_of(source), methodcaller("expanding", min_periods)
+    data, layout = rows_of(source)
     windows = Moving(bounded(None, Shape(), layout), min_periods or 0, layout.members)
+    opener = methodcaller("expanding", min_periods)
     reopening = Reopening(opener, source if layout.members else None)
     return Expanding(opener(data), windows, layout, opener=reopening)
 
@@ -83,7 +85,7 @@ def ewm(
     windows = Decaying(as_decay(rate, adjust, ignore_na, max(min_periods or 0, 0)), layout.members)
     opener = methodcaller("ewm", com, span, halflife, alpha, min_periods, adjust, ignore_na)
     reopening = Reopening(opener, source if layout.members else None)
-    # pandas' own ewm makes an array as long as the data.
+    # The shell is an expanding window, since pandas' own ewm makes an array as long as the data.
     return ExponentialMovingWindow(data.expanding(), windows, layout, opener=reopening)
 
 

@@ -15,12 +15,14 @@ from ..._core.line import TIES, quantiles, ranking
 from ..._core.table.row import Dated, Statistic, Walk, variant
 from ..._core.table.statistics import COUNT, MAX, MIN, STATISTICS, STD, SUM
 from .._columns import Data, finite, gaps
-from .._groups.shells import IS_PANDAS_2
 from .._precedents import of_floats, rolled
 from .._statistics import NAMES, SHAPES, as_shares, name_of, row_of
-from .columns import AGGREGATES, each_column, each_pair
+from .._version import IS_PANDAS_2
+from .columns import each_column
 from .layout import Layout
 from .members import Members
+from .pairs import each_pair
+from .several import AGGREGATES
 
 SEM = STATISTICS["sem"]
 VALID = variant(COUNT, result=inexact)  # quicker than integers, and NaN below min_periods

@@ -14,7 +14,7 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._core.faults import NoKernel
 from .._columns import Data
-from .._groups.shells import Shelled
+from .._stand_in import Shelled
 from . import exponential, rolling
 
 
