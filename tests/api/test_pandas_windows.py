@@ -310,6 +310,7 @@ def test_a_kept_window_sees_what_pandas_sees(opening, change, ticks):
     for ours, theirs in (unused, used, [each["x"] for each in windows]):
         assert_same(ours.mean(), theirs.mean())
         assert_same(ours.sum(), theirs.sum())
+    assert_same(*(each.agg({"x": "mean"}) for each in windows))
 
 
 @on_kernels

@@ -27,6 +27,12 @@ class Layout(NamedTuple):
         """Once columns are chosen, as they are by `agg`, pandas labels groups' rows by `on`."""
         return self.labels(data.index if self.members is None or self.on is None else self.times)
 
+    def require_same_times(self, data: Data) -> None:
+        """For `agg`, pandas reads the column `on` again."""
+        has_times = self.is_on_a_column and data.ndim == 2 and self.on in data.columns
+        if has_times and not self.times.equals(pd.Index(data[self.on], copy=False)):
+            raise NoKernel("the times have changed")
+
     def columns(self, data: Data, numeric_only: bool) -> Data:
         """Those of which statistics are taken. If `on` is a column, pandas 2 sorts the others."""
         if self.times is not None and len(data) != len(self.times):

@@ -33,6 +33,7 @@ def aggregate(
     if args or (func is None) != bool(kwargs):
         raise NoKernel("no kernel takes these arguments for several statistics")
     require_values(data)
+    layout.require_same_times(stand_in._data.obj)
     columns = layout.columns(data, numeric_only=False)
     if is_list(func) and columns.shape == data.shape:
         columns, names = data, as_names(func, stand_in)
