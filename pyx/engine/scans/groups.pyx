@@ -102,8 +102,8 @@ cdef void lay_out(GroupPlan* plan, const uint32_t* codes, Py_ssize_t size, bint 
     cdef Py_ssize_t room = LARGE_TABLE // (max(size, 1) * common.fields)  # lanes
     cdef Py_ssize_t pitch
     common.lanes = plan.width = 1
-    if common.slices.lanes >= LANES // 2 and (room >= LANES or carried
-                                              or lanes_nearer(&common.slices) >= 0):
+    if common.slices.lanes > LANES // 2 and (room >= LANES or carried
+                                             or lanes_nearer(&common.slices) >= 0):
         common.lanes = even_part(common.slices.lanes, min(max(room & -LANES, LANES), WIDEST), LANES)
         plan.width = round_up(common.lanes, LANES)
     pitch = common.fields * plan.width
