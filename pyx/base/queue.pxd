@@ -6,7 +6,7 @@
 from .reducer cimport *
 
 cdef enum:
-    LIGHT_FIELDS = 10  # the most in a light state; see kernels/driver/sliding.pxd
+    LIGHT_FIELDS = 10  # the most in a light state; see kernels/driver/windows/sliding.pxd
     # A scan's states are numbered from these two, and then by its steps.
     NO_VALUES = 0
     BEFORE_STEPS = 1

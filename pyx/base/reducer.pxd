@@ -25,7 +25,7 @@
 # and, if they apply:
 #
 #   planes      the number of inputs, if not 1. They are then float64, or 64-bit integers
-#   slides      the set of types for which the kernel takes SLIDE and QUEUE (driver/sliding.pxd)
+#   slides      the set of types for which the kernel takes SLIDE and QUEUE (kernels/driver/windows)
 #   condensing  how a tile is condensed, and for which set of types (kernels/memory/condense)
 #   settled     entry(a function of type Settled), and for which set of types
 from .kernel cimport *

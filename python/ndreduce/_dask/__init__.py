@@ -5,7 +5,6 @@ chunks.py      an operand's arrays in matching chunks, and the task that walks o
 merge.py       reducers: merge a tree of states. groups.py and group_states.py do so for groups
 lines.py       line kernels: gather whole lines, or for a few results make the passes of passes.py
 carry.py       scans: carry a state from chunk to chunk
-overlap.py     windows and boxes: let the chunks overlap
-borrow.py      windows with any bounds: each chunk takes the values that pieces.py says it needs
+windows/       windows and boxes: let the chunks overlap, or with any bounds borrow what they need
 spreading.py   from a result for each group back to the labels
 """

@@ -9,12 +9,12 @@ from .._ops.steps import Walker
 from .._ops.windows.bounded import RollingReducers
 from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
-from .borrow import borrow
 from .carry import carry
 from .groups import merge_groups
 from .lines import gather_axes, gather_groups
 from .merge import merge_axes, merge_bins
-from .overlap import overlap_boxes, overlap_windows
+from .windows.borrow import borrow
+from .windows.overlap import overlap_boxes, overlap_windows
 
 STRATEGIES: dict[tuple[type, type], Walker] = {
     (Reducing, Axes): merge_axes,

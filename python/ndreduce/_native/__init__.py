@@ -36,7 +36,7 @@ from .engine.reduce.sweep import tile_bytes
 from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series
 from .engine.windows.bounded.lines import roll_order
-from .engine.windows.bounded.reducers import roll_reducers
+from .engine.windows.bounded.reducers.rolling import roll_reducers
 from .engine.windows.bounded.sides import deal_times, find_disorder, find_sides
 from .engine.windows.boxes.pooling import fold_windows, pool_windows
 from .engine.windows.boxes.scattering import scatter_windows

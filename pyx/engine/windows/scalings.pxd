@@ -1,4 +1,4 @@
-# The scalings that a reducer's light steps are tried with; see kernels/driver/sliding.pxd.
+# The scalings that a reducer's light steps are tried with; see kernels/driver/windows/sliding.pxd.
 #
 # A scaling has a digit in base 3 for each plane, which stands for the exponent 0, FAR or -FAR.
 from ...base.reducer cimport *

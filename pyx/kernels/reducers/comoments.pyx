@@ -1,6 +1,6 @@
 # Covariance and correlation, of pairs that may have weights.
 from ..driver.pairs cimport *
-from ..driver.queueing cimport *
+from ..driver.windows.queueing cimport *
 
 
 cdef inline void reduce_pairs(vec* state, const Source* source, bint weighted,

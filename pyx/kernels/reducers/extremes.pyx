@@ -1,7 +1,7 @@
 # The largest value and its position; the smallest is the largest of the negated values.
 # NaN is larger than all, and ties go to the lowest position. On truth values these are also
 # `any` and `all`.
-from ..driver.queueing cimport *
+from ..driver.windows.queueing cimport *
 from ..memory.condense.condensing cimport (ALL_NONZERO, ANY_NONZERO, CONDENSED_POSITION,
                                            CONDENSED_VALUE, FIRST_LARGEST, FIRST_SMALLEST, LARGEST,
                                            SMALLEST)

@@ -1,6 +1,6 @@
 # Variance, skewness and kurtosis. The steps are in driver/pivoted.pxd.
 from ..driver.pivoted cimport *
-from ..driver.queueing cimport *
+from ..driver.windows.queueing cimport *
 
 # The light state of moving windows. Its pivot is its first value, which is in every window that
 # uses the state, or else that of the state that it was contracted from.

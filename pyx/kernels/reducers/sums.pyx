@@ -1,5 +1,5 @@
 # Sum and mean. Rows are added in trees of up to eight, and each tree exactly into a pair.
-from ..driver.queueing cimport *
+from ..driver.windows.queueing cimport *
 from ..memory.condense.condensing cimport CONDENSED_VALUE, COUNT_NONZERO, EXACT_SUM, WRAPPED_SUM
 
 cdef struct Sum:

@@ -1,9 +1,9 @@
 # Tiles of some runs of consecutive rows. Each run has a column for every open series.
-from ....base.reducer cimport *
-from ...core.kernels cimport memory
-from ...core.places cimport read_places
-from ...core.reducing cimport reduce_plainly
-from ...core.tapes.tape cimport View, Walk, run_tape
+from .....base.reducer cimport *
+from ....core.kernels cimport memory
+from ....core.places cimport read_places
+from ....core.reducing cimport reduce_plainly
+from ....core.tapes.tape cimport View, Walk, run_tape
 from .plan cimport Rows, Worker
 
 ctypedef void (*Take)(Worker* worker, int sink, const Tile* tile) noexcept nogil

@@ -1,8 +1,8 @@
 # A batch of windows in the light states of those reducers that slide; see base/queue.pxd.
-from ....base.queue cimport *
-from ...core.sinks cimport states_of
-from ...core.tapes.tape cimport Sink, Tape, projection_of
-from ..scalings cimport any_doubted, count_scalings, is_doubted, set_scaling
+from .....base.queue cimport *
+from ....core.sinks cimport states_of
+from ....core.tapes.tape cimport Sink, Tape, projection_of
+from ...scalings cimport any_doubted, count_scalings, is_doubted, set_scaling
 from .loading cimport load_runs
 from .plan cimport Batch, Worker, results_for
 from .splits cimport restart_at

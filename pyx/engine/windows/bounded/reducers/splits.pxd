@@ -5,8 +5,8 @@
 # So one scan backwards gives all the suffixes, and one forwards all the prefixes. The middle, from
 # the last start to the last split, is reduced as a whole, and the scan backwards goes on from it.
 # If all the windows have one start, they have no suffixes, and the scan forwards does that.
-from ....base.queue cimport *
-from .bounds cimport Bounds, start_of, stop_of
+from .....base.queue cimport *
+from ..bounds cimport Bounds, start_of, stop_of
 from .plan cimport PREFIXES, SUFFIXES, Batch, Plan, Rows
 
 

@@ -1,9 +1,9 @@
 # What the walk of reducers over any bounds knows, and what each of its workers keeps.
-from ....base.reducer cimport *
-from ...core.arrays cimport Strided
-from ...core.reducing cimport field_of
-from ...core.slices cimport Reader, Slices
-from .bounds cimport Bounds
+from .....base.reducer cimport *
+from ....core.arrays cimport Strided
+from ....core.reducing cimport field_of
+from ....core.slices cimport Reader, Slices
+from ..bounds cimport Bounds
 
 cdef enum:
     TILE = 2048  # values of one scan

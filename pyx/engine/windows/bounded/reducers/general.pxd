@@ -1,8 +1,8 @@
 # A batch of windows by the four steps that every reducer has.
-from ....base.queue cimport *
-from ...core.reducing cimport combine_states, field_of, init_states, project_states
-from ...core.sinks cimport states_from, states_of
-from ...core.tapes.tape cimport Tape, projection_of
+from .....base.queue cimport *
+from ....core.reducing cimport combine_states, field_of, init_states, project_states
+from ....core.sinks cimport states_from, states_of
+from ....core.tapes.tape cimport Tape, projection_of
 from .light cimport is_light, settle
 from .plan cimport MOST_LANES, PREFIXES, SUFFIXES, Batch, Worker, copy_states, results_for
 from .scanning cimport load_segments, scan_tile, slot_of

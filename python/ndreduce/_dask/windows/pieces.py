@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.domains import Bounds
-from .._core.dtypes import Array
-from .chunks import Index
+from ..._core.domains import Bounds
+from ..._core.dtypes import Array
+from ..chunks import Index
 
 # On average. Beyond either, chunks are joined, so that the cost stays proportional to the length.
 MOST_SOURCES = 16  # for each chunk

@@ -3,11 +3,11 @@
 # Where windows are long, a first job finds the state of each cell of rows, and those become the
 # leaves of a binary tree for each series. Node n has the children 2n and 2n + 1. A range then needs
 # only a few nodes, and the rows at its two ends.
-from ....base.reducer cimport *
-from ...core.reducing cimport unfold
-from ...core.sinks cimport combine_sinks, init_sinks, states_from, states_of
-from ...core.slices cimport open_panel, panel_of
-from ...core.tapes.tape cimport Tape, try_gaps
+from .....base.reducer cimport *
+from ....core.reducing cimport unfold
+from ....core.sinks cimport combine_sinks, init_sinks, states_from, states_of
+from ....core.slices cimport open_panel, panel_of
+from ....core.tapes.tape cimport Tape, try_gaps
 from .loading cimport load_runs, reduce_tile, reshaped
 from .plan cimport TILE, Plan, Rows, Worker, copy_states
 

@@ -5,8 +5,8 @@
 # than its own because each state has few values and is used once. Results that they cannot vouch
 # for are marked, and the engine computes those with another scaling, or with the general steps.
 # A result that is vouched for under two scalings must have the same bits under both.
-from ...base.queue cimport LIGHT_FIELDS
-from .tiles cimport *
+from ....base.queue cimport LIGHT_FIELDS
+from ..tiles cimport *
 
 # Keeps the squares of huge or tiny distances in range. Reducers that square nothing ignore it.
 cdef struct Scaling:

@@ -2,15 +2,15 @@
 # is some consecutive windows of a panel of series; splits.pxd has the method.
 cimport numpy as cnp
 
-from ....base.queue cimport *
-from ...core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
-from ...core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
-from ...core.sinks cimport stride_for, take_states
-from ...core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, read_arrays,
-                             read_results)
-from ...core.tapes.program cimport Program
-from ...core.tapes.tape cimport Tape
-from .bounds cimport newest_of, read_bounds, start_of, write_rows
+from .....base.queue cimport *
+from ....core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
+from ....core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
+from ....core.sinks cimport stride_for, take_states
+from ....core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, read_arrays,
+                              read_results)
+from ....core.tapes.program cimport Program
+from ....core.tapes.tape cimport Tape
+from ..bounds cimport newest_of, read_bounds, start_of, write_rows
 from .general cimport run_generally
 from .light cimport is_light, run_lightly
 from .plan cimport COLUMNS, MOST_LANES, TILE, Plan, Worker, results_for

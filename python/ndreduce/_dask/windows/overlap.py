@@ -8,11 +8,11 @@ import dask.array as da
 import numpy as np
 from dask.array.overlap import ensure_minimum_chunksize
 
-from .._core.domains import Boxes, Window, Windows
-from .._core.dtypes import Array
-from .._core.operand import Operand
-from .._ops.windows.reducers import Sliding
-from .chunks import UNKNOWN_CHUNKS, Index, in_full, nothing, outline_of, walk_block
+from ..._core.domains import Boxes, Window, Windows
+from ..._core.dtypes import Array
+from ..._core.operand import Operand
+from ..._ops.windows.reducers import Sliding
+from ..chunks import UNKNOWN_CHUNKS, Index, in_full, nothing, outline_of, walk_block
 
 
 def overlap_windows(step: Sliding, operand: Operand, domain: Windows) -> list[Array]:

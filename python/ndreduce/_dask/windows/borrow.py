@@ -10,12 +10,12 @@ from dask.array.chunk import getitem
 from dask.base import tokenize
 from dask.utils import parse_bytes
 
-from .._core.domains import Bounded
-from .._core.dtypes import Array
-from .._core.operand import Operand
-from .._ops.windows.bounded import RollingReducers
-from .._ops.windows.bounded_lines import RollingLine
-from .chunks import (
+from ..._core.domains import Bounded
+from ..._core.dtypes import Array
+from ..._core.operand import Operand
+from ..._ops.windows.bounded import RollingReducers
+from ..._ops.windows.bounded_lines import RollingLine
+from ..chunks import (
     Graph,
     Index,
     broadcast,
@@ -27,7 +27,7 @@ from .chunks import (
     pick,
     walk_block,
 )
-from .lines import lengthened
+from ..lines import lengthened
 from .pieces import WHOLE, pieces_of
 
 

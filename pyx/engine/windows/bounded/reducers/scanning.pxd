@@ -2,12 +2,12 @@
 #
 # Segments of the rows go side by side. A segment starts with the state that those before it carry
 # in, which comes from a quick reduction of each one's tail: its rows from its last restart on.
-from ....base.queue cimport *
-from ...core.kernels cimport memory
-from ...core.reducing cimport combine_states, field_of, leave_out
-from ...core.scratch cimport ceil_divide
-from ...core.sinks cimport states_from
-from ...core.tapes.tape cimport try_gaps
+from .....base.queue cimport *
+from ....core.kernels cimport memory
+from ....core.reducing cimport combine_states, field_of, leave_out
+from ....core.scratch cimport ceil_divide
+from ....core.sinks cimport states_from
+from ....core.tapes.tape cimport try_gaps
 from .loading cimport Take, load_runs, reduce_tile, reshaped
 from .plan cimport COLUMNS, MOST_LANES, Rows, Segments, Worker, copy_states
 from .splits cimport restart_at

@@ -2,7 +2,7 @@
 #
 # Many series go side by side. For one alone, the two scans take the first two lanes of a vector,
 # and neighbouring windows then go side by side to be joined.
-from ...base.queue cimport *
+from ....base.queue cimport *
 from .sliding cimport *
 
 

@@ -1,0 +1,1 @@
+"""Windows, for which a chunk needs some values of other chunks."""
