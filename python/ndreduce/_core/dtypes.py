@@ -14,6 +14,7 @@ Axis: TypeAlias = int | tuple[int, ...] | None
 NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"
 
 EXACT = 2**53  # float64 holds every integer below
+NAT = -(2**63)  # the ticks of a missing date or duration
 PLAIN_ARRAYS = (np.ndarray, np.memmap)
 BOOL: DType = np.dtype(np.bool)
 INDEX: DType = np.dtype(np.intp)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._core.domains import Domain, Prefixes
-from .._core.dtypes import Array, DType, accumulated, same
+from .._core.dtypes import NAT, Array, DType, accumulated, same
 from .._core.lazy import is_lazy
 from .._core.masks import all_of
 from .._core.operand import Operand
@@ -22,7 +22,6 @@ from .._ops.reduce.plans import CACHED_PLANS
 from .._ops.reduce.rows import extremes
 
 TICKS: DType = np.dtype(np.int64)
-NAT = np.iinfo(TICKS).min
 LARGEST = 2.0**63 - 1024  # of the doubles that are ticks
 
 

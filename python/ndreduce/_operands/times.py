@@ -73,7 +73,9 @@ def from_objects(times: Any) -> Array:
     moments = {i: as_numpy(each) for i, each in given.items()}
     dtype = np.result_type(*{each.dtype for each in moments.values()} or ["M8[s]"])
     found = np.full(len(times), "NaT", dtype)
-    found[[*moments]] = [x if x.dtype == dtype else in_unit(x, dtype) for x in moments.values()]
+    found[[*moments]] = [
+        x if x.dtype == dtype else in_finer_unit(x, dtype) for x in moments.values()
+    ]
     return found
 
 
@@ -96,7 +98,7 @@ def as_numpy(value: Any) -> Any:
     return value if isinstance(value, np.generic) else np.datetime64(value)
 
 
-def in_unit(times: Any, dtype: Any) -> Any:
+def in_finer_unit(times: Any, dtype: Any) -> Any:
     """NumPy would wrap those that the finer unit cannot hold."""
     found = times.astype(dtype)
     if (found.astype(times.dtype).view(np.int64) != times.view(np.int64)).any():
@@ -144,7 +146,7 @@ def as_duration(window: Any, times: Array) -> tuple[int, str]:
 def duration_in_ticks(window: Any, times: Array) -> tuple[Fraction, Array]:
     count, unit = as_duration(window, times)
     if unit in SECONDS and times.dtype.kind == "M" and np.datetime_data(times.dtype)[0] in MONTHS:
-        times = in_unit(times, np.dtype("M8[D]"))
+        times = in_finer_unit(times, np.dtype("M8[D]"))
     tick, ticks = np.datetime_data(times.dtype)
     if "generic" in (unit, tick):
         return Fraction(count), times

@@ -13,6 +13,7 @@ from .._accessor.methods import stands_in_for
 from .._accessor.refusals import has_infinity
 from .._accessor.stand_in import Method
 from .._api.windows import cumulative, exponential
+from .._core.domains import Prefixes
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy
 from .._core.table.row import Decay, Spread, Statistic
@@ -52,7 +53,7 @@ def decayed(
             raise NoKernel("other has dimensions of its own")
         values, axis = [values_along(x, dims) for x in (variable, *partners)], dims.index(dim)
         values = [x.astype(np.float32) if x.dtype == np.float16 else x for x in values]
-        result = exponential.decaying(row.name, tuple(values), Decay(alpha), axis)
+        result = exponential.decaying(row.name, tuple(values), Decay(alpha), Prefixes(axis))
         return xr.Variable(dims, with_infinities(result, row, values, axis, alpha))
 
     partners = [xr.align(data, each, join="exact", copy=False)[1].variable for each in others]

@@ -24,12 +24,6 @@ cdef inline bint load_places(const Reader* reader, int input, const Py_ssize_t* 
     """A tile of the machine's size. Each slice is a row, or if `across` a column."""
     if across and lies_ready(reader, input, places, view):
         return False
-    return gather_places(reader, input, places, across, view)
-
-
-cdef inline bint gather_places(const Reader* reader, int input, const Py_ssize_t* places,
-                               bint across, View* view) noexcept nogil:
-    """Likewise, always into the view's own buffer."""
     if view.column_stride == 8:
         gather_words(<uint64_t*>view.data, reader, input, places, across)
     elif view.column_stride == 4:

@@ -11,6 +11,15 @@ cdef struct Binary:
     vec mantissa, exponent
 
 
+cdef inline int faults_in(mask faults) noexcept nogil:
+    cdef uint64_t[WIDTH] lanes
+    cdef int found = 0, lane
+    store(lanes, from_bits(faults))
+    for lane in range(WIDTH):
+        found |= lanes[lane]
+    return found
+
+
 cdef inline vec power_of_two(int exponent) noexcept nogil:
     return splat(bits_double(<uint64_t>(1023 + exponent) << 52))
 

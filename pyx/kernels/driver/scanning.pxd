@@ -82,15 +82,6 @@ cdef inline int run_columns(ScanSteps steps, const Scan* scan) noexcept nogil:
     return faults_in(faults)
 
 
-cdef inline int faults_in(mask faults) noexcept nogil:
-    cdef uint64_t[WIDTH] lanes
-    cdef int found = 0, lane
-    store(lanes, from_bits(faults))
-    for lane in range(WIDTH):
-        found |= lanes[lane]
-    return found
-
-
 cdef inline int run_groups(ScanSteps steps, Scan* scan) noexcept nogil:
     cdef Py_ssize_t sample = min(scan.rows, SAMPLE), changes = 0, i
     if scan.states.stride > 1:

@@ -153,7 +153,6 @@ cdef inline int project_columns(Steps steps, const Ending* ending) noexcept nogi
     cdef mask faults, all_faults = ending.faults
     cdef uint64_t[WIDTH] lanes
     cdef vec x
-    cdef int found = 0
     while column < columns:
         get_state(steps, state, states, column)
         clear_beyond(steps, state, columns - column)
@@ -169,7 +168,4 @@ cdef inline int project_columns(Steps steps, const Ending* ending) noexcept nogi
                     results[column + lane] = bits_double(lanes[lane])
         all_faults |= faults
         column += WIDTH
-    store(lanes, from_bits(all_faults))
-    for lane in range(WIDTH):
-        found |= lanes[lane]
-    return found
+    return faults_in(all_faults)

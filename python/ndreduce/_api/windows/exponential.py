@@ -43,7 +43,7 @@ def ewm_mean(
     array([2., 3., 3., 5.])
     """
     decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
-    return decaying("ewm_mean", (a,), decay, axis)
+    return decaying("ewm_mean", (a,), decay, Prefixes(axis))
 
 
 @moving_family
@@ -62,7 +62,7 @@ def spread(
     bias: bool = False,
 ) -> NDArray[Floating]:
     decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-    return decaying(function, (a,), decay, axis)
+    return decaying(function, (a,), decay, Prefixes(axis))
 
 
 ewm_var = spread(
@@ -104,7 +104,7 @@ def ewm_cov(
     array([nan, -4.])
     """
     decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-    return decaying("ewm_cov", (a, b), decay, axis)
+    return decaying("ewm_cov", (a, b), decay, Prefixes(axis))
 
 
 @moving
@@ -127,7 +127,7 @@ def ewm_corr(
     array([nan, -1.])
     """
     decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
-    return decaying("ewm_corr", (a, b), decay, axis)
+    return decaying("ewm_corr", (a, b), decay, Prefixes(axis))
 
 
 def as_alpha(alpha: Any, span: Any, halflife: Any, com: Any) -> float:
@@ -155,8 +155,7 @@ def as_decay(alpha: float, adjust: Any, ignore_na: Any, min_count: Any, bias: An
     return Decay(alpha, bool(adjust), bool(ignore_na), bool(bias), least)
 
 
-def decaying(name: str, variables: tuple[Any, ...], decay: Decay, axis: Any, *groups: Any) -> Array:
-    """Any `groups` are the other fields of Prefixes."""
+def decaying(name: str, variables: tuple[Any, ...], decay: Decay, domain: Prefixes) -> Array:
     row = STATISTICS[name]
     row = variant(row, kernel=cast(ScanKernel, row.kernel)._replace(decay=decay))
-    return apply(name, Operation((row,)), Prefixes(axis, *groups), *variables)[0]  # type: ignore[no-any-return]
+    return apply(name, Operation((row,)), domain, *variables)[0]  # type: ignore[no-any-return]

@@ -88,7 +88,7 @@ class Scans:
         array([2., 9., 3.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
-        return decaying("ewm_mean", (a,), decay, *self._prefixes(axis))
+        return decaying("ewm_mean", (a,), decay, self._prefixes(axis))
 
     def ewm_var(
         self,
@@ -110,7 +110,7 @@ class Scans:
         array([nan, nan,  2.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-        return decaying("ewm_var", (a,), decay, *self._prefixes(axis))
+        return decaying("ewm_var", (a,), decay, self._prefixes(axis))
 
     def ewm_std(
         self,
@@ -132,7 +132,7 @@ class Scans:
         array([0., 0., 1.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-        return decaying("ewm_std", (a,), decay, *self._prefixes(axis))
+        return decaying("ewm_std", (a,), decay, self._prefixes(axis))
 
     def ewm_cov(
         self,
@@ -155,7 +155,7 @@ class Scans:
         array([nan, nan, -4.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
-        return decaying("ewm_cov", (a, b), decay, *self._prefixes(axis))
+        return decaying("ewm_cov", (a, b), decay, self._prefixes(axis))
 
     def ewm_corr(
         self,
@@ -177,7 +177,7 @@ class Scans:
         array([nan, nan, -1.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
-        return decaying("ewm_corr", (a, b), decay, *self._prefixes(axis))
+        return decaying("ewm_corr", (a, b), decay, self._prefixes(axis))
 
     def _prefixes(self, axis: int) -> Prefixes:
         if len(shape := self._partition.codes.shape) != 1:

@@ -9,12 +9,11 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Bounds, Partition
-from ..._core.dtypes import Array
+from ..._core.dtypes import NAT, Array
 from ..groups.codes import contiguous
 from ..groups.members import members_of
 
 ALL = 2**65  # more rows or ticks than there can be
-NAT = -(2**63)
 
 
 class Shape(NamedTuple):

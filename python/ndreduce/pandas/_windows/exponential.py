@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..._accessor.stand_in import Method
 from ..._api.windows.exponential import decaying
+from ..._core.domains import Prefixes
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Decay, Statistic
@@ -35,11 +36,10 @@ class Decaying(NamedTuple):
         return SINGLES[name]
 
     def statistics(self, rows: Sequence[Statistic], *variables: Array, axis: int) -> list[Array]:
-        variables, decay = tuple(map(doubles, variables)), self.decay
-        if self.members is None:
-            return [decaying(row.name, variables, decay, axis) for row in rows]
-        found = (decaying(row.name, variables, decay, axis, self.members.partition) for row in rows)
-        return [self.members.take(each, axis) for each in found]
+        variables, members = tuple(map(doubles, variables)), self.members
+        domain = Prefixes(axis, members.partition if members else None)
+        found = (decaying(row.name, variables, self.decay, domain) for row in rows)
+        return [members.take(each, axis) if members else each for each in found]
 
 
 def single(

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ...._accessor.frequencies import EVEN, check_bin_count
-from ...._core.dtypes import Array
+from ...._core.dtypes import NAT, Array
 from ...._core.faults import NoKernel
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._operands.containers.frames import column_values, with_nan, zone_of
 from ...._ops.groups.codes import CODE, NO_GROUP, stretches
 from ...._ops.groups.sorting import sorting_order
 
-NAT = np.iinfo(np.int64).min
 FEW = 2**15  # rows that pandas puts in bins in about the time that a call to it takes anyway
 
 
