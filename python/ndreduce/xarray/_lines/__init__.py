@@ -1,0 +1,1 @@
+"""The methods that take whole lines along one dimension, such as ranks and fills."""
