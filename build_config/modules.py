@@ -88,6 +88,9 @@ def translate(modules: list[Extension], folder: Path) -> list[str]:
     package = folder.joinpath(*PACKAGE.split("."))
     for source in ROOT.rglob("*.p*"):  # Cython finds a module by the folders of its name
         mirror(source, package / source.relative_to(ROOT))
+    for copy in package.rglob("*.pxd"):  # Cython would take a leftover for a module's interface
+        if not (ROOT / copy.relative_to(package)).exists():
+            copy.unlink()
     for inner in (package.parent, package, *package.glob("**/")):
         if not (inner / "__init__.py").exists():
             (inner / "__init__.py").touch()

@@ -16,6 +16,7 @@ from ._api.axes.matrices import correlation_matrix, covariance_matrix
 from ._api.axes.norms import logsumexp, vector_norm
 from ._api.axes.pairs import correlation, covariance, regression
 from ._api.axes.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
+from ._api.axes.ranks import rankdata
 from ._api.axes.reductions import (
     all,
     amax,
@@ -83,7 +84,7 @@ __all__ = [
     "move_min", "move_quantile", "move_rank", "move_skew", "move_std", "move_sum", "move_var",
     "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
     "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "percentile", "prod",
-    "ptp", "quantile", "reduce_window", "regression", "rolling", "select_and_scatter",
+    "ptp", "quantile", "rankdata", "reduce_window", "regression", "rolling", "select_and_scatter",
     "set_num_threads", "sigma_clipped_stats", "std", "sum", "var", "vector_norm",
 ]  # fmt: skip
 

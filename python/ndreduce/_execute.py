@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from . import _native
-from ._core.domains import Axes, Bounded, Boxes, Domain, Groups, Prefixes, Windows
+from ._core.domains import Axes, Bounded, Boxes, Domain, Groups, Lines, Placed, Prefixes, Windows
 from ._core.dtypes import Array
 from ._core.lazy import is_lazy, is_traced
 from ._core.operand import Operand
@@ -24,6 +24,7 @@ from ._ops.steps import WALKS, Step, prepare
 UNFUSED: dict[type, str] = {
     Groups: "a statistic of groups",
     Prefixes: "a running statistic",
+    Lines: "a function of whole lines, such as a rank,",
     Windows: "a moving window",
     Bounded: "a rolling window",
     Boxes: "reduce_window",
@@ -57,7 +58,7 @@ def execute(
 def run(step: Step, operand: Operand, domain: Domain, out: Array | None = None) -> Sequence[Any]:
     """`out` is used if it suits; the caller must look, and must be in the default float mode."""
     kind, inputs = (type(step), type(domain)), operand.arrays()
-    if isinstance(domain, Groups | Prefixes) and domain.partition:
+    if isinstance(domain, Groups | Placed) and domain.partition:
         inputs += (domain.partition.codes,)
     away = [each for each in inputs if type(each) is not np.ndarray]
     traced = any(map(is_traced, away)) or (type(step) is Reducing and is_traced(step.ddof))

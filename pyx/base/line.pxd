@@ -7,6 +7,7 @@
 #
 #   line         entry(an OfLine), for lines along axes, in groups and in boxes
 #   strip        entry(an OfStrip), a quicker way through SORTED lines
+#   pile         entry(an OfPile), with which all threads share one long line of n outputs
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
 #   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
 #   position     entry(a FindPosition), from which the engine lists Room.positions
@@ -27,6 +28,7 @@ cdef enum:
     SORTED = 4  # short lines that were sorted side by side, and so have no tags
     GAPS = 8  # lines with no keys, or with a NaN that is not skipped. Else all outputs are NaN
     PASSES = 16  # lines that are too long to copy, of which it asks for passes
+    DISTINCT = 32  # piles whose tallies count the distinct keys
 
 cdef enum:
     MAX_OPTIONS = 8
@@ -74,6 +76,17 @@ cdef struct Item:
     int64_t ordinal  # of a key; see kernels/order/keys.pxd
     double tag
 
+cdef struct Tally:
+    Py_ssize_t keys, distinct
+
+# All of a line's keys within some range, sorted, with their places as tags. Or all its gaps.
+cdef struct Pile:
+    const Item* items
+    Py_ssize_t count
+    bint of_gaps  # which are in order, and have equal ordinals
+    Tally before, whole  # of the piles with smaller keys, and of the line. Neither counts gaps
+    Py_ssize_t gaps  # of the line
+
 # One worker's scratch, and two services. Each array has room for STRIP more.
 cdef struct Room:
     char* spare[3]  # each for the keys of a line
@@ -119,6 +132,9 @@ ctypedef int (*OfLine)(const LineKernel* kernel, const Line* line, const Room* r
 # Likewise, with a column for each lane.
 ctypedef void (*OfStrip)(const LineKernel* kernel, const Strip* strip, const Room* room,
                          Number* results, Py_ssize_t pitch) noexcept nogil
+# Writes the output of each of its places, as an OfLine would.
+ctypedef void (*OfPile)(const LineKernel* kernel, const Pile* pile, Number* results,
+                        Py_ssize_t pitch, Watch* watch) noexcept nogil
 # The line has the values from the start of the earliest window on, and its tags count from there.
 # Each of the kernel's outputs is a row of the results. If it is interrupted, it may leave out some.
 ctypedef void (*SlideLine)(const LineKernel* kernel, const Line* line, const Slide* slide,
@@ -134,6 +150,7 @@ ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
 cdef struct LineKernel:
     OfLine line
     OfStrip strip
+    OfPile pile
     SlideLine slide_line
     SlideStrip slide_strip
     FindPosition position
@@ -163,6 +180,28 @@ cdef inline void give_nothing(const LineKernel* kernel, Number* results,
     cdef Py_ssize_t i
     for i in range(kernel.outputs):
         results[i * pitch].real = 0 if kernel.exact else NAN
+
+
+cdef inline bint list_gaps(Item* gaps, const Line* line, Py_ssize_t start, Py_ssize_t stop,
+                           Watch* watch) noexcept nogil:
+    """The places that a line lacks. It writes one item more. Returns False if it is interrupted."""
+    cdef Py_ssize_t found = 0, passed = 0, place
+    cdef bint present
+    for place in range(start, stop if line.count < stop - start else start):
+        present = (passed < line.count) & (line.tags[passed] == place)
+        gaps[found] = Item(0, place)
+        found, passed = found + 1 - present, passed + present
+        if interrupted_at(watch, place):
+            return False
+    return True
+
+
+cdef inline Py_ssize_t count_distinct(const Item* items, Py_ssize_t count) noexcept nogil:
+    """Of sorted items."""
+    cdef Py_ssize_t distinct = count > 0, i
+    for i in range(1, count):
+        distinct += items[i].ordinal != items[i - 1].ordinal
+    return distinct
 
 
 cdef inline const Number* ask(Passes* passes, Goal goal, const Focus* focus, Py_ssize_t size,

@@ -32,6 +32,11 @@ cdef struct Digits:
     const int64_t* slots  # a hash table of their numbers; -1 where it is empty
     int slot_bits
 
+# 2**bits piles. Each but the first starts at one of these ordinals, which ascend.
+cdef struct Splitters:
+    const int64_t* ordinals  # from index 1 on
+    int bits
+
 cdef struct Sums:
     double first, second
 
@@ -40,7 +45,12 @@ cdef struct Ordering:
     # lines.pyx. `append` takes one row of a tile, whose first value is at `place` in its line.
     void (*append)(Line* line, const Tile* tile, const double* weights, double place) noexcept nogil
     void (*select)(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil
+    # sorting.pyx. The sorted items are in one of the two arrays, or NULL after an interruption.
     Item* (*sort)(const Line* line, const Room* room) noexcept nogil
+    Item* (*sort_items)(Item* items, Item* spare, Py_ssize_t count, Watch* watch) noexcept nogil
+    # `deal` puts a line's items in `out`, pile by pile, and lists where each pile starts.
+    void (*deal)(const Line* line, const Room* room, Splitters splitters, Item* out,
+                 uint32_t* starts) noexcept nogil
     # columns.pyx
     void (*lay)(const Columns* columns, const Tile* tile, Py_ssize_t row) noexcept nogil
     int (*run_columns)(const LineKernel* kernel, const Columns* columns, Network network,

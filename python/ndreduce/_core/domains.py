@@ -42,8 +42,8 @@ class Groups(NamedTuple):
         return self.partition.codes.transpose(order), tuple(sorted(self.axis))
 
 
-class Prefixes(NamedTuple):
-    """Each value and all before it along an axis, or in row-major order if that is None."""
+class Placed(NamedTuple):
+    """A result in each value's place, along an axis, or in row-major order if that is None."""
 
     axis: Any
     partition: Partition | None = None  # along the axis; only those of its own group then count
@@ -56,6 +56,14 @@ class Prefixes(NamedTuple):
     def laid(self, series: Array, ndim: int) -> Array:
         """One series along the axis, so that it broadcasts against the values."""
         return series[(slice(None), *[None] * (ndim - 1 - self.axis))]
+
+
+class Prefixes(Placed):
+    """Each value and all before it."""
+
+
+class Lines(Placed):
+    """Each value and all the others, both before and after it."""
 
 
 class Window(NamedTuple):
@@ -157,4 +165,4 @@ class Boxes(NamedTuple):
         return tuple(window.outputs for window in self.windows)
 
 
-Domain: TypeAlias = Axes | Groups | Prefixes | Windows | Bounded | Boxes
+Domain: TypeAlias = Axes | Groups | Placed | Windows | Bounded | Boxes

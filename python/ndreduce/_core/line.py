@@ -13,6 +13,8 @@ from .dtypes import FLOAT64, DType
 LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST, PLOTTED, INVERTED, AVERAGED, CLOSEST = range(9)
 NORMAL_STD = 1.482602218505602  # of a normal distribution whose median deviation is 1
 TIES = {"min": 0, "average": 0.5, "max": 1}  # where among its equals a value is ranked
+RANKINGS = (*TIES, "dense", "ordinal")
+GAP_RANKS = ("keep", "top", "bottom")  # gaps have no rank, or the first ones, or the last
 
 
 class Method(NamedTuple):
@@ -68,6 +70,7 @@ class LineKernel(NamedTuple):
     keys: Keys = Keys.EXACT
     passes: Passes | None = None  # without them, even a very long line is copied
     slides: bool = False  # it serves moving windows of a fixed count
+    piles: bool = False  # it takes a long line in piles, on all threads
 
     @property
     def outputs(self) -> int:
@@ -121,6 +124,14 @@ def ranking(
     """
     options = True, TIES[method], not ascending, pct
     return RANK._replace(options=options, slides=not center)
+
+
+def ranks(
+    method: str = "average", ascending: bool = True, pct: bool = False, gaps: str = "keep"
+) -> LineKernel:
+    """The rank of each value in its line. The method is of RANKINGS, and `gaps` of GAP_RANKS."""
+    options = TIES.get(method, 0), method == "ordinal", not ascending, pct, GAP_RANKS.index(gaps)
+    return LineKernel("dense_ranks" if method == "dense" else "ranks", options=options, piles=True)
 
 
 MEDIAN = quantiles([0.5])

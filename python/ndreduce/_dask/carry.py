@@ -12,7 +12,7 @@ from .._core.lazy import is_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
 from .._ops.scans.prefixes import Scanning, occurring, resume
-from .chunks import broadcast, in_full, nothing, operand_in, outline_of
+from .chunks import broadcast, flattened, in_full, nothing, operand_in, outline_of
 
 
 def carry(step: Scanning, operand: Operand, domain: Prefixes) -> list[Array]:
@@ -32,15 +32,6 @@ def carry(step: Scanning, operand: Operand, domain: Prefixes) -> list[Array]:
         earlier = da.map_blocks(task, earlier, *blocks, chunks=blocks[0].chunks, meta=meta)
         results.append(earlier.map_blocks(itemgetter(0), meta=meta))
     return [da.concatenate(results, axis)]
-
-
-def flattened(array: Any) -> Any:
-    """Dask's own reshaping fails on empty chunks."""
-    if array.ndim > 1 and any(0 in lengths for lengths in array.chunks):
-        if array.size == 0:
-            return da.empty(0, dtype=array.dtype)
-        array = array.rechunk(tuple(tuple(filter(None, lengths)) for lengths in array.chunks))
-    return array.ravel()
 
 
 @in_default_mode

@@ -101,6 +101,15 @@ def in_full(operand: Operand) -> list[Any]:
     return [broadcast(each, values.chunks) for each in (values, *operand.arrays()[1:])]
 
 
+def flattened(array: Any) -> Any:
+    """Dask's own reshaping fails on empty chunks."""
+    if array.ndim > 1 and any(0 in lengths for lengths in array.chunks):
+        if array.size == 0:
+            return da.empty(0, dtype=array.dtype)
+        array = array.rechunk(tuple(tuple(filter(None, lengths)) for lengths in array.chunks))
+    return array.ravel()
+
+
 def name_in_keys(array: Any) -> Any:
     return next(flatten(array.__dask_keys__()))[0]
 

@@ -1,21 +1,30 @@
 """Gather whole lines into chunks, so that no task holds much more than one chunk of the input."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import dask.array as da
 
 from .. import _native
-from .._core.domains import Axes, Groups, Partition
+from .._core.domains import Axes, Groups, Lines, Partition
 from .._core.dtypes import Array, native
 from .._core.operand import Operand
 from .._core.system import check_room
 from .._ops.layout import kept_axes
 from .._ops.lines.axes import Selecting, with_kept_dims
 from .._ops.lines.long_slices import Search
-from .chunks import UNKNOWN_CHUNKS, Index, chunked, nothing, outline_of, walk_block
+from .chunks import (
+    UNKNOWN_CHUNKS,
+    Index,
+    chunked,
+    flattened,
+    in_full,
+    nothing,
+    outline_of,
+    walk_block,
+)
 from .passes import in_passes
 
 FEW_RESULTS = 8  # for which passes over the chunks cost less than moving the data
@@ -29,7 +38,7 @@ def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
     found = by_passes(step, operand, axes)
     if found is None:
         task = partial(walk_block, step, outline_of(operand), Axes(axes))
-        found = over_lines(task, step, operand, axes, kept, {})
+        found = over_lines(task, step, operand, axes, [-1, *kept], {-1: step.kernel.outputs})
     return [with_kept_dims(found, axes) if domain.keepdims else found]
 
 
@@ -58,7 +67,8 @@ def gather_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
     shown.insert(groups.place, -2)
     task = partial(select_groups_of_block, step, outline_of(operand), axes, size)
     whole = da.asarray(codes).rechunk(-1)
-    found: Any = over_lines(task, step, operand, axes, shown, {-2: size}, whole, axes)
+    new_axes = {-1: step.kernel.outputs, -2: size}
+    found: Any = over_lines(task, step, operand, axes, [-1, *shown], new_axes, whole, axes)
     check_room(math.prod(map(max, found.chunks)) * step.dtype.itemsize)
     return [found]
 
@@ -69,16 +79,34 @@ def select_groups_of_block(
     return walk_block(step, outline, Groups(axes, Partition(codes, size)), *blocks)
 
 
+def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]:
+    axis, partition, _ = domain
+    if axis is None:
+        operand, axis = operand.with_arrays(map(flattened, in_full(operand))), 0
+    size, codes = None, cast(Any, (None, None))
+    if partition:
+        size, codes = partition.size, (da.asarray(partition.codes).rechunk(-1), (axis,))
+    task = partial(place_lines_of_block, step, outline_of(operand), axis, size)
+    return [over_lines(task, step, operand, (axis,), range(operand.values.ndim), {}, *codes)]
+
+
+def place_lines_of_block(
+    step: Selecting, outline: Operand, axis: int, size: int | None, codes: Any, *blocks: Any
+) -> Any:
+    partition = None if size is None else Partition(codes, size)
+    return walk_block(step, outline, Lines(axis, partition), *blocks)
+
+
 def over_lines(
     task: Callable[..., Array],
     step: Selecting,
     operand: Operand,
     axes: Index,
-    shown: list[int],
+    shown: Sequence[int],
     new_axes: dict[int, int],
     *leading: Any,
 ) -> Array:
-    """The result has the kernel's outputs, and then the axes shown. The rest is blockwise's."""
+    """The result has the axes shown, of which new ones are negative. The rest is blockwise's."""
     values = da.asarray(operand.values)
     if any(values.numblocks[i] > 1 for i in axes):
         if math.isnan(values.size):
@@ -87,13 +115,13 @@ def over_lines(
     every_axis = tuple(range(values.ndim))
     result: Array = da.blockwise(
         task,
-        (-1, *shown),
+        tuple(shown),
         *leading,
         *(item for array in chunked(operand, values) for item in (array, every_axis)),
-        new_axes={-1: step.kernel.outputs} | new_axes,
+        new_axes=new_axes,
         align_arrays=False,
         concatenate=True,
-        meta=nothing(1 + len(shown), step.dtype),
+        meta=nothing(len(shown), step.dtype),
         token="ndreduce-lines",
     )
     return result

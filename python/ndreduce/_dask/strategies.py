@@ -1,6 +1,6 @@
 """The strategy for each step in each domain. It stands in for the walk of _ops/steps.py."""
 
-from .._core.domains import Axes, Bounded, Boxes, Groups, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Groups, Lines, Prefixes, Windows
 from .._ops.groups.histograms import Binning
 from .._ops.lines.axes import Selecting
 from .._ops.reduce.plans import Reducing
@@ -11,7 +11,7 @@ from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
 from .carry import carry
 from .groups import merge_groups
-from .lines import gather_axes, gather_groups
+from .lines import gather_axes, gather_groups, gather_lines
 from .merge import merge_axes, merge_bins
 from .windows.borrow import borrow
 from .windows.overlap import overlap_boxes, overlap_windows
@@ -21,6 +21,7 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Reducing, Groups): merge_groups,
     (Selecting, Axes): gather_axes,
     (Selecting, Groups): gather_groups,
+    (Selecting, Lines): gather_lines,
     (Scanning, Prefixes): carry,
     (Sliding, Windows): overlap_windows,
     (Sliding, Boxes): overlap_boxes,

@@ -29,6 +29,8 @@ from .engine.lines.long_slices import (
     select,
     sift,
 )
+from .engine.lines.piles import place_by_piles
+from .engine.lines.places import place_lines
 from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut
 from .engine.reduce.stored import combine_stored, project_stored

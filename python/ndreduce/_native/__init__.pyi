@@ -95,6 +95,21 @@ def scatter_windows(
 def reduce_lines(
     program: Program, arrays: tuple[Array, ...], kept: int, kernel: LineKernel, out: Array
 ) -> int: ...
+def place_lines(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kernel: LineKernel,
+    places: Array | None,
+    starts: Array,
+    out: Array,
+) -> int: ...
+def place_by_piles(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kernel: LineKernel,
+    places: Array | None,
+    out: Array,
+) -> None: ...
 def slide_order(
     program: Program,
     arrays: tuple[Array, ...],

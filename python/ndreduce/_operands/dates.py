@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Domain, Prefixes
+from .._core.domains import Domain, Lines, Prefixes
 from .._core.dtypes import NAT, Array, DType, accumulated, same
 from .._core.lazy import is_lazy
 from .._core.masks import all_of
@@ -20,6 +20,7 @@ from .._core.table.statistics import ARGMIN, COUNT, MIN, SUM
 from .._execute import execute
 from .._ops.reduce.plans import CACHED_PLANS
 from .._ops.reduce.rows import extremes
+from .spreading import of_each_line
 
 TICKS: DType = np.dtype(np.int64)
 LARGEST = 2.0**63 - 1024  # of the doubles that are ticks
@@ -30,6 +31,8 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
     for row in rows:
         if not row.takes(dtype):
             raise TypeError(f"values of {dtype} have no {row.name}")
+    if isinstance(domain, Lines):
+        return execute_in_lines(operation, operand, domain)
     ticks, counts = as_ticks(operand, skipna), not isinstance(domain, Prefixes)
     needed = {*(source for row in rows for source in sources(row, skipna))}
     needed |= {COUNT} if counts else set()
@@ -57,6 +60,16 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
         return dated(result, missing, duration if row.dated is Dated.SPAN else dtype)
 
     return [*map(result_of, rows)]
+
+
+def execute_in_lines(operation: Operation, operand: Operand, domain: Lines) -> list[Any]:
+    """For results that are numbers. Without skipna, those of a line with NaT are NaN."""
+    results = execute(operation, as_ticks(operand, skipna=True), domain)
+    if operation.skipna or operand.values.size == 0:
+        return results
+    spoiled = of_each_line(MIN, as_ticks(operand, skipna=False), domain) == NAT
+    spoiled = spoiled.ravel() if domain.axis is None else spoiled
+    return [np.where(spoiled, np.nan, x) if x.dtype.kind == "f" else x for x in results]
 
 
 def as_ticks(operand: Operand, skipna: bool) -> Operand:

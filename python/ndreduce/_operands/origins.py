@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Axes, Boxes, Domain, Groups, Prefixes
+from .._core.domains import Boxes, Domain, Groups
 from .._core.dtypes import Array, is_long, native
 from .._core.masks import all_of
 from .._core.operand import Operand
@@ -16,7 +16,7 @@ from .._core.table.row import Spread
 from .._execute import execute
 from .._ops.reduce.rows import may_be_wide
 from .broadcasting import expanded
-from .spreading import spread_anywhere
+from .spreading import of_each_line
 
 
 def execute_from_origins(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
@@ -31,12 +31,7 @@ def execute_from_origins(operation: Operation, operand: Operand, domain: Domain)
 
     def origin_of(variable: Array) -> Array:
         whole = Operand(expanded(variable, operand.values.shape, operand.variables), mask)
-        if isinstance(domain, Prefixes) and (groups := domain.groups):  # each has its own
-            (origin,) = execute(Operation((finder,)), whole, groups)
-            gap = np.zeros((), origin.dtype)
-            return spread_anywhere(origin, groups.partition.codes, domain.axis, gap)  # type: ignore[no-any-return]
-        (origin,) = execute(Operation((finder,)), whole, Axes(domain.axis, keepdims=True))
-        return origin[...]  # type: ignore[no-any-return]
+        return of_each_line(finder, whole, domain)  # type: ignore[no-any-return]
 
     origins = tuple(
         origin_of(variable) if is_wide else np.zeros((), native(variable.dtype))

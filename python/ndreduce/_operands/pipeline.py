@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from .._core.domains import Axes, Bounded, Boxes, Domain, Groups, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Domain, Groups, Lines, Placed, Windows
 from .._core.dtypes import Array
 from .._core.lazy import holds_lazy, is_lazy
 from .._core.operand import Operand
@@ -25,14 +25,14 @@ from .labels import grouped_axes
 from .origins import execute_from_origins
 from .spreading import with_gaps
 
-Along = TypeVar("Along", bound=Prefixes | Windows | Bounded)  # one axis
+Along = TypeVar("Along", bound=Placed | Windows | Bounded)  # one axis
 
 
 @exact_in_columns
 def apply(
     caller: str,
     operation: Operation,
-    domain: Axes | Groups | Prefixes | Windows | Bounded,
+    domain: Axes | Groups | Placed | Windows | Bounded,
     *variables: Any,
     weights: Any = None,
     where: Any = True,
@@ -47,23 +47,29 @@ def apply(
         return evaluate(operation, operand, domain)
     if isinstance(domain, Groups):
         return evaluate(operation, operand, domain._replace(axis=grouped_axes(domain, operand)))
+    return in_places(caller, operation, domain, operand)
+
+
+def in_places(caller: str, operation: Operation, domain: Along, operand: Operand) -> list[Any]:
+    """For each row, a result for each value, in the values' container."""
     domain = fitted(caller, domain, operand)
     results = evaluate(operation, operand, domain)
     own = operand.values.dtype  # a moving window keeps even its byte order
-    if not isinstance(domain, Prefixes) and operand.partner is None and not operand.is_dated:
+    if not isinstance(domain, Placed) and operand.partner is None and not operand.is_dated:
         results = [x.astype(own) if x.dtype.newbyteorder() == own else x for x in results]
     return [in_place_of(operand, *each) for each in zip(results, operation.rows, strict=True)]
 
 
 def fitted(caller: str, domain: Along, operand: Operand) -> Along:
     """With the number of its axis, once the operand is seen to suit it."""
-    domain = cast(Along, domain._replace(axis=one_axis(domain.axis, operand.values.ndim)))
+    if not (isinstance(domain, Lines) and domain.axis is None and domain.partition is None):
+        domain = cast(Along, domain._replace(axis=one_axis(domain.axis, operand.values.ndim)))
     for name, variable in zip("ab", operand.variables, strict=False):
         if variable.dtype.kind == "c":
             raise TypeError(f"{caller} takes real values, and {name} is {variable.dtype}")
     if isinstance(domain, Bounded):
         check_bounds(domain, operand)
-    elif isinstance(domain, Prefixes) and domain.groups:
+    elif isinstance(domain, Placed) and domain.groups:
         grouped_axes(domain.groups, operand)
     return domain
 
@@ -87,7 +93,7 @@ def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any
     if unit is not None:
         check_weight_unit(operation, unit)
     results = compute(operation, operand, domain)
-    if isinstance(domain, Prefixes) and operand.wrapping.masker is None:
+    if isinstance(domain, Placed) and operand.wrapping.masker is None:
         results = [with_gaps(result, domain) for result in results]
     if unit is None and operand.is_bare:
         return results
@@ -126,6 +132,8 @@ def in_place_of(operand: Operand, result: Array, row: Statistic) -> Any:
         if wrapping.host is None and wrapping.masker is None:
             continue
         own = wrapping.hidden if wrapping.host is None else wrapping.host
+        if wrapping.host is None and own is not None and result.ndim == 1:
+            own = own.ravel()  # as the values were, if they had no axis
         if own is not None and not (holds_lazy(own) == is_lazy(result) and same_shape(own, result)):
             continue
         if wrapping.host is None:

@@ -4,10 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Partition, Prefixes
+from .._core.domains import Axes, Partition, Placed
 from .._core.dtypes import FLOAT64, Array, DType
 from .._core.faults import NoKernel
 from .._core.lazy import checked, is_lazy, is_traced
+from .._core.operand import Operand
+from .._core.table.operation import Operation
+from .._core.table.row import Statistic
+from .._execute import execute
 from .._fuse.refusals import unsupported
 from .._ops.groups.spreading import spread
 from .._ops.reduce.rows import may_be_wide
@@ -58,19 +62,28 @@ def may_stray(codes: Any) -> bool:
     return is_lazy(codes) or bool(codes.min(initial=0) < 0)
 
 
-def strays_of(domain: Prefixes, ndim: int) -> Any:
+def strays_of(domain: Placed, ndim: int) -> Any:
     """Where the values have no group, or None if all have one."""
     if domain.partition is None or not may_stray(domain.partition.codes):
         return None
     return domain.laid(domain.partition.codes < 0, ndim)
 
 
-def with_gaps(result: Any, domain: Prefixes) -> Any:
-    """For the values that have no group. A scan of floats has given them NaN already."""
+def with_gaps(result: Any, domain: Placed) -> Any:
+    """For the values that have no group. The walks give floats their NaN themselves."""
     if result.dtype.kind == "f" or (strays := strays_of(domain, result.ndim)) is None:
         return result
     gap = np.array("NaT", result.dtype) if result.dtype.kind in "mM" else np.float64("nan")
     return np.where(strays, gap, checked(refuse_rounding, result))
+
+
+def of_each_line(row: Statistic, operand: Operand, domain: Any) -> Any:
+    """A statistic of the whole axis or of its groups, which broadcasts against the values."""
+    if isinstance(domain, Placed) and (groups := domain.groups):
+        (found,) = execute(Operation((row,)), operand, groups)
+        gap = np.zeros((), found.dtype)
+        return spread_anywhere(found, groups.partition.codes, domain.axis, gap)
+    return execute(Operation((row,)), operand, Axes(domain.axis, keepdims=True))[0][...]
 
 
 def refuse_rounding(result: Array) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from .._core.domains import Axes, Bounded, Boxes, Groups, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Groups, Lines, Prefixes, Windows
 from .._core.line import LineKernel
 from .._core.operand import Signature
 from .._core.table.operation import Finish, Operation, Part, parts_of
@@ -13,6 +13,7 @@ from .groups.histograms import Binning, count_bins
 from .groups.lines import select_groups
 from .groups.reducers import reduce_groups
 from .lines.axes import Selecting, select_axes
+from .lines.places import place_lines
 from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
 from .scans.prefixes import Scanning, scan, scanning
@@ -32,6 +33,7 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Reducing, Groups): reduce_groups,
     (Selecting, Axes): select_axes,
     (Selecting, Groups): select_groups,
+    (Selecting, Lines): place_lines,
     (Scanning, Prefixes): scan,
     (Sliding, Windows): move,
     (Sliding, Boxes): reduce_boxes,
@@ -58,6 +60,9 @@ def prepare(
     _, skipna, ddof, min_count, _ = operation
     if domain is Prefixes:
         return [Read(scanning(part, skipna), (part,)) for part in parts], finishes
+    if domain is Lines:
+        steps = [Selecting(row.line._replace(skipna=skipna), x) for row, x in parts if row.line]
+        return [Read(step, (part,)) for step, part in zip(steps, parts, strict=True)], finishes
     if domain in (Windows, Boxes):
         return [Read(Sliding(*part, skipna, ddof, min_count), (part,)) for part in parts], finishes
     reduced, lines = tuple(part for part in parts if part.row.reducer), shared_kernels(parts)

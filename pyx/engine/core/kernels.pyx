@@ -30,7 +30,8 @@ def use_target(str name):
     bind(&memory, sizeof(Memory), "memory",
          "copy swap choose mark cast cast_small blank stage locate lay_runs mark_runs condense")
     bind(&ordering, sizeof(Ordering), "order",
-         "append select sort lay run_columns focus sift count_digits from_digits sums")
+         "append select sort sort_items deal lay run_columns focus sift count_digits from_digits "
+         "sums")
 
 
 cdef int bind(void* table, size_t size, str folder, str names) except -1:
@@ -92,6 +93,7 @@ cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result,
     kernel.exact = declared.get("picks") and among(keys, INTEGERS) and among(result, INTEGERS)
     kernel.line = <OfLine>unwrap(declared.get("line"))
     kernel.strip = <OfStrip>unwrap(declared.get("strip"))
+    kernel.pile = <OfPile>unwrap(declared.get("pile"))
     kernel.slide_line = <SlideLine>unwrap(declared.get("slide_line"))
     kernel.slide_strip = <SlideStrip>unwrap(declared.get("slide_strip"))
     kernel.position = <FindPosition>unwrap(declared.get("position"))

@@ -1,7 +1,6 @@
-# One line at a time: filling it, selecting from it, and sorting it.
+# One line at a time: filling it, and selecting from it.
 from .keys cimport *
 from .selecting cimport Part, keep_between, select_ranks
-from .sorting cimport sort_line
 
 
 cdef void append(Line* line, const Tile* tile, const double* weights, double place) noexcept nogil:
@@ -50,13 +49,4 @@ cdef void select_keys(const Line* line, const Room* room, Py_ssize_t ranks) noex
         select_ranks(<const int64_t*>line.keys, room, line.type, part, <size_t>room.picked)
 
 
-cdef Item* sort_keys(const Line* line, const Room* room) noexcept nogil:
-    if line.type == FLOAT32:
-        return sort_line(<const float*>line.keys, line, room)
-    if line.type == FLOAT64:
-        return sort_line(<const double*>line.keys, line, room)
-    return sort_line(<const int64_t*>line.keys, line, room)
-
-
-KERNELS = {"append": entry(<void*>append), "select": entry(<void*>select_keys),
-           "sort": entry(<void*>sort_keys)}
+KERNELS = {"append": entry(<void*>append), "select": entry(<void*>select_keys)}

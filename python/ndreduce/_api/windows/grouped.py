@@ -1,4 +1,4 @@
-"""Running totals and exponential windows that start anew in each group."""
+"""Running totals, exponential windows and ranks that start anew in each group."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..._compat.cumulative import running
-from ..._core.domains import Partition, Prefixes
+from ..._core.domains import Lines, Partition, Prefixes
 from ..._core.table.statistics import MAX, MIN, PROD, SUM
 from ..._operands.geometry import LAST
+from ..axes.ranks import ranked
 from ..signatures import Lazy
 from .exponential import as_alpha, as_decay, decaying
 
@@ -179,7 +180,24 @@ class Scans:
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
         return decaying("ewm_corr", (a, b), decay, self._prefixes(axis))
 
+    def rankdata(
+        self,
+        a: ArrayLike | Lazy,
+        method: str = "average",
+        *,
+        axis: int = LAST,
+        nan_policy: str = "propagate",
+    ) -> Any:
+        """The rank of each value in its group, with the options of `ndreduce.rankdata`.
+
+        A NaN that propagates spoils only its own group. A value with no group gets NaN.
+
+        >>> nr.groupby(["a", "b", "a", "b", "a"]).rankdata([5.0, 1.0, 2.0, 1.0, 9.0])
+        array([2. , 1.5, 1. , 1.5, 3. ])
+        """
+        return ranked(a, Lines(*self._prefixes(axis)), method, nan_policy)
+
     def _prefixes(self, axis: int) -> Prefixes:
         if len(shape := self._partition.codes.shape) != 1:
-            raise ValueError(f"a running statistic needs labels with one axis, not {shape}")
+            raise ValueError(f"a result for each value needs labels with one axis, not {shape}")
         return Prefixes(axis, self._partition, self._axes)

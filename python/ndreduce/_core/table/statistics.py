@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import accumulated, boolean, index, inexact, real_inexact, same
-from ..line import DEVIATION, MEDIAN, METHODS, RANK, clipping, quantiles
+from ..dtypes import FLOAT64, accumulated, always, boolean, index, inexact, real_inexact, same
+from ..line import DEVIATION, MEDIAN, METHODS, RANK, clipping, quantiles, ranks
 from . import parts, twins
 from .row import Dated, Derived, Empty, Parameter, ScanKernel, Spread, Statistic, Total, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
@@ -140,6 +140,7 @@ PAIR_ROWS = (
 # Operations to whose kernels each call gives its own options.
 QUANTILES = add("quantile", MEDIAN, units=SAME, dated=Dated.POINT, output=slice(None))
 add("rank", RANK, dated=Dated.NUMBER, of_newest=True)
+RANKS = add("ranks", ranks(), result=always(FLOAT64), dated=Dated.NUMBER)
 # No outlier can take a middle value far from the rest.
 MIDDLE = Statistic("middle", quantiles((0.5,), METHODS["lower"]), result=same)
 CLIPPING = clipping(3, 3, rounds=5, about_mean=False, by_deviation=False, readmits=False, ddof=0)

@@ -6,6 +6,7 @@ from libc.stdint cimport INT32_MAX
 from ....base.bounds cimport *
 from ....base.kernel cimport *
 from ...core.arrays cimport Strided
+from ...core.indices cimport check_places, data_of
 from ...core.places cimport write_places
 from ...core.slices cimport Panel, Slices, results_of, write_patch
 
@@ -26,26 +27,17 @@ cdef inline int read_bounds(Bounds* bounds, given, Py_ssize_t length) except -1:
     """For an axis of that length. The bounds point into the arrays of `given`."""
     cdef Stretch part = Stretch(0, 0)
     cdef bint valid = True
-    bounds.rows, bounds.places, bounds.longest = length, NULL, 0
-    if given.places is not None:
-        bounds.rows = len(given.places)
-        bounds.places = <Py_ssize_t*>data_of(given.places, cnp.NPY_INTP, bounds.rows)
+    bounds.places = check_places(given.places, length)
+    bounds.rows, bounds.longest = length if given.places is None else len(given.places), 0
     bounds.before = read_side(given.before, bounds.rows)
     bounds.after = read_side(given.after, bounds.rows)
     bounds.reach = min(given.reach, 2 ** 62)
     while valid and next_stretch(&part, bounds.rows, NULL):
-        valid = measure(bounds, part) and are_within(bounds.places, part, length)
+        valid = measure(bounds, part)
         PyErr_CheckSignals()
     if not valid:
         raise ValueError("the bounds must move forward, within the arrays")
     return 0
-
-
-cdef inline void* data_of(cnp.ndarray array, int type, Py_ssize_t count) except NULL:
-    if (array is None or not cnp.PyArray_EquivTypenums(cnp.PyArray_TYPE(array), type)
-            or not cnp.PyArray_ISCARRAY_RO(array) or array.ndim != 1 or len(array) != count):
-        raise TypeError("the bounds need contiguous integers, one for each row")
-    return array.data
 
 
 cdef inline Side read_side(given, Py_ssize_t rows) except *:
@@ -73,11 +65,3 @@ cdef inline bint measure(Bounds* bounds, Stretch part) noexcept nogil:
         longest = max(<int32_t>longest, <int32_t>(back + ahead))
     bounds.longest = max(bounds.longest, min(longest, bounds.rows))
     return wrong >> 31 == 0
-
-
-cdef inline bint are_within(const Py_ssize_t* places, Stretch part,
-                            Py_ssize_t length) noexcept nogil:
-    cdef Py_ssize_t row, least = 0
-    for row in range(part.start, part.start if places == NULL else part.stop):
-        least |= places[row] | (length - 1 - places[row])
-    return least >= 0

@@ -7,9 +7,9 @@ from libc.stdint cimport INT32_MAX, UINT64_MAX
 from ....base.kernel cimport *
 from ....base.simd.vectors cimport bits_double, double_bits, prefetch
 from ...core.arrays cimport known_type
+from ...core.indices cimport data_of
 from ...core.jobs.threads cimport TASK_VALUES, Job, Work, job_of, run_job
 from ...core.scratch cimport ceil_divide
-from .bounds cimport data_of
 
 import numpy
 

@@ -1,0 +1,91 @@
+"""The rank of each value."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._core.domains import Axes, Lines
+from ..._core.dtypes import FLOAT64, INDEX, DType, always
+from ..._core.lazy import checked, is_lazy
+from ..._core.line import RANKINGS, LineKernel, ranks
+from ..._core.masks import all_of
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import Statistic, variant
+from ..._core.table.statistics import COUNT, MIN, RANKS
+from ..._operands.containers.mixed_frames import exact_in_columns
+from ..._operands.gathering import gather
+from ..._operands.geometry import DefaultAxis, refuse_frames
+from ..._operands.pipeline import compute, in_places
+from ..signatures import Lazy
+
+NAN_POLICIES = ("propagate", "omit", "raise")
+
+
+def rankdata(
+    a: ArrayLike | Lazy,
+    method: str = "average",
+    *,
+    axis: int | None = None,
+    nan_policy: str = "propagate",
+) -> Any:
+    """The rank of each value along `axis`, from 1 on, as in SciPy. With no axis, `a` is flattened.
+
+    Equal values get the "average", "min" or "max" of the ranks that they take up, or with "dense"
+    they take up only one, and with "ordinal" they are ranked in their order. A NaN makes all the
+    ranks of its line NaN, unless `nan_policy` is "omit" or "raise". Masked values are left out.
+
+    >>> nr.rankdata([30, 10, 30, 20])
+    array([3.5, 1. , 3.5, 2. ])
+    >>> nr.rankdata([[3, np.nan, 1], [7, 7, 9]], "min", axis=1, nan_policy="omit")
+    array([[ 2., nan,  1.],
+           [ 1.,  1.,  3.]])
+    """
+    return ranked(a, Lines(axis), method, nan_policy)
+
+
+@exact_in_columns
+def ranked(a: Any, domain: Lines, method: str, nan_policy: str) -> Any:
+    if not (isinstance(method, str) and method in RANKINGS):
+        raise ValueError(f'unknown method "{method}"')
+    if not (isinstance(nan_policy, str) and nan_policy in NAN_POLICIES):
+        raise ValueError(f"nan_policy must be one of {NAN_POLICIES}, not {nan_policy!r}")
+    if type(domain.axis) is DefaultAxis:
+        refuse_frames("rankdata", a)
+    operand = gather("rankdata", (a,), domain.axis)
+    if nan_policy == "raise":
+        operand = refusing_nan(operand)
+    needs_nan = operand.wrapping.masker or (nan_policy != "raise" and may_have_nan(operand))
+    dtype = FLOAT64 if method == "average" or needs_nan else INDEX
+    operation = Operation((ranking_row(ranks(method), dtype),), nan_policy == "omit")
+    return in_places("rankdata", operation, domain, operand)[0]
+
+
+def ranking_row(kernel: LineKernel, dtype: DType = FLOAT64) -> Statistic:
+    return variant(RANKS, kernel=kernel, result=always(dtype))
+
+
+def has_nan(operand: Operand) -> Any:
+    """Or NaT, among the values that no mask hides. It is lazy if they are."""
+    if operand.values.dtype.kind not in "fmMV":
+        return False
+    count, least = compute(Operation((COUNT, MIN)), operand, Axes())
+    return (count > 0) & (least != least)
+
+
+def may_have_nan(operand: Operand) -> bool:
+    return is_lazy(found := has_nan(operand)) or bool(found)
+
+
+def refusing_nan(operand: Operand) -> Operand:
+    """For lazy values, the check is a mask that hides nothing."""
+    passed = checked(refuse, np.logical_not(has_nan(operand)))
+    return operand._replace(mask=all_of([operand.mask, passed])) if is_lazy(passed) else operand
+
+
+def refuse(is_free_of_nan: Any) -> None:
+    if not is_free_of_nan:
+        raise ValueError("The input contains nan values")
