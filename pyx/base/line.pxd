@@ -34,6 +34,7 @@ cdef enum:
     MAX_OPTIONS = 8
     STRIP = 64  # bytes of neighbouring lines that are sorted together
     STRIP_WORDS = 16  # of 32 bits
+    MOST_DIGIT = 11  # bits, by which a sort counts
 
 # A value or an output: a double, or else an integer.
 cdef union Number:
@@ -91,6 +92,7 @@ cdef struct Pile:
 cdef struct Room:
     char* spare[3]  # each for the keys of a line
     Item* items  # two for each key of a line that has tags
+    Py_ssize_t* counts  # and then, for the sort, one for each value of two digits
     Position* positions  # for each level, and each count of a strip or a short window; or NULL
     # Each of these for two of every level, or for every value of a sliding line.
     Py_ssize_t* ranks

@@ -32,9 +32,9 @@ cdef struct Digits:
     const int64_t* slots  # a hash table of their numbers; -1 where it is empty
     int slot_bits
 
-# 2**bits piles. Each but the first starts at one of these ordinals, which ascend.
+# 2**bits piles. Each but the first starts at one of these ordinals.
 cdef struct Splitters:
-    const int64_t* ordinals  # from index 1 on
+    const int64_t* tree  # its root is at 1, and the lesser and greater child of i at 2i and 2i + 1
     int bits
 
 cdef struct Sums:
@@ -47,7 +47,8 @@ cdef struct Ordering:
     void (*select)(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil
     # sorting.pyx. The sorted items are in one of the two arrays, or NULL after an interruption.
     Item* (*sort)(const Line* line, const Room* room) noexcept nogil
-    Item* (*sort_items)(Item* items, Item* spare, Py_ssize_t count, Watch* watch) noexcept nogil
+    Item* (*sort_items)(Item* items, Item* spare, Py_ssize_t count,
+                        const Room* room) noexcept nogil
     # `deal` puts a line's items in `out`, pile by pile, and lists where each pile starts.
     void (*deal)(const Line* line, const Room* room, Splitters splitters, Item* out,
                  uint32_t* starts) noexcept nogil

@@ -29,6 +29,7 @@ cdef inline Room take_room(Arena* arena, Py_ssize_t key_bytes, int spares, Py_ss
     for i in range(3):
         room.spare[i] = <char*>take(arena, key_bytes + STRIP if i < spares else 0)
     room.items = <Item*>take(arena, 2 * (items + 1) * sizeof(Item))
+    room.counts = <Py_ssize_t*>take(arena, 2 * sizeof(Py_ssize_t) << MOST_DIGIT if items else 0)
     room.positions, room.watch, room.select, room.sort = NULL, NULL, ordering.select, ordering.sort
     numbers = 8 * (numbers + STRIP)
     room.ranks, room.picked = <Py_ssize_t*>take(arena, numbers), <Number*>take(arena, numbers)

@@ -11,7 +11,7 @@ from ..core.indices cimport check_places
 from ..core.jobs.threads cimport Equip, Job, Work, job_of, run_job, watch_over
 from ..core.kernels cimport find_line_kernel, ordering
 from ..core.lines cimport Worker, read_lines, take_line, take_room
-from ..core.scratch cimport Arena, Scratch, ceil_divide, take
+from ..core.scratch cimport Arena, Scratch, ceil_divide
 from ..core.slices cimport Panel, Slices, equip_reader, open_panel, read_slices
 from ..core.tapes.program cimport Program
 
@@ -20,7 +20,7 @@ import numpy
 cnp.import_array()
 
 cdef enum:
-    CHUNK = 1 << 15  # rows
+    CHUNK = 1 << 14  # rows
     PILE_ITEMS = 1 << 14  # the most that a pile should have on average
     MOST_BITS = 10  # of the number of a pile
     SAMPLES = 16  # for each pile
@@ -91,7 +91,8 @@ cdef void equip_dealer(const Plan* plan, Worker* worker, Arena* arena) noexcept 
 cdef int choose_splitters(Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
     """A key that fills several piles of the sample gets one to itself, which needs no sorting."""
     cdef Py_ssize_t* sampled = <Py_ssize_t*>worker.room.spare[0]
-    cdef Py_ssize_t count = min(SAMPLES * plan.piles, plan.rows), step = plan.rows // count, row, i
+    cdef Py_ssize_t count = min(SAMPLES * plan.piles, plan.rows), step = plan.rows // count
+    cdef Py_ssize_t row, node, i
     for i in range(count):
         row = i * step + slot_of(i, 32) % step  # which no period of the values follows
         sampled[i] = row if plan.places == NULL else plan.places[row]
@@ -103,7 +104,9 @@ cdef int choose_splitters(Plan* plan, Worker* worker, Py_ssize_t unit, void* _) 
     count = worker.lines[0].count
     for i in range(1, plan.piles if count else 0):
         ordinal = sample[i * count // plan.piles].ordinal
-        plan.splitters[i], former = ordinal + (ordinal == former and ordinal < INT64_MAX), ordinal
+        node = (plan.piles + i) // (2 * (i & -i))  # the i-th of the tree, from left to right
+        plan.splitters[node] = ordinal + (ordinal == former and ordinal < INT64_MAX)
+        former = ordinal
     return 0
 
 
@@ -153,12 +156,15 @@ cdef int run_piles(Plan* plan, Work work, Py_ssize_t piles) except -1:
 
 
 cdef void equip_sorter(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
-    worker.room.items = <Item*>take(arena, 2 * plan.largest * sizeof(Item))
+    worker.room = take_room(arena, 0, 0, plan.largest, 0)
+    worker.room.watch = plan.watch
 
 
-cdef inline const Item* sorted_pile(const Plan* plan, Item* items, Py_ssize_t pile) noexcept nogil:
+cdef inline const Item* sorted_pile(const Plan* plan, const Room* room,
+                                    Py_ssize_t pile) noexcept nogil:
     """Returns NULL if it is interrupted."""
     cdef Py_ssize_t count = 0, chunk, more
+    cdef Item* items = room.items
     cdef const uint32_t* starts
     for chunk in range(plan.chunks):
         starts = starts_in(plan, chunk) + pile
@@ -167,11 +173,11 @@ cdef inline const Item* sorted_pile(const Plan* plan, Item* items, Py_ssize_t pi
         count += more
         if interrupted_between(plan.watch, count - more, count):
             return NULL
-    return ordering.sort_items(items, items + count, count, plan.watch)
+    return ordering.sort_items(items, items + count, count, room)
 
 
 cdef int count_distinct_keys(Plan* plan, Worker* worker, Py_ssize_t pile, void* _) noexcept nogil:
-    cdef const Item* items = sorted_pile(plan, worker.room.items, pile)
+    cdef const Item* items = sorted_pile(plan, &worker.room, pile)
     if items != NULL:
         plan.before[pile + 1].distinct = count_distinct(items, size_of_pile(plan, pile))
     return 0
@@ -179,7 +185,7 @@ cdef int count_distinct_keys(Plan* plan, Worker* worker, Py_ssize_t pile, void* 
 
 cdef int give_pile(const Plan* plan, Worker* worker, Py_ssize_t number, void* _) noexcept nogil:
     cdef Pile pile
-    pile.items = sorted_pile(plan, worker.room.items, number)
+    pile.items = sorted_pile(plan, &worker.room, number)
     pile.count, pile.of_gaps = size_of_pile(plan, number), number == plan.piles
     pile.before, pile.whole = plan.before[number], plan.before[plan.piles]
     pile.gaps = size_of_pile(plan, plan.piles)

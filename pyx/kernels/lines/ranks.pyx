@@ -12,6 +12,11 @@ cdef enum:  # what that last one says: gaps have no rank, or the first ones, or 
     NOWHERE, FIRST, LAST
 
 
+cdef inline void give(Number* results, Py_ssize_t pitch, Item item, double rank,
+                      double scale) noexcept nogil:
+    results[<Py_ssize_t>item.tag * pitch].real = rank if scale == 1 else rank / scale
+
+
 cdef void rank_pile(const LineKernel* kernel, const Pile* pile, Number* results, Py_ssize_t pitch,
                     Watch* watch) noexcept nogil:
     """A run of equal values takes up as many ranks as it has values, or if they are dense, one."""
@@ -29,19 +34,24 @@ cdef void rank_pile(const LineKernel* kernel, const Pile* pile, Number* results,
         edge = NAN if gap_ranks == NOWHERE else values if gap_ranks == LAST else 0
     elif gap_ranks == FIRST:
         edge += gaps
+    cdef double direction = -1 if descending else 1, scale = values + gaps if as_fraction else 1
+    cdef Py_ssize_t limit
     while start < count:
-        stop = start + 1
+        limit, rank = min(start | (WATCHED_STEPS - 1), count - 1), edge + (not descending)
+        while start < limit and items[start].ordinal != items[start + 1].ordinal:
+            give(results, pitch, items[start], rank, scale)
+            start, rank = start + 1, rank + direction
+        edge, stop = rank - (not descending), start + 1
         while stop < count and items[stop].ordinal == items[start].ordinal:
             stop += 1
         size = 1 if dense else stop - start
         rank = (edge - size if descending else edge) + 1 + share * (size - 1)
         for i in range(start, stop):
-            results[<Py_ssize_t>items[i].tag * pitch].real = (
-                rank / (values + gaps) if as_fraction else rank)
+            give(results, pitch, items[i], rank, scale)
             rank += step
             if interrupted_at(watch, i):
                 return
-        start, edge = stop, edge - size if descending else edge + size
+        start, edge = stop, edge + direction * size
 
 
 cdef int rank_line(const LineKernel* kernel, const Line* line, const Room* room, Number* results,

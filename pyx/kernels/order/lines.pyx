@@ -18,12 +18,19 @@ cdef inline void append_keys(Line* line, const key* x, const Tile* tile, const d
     cdef const unsigned char* where = tile.where
     cdef double* tags = line.tags
     cdef Py_ssize_t count = line.count, nans = 0, i
+    cdef int column
     cdef bint present
     cdef key value
-    if where == NULL and tags == NULL and line.type != UINT64:
-        count += keep_between(keys + count, x, tile.columns, bottom_of(x), top_of(x), NULL,
-                              <char*>x + 32 * LINE)
-        nans = line.count + tile.columns - count
+    cdef Py_ssize_t kept = -1
+    if where == NULL and line.type != UINT64 and (tags == NULL or line.nans == 0):
+        kept = keep_between(keys + count, x, tile.columns, bottom_of(x), top_of(x), NULL,
+                            <char*>x + 32 * LINE)
+    if tags == NULL and kept >= 0:
+        count, nans = count + kept, tile.columns - kept
+    elif kept == tile.columns:
+        for column in range(<int>kept):
+            tags[count + column] = place + column if weights == NULL else weights[column]
+        count += kept
     else:
         for i in range(tile.columns):
             value, present = x[i], where == NULL or where[i] != 0

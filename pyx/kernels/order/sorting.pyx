@@ -2,26 +2,28 @@
 #
 # The items are first ordered by their leading bits, which most often leaves only a few short runs
 # that share those. Each run that is out of order is then sorted in the same way. Its keys differ in
-# at least 22 bits fewer, so no item is sorted more than three times.
+# at least 12 bits fewer, so no item is sorted more than six times, and few more than twice.
 from .keys cimport *
 
 cdef enum:
     FEW = 4  # items, which are sorted by insertion
-    PLACE_BITS = 8  # of the most items that can be compared pair by pair
-    COMPARED_BITS = 22  # with the place, these fit a float
+    PLACE_BITS = 7  # of the most items that are compared pair by pair
+    COMPARED_BITS = 23  # with the place, these fit a float
     LEAST_FLOAT = 1 << 23  # the bits of the least that is normal
-    DIGIT = 8  # bits
-    DIGITS = 3
+    SPARE_BITS = 7  # two digits have this many more than the count, so that few items share both
     SEARCHES = 8  # of the splitters, which go on together
 
-# Subtracting the least ordinal and shifting leaves the leading bits of a key.
+# How to find the leading bits of an ordinal. Half of all floats are between -1 and 1, and most of
+# those far smaller than any key, so the ordinals that are unused around zero are cut out first.
 cdef struct Leading:
-    int64_t least
+    int64_t unused  # on either side
+    int64_t least  # of the ordinals that are left
     int shift
 
 
-cdef inline uint64_t leading_bits(Item item, Leading leading) noexcept nogil:
-    return (<uint64_t>item.ordinal - leading.least) >> leading.shift
+cdef inline uint64_t leading_bits(int64_t ordinal, Leading leading) noexcept nogil:
+    ordinal -= max(min(ordinal, leading.unused), -leading.unused)
+    return (<uint64_t>ordinal - leading.least) >> leading.shift
 
 
 cdef Item* sort_line(const Line* line, const Room* room) noexcept nogil:
@@ -30,7 +32,7 @@ cdef Item* sort_line(const Line* line, const Room* room) noexcept nogil:
     if not list_items(room.items, line, room.watch):
         return NULL
     room.items[line.count] = spare[line.count] = Item(0, 0)
-    return sort_items(room.items, spare, line.count, room.watch)
+    return sort_items(room.items, spare, line.count, room)
 
 
 cdef inline bint list_items(Item* items, const Line* line, Watch* watch) noexcept nogil:
@@ -52,27 +54,38 @@ cdef inline bint list_keys(Item* items, const key* x, const Line* line,
     return read.stop == line.count
 
 
-cdef Item* sort_items(Item* items, Item* spare, Py_ssize_t count, Watch* watch) noexcept nogil:
-    cdef int64_t least = INT64_MAX, most = INT64_MIN
+cdef Item* sort_items(Item* items, Item* spare, Py_ssize_t count, const Room* room) noexcept nogil:
+    cdef Watch* watch = room.watch
+    cdef int64_t least = INT64_MAX, most = INT64_MIN, ordinal
+    cdef uint64_t unused = INT64_MAX
     cdef Stretch read = Stretch(0, 0)
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i = 1
     if count <= FEW:
         insert_each(items, count)
         return items
+    while i < count and items[i - 1].ordinal <= items[i].ordinal:
+        if interrupted_at(watch, i):
+            return NULL
+        i += 1
+    if i == count:
+        return items
     while next_stretch(&read, count, watch):
         for i in range(read.start, read.stop):
-            least, most = min(least, items[i].ordinal), max(most, items[i].ordinal)
-    if read.stop < count or least == most:
-        return NULL if read.stop < count else items
-    cdef bint is_short = count <= min(32 * WIDTH, 1 << PLACE_BITS)
-    cdef int spread = 64 - leading_zeros(<uint64_t>most - least)
-    cdef Leading leading = Leading(
-        least, max(spread - (<int>COMPARED_BITS if is_short else DIGITS * DIGIT), 0))
+            ordinal = items[i].ordinal
+            least, most = min(least, ordinal), max(most, ordinal)
+            unused = min(unused, (<uint64_t>ordinal if ordinal > 0 else -<uint64_t>ordinal) - 1)
+    cdef bint is_short = count <= min(16 * WIDTH, 1 << PLACE_BITS)
+    cdef int digit = min((SPARE_BITS + 64 - leading_zeros(count)) >> 1, MOST_DIGIT)
+    cdef Leading leading = Leading(unused, 0, 0)
+    leading.least = leading_bits(least, leading)
+    leading.shift = max(64 - leading_zeros(leading_bits(most, leading) | 1)
+                        - (<int>COMPARED_BITS if is_short else 2 * digit), 0)
     if is_short:
         compare_pairs(spare, items, count, leading)
-    elif not sort_by_digits(spare, items, count, leading, watch):
+        items, spare = spare, items
+    elif read.stop < count or not sort_by_digits(items, spare, count, leading, digit, room):
         return NULL
-    return spare if leading.shift == 0 or sort_runs(spare, items, count, leading, watch) else NULL
+    return items if leading.shift == 0 or sort_runs(items, spare, count, leading, room) else NULL
 
 
 cdef inline void insert_each(Item* items, Py_ssize_t count) noexcept nogil:
@@ -92,7 +105,7 @@ cdef void compare_pairs(Item* out, const Item* items, Py_ssize_t count,
     cdef Py_ssize_t first = 0, i
     cdef vec left, right, below_left, below_right, other
     for i in range(count):
-        words[i] = (leading_bits(items[i], leading) << PLACE_BITS | i) + LEAST_FLOAT
+        words[i] = (leading_bits(items[i].ordinal, leading) << PLACE_BITS | i) + LEAST_FLOAT
     memset(words + count, 0, 2 * sizeof(vec))
     while first < count:
         left, right = load(words + first), load(words + first + 2 * WIDTH)
@@ -108,54 +121,56 @@ cdef void compare_pairs(Item* out, const Item* items, Py_ssize_t count,
         out[places[i]] = items[i]
 
 
-cdef bint sort_by_digits(Item* out, Item* items, Py_ssize_t count, Leading leading,
-                         Watch* watch) noexcept nogil:
-    """The digits are odd in number, so that the items go to and fro and end in `out`."""
-    cdef Py_ssize_t[DIGITS][1 << DIGIT] places
+cdef bint sort_by_digits(Item* items, Item* spare, Py_ssize_t count, Leading leading, int bits,
+                         const Room* room) noexcept nogil:
+    """By counting: to `spare` by the lower digit, and back by the higher."""
+    cdef Py_ssize_t* lower = room.counts
+    cdef Py_ssize_t* higher = lower + (1 << bits)
+    cdef Watch* watch = room.watch
     cdef Stretch counted = Stretch(0, 0), moved
-    cdef Py_ssize_t total, i
-    cdef uint64_t digits
-    cdef int digit
-    memset(places, 0, sizeof(places))
+    cdef Py_ssize_t size = 1 << bits, low = 0, high = 0, place, i
+    cdef size_t digit
+    memset(lower, 0, 2 * size * sizeof(Py_ssize_t))
     while next_stretch(&counted, count, watch):
         for i in range(counted.start, counted.stop):
-            digits = leading_bits(items[i], leading)
-            for digit in range(DIGITS):
-                places[digit][<uint8_t>(digits >> digit * DIGIT)] += 1
-    # Counting writes to 256 places at once, and the system would stop to supply them all together.
+            digit = leading_bits(items[i].ordinal, leading)
+            lower[digit & (size - 1)] += 1
+            higher[digit >> bits] += 1
+    for i in range(size):
+        lower[i], low = low, low + lower[i]
+        higher[i], high = high, high + higher[i]
+    # Counting writes to many places at once, and the system would stop to supply them all together.
     if counted.stop < count or (count > 16 * WATCHED_STEPS
-                                and not touch(out, count * sizeof(Item), PAGE, watch)):
+                                and not touch(spare, count * sizeof(Item), PAGE, watch)):
         return False
-    for digit in range(DIGITS):
-        total, moved = 0, Stretch(0, 0)
-        for i in range(1 << DIGIT):
-            places[digit][i], total = total, total + places[digit][i]
+    for _ in range(2):
+        moved = Stretch(0, 0)
         while next_stretch(&moved, count, watch):
             for i in range(moved.start, moved.stop):
-                digits = <uint8_t>leading_bits(items[i], leading)
-                total = places[digit][digits]
-                out[total], places[digit][digits] = items[i], total + 1
+                digit = leading_bits(items[i].ordinal, leading) & (size - 1)
+                place = lower[digit]
+                spare[place], lower[digit] = items[i], place + 1
         if moved.stop < count:
             return False
-        items, out, leading.shift = out, items, leading.shift + DIGIT
+        items, spare, lower, leading.shift = spare, items, higher, leading.shift + bits
     return True
 
 
 cdef inline bint sort_runs(Item* items, Item* spare, Py_ssize_t count, Leading leading,
-                           Watch* watch) noexcept nogil:
+                           const Room* room) noexcept nogil:
     """Those of equal leading bits that are out of order. Returns False if it is interrupted."""
     cdef Py_ssize_t i = 1, checked = 0, start
     cdef uint64_t shared
     cdef Item* found
     while i < count:
         if unlikely(items[i].ordinal < items[i - 1].ordinal):
-            start, shared = i, leading_bits(items[i], leading)
-            while start and leading_bits(items[start - 1], leading) == shared:
+            start, shared = i, leading_bits(items[i].ordinal, leading)
+            while start and leading_bits(items[start - 1].ordinal, leading) == shared:
                 start -= 1
-            while i < count and leading_bits(items[i], leading) == shared:
+            while i < count and leading_bits(items[i].ordinal, leading) == shared:
                 i += 1
-            found = sort_items(items + start, spare, i - start, watch)
-            if found == NULL or interrupted_between(watch, checked, i):
+            found = sort_items(items + start, spare, i - start, room)
+            if found == NULL or interrupted_between(room.watch, checked, i):
                 return False
             if found == spare:
                 memcpy(items + start, spare, (i - start) * sizeof(Item))
@@ -186,17 +201,16 @@ cdef void deal(const Line* line, const Room* room, Splitters splitters, Item* ou
 
 cdef inline void find_piles(uint32_t* piles, const Item* items, Splitters splitters) noexcept nogil:
     """Binary searches, with no branch."""
-    cdef size_t[SEARCHES] found
-    cdef size_t step = 1 << splitters.bits >> 1
+    cdef size_t[SEARCHES] nodes
     cdef int i
     for i in range(SEARCHES):
-        found[i] = 0
-    while step:
+        nodes[i] = 1
+    for _ in range(splitters.bits):
         for i in range(SEARCHES):
-            found[i] += step & -<size_t>(splitters.ordinals[found[i] + step] <= items[i].ordinal)
-        step >>= 1
+            nodes[i] = 2 * nodes[i] + (splitters.tree[nodes[i]] <= items[i].ordinal)
+            nodes[i] = <size_t>opaque(<char*>nodes[i])  # as vectors, they would take twice as long
     for i in range(SEARCHES):
-        piles[i] = found[i]
+        piles[i] = nodes[i] - (1 << splitters.bits)
 
 
 KERNELS = {"sort": entry(<void*>sort_line), "sort_items": entry(<void*>sort_items),

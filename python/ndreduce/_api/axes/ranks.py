@@ -58,8 +58,8 @@ def ranked(a: Any, domain: Lines, method: str, nan_policy: str) -> Any:
     operand = gather("rankdata", (a,), domain.axis)
     if nan_policy == "raise":
         operand = refusing_nan(operand)
-    needs_nan = operand.wrapping.masker or (nan_policy != "raise" and may_have_nan(operand))
-    dtype = FLOAT64 if method == "average" or needs_nan else INDEX
+    is_whole = method != "average" and operand.wrapping.masker is None
+    dtype = INDEX if is_whole and (nan_policy == "raise" or not may_have_nan(operand)) else FLOAT64
     operation = Operation((ranking_row(ranks(method), dtype),), nan_policy == "omit")
     return in_places("rankdata", operation, domain, operand)[0]
 
