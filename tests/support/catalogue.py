@@ -48,6 +48,8 @@ WINDOWS = {
     "move_quantile": along("move_quantile", 3, 0.25, min_count=1),
     **{f"groupby.{name}": in_groups(name) for name in ("cumsum", "cummax")},
     **{f"groupby.{name}": in_groups(name, span=3) for name in ("ewm_mean", "ewm_var")},
+    "rankdata": along("rankdata", nan_policy="omit"),
+    "groupby.rankdata": in_groups("rankdata", nan_policy="omit"),
     "rolling": rolled("mean"),
     **{f"rolling.{name}": rolled(name) for name in ("std", "first", "argmax", "median", "rank")},
 }

@@ -80,6 +80,7 @@ def select_groups_of_block(
 
 
 def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]:
+    """The result has the chunks of the values, so that it fits beside them in a Dataset."""
     axis, partition, _ = domain
     if axis is None:
         operand, axis = operand.with_arrays(map(flattened, in_full(operand))), 0
@@ -87,7 +88,9 @@ def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array
     if partition:
         size, codes = partition.size, (da.asarray(partition.codes).rechunk(-1), (axis,))
     task = partial(place_lines_of_block, step, outline_of(operand), axis, size)
-    return [over_lines(task, step, operand, (axis,), range(operand.values.ndim), {}, *codes)]
+    values = da.asarray(operand.values)
+    found: Any = over_lines(task, step, operand, (axis,), range(values.ndim), {}, *codes)
+    return [found if values.numblocks[axis] == 1 else found.rechunk(values.chunks)]
 
 
 def place_lines_of_block(

@@ -57,6 +57,10 @@ class Uneven(NamedTuple):
         return self.via(frame.mul(factors, axis=0).astype(frame.dtypes))
 
 
+def first_column(frame: Data) -> Data:
+    return frame[0]
+
+
 def rolled(frame: Data) -> Any:
     return frame.rolling(ROWS)
 

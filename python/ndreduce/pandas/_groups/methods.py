@@ -12,6 +12,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
 from .._batches import blocks_along
 from .._columns import Data, assembled, flat, numbers, typed
+from .._lines.ranks import rank_groups
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
 from .cumulative import RUNNING
@@ -81,6 +82,7 @@ METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES) | {
     **RUNNING,
     **{kernel.__name__: Method(kernel) for kernel in (size, describe, ohlc, corr, cov)},
     **{kernel.__name__: Method(kernel, composite=True) for kernel in (aggregate, transform)},
+    "rank": Method(rank_groups),
     "agg": Method(aggregate, composite=True),
 }
 RESAMPLER_METHODS = {name: each for name, each in METHODS.items() if hasattr(hosts.Resampler, name)}

@@ -18,7 +18,7 @@ from .grouped import Grouped
 def transform(
     stand_in: StandIn, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
 ) -> Data:
-    if isinstance(func, str) and func in RUNNING:
+    if isinstance(func, str) and func in (*RUNNING, "rank"):
         return by_kernel(stand_in, func, *args, **kwargs)
     # The missing results of categories that don't occur could change the dtype of the others.
     name, observed = as_name(func, stand_in), grouped.observed()

@@ -1,0 +1,63 @@
+"""`rank`, of columns, of rows and within groups."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._accessor.stand_in import itself
+from ..._api.axes.ranks import ranking_row
+from ..._core.domains import Lines
+from ..._core.faults import NoKernel
+from ..._core.line import GAP_RANKS, TIES, ranks
+from ..._core.table.operation import Operation
+from ..._operands.containers.adapter import adapt
+from ..._operands.containers.mixed_frames import rounded_columns
+from ..._operands.pipeline import compute
+from ..._operands.spreading import may_stray
+from .._batches import blocks_along
+from .._columns import Data, assembled, axis_number, numbers, typed
+from .._groups.grouped import Grouped
+from .._precedents import TwoGroups, first_column, precedent
+
+METHODS = {name: name for name in (*TIES, "dense")} | {"first": "ordinal"}
+
+
+def rank(
+    data: Data,
+    /,
+    axis: Any,
+    method: str,
+    numeric_only: bool,
+    na_option: str,
+    ascending: bool,
+    pct: bool,
+) -> Data:
+    data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    if axis == 1 and rounded_columns(data):
+        raise NoKernel("a row has both floats and integers that no float can hold")
+    via = itself if data.ndim == 2 else first_column
+    return ranked(data, Lines(axis), via, method, na_option, ascending, pct)
+
+
+def rank_groups(
+    data: Data, grouped: Grouped, /, method: str, ascending: bool, na_option: str, pct: bool
+) -> Data:
+    groups = grouped.observed().groups
+    via = TwoGroups(data.ndim, lacks_a_key=may_stray(groups.codes))
+    return ranked(data, Lines(*groups._prefixes(0)), via, method, na_option, ascending, pct)
+
+
+def ranked(
+    data: Data, domain: Lines, via: Any, method: Any, na_option: Any, ascending: Any, pct: Any
+) -> Data:
+    if not (isinstance(method, str) and method in METHODS and na_option in GAP_RANKS):
+        raise NoKernel(f"no kernel ranks by {method!r} with na_option={na_option!r}")
+    if not all(isinstance(flag, int | np.bool) for flag in (ascending, pct)):
+        raise NoKernel("ascending and pct must be true or false")
+    row = ranking_row(ranks(METHODS[method], bool(ascending), bool(pct), na_option))
+    (blocks, order), parts = blocks_along(data, domain.axis), []
+    for block in blocks:
+        model = precedent("rank", block, via, method=method, na_option=na_option, pct=pct)
+        operand = adapt("rank", block.values, dates=True)
+        parts += typed(compute(Operation((row,), skipna=True), operand, domain)[0], model.dtype)
+    return model.finished(assembled(parts, data.index, data, order=order), data)
