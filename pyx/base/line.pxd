@@ -7,6 +7,8 @@
 #
 #   line         entry(an OfLine), for lines along axes, in groups and in boxes
 #   strip        entry(an OfStrip), a quicker way through SORTED lines
+#   unsorted     entry(an OfStrip), a quicker way through short lines of n outputs. They are in
+#                their own order, with NaN for gaps and no counts
 #   pile         entry(an OfPile), with which all threads share one long line of n outputs
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
 #   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
@@ -151,7 +153,7 @@ ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
 # A declaration, as the engine has read it for one call.
 cdef struct LineKernel:
     OfLine line
-    OfStrip strip
+    OfStrip strip, unsorted
     OfPile pile
     SlideLine slide_line
     SlideStrip slide_strip

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 import ndreduce as nr
 
 METHODS = ["average", "min", "max", "dense", "ordinal"]
-# On both sides of each change of method: insertion, pairs, digits, and piles.
+# On both sides of each change of method: insertion, pairs on each CPU, digits, and piles.
 LENGTHS = [1, 4, 5, 33, 64, 65, 128, 129, 256, 257, 5000, 2**17, 2**17 + 1, 300_001]
 KINDS = {
     "normal": lambda random, n: random.normal(size=n),
@@ -86,7 +86,7 @@ def test_a_long_line_with_gaps(method, share):
 
 @given(st.data())
 def test_like_scipy(data):
-    shape = data.draw(st.lists(st.sampled_from([0, 1, 2, 7, 41]), max_size=3))
+    shape = data.draw(st.lists(st.sampled_from([0, 1, 2, 7, 41, 65]), max_size=3))
     random = np.random.default_rng(data.draw(st.integers(0, 999)))
     values = KINDS[data.draw(st.sampled_from([*KINDS]))](random, 2 * int(np.prod(shape)))
     values = values[::-2].reshape(shape, order=data.draw(st.sampled_from("CF")))
@@ -99,6 +99,17 @@ def test_like_scipy(data):
     }
     expected = scipy.stats.rankdata(values, **options)
     assert_array_equal(nr.rankdata(values, **options), expected, strict=True)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("method", METHODS)
+def test_short_lines_side_by_side(kind, method):
+    random = np.random.default_rng(6)
+    values = KINDS[kind](random, 9 * 275).reshape(9, 275)
+    for present in (np.ones(values.shape, bool), random.random(values.shape) < 0.7):
+        expected = [by_sorting(x, method, y) for x, y in zip(values.T, present.T, strict=True)]
+        found = nr.rankdata(np.ma.array(values, mask=~present), method, axis=0, nan_policy="omit")
+        assert_array_equal(found.filled(np.nan).T, expected)
 
 
 @pytest.mark.parametrize("shape", [(3, 140_000), (140_000, 2), (700, 300), (20_000, 9)])

@@ -77,6 +77,7 @@ def test_no_public_statistic_lacks_a_cell():
     others = {"covariance_matrix", "correlation_matrix", "select_and_scatter", "amin", "amax"}
     others |= {
         "histogram2d",
+        "rankdata",
         "groupby",
         "build_info",
         "get_num_threads",

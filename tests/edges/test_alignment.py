@@ -161,8 +161,9 @@ def test_groups_remember_the_labels_of_their_labels(method):
         nr.groupby(grid(HALVES, "lat")).quantile(grid(SQUARE), 0.5)
 
 
-@pytest.mark.parametrize("name", [*WINDOWS, *PAIRED_WINDOWS])
+@pytest.mark.parametrize("name", sorted({*WINDOWS, *PAIRED_WINDOWS} - {"rankdata"}))
 def test_a_frame_has_no_default_axis_for_a_window(name):
+    """rankdata is no window, and by default takes all the values, as in SciPy."""
     call = WINDOWS.get(name) or SINGLES[f"{name}(a, a)"]
     with pytest.raises(ValueError, match=f"({name.replace('.', '|')}) has no default axis.*axis=0"):
         call(frame(SQUARE))

@@ -18,6 +18,7 @@ from ndreduce._core.line import (
     LineKernel,
     Method,
     quantiles,
+    ranks,
 )
 from ndreduce._core.operand import Operand, Signature
 from ndreduce._core.table.statistics import CLIPPING, STATISTICS
@@ -188,6 +189,19 @@ ARGUMENTS = {
         (False,),
     ],
     "reduce_lines": [*OF_SLICES, KEPT, (MEDIAN, RANK, *BAD_KERNELS), results(1, 4)],
+    "place_lines": [
+        *OF_SLICES,
+        (ranks(), MEDIAN, *BAD_KERNELS),
+        (TIMES, TIMES + 1, TIMES - 1, TIMES[:4], *NO_TIMES[:-1]),
+        (STARTS, STARTS - 1, STARTS + 1, *NO_STARTS[2:], STARTS[:0]),
+        results(5, 4),
+    ],
+    "place_by_piles": [
+        *OF_A_PASS[:2],
+        (ranks(), MEDIAN, *BAD_KERNELS),
+        (TIMES, TIMES + 1, TIMES - 1, TIMES[:4], *NO_TIMES[:-1]),
+        (np.zeros(5), np.zeros(4), np.zeros(10)[::2], np.zeros(5, int), read_only(X[0]), None),
+    ],
     "slide_order": [
         *OF_SLICES,
         (MEDIAN, CLIPPING, *BAD_KERNELS),

@@ -108,7 +108,7 @@ def scattered(size, count):
 
 
 def clustered(count):
-    """One far value gives all the others the same leading digits, so they are sorted by merging."""
+    """One far value gives all the others the same leading bits, so they are sorted once more."""
     return np.append(1e300, uniform(count - 1) + 1e9)
 
 
@@ -124,6 +124,9 @@ LONG_CALLS = {
     "ranks in a burst": lambda: partial(
         nr.rolling(1, times=np.arange(2 * M) // M, center=True).rank, uniform(2 * M)
     ),
+    "rankdata": lambda: partial(nr.rankdata, uniform(3 * M), "dense"),
+    "ranks of few values": lambda: partial(nr.rankdata, integers(2, 4 * M)),
+    "grouped ranks": lambda: partial(scattered(M, 4 * M).rankdata, uniform(4 * M)),
     "grouped std": lambda: partial(scattered(M, 6 * M).std, uniform(6 * M)),
     "grouped panel": lambda: partial(
         scattered(M, 4 * M).max, np.broadcast_to(np.ones(4), (4 * M, 4)), 0

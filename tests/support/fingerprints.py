@@ -84,6 +84,7 @@ def ordered_calls(seed):
         "sigma_clipped_stats": {"sigma": 1.5, "stdfunc": pick(rng, ("std", "mad_std"))},
         "move_quantile": {"q": rng.random(), **moving},
         "move_rank": moving,
+        "rankdata": {"nan_policy": "omit"},
         "nancumsum": {},
         "cummax": {},
         "ewm_std": {"span": 9},

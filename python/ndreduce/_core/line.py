@@ -131,7 +131,8 @@ def ranks(
 ) -> LineKernel:
     """The rank of each value in its line. The method is of RANKINGS, and `gaps` of GAP_RANKS."""
     options = TIES.get(method, 0), method == "ordinal", not ascending, pct, GAP_RANKS.index(gaps)
-    return LineKernel("dense_ranks" if method == "dense" else "ranks", options=options, piles=True)
+    name = "dense_ranks" if method == "dense" else "ranks" if gaps == "keep" else "ranks_with_gaps"
+    return LineKernel(name, options=options, piles=True)
 
 
 MEDIAN = quantiles([0.5])

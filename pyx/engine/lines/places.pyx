@@ -2,6 +2,7 @@
 #
 # The rows are the places of a slice or, with groups, the members of each group in turn. A line is
 # a run of rows. A task is some neighbouring lines of a panel of slices, which are read as a stream.
+# Short slices with no groups may go to the kernel side by side instead.
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 
@@ -11,9 +12,10 @@ from ..core.indices cimport check_places, data_of
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport find_line_kernel, ordering
-from ..core.lines cimport MOST_LINES, Worker, take_line, take_room, written_type
+from ..core.lines cimport (MOST_LINES, Worker, read_columns, take_columns, take_line, take_room,
+                           written_type)
 from ..core.places cimport write_places
-from ..core.scratch cimport Arena, Scratch, ceil_divide, take, take_zeros
+from ..core.scratch cimport Arena, Scratch, ceil_divide, round_up, take, take_zeros
 from ..core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, open_panel, panel_of,
                             read_results, read_slices, read_tile, results_of, row_of, write_patch)
 from ..core.tapes.program cimport Program
@@ -22,6 +24,8 @@ cnp.import_array()
 
 cdef enum:
     SHORT_SLICE = 128  # values: such slices are taken in panels however they lie
+    MOST_ROWS = 64  # of slices that go side by side
+    STRIPS_VALUES = 1 << 12  # of a panel of those
     PANEL_VALUES = 1 << 17
     TASK_ROWS = 1 << 14
 
@@ -32,6 +36,7 @@ cdef struct Plan:
     const Py_ssize_t* places  # of the rows, or NULL
     const Py_ssize_t* starts  # of the lines, and where the last one stops
     Py_ssize_t lines, longest, lanes
+    bint side_by_side
     Py_ssize_t task_rows, tasks  # a task has the lines that start among so many rows; in a panel
     Watch* watch
 
@@ -53,13 +58,16 @@ def place_lines(Program program not None, tuple arrays not None, kernel, cnp.nda
                                        slices.length if places is None else len(places))
     if out.size == 0 or rows == 0:
         return 0
-    plan.lanes = 1
-    if lanes_nearer(slices) > 0 or slices.length <= SHORT_SLICE:
+    plan.lanes, plan.side_by_side = 1, goes_side_by_side(plan)
+    if plan.side_by_side:
+        plan.lanes = round_up(min(STRIPS_VALUES // rows, slices.lanes, 256), STRIP_WORDS)
+    elif lanes_nearer(slices) > 0 or slices.length <= SHORT_SLICE:
         plan.lanes = min(max(PANEL_VALUES // plan.longest, 1), MOST_LINES, slices.lanes)
     plan.task_rows = min(max(TASK_ROWS // plan.lanes, plan.longest), rows)
     plan.tasks = ceil_divide(rows, plan.task_rows)
     cdef Py_ssize_t values = plan.lanes * plan.task_rows
-    cdef Job job = job_of(plan, <Work>run_task, count_panels(slices, plan.lanes) * plan.tasks,
+    cdef Job job = job_of(plan, <Work>run_strips if plan.side_by_side else <Work>run_task,
+                          count_panels(slices, plan.lanes) * plan.tasks,
                           ceil_divide(TASK_ROWS, values), <Equip>equip, sizeof(Worker))
     job.brief = job.units * values < BRIEF_VALUES
     plan.watch = watch_over(&job) if plan.longest > TASK_VALUES else NULL
@@ -80,6 +88,14 @@ cdef Py_ssize_t read_starts(Plan* plan, cnp.ndarray starts, Py_ssize_t rows) exc
     return plan.starts[plan.lines] - plan.starts[0]
 
 
+cdef bint goes_side_by_side(const Plan* plan) noexcept:
+    """Masked values become NaN there, so they must be floats, and NaN must be skipped too."""
+    cdef const Slices* slices = &plan.slices
+    return (plan.kernel.unsorted != NULL and plan.places == NULL and slices.lanes >= 8
+            and plan.longest == slices.length <= MOST_ROWS
+            and (slices.mask < 0 or (plan.kernel.skipna and among(slices.type, MACHINE_FLOATS))))
+
+
 cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     cdef const Slices* slices = &plan.slices
     cdef Py_ssize_t rows = plan.task_rows + (plan.longest if plan.tasks > 1 else 0), lane
@@ -93,8 +109,26 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     worker.results = <Number*>(take_zeros(arena, 8 * rows * plan.lanes) if plan.lanes > 1
                                else take(arena, 8 * rows))
     worker.buffer = <char*>take(arena, 8 * min(rows, WATCHED_STEPS) * plan.lanes)
-    for lane in range(plan.lanes):
+    if plan.side_by_side:
+        take_columns(arena, worker, rows, plan.lanes)
+    for lane in range(0 if plan.side_by_side else plan.lanes):
         worker.lines[lane] = take_line(arena, slices.type, plan.longest, tags)
+
+
+cdef int run_strips(const Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
+    cdef Py_ssize_t width = STRIP // size_of(plan.slices.type), i
+    cdef Strip strip
+    open_panel(&worker.reader, panel_of(&plan.slices, plan.lanes, unit))
+    worker.columns.lanes = worker.reader.panel.lanes
+    memset(worker.columns.masked, 0, 4 * plan.lanes)
+    read_columns(worker, 0, plan.longest)
+    strip.type, strip.rows = plan.slices.type, plan.longest
+    for i in range(ceil_divide(worker.columns.lanes, width)):
+        strip.keys = worker.columns.keys + i * strip.rows * STRIP
+        plan.kernel.unsorted(&plan.kernel, &strip, &worker.room, worker.results + i * width,
+                             plan.lanes)
+    write_rows(plan, worker, 0, plan.longest)
+    return 0
 
 
 cdef inline Py_ssize_t first_line(const Plan* plan, Py_ssize_t task) noexcept nogil:
