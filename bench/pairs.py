@@ -47,9 +47,22 @@ def by_pandas(a: Array) -> Any:
     return pd.DataFrame(a)
 
 
+def by_day(a: Array, b: Array, labels: Array) -> Any:
+    groups = by_pandas(np.stack([a, b], 1)).groupby(labels)
+    return groups.corr("spearman").to_numpy()[::2, 1]
+
+
+def polars_by_day(pl: Any, a: Any, b: Any, labels: Any) -> Any:
+    groups = pl.DataFrame({"a": a, "b": b, "day": labels}).group_by("day")
+    return groups.agg(pl.corr("a", "b", method="spearman")).sort("day")
+
+
 HELPERS = {
     function.__name__: function
-    for function in (correlation, nancorrelation, weighted_std, rolling_correlation, by_pandas)
+    for function in (
+        *(correlation, nancorrelation, weighted_std, rolling_correlation),
+        *(by_pandas, by_day, polars_by_day),
+    )
 }
 
 
@@ -123,4 +136,53 @@ MATRICES = [
         HELPERS,
     )
     for name, method, more in (("covariance", "cov", ", ddof=1"), ("correlation", "corr", ""))
+]
+
+
+def daily_signals() -> dict[str, Array]:
+    signals, gains = (sample("float64", (1_000_000,), seed=seed) for seed in range(2))
+    return {"a": signals, "b": gains, "labels": np.arange(1_000_000) // 500}
+
+
+SPEARMAN = [
+    Benchmark(
+        "Spearman's correlation",
+        [pair("spearman", "series", "float64", (2_000_000,), (2_000_000,))],
+        {
+            "ndreduce": "nr.correlation(a, b, method='spearman')",
+            "SciPy": "scipy.stats.spearmanr(a, b).statistic",
+            "pandas": "pd.Series(a).corr(pd.Series(b), 'spearman')",
+            "Polars": "pl.select(pl.corr(a, b, method='spearman'))",
+        },
+        "by_pandas(np.stack([a, b], 1)).corr('spearman').iloc[0, 1]",
+        HELPERS,
+    ),
+    Benchmark(
+        "Spearman's correlation in groups",
+        [Case("spearman", "2,000 days", daily_signals, {})],
+        {
+            "ndreduce": "nr.groupby(labels).correlation(a, b, method='spearman')",
+            "pandas": "by_day(a, b, labels)",
+            "Polars": "polars_by_day(pl, a, b, labels)",
+        },
+        "by_day(a, b, labels)",
+        HELPERS,
+    ),
+    Benchmark(
+        "Spearman's matrix",
+        [
+            Case("spearman", "returns", RETURNS.inputs, {}),
+            with_nan(
+                Case(
+                    "spearman", "fewer, 10% NaN", lambda: {"a": sample("float64", (2520, 100))}, {}
+                )
+            ),
+        ],
+        {
+            "ndreduce": "nr.correlation_matrix(a, method='spearman', skipna=True)",
+            "pandas": "by_pandas(a).corr('spearman')",
+        },
+        "by_pandas(a).corr('spearman').to_numpy()",
+        HELPERS,
+    ),
 ]

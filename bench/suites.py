@@ -169,6 +169,7 @@ SUITES = {
     "pairs": pairs.PAIRS,
     "moving-pairs": [pairs.MOVING_PAIRS],
     "matrices": pairs.MATRICES,
+    "spearman": pairs.SPEARMAN,
     "scans": scans.SCANS,
     "groups": groups.GROUPS,
     "group-forms": groups.FORMED,

@@ -40,7 +40,7 @@ LEFT_TO_PANDAS = {
     "no columns": lambda t, nr: nr(t[["word"]]).sum(numeric_only=True),
     "a subclass": lambda t, nr: nr(Subclass(t.x)).mean(),
     "NA that is not skipped": lambda t, nr: nr(t.n).sum(skipna=False),
-    "ranks": lambda t, nr: nr(t[["x", "key"]]).corr("spearman"),
+    "ranks": lambda t, nr: nr(t[["x", "key"]]).corr("kendall"),
     "ddof with gaps": lambda t, nr: nr(t[["x", "key"]]).cov(ddof=0),
     "a table of quantiles": lambda t, nr: nr(t[["key"]]).quantile(0.5, 0, False, "lower", "table"),
     "a negative span": lambda t, nr: nr(t.x).rolling("-2D").mean(),

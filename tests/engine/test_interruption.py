@@ -76,6 +76,7 @@ CALLS = [
     "nr.cumsum(endless(2**43))",
     "nr.ewm_std(endless(2**35, 100), span=9, axis=0)",
     "nr.regression(endless(2**45, 1), endless(2**45, 3), 0, weights=2)",
+    "nr.correlation(endless(2**33, 999), endless(999), 1, method='spearman')",
     "nr.move_corr(endless(2**43), endless(2**43), 5)",
     "nr.groupby(np.arange(2**18) % 2).std(endless(2**18, 2**22), 0)",
     "nr.groupby(np.arange(2**18) % 9).std(endless(2**20, 2**18))",
@@ -127,6 +128,9 @@ LONG_CALLS = {
     "rankdata": lambda: partial(nr.rankdata, uniform(3 * M), "dense"),
     "ranks of few values": lambda: partial(nr.rankdata, integers(2, 4 * M)),
     "grouped ranks": lambda: partial(scattered(M, 4 * M).rankdata, uniform(4 * M)),
+    "spearman": lambda: partial(
+        nr.correlation, uniform(2 * M), clustered(2 * M), method="spearman"
+    ),
     "grouped std": lambda: partial(scattered(M, 6 * M).std, uniform(6 * M)),
     "grouped panel": lambda: partial(
         scattered(M, 4 * M).max, np.broadcast_to(np.ones(4), (4 * M, 4)), 0

@@ -21,8 +21,8 @@ OF_PANDAS = ["groupby", "resample", "rolling", "expanding", "ewm", "describe", "
 OF_PANDAS += ["rank"]
 OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
 METHODS = {
-    pd.Series: OF_PANDAS,
-    pd.DataFrame: [*OF_PANDAS, "corrwith"],
+    pd.Series: [*OF_PANDAS, "corr"],
+    pd.DataFrame: [*OF_PANDAS, "corr", "corrwith"],
     xr.DataArray: OF_XARRAY,
     xr.Dataset: OF_XARRAY,
 }

@@ -63,6 +63,8 @@ PAIRED_WINDOWS = {
 PAIRS = {
     **{name: along(name) for name in ("covariance", "correlation", "regression")},
     **{f"groupby.{name}": in_groups(name) for name in ("covariance", "correlation", "regression")},
+    "spearman": along("correlation", method="spearman"),
+    "groupby.spearman": in_groups("correlation", method="spearman"),
     **PAIRED_WINDOWS,
 }
 # call(x, y, weights=...), where each has one axis.
@@ -78,6 +80,7 @@ SINGLES = {
     **{name: along(name) for name in nr.__all__ if "cum" in name and name.islower()},
     **{name: along(name) for name in ("median_abs_deviation", "sigma_clipped_stats")},
     **{name: along(name) for name in ("covariance_matrix", "correlation_matrix")},
+    "spearman_matrix": along("correlation_matrix", method="spearman"),
     **QUANTILES,
     **WINDOWS,
     "describe": along("describe", stats=("count", "mean", "std", "argmax", "skew", "mad")),

@@ -38,6 +38,11 @@ def regression(x, y):
     return [twin(x, y) for twin in (twins.slope, twins.intercept, twins.correlation, twins.stderr)]
 
 
+def spearman(*variables):
+    ends = ([np.sort(x).searchsorted(x, side) for side in ("left", "right")] for x in variables)
+    return twins.correlation(*(np.add(*each) for each in ends))
+
+
 def rank(x):
     return (np.sum(x < x[-1]) - np.sum(x > x[-1])) / (len(x) - 1)
 
@@ -53,6 +58,7 @@ def histogram(x):
 
 
 PICKED = {"q": 0.3, "method": "inverted_cdf"}
+RANKED = {"method": "spearman"}
 CLIPPED = {"sigma": 1.25, "maxiters": 1}
 OTHERS = [
     Operation("average", np.mean),
@@ -62,6 +68,7 @@ OTHERS = [
     Operation("rank", rank),
     Operation("covariance", twins.covariance, short="cov", paired=True),
     Operation("correlation", twins.correlation, short="corr", paired=True),
+    Operation("spearman", spearman, "correlation", "corr", options=RANKED, paired=True),
     Operation("regression", regression, paired=True),
     Operation("histogram", histogram),
     Operation("clipping", clipped, "sigma_clipped_stats", options=CLIPPED),

@@ -51,6 +51,8 @@ WORKLOADS = {
     "ewm_std": lambda x: nr.ewm_std(x, span=5, axis=0),
     "weights": lambda x: tuple(nr.describe(x, 0, stats=("mean", "std"), weights=x[:, :1])),
     "regression": lambda x: tuple(nr.regression(x[:, :1], x, 0)),
+    "spearman": lambda x: nr.correlation(x, x[::-1], 0, method="spearman"),
+    "spearman of a series": lambda x: nr.correlation(x, x[::-1], method="spearman"),
     "move_corr": lambda x: nr.move_corr(x, x[::-1], 3),
     "groups of rows": lambda x: tuple(groups_of(len(x), 2).describe(x, 0)),
     "groups of a series": lambda x: groups_of(x.size, 2).std(x.ravel()),

@@ -18,7 +18,7 @@ from .._core.table.row import Walk
 from .._core.table.statistics import offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
-from .._operands.arguments import as_operation
+from .._operands.arguments import as_correlation, as_operation
 from .._operands.keys import one_key, several_keys
 from .._operands.pipeline import apply
 from .._operands.spreading import broadcast_result
@@ -34,7 +34,7 @@ from .results import (
     description,
     percentile_named,
 )
-from .signatures import Floating, Lazy, Number, Scalar
+from .signatures import Correlation, Floating, Lazy, Number, Scalar
 from .windows.grouped import Scans
 
 
@@ -216,15 +216,16 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         b: ArrayLike | Lazy,
         axis: Axis = None,
         *,
+        method: Correlation = "pearson",
         weights: ArrayLike | None = None,
         skipna: bool = False,
     ) -> NDArray[Floating]:
-        """Pearson's correlation in each group, with the options of `ndreduce.correlation`.
+        """The correlation in each group, with the options of `ndreduce.correlation`.
 
         >>> nr.groupby([0, 0, 1, 1]).correlation([1, 3, 1, 3], [0, 4, 5, 3])
         array([ 1., -1.])
         """
-        operation = as_operation(rows_of(["correlation"]), skipna)
+        operation = as_operation((as_correlation(method),), skipna)
         return apply("groupby", operation, self._along(axis), a, b, weights=weights)[0]  # type: ignore[no-any-return]
 
     def regression(

@@ -24,6 +24,7 @@ from .._compat.routing import with_shortcut
 Floating: TypeAlias = "np.floating[Any]"
 Inexact: TypeAlias = "np.inexact[Any]"
 Number: TypeAlias = "np.number[Any]"
+Correlation: TypeAlias = Literal["pearson", "spearman"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -93,6 +94,7 @@ class Paired(Protocol[Arguments]):
         *,
         keepdims: Literal[False] = False,
         ddof: float = ...,
+        method: Correlation = ...,
         weights: ArrayLike | None = ...,
         skipna: bool = ...,
     ) -> Floating: ...

@@ -12,6 +12,7 @@ from .dtypes import FLOAT64, DType
 # The numbers are those of pyx/kernels/lines/quantiles.pyx.
 LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST, PLOTTED, INVERTED, AVERAGED, CLOSEST = range(9)
 NORMAL_STD = 1.482602218505602  # of a normal distribution whose median deviation is 1
+TAGS = {"f": 0, "i": 1, "u": 2}  # the kind of 64-bit numbers whose bits the tags are
 TIES = {"min": 0, "average": 0.5, "max": 1}  # where among its equals a value is ranked
 RANKINGS = (*TIES, "dense", "ordinal")
 GAP_RANKS = ("keep", "top", "bottom")  # gaps have no rank, or the first ones, or the last
@@ -50,6 +51,7 @@ class Keys(Enum):
     EXACT = auto()  # the narrowest that holds them all, for a kernel that picks values
     AS_RESULT = auto()  # likewise, but float64 for that result, for one that subtracts keys
     FLOATS = auto()  # as EXACT, but 64-bit integers are rounded to float64
+    LONG = auto()  # as EXACT, but float64 in place of float32
 
 
 class Passes(NamedTuple):
@@ -80,6 +82,8 @@ class LineKernel(NamedTuple):
     def key_dtype(self, values: DType, result: DType) -> DType:
         if values.kind in "iu" and values.itemsize == 8 and self.keys is not Keys.FLOATS:
             return np.dtype(f"{values.kind}8")
+        if self.keys is Keys.LONG:
+            return FLOAT64
         if self.keys is Keys.AS_RESULT and values.kind == "f" and result == FLOAT64:
             return FLOAT64
         return np.result_type(values, np.float32)
@@ -138,5 +142,9 @@ def ranks(
 MEDIAN = quantiles([0.5])
 # The median distance from the median.
 DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT, passes=Passes(2), slides=True)
+# Spearman's correlation with the partner, whose option is one of TAGS. And a quicker way to it from
+# the mean ranks of each variable alone, which have NaN for gaps.
+SPEARMAN = LineKernel("spearman", options=(TAGS["f"],), keys=Keys.LONG, piles=True)
+SPEARMAN_OF_RANKS = LineKernel("spearman_of_ranks", skipna=True, keys=Keys.LONG)
 # The rank of a window's newest value, from -1 to 1.
 RANK = LineKernel("newest_rank", options=(False, 0.5, False, False), slides=True)

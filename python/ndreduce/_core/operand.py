@@ -68,7 +68,10 @@ class Operand(NamedTuple):
 
     @property
     def is_dated(self) -> bool:
-        return self.values.dtype.kind in "mM"
+        partner = self.partner
+        return self.values.dtype.kind in "mM" or (
+            partner is not None and partner.dtype.kind in "mM"
+        )
 
     @property
     def variables(self) -> tuple[Array, ...]:

@@ -11,6 +11,7 @@ from .._core.dtypes import NO_VALUE, DType, has_kernel, native
 from .._core.lazy import is_traced, refuse_lazy
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
+from .._core.table.statistics import CORRELATIONS
 from .._fuse.refusals import unsupported
 
 
@@ -48,6 +49,12 @@ def as_real(name: str, value: Any) -> float:
     if not hasattr(value, "__float__") or np.ndim(value) or np.iscomplexobj(value):
         raise TypeError(f"{name} must be a real number, not {value!r}")
     return float(value)
+
+
+def as_correlation(method: Any) -> Statistic:
+    if not (isinstance(method, str) and method in CORRELATIONS):
+        raise ValueError(f"method must be 'pearson' or 'spearman', not {method!r}")
+    return CORRELATIONS[method]
 
 
 def as_order(ord: Any) -> float:

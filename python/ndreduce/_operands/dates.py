@@ -20,6 +20,7 @@ from .._core.table.statistics import ARGMIN, COUNT, MIN, SUM
 from .._execute import execute
 from .._ops.reduce.plans import CACHED_PLANS
 from .._ops.reduce.rows import extremes
+from .broadcasting import expanded
 from .spreading import of_each_line
 
 TICKS: DType = np.dtype(np.int64)
@@ -27,6 +28,8 @@ LARGEST = 2.0**63 - 1024  # of the doubles that are ticks
 
 
 def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+    if operand.partner is not None:
+        return execute_on_pairs(operation, operand, domain)
     dtype, (rows, skipna, ddof, min_count, _) = operand.values.dtype, operation
     for row in rows:
         if not row.takes(dtype):
@@ -70,6 +73,19 @@ def execute_in_lines(operation: Operation, operand: Operand, domain: Lines) -> l
     spoiled = of_each_line(MIN, as_ticks(operand, skipna=False), domain) == NAT
     spoiled = spoiled.ravel() if domain.axis is None else spoiled
     return [np.where(spoiled, np.nan, x) if x.dtype.kind == "f" else x for x in results]
+
+
+def execute_on_pairs(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+    """Likewise for two variables, of which either or both are dates."""
+    variables, mask, spoiled = [*operand.variables], operand.mask, np.False_
+    for i, variable in enumerate(operand.variables):
+        if variable.dtype.kind in "mM":
+            variables[i], mask, *_ = as_ticks(Operand(variable, mask), operation.skipna)
+            if not operation.skipna:
+                whole = Operand(expanded(variables[i], operand.values.shape, variables), mask)
+                spoiled = spoiled | (execute(Operation((MIN,)), whole, domain)[0] == NAT)
+    results = execute(operation, Operand(variables[0], mask, variables[1]), domain)
+    return [np.where(spoiled, np.nan, result)[()] for result in results]
 
 
 def as_ticks(operand: Operand, skipna: bool) -> Operand:

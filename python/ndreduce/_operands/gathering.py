@@ -19,17 +19,24 @@ from .containers.units import is_neutral
 
 
 def gather(
-    caller: str, variables: Sequence[Any], axis: Any, weights: Any = None, where: Any = True
+    caller: str,
+    variables: Sequence[Any],
+    axis: Any,
+    weights: Any = None,
+    where: Any = True,
+    dates: bool = False,
 ) -> Operand:
-    """One variable or two. One alone, with no weights, may be of dates."""
+    """One variable or two. With no weights, one alone may be of dates, and with `dates` both."""
     given = [*variables] if weights is None else [*variables, weights]
     for each in given:
         check_axis_of(each, axis)
-    operand = adapt(caller, given[0], dates=len(variables) == 1)
+    operand = adapt(caller, given[0], dates=dates or len(variables) == 1)
     if operand.is_dated and weights is not None:
         raise TypeError(f"{caller} takes no weights with values of {operand.values.dtype}")
     if len(given) > 1:
-        others = [loadable(adapt(caller, each)) for each in given[1:]]
+        others = [
+            loadable(adapt(caller, each, dates=dates and weights is None)) for each in given[1:]
+        ]
         operands, labels = laid_out(given, [operand, *others], axis)
         operand = joined_operands(operands, len(variables))._replace(labels=labels)
     elif type(given[0]) is not np.ndarray:

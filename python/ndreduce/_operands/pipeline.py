@@ -40,7 +40,8 @@ def apply(
     """A result for each row, from containers to containers."""
     if type(domain.axis) is DefaultAxis:
         refuse_frames(caller, *variables)
-    operand = gather(caller, variables, domain.axis, weights, where)
+    dates = operation.rows[0].dated is not None
+    operand = gather(caller, variables, domain.axis, weights, where, dates)
     if operation.floating is not None:
         operand = in_own_dtype(operand)
     if isinstance(domain, Axes):

@@ -11,10 +11,11 @@ from .._accessor.refusals import as_count, has_infinity
 from .._accessor.stand_in import Method
 from .._api.axes.matrices import correlation_matrix, covariance_matrix
 from .._api.axes.pairs import correlation, covariance
-from .._core.dtypes import FLOAT64, Array
+from .._core.dtypes import FLOAT64, Array, is_long
 from .._core.faults import NoKernel
+from .._core.table.statistics import CORRELATIONS
 from .._operands.containers.frames import as_scalar
-from .._operands.containers.mixed_frames import from_least
+from .._operands.containers.mixed_frames import from_least, from_order
 from ._columns import (
     Data,
     assembled,
@@ -31,17 +32,45 @@ from ._columns import (
 from ._precedents import of_corrwith
 
 
+def is_ranked(method: Any) -> bool:
+    if not (isinstance(method, str) and method in CORRELATIONS):
+        raise NoKernel("no kernel takes this method")
+    return CORRELATIONS[method].line is not None
+
+
+def variables(data: Data, axis: int = 0, method: Any = "pearson") -> Array:
+    """The columns, for float64 results. Wide integers keep their spread, or else their order."""
+    if not is_ranked(method):
+        return doubles(whole(data if axis else from_least(data)).values)
+    values = whole(data if axis else from_order(data)).values
+    return values if is_long(values.dtype) else doubles(values)
+
+
+def correlates(data: Data, method: Any) -> Array:
+    """For a matrix. An infinity is a gap to pandas' own, but it has a rank like any other value."""
+    values = variables(data, 0, method)
+    return values if is_ranked(method) else finite(values)
+
+
 def paired(
-    function: Callable[..., Any], data: Data, other: Any, axis: int, min_periods: int | None
+    function: Callable[..., Any],
+    data: Data,
+    other: Any,
+    axis: int,
+    min_periods: int | None,
+    **options: Any,
 ) -> Array:
-    """Of each slice along the axis with a Series, in the labels that they share."""
+    """Of each slice along the axis with a Series, in the labels that they share.
+
+    The options are the function's, which for a correlation are its method.
+    """
     if not isinstance(other, pd.Series):
         raise NoKernel("other is not a Series")
     if not data.axes[axis].equals(other.index):
         data, other = data.align(other, join="inner", axis=axis)
-    x, y = (doubles(whole(each).values) for each in (data if axis else from_least(data), other))
+    x, y = variables(data, axis, **options), variables(other, **options)
     y = y.T if axis else y
-    result: Array = function(x, y, axis, skipna=True)
+    result: Array = function(x, y, axis, skipna=True, **options)
     if min_periods:
         result[np.count_nonzero(~(gaps(x) | gaps(y)), axis) < min_periods] = np.nan
     return result
@@ -58,8 +87,8 @@ def series_cov(data: Data, /, other: Any, min_periods: int | None, ddof: float) 
     )
 
 
-def series_corr(data: Data, /, other: Any, min_periods: int | None) -> Any:
-    return only_result(paired(correlation, data, other, 0, min_periods), min_periods)
+def series_corr(data: Data, /, other: Any, method: Any, min_periods: int | None) -> Any:
+    return only_result(paired(correlation, data, other, 0, min_periods, method=method), min_periods)
 
 
 def corrwith(
@@ -68,6 +97,7 @@ def corrwith(
     other: Any,
     axis: Any,
     drop: bool,
+    method: Any,
     numeric_only: bool,
     min_periods: int | None = None,
 ) -> Any:
@@ -75,18 +105,20 @@ def corrwith(
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     if isinstance(other, pd.DataFrame):
         other = numbers(other, numeric_only)
-        shared = corrwith_frame(data, other, axis)
+        shared = corrwith_frame(data, other, axis, method)
         return shared if drop else with_unshared(shared, data.axes[1 - axis], other.axes[1 - axis])
-    result = paired(correlation, data, other, axis, min_periods)
+    result = paired(correlation, data, other, axis, min_periods, method=method)
     return pd.Series(result, data.axes[1 - axis].view(), FLOAT64, copy=False).__finalize__(data)
 
 
-def corrwith_frame(data: Data, other: Data, axis: int) -> Data:
+def corrwith_frame(data: Data, other: Data, axis: int, method: Any) -> Data:
     """In the labels that they share."""
     data, other = data.align(other, join="inner")
-    x, y = (doubles(whole(each if axis else from_least(each)).values) for each in (data, other))
+    x, y = (variables(each, axis, method) for each in (data, other))
+    result = correlation(x, y, axis, method=method, skipna=True)
+    if is_ranked(method):
+        return pd.Series(result, data.axes[1 - axis].view(), copy=False)
     model = of_corrwith((*dict.fromkeys(zip(data.dtypes, other.dtypes, strict=True)),), axis)
-    result = correlation(x, y, axis, skipna=True)
     if np.isnan(result).any() and has_infinity(y):
         raise NoKernel("pandas takes an infinity in other for a gap")
     (part,) = typed(result[:, None], model.dtype)
@@ -107,16 +139,16 @@ def frame_cov(data: Data, /, min_periods: int | None, ddof: float, numeric_only:
 
 
 def covariates(data: Data, ddof: float) -> Array:
-    values = doubles(whole(from_least(data)).values)
+    values = variables(data)
     if has_infinity(values) or (ddof != 1 and has_gaps(values)):
         raise NoKernel("in pandas, what an infinity or ddof does depends on whether there are gaps")
     return values
 
 
-def frame_corr(data: Data, /, min_periods: int | None, numeric_only: bool) -> Data:
+def frame_corr(data: Data, /, method: Any, min_periods: int | None, numeric_only: bool) -> Data:
     data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
-    values = finite(whole(from_least(data)).values)
-    return square(correlation_matrix(values, skipna=True, min_count=least), data)
+    values = correlates(data, method)
+    return square(correlation_matrix(values, method=method, skipna=True, min_count=least), data)
 
 
 def square(matrix: Array, data: Data) -> Data:

@@ -6,20 +6,25 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ..._core.domains import Lines
+from ..._core.dtypes import FLOAT64, inexact, native
 from ..._core.lazy import is_traced, refuse_lazy
 from ..._core.masks import presence
 from ..._core.operand import Operand
-from ..._core.table.statistics import SQUARED
+from ..._core.table.operation import Operation
+from ..._core.table.statistics import RANKS, SQUARED
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import check_axis_of
-from ..._operands.arguments import as_flag, as_integer, as_real
+from ..._operands.arguments import as_correlation, as_flag, as_integer, as_real
 from ..._operands.containers.adapter import adapt
-from ..._operands.containers.mixed_frames import from_least, is_down_the_rows
+from ..._operands.containers.mixed_frames import from_least, from_order, is_down_the_rows
 from ..._operands.containers.wrapping import restored
 from ..._operands.gathering import loadable
 from ..._operands.geometry import one_axis
+from ..._operands.pipeline import compute
+from ..._ops.lines.rank_matrices import rank_correlations
 from ..._ops.reduce.matrices import Columns, correlations, covariances
-from ..signatures import Floating
+from ..signatures import Correlation, Floating
 
 
 def covariance_matrix(
@@ -39,26 +44,40 @@ def covariance_matrix(
 
 
 def correlation_matrix(
-    a: ArrayLike, axis: int = 0, *, skipna: bool = False, min_count: int = 0
+    a: ArrayLike,
+    axis: int = 0,
+    *,
+    method: Correlation = "pearson",
+    skipna: bool = False,
+    min_count: int = 0,
 ) -> NDArray[Floating]:
-    """Pearson's correlation of each pair of variables, with the arguments of `covariance_matrix`.
+    """The correlation of each pair of variables, with the arguments of `covariance_matrix`.
 
-    It is NaN where either is constant in the observations that they share.
+    It is NaN where either is constant in the observations that they share. The method is
+    "pearson" or "spearman", which ranks just those observations.
 
     >>> nr.correlation_matrix([[1, 1], [2, 3], [3, 2]])
     array([[1. , 0.5],
            [0.5, 1. ]])
     """
-    table, operand = as_table("correlation_matrix", a, axis, skipna, min_count)
-    return restored(correlations(table), operand, ())
+    ranked = as_correlation(method).line is not None
+    table, operand = as_table("correlation_matrix", a, axis, skipna, min_count, ranked)
+    if not ranked:
+        return restored(correlations(table), operand, ())
+    (ranks,) = compute(Operation((RANKS,), True), Operand(table.values, table.mask), Lines(0))
+    dtype = FLOAT64 if operand.is_dated else inexact(native(table.values.dtype))
+    matrix = rank_correlations(table._replace(values=ranks)).astype(dtype, copy=False)
+    return restored(matrix, operand, ())
 
 
 def as_table(
-    caller: str, a: Any, axis: Any, skipna: bool, min_count: Any
+    caller: str, a: Any, axis: Any, skipna: bool, min_count: Any, ranked: bool = False
 ) -> tuple[Columns, Operand]:
     check_axis_of(a, ())  # the items of a list are paired along either axis
     refuse_lazy(a=a, axis=axis)
-    operand = loadable(adapt(caller, from_least(a) if is_down_the_rows(axis) else a))
+    if is_down_the_rows(axis):
+        a = from_order(a) if ranked else from_least(a)
+    operand = loadable(adapt(caller, a, dates=ranked))
     values, mask = operand.values, operand.mask
     if is_traced(values):
         raise unsupported(caller)

@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core.dtypes import Axis
 from ..._core.table.statistics import rows_of
-from ..._operands.arguments import as_axes, as_operation
+from ..._operands.arguments import as_axes, as_correlation, as_operation
 from ..._operands.pipeline import apply
 from ..results import Regression
-from ..signatures import Floating, paired
+from ..signatures import Correlation, Floating, paired
 
 REGRESSION = ("slope", "intercept", "correlation", "stderr", "pairs")  # the rows of its fields
 
@@ -45,18 +45,22 @@ def correlation(
     b: ArrayLike,
     axis: Axis = None,
     *,
+    method: Correlation = "pearson",
     weights: ArrayLike | None = None,
     skipna: bool = False,
     keepdims: bool = False,
 ) -> NDArray[Floating]:
-    """Pearson's correlation, from -1 to 1, with the arguments of `covariance`.
+    """Pearson's or Spearman's correlation, from -1 to 1, with the arguments of `covariance`.
 
-    It is NaN where either variable is constant.
+    It is NaN where either variable is constant. Spearman's ranks only the pairs that take part,
+    gives equal values their mean rank, and takes no weights.
 
     >>> nr.correlation([[1, 2, 3], [5, 5, 5]], [1, 3, 2], axis=1)
     array([0.5, nan])
+    >>> float(nr.correlation([1, 2, 3], [1, 1000, 2], method="spearman"))
+    0.5
     """
-    operation, axes = as_operation(rows_of(["correlation"]), skipna), as_axes(axis, keepdims)
+    operation, axes = as_operation((as_correlation(method),), skipna), as_axes(axis, keepdims)
     return apply("correlation", operation, axes, a, b, weights=weights)[0]  # type: ignore[no-any-return]
 
 

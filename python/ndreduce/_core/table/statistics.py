@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, accumulated, always, boolean, index, inexact, real_inexact, same
-from ..line import DEVIATION, MEDIAN, METHODS, RANK, clipping, quantiles, ranks
+from ..line import DEVIATION, MEDIAN, METHODS, RANK, SPEARMAN, clipping, quantiles, ranks
 from . import parts, twins
 from .row import Dated, Derived, Empty, Parameter, ScanKernel, Spread, Statistic, Total, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
@@ -136,6 +136,11 @@ PAIR_ROWS = (
     fitted("intercept", twin=twins.intercept, units=(0, 1)),
     fitted("stderr", twin=twins.stderr, units=RATIO, weight_units=NO_UNIT),
 )
+# By the name of the method.
+CORRELATIONS = {
+    "pearson": STATISTICS["correlation"],
+    "spearman": add("spearman", SPEARMAN, dated=Dated.NUMBER),
+}
 
 # Operations to whose kernels each call gives its own options.
 QUANTILES = add("quantile", MEDIAN, units=SAME, dated=Dated.POINT, output=slice(None))

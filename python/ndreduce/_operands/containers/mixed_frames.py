@@ -57,6 +57,17 @@ def from_least(a: Any) -> Any:
     return a
 
 
+def from_order(a: Any) -> Any:
+    """For a statistic of ranks: such columns become the numbers of their distinct values."""
+    for places in rounded_columns(a):
+        a = a.copy(deep=False)
+        for place in places:
+            column = a.iloc[:, place]
+            codes = column.factorize(sort=True)[0].astype(f"{column.dtype.kind}8")
+            a.isetitem(place, column * 0 + codes)  # which keeps its dtype and its gaps
+    return a
+
+
 def is_down_the_rows(axis: Any) -> bool:
     return np.ravel(axis).tolist() in ([0], [-2])
 

@@ -9,7 +9,7 @@ from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..layout import arrange, kept_axes, loader
-from ..lines.axes import Selecting, select_into
+from ..lines.axes import Selecting, select_into, with_exact_partner
 from .members import members_of
 from .reducers import empty_results
 
@@ -25,9 +25,10 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
     if out.size:
         operand = with_finite_totals(operand, partition.codes.size)
         members, longest = members_of(partition), max(GATHERED, partition.codes.size // MOST_PASSES)
-        program = loader(operand, kernel.key_dtype(native(operand.values.dtype), dtype))
-        arrays, view = arrange(operand.whole_arrays(), axes, flat, in_order=True)
-        _native.reduce_group_lines(program, arrays, view.ndim - 1, kernel, members, longest, view)
+        tagged, loaded = with_exact_partner(kernel, operand)
+        program = loader(loaded, kernel.key_dtype(native(operand.values.dtype), dtype))
+        arrays, view = arrange(loaded.whole_arrays(), axes, flat, in_order=True)
+        _native.reduce_group_lines(program, arrays, view.ndim - 1, tagged, members, longest, view)
         for group in np.flatnonzero(np.diff(members.starts) > longest):
             select_in_place(kernel, operand, axes, partition.codes == group, out[group])
     return [np.moveaxis(out, 0, 1 + groups.place)]

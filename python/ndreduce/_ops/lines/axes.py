@@ -8,11 +8,12 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Axes
-from ..._core.dtypes import Array, DType, native
-from ..._core.line import LineKernel
+from ..._core.dtypes import FLOAT64, Array, DType, is_long, native
+from ..._core.line import TAGS, LineKernel
 from ..._core.operand import Operand
 from ..layout import arrange, empty_outputs, loader
 from . import long_slices
+from .long_pairs import correlate_ranks
 
 LONGEST_COPY = 2**18  # values in a slice; a longer one is read where it lies, by all the threads
 
@@ -37,13 +38,29 @@ def with_kept_dims(outputs: Array, axes: tuple[int, ...]) -> Array:
     return outputs[:, *(None if i in axes else slice(None) for i in range(ndim))]
 
 
+def with_exact_partner(kernel: LineKernel, operand: Operand) -> tuple[LineKernel, Operand]:
+    """A partner becomes the tags, which are doubles. So 64-bit integers go in as their bits."""
+    partner = operand.partner
+    if partner is None or not is_long(partner.dtype):
+        return kernel, operand
+    bits = partner.view(FLOAT64.newbyteorder(partner.dtype.byteorder))
+    return kernel._replace(options=(TAGS[partner.dtype.kind],)), operand._replace(partner=bits)
+
+
 def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
     """`out` has an axis for the outputs and then the kept ones. Returns the faults."""
+    is_long = math.prod(operand.values.shape[axis] for axis in axes) > LONGEST_COPY
+    if is_long and kernel.piles and operand.partner is not None:
+        arrays, out = arrange(operand.whole_arrays(), axes, out)
+        for index in np.ndindex(out.shape[1:]):
+            pairs = operand.with_arrays(array[index][None] for array in arrays)
+            out[:, *index] = correlate_ranks(pairs, kernel.skipna)
+        return 0
+    kernel, operand = with_exact_partner(kernel, operand)
     keys = kernel.key_dtype(native(operand.values.dtype), out.dtype)
     program = loader(operand, keys)
     arrays, out = arrange(operand.whole_arrays(), axes, out)
     kept = out.ndim - 1
-    is_long = math.prod(arrays[0].shape[kept:]) > LONGEST_COPY
     if not (is_long and out.size and kernel.passes):
         return _native.reduce_lines(program, arrays, kept, kernel, out)
     search = long_slices.Search(kernel, keys, out.dtype, operand.weights is not None, True)

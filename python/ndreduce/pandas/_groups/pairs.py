@@ -14,10 +14,9 @@ from ..._core.domains import Partition
 from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.system import check_room
-from ..._operands.containers.mixed_frames import from_least
 from ..._ops.groups.members import each_group
-from .._columns import Data, assembled, doubles, finite, gaps, numbers, whole
-from .._pairs import covariates
+from .._columns import Data, assembled, gaps, has_gaps, numbers
+from .._pairs import correlates, covariates, is_ranked, variables
 from .._version import IS_PANDAS_2
 from .grouped import Grouped, product
 
@@ -50,22 +49,31 @@ def corr(
     data: Data,
     grouped: Grouped,
     /,
+    method: Any,
     min_periods: int | None,
     other: Any = None,
     numeric_only: bool = False,
 ) -> Data:
     least = as_count("min_periods", min_periods)
     if data.ndim == 1:
-        return paired(GroupBy.correlation, data, grouped, other, least)
+        return paired(GroupBy.correlation, data, grouped, other, least, method=method)
     data = numbers(data, numeric_only)
-    values = finite(whole(from_least(data)).values)
-    return stacked(
-        matrices(GroupBy.correlation, correlation_matrix, values, grouped, least), data, grouped
+    values = correlates(data, method)
+    if is_ranked(method) and not has_gaps(values):  # so each column is ranked only once
+        values, method = grouped.groups.rankdata(np.asarray(values), axis=0), "pearson"
+    of_groups, of_one = (
+        partial(f, method=method) for f in (GroupBy.correlation, correlation_matrix)
     )
+    return stacked(matrices(of_groups, of_one, values, grouped, least), data, grouped)
 
 
 def paired(
-    function: Callable[..., Array], data: Data, grouped: Grouped, other: Any, least: int
+    function: Callable[..., Array],
+    data: Data,
+    grouped: Grouped,
+    other: Any,
+    least: int,
+    **options: Any,
 ) -> Data:
     if not isinstance(other, pd.Series):
         raise NoKernel("other is not a Series")
@@ -75,8 +83,8 @@ def paired(
         if data.index.nlevels + other.index.nlevels > 2 or data.index.dtype != other.index.dtype:
             raise NoKernel("other has labels of another kind")
         other = other.reindex(data.index)
-    x, y = (doubles(whole(each).values) for each in (data, other))
-    found = of_pairs(function, grouped.groups, x, y, least)
+    x, y = (variables(each, **options) for each in (data, other))
+    found = of_pairs(partial(function, **options), grouped.groups, x, y, least)
     result = grouped.with_keys(assembled([found], grouped.index, data), data)
     return result if IS_PANDAS_2 else result.__finalize__(data)
 
