@@ -138,3 +138,25 @@ CLIPPING = Benchmark(
     "by_astropy(a, axis)",
     {"by_astropy": by_astropy},
 )
+
+
+def mask_by_astropy(a: Array, axis: Axis) -> Any:
+    from astropy.stats import sigma_clip
+
+    return sigma_clip(a, axis=axis).mask
+
+
+CLIPPING_MASKS = Benchmark(
+    "sigma_clip",
+    [
+        with_outliers(case("masks", "stack", dtype, shape, 0))
+        for dtype in ("float32", "float64")
+        for shape in ((10, 900, 1000), (25, 600, 601), (50, 400, 450))
+    ],
+    {
+        "ndreduce": "nr.sigma_clip(a, axis=axis).mask",
+        "astropy": "stats.sigma_clip(a, axis=axis).mask",
+    },
+    "mask_by_astropy(a, axis)",
+    {"mask_by_astropy": mask_by_astropy},
+)

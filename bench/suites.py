@@ -165,7 +165,7 @@ SUITES = {
     "order": order.ORDER,
     "moving-order": order.MOVING_ORDER,
     "filters": [order.FILTERS],
-    "clipping": [order.CLIPPING],
+    "clipping": [order.CLIPPING, order.CLIPPING_MASKS],
     "pairs": pairs.PAIRS,
     "moving-pairs": [pairs.MOVING_PAIRS],
     "matrices": pairs.MATRICES,

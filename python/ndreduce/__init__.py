@@ -11,6 +11,7 @@ import sys as _sys
 from ._api import pickling as _pickling
 from ._api.accumulator import Accumulator
 from ._api.axes.average import average
+from ._api.axes.clipping import sigma_clip, sigma_clipped_stats
 from ._api.axes.describe import describe
 from ._api.axes.matrices import correlation_matrix, covariance_matrix
 from ._api.axes.norms import logsumexp, vector_norm
@@ -43,7 +44,7 @@ from ._api.axes.reductions import (
     sum,
     var,
 )
-from ._api.axes.robust import median_abs_deviation, sigma_clipped_stats
+from ._api.axes.robust import median_abs_deviation
 from ._api.fuse import fuse
 from ._api.groupby import groupby
 from ._api.histogram import histogram, histogram2d
@@ -85,7 +86,7 @@ __all__ = [
     "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
     "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "percentile", "prod",
     "ptp", "quantile", "rankdata", "reduce_window", "regression", "rolling", "select_and_scatter",
-    "set_num_threads", "sigma_clipped_stats", "std", "sum", "var", "vector_norm",
+    "set_num_threads", "sigma_clip", "sigma_clipped_stats", "std", "sum", "var", "vector_norm",
 ]  # fmt: skip
 
 _pickling.publish(_sys.modules[__name__])

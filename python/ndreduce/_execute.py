@@ -16,6 +16,7 @@ from ._fuse.refusals import unsupported
 from ._fuse.runner import record
 from ._ops.groups.histograms import Binning
 from ._ops.lines.axes import Selecting
+from ._ops.lines.marks import Marking
 from ._ops.reduce.plans import Reducing
 from ._ops.reduce.rows import COUNTED
 from ._ops.steps import WALKS, Step, prepare
@@ -29,6 +30,7 @@ UNFUSED: dict[type, str] = {
     Bounded: "a rolling window",
     Boxes: "reduce_window",
     Selecting: "a statistic of whole slices, such as a median or quantile,",
+    Marking: "sigma clipping",
     Binning: "a histogram",
 }
 

@@ -12,6 +12,7 @@
 #   pile         entry(an OfPile), with which all threads share one long line of n outputs
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
 #   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
+#   mark         entry(a Mark), which gives a truth for each value, once its line has its outputs
 #   position     entry(a FindPosition), from which the engine lists Room.positions
 #   outputs      their number for a line, if not 1; or a function of Python's LineKernel and the
 #                line's length, which gives that, and may refuse the options
@@ -31,6 +32,7 @@ cdef enum:
     GAPS = 8  # lines with no keys, or with a NaN that is not skipped. Else all outputs are NaN
     PASSES = 16  # lines that are too long to copy, of which it asks for passes
     DISTINCT = 32  # piles whose tallies count the distinct keys
+    PANELS = 64  # all of a panel's strips at once, with no counts
 
 cdef enum:
     MAX_OPTIONS = 8
@@ -57,6 +59,7 @@ cdef struct Strip:
     Type type
     char* keys
     Py_ssize_t rows
+    Py_ssize_t lanes  # of PANELS. Each strip starts one row after the end of the last
     uint32_t[STRIP_WORDS] counts  # each lane's is in all of its words; 0 where NaN spoils it
 
 # The windows of some consecutive rows.
@@ -147,6 +150,10 @@ ctypedef void (*SlideLine)(const LineKernel* kernel, const Line* line, const Sli
 # window before the first, and have NaN for gaps.
 ctypedef void (*SlideStrip)(const LineKernel* kernel, Type type, char* rows, const Slide* slide,
                             const Room* room) noexcept nogil
+# Writes a byte for each value of a tile, in adjacent columns. Each row of the tile is of one line,
+# or if `across` each column. The results are as from an OfStrip.
+ctypedef void (*Mark)(const Tile* tile, bint across, const Number* results, Py_ssize_t pitch,
+                      const Patch* marks) noexcept nogil
 ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
                                   Py_ssize_t count) noexcept nogil
 
@@ -157,6 +164,7 @@ cdef struct LineKernel:
     OfPile pile
     SlideLine slide_line
     SlideStrip slide_strip
+    Mark mark
     FindPosition position
     int takes, spares
     const double* q  # the levels, which ascend

@@ -9,6 +9,7 @@ cdef struct Columns:
     uint32_t* masked  # the number of values in each lane that a mask left out
     bint has_mask
     Patch upcoming  # memory to prefetch: rows of cache lines
+    Patch[2] written  # likewise, of the marks and the copy that follow a kernel that takes PANELS
 
 # A bitonic sorting network, in steps that each keep eight rows in registers.
 cdef enum Exchange:

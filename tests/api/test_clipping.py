@@ -6,15 +6,9 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 from support import ordering
 from support.arrays import pick, scramble, seeds
-from support.ordering import WAYS, forced
+from support.ordering import WAYS, forced, noisy
 
 import ndreduce as nr
-
-
-def noisy(rng, shape, dtype="f8"):
-    values = rng.normal(100, 5, shape) + (rng.random(shape) < 0.1) * rng.normal(0, 200, shape)
-    values[rng.random(shape) < 0.05] = pick(rng, (np.nan, np.inf, 100))
-    return values.astype(dtype)
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -17,6 +17,7 @@ from ndreduce._core.line import (
     RANK,
     LineKernel,
     Method,
+    clipping,
     quantiles,
     ranks,
 )
@@ -201,6 +202,14 @@ ARGUMENTS = {
         (ranks(), MEDIAN, *BAD_KERNELS),
         (TIMES, TIMES + 1, TIMES - 1, TIMES[:4], *NO_TIMES[:-1]),
         (np.zeros(5), np.zeros(4), np.zeros(10)[::2], np.zeros(5, int), read_only(X[0]), None),
+    ],
+    "mark_lines": [
+        *OF_SLICES,
+        KEPT,
+        (clipping(3, 3, 5, False, False, True, bounds=True), MEDIAN, CLIPPING, *BAD_KERNELS),
+        results(4, 4)[:-1],
+        (X > 0, X.copy(), X[:2] > 0, read_only(X > 0), None),
+        results(*X.shape)[:-1],
     ],
     "slide_order": [
         *OF_SLICES,

@@ -67,6 +67,7 @@ CALLS = [
     "nr.select_and_scatter(endless(2**23), endless(2**22 + 1), 2**22)",
     "nr.median(endless(2**35, 25), 1)",
     "nr.sigma_clipped_stats(endless(2**30, 10**4), axis=1)",
+    "nr.sigma_clip(endless(2**22, 2**22))",
     "nr.quantile(endless(2**15, 2**30), 0.5, 1)",
     "nr.median_abs_deviation(endless(2**18, 2**24), 1)",
     "nr.move_median(endless(2**43), 5)",

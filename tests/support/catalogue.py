@@ -79,6 +79,7 @@ SINGLES = {
     **{name: along(name) for name in (*REDUCTIONS, "amin", "amax", "logsumexp", "vector_norm")},
     **{name: along(name) for name in nr.__all__ if "cum" in name and name.islower()},
     **{name: along(name) for name in ("median_abs_deviation", "sigma_clipped_stats")},
+    "sigma_clip": along("sigma_clip", 1.2, return_bounds=True),
     **{name: along(name) for name in ("covariance_matrix", "correlation_matrix")},
     "spearman_matrix": along("correlation_matrix", method="spearman"),
     **QUANTILES,

@@ -82,6 +82,7 @@ def ordered_calls(seed):
         "nanquantile": {"q": rng.random(2).tolist()},
         "median_abs_deviation": {"skipna": True},
         "sigma_clipped_stats": {"sigma": 1.5, "stdfunc": pick(rng, ("std", "mad_std"))},
+        "sigma_clip": {"sigma": 1.5, "masked": False},
         "move_quantile": {"q": rng.random(), **moving},
         "move_rank": moving,
         "rankdata": {"nan_policy": "omit"},

@@ -53,6 +53,12 @@ def awkward(rng, shape, dtype, gaps=True):
     return values.astype(dtype).reshape(shape)
 
 
+def noisy(rng, shape, dtype="f8"):
+    values = rng.normal(100, 5, shape) + (rng.random(shape) < 0.1) * rng.normal(0, 200, shape)
+    values[rng.random(shape) < 0.05] = pick(rng, (np.nan, np.inf, 100))
+    return values.astype(dtype)
+
+
 def as_rows(array, axis):
     """One for each slice."""
     axes = np.arange(array.ndim) if axis is None else np.atleast_1d(axis)
@@ -90,8 +96,9 @@ def deviation(values):
     return float(sum(middle) / len(middle))
 
 
-def clipped(values, lower, upper, rounds, center, spread, ddof, readmits):
-    values = kept = values[np.isfinite(values)].astype(float)
+def rounds_of(values, lower, upper, rounds, center, spread):
+    """What sigma clipping keeps, and its last bounds."""
+    kept, low, high = values[np.isfinite(values)].astype(float), math.nan, math.nan
     for _ in range(rounds or len(values)):
         if not len(kept):
             break
@@ -101,7 +108,13 @@ def clipped(values, lower, upper, rounds, center, spread, ddof, readmits):
         before, kept = len(kept), kept[(low <= kept) & (kept <= high)]
         if len(kept) == before:
             break
-    if readmits and len(values):
+    return kept, low, high
+
+
+def clipped(values, lower, upper, rounds, center, spread, ddof, readmits):
+    values = values[np.isfinite(values)].astype(float)
+    kept, low, high = rounds_of(values, lower, upper, rounds, center, spread)
+    if readmits:
         kept = values[(low <= values) & (values <= high)]
     if not len(kept):
         return math.nan, math.nan, math.nan

@@ -101,19 +101,21 @@ def clipping(
     about_mean: bool,
     by_deviation: bool,
     readmits: bool,
-    ddof: float,
+    ddof: float = 0,
+    bounds: bool = False,
 ) -> LineKernel:
     """The mean, median and std of the finite values that sigma clipping leaves.
 
     `lower` and `upper` are in units of the spread, and -1 `rounds` is no limit. If it `readmits`,
-    the last bounds alone count, so that a value that was clipped may return.
+    the last bounds alone count, so that a value that was clipped may return. With `bounds`, the
+    outputs are the least and the most that a value can be and be left, and the last round's bounds.
     """
-    options = lower, upper, rounds, about_mean, by_deviation, readmits, ddof
+    options = lower, upper, rounds, about_mean, by_deviation, readmits, ddof, bounds
     passes = Passes(math.inf, math.inf)
     if rounds >= 0:
         passes = Passes(rounds + 1 + rounds * by_deviation, rounds + 1)
     return LineKernel(
-        "clipping", options=options, skipna=True, width=3, keys=Keys.FLOATS, passes=passes
+        "clipping", options=options, skipna=True, width=3 + bounds, keys=Keys.FLOATS, passes=passes
     )
 
 

@@ -9,19 +9,23 @@ import dask.array as da
 
 from .. import _native
 from .._core.domains import Axes, Groups, Lines, Partition
-from .._core.dtypes import Array, native
+from .._core.dtypes import BOOL, FLOAT64, Array, native
 from .._core.operand import Operand
 from .._core.system import check_room
+from .._ops.float_mode import in_default_mode
 from .._ops.layout import kept_axes
 from .._ops.lines.axes import Selecting, with_kept_dims
 from .._ops.lines.long_slices import Search
+from .._ops.lines.marks import Marked, Marking, outside
 from .chunks import (
     UNKNOWN_CHUNKS,
     Index,
     chunked,
+    chunked_like,
     flattened,
     in_full,
     nothing,
+    operand_in,
     outline_of,
     walk_block,
 )
@@ -40,6 +44,30 @@ def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
         task = partial(walk_block, step, outline_of(operand), Axes(axes))
         found = over_lines(task, step, operand, axes, [-1, *kept], {-1: step.kernel.outputs})
     return [with_kept_dims(found, axes) if domain.keepdims else found]
+
+
+def mark_chunks(step: Marking, operand: Operand, domain: Axes) -> Marked:
+    """The marks have the chunks of the values, however the bounds are found."""
+    (outputs,) = gather_axes(Selecting(step.kernel, FLOAT64), operand, Axes(domain.axis, True))
+    values, *_ = arrays = chunked(operand)
+    every_axis, ends = (
+        tuple(range(values.ndim)),
+        [chunked_like(outputs[i], values.chunks) for i in (0, 1)],
+    )
+    marks = da.blockwise(
+        partial(mark_block, outline_of(operand)),
+        every_axis,
+        *(item for array in (*arrays, *ends) for item in (array, every_axis)),
+        align_arrays=False,
+        meta=nothing(values.ndim, BOOL),
+        token="ndreduce-marks",
+    )
+    return Marked(marks, outputs, values)
+
+
+@in_default_mode
+def mark_block(outline: Operand, *blocks: Any) -> Array:
+    return outside(operand_in(outline, blocks[:-2]), *blocks[-2:])
 
 
 def by_passes(step: Selecting, operand: Operand, axes: Index) -> Array | None:

@@ -3,6 +3,7 @@
 from .._core.domains import Axes, Bounded, Boxes, Groups, Lines, Prefixes, Windows
 from .._ops.groups.histograms import Binning
 from .._ops.lines.axes import Selecting
+from .._ops.lines.marks import Marking
 from .._ops.reduce.plans import Reducing
 from .._ops.scans.prefixes import Scanning
 from .._ops.steps import Walker
@@ -11,7 +12,7 @@ from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
 from .carry import carry
 from .groups import merge_groups
-from .lines import gather_axes, gather_groups, gather_lines
+from .lines import gather_axes, gather_groups, gather_lines, mark_chunks
 from .merge import merge_axes, merge_bins
 from .windows.borrow import borrow
 from .windows.overlap import overlap_boxes, overlap_windows
@@ -20,6 +21,7 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Reducing, Axes): merge_axes,
     (Reducing, Groups): merge_groups,
     (Selecting, Axes): gather_axes,
+    (Marking, Axes): mark_chunks,
     (Selecting, Groups): gather_groups,
     (Selecting, Lines): gather_lines,
     (Scanning, Prefixes): carry,

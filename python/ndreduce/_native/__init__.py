@@ -19,7 +19,7 @@ from .engine.groups.keys.integers import look_up, mix_codes, number_range, numbe
 from .engine.groups.lines import find_members, reduce_group_lines
 from .engine.groups.reducers import sweep_groups
 from .engine.groups.spreading import spread_groups
-from .engine.lines.axes import reduce_lines
+from .engine.lines.axes import mark_lines, reduce_lines
 from .engine.lines.long_slices import (
     add_powers,
     count_digits,

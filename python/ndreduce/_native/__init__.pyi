@@ -110,6 +110,15 @@ def place_by_piles(
     places: Array | None,
     out: Array,
 ) -> None: ...
+def mark_lines(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kept: int,
+    kernel: LineKernel,
+    out: Array | None,
+    marks: Array,
+    copy: Array | None,
+) -> int: ...
 def slide_order(
     program: Program,
     arrays: tuple[Array, ...],

@@ -12,7 +12,7 @@ from .._core.dtypes import Array, is_long, native
 from .._core.masks import all_of
 from .._core.operand import Operand
 from .._core.table.operation import Operation
-from .._core.table.row import Spread
+from .._core.table.row import Spread, Statistic
 from .._execute import execute
 from .._ops.reduce.rows import may_be_wide
 from .broadcasting import expanded
@@ -21,10 +21,24 @@ from .spreading import of_each_line
 
 def execute_from_origins(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
     """The first row says which statistic the origin is."""
-    finder, mask = operation.rows[0].origin, operand.mask
+    origins = origins_of(operation.rows[0].origin, operand, domain)
+    if not origins:
+        return execute(operation, operand, domain)
+    results = execute(operation, operand._replace(extras=origins), domain)
+    return [
+        result + origins[0].reshape(result.shape)[()]
+        if row.same_units and not isinstance(row.units, Spread)
+        else result
+        for row, result in zip(operation.rows, results, strict=True)
+    ]
+
+
+def origins_of(finder: Statistic | None, operand: Operand, domain: Domain) -> tuple[Array, ...]:
+    """One for each variable of 64-bit integers, or none if no variable needs one."""
+    mask = operand.mask
     wide = [*map(may_be_wide, operand.variables)]
     if finder is None or isinstance(domain, Groups | Boxes) or not any(wide):
-        return execute(operation, operand, domain)
+        return ()
     for variable in operand.variables:
         if variable.dtype.kind == "f":
             mask = all_of([mask, np.isfinite(variable)])
@@ -33,15 +47,8 @@ def execute_from_origins(operation: Operation, operand: Operand, domain: Domain)
         whole = Operand(expanded(variable, operand.values.shape, operand.variables), mask)
         return of_each_line(finder, whole, domain)  # type: ignore[no-any-return]
 
-    origins = tuple(
+    return tuple(
         origin_of(variable) if is_wide else np.zeros((), native(variable.dtype))
         for variable, is_wide in zip(operand.variables, wide, strict=True)
         if is_long(variable.dtype)
     )
-    results = execute(operation, operand._replace(extras=origins), domain)
-    return [
-        result + origins[0].reshape(result.shape)[()]
-        if row.same_units and not isinstance(row.units, Spread)
-        else result
-        for row, result in zip(operation.rows, results, strict=True)
-    ]

@@ -27,7 +27,15 @@ def loader(operand: Operand, loaded: DType) -> _native.Program:
 
 @lru_cache(CACHED_PLANS)
 def plan_loading(dtypes: tuple[Any, ...], has_origins: bool, loaded: DType) -> _native.Program:
-    tape, (dtype, mask, *others) = Tape(), dtypes
+    tape = Tape()
+    for plane in load_planes(tape, dtypes, has_origins, loaded):  # last, so no register is reused
+        tape.add(Instruction("store", (plane,), tape.dtype(plane)))
+    return compile_tape(tape)
+
+
+def load_planes(tape: Tape, dtypes: Sequence[Any], has_origins: bool, loaded: DType) -> list[int]:
+    """The dtypes are the first four fields of a Signature."""
+    dtype, mask, *others = dtypes
     planes = [tape.load(dtype)]
     masks = [] if mask is None else [load_mask(tape, mask)]
     planes += [tape.load(other) for other in others if other is not None]
@@ -35,9 +43,7 @@ def plan_loading(dtypes: tuple[Any, ...], has_origins: bool, loaded: DType) -> _
         if has_origins and is_long(tape.dtype(plane)):
             plane = offset(tape, plane, tape.load(tape.dtype(plane)))
         planes[i] = tape.cast(plane, FLOAT64 if i else loaded)
-    for plane in (planes[0], *masks, *planes[1:]):  # last, so that no register is used again
-        tape.add(Instruction("store", (plane,), tape.dtype(plane)))
-    return compile_tape(tape)
+    return [planes[0], *masks, *planes[1:]]
 
 
 def offset(tape: Tape, x: int, origin: int) -> int:

@@ -13,6 +13,7 @@ from .groups.histograms import Binning, count_bins
 from .groups.lines import select_groups
 from .groups.reducers import reduce_groups
 from .lines.axes import Selecting, select_axes
+from .lines.marks import Marking, mark_axes
 from .lines.places import place_lines
 from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
@@ -24,7 +25,7 @@ from .windows.moving import move
 from .windows.reducers import Sliding
 
 Step: TypeAlias = (
-    Reducing | Selecting | Scanning | Sliding | RollingReducers | RollingLine | Binning
+    Reducing | Selecting | Marking | Scanning | Sliding | RollingReducers | RollingLine | Binning
 )
 Walker: TypeAlias = Callable[..., Sequence[Any]]  # of a step, an operand and a domain
 
@@ -32,6 +33,7 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Reducing, Axes): reduce_axes,
     (Reducing, Groups): reduce_groups,
     (Selecting, Axes): select_axes,
+    (Marking, Axes): mark_axes,
     (Selecting, Groups): select_groups,
     (Selecting, Lines): place_lines,
     (Scanning, Prefixes): scan,

@@ -97,5 +97,6 @@ cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result,
     kernel.pile = <OfPile>unwrap(declared.get("pile"))
     kernel.slide_line = <SlideLine>unwrap(declared.get("slide_line"))
     kernel.slide_strip = <SlideStrip>unwrap(declared.get("slide_strip"))
+    kernel.mark = <Mark>unwrap(declared.get("mark"))
     kernel.position = <FindPosition>unwrap(declared.get("position"))
     return levels

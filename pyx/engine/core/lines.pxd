@@ -20,6 +20,7 @@ cdef struct Worker:
     char* sorted  # of moving windows
     Number* results
     char* buffer
+    unsigned char* marks  # of a tile
 
 
 cdef inline Room take_room(Arena* arena, Py_ssize_t key_bytes, int spares, Py_ssize_t items,
@@ -51,7 +52,9 @@ cdef inline void take_columns(Arena* arena, Worker* worker, Py_ssize_t rows,
     worker.columns.type, worker.columns.rows = slices.type, rows
     worker.columns.keys = <char*>take(arena, rows * lanes * size_of(slices.type))
     worker.columns.masked = <uint32_t*>take(arena, 4 * lanes)
-    worker.columns.has_mask, worker.columns.upcoming = slices.mask >= 0, Patch(NULL, 0, 0, 0, 0)
+    worker.columns.has_mask = slices.mask >= 0
+    worker.columns.upcoming = Patch(NULL, 0, 0, 0, 0)
+    worker.columns.written[0] = worker.columns.written[1] = worker.columns.upcoming
 
 
 cdef inline Scratch list_positions(const LineKernel* kernel, Py_ssize_t most, Py_ssize_t min_count):

@@ -1,18 +1,19 @@
 # Line kernels along axes, on slices that are copied to scratch memory. Short ones may be sorted
-# side by side, and the others become lines.
+# side by side, and the others become lines. Any marks are made while a panel is still in the cache.
 cimport numpy as cnp
 
 from ...base.order cimport *
-from ..core.arrays cimport Strided, known_type
+from ..core.arrays cimport Strided, known_type, read_strided
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
-from ..core.kernels cimport find_line_kernel
+from ..core.kernels cimport find_line_kernel, memory
 from ..core.lines cimport (MOST_RESULTS, NETWORK_BYTES, Worker, list_positions, run_slices,
                            take_columns, take_line, take_room, write_results)
 from ..core.networks cimport list_network
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take, take_zeros
-from ..core.slices cimport (Reader, Slices, count_panels, equip_reader, lanes_nearer, open_panel,
-                            panel_of, read_results, read_slices)
+from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, equip_reader,
+                            lanes_nearer, open_panel, panel_of, read_results, read_slices,
+                            read_tile, start_of)
 from ..core.tapes.program cimport Program
 
 cnp.import_array()
@@ -25,7 +26,7 @@ cdef enum:
 cdef struct Plan:
     Slices slices
     LineKernel kernel
-    Strided output
+    Strided output, marks, copy  # each has NULL data if it is not wanted
     Network network  # with NULL steps for lines
     Position* positions
     Py_ssize_t lanes, pitch  # of a panel of slices, and of its results
@@ -37,15 +38,47 @@ def reduce_lines(Program program not None, tuple arrays not None, int kept, kern
     """`out` has an axis for the kernel's outputs, and then the kept ones. Returns the faults."""
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
+    cdef Scratch _levels = open_plan(plan, program, arrays, kept, kernel, out)
+    return run_plan(plan) if out.size else 0
+
+
+def mark_lines(Program program not None, tuple arrays not None, int kept, kernel, cnp.ndarray out,
+               cnp.ndarray marks not None, cnp.ndarray copy):
+    """Likewise, with the kernel's marks and a copy of the values. `out` and `copy` may be None."""
+    cdef Scratch own = Scratch(sizeof(Plan))
+    cdef Plan* plan = <Plan*>own.data
+    cdef Scratch _levels = open_plan(plan, program, arrays, kept, kernel, out)
+    if plan.kernel.mark == NULL:
+        raise TypeError(f"{kernel.name} has no marks")
+    read_like(&plan.marks, marks, arrays[0].shape, bool)
+    if copy is not None:
+        read_like(&plan.copy, copy, arrays[0].shape, arrays[0].dtype)
+    return run_plan(plan) if plan.slices.bands * plan.slices.lanes else 0
+
+
+cdef int read_like(Strided* strided, array, shape, dtype) except -1:
+    if array.shape != shape or array.dtype != dtype or not array.flags.writeable:
+        raise ValueError("the results do not go with the arrays")
+    return read_strided(strided, array)
+
+
+cdef Scratch open_plan(Plan* plan, Program program, tuple arrays, int kept, kernel,
+                       cnp.ndarray out):
+    """Returns the memory of the kernel's levels."""
     cdef const Slices* slices = &plan.slices
     read_slices(&plan.slices, program, arrays, kept)
-    cdef Scratch _levels = find_line_kernel(&plan.kernel, kernel, slices.type,
-                                            known_type(out.descr), slices.length)
-    read_results(&plan.output, slices, out, plan.kernel.outputs, False)
+    cdef Type result = FLOAT64 if out is None else known_type(out.descr)
+    cdef Scratch levels = find_line_kernel(&plan.kernel, kernel, slices.type, result, slices.length)
+    plan.output.data = plan.marks.data = plan.copy.data = NULL
+    if out is not None:
+        read_results(&plan.output, slices, out, plan.kernel.outputs, False)
     if plan.kernel.line == NULL or (slices.weights >= 0 and not plan.kernel.takes & WEIGHTS):
         raise TypeError(f"{kernel.name} cannot take these lines")
-    if out.size == 0:
-        return 0
+    return levels
+
+
+cdef int run_plan(Plan* plan) except -1:
+    cdef const Slices* slices = &plan.slices
     cdef tuple _tables = plan_panels(plan)
     cdef Py_ssize_t values = plan.lanes * (slices.length + plan.kernel.outputs)
     cdef Job job = job_of(plan, <Work>run_panel, count_panels(slices, plan.lanes),
@@ -88,6 +121,7 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     worker.results = <Number*>(take_zeros(arena, results) if plan.pitch > 1
                                else take(arena, results))
     worker.buffer = <char*>take(arena, min(results, 8 * WATCHED_STEPS * plan.pitch))
+    worker.marks = <unsigned char*>take(arena, 0 if plan.marks.data == NULL else TILE_VALUES)
     if plan.network.steps != NULL:
         take_columns(arena, worker, slices.length + 1, plan.pitch)
     for lane in range(plan.lanes if plan.network.steps == NULL else 0):
@@ -95,21 +129,62 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
 
 
 cdef int run_panel(const Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
-    open_panel(&worker.reader, panel_of(&plan.slices, plan.lanes, unit))
-    worker.columns.upcoming = following(&worker.reader)
-    cdef int faults = run_slices(worker, &plan.kernel, plan.network, plan.slices.length, plan.pitch)
-    write_results(worker, &plan.kernel, &plan.output, 0, plan.kernel.outputs, plan.pitch)
+    cdef const Slices* slices = &plan.slices
+    cdef Panel panel = panel_of(slices, plan.lanes, unit)
+    open_panel(&worker.reader, panel)
+    worker.columns.upcoming = cache_lines(slices, &slices.inputs[0], panel, panel.lanes)
+    if plan.marks.data != NULL:
+        worker.columns.written[0] = cache_lines(slices, &plan.marks, panel, 0)
+    if plan.copy.data != NULL:
+        worker.columns.written[1] = cache_lines(slices, &plan.copy, panel, 0)
+    cdef int faults = run_slices(worker, &plan.kernel, plan.network, slices.length, plan.pitch)
+    if plan.output.data != NULL:
+        write_results(worker, &plan.kernel, &plan.output, 0, plan.kernel.outputs, plan.pitch)
+    if plan.marks.data != NULL:
+        mark_panel(plan, worker)
     return faults
 
 
-cdef inline Patch following(const Reader* reader) noexcept nogil:
-    """The cache lines of the next slices, if those lie in rows or in one piece."""
+cdef void mark_panel(const Plan* plan, Worker* worker) noexcept nogil:
+    cdef Reader* reader = &worker.reader
+    cdef bint across = lanes_nearer(&plan.slices) > 0 and reader.panel.lanes >= LANES
+    cdef Py_ssize_t place = 0
+    cdef Patch to, marks
+    cdef Tile tile
+    while place < plan.slices.length and not interrupted(plan.watch):
+        tile = read_tile(reader, place, plan.slices.length, across)
+        to = patch_of(reader, &plan.marks, place, &tile, across)
+        marks = to if to.column_stride == 1 else tile_patch(worker.marks, to.rows, to.columns, 1)
+        plan.kernel.mark(&tile, across, worker.results, plan.pitch, &marks)
+        if marks.data != to.data:
+            memory.copy(&to, &marks, 1, NULL)
+        if plan.copy.data != NULL:
+            to = patch_of(reader, &plan.copy, place, &tile, across)
+            memory.copy(&to, &reader.patches[0], size_of(plan.copy.type), NULL)
+        place += tile.rows if across else tile.columns
+
+
+cdef inline Patch patch_of(const Reader* reader, const Strided* array, Py_ssize_t place,
+                           const Tile* tile, bint across) noexcept nogil:
+    """Where the tile that starts at a place lies in another array of the same shape."""
     cdef const Slices* slices = reader.slices
-    cdef const Strided* input = &slices.inputs[0]
-    cdef Py_ssize_t along = input.strides[slices.kept - 1], down = input.strides[slices.ndim - 1]
-    cdef Py_ssize_t lanes = reader.panel.lanes
-    cdef Patch lines = Patch(reader.starts[0] + lanes * along, slices.shape[slices.ndim - 1],
-                             ceil_divide(lanes * along, LINE), down, LINE)
+    cdef char* data = start_of(slices, array, reader.panel)
+    cdef Py_ssize_t along = array.strides[slices.kept - 1], down = array.strides[slices.ndim - 1]
+    cdef int axis
+    for axis in range(slices.ndim - 1, slices.kept - 1, -1):
+        data += place % slices.shape[axis] * array.strides[axis]
+        place //= slices.shape[axis]
+    return Patch(data, tile.rows, tile.columns, down if across else along,
+                 along if across else down)
+
+
+cdef inline Patch cache_lines(const Slices* slices, const Strided* array, Panel panel,
+                              Py_ssize_t further) noexcept nogil:
+    """Of a panel that is moved on by some lanes, if its slices lie in rows or in one piece."""
+    cdef Py_ssize_t along = array.strides[slices.kept - 1], down = array.strides[slices.ndim - 1]
+    cdef Patch lines = Patch(start_of(slices, array, panel) + further * along,
+                             slices.shape[slices.ndim - 1], ceil_divide(panel.lanes * along, LINE),
+                             down, LINE)
     if 0 < down < along <= slices.length * down + LINE:
         lines.rows = 1
     elif not 0 < along <= LINE:

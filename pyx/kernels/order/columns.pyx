@@ -71,7 +71,10 @@ cdef int run_strips(const LineKernel* kernel, key* keys, const Columns* columns,
     while first < columns.lanes:
         strip.keys = <char*>keys
         sort_strip(keys, strip.rows, network, strip.counts, &ahead)
-        if kernel.strip != NULL:
+        if kernel.takes & PANELS:
+            fetch_column(columns.written[0], first // width)
+            fetch_column(columns.written[1], first // width)
+        elif kernel.strip != NULL:
             faults |= EMPTY * count_values(strip.counts, keys, columns, first, kernel.skipna)
             kernel.strip(kernel, &strip, room, results + first, pitch)
         else:
@@ -80,7 +83,17 @@ cdef int run_strips(const LineKernel* kernel, key* keys, const Columns* columns,
                           columns.masked[first + lane])
                 faults |= run_line(kernel, &line, room, results + first + lane, pitch)
         keys, first = keys + width * columns.rows, first + width
+    if kernel.takes & PANELS:
+        strip.keys, strip.lanes = columns.keys, columns.lanes
+        kernel.strip(kernel, &strip, room, results, pitch)
     return faults
+
+
+cdef inline void fetch_column(Patch lines, Py_ssize_t column) noexcept nogil:
+    """By the last byte of each, since a row that is not aligned begins in the last panel's line."""
+    cdef Py_ssize_t row
+    for row in range(lines.rows if column < lines.columns else 0):
+        prefetch(lines.data + row * lines.row_stride + (column + 1) * LINE - 1)
 
 
 cdef inline bint count_values(uint32_t* counts, const key* _, const Columns* columns,

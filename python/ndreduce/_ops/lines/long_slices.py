@@ -88,7 +88,12 @@ class Search(NamedTuple):
             _, _, sums = yield partial(_native.add_powers, focus=focus, pivot=pivot, scale=scale)
             return list(sums.tolist())
         kernel = self.kernel if goal == LEVELS else MEDIAN._replace(skipna=self.kernel.skipna)
-        count, picked = yield from self.select(focus, kernel)
+        try:
+            count, picked = yield from self.select(focus, kernel)
+        except Unanswerable:
+            if bounds is None:
+                raise
+            return [0, math.nan, math.nan, 0.0]  # the kernel's own bounds have left no values
         return [int(count), *chain(*picked)]
 
     def select(self, focus: Focus, kernel: LineKernel) -> Finding[tuple[int, list[Neighbours]]]:

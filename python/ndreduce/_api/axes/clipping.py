@@ -1,0 +1,203 @@
+"""Sigma clipping, with astropy's signatures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ... import _native
+from ..._core.domains import Axes
+from ..._core.dtypes import FLOAT32, FLOAT64, Array, Axis, for_loading, inexact
+from ..._core.line import LineKernel, clipping
+from ..._core.masks import all_of
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import variant
+from ..._core.table.statistics import MIDDLE, STATISTICS
+from ..._execute import run
+from ..._operands.alignment import check_labels
+from ..._operands.arguments import as_ddof, as_integer, as_real
+from ..._operands.containers.adapter import adapt
+from ..._operands.containers.arrays import as_float32, check_broadcast
+from ..._operands.containers.mixed_frames import (
+    amend,
+    exact_in_columns,
+    is_down_the_rows,
+    only_columns,
+    rounded_columns,
+)
+from ..._operands.containers.wrapping import masked, restored
+from ..._operands.gathering import gather, loadable
+from ..._operands.origins import origins_of
+from ..._operands.pipeline import evaluate
+from ..._ops.float_mode import in_default_mode
+from ..._ops.lines.marks import Marking
+from ..results import ClippedStats
+
+
+def sigma_clip(
+    data: ArrayLike,
+    sigma: float = 3,
+    sigma_lower: float | None = None,
+    sigma_upper: float | None = None,
+    maxiters: int | None = 5,
+    cenfunc: str = "median",
+    stdfunc: str = "std",
+    axis: Axis = None,
+    masked: bool = True,
+    return_bounds: bool = False,
+) -> Any:
+    """A masked copy of the data, in which sigma clipping has hidden the outliers, as in astropy.
+
+    The rounds are those of `sigma_clipped_stats`. NaN and infinities are hidden too, and what was
+    masked stays so. With `masked=False` the hidden values become NaN, or without an `axis` are left
+    out of a flat array. With `return_bounds`, the result is followed by the lower and upper bounds
+    of each slice's last round.
+
+    >>> clipped, low, high = nr.sigma_clip([9.0, 11.0] * 6 + [500.0], return_bounds=True)
+    >>> clipped.mask.nonzero(), low, high
+    ((array([12]),), np.float64(7.0), np.float64(13.0))
+    """
+    kernel = kernel_maker(sigma, sigma_lower, sigma_upper, maxiters, cenfunc, stdfunc)
+    readmits = bool(masked) or axis is not None  # astropy's flat array is never added to
+    result, *bounds = clip(
+        kernel(readmits, bounds=True), data, as_axis(axis), bool(masked), bool(return_bounds)
+    )
+    return (result, *bounds) if return_bounds else result
+
+
+@exact_in_columns
+def sigma_clipped_stats(
+    data: ArrayLike,
+    mask: ArrayLike | None = None,
+    mask_value: float | None = None,
+    sigma: float = 3.0,
+    sigma_lower: float | None = None,
+    sigma_upper: float | None = None,
+    maxiters: int | None = 5,
+    cenfunc: str = "median",
+    stdfunc: str = "std",
+    std_ddof: float = 0,
+    axis: Axis = None,
+) -> ClippedStats:
+    """The mean, median and std of what sigma clipping leaves, as in astropy.
+
+    Each round drops what lies more than `sigma` spreads below or above the center, until nothing
+    changes or `maxiters` rounds are done. `cenfunc` is "median" or "mean", and `stdfunc` is "std"
+    or "mad_std". NaN, infinities, values where `mask` is true and those close to `mask_value`
+    take no part. A slice with no values gives NaN.
+
+    >>> nr.sigma_clipped_stats([9.0, 10.0, 11.0] * 5 + [500.0], std_ddof=5)
+    ClippedStats(mean=np.float64(10.0), median=np.float64(10.0), std=np.float64(1.0))
+    """
+    maker = kernel_maker(sigma, sigma_lower, sigma_upper, maxiters, cenfunc, stdfunc)
+    kernel = maker(axis is not None, as_ddof(std_ddof))  # only astropy's way with an axis readmits
+    check_labels((data, mask))
+    operand = values_to_clip("sigma_clipped_stats", data, axis)
+    values, present = operand.values, operand.mask
+    if mask is not None:
+        hidden, known, *_ = loadable(adapt("sigma_clipped_stats", mask))
+        check_broadcast("mask", hidden.shape, values.shape)
+        present = all_of([present, known, np.logical_not(hidden)[...]])
+    if mask_value is not None:
+        present = all_of([present, ~is_like(as_float32(values), mask_value)])
+    rows = (variant(STATISTICS[f"clipped_{name}"], kernel=kernel) for name in ClippedStats._fields)
+    axes = Axes(as_axis(axis))
+    return ClippedStats(
+        *evaluate(Operation(tuple(rows), skipna=True), operand._replace(mask=present), axes)
+    )
+
+
+def values_to_clip(caller: str, data: Any, axis: Axis) -> Operand:
+    operand = gather(caller, (data,), axis)
+    dtype = operand.values.dtype
+    if dtype.kind in "cmM":
+        raise TypeError(f"{'complex' if dtype.kind == 'c' else dtype} values cannot be clipped")
+    return operand
+
+
+@in_default_mode
+def clip(kernel: LineKernel, data: Any, axis: Axis, hides: bool, bounds: bool) -> list[Any]:
+    """The result, and then any bounds. Unless it `hides` values it blanks them, or drops them."""
+    step, operand = Marking(kernel, bounds, hides), values_to_clip("sigma_clip", data, axis)
+    found = marked(step, operand, axis)
+    for places in rounded_columns(data) if is_down_the_rows(axis) else ():
+        exact = values_to_clip("sigma_clip", only_columns(data, places), axis)
+        amend(found[1:], marked(step, exact, axis)[1:], places)
+    values, marks, *ends = found
+    if hides:
+        result = as_masked(restored(values, operand), marks, operand, data)
+    elif axis is None:
+        result = restored(values.ravel()[~marks.ravel()] if values.size else values, operand)
+    else:
+        blank = np.array(np.nan, FLOAT32 if values.dtype.kind in "biu" else values.dtype)
+        result = restored(np.where(marks, blank, values).astype(blank.dtype, copy=False), operand)
+    if axis is None:
+        with np.errstate(over="ignore"):
+            ends = [end.astype(inexact(for_loading(values.dtype))) for end in ends]
+    return [result, *(restored(end, operand) for end in ends)]
+
+
+def marked(step: Marking, operand: Operand, axis: Axis) -> list[Any]:
+    """The values, the marks and any bounds, as bare arrays."""
+    axes = _native.reduced_axes(axis, operand.values.ndim)
+    origins = origins_of(MIDDLE, operand, Axes(axes))
+    marks, outputs, values = run(step, operand._replace(extras=origins), Axes(axes))
+    ends = [sum(origins, outputs[i]).squeeze(axes)[()] for i in (2, 3) if step.outputs]
+    return [values, marks, *ends]
+
+
+def as_masked(values: Any, marks: Any, operand: Operand, data: Any) -> Any:
+    """Even one number stays an array, and a masked array's fill value stays too."""
+    wrapping = operand.wrapping
+    result = masked(
+        values, marks, wrapping if values.ndim else wrapping._replace(masker=np.ma.MaskedArray)
+    )
+    if np.ma.isMaskedArray(data) and np.ma.isMaskedArray(result):
+        result.fill_value = data.fill_value
+    return result
+
+
+def kernel_maker(
+    sigma: Any, lower: Any, upper: Any, maxiters: Any, cenfunc: Any, stdfunc: Any
+) -> Callable[..., LineKernel]:
+    """`clipping`, with the options that both functions have."""
+    return partial(
+        clipping,
+        as_sigma("sigma_lower", lower) if lower else as_sigma("sigma", sigma),
+        as_sigma("sigma_upper", upper) if upper else as_sigma("sigma", sigma),
+        as_integer("maxiters", maxiters, least=0) if maxiters and maxiters != math.inf else -1,
+        is_second("cenfunc", cenfunc, ("median", "mean")),
+        is_second("stdfunc", stdfunc, ("std", "mad_std")),
+    )
+
+
+def as_axis(axis: Any) -> Any:
+    return tuple(axis) if np.ndim(axis) else axis
+
+
+def as_sigma(name: str, sigma: Any) -> float:
+    if not as_real(name, sigma) >= 0:
+        raise ValueError(f"{name} must not be negative, but is {sigma}")
+    return float(sigma)
+
+
+def is_second(name: str, given: Any, choices: tuple[str, str]) -> bool:
+    if not isinstance(given, str):
+        raise TypeError(f"{name} must be one of the names {choices}, not {given!r}")
+    if given not in choices:
+        raise ValueError(f"{given} is an invalid {name}; the valid names are {choices}")
+    return given == choices[1]
+
+
+def is_like(values: Array, value: Any) -> Any:
+    """As numpy.ma.masked_values has it, with no temporary wider than a mask."""
+    reach = 1e-8 + 1e-5 * abs(as_real("mask_value", value))
+    if values.dtype.kind != "f" or not math.isfinite(reach):
+        return values == value
+    return (values >= FLOAT64.type(value - reach)) & (values <= FLOAT64.type(value + reach))
