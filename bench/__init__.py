@@ -6,6 +6,7 @@ fused.py       the function of the fuse suite, for each contender
 windows.py     the oracles of the moving and pooling suites, and the peers' pooling
 pairs.py       the suites of weights, pairs and matrices
 order.py       the suites of medians, quantiles, clipping and filters
+ranks.py       the suites of ranks, best values, modes and distinct values
 groups.py      the suites of groups and histograms
 keys.py        the suites of a frame's groups: finding keys, and agg, transform and resample
 scans.py       the suite of running totals and exponential windows

@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import groups, keys, order, pairs, scans, spans, windows
+from . import groups, keys, order, pairs, ranks, scans, spans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -163,6 +163,8 @@ SUITES = {
     "moving": [moving("max"), moving("std"), moving("mean")],
     "pooling": [POOL, UNPOOL],
     "order": order.ORDER,
+    "ranks": ranks.RANKS,
+    "counts": ranks.COUNTS,
     "moving-order": order.MOVING_ORDER,
     "filters": [order.FILTERS],
     "clipping": [order.CLIPPING, order.CLIPPING_MASKS],

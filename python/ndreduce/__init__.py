@@ -45,6 +45,7 @@ from ._api.axes.reductions import (
     var,
 )
 from ._api.axes.robust import median_abs_deviation
+from ._api.axes.top_k import top_k
 from ._api.fuse import fuse
 from ._api.groupby import groupby
 from ._api.histogram import histogram, histogram2d
@@ -86,7 +87,8 @@ __all__ = [
     "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
     "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "percentile", "prod",
     "ptp", "quantile", "rankdata", "reduce_window", "regression", "rolling", "select_and_scatter",
-    "set_num_threads", "sigma_clip", "sigma_clipped_stats", "std", "sum", "var", "vector_norm",
+    "set_num_threads", "sigma_clip", "sigma_clipped_stats", "std", "sum", "top_k", "var",
+    "vector_norm",
 ]  # fmt: skip
 
 _pickling.publish(_sys.modules[__name__])

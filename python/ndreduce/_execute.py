@@ -17,6 +17,7 @@ from ._fuse.runner import record
 from ._ops.groups.histograms import Binning
 from ._ops.lines.axes import Selecting
 from ._ops.lines.marks import Marking
+from ._ops.lines.shortlists import Shortlisting
 from ._ops.reduce.plans import Reducing
 from ._ops.reduce.rows import COUNTED
 from ._ops.steps import WALKS, Step, prepare
@@ -31,6 +32,7 @@ UNFUSED: dict[type, str] = {
     Boxes: "reduce_window",
     Selecting: "a statistic of whole slices, such as a median or quantile,",
     Marking: "sigma clipping",
+    Shortlisting: "top_k",
     Binning: "a histogram",
 }
 

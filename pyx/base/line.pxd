@@ -13,6 +13,8 @@
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
 #   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
 #   mark         entry(a Mark), which gives a truth for each value, once its line has its outputs
+#   count_piece, census, conclude
+#                entry() of the three steps of Counting, with which all threads share one long line
 #   position     entry(a FindPosition), from which the engine lists Room.positions
 #   outputs      their number for a line, if not 1; or a function of Python's LineKernel and the
 #                line's length, which gives that, and may refuse the options
@@ -33,6 +35,7 @@ cdef enum:
     PASSES = 16  # lines that are too long to copy, of which it asks for passes
     DISTINCT = 32  # piles whose tallies count the distinct keys
     PANELS = 64  # all of a panel's strips at once, with no counts
+    ITEMS = 128  # the room for items, even if there are no tags
 
 cdef enum:
     MAX_OPTIONS = 8
@@ -45,7 +48,8 @@ cdef union Number:
     double real
     uint64_t whole
 
-# The keys of one line, in their order, but with neither NaN nor masked values.
+# The keys of one line, in their order, but with neither NaN nor masked values. An OfLine may
+# overwrite them and their tags.
 cdef struct Line:
     Type type
     char* keys
@@ -61,6 +65,7 @@ cdef struct Strip:
     Py_ssize_t rows
     Py_ssize_t lanes  # of PANELS. Each strip starts one row after the end of the last
     uint32_t[STRIP_WORDS] counts  # each lane's is in all of its words; 0 where NaN spoils it
+    uint32_t[STRIP_WORDS] nans  # likewise. They spoil no lane for a kernel that takes GAPS
 
 # The windows of some consecutive rows.
 cdef struct Slide:
@@ -111,6 +116,14 @@ cdef struct Room:
     # A stable sort of the keys with their tags, into `items`. Returns NULL if it is interrupted.
     Item* (*sort)(const Line* line, const Room* room) noexcept nogil
 
+# How often a key occurs. It fits the room of an Item.
+cdef struct Count:
+    int64_t ordinal, times
+
+cdef struct Census:
+    Py_ssize_t distinct  # keys
+    int64_t most, mode  # how often the commonest occur, and the ordinal of the least of those
+
 # Which of a line's values a pass looks at.
 cdef struct Focus:
     bint bounds  # only those from `low` to `high`
@@ -157,6 +170,15 @@ ctypedef void (*Mark)(const Tile* tile, bint across, const Number* results, Py_s
 ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
                                   Py_ssize_t count) noexcept nogil
 
+# The steps by which a long line is counted: in pieces, in sets that share no key, and as a whole.
+cdef struct Counting:
+    # Merges repeated keys if that is quick. Their tags are then their counts, and NaT is a NaN.
+    void (*count_piece)(const LineKernel* kernel, Line* line, const Room* room) noexcept nogil
+    # A key may have several counts. They are followed by room for as many.
+    Census (*census)(Count* counts, Py_ssize_t size, Watch* watch) noexcept nogil
+    Number (*conclude)(const LineKernel* kernel, Census census, Py_ssize_t nans,
+                       Type type) noexcept nogil
+
 # A declaration, as the engine has read it for one call.
 cdef struct LineKernel:
     OfLine line
@@ -166,11 +188,13 @@ cdef struct LineKernel:
     SlideStrip slide_strip
     Mark mark
     FindPosition position
+    Counting counting
     int takes, spares
     const double* q  # the levels, which ascend
     Py_ssize_t levels, outputs
     double[MAX_OPTIONS] options
     bint skipna
+    bint has_nan  # the results' type does
     bint exact  # it picks integers for integer results. Its outputs are then whole, and else real
 
 
@@ -191,7 +215,7 @@ cdef inline void give_nothing(const LineKernel* kernel, Number* results,
                               Py_ssize_t pitch) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(kernel.outputs):
-        results[i * pitch].real = 0 if kernel.exact else NAN
+        results[i * pitch].real = NAN if kernel.has_nan else 0
 
 
 cdef inline bint list_gaps(Item* gaps, const Line* line, Py_ssize_t start, Py_ssize_t stop,
@@ -214,6 +238,23 @@ cdef inline Py_ssize_t count_distinct(const Item* items, Py_ssize_t count) noexc
     for i in range(1, count):
         distinct += items[i].ordinal != items[i - 1].ordinal
     return distinct
+
+
+cdef inline Number whole_output(const LineKernel* kernel, Py_ssize_t whole) noexcept nogil:
+    """A count or a place, from a kernel that picks."""
+    cdef Number output
+    if kernel.exact:
+        output.whole = whole
+    else:
+        output.real = whole
+    return output
+
+
+cdef inline Census joined(Census one, Census other) noexcept nogil:
+    """Of two sets that share no key."""
+    cdef bint wins = other.most > one.most or (other.most == one.most and other.mode < one.mode)
+    return Census(one.distinct + other.distinct, max(one.most, other.most),
+                  other.mode if wins else one.mode)
 
 
 cdef inline const Number* ask(Passes* passes, Goal goal, const Focus* focus, Py_ssize_t size,

@@ -233,7 +233,7 @@ def test_the_same_bits_on_any_number_of_threads(seed):
 @pytest.mark.parametrize(
     ("array", "options", "error", "message"),
     [
-        ([1], {"stats": ["mode"]}, ValueError, "valid names are count, sum"),
+        ([1], {"stats": ["modal"]}, ValueError, "valid names are count, sum"),
         ([1], {"stats": []}, ValueError, "at least one"),
         ([1], {"stats": ["min", "min"]}, ValueError, "each once"),
         ([1], {"stats": 3}, TypeError, "sequence of names"),

@@ -33,7 +33,7 @@ class Subclass(pd.Series):
 
 
 LEFT_TO_PANDAS = {
-    "another method": lambda t, nr: nr(t).nunique(),
+    "another method": lambda t, nr: nr(t).duplicated(),
     "strings": lambda t, nr: nr(t).max().astype(str),
     "complex values": lambda t, nr: nr(t.x * 1j).cumsum(),
     "no rows": lambda t, nr: nr(t[["x"]].iloc[:0]).sum(),

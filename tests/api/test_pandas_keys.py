@@ -173,7 +173,7 @@ def test_pandas_goes_on_from_our_codes(random):
         lambda groups: groups["x"].shift(),
         lambda groups: groups.ngroup(),
         lambda groups: groups.head(1),
-        lambda groups: groups["n"].nunique(),
+        lambda groups: groups["n"].value_counts(),
     ):
         assert_same(call(ours), call(theirs))
 
@@ -493,8 +493,8 @@ def test_kept_bins_see_the_changes_that_pandas_sees(opener, is_one_block, change
     data = data.copy() if is_one_block else data
     ours, theirs = opener(data.nr), opener(data)
     CHANGES[change](data)
-    for method in "max", "nunique":
-        assert_same(getattr(ours, method)(), getattr(theirs, method)())
+    for method in methodcaller("max"), methodcaller("agg", lambda each: each.sum()):
+        assert_same(method(ours), method(theirs))
 
 
 @pytest.mark.parametrize("by", ["word", ["kind", "word"], [pd.Grouper(**DAYS), "word"], "t"])

@@ -222,13 +222,13 @@ PARTLY_BY_PANDAS = [
     (lambda t: by_key(t).max(min_count=3), ["max of ['word']"]),
     (lambda t: by_key(t)[["x", "n"]].sum(skipna=False), ["sum of ['n']"]),
     (lambda t: by_key(t).agg(["count", "last"]), ["last of ['word']"]),
-    (lambda t: by_key(t).x.agg(["nunique", "mean"]), ["nunique of ['x']"]),
+    (lambda t: by_key(t).word.agg(["nunique", "max"]), ["max of ['word']"]),
     (lambda t: by_key(t).agg(a=("word", "min"), b=("key", "size")), ["min of ['word']"]),
     (lambda t: by_key(t).transform("last"), ["last of ['word']"]),
     (lambda t: by_key(t).describe(include="all"), ["describe of ['word']", "describe of ['flag']"]),
     (lambda t: t.max(), ["max of ['word']"]),
     (lambda t: t.agg(["min", "count"]), ["agg of ['word']"]),
-    (lambda t: t.agg({"x": ["nunique", "sum"], "n": "size"}), ["nunique of ['x']"]),
+    (lambda t: t.agg({"word": ["nunique", "size"], "n": "sum"}), ["nunique of ['word']"]),
     (lambda t: t.describe(include="all"), ["describe of ['word']", "describe of ['flag']"]),
 ]
 

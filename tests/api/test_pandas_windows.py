@@ -275,7 +275,7 @@ def test_many_rows_in_many_groups(kind):
 @pytest.mark.parametrize("opening", OPENINGS)
 def test_what_has_no_kernel_has_the_same_window(opening, ticks, fallbacks):
     ours, theirs = (OPENINGS[opening](each) for each in (ticks.nr, ticks))
-    method = methodcaller("sum" if "ewm" in opening else "nunique", numeric_only=True)
+    method = methodcaller("sum", numeric_only=True, engine="cython")
     for choose in (lambda w: w, lambda w: w.x, lambda w: w[["n", "x"]]):
         assert_same(method(choose(ours)), method(choose(theirs)))
         assert repr(choose(ours)) == repr(choose(theirs))

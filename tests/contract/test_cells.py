@@ -78,6 +78,7 @@ def test_no_public_statistic_lacks_a_cell():
     others |= {
         "histogram2d",
         "rankdata",
+        "top_k",
         "groupby",
         "build_info",
         "get_num_threads",

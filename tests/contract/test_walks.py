@@ -155,7 +155,7 @@ def test_pandas(row, dtype):
     """Of the rows that pandas lacks or defines alike. The others are compared with pandas."""
     array, name = sample((131, 5), dtype, gaps=True), row.name
     frame = pd.DataFrame(array)
-    if row not in ROWS or name in ("first", "last", "all", *SHAPES) or row.locates:
+    if row not in ROWS or name in ("first", "last", "all", "mode", *SHAPES) or row.locates:
         pytest.skip("pandas has its own definition")
     options = {"ddof": 0} if row.takes_ddof else {}
     for data in (frame.nr, frame.nr.groupby(np.zeros(len(frame)))):

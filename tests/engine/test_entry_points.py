@@ -17,6 +17,7 @@ from ndreduce._core.line import (
     RANK,
     LineKernel,
     Method,
+    census,
     clipping,
     quantiles,
     ranks,
@@ -85,6 +86,7 @@ OF_SLICES = [
 KEPT = (1, 0, 2, -1, 2**40)
 BAD_KERNELS = [
     *(None, LineKernel(""), LineKernel("clipping"), quantiles([0.5], Method(LINEAR, 2))),
+    *(LineKernel("top_k", options=(1,), width=width) for width in (-1, 0, 2)),
     *(MEDIAN._replace(q=q) for q in ((), (2.0,), (-1.0,), (np.nan,), (0.1, 0.2), ([0.5],), None)),
 ]
 OF_A_PASS = [
@@ -210,6 +212,12 @@ ARGUMENTS = {
         results(4, 4)[:-1],
         (X > 0, X.copy(), X[:2] > 0, read_only(X > 0), None),
         results(*X.shape)[:-1],
+    ],
+    "count_by_piles": [
+        *OF_A_PASS[:2],
+        (census(mode=True), MEDIAN, *BAD_KERNELS),
+        (TIMES, TIMES + 1, TIMES - 1, *NO_TIMES[:-1]),
+        (np.zeros(1), np.zeros(0), np.zeros(2), np.zeros(1, complex), read_only(X[0, :1]), None),
     ],
     "slide_order": [
         *OF_SLICES,

@@ -70,6 +70,8 @@ CALLS = [
     "nr.sigma_clip(endless(2**22, 2**22))",
     "nr.quantile(endless(2**15, 2**30), 0.5, 1)",
     "nr.median_abs_deviation(endless(2**18, 2**24), 1)",
+    "nr.top_k(endless(2**26, 2**15), 2)",
+    "nr.describe(endless(2**24, 2**20), 1, stats='mode')",
     "nr.move_median(endless(2**43), 5)",
     "nr.move_rank(endless(2**43), 5000)",
     "nr.rolling(9, times=np.arange(2**16)).mad(endless(2**27, 2**16))",
@@ -132,6 +134,9 @@ LONG_CALLS = {
     "spearman": lambda: partial(
         nr.correlation, uniform(2 * M), clustered(2 * M), method="spearman"
     ),
+    "top_k of all": lambda: partial(nr.top_k, uniform(3 * M), 3 * M),
+    "mode": lambda: partial(nr.describe, uniform(8 * M), stats="mode"),
+    "expanding mode": lambda: partial(nr.rolling().mode, integers(M, M)),
     "grouped std": lambda: partial(scattered(M, 6 * M).std, uniform(6 * M)),
     "grouped panel": lambda: partial(
         scattered(M, 4 * M).max, np.broadcast_to(np.ones(4), (4 * M, 4)), 0

@@ -18,7 +18,7 @@ from ndreduce._accessor.stand_in import StandIn
 from ndreduce._ops.steps import WALKS
 
 OF_PANDAS = ["groupby", "resample", "rolling", "expanding", "ewm", "describe", "agg", "aggregate"]
-OF_PANDAS += ["rank"]
+OF_PANDAS += ["rank", "mode", "nunique", "nlargest", "nsmallest"]
 OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
 METHODS = {
     pd.Series: [*OF_PANDAS, "corr"],

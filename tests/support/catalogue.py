@@ -85,6 +85,8 @@ SINGLES = {
     **QUANTILES,
     **WINDOWS,
     "describe": along("describe", stats=("count", "mean", "std", "argmax", "skew", "mad")),
+    "describe(mode)": along("describe", stats=("mode", "nunique")),
+    "top_k": along("top_k", 2),
     "histogram": along("histogram", 3),
     "groupby": in_groups("describe", stats=("mean", "std", "argmin")),
     "groupby.quantile": in_groups("quantile", 0.3),

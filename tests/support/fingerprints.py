@@ -86,6 +86,8 @@ def ordered_calls(seed):
         "move_quantile": {"q": rng.random(), **moving},
         "move_rank": moving,
         "rankdata": {"nan_policy": "omit"},
+        "top_k": {"k": 7},
+        "describe": {"stats": ("mode", "nunique")},
         "nancumsum": {},
         "cummax": {},
         "ewm_std": {"span": 9},

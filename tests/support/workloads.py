@@ -48,6 +48,8 @@ WORKLOADS = {
     "ranks": lambda x: nr.rankdata(x, axis=1),
     "ranks of one line": lambda x: nr.rankdata(x, "dense"),
     "ranks in groups": lambda x: groups_of(x.size, 10).rankdata(x.ravel()),
+    "top_k": lambda x: tuple(nr.top_k(x.ravel(), 9)),
+    "mode": lambda x: tuple(nr.describe(x.round(4), stats=("mode", "nunique"))),
     "cumsum": lambda x: nr.cumsum(x, 1),
     "ewm_std": lambda x: nr.ewm_std(x, span=5, axis=0),
     "weights": lambda x: tuple(nr.describe(x, 0, stats=("mean", "std"), weights=x[:, :1])),

@@ -9,13 +9,13 @@ from typing import Any
 
 from .._operands.labels import bin_codes, checked_codes, encode, exact_bin_codes
 from .._ops.groups.combinations import product_codes
-from .results import ClippedStats, Regression, description
+from .results import ClippedStats, Regression, TopK, description
 from .windows.rolling import Rolling
 
 # What rebuilds results and windows, and what the tasks of lazy groups call. The package has each
 # with an underscore before its name.
 BUILDERS: tuple[Any, ...] = (
-    *(description, Regression, ClippedStats, Rolling),
+    *(description, Regression, ClippedStats, TopK, Rolling),
     *(encode, checked_codes, bin_codes, exact_bin_codes, product_codes),
 )
 # The modules that earlier releases named, and that are gone.

@@ -20,6 +20,7 @@ from .signatures import Floating, Number
 Name: TypeAlias = Literal[
     "count", "sum", "prod", "mean", "var", "std", "sem", "min", "max", "argmin", "argmax",
     "skew", "kurtosis", "first", "last", "logsumexp", "norm", "median", "mad", "any", "all",
+    "mode", "nunique",
     "p0.1", "p0.5", "p2.5", "p97.5", "p99.5", "p99.9",
     "p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7", "p8", "p9", "p10", "p11", "p12", "p13", "p14",
     "p15", "p16", "p17", "p18", "p19", "p20", "p21", "p22", "p23", "p24", "p25", "p26", "p27",
@@ -62,6 +63,8 @@ class Fields(Generic[Index, Real, Value, Truth]):
     norm: Real
     median: Real
     mad: Real
+    mode: Value
+    nunique: Index
     any: Truth
     all: Truth
 
@@ -101,6 +104,11 @@ class ClippedStats(NamedTuple):
     mean: NDArray[Floating]
     median: NDArray[Floating]
     std: NDArray[Floating]
+
+
+class TopK(NamedTuple):
+    values: Any
+    indices: Any
 
 
 def as_names(stats: Iterable[str], walk: Walk) -> tuple[str, ...]:

@@ -73,6 +73,7 @@ class LineKernel(NamedTuple):
     passes: Passes | None = None  # without them, even a very long line is copied
     slides: bool = False  # it serves moving windows of a fixed count
     piles: bool = False  # it takes a long line in piles, on all threads
+    counts: bool = False  # it needs only how often each value occurs, which all threads can count
 
     @property
     def outputs(self) -> int:
@@ -139,6 +140,11 @@ def ranks(
     options = TIES.get(method, 0), method == "ordinal", not ascending, pct, GAP_RANKS.index(gaps)
     name = "dense_ranks" if method == "dense" else "ranks" if gaps == "keep" else "ranks_with_gaps"
     return LineKernel(name, options=options, piles=True)
+
+
+def census(mode: bool, dated: bool = False) -> LineKernel:
+    """The mode, or else the number of distinct values. If they are `dated`, NaT is their NaN."""
+    return LineKernel("census", options=(mode, dated), counts=True)
 
 
 MEDIAN = quantiles([0.5])

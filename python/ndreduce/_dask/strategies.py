@@ -4,6 +4,7 @@ from .._core.domains import Axes, Bounded, Boxes, Groups, Lines, Prefixes, Windo
 from .._ops.groups.histograms import Binning
 from .._ops.lines.axes import Selecting
 from .._ops.lines.marks import Marking
+from .._ops.lines.shortlists import Shortlisting
 from .._ops.reduce.plans import Reducing
 from .._ops.scans.prefixes import Scanning
 from .._ops.steps import Walker
@@ -14,6 +15,7 @@ from .carry import carry
 from .groups import merge_groups
 from .lines import gather_axes, gather_groups, gather_lines, mark_chunks
 from .merge import merge_axes, merge_bins
+from .shortlists import merge_shortlists
 from .windows.borrow import borrow
 from .windows.overlap import overlap_boxes, overlap_windows
 
@@ -24,6 +26,7 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Marking, Axes): mark_chunks,
     (Selecting, Groups): gather_groups,
     (Selecting, Lines): gather_lines,
+    (Shortlisting, Axes): merge_shortlists,
     (Scanning, Prefixes): carry,
     (Sliding, Windows): overlap_windows,
     (Sliding, Boxes): overlap_boxes,

@@ -55,7 +55,8 @@ class Runner:
 def planned(graph: Graph) -> dict[str, Compilation]:
     """The compilation after each pass. A debug build verifies them all."""
     compilation = Compilation(graph, projections=_native.projections)
-    return run_passes(compilation, verify=_native.BUILD["mode"] == "debug")
+    build = _native.BUILD["mode"]
+    return run_passes(compilation, verify=build == "debug")
 
 
 def getter(numbers: Sequence[NodeId]) -> Callable[[list[Any]], Sequence[Any]]:

@@ -29,7 +29,7 @@ from .engine.lines.long_slices import (
     select,
     sift,
 )
-from .engine.lines.piles import place_by_piles
+from .engine.lines.piles import count_by_piles, place_by_piles
 from .engine.lines.places import place_lines
 from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut

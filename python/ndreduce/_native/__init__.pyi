@@ -92,6 +92,13 @@ def scatter_windows(
     extreme: tuple[Program, Array | None] | None,
     adds: bool,
 ) -> int: ...
+def count_by_piles(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kernel: LineKernel,
+    places: Array | None,
+    out: Array,
+) -> None: ...
 def reduce_lines(
     program: Program, arrays: tuple[Array, ...], kept: int, kernel: LineKernel, out: Array
 ) -> int: ...

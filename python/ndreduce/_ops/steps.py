@@ -10,11 +10,12 @@ from .._core.line import LineKernel
 from .._core.operand import Signature
 from .._core.table.operation import Finish, Operation, Part, parts_of
 from .groups.histograms import Binning, count_bins
-from .groups.lines import select_groups
+from .groups.lines import select_groups, shortlist_groups
 from .groups.reducers import reduce_groups
 from .lines.axes import Selecting, select_axes
 from .lines.marks import Marking, mark_axes
 from .lines.places import place_lines
+from .lines.shortlists import Shortlisting, shortlist
 from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
 from .scans.prefixes import Scanning, scan, scanning
@@ -25,7 +26,15 @@ from .windows.moving import move
 from .windows.reducers import Sliding
 
 Step: TypeAlias = (
-    Reducing | Selecting | Marking | Scanning | Sliding | RollingReducers | RollingLine | Binning
+    Reducing
+    | Selecting
+    | Marking
+    | Shortlisting
+    | Scanning
+    | Sliding
+    | RollingReducers
+    | RollingLine
+    | Binning
 )
 Walker: TypeAlias = Callable[..., Sequence[Any]]  # of a step, an operand and a domain
 
@@ -36,6 +45,8 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Marking, Axes): mark_axes,
     (Selecting, Groups): select_groups,
     (Selecting, Lines): place_lines,
+    (Shortlisting, Axes): shortlist,
+    (Shortlisting, Groups): shortlist_groups,
     (Scanning, Prefixes): scan,
     (Sliding, Windows): move,
     (Sliding, Boxes): reduce_boxes,

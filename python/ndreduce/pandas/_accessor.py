@@ -7,6 +7,7 @@ from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
 from ._columns import Data
 from ._groups.opening import groupby, resample
+from ._lines.largest import FRAME_LARGEST, SERIES_LARGEST
 from ._lines.ranks import rank
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
@@ -19,12 +20,12 @@ METHODS = REDUCTIONS | RUNNING | OPENERS | {"rank": Method(rank)}
 LONGEST_ROW = 2**16
 
 
-@stands_in_for(pd.Series, METHODS | SERIES_PAIRS)
+@stands_in_for(pd.Series, METHODS | SERIES_PAIRS | SERIES_LARGEST)
 class SeriesAccessor(Tabular):
     """The statistics of a Series, by ndreduce's kernels. All else goes to pandas."""
 
 
-@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS)
+@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS | FRAME_LARGEST)
 class DataFrameAccessor(Tabular):
     """The statistics of a DataFrame, by ndreduce's kernels. All else goes to pandas."""
 

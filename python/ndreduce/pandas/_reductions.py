@@ -12,6 +12,7 @@ from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
+from .._operands.containers.mixed_frames import rounded_columns
 from ._batches import blocks_along
 from ._columns import (
     Data,
@@ -24,6 +25,7 @@ from ._columns import (
     typed,
     whole,
 )
+from ._lines.modes import mode
 from ._precedents import like_pandas, of_floats, precedent, takes_both_axes
 from ._statistics import NAMES, Options, Reading, Slices, as_shares, name_of, quantiles_of
 from ._summaries.frames import Along, aggregate, describe, scalar
@@ -41,10 +43,21 @@ def reduce(
     min_count: int = 0,
 ) -> Any:
     """The {name} along an axis, as `describe` has it. pandas has no such method."""
-    data, name = numbers(data, numeric_only), name_of(row)
-    if axis is not None or not (data.ndim == 1 or takes_both_axes(name)):
+    data = numbers(data, numeric_only)
+    if axis is not None or not (data.ndim == 1 or takes_both_axes(name_of(row))):
         axis = axis_number(data, axis)
-    scope = Along(data, axis, Options(skipna, ddof, max(min_count, 0)))
+    return along(row, data, axis, Options(skipna, ddof, max(min_count, 0)))
+
+
+def nunique(row: Statistic, data: Data, /, dropna: bool, axis: Any = 0) -> Any:
+    axis = axis_number(data, axis)
+    if axis == 1 and rounded_columns(data):
+        raise NoKernel("the rows have no dtype that holds all their values")
+    return along(row, data, axis, Options(dropna=dropna))
+
+
+def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any:
+    scope, name = Along(data, axis, options), name_of(row)
     if data.ndim == 2 and axis == 0:
         parts, order = in_order(scope.completed(data, [(name,)] * data.shape[1]))
         result = joined(parts, data.columns)
@@ -53,7 +66,7 @@ def reduce(
         parts = scope.of_all(row, block := whole(data))
         if data.ndim == 1 or axis is None:
             value = scalar(parts[0]) if data.ndim == 1 else as_scalar(parts[0][0])
-            return like_pandas(value, name, block, data.ndim, skipna)
+            return like_pandas(value, name, block, data.ndim, options.skipna)
         result = joined(parts, data.index)
     return of_floats(name, axis=axis).finished(result, data)
 
@@ -111,7 +124,7 @@ OTHERS: dict[str, Any] = {
     **dict.fromkeys(POSITIONS, locate),
     **dict.fromkeys(("any", "all"), truth),
     **dict.fromkeys(("first", "last")),  # in pandas 2, these choose rows by their dates
-    "quantile": quantile,
+    **{kernel.__name__: kernel for kernel in (quantile, mode, nunique)},
 }
 REDUCTIONS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES)
 REDUCTIONS |= {"product": REDUCTIONS["prod"], "kurtosis": REDUCTIONS["kurt"]}

@@ -17,7 +17,7 @@ from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
 from .._core.table.row import Dated, Statistic, Walk
-from .._core.table.statistics import ALL, COUNT, MEAN, STATISTICS, STD, find_row
+from .._core.table.statistics import ALL, COUNT, MEAN, NUNIQUE, STATISTICS, STD, find_row
 from ._columns import has_gaps
 from ._precedents import TwoGroups, of_floats
 
@@ -43,6 +43,7 @@ class Options(NamedTuple):
     skipna: bool = True
     ddof: float = 1
     min_count: int = 0
+    dropna: bool = True  # or else to nunique, all gaps are one more value
 
     def given(self) -> dict[str, Any]:
         return {key: x for key, x in self._asdict().items() if x != self._field_defaults[key]}
@@ -89,7 +90,13 @@ class Slices(NamedTuple):
             return row, STD, COUNT
         if row.dated is Dated.TOTAL and self.values.dtype.kind == "m":
             return row, MEAN, COUNT
-        return (row, COUNT) if self.least_count(row) else (row,)
+        return (row, COUNT) if self.least_count(row) or not self.options.dropna else (row,)
+
+    def sizes(self) -> Any:
+        """With their gaps."""
+        if self.groups:
+            return self.groups.count(self.groups.codes)[:, None]
+        return np.size(self.values, self.axis)
 
 
 class Reading:
@@ -108,6 +115,8 @@ class Reading:
         result = found[row]
         if row.name in SHAPES:
             return unbiased(row, result, found[STD], found[COUNT], slices)
+        if row is NUNIQUE and not slices.options.dropna:
+            result = result + (found[COUNT] < slices.sizes())
         if row.locates and ((result < 0).any() or self.keeps_gaps()):
             raise NoKernel("a position is missing")
         if row.dated is Dated.TOTAL and result.dtype.kind == "m":

@@ -90,6 +90,7 @@ cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result,
     outputs = declared.get("outputs", 1)
     kernel.outputs = outputs(given, length) if callable(outputs) else outputs
     kernel.takes, kernel.spares = declared.get("takes", 0), declared.get("spares", 2)
+    kernel.has_nan = not among(result, INTEGERS)
     kernel.exact = declared.get("picks") and among(keys, INTEGERS) and among(result, INTEGERS)
     kernel.line = <OfLine>unwrap(declared.get("line"))
     kernel.strip = <OfStrip>unwrap(declared.get("strip"))
@@ -99,4 +100,6 @@ cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result,
     kernel.slide_strip = <SlideStrip>unwrap(declared.get("slide_strip"))
     kernel.mark = <Mark>unwrap(declared.get("mark"))
     kernel.position = <FindPosition>unwrap(declared.get("position"))
+    for i, step in enumerate(("count_piece", "census", "conclude")):
+        (<void**>&kernel.counting)[i] = unwrap(declared.get(step))
     return levels

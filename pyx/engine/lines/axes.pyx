@@ -115,7 +115,8 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     cdef bint tags = slices.weights >= 0 or plan.kernel.takes & PLACES
     equip_reader(&worker.reader, slices, arena)
     worker.room = take_room(arena, slices.length * size_of(slices.type), plan.kernel.spares,
-                            slices.length if tags else 0, 2 * plan.kernel.levels)
+                            slices.length if tags or plan.kernel.takes & ITEMS else 0,
+                            2 * plan.kernel.levels)
     worker.room.positions, worker.room.watch = plan.positions, plan.watch
     # The padding between rows is read too.
     worker.results = <Number*>(take_zeros(arena, results) if plan.pitch > 1

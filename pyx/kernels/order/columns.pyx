@@ -63,6 +63,7 @@ cdef int run_strips(const LineKernel* kernel, key* keys, const Columns* columns,
                     const Room* room, Number* results, Py_ssize_t pitch) noexcept nogil:
     cdef Py_ssize_t width = STRIP // sizeof(key), first = 0, lane
     cdef Line line = Line(columns.type, room.spare[0], NULL, 0, 0, True, NULL)
+    cdef bint skipna = kernel.skipna or kernel.takes & GAPS != 0
     cdef int faults = 0
     cdef Strip strip
     cdef Fetching ahead
@@ -75,7 +76,7 @@ cdef int run_strips(const LineKernel* kernel, key* keys, const Columns* columns,
             fetch_column(columns.written[0], first // width)
             fetch_column(columns.written[1], first // width)
         elif kernel.strip != NULL:
-            faults |= EMPTY * count_values(strip.counts, keys, columns, first, kernel.skipna)
+            faults |= EMPTY * count_values(&strip, keys, columns, first, skipna)
             kernel.strip(kernel, &strip, room, results + first, pitch)
         else:
             for lane in range(min(width, columns.lanes - first)):
@@ -96,8 +97,8 @@ cdef inline void fetch_column(Patch lines, Py_ssize_t column) noexcept nogil:
         prefetch(lines.data + row * lines.row_stride + (column + 1) * LINE - 1)
 
 
-cdef inline bint count_values(uint32_t* counts, const key* _, const Columns* columns,
-                              Py_ssize_t first, bint skipna) noexcept nogil:
+cdef inline bint count_values(Strip* strip, const key* _, const Columns* columns, Py_ssize_t first,
+                              bint skipna) noexcept nogil:
     """From those of NaN. One that NaN spoils has none. Returns whether any other has none."""
     cdef int32_t rows = columns.rows - 1, gaps, spoiled, empty = 0
     cdef int32_t[STRIP_WORDS] masked
@@ -106,10 +107,10 @@ cdef inline bint count_values(uint32_t* counts, const key* _, const Columns* col
     for word in range(STRIP_WORDS if columns.has_mask else 0):
         masked[word] = columns.masked[first + word * 4 // sizeof(key)]
     for word in range(STRIP_WORDS):
-        gaps = max(<int32_t>counts[word], masked[word])
+        gaps = max(<int32_t>strip.counts[word], masked[word])
         spoiled = (gaps > masked[word]) & (not skipna)
         empty |= (gaps == rows) & ~spoiled
-        counts[word] = (rows - gaps) & (spoiled - 1)
+        strip.counts[word], strip.nans[word] = (rows - gaps) & (spoiled - 1), gaps - masked[word]
     return empty != 0
 
 

@@ -37,11 +37,15 @@ cdef inline key bottom_of(const key* _) noexcept nogil:
 
 cdef inline vec packed(key x) noexcept nogil:
     if key is float:
-        return splat(bits_double(float_bits(x) * 0x100000001ULL))
+        return in_each_word(float_bits(x))
     elif key is double:
         return splat(x)
     else:
         return splat(bits_double(x))
+
+
+cdef inline vec in_each_word(uint32_t word) noexcept nogil:
+    return splat(bits_double(word * 0x100000001ULL))
 
 
 cdef inline vec as_doubles(const key* x) noexcept nogil:

@@ -18,19 +18,14 @@ cdef inline void append_keys(Line* line, const key* x, const Tile* tile, const d
     cdef const unsigned char* where = tile.where
     cdef double* tags = line.tags
     cdef Py_ssize_t count = line.count, nans = 0, i
-    cdef int column
     cdef bint present
     cdef key value
-    cdef Py_ssize_t kept = -1
-    if where == NULL and line.type != UINT64 and (tags == NULL or line.nans == 0):
-        kept = keep_between(keys + count, x, tile.columns, bottom_of(x), top_of(x), NULL,
-                            <char*>x + 32 * LINE)
-    if tags == NULL and kept >= 0:
-        count, nans = count + kept, tile.columns - kept
-    elif kept == tile.columns:
-        for column in range(<int>kept):
-            tags[count + column] = place + column if weights == NULL else weights[column]
-        count += kept
+    if where == NULL and weights == NULL and line.type != UINT64:
+        count += keep_between(keys + count, x, tile.columns, bottom_of(x), top_of(x), NULL,
+                              <char*>x + 32 * LINE)
+        nans = line.count + tile.columns - count
+        if tags != NULL:
+            list_places(tags + line.count, x, tile.columns, place, nans > 0)
     else:
         for i in range(tile.columns):
             value, present = x[i], where == NULL or where[i] != 0
@@ -43,6 +38,28 @@ cdef inline void append_keys(Line* line, const key* x, const Tile* tile, const d
                 tags[count] = place + i if weights == NULL else weights[i]
             count += present
     line.count, line.nans = count, line.nans + nans
+
+
+cdef inline void list_places(double* tags, const key* x, Py_ssize_t count, double first,
+                             bint has_nan) noexcept nogil:
+    """Of the values that are not NaN."""
+    cdef double[WIDTH] steps
+    cdef Py_ssize_t i
+    for i in range(WIDTH):
+        steps[i] = first + i
+    cdef vec places = load(steps), present
+    for i in range(count // WIDTH):
+        if key is not int64_t and has_nan:
+            present = from_bits(equal(as_doubles(x + i * WIDTH), as_doubles(x + i * WIDTH)))
+            store(tags, chosen_first(present, places))
+            tags += chosen_bytes(present) // 8
+        else:
+            store(tags, places)
+            tags += WIDTH
+        places += splat(WIDTH)
+    for i in range(count & -WIDTH, count):
+        tags[0] = first + i
+        tags += x[i] == x[i]
 
 
 cdef void select_keys(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil:

@@ -9,7 +9,7 @@ cdef enum:
 
 
 cdef inline bint all_alike(const uint32_t* counts) noexcept nogil:
-    cdef mask first = bits(splat(bits_double(counts[0] * 0x100000001ULL))), others = ~every_lane()
+    cdef mask first = bits(in_each_word(counts[0])), others = ~every_lane()
     cdef int part
     for part in range(STRIP // <int>sizeof(vec)):
         others |= bits(load(counts + part * 2 * WIDTH)) ^ first

@@ -54,22 +54,24 @@ def describe(
 
     They are count, sum, prod, mean, var, std, sem (the standard error of the mean), min, max,
     argmin, argmax, skew and kurtosis (biased, and excess), first and last (in row-major order),
-    logsumexp, norm (Euclidean), median, mad (the median absolute deviation), any, all, and any
-    percentile, such as "p90" or "p2.5" (whose field is p2_5). `ddof` applies to var, std and sem.
+    logsumexp, norm (Euclidean), median, mad (the median absolute deviation), mode (the smallest of
+    the commonest values), nunique (the number of distinct ones), any, all, and any percentile, such
+    as "p90" or "p2.5" (whose field is p2_5). `ddof` applies to var, std and sem. Without `skipna`,
+    all NaNs are one value to mode and nunique.
     `dtype` is that of the floating results; complex ones get its precision. Where fewer than
     `min_count` values remain, floating results are NaN.
 
     `weights` with just the shape of the reduced axes lie along those, and others broadcast against
     `a`. They count as repeats: a variance divides by their total less `ddof`, and a value of zero
     weight takes no part. `count` stays the number of values. They must be finite and not negative,
-    and don't go with prod, median, mad or the percentiles.
+    and don't go with prod, median, mad, mode, nunique or the percentiles.
 
-    A slice with no values gives count, sum and norm 0, prod 1, any False, all True, logsumexp -inf,
-    index -1 and otherwise NaN, without a warning. Of integers, its min is the dtype's largest
-    value, its max the smallest, and its first and last are 0.
+    A slice with no values gives count, nunique, sum and norm 0, prod 1, any False, all True,
+    logsumexp -inf, index -1 and otherwise NaN, without a warning. Of integers, its min is the
+    dtype's largest value, its max the smallest, and its first, last and mode are 0.
 
     Dates and durations have the count, the extremes and their positions, first, last, mean, std,
-    sem, median and the percentiles, and durations the sum. NaT is their NaN.
+    sem, median, mode, nunique and the percentiles, and durations the sum. NaT is their NaN.
 
     >>> nr.describe([1.0, np.nan, 3.0], stats=("count", "mean", "argmax"), skipna=True)
     Description(count=np.int64(2), mean=np.float64(2.0), argmax=np.int64(2))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, accumulated, always, boolean, index, inexact, real_inexact, same
-from ..line import DEVIATION, MEDIAN, METHODS, RANK, SPEARMAN, clipping, quantiles, ranks
+from ..line import DEVIATION, MEDIAN, METHODS, RANK, SPEARMAN, census, clipping, quantiles, ranks
 from . import parts, twins
 from .row import Dated, Derived, Empty, Parameter, ScanKernel, Spread, Statistic, Total, Walk
 from .values import magnitude, real_part, times_root_of_weight, truth
@@ -122,6 +122,10 @@ add("median", MEDIAN, twins.median, inexact, EVERYWHERE & ~Walk.STREAMS,
     Empty(all_nan=RuntimeWarning), units=SAME, dated=Dated.POINT,
     of_dates=quantiles((0.5,), METHODS["averaged_inverted_cdf"]))  # as NumPy's median rounds
 add("mad", DEVIATION, twins.mad, walks=Walk.DESCRIBE, units=SPREAD)
+MODE = add("mode", census(mode=True), twins.mode, same, Walk.DESCRIBE, units=SAME,
+           dated=Dated.MEMBER, of_dates=census(mode=True, dated=True))
+NUNIQUE = add("nunique", census(mode=False), twins.nunique, index, Walk.DESCRIBE, Empty(0),
+              dated=Dated.NUMBER)
 ANY = logical("any", "any", np.any, boolean, Walk.DESCRIBE, Empty(0))
 ALL = logical("all", "all", np.all, boolean, Walk.DESCRIBE, Empty(1))
 logical("count_nonzero", "nonzero", np.count_nonzero, index, empty=Empty(0))

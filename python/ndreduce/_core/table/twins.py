@@ -42,6 +42,15 @@ def mad(values: Array) -> Any:
     return median(abs(values - median(values)))
 
 
+def mode(values: Array) -> Any:
+    distinct, counts = NUMPY.unique(values, return_counts=True)
+    return distinct[counts.argmax()]
+
+
+def nunique(values: Array) -> int:
+    return len(NUMPY.unique(values))
+
+
 def pair_count(x: Array, y: Array) -> int:
     return len(x)
 

@@ -9,7 +9,8 @@ from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..layout import arrange, kept_axes, loader
-from ..lines.axes import Selecting, select_into, with_exact_partner
+from ..lines.axes import LONGEST_COPY, Selecting, count_each, select_into, with_exact_partner
+from ..lines.shortlists import Shortlist, Shortlisting
 from .members import members_of
 from .reducers import empty_results
 
@@ -24,14 +25,34 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
     out = flat.reshape(partition.size, kernel.outputs, *flat.shape[1:])
     if out.size:
         operand = with_finite_totals(operand, partition.codes.size)
-        members, longest = members_of(partition), max(GATHERED, partition.codes.size // MOST_PASSES)
+        members, longest = members_of(partition), longest_copy(kernel, partition.codes.size)
         tagged, loaded = with_exact_partner(kernel, operand)
         program = loader(loaded, kernel.key_dtype(native(operand.values.dtype), dtype))
         arrays, view = arrange(loaded.whole_arrays(), axes, flat, in_order=True)
         _native.reduce_group_lines(program, arrays, view.ndim - 1, tagged, members, longest, view)
         for group in np.flatnonzero(np.diff(members.starts) > longest):
-            select_in_place(kernel, operand, axes, partition.codes == group, out[group])
+            if kernel.counts:
+                places = members.places[members.starts[group] : members.starts[group + 1]]
+                count_each(program, arrays, kernel, places, view[group, None])
+            else:
+                select_in_place(kernel, operand, axes, partition.codes == group, out[group])
     return [np.moveaxis(out, 0, 1 + groups.place)]
+
+
+def shortlist_groups(step: Shortlisting, operand: Operand, groups: Groups) -> Shortlist:
+    """Of one series. Beyond a group's size, its places mean nothing."""
+    dtype, members = operand.values.dtype, members_of(groups.partition)
+    (outputs,) = select_groups(step.selecting(dtype), operand, groups)
+    found = Shortlist.of(outputs, native(dtype))
+    places = members.places.take(members.starts[:-1, None] + found.places, mode="clip")
+    return found._replace(places=places)
+
+
+def longest_copy(kernel: LineKernel, count: int) -> int:
+    """A larger group, among so many values, is shared by all the threads."""
+    if kernel.passes or kernel.piles:
+        return max(GATHERED, count // MOST_PASSES)
+    return LONGEST_COPY if kernel.counts else count
 
 
 def with_finite_totals(operand: Operand, count: int) -> Operand:

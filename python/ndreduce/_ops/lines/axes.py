@@ -61,6 +61,9 @@ def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out
     program = loader(operand, keys)
     arrays, out = arrange(operand.whole_arrays(), axes, out)
     kept = out.ndim - 1
+    if is_long and kernel.counts:
+        count_each(program, arrays, kernel, None, out)
+        return 0
     if not (is_long and out.size and kernel.passes):
         return _native.reduce_lines(program, arrays, kept, kernel, out)
     search = long_slices.Search(kernel, keys, out.dtype, operand.weights is not None, True)
@@ -69,3 +72,16 @@ def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out
         out[:, *index], found = search.run(program, tuple(a[index][None] for a in arrays))
         faults |= found
     return faults
+
+
+def count_each(
+    program: _native.Program,
+    arrays: tuple[Array, ...],
+    kernel: LineKernel,
+    places: Array | None,
+    out: Array,
+) -> None:
+    """One slice after another, or just some places of each, on all threads."""
+    for index in np.ndindex(out.shape[1:]):
+        one = tuple(array[index][None] for array in arrays)
+        _native.count_by_piles(program, one, kernel, places, out[:, *index])

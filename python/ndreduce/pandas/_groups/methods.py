@@ -35,8 +35,16 @@ def reduce(
     min_count: int = 0,
 ) -> Data:
     """The {name} of each group, as `describe` has it. pandas has no such method."""
-    data, name = numbers(data, numeric_only), name_of(row)
-    scope = InGroups(data, grouped, data.ndim, Options(skipna, ddof, max(min_count, 0)))
+    options = Options(skipna, ddof, max(min_count, 0))
+    return of_each_group(row, numbers(data, numeric_only), grouped, options)
+
+
+def nunique(row: Statistic, data: Data, grouped: Grouped, /, dropna: bool = True) -> Data:
+    return of_each_group(row, data, grouped, Options(dropna=dropna))
+
+
+def of_each_group(row: Statistic, data: Data, grouped: Grouped, options: Options) -> Data:
+    scope, name = InGroups(data, grouped, data.ndim, options), name_of(row)
     summaries = scope.completed(data, [(name,)] * (data.shape[1] if data.ndim == 2 else 1))
     if data.ndim == 1:
         result = assembled(summaries[0].found[name], grouped.index, data)
@@ -76,7 +84,7 @@ def quantile(
     return model.finished(grouped.with_keys(result, data), data)
 
 
-OTHERS: dict[str, Any] = {"quantile": quantile}
+OTHERS: dict[str, Any] = {"quantile": quantile, "nunique": nunique}
 OTHERS |= {} if hasattr(hosts.SeriesGroupBy, "kurt") else {"kurtosis": None}  # as in pandas 2
 METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES) | {
     **RUNNING,

@@ -11,12 +11,14 @@ import pandas as pd
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
+from ..._core.table.statistics import NUNIQUE
 from ..._operands.containers.frames import numpy_dtype
 from .._columns import Block, Data, Part, dtypes_of, framed, typed
 from .._precedents import Precedent, TwoGroups, Uneven, ask, precedent
 from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of
 from .._summaries.scope import Scope, Summary, in_order
 from .grouped import Grouped
+from .keys.levels import codes_of
 
 # By the size of a float: the most that pandas lets narrowing change it.
 TOLERANCES = {2: 0, 4: 5e-4}
@@ -74,6 +76,8 @@ class InGroups(Scope):
         return typed(result, wide if (changes > TOLERANCES[dtype.itemsize]).any() else dtype)
 
     def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
+        if name == NUNIQUE.name:
+            return [self.distinct(column) for _, column in columns().items()]
         if name not in ("size", "count"):
             raise NoKernel(f"{name} has no kernel")
         frame = columns()
@@ -82,6 +86,13 @@ class InGroups(Scope):
         else:
             counts = self.grouped.groups.sum(frame.notna().to_numpy(), 0)
         return typed(counts, tally_dtype(name, dtypes_of(frame)[0]))
+
+    def distinct(self, column: Data) -> Part:
+        """Of text or categories, by their codes."""
+        codes, _ = codes_of(column, self.options.dropna)
+        if self.options.dropna and codes.min() < 0:
+            codes = np.ma.masked_less(codes, 0, copy=False)
+        return self.grouped.groups.nunique(codes)[:, None]
 
     def by_pandas(self, name: str, columns: Data) -> list[Part]:
         groups = self.host(columns.set_axis(range(columns.shape[1]), axis=1))

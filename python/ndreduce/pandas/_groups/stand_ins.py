@@ -8,6 +8,7 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
 from .._columns import Data
+from .._lines.largest import GROUPS_LARGEST
 from .._stand_in import Shelled
 from .._windows.opening import WINDOWS
 from .grouped import Grouped
@@ -33,7 +34,7 @@ class GroupBy(Shelled):
         return len(self._host)
 
 
-@stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS)
+@stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS | GROUPS_LARGEST)
 class SeriesGroupBy(GroupBy):
     """What `.nr.groupby` gives for one column. It has all that pandas' SeriesGroupBy has."""
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ..._accessor.stand_in import Kernel, StandIn
 from ..._core.faults import NoKernel
 from ..._core.table.row import Walk
-from ..._core.table.statistics import STD, offered
+from ..._core.table.statistics import MODE, STD, offered
 from .._columns import Data, dtypes_of
 from .._precedents import ROWS
 from .._statistics import NAMES, as_shares
@@ -19,7 +19,7 @@ from .scope import REFUSALS, Names, Summary, Wanted
 # The methods that give one result for a column or a group, whether or not they have a kernel.
 REDUCING = {NAMES.get(name, name) for name in offered(Walk.DESCRIBE)}
 REDUCING |= {"kurtosis", "product", "quantile"}
-COUNTING = {"nunique", "size"}  # which a stand-in need not have
+COUNTING = {"size"}  # which a stand-in need not have
 EVERY_DTYPE = "all"  # as the `include` of describe
 
 
@@ -30,6 +30,8 @@ def as_name(function: Any, stand_in: StandIn) -> str:
         function in REDUCING and hasattr(type(stand_in), function)
     ):
         raise NoKernel(f"{function!r} is not the name of a reduction")
+    if function == MODE.name and hasattr(type(stand_in._data), function):
+        raise NoKernel("pandas' own mode has several results")
     return function
 
 

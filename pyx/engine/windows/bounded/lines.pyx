@@ -53,7 +53,8 @@ def roll_order(Program program not None, tuple arrays not None, kernel, bounds, 
 cdef int check_kernel(const Windows* windows, Py_ssize_t outputs) except -1:
     cdef bint suits = (windows.kernel.slide_line != NULL and windows.kernel.outputs == outputs
                        and windows.slices.weights < 0
-                       and (among(windows.outputs.type, ALL_FLOATS) or windows.kernel.exact))
+                       and (among(windows.outputs.type, ALL_FLOATS) or windows.kernel.exact
+                            or windows.kernel.takes & GAPS))
     cdef Py_ssize_t i
     for i in range(outputs):
         suits &= windows.outputs[i].type == windows.outputs.type

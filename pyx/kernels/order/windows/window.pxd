@@ -1,11 +1,13 @@
 # A window that moves over a line: the line is sorted once, and the window is a set of its ranks.
 from ....base.bounds cimport start_of, stop_of
 from ..keys cimport *
+from .counted_set cimport CountedSet, recount
 from .cursors cimport Cursor
 from .ranked_set cimport RankedSet, exchange
 from .stepped_set cimport SteppedSet, flip
 
 ctypedef fused Set:
+    CountedSet
     RankedSet
     SteppedSet
 
@@ -76,6 +78,9 @@ cdef inline void take_step(Window* window, Set members, Py_ssize_t leaves, Py_ss
     cdef int i
     if Set is RankedSet:
         exchange(members, old, old < window.gap, new, new < window.gap)
+    elif Set is CountedSet:
+        recount(members, old if old < window.gap else 0, -<int64_t>(old < window.gap))
+        recount(members, new if new < window.gap else 0, new < window.gap)
     else:  # no search gets as far as the gaps' bit
         flip(members, old)
         flip(members, new)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...._core.dtypes import Array
+from ...._core.faults import NoKernel
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._operands.containers.frames import column_like, column_values
 from ...._ops.groups.codes import NO_GROUP, narrowed, recoded
@@ -51,6 +52,19 @@ def level_of(values: Any, options: Options) -> Level:
         if not isinstance(values, pd.Index) or narrower.dtype.kind in "biuf":
             labels = narrower
     return Level(codes, labels.rename(values.name))
+
+
+def codes_of(column: Any, dropna: bool) -> tuple[Array, int]:
+    """Numbers for the distinct values of a Series, with -1 for gaps, and a bound on those."""
+    if is_categorical(column):
+        return column.array.codes, len(column.dtype.categories)
+    if is_numbers(column):
+        codes, keys = factorize(column_values(column), sort=False)
+    elif (dropna or column.dtype != object) and (text := of_text(column, sort=False)):
+        codes, keys = text
+    else:
+        raise NoKernel(f"pandas has its own idea which values of {column.dtype} are equal")
+    return codes, len(keys)
 
 
 def of_index_level(index: Any, options: Options) -> Level:

@@ -1,0 +1,117 @@
+"""pandas' mode, which gives all the values that tie."""
+
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._api.groupby import groupby
+from ..._core.domains import Axes
+from ..._core.dtypes import FLOAT64, Array, is_long, native
+from ..._core.faults import NoKernel
+from ..._core.line import LineKernel
+from ..._core.operand import Operand
+from ..._core.table.row import Statistic
+from ..._ops.float_mode import in_default_mode
+from ..._ops.lines.axes import Selecting, select_axes
+from .._batches import Batch, batches, frame_at, order_of
+from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
+from .._groups.keys.levels import codes_of
+from .._precedents import of_floats
+from .._summaries.scope import alone
+
+LONGEST_SORTED = 2**14  # rows. Longer columns are hashed
+USUAL_TIES = 4  # more take a second read
+
+
+def mode(
+    row: Statistic, data: Data, /, dropna: bool, axis: Any = 0, numeric_only: bool = False
+) -> Data:
+    data, axis = numbers(data, numeric_only), axis_number(data, axis)
+    require_values(data)
+    if data.ndim == 1:
+        result = of_column(data, dropna)
+    elif axis == 1:
+        result = of_rows(data, dropna)
+    else:
+        found = [*batches(data, [True] * data.shape[1])]
+        result = pd.concat([of_batch(data, batch, dropna) for batch in found], axis=1)
+        order = order_of([batch.places for batch in found])
+        result = result if order is None else result.take(order, axis=1)
+        result.index, result.columns = pd.RangeIndex(len(result)), data.columns.view()
+    result.attrs = {}
+    keeps = data.ndim == 1 or of_floats(row.name, axis=axis).keeps_attrs
+    return result.__finalize__(data) if keeps else result
+
+
+def is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf" and dtype != np.float16
+
+
+@in_default_mode
+def tied(values: Array, axis: int, dropna: bool) -> tuple[Array, Array]:
+    """A column of modes for each line, and how many each has. Any NaN is the last of them."""
+    dtype, width = native(values.dtype) if is_long(values.dtype) else FLOAT64, USUAL_TIES
+    while True:
+        kernel = LineKernel("modes", skipna=dropna, width=2 + width)
+        (found,) = select_axes(Selecting(kernel, dtype), Operand(values), Axes(axis))
+        counts = (found[0] + found[1]).astype(np.intp)
+        if counts.max() <= width:
+            return found[2 : 2 + counts.max()], counts
+        width = int(counts.max())
+
+
+def padded(modes: Array, counts: Array, dtype: Any) -> Array:
+    """With NaN where a line has fewer than the others."""
+    modes = np.where(np.arange(len(modes))[:, None] < counts, modes, np.nan)
+    return modes.astype(dtype if dtype.kind == "f" else FLOAT64, copy=False)
+
+
+def of_rows(data: Data, dropna: bool) -> Data:
+    if not all(map(is_plain, {*dtypes_of(data)})):
+        raise NoKernel("pandas has its own rules for the dtype of such rows")
+    values = whole(data).values
+    modes, counts = tied(values, 1, dropna)
+    is_full = (counts == len(modes)).all()
+    modes = modes.astype(values.dtype) if is_full else padded(modes, counts, values.dtype)
+    return framed([modes.T], data.index, pd.RangeIndex(len(modes)), None)
+
+
+def of_batch(data: Data, batch: Batch, dropna: bool) -> Data:
+    """Columns of integers stay so only if no other column has more modes."""
+    if is_plain(batch.dtype) and len(data) <= LONGEST_SORTED:
+        modes, counts = tied(whole(frame_at(data, batch.places)).values, 0, dropna)
+        is_full = counts == len(modes)
+        full, short = np.flatnonzero(is_full), np.flatnonzero(~is_full)
+        parts = modes[:, full].astype(batch.dtype), padded(modes, counts, batch.dtype)[:, short]
+        return framed(parts, pd.RangeIndex(len(modes)), pd.Index(counts), order_of([full, short]))
+    try:
+        columns = [of_column(data.iloc[:, place], dropna) for place in batch.places]
+    except NoKernel as refusal:
+        reason = str(refusal)
+    else:
+        return pd.concat(columns, axis=1)
+    return alone("mode", data, batch.places, reason, methodcaller("mode", dropna=dropna))
+
+
+def of_column(column: Data, dropna: bool) -> Data:
+    if len(column) <= LONGEST_SORTED:
+        if not is_plain(column.dtype):
+            raise NoKernel(f"pandas is as quick for a short column of {column.dtype}")
+        modes, _ = tied(whole(column).values, 0, dropna)
+        return pd.Series(modes[:, 0].astype(column.dtype), name=column.name, copy=False)
+    winners = column.take(commonest(column, dropna))
+    if is_plain(column.dtype):
+        return pd.Series(np.sort(winners.to_numpy()), name=column.name, copy=False)
+    return winners.mode(dropna)  # each occurs once, so that pandas only puts them in its own order
+
+
+def commonest(column: Data, dropna: bool) -> Array:
+    """The first place of each value that occurs most often."""
+    codes, size = codes_of(column, dropna)
+    counts, firsts = groupby(codes, size=size).describe(codes, stats=("count", "argmin"))
+    if not dropna:
+        counts = np.append(counts, len(codes) - counts.sum())
+        firsts = np.append(firsts, codes.argmin())
+    return np.compress(counts >= counts.max(initial=1), firsts)

@@ -1,0 +1,211 @@
+# The commonest keys of a line, and the number of distinct ones.
+#
+# Short lines are sorted side by side, so that equal keys make runs. Others are counted by hashing.
+# Any NaNs that are not skipped are one more value, which is larger than all the others.
+from ..order.counting cimport list_counts, take_census, thin_out
+from ..order.keys cimport *
+from ..order.windows.counted_set cimport (CountedSet, commonest_member, distinct_members,
+                                          empty_counted_set)
+from ..order.windows.window cimport Window, move_to, open_window
+
+cdef enum:
+    ORIGIN = 1 << 30  # of counts in words, which are then in order as keys of any type
+
+# The options, each of which is a double.
+cdef struct Wish:
+    double mode  # or else the number of distinct keys
+    double dated  # the least integer is NaT, and so loses ties as NaN does
+
+
+cdef inline Wish wish_of(const LineKernel* kernel) noexcept nogil:
+    return (<const Wish*>kernel.options)[0]
+
+
+cdef inline Number value_output(const LineKernel* kernel, int64_t ordinal,
+                                Type type) noexcept nogil:
+    cdef Number value = value_at(ordinal, type)
+    if among(type, INTEGERS) and not kernel.exact:
+        value.real = <double>value.whole if type == UINT64 else <double>ordinal
+    return value
+
+
+cdef Number conclude(const LineKernel* kernel, Census census, Py_ssize_t nans,
+                     Type type) noexcept nogil:
+    cdef Number result
+    nans = 0 if kernel.skipna else nans
+    if not wish_of(kernel).mode:
+        return whole_output(kernel, census.distinct + (nans > 0))
+    if census.most >= max(nans, 1):
+        return value_output(kernel, census.mode, type)
+    if kernel.has_nan:
+        result.real = NAN
+    else:
+        result.whole = INT64_MIN if nans else 0  # of the others, only dates have NaNs
+    return result
+
+
+cdef inline void set_aside_nat(const LineKernel* kernel, Line* line) noexcept nogil:
+    """It counts among the NaNs from now on."""
+    cdef int64_t* ticks = <int64_t*>line.keys
+    cdef Py_ssize_t count = line.count, i
+    if wish_of(kernel).dated and line.type == INT64:
+        line.count = 0
+        for i in range(count):
+            ticks[line.count] = ticks[i]
+            line.count += ticks[i] != INT64_MIN
+        line.nans += count - line.count
+
+
+cdef int of_line(const LineKernel* kernel, const Line* given, const Room* room, Number* results,
+                 Py_ssize_t _) noexcept nogil:
+    cdef Line line = given[0]
+    set_aside_nat(kernel, &line)
+    cdef Count* counts = list_counts(&line, room)
+    if counts != NULL:
+        results[0] = conclude(kernel, take_census(counts, line.count, room.watch), line.nans,
+                              line.type)
+    return 0
+
+
+cdef void count_piece(const LineKernel* kernel, Line* line, const Room* room) noexcept nogil:
+    set_aside_nat(kernel, line)
+    cdef Count* counts = list_counts(line, room)
+    line.count = thin_out(counts, line.count)
+    if line.type == FLOAT32:
+        put_back(<float*>line.keys, line, counts)
+    elif line.type == FLOAT64:
+        put_back(<double*>line.keys, line, counts)
+    else:
+        put_back(<int64_t*>line.keys, line, counts)
+
+
+cdef inline void put_back(key* keys, Line* line, const Count* counts) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(line.count):
+        keys[i], line.tags[i] = from_ordinal(counts[i].ordinal, keys), counts[i].times
+
+
+cdef Census census_of(Count* counts, Py_ssize_t size, Watch* watch) noexcept nogil:
+    return take_census(counts, size, watch)
+
+
+cdef void of_strip(const LineKernel* kernel, const Strip* strip, const Room* _, Number* results,
+                   Py_ssize_t pitch) noexcept nogil:
+    if strip.type == FLOAT32:
+        measure_runs(kernel, <const float*>strip.keys, strip, results)
+    elif strip.type == FLOAT64:
+        measure_runs(kernel, <const double*>strip.keys, strip, results)
+    else:
+        measure_runs(kernel, <const int64_t*>strip.keys, strip, results)
+
+
+cdef inline void measure_runs(const LineKernel* kernel, const key* keys, const Strip* strip,
+                              Number* results) noexcept nogil:
+    cdef int packing = packing_of(keys), parts = STRIP // sizeof(vec), words = sizeof(key) // 4
+    cdef bint dated = key is int64_t and wish_of(kernel).dated
+    cdef vec origin = in_each_word(ORIGIN), bottom = packed(bottom_of(keys))
+    cdef vec limit, row, x, former, present, starts, longer, run, most, mode, distinct, nats
+    cdef uint32_t[STRIP_WORDS] distincts, mosts, nans
+    cdef key[STRIP_WORDS] modes
+    cdef Py_ssize_t i
+    cdef int part, lane
+    for part in range(parts):
+        limit = from_bits(bits(load(strip.counts + part * 2 * WIDTH)) | bits(origin))
+        row = run = most = origin
+        mode = former = bottom
+        distinct, nats = splat(0), load(strip.nans + part * 2 * WIDTH)
+        for i in range(strip.rows):
+            x, present = (<const vec*>keys)[i * parts + part], packed_less(row, limit, packing)
+            starts = packed_less(former, x, packing) if i else present
+            if dated:
+                nats = packed_count(nats, both(present, packed_at_most(x, bottom, packing)))
+                present = both(present, packed_less(bottom, x, packing))
+            distinct = packed_count(distinct, both(starts, present))
+            run = packed_count(packed_select(starts, origin, run), present)
+            longer = packed_less(most, run, packing)
+            most, mode = packed_select(longer, run, most), packed_select(longer, x, mode)
+            former, row = x, from_bits(bits(row) + bits(in_each_word(1)))
+        store(distincts + part * 2 * WIDTH, distinct)
+        store(mosts + part * 2 * WIDTH, most)
+        store(nans + part * 2 * WIDTH, nats)
+        store(<char*>modes + part * sizeof(vec), mode)
+    for lane in range(STRIP_WORDS // words):
+        i = lane * words
+        results[lane] = conclude(
+            kernel, Census(distincts[i], mosts[i] - ORIGIN, ordinal_of(modes[lane])), nans[i],
+            strip.type)
+
+
+cdef inline vec both(vec condition, vec other) noexcept nogil:
+    return from_bits(bits(condition) & bits(other))
+
+
+cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* given,
+                     const Room* room) noexcept nogil:
+    """Once the keys are numbered, their items make way for the counts."""
+    cdef Slide slide = given[0]
+    cdef bint of_mode = wish_of(kernel).mode != 0
+    cdef Window window
+    cdef Py_ssize_t output
+    if not open_window(&window, line, given, room):
+        return
+    cdef Py_ssize_t distinct = number_keys(kernel, window.items, line, room)
+    cdef CountedSet members = empty_counted_set(room.items, distinct, of_mode, room.watch)
+    for output in range(slide.rows if members.leaves else 0):
+        if (interrupted_at(window.watch, output)
+                or not move_to(&window, members, &slide.bounds, slide.row + output, NULL, 0)):
+            return
+        if not of_mode:
+            slide.results[output] = whole_output(kernel, distinct_members(members))
+        elif window.count < slide.min_count:
+            give_nothing(kernel, slide.results + output, 1)
+        else:
+            slide.results[output] = room.picked[commonest_member(members)]
+
+
+cdef inline Py_ssize_t number_keys(const LineKernel* kernel, const Item* items, const Line* line,
+                                   const Room* room) noexcept nogil:
+    """Equal keys get one rank, whose value is in `picked`. Returns their number; 0 if stopped."""
+    cdef Py_ssize_t number = 0, i
+    for i in range(line.count):
+        number += i > 0 and items[i].ordinal != items[i - 1].ordinal
+        room.ranks[<Py_ssize_t>items[i].tag] = number
+        room.picked[number] = value_output(kernel, items[i].ordinal, line.type)
+        if interrupted_at(room.watch, i):
+            return 0
+    return number + 1
+
+
+cdef int list_modes(const LineKernel* kernel, const Line* line, const Room* room, Number* results,
+                    Py_ssize_t pitch) noexcept nogil:
+    """The outputs are how many keys tie, whether NaN does too, and as many of those keys as fit."""
+    cdef const Item* items = room.sort(line, room)
+    cdef Py_ssize_t nans = 0 if kernel.skipna else line.nans, most = nans, ties = 0, start = 0, i
+    for i in range(0 if items == NULL else line.count):
+        start = start if items[i].ordinal == items[start].ordinal else i
+        if i + 1 - start > most:
+            most, ties = i + 1 - start, 0
+        if i + 1 - start == most:
+            if 2 + ties < kernel.outputs:
+                results[(2 + ties) * pitch] = value_output(kernel, items[i].ordinal, line.type)
+            ties += 1
+        if interrupted_at(room.watch, i):
+            break
+    for i in range(2 + ties, kernel.outputs):
+        results[i * pitch].real = NAN if kernel.has_nan else 0
+    results[0], results[pitch] = whole_output(kernel, ties), whole_output(kernel, 0 < nans == most)
+    return 0
+
+
+KERNELS = {
+    "census": {
+        "line": entry(<void*>of_line), "strip": entry(<void*>of_strip),
+        "slide_line": entry(<void*>slide_line), "count_piece": entry(<void*>count_piece),
+        "census": entry(<void*>census_of), "conclude": entry(<void*>conclude),
+        "options": sizeof(Wish) // sizeof(double), "takes": SORTED | GAPS | ITEMS, "picks": True,
+    },
+    "modes": {
+        "line": entry(<void*>list_modes), "outputs": lambda kernel, _: max(kernel.width, 2),
+        "takes": PLACES | GAPS, "picks": True,
+    },
+}
