@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import groups, keys, order, pairs, ranks, scans, spans, windows
+from . import fills, groups, keys, order, pairs, ranks, scans, spans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -173,6 +173,8 @@ SUITES = {
     "matrices": pairs.MATRICES,
     "spearman": pairs.SPEARMAN,
     "scans": scans.SCANS,
+    "fills": fills.FILLS,
+    "fill-forms": fills.FORMS,
     "groups": groups.GROUPS,
     "group-forms": groups.FORMED,
     "keys": keys.FINDING,

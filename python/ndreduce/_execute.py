@@ -6,7 +6,18 @@ from typing import Any, cast
 import numpy as np
 
 from . import _native
-from ._core.domains import Axes, Bounded, Boxes, Domain, Groups, Lines, Placed, Prefixes, Windows
+from ._core.domains import (
+    Axes,
+    Bounded,
+    Boxes,
+    Domain,
+    Gaps,
+    Groups,
+    Lines,
+    Placed,
+    Prefixes,
+    Windows,
+)
 from ._core.dtypes import Array
 from ._core.lazy import is_lazy, is_traced
 from ._core.operand import Operand
@@ -27,6 +38,7 @@ UNFUSED: dict[type, str] = {
     Groups: "a statistic of groups",
     Prefixes: "a running statistic",
     Lines: "a function of whole lines, such as a rank,",
+    Gaps: "interpolation",
     Windows: "a moving window",
     Bounded: "a rolling window",
     Boxes: "reduce_window",

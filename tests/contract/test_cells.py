@@ -80,6 +80,7 @@ def test_no_public_statistic_lacks_a_cell():
         "rankdata",
         "top_k",
         "groupby",
+        *("ffill", "bfill", "interpolate"),
         "build_info",
         "get_num_threads",
         "set_num_threads",

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Behaviour of argmin")
 
 IN_THE_SAME_UNIT = {"sum", "mean", "std", "min", "max", "median", "quantile", "first", "last"}
 IN_THE_SAME_UNIT |= {"norm", "mad", "sem"}
+IN_THE_SAME_UNIT |= {"ffill", "bfill", "interpolate", "interpolate_na"}
 
 
 def keeps_unit(name):

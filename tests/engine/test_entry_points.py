@@ -272,6 +272,14 @@ ARGUMENTS = {
         results(_native.scan_fields("sum"), 4)[:-1],
         (False,),
     ],
+    "bridge_gaps": [
+        *OF_SLICES,
+        KEPT,
+        (Scanning("interpolation", "interpolate", FLOAT64), CUMSUM, None),
+        (np.zeros(()), np.zeros((), int), *BAD_SCALARS, None),
+        results(4, 5),
+        (np.arange(5), np.arange(4), np.arange(10)[::2], CODES, np.arange(5.0).astype(">f8"), "x"),
+    ],
     "scan_groups": [
         *OF_SLICES,
         KEPT,

@@ -143,6 +143,7 @@ LONG_CALLS = {
     ),
     "grouped median": lambda: partial(scattered(M, 4 * M).median, uniform(4 * M)),
     "grouped scan": lambda: partial(scattered(M, 6 * M).ewm_std, uniform(6 * M), span=9),
+    "one long gap": lambda: partial(nr.interpolate, np.r_[0, np.full(12 * M, np.nan, "f4"), 1]),
     "bounds": lambda: partial(nr.rolling, 9, times=np.arange(8 * M), groups=scattered(M, 8 * M)),
     "sparse labels": lambda: partial(nr.groupby, integers(2**62, 3 * M)),
     "float labels": lambda: partial(nr.groupby, np.append(uniform(2 * M), np.nan)),

@@ -19,7 +19,9 @@ from ndreduce._ops.steps import WALKS
 
 OF_PANDAS = ["groupby", "resample", "rolling", "expanding", "ewm", "describe", "agg", "aggregate"]
 OF_PANDAS += ["rank", "mode", "nunique", "nlargest", "nsmallest"]
+OF_PANDAS += ["ffill", "bfill", "interpolate"]
 OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
+OF_XARRAY += ["ffill", "bfill", "interpolate_na"]
 METHODS = {
     pd.Series: [*OF_PANDAS, "corr"],
     pd.DataFrame: [*OF_PANDAS, "corr", "corrwith"],

@@ -50,6 +50,8 @@ WINDOWS = {
     **{f"groupby.{name}": in_groups(name, span=3) for name in ("ewm_mean", "ewm_var")},
     "rankdata": along("rankdata", nan_policy="omit"),
     "groupby.rankdata": in_groups("rankdata", nan_policy="omit"),
+    **{name: along(name) for name in ("ffill", "bfill", "interpolate")},
+    **{f"groupby.{name}": in_groups(name) for name in ("ffill", "bfill")},
     "rolling": rolled("mean"),
     **{f"rolling.{name}": rolled(name) for name in ("std", "first", "argmax", "median", "rank")},
 }

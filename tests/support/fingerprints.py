@@ -90,6 +90,8 @@ def ordered_calls(seed):
         "describe": {"stats": ("mode", "nunique")},
         "nancumsum": {},
         "cummax": {},
+        "bfill": {"limit": 2},
+        "interpolate": {},
         "ewm_std": {"span": 9},
     }
     return [(name, array, {**options, "axis": 0}) for name, options in calls.items()]

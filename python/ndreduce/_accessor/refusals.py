@@ -9,6 +9,8 @@ from .._api.axes.describe import describe
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.line import METHODS
+from .._core.table.row import Reach
+from .._operands.times import as_coordinates
 
 FEW = 2**16  # values, which NumPy tests in less time than it takes to prepare a kernel
 
@@ -40,6 +42,20 @@ def as_whole(name: str, value: Any) -> int:
     ):
         raise NoKernel(f"no kernel takes {name}={value!r}")
     return int(value)
+
+
+def as_reach(limit: Any) -> Reach:
+    """Of a fill. The hosts have their own ideas of a limit below 1."""
+    if limit is not None and as_whole("limit", limit) < 1:
+        raise NoKernel(f"no kernel takes limit={limit}")
+    return Reach() if limit is None else Reach(int(limit))
+
+
+def ascending_coordinates(x: Any, max_gap: Any = None) -> tuple[Array | None, float]:
+    try:
+        return as_coordinates(x, max_gap)
+    except (TypeError, ValueError) as error:
+        raise NoKernel(error) from None
 
 
 def require_quantiles(shares: Any, method: Any) -> None:

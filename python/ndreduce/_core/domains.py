@@ -66,6 +66,14 @@ class Lines(Placed):
     """Each value and all the others, both before and after it."""
 
 
+class Gaps(NamedTuple):
+    """Each gap along one axis, and the values on either side of it."""
+
+    axis: Any
+    x: Array | None = None  # the ascending coordinate of each place, if they are not one apart
+    labels: Any = ()  # what its container said of its axis
+
+
 class Window(NamedTuple):
     """The taps along one axis. Tap k of output o is at o * stride + k * dilation - low."""
 
@@ -165,4 +173,4 @@ class Boxes(NamedTuple):
         return tuple(window.outputs for window in self.windows)
 
 
-Domain: TypeAlias = Axes | Groups | Placed | Windows | Bounded | Boxes
+Domain: TypeAlias = Axes | Groups | Placed | Gaps | Windows | Bounded | Boxes

@@ -23,15 +23,15 @@ def carry(step: Scanning, operand: Operand, domain: Prefixes) -> list[Array]:
         partition = partition if is_lazy(partition.codes) else occurring(partition)
         codes = broadcast(partition.codes, (arrays[0].chunks[axis],))
         arrays.append(domain.laid(codes, arrays[0].ndim)[(None,) * axis])
-    meta = nothing(arrays[0].ndim, step.result)
+    meta = nothing(arrays[0].ndim, step.dtype)
     groups = partition.size if partition else None
     task = partial(scan_block, step, outline_of(operand), axis, groups)
-    results, earlier = [], None
-    for number in range(arrays[0].numblocks[axis]):
+    results, earlier, way = [], None, -1 if step.reverses else 1
+    for number in range(arrays[0].numblocks[axis])[::way]:
         blocks = [array.blocks[*[slice(None)] * axis, number] for array in arrays]
         earlier = da.map_blocks(task, earlier, *blocks, chunks=blocks[0].chunks, meta=meta)
         results.append(earlier.map_blocks(itemgetter(0), meta=meta))
-    return [da.concatenate(results, axis)]
+    return [da.concatenate(results[::way], axis)]
 
 
 @in_default_mode

@@ -8,7 +8,7 @@ from typing import Any, cast
 import dask.array as da
 
 from .. import _native
-from .._core.domains import Axes, Groups, Lines, Partition
+from .._core.domains import Axes, Gaps, Groups, Lines, Partition
 from .._core.dtypes import BOOL, FLOAT64, Array, native
 from .._core.operand import Operand
 from .._core.system import check_room
@@ -17,6 +17,7 @@ from .._ops.layout import kept_axes
 from .._ops.lines.axes import Selecting, with_kept_dims
 from .._ops.lines.long_slices import Search
 from .._ops.lines.marks import Marked, Marking, outside
+from .._ops.scans.prefixes import Scanning
 from .chunks import (
     UNKNOWN_CHUNKS,
     Index,
@@ -128,9 +129,14 @@ def place_lines_of_block(
     return walk_block(step, outline, Lines(axis, partition), *blocks)
 
 
+def gather_gaps(step: Scanning, operand: Operand, domain: Gaps) -> list[Array]:
+    task = partial(walk_block, step, outline_of(operand), Gaps(domain.axis, domain.x))
+    return [over_lines(task, step, operand, (domain.axis,), range(operand.values.ndim), {})]
+
+
 def over_lines(
     task: Callable[..., Array],
-    step: Selecting,
+    step: Selecting | Scanning,
     operand: Operand,
     axes: Index,
     shown: Sequence[int],

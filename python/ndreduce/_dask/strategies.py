@@ -1,6 +1,6 @@
 """The strategy for each step in each domain. It stands in for the walk of _ops/steps.py."""
 
-from .._core.domains import Axes, Bounded, Boxes, Groups, Lines, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Gaps, Groups, Lines, Prefixes, Windows
 from .._ops.groups.histograms import Binning
 from .._ops.lines.axes import Selecting
 from .._ops.lines.marks import Marking
@@ -13,7 +13,7 @@ from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
 from .carry import carry
 from .groups import merge_groups
-from .lines import gather_axes, gather_groups, gather_lines, mark_chunks
+from .lines import gather_axes, gather_gaps, gather_groups, gather_lines, mark_chunks
 from .merge import merge_axes, merge_bins
 from .shortlists import merge_shortlists
 from .windows.borrow import borrow
@@ -28,6 +28,7 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Selecting, Lines): gather_lines,
     (Shortlisting, Axes): merge_shortlists,
     (Scanning, Prefixes): carry,
+    (Scanning, Gaps): gather_gaps,
     (Sliding, Windows): overlap_windows,
     (Sliding, Boxes): overlap_boxes,
     (RollingReducers, Bounded): borrow,

@@ -35,6 +35,7 @@ from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut
 from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
+from .engine.scans.gaps import bridge_gaps
 from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series
 from .engine.windows.bounded.lines import roll_order

@@ -188,6 +188,15 @@ def scan_series(
     carries: Array | None,
     resumes: bool,
 ) -> int: ...
+def bridge_gaps(
+    program: Program,
+    arrays: tuple[Array, ...],
+    kept: int,
+    how: Any,
+    absent: Array,
+    out: Array,
+    x: Array | None,
+) -> int: ...
 def scan_groups(
     program: Program,
     arrays: tuple[Array, ...],

@@ -11,6 +11,6 @@ arguments.py     the checks of options
 labels.py        from one array of labels to the codes of groups
 keys.py          the groups of one key or several, from the arguments of groupby
 spreading.py     from a result for each group back to the labels, and the gaps of those with none
-times.py         the times and the span of rolling windows
+times.py         the times and the span of rolling windows, and the coordinates of an interpolation
 geometry.py      XLA's rules for the arguments of a window
 """

@@ -34,6 +34,10 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
     for row in rows:
         if not row.takes(dtype):
             raise TypeError(f"values of {dtype} have no {row.name}")
+    if rows[0].fills:  # whose kernels take the least integer for a gap if they skip those
+        filling = Operation((variant(rows[0], result=same),), skipna=True)
+        (filled,) = execute(filling, as_ticks(operand, skipna=False), domain)
+        return [filled.view(dtype.newbyteorder("="))]
     if isinstance(domain, Lines):
         return execute_in_lines(operation, operand, domain)
     ticks, counts = as_ticks(operand, skipna), not isinstance(domain, Prefixes)

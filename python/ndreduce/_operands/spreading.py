@@ -15,6 +15,7 @@ from .._execute import execute
 from .._fuse.refusals import unsupported
 from .._ops.groups.spreading import spread
 from .._ops.reduce.rows import may_be_wide
+from .broadcasting import expanded
 from .containers.adapter import unwrap
 from .containers.arrays import as_bare, stripped
 from .containers.tensors import is_bfloat16
@@ -67,6 +68,14 @@ def strays_of(domain: Placed, ndim: int) -> Any:
     if domain.partition is None or not may_stray(domain.partition.codes):
         return None
     return domain.laid(domain.partition.codes < 0, ndim)
+
+
+def hiding_strays(hidden: Any, values: Array, domain: Placed) -> Any:
+    """A mask, or None, that also hides the values that have no group."""
+    if (strays := strays_of(domain, values.ndim)) is None:
+        return hidden
+    strays = expanded(strays, values.shape, [values, strays])
+    return strays if hidden is None else strays | hidden
 
 
 def with_gaps(result: Any, domain: Placed) -> Any:

@@ -1,4 +1,4 @@
-"""The times and the span of rolling windows, from whatever a caller gives."""
+"""The times and the span of rolling windows, and likewise the coordinates of an interpolation."""
 
 import datetime
 import math
@@ -59,6 +59,21 @@ def as_times(times: Any, partition: Partition | None) -> Array:
             gap = np.array("NaT", dtype) if kind in "mM" else np.float64("nan")
             return np.where(kept, values, gap)
     return contiguous(values.astype(dtype, copy=False))
+
+
+def as_coordinates(x: Any, max_gap: Any) -> tuple[Array | None, float]:
+    """Those of an interpolation as plain numbers, and the widest gap in their unit."""
+    try:
+        times = np.zeros(0) if x is None else as_times(x, None)
+        span, times = in_ticks(max_gap, times)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"x and max_gap must be like the times and window of rolling: {error}") from None
+    ends = np.concatenate([times[:1], times[-1:]])
+    if not ((times[:-1] < times[1:]).all() and np.isfinite(ends).all()):
+        raise ValueError("x must be finite and strictly ascending, with no gaps")
+    numbers = times.view(np.int64) if times.dtype.kind in "mM" else times
+    return None if x is None else numbers, float(span) if span < ENDLESS / 2 else math.inf
 
 
 def is_moment(value: Any) -> bool:

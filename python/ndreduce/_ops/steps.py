@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from .._core.domains import Axes, Bounded, Boxes, Groups, Lines, Prefixes, Windows
+from .._core.domains import Axes, Bounded, Boxes, Gaps, Groups, Lines, Prefixes, Windows
 from .._core.line import LineKernel
 from .._core.operand import Signature
 from .._core.table.operation import Finish, Operation, Part, parts_of
@@ -18,7 +18,7 @@ from .lines.places import place_lines
 from .lines.shortlists import Shortlisting, shortlist
 from .reduce.plans import CACHED_PLANS, Reducing, reduce_axes
 from .reduce.rows import reducing, with_count
-from .scans.prefixes import Scanning, scan, scanning
+from .scans.prefixes import Scanning, bridge, scan, scanning
 from .windows.bounded import RollingReducers, roll
 from .windows.bounded_lines import RollingLine, roll_line
 from .windows.boxes import reduce_boxes
@@ -48,6 +48,7 @@ WALKS: dict[tuple[type, type], Walker] = {
     (Shortlisting, Axes): shortlist,
     (Shortlisting, Groups): shortlist_groups,
     (Scanning, Prefixes): scan,
+    (Scanning, Gaps): bridge,
     (Sliding, Windows): move,
     (Sliding, Boxes): reduce_boxes,
     (RollingReducers, Bounded): roll,
@@ -71,7 +72,7 @@ def prepare(
     """The fewest reads that give all the parts, and what makes each row's result of those."""
     parts, finishes = parts_of(operation, signature)
     _, skipna, ddof, min_count, _ = operation
-    if domain is Prefixes:
+    if domain in (Prefixes, Gaps):
         return [Read(scanning(part, skipna), (part,)) for part in parts], finishes
     if domain is Lines:
         steps = [Selecting(row.line._replace(skipna=skipna), x) for row, x in parts if row.line]

@@ -7,6 +7,7 @@ from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
 from ._columns import Data
 from ._groups.opening import groupby, resample
+from ._lines.fills import FILLS
 from ._lines.largest import FRAME_LARGEST, SERIES_LARGEST
 from ._lines.ranks import rank
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
@@ -16,7 +17,7 @@ from ._stand_in import Tabular
 from ._windows.opening import WINDOWS
 
 OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, resample)} | WINDOWS
-METHODS = REDUCTIONS | RUNNING | OPENERS | {"rank": Method(rank)}
+METHODS = REDUCTIONS | RUNNING | FILLS | OPENERS | {"rank": Method(rank)}
 LONGEST_ROW = 2**16
 
 

@@ -5,7 +5,7 @@ from ..core.kernels cimport copy_doubles, gather
 from ..core.scratch cimport ceil_divide
 from ..core.slices cimport open_panel, panel_of, read_tile
 from .lanes cimport (CHUNK, PANEL, PANEL_VALUES, SEGMENT, STATES_STRIDE, WIDEST, Plan, Worker,
-                     fields_of, hide_masked, output_at, plane_of, run_rows, write_results)
+                     fields_of, hide_masked, output_at, plane_of, run_series, write_results)
 
 
 cdef inline void wait_turn(Py_ssize_t* turn, Py_ssize_t task) noexcept nogil:
@@ -36,7 +36,7 @@ cdef inline int scan_chunk(Plan* plan, Worker* worker, Py_ssize_t task, void* _)
     if start + segments * SEGMENT < stop:  # the last few values, in one lane
         scan.states.data += WIDEST - LANES
         copy_doubles(fields_of(plan, scan.states, 1), fields_of(plan, carry, 1))
-        faults = run_rows(plan, worker, &scan, start + segments * SEGMENT, stop)
+        faults = run_series(plan, worker, &scan, start + segments * SEGMENT, stop)
         copy_doubles(fields_of(plan, carry, 1), fields_of(plan, scan.states, 1))
     atomic_store(&plan.turn, task + 1)
 
@@ -89,35 +89,16 @@ cdef inline int run_panel(const Plan* plan, Worker* worker, Scan scan,
 cdef inline int scan_along(Plan* plan, Worker* worker, Py_ssize_t task, void* _) noexcept nogil:
     """As scan_chunk, for a kernel that takes a chunk as one segment."""
     cdef Py_ssize_t series = task // plan.chunks, start = task % plan.chunks * CHUNK
+    cdef Py_ssize_t stop = min(start + CHUNK, plan.slices.length)
     cdef Scan scan = plan.scan
     open_panel(&worker.reader, panel_of(&plan.slices, 1, series))
-    scan.stage, scan.columns, scan.states = START, LANES, States(worker.states, STATES_STRIDE)
+    scan.stage, scan.columns = START, LANES
+    scan.states, scan.summing = States(worker.states, STATES_STRIDE), True
     plan.kernel(&scan)
-    run_along(plan, worker, scan, True, start)
+    run_series(plan, worker, &scan, start, stop)
     wait_turn(&plan.turn, task)
-    scan.stage, scan.columns = CHAIN, 1
+    scan.stage, scan.columns, scan.summing = CHAIN, 1, False
     scan.carry = States(plan.carries.data + series, plan.carries.stride)
     plan.kernel(&scan)
     atomic_store(&plan.turn, task + 1)
-    return run_along(plan, worker, scan, False, start)
-
-
-cdef inline int run_along(const Plan* plan, Worker* worker, Scan scan, bint summing,
-                          Py_ssize_t place) noexcept nogil:
-    cdef Py_ssize_t stop = min(place + CHUNK, plan.slices.length)
-    cdef bint direct
-    cdef Patch out
-    cdef Tile tile
-    cdef int faults = 0
-    scan.stage, scan.summing = ALONG, summing
-    while place < stop:
-        tile = read_tile(&worker.reader, place, stop, False)
-        out = output_at(plan, worker, place, tile.columns)
-        direct = plan.output.type == scan.type and out.row_stride == 8
-        scan.values, scan.rows = tile.data, tile.columns
-        scan.results = out.data if direct else <char*>worker.results
-        faults |= plan.kernel(&scan)
-        if not direct and not summing:
-            faults |= write_results(plan, worker, flipped(out), worker.results, 0)
-        place += tile.columns
-    return faults
+    return run_series(plan, worker, &scan, start, stop)

@@ -57,7 +57,7 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
     cdef Scratch own = Scratch(sizeof(GroupPlan)), tables, turns
     cdef GroupPlan* plan = <GroupPlan*>memset(own.data, 0, sizeof(GroupPlan))
     cdef Plan* common = &plan.common
-    open_scan(common, program, arrays, kept, how, absent, out)
+    open_scan(common, program, arrays, kept, how, absent, out, False)
     cdef Py_ssize_t length = common.slices.length
     if (codes.dtype != numpy.int32 or numpy.shape(codes) != (length,)
             or not cnp.PyArray_ISCARRAY_RO(codes)):

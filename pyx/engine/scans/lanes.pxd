@@ -2,7 +2,7 @@
 from ...base.scan cimport *
 from ...base.simd.vectors cimport bits_double, double_bits
 from ..core.arrays cimport Strided, take_faults
-from ..core.kernels cimport copy_doubles
+from ..core.kernels cimport copy_doubles, memory
 from ..core.scratch cimport round_up
 from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, open_panel, panel_of, read_tile,
                             results_of, write_patch)
@@ -10,6 +10,7 @@ from ..core.tapes.tape cimport View
 
 cdef enum:
     MANY = 8  # series
+    LONG_ROW = 64  # results, which are cast straight into their places
     WIDEST = 512  # lanes
     STATES_STRIDE = WIDEST + 8
     SEGMENT = 128  # values
@@ -25,6 +26,7 @@ cdef struct Plan:
     Scanner kernel
     Scan scan
     int fields, planes
+    bint along  # each series is a row of a tile, and not a column
     double absent  # what stands for a masked value
     States carries  # of each series
     Py_ssize_t lanes  # of a panel of series
@@ -83,37 +85,58 @@ cdef inline Patch output_at(const Plan* plan, const Worker* worker, Py_ssize_t p
     return results_of(&plan.slices, &plan.output, worker.reader.panel, place, places)
 
 
-cdef inline int run_rows(const Plan* plan, Worker* worker, Scan* scan, Py_ssize_t place,
-                         Py_ssize_t stop) noexcept nogil:
-    """Of the open series, one in each lane, whose states are the scan's. Returns the faults."""
-    cdef Py_ssize_t lanes = worker.reader.panel.lanes, padded = round_up(lanes, LANES)
+cdef inline Lookahead* next_rows(const Plan* plan, const Worker* worker,
+                                 Lookahead* ahead) noexcept nogil:
+    """Those after the last tile of values, if the CPU cannot foresee them; or else NULL."""
+    cdef Patch last = worker.reader.patches[0]
+    ahead.along = last.data + last.rows * last.row_stride
+    ahead.along_stride, ahead.along_size = last.row_stride, size_of(plan.slices.inputs[0].type)
+    return ahead if last.column_stride == ahead.along_size and not plan.along else NULL
+
+
+cdef inline int run_series(const Plan* plan, Worker* worker, Scan* scan, Py_ssize_t place,
+                           Py_ssize_t stop) noexcept nogil:
+    """Some places of the open series, whose states are the scan's. Returns the faults."""
+    cdef Lookahead ahead
     cdef bint direct
     cdef Patch out
     cdef Tile tile
     cdef int faults = 0
-    scan.stage, scan.columns = RUN, padded
+    scan.stage = ALONG if plan.along else RUN
     while place < stop and not interrupted(plan.watch):
-        tile = read_tile(&worker.reader, place, stop, True)
+        tile = read_tile(&worker.reader, place, stop, not plan.along)
         scan.values, scan.rows, scan.stride = tile.data, tile.rows, tile.stride
-        if padded > lanes or tile.where != NULL or plan.planes > 1:
-            scan.values, scan.stride = <char*>worker.padded, 8 * padded
+        scan.columns = tile.columns if plan.along else round_up(tile.columns, LANES)
+        if scan.columns > tile.columns or tile.where != NULL or plan.planes > 1:
+            scan.values, scan.stride = <char*>worker.padded, 8 * scan.columns
             scan.to_second = 8 * TILE_ROOM
-            pad_tile(plan, worker, &tile, worker.padded, padded)
-        out = output_at(plan, worker, place, tile.rows)
-        direct = plan.output.type == scan.type and out.column_stride == 8 and padded == lanes
+            pad_tile(plan, worker, &tile, worker.padded, scan.columns)
+        out = output_at(plan, worker, place, tile.columns if plan.along else tile.rows)
+        place += out.rows
+        if plan.along:
+            out = flipped(out)
+        direct = (plan.output.type == scan.type and out.column_stride == 8
+                  and scan.columns == tile.columns)
         scan.results = out.data if direct else <char*>worker.results
-        scan.results_stride = out.row_stride if direct else 8 * padded
+        scan.results_stride = out.row_stride if direct else 8 * scan.columns
+        scan.ahead = next_rows(plan, worker, &ahead) if place < stop else NULL
         faults |= plan.kernel(scan)
-        if not direct:
-            faults |= write_results(plan, worker, out, worker.results, padded)
-        place += tile.rows
+        if not (direct or scan.summing):
+            faults |= write_results(plan, worker, out, worker.results, scan.columns)
     return faults
 
 
 cdef inline int write_results(const Plan* plan, Worker* worker, Patch out, const double* results,
                               Py_ssize_t pitch) noexcept nogil:
+    cdef Type type = plan.output.type
+    cdef Py_ssize_t row
     take_faults()
-    write_patch(out, plan.output.type, results, pitch, plan.scan.type, worker.buffer)
+    if out.column_stride == size_of(type) and out.columns >= LONG_ROW:
+        for row in range(out.rows):
+            memory.cast(out.data + row * out.row_stride, type, <char*>(results + row * pitch),
+                        plan.scan.type, out.columns)
+    else:
+        write_patch(out, type, results, pitch, plan.scan.type, worker.buffer)
     return take_faults() & OVERFLOW
 
 
@@ -128,7 +151,7 @@ cdef inline int scan_lanes(Plan* plan, Worker* worker, Py_ssize_t unit, void* _)
         carries.data += 8 * (panel.band * plan.slices.lanes + panel.lane)
         copy_doubles(fields_of(plan, scan.states, panel.lanes), carries)
     open_panel(&worker.reader, panel)
-    cdef int faults = run_rows(plan, worker, &scan, 0, plan.slices.length)
+    cdef int faults = run_series(plan, worker, &scan, 0, plan.slices.length)
     if plan.carries.data != NULL:
         copy_doubles(carries, fields_of(plan, scan.states, panel.lanes))
     return faults

@@ -10,10 +10,12 @@ from .lanes cimport Plan
 
 
 cdef inline int open_scan(Plan* plan, Program program, tuple arrays, int kept, how,
-                          cnp.ndarray absent, cnp.ndarray out) except -1:
+                          cnp.ndarray absent, cnp.ndarray out, bint bridges) except -1:
     """`out` has the kept axes, and one for all the others."""
     cdef dict declared = declarations["scans", how.kernel]
     cdef const Slices* slices = &plan.slices
+    if declared.get("bridges", False) != bridges:
+        raise TypeError(f"{how.kernel} is not a kernel of this walk")
     memset(plan, 0, sizeof(Plan))
     plan.kernel, plan.fields = <Scanner>unwrap(declared["kernel"]), declared["fields"]
     plan.planes = declared.get("planes", 1)
@@ -21,6 +23,8 @@ cdef inline int open_scan(Plan* plan, Program program, tuple arrays, int kept, h
     plan.scan.type, plan.scan.skipna = known_type(absent.dtype), how.skipna
     (plan.scan.decay.alpha, plan.scan.decay.adjust, plan.scan.decay.ignore_gaps,
      plan.scan.decay.biased, plan.scan.decay.min_count) = how.decay
+    (plan.scan.reach.forward, plan.scan.reach.backward, plan.scan.reach.max_gap,
+     plan.scan.reach.outside) = how.reach
     read_slices(&plan.slices, program, arrays, kept)
     if (slices.type != plan.scan.type or absent.nbytes != 8 or among(slices.type, COMPLEXES)
             or (plan.planes == 2) != (slices.weights >= 0)):

@@ -7,7 +7,7 @@ from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, j
                                   watch_over)
 from ..core.kernels cimport copy_doubles, declarations
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
-from ..core.slices cimport Slices, count_panels, equip_reader, lanes_nearer
+from ..core.slices cimport TILE_VALUES, Slices, count_panels, equip_reader, lanes_nearer
 from ..core.tapes.program cimport Program
 from .chunks cimport scan_along, scan_chunk
 from .lanes cimport (CHUNK, MANY, PANEL, PANEL_VALUES, SEGMENT, STATES_STRIDE, TILE_ROOM, WIDEST,
@@ -43,9 +43,12 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
     cdef const Slices* slices = &plan.slices
-    open_scan(plan, program, arrays, kept, how, absent, out)
+    open_scan(plan, program, arrays, kept, how, absent, out, False)
     cdef Py_ssize_t series = slices.bands * slices.lanes
-    cdef bint chunked = slices.lanes < MANY and slices.length >= 2 * SEGMENT
+    plan.along = (0 < declarations["scans", how.kernel].get("along", 0) <= slices.length
+                  and (slices.lanes < MANY or lanes_nearer(slices) < 0))
+    cdef bint chunked = (slices.lanes < MANY
+                         and slices.length >= (CHUNK if plan.along else 2 * SEGMENT))
     if carries is None and chunked:
         carries, resumes = numpy.empty((plan.fields, series), float), False
     if carries is not None:
@@ -61,10 +64,11 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     if chunked:
         plan.chunks = ceil_divide(slices.length, CHUNK)
         job = job_of(plan, <Work>scan_chunk, series * plan.chunks, 1, <Equip>equip, sizeof(Worker))
-        if declarations["scans", how.kernel].get("along") and slices.mask < 0:
+        if plan.along:
             job.work = <Work>scan_along
     else:
-        plan.lanes = even_part(slices.lanes, most_lanes(slices), 8)
+        plan.lanes = (max(TILE_VALUES // slices.length, 1) if plan.along
+                      else even_part(slices.lanes, most_lanes(slices), 8))
         job = job_of(plan, <Work>scan_lanes, count_panels(slices, plan.lanes),
                      ceil_divide(TASK_VALUES // 2, plan.lanes * slices.length), <Equip>equip,
                      sizeof(Worker))

@@ -1,6 +1,7 @@
 # The loops around the steps of a scan. Its kernel is one call to drive_scan() with constant steps.
 from ...base.scan cimport *
 from .exact cimport *
+from .lookahead cimport look_along
 
 cdef enum:
     HALF_THE_FIELDS = (MAX_SCAN_FIELDS + 1) >> 1
@@ -19,6 +20,26 @@ cdef struct ScanSteps:
     Start start
     Advance advance
     Extend extend
+
+# One row of the stage ALONG, as bits.
+cdef struct Series:
+    uint64_t* values
+    uint64_t* results
+    Py_ssize_t length
+    double* state  # its first field
+
+ctypedef int (*Along)(Series series, const Scan* scan) noexcept nogil  # returns faults
+
+
+cdef inline int drive_along(Along along, const Scan* given) noexcept nogil:
+    cdef Scan scan = given[0]
+    cdef Py_ssize_t row
+    cdef int faults = 0
+    for row in range(scan.rows):
+        faults |= along(Series(<uint64_t*>(scan.values + row * scan.stride),
+                               <uint64_t*>(scan.results + row * scan.results_stride), scan.columns,
+                               scan.states.data + row), &scan)
+    return faults
 
 
 cdef inline int drive_scan(ScanSteps steps, const Scan* given) noexcept nogil:
@@ -71,6 +92,8 @@ cdef inline int run_columns(ScanSteps steps, const Scan* scan) noexcept nogil:
         column = 0
         while column < scan.columns:
             move_state(steps, state, scan.states, column, False)
+            if scan.ahead != NULL:
+                look_along(scan.ahead, first, min(8, scan.rows - first), column)
             for row in range(first, min(first + 8, scan.rows)):
                 result = steps.advance(state, scan.values + row * scan.stride + 8 * column, scan,
                                        &faults)

@@ -13,6 +13,8 @@ cdef void copy(const Patch* out, const Patch* x, int size, Lookahead* ahead) noe
         ahead = &nothing
     if to.columns == 1 or (to.row_stride == size != to.column_stride and to.rows >= 8):
         to, of = flipped(to), flipped(of)
+    if to.column_stride == -size:
+        to, of = mirrored(to), mirrored(of)
     if size == 8:
         copy_words(<uint64_t*>to.data, to, of, ahead)
     elif size == 4:
@@ -23,6 +25,11 @@ cdef void copy(const Patch* out, const Patch* x, int size, Lookahead* ahead) noe
         copy_words(<uint8_t*>to.data, to, of, ahead)
     else:
         copy_words(<Word128*>to.data, to, of, ahead)
+
+
+cdef inline Patch mirrored(Patch patch) noexcept nogil:
+    return Patch(patch.data + (patch.columns - 1) * patch.column_stride, patch.rows, patch.columns,
+                 patch.row_stride, -patch.column_stride)
 
 
 cdef inline void copy_words(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
@@ -138,6 +145,10 @@ cdef inline void gather_line(word* out, const char* data, Py_ssize_t count, Py_s
         look_ahead(ahead, part)
         if stride == size:
             memcpy(out, data, part * sizeof(word))
+        elif stride == -size:  # a constant, so that the loop is vectorised
+            for i in range(part):
+                memcpy(out + i, data - i * size, sizeof(word))
+        if llabs(stride) == size:
             out += part
             data += part * stride
             continue

@@ -107,28 +107,28 @@ cdef inline vec plain_advance(vec* s, const char* row, const Scan* scan, mask* _
     return s[0]
 
 
-cdef void wrapped_sum_along(Scan scan) noexcept nogil:
-    cdef uint64_t total = double_bits(scan.states.data[0])
+cdef inline int wrapped_sum_along(Series series, const Scan* scan) noexcept nogil:
+    cdef uint64_t total = double_bits(series.state[0])
     cdef Py_ssize_t i
-    for i in range(scan.rows if scan.summing else 0):
-        total += (<const uint64_t*>scan.values)[i]
-    for i in range(0 if scan.summing else scan.rows):
-        total += (<const uint64_t*>scan.values)[i]
-        (<uint64_t*>scan.results)[i] = total
-    scan.states.data[0] = bits_double(total)
+    for i in range(series.length if scan.summing else 0):
+        total += series.values[i]
+    for i in range(0 if scan.summing else series.length):
+        total += series.values[i]
+        series.results[i] = total
+    series.state[0] = bits_double(total)
+    return 0
 
 
 cdef int plain_kernel(const Scan* scan) noexcept nogil:
     if scan.stage == ALONG:
-        wrapped_sum_along(scan[0])
-        return 0
+        return drive_along(wrapped_sum_along, scan)
     return drive_scan(ScanSteps(1, plain_start, plain_advance, plain_extend), scan)
 
 
 PLAIN = {"kernel": entry(<void*>plain_kernel), "fields": 1}
 KERNELS = {
     "product": {"kernel": entry(<void*>product_kernel), "fields": 2, "projections": {"prod": 0}},
-    "wrapped_sum": PLAIN | {"projections": {"sum": WRAPPED_SUM}, "along": 1},
+    "wrapped_sum": PLAIN | {"projections": {"sum": WRAPPED_SUM}, "along": 32},
     "wrapped_product": PLAIN | {"projections": {"prod": WRAPPED_PRODUCT}},
     "max": PLAIN | {"projections": {"max": LARGEST}},
     "min": PLAIN | {"projections": {"min": SMALLEST}},

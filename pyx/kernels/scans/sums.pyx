@@ -117,9 +117,9 @@ cdef inline void total_block(Sum* s, const double* x) noexcept nogil:
         s.total = plus_pair(s.total, Pair(splat(lanes[i]), splat(lanes[LANES + i])))
 
 
-cdef int sum_along(const Scan* scan) noexcept nogil:
-    cdef const double* x = <const double*>scan.values
-    cdef double* results = <double*>scan.results
+cdef inline int sum_along(Series series, const Scan* scan) noexcept nogil:
+    cdef const double* x = <const double*>series.values
+    cdef double* results = <double*>series.results
     cdef double[BLOCK] plain
     cdef mask faults = ~every_lane()
     cdef Py_ssize_t start = 0, i
@@ -127,9 +127,9 @@ cdef int sum_along(const Scan* scan) noexcept nogil:
     cdef vec value
     cdef Sum s
     for i in range(3):
-        (<vec*>&s)[i] = splat(scan.states.data[i * scan.states.stride])
-    while start < scan.rows:
-        whole = start + BLOCK <= scan.rows
+        (<vec*>&s)[i] = splat(series.state[i * scan.states.stride])
+    while start < series.length:
+        whole = start + BLOCK <= series.length
         if whole and is_plain(&s, x + start, scan.skipna, plain):
             if scan.summing:
                 total_block(&s, plain)
@@ -139,24 +139,25 @@ cdef int sum_along(const Scan* scan) noexcept nogil:
             for i in range(0 if scan.summing else BLOCK // WIDTH):
                 store(results + start + i * WIDTH, canonical(s.total.high))
         else:
-            for i in range(start, min(start + BLOCK, scan.rows)):
+            for i in range(start, min(start + BLOCK, series.length)):
                 value = splat(x[i])
                 value = sum_advance(&s, <char*>&value, scan, &faults)
                 if not scan.summing:
                     results[i] = first_lane(value)
         start += BLOCK
     for i in range(3):
-        scan.states.data[i * scan.states.stride] = first_lane((<vec*>&s)[i])
+        series.state[i * scan.states.stride] = first_lane((<vec*>&s)[i])
     return 0 if scan.summing else double_bits(first_lane(from_bits(faults)))
 
 
 cdef int sum_kernel(const Scan* scan) noexcept nogil:
     if scan.stage == ALONG:
-        return sum_along(scan)
+        return drive_along(sum_along, scan)
     return drive_scan(ScanSteps(3, <Start>sum_start, <Advance>sum_advance, <Extend>sum_extend),
                       scan)
 
 
 KERNELS = {
-    "sum": {"kernel": entry(<void*>sum_kernel), "fields": 3, "projections": {"sum": 0}, "along": 1},
+    "sum": {"kernel": entry(<void*>sum_kernel), "fields": 3, "projections": {"sum": 0},
+            "along": 256},
 }

@@ -1,4 +1,4 @@
-"""Running totals, exponential windows and ranks that start anew in each group."""
+"""Running totals, exponential windows, fills and ranks that start anew in each group."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ..._compat.cumulative import running
 from ..._core.domains import Lines, Partition, Prefixes
-from ..._core.table.statistics import MAX, MIN, PROD, SUM
+from ..._core.table.row import Reach
+from ..._core.table.statistics import BFILL, FFILL, MAX, MIN, PROD, SUM
 from ..._operands.geometry import LAST
 from ..axes.ranks import ranked
 from ..signatures import Lazy
 from .exponential import as_alpha, as_decay, decaying
+from .fills import as_limit, filled
 
 
 class Scans:
@@ -179,6 +181,24 @@ class Scans:
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
         return decaying("ewm_corr", (a, b), decay, self._prefixes(axis))
+
+    def ffill(self, a: ArrayLike | Lazy, axis: int = LAST, *, limit: int | None = None) -> Any:
+        """Fills each gap with the last value of its group, as `ndreduce.ffill` does.
+
+        The `limit` counts members of the group. See `cumsum` for the values that have no group.
+
+        >>> nr.groupby(["a", "b", "a", "b"]).ffill([1.0, 2.0, np.nan, np.nan])
+        array([1., 2., 1., 2.])
+        """
+        return filled(FFILL, a, self._prefixes(axis), Reach(as_limit(limit)))
+
+    def bfill(self, a: ArrayLike | Lazy, axis: int = LAST, *, limit: int | None = None) -> Any:
+        """Fills each gap with the next value of its group. See `ffill`.
+
+        >>> nr.groupby(["a", "b", "a", "b"]).bfill([np.nan, 2.0, 3.0, np.nan])
+        array([ 3.,  2.,  3., nan])
+        """
+        return filled(BFILL, a, self._prefixes(axis), Reach(as_limit(limit)))
 
     def rankdata(
         self,

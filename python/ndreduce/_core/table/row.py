@@ -14,6 +14,8 @@ from ..line import LineKernel
 from ..tape import Instruction, Tape
 from .values import Values
 
+UNLIMITED = 2**63 - 1
+
 
 class Walk(Flag):
     """Where a statistic is offered by its name. All work on axes and Dask; reducers in fuse too."""
@@ -75,9 +77,20 @@ class Decay(NamedTuple):
     min_count: int = 1
 
 
+class Reach(NamedTuple):
+    """Which places of a gap are filled, as in pyx/base/scan.pxd."""
+
+    forward: int = UNLIMITED
+    backward: int = 0
+    max_gap: float = math.inf
+    outside: bool = False
+
+
 class ScanKernel(NamedTuple):
     name: str
     decay: Decay = Decay()
+    reach: Reach = Reach()
+    reverses: bool = False  # it runs from the end of a series to its start
 
 
 class Fold(NamedTuple):
@@ -137,6 +150,7 @@ class Statistic:
     selects: bool = False  # an extreme, which is exact in the dtype of the values
     locates: bool = False  # a position along the reduced axes
     of_truth: bool = False  # it depends only on which values are nonzero
+    fills: bool = False  # it gives values to the gaps, and leaves the others as they are
     of_newest: bool = False  # it is about the value at a window's end
 
     def __getstate__(self) -> dict[str, Any]:

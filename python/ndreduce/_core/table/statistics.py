@@ -76,6 +76,7 @@ position = partial(add, result=index, walks=Walk.DESCRIBE | Walk.MOVING, empty=N
 member = partial(add, result=same, walks=STREAMED, units=SAME, dated=Dated.MEMBER,
                  from_parts=parts.join, ignores_repeats=True)  # fmt: skip
 logical = partial(add, prepare=truth, of_truth=True, ignores_repeats=True)
+filling = partial(add, units=SAME, dated=Dated.POINT, fills=True)
 paired = partial(add, kernel="comoments", weighted="weighted_comoments")
 fitted = partial(add, kernel="regression", weighted="weighted_regression")
 
@@ -161,6 +162,9 @@ add("ewm_var", ScanKernel("decaying_moments"), projection="var", units=SQUARED, 
 add("ewm_std", ScanKernel("decaying_moments"), projection="std", units=SPREAD, origin=MIN)
 add("ewm_cov", ScanKernel("decaying_comoments"), projection="covariance", units=PRODUCT, origin=MIN)
 add("ewm_corr", ScanKernel("decaying_comoments"), projection="correlation", origin=MIN)
+FFILL = filling("ffill", ScanKernel("fill"), result=same, projection="fill")
+BFILL = filling("bfill", ScanKernel("fill", reverses=True), result=same, projection="fill")
+INTERPOLATE = filling("interpolate", ScanKernel("interpolation"))
 # fmt: on
 
 # For a reducer, the one that takes its place when there are weights.

@@ -54,6 +54,15 @@ def masked(result: Any, hidden: Any, wrapping: Wrapping) -> Any:
     return result.map_blocks(masker, expanded(hidden, result.shape, [result]), meta=meta)
 
 
+def still_masked(result: Array, wrapping: Wrapping) -> Array:
+    """As in numpy.ma.cumsum, the masked values stay so."""
+    if wrapping.masker is None:
+        return result
+    hidden = wrapping.hidden
+    kept = np.ma.nomask if hidden is None else hidden.reshape(result.shape).copy()
+    return masked(result, kept, wrapping)  # type: ignore[no-any-return]
+
+
 def drop_attrs(labelled: Any, names: Collection[str]) -> None:
     if any(name in labelled.attrs for name in names):
         labelled.attrs = {name: x for name, x in labelled.attrs.items() if name not in names}

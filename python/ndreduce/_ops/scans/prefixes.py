@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import _native
-from ..._core.domains import Partition, Prefixes
+from ..._core.domains import Gaps, Partition, Prefixes
 from ..._core.dtypes import Array, DType, nearest
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
-from ..._core.table.row import Decay, ScanKernel
+from ..._core.table.row import Decay, Reach, ScanKernel
 from ..groups.codes import contiguous
 from ..groups.keys import compacted
 from ..layout import arrange, kept_axes, loader, merged
@@ -22,15 +22,17 @@ class Scanning(NamedTuple):
 
     kernel: str
     statistic: str
-    result: DType
+    dtype: DType  # of the results
     absent: Any = math.nan  # what stands for a masked value
     skipna: bool = False
     decay: Decay = Decay()
+    reach: Reach = Reach()
+    reverses: bool = False
 
     @property
     def loaded(self) -> DType:
         """That in which the kernel works."""
-        return np.dtype({"f": "f8", "u": "u8"}.get(self.result.kind, "i8"))
+        return np.dtype({"f": "f8", "u": "u8"}.get(self.dtype.kind, "i8"))
 
 
 def scanning(part: Part, skipna: bool) -> Scanning:
@@ -38,7 +40,8 @@ def scanning(part: Part, skipna: bool) -> Scanning:
     row, result = part
     statistic = row.projection or row.name
     if isinstance(row.kernel, ScanKernel):
-        return Scanning(row.kernel.name, statistic, result, decay=row.kernel.decay)
+        absent = math.nan if result.kind == "f" else nearest(-math.inf, result)  # or NaT
+        return Scanning(row.kernel.name, statistic, result, absent, skipna, *row.kernel[1:])
     skipna = skipna and result.kind == "f"
     absent = math.nan if skipna else nearest(row.identity or 0, result)
     return Scanning(row.reducer_for(result), statistic, result, absent, skipna)
@@ -50,16 +53,39 @@ def scan(
     """`out` is used if it suits; the caller must look."""
     arrays, values, axis = operand.whole_arrays(), operand.values, domain.axis
     shape = (values.size,) if axis is None else values.shape
-    if out is None or not suits(out, step.result, shape, arrays):
-        out = np.empty_like(values, step.result, subok=False, shape=shape)
+    if out is None or not suits(out, step.dtype, shape, arrays):
+        out = np.empty_like(values, step.dtype, subok=False, shape=shape)
     if axis is None:
         flat = merged(values.shape, [array.strides for array in arrays])
         run_scan(step, operand, tuple(array.reshape(1, *flat) for array in arrays), out[None])
     elif values.size:
-        views, target = arrange(arrays, (axis,), out.transpose(axis, *kept_axes(out, (axis,))))
-        target = target.transpose(*range(1, target.ndim), 0)
+        views, target = as_series(arrays, out, axis)
         run_scan(step, operand, views, target, domain.partition and occurring(domain.partition))
     return [out]
+
+
+def bridge(step: Scanning, operand: Operand, domain: Gaps) -> list[Array]:
+    out = np.empty_like(operand.values, step.dtype, subok=False)
+    if out.size:
+        views, target = as_series(operand.whole_arrays(), out, domain.axis)
+        _native.bridge_gaps(*arguments(step, operand, views, target), domain.x)
+    return [out]
+
+
+def as_series(arrays: Sequence[Array], out: Array, axis: int) -> tuple[tuple[Array, ...], Array]:
+    """Views in which that axis is the last."""
+    views, target = arrange(arrays, (axis,), out.transpose(axis, *kept_axes(out, (axis,))))
+    return views, target.transpose(*range(1, target.ndim), 0)
+
+
+def arguments(
+    step: Scanning, operand: Operand, views: tuple[Array, ...], out: Array
+) -> tuple[_native.Program, tuple[Array, ...], int, Scanning, Array, Array]:
+    """Those that every walk of a scan starts with."""
+    if step.reverses:
+        views, out = tuple(each[..., ::-1] for each in views), out[..., ::-1]
+    absent = np.array(step.absent, step.loaded)
+    return loader(operand, step.loaded), views, out.ndim - 1, step, absent, out
 
 
 def occurring(partition: Partition) -> Partition:
@@ -87,7 +113,7 @@ def resume(
     step: Scanning, operand: Operand, domain: Prefixes, carries: Array | None
 ) -> tuple[Array, Array | None]:
     """Go on from the states that the series' earlier values left. Returns the new ones too."""
-    out = np.empty_like(operand.values, step.result)
+    out = np.empty_like(operand.values, step.dtype)
     arrays = (*operand.whole_arrays(), out)
     *views, target = (np.moveaxis(each, domain.axis, -1)[None] for each in arrays)
     return out, run_scan(step, operand, tuple(views), target, domain.partition, carries, keeps=True)
@@ -103,10 +129,9 @@ def run_scan(
     keeps: bool = False,
 ) -> Array | None:
     """It starts from any `carries`. If it `keeps` the last states, it returns them."""
-    program, absent = loader(operand, step.loaded), np.array(step.absent, step.loaded)
-    given, states = (program, views, out.ndim - 1, step, absent, out), None
+    given, states = arguments(step, operand, views, out), None
     if partition:
-        codes = contiguous(partition.codes)
+        codes = contiguous(partition.codes[:: -1 if step.reverses else 1])
         faults, states = _native.scan_groups(*given, codes, partition.size, carries, keeps)
     else:
         if keeps:

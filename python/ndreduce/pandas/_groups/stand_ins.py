@@ -8,6 +8,7 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
 from .._columns import Data
+from .._lines.fills import GROUP_FILLS
 from .._lines.largest import GROUPS_LARGEST
 from .._stand_in import Shelled
 from .._windows.opening import WINDOWS
@@ -17,7 +18,7 @@ from .resampling import Resampling, resample_groups
 from .shells import Keying, shell_of
 
 OPENERS = {"resample": Method(resample_groups)} | WINDOWS  # which take the stand-in itself
-GROUP_METHODS = METHODS | OPENERS
+GROUP_METHODS = METHODS | GROUP_FILLS | OPENERS
 
 
 class GroupBy(Shelled):

@@ -10,6 +10,7 @@ from ..._accessor.stand_in import StandIn
 from ..._api.groupby import GroupBy
 from ..._core.faults import NoKernel
 from .._columns import Data, assembled, dtypes_of
+from .._lines.fills import GROUP_FILLS
 from .._summaries.requests import as_name
 from .cumulative import RUNNING
 from .grouped import Grouped
@@ -18,7 +19,7 @@ from .grouped import Grouped
 def transform(
     stand_in: StandIn, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
 ) -> Data:
-    if isinstance(func, str) and func in (*RUNNING, "rank"):
+    if isinstance(func, str) and func in (*RUNNING, *GROUP_FILLS, "rank"):
         return by_kernel(stand_in, func, *args, **kwargs)
     # The missing results of categories that don't occur could change the dtype of the others.
     name, observed = as_name(func, stand_in), grouped.observed()
