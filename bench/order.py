@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from .cases import Array, Axis, Benchmark, Case, sample, with_nan
 
@@ -80,11 +79,7 @@ def by_pandas(name: str, a: Array, window: int) -> Any:
     return (2 * rolling.rank().to_numpy() - 1 - count) / np.maximum(count - 1, 1)
 
 
-def median_filter(a: Array, window: int) -> Any:
-    return np.median(sliding_window_view(a, (window, window)), (-2, -1))
-
-
-HELPERS = {"by_pandas": by_pandas, "median_filter": median_filter}
+HELPERS = {"by_pandas": by_pandas}
 MOVING_ORDER = [
     moving(
         "median",
@@ -98,17 +93,6 @@ MOVING_ORDER = [
         "rank", [with_nan(case("moving", "columns, 10% NaN", "float64", (2500, 800), 0, window=60))]
     ),
 ]
-FILTERS = Benchmark(
-    "median filter",
-    [case("filters", "image", "float32", (1024, 1024), None, window=n) for n in (3, 5)],
-    {
-        "ndreduce": "nr.reduce_window(a, 'median', window, padding='same')"
-        "[window // 2 : -(window // 2), window // 2 : -(window // 2)]",
-        "SciPy": "scipy.ndimage.median_filter(a, window)",
-    },
-    "median_filter(a, window)",
-    HELPERS,
-)
 
 
 def with_outliers(plain: Case) -> Case:

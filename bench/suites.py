@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import fills, groups, keys, order, pairs, ranks, scans, spans, windows
+from . import fills, filters, groups, keys, order, pairs, ranks, scans, spans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -166,8 +166,8 @@ SUITES = {
     "ranks": ranks.RANKS,
     "counts": ranks.COUNTS,
     "moving-order": order.MOVING_ORDER,
-    "filters": [order.FILTERS],
     "clipping": [order.CLIPPING, order.CLIPPING_MASKS],
+    "filters": filters.FILTERS,
     "pairs": pairs.PAIRS,
     "moving-pairs": [pairs.MOVING_PAIRS],
     "matrices": pairs.MATRICES,

@@ -53,6 +53,13 @@ from ._api.runtime import build_info, get_num_threads, set_num_threads
 from ._api.windows.cumulative import cummax, cummin, cumprod, cumsum, nancumprod, nancumsum
 from ._api.windows.exponential import ewm_corr, ewm_cov, ewm_mean, ewm_std, ewm_var
 from ._api.windows.fills import bfill, ffill, interpolate
+from ._api.windows.filters import (
+    maximum_filter,
+    median_filter,
+    minimum_filter,
+    percentile_filter,
+    uniform_filter,
+)
 from ._api.windows.moving import (
     move_argmax,
     move_argmin,
@@ -82,14 +89,15 @@ __all__ = [
     "build_info", "correlation", "correlation_matrix", "count_nonzero", "covariance",
     "covariance_matrix", "cummax", "cummin", "cumprod", "cumsum", "describe", "ewm_corr", "ewm_cov",
     "ewm_mean", "ewm_std", "ewm_var", "ffill", "fuse", "get_num_threads", "groupby", "histogram",
-    "histogram2d", "interpolate", "logsumexp", "max", "mean", "median", "median_abs_deviation",
-    "min", "move_argmax", "move_argmin", "move_corr", "move_cov", "move_kurtosis", "move_max",
-    "move_mean", "move_median", "move_min", "move_quantile", "move_rank", "move_skew", "move_std",
-    "move_sum", "move_var", "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax",
-    "nanmean", "nanmedian", "nanmin", "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum",
-    "nanvar", "percentile", "prod", "ptp", "quantile", "rankdata", "reduce_window", "regression",
+    "histogram2d", "interpolate", "logsumexp", "max", "maximum_filter", "mean", "median",
+    "median_abs_deviation", "median_filter", "min", "minimum_filter", "move_argmax", "move_argmin",
+    "move_corr", "move_cov", "move_kurtosis", "move_max", "move_mean", "move_median", "move_min",
+    "move_quantile", "move_rank", "move_skew", "move_std", "move_sum", "move_var", "nanargmax",
+    "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin",
+    "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "percentile",
+    "percentile_filter", "prod", "ptp", "quantile", "rankdata", "reduce_window", "regression",
     "rolling", "select_and_scatter", "set_num_threads", "sigma_clip", "sigma_clipped_stats", "std",
-    "sum", "top_k", "var", "vector_norm",
+    "sum", "top_k", "uniform_filter", "var", "vector_norm",
 ]  # fmt: skip
 
 _pickling.publish(_sys.modules[__name__])

@@ -41,7 +41,7 @@ UNFUSED: dict[type, str] = {
     Gaps: "interpolation",
     Windows: "a moving window",
     Bounded: "a rolling window",
-    Boxes: "reduce_window",
+    Boxes: "reduce_window or a filter",
     Selecting: "a statistic of whole slices, such as a median or quantile,",
     Marking: "sigma clipping",
     Shortlisting: "top_k",

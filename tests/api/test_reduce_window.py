@@ -195,7 +195,13 @@ def test_negative_padding_crops():
 @pytest.mark.parametrize(("window", "unused"), [(3, "slide_windows"), (41, "pool_windows")])
 def test_only_large_windows_take_separable_passes(monkeypatch, window, unused):
     monkeypatch.delattr(nr._native, unused)
-    assert (nr.reduce_window(np.ones((200, 200)), "sum", window) == window**2).all()
+    assert (nr.reduce_window(np.ones((200, 200)), "sum", window, 2) == window**2).all()
+
+
+def test_plain_boxes_take_a_stencil(monkeypatch):
+    for unused in ("slide_windows", "pool_windows"):
+        monkeypatch.delattr(nr._native, unused)
+    assert (nr.reduce_window(np.ones((200, 200)), "sum", 25) == 25**2).all()
 
 
 @pytest.mark.parametrize("passes", [False, True])

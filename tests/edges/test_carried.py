@@ -21,7 +21,11 @@ IN_THE_SAME_UNIT |= {"ffill", "bfill", "interpolate", "interpolate_na"}
 def keeps_unit(name):
     for prefix in ("groupby.", "rolling.", "move_", "ewm_", "cum"):
         name = name.removeprefix(prefix)
-    return name in IN_THE_SAME_UNIT | {"amin", "amax", "rolling"}  # which stands for its mean
+    return name.endswith("_filter") or name in IN_THE_SAME_UNIT | {
+        "amin",
+        "amax",
+        "rolling",
+    }  # which stands for its mean
 
 
 @pytest.fixture

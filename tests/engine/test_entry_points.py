@@ -23,6 +23,7 @@ from ndreduce._core.line import (
     ranks,
 )
 from ndreduce._core.operand import Operand, Signature
+from ndreduce._core.table.row import Target
 from ndreduce._core.table.statistics import CLIPPING, STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
 from ndreduce._fuse.functions import trace_function
@@ -30,6 +31,7 @@ from ndreduce._ops.layout import loader
 from ndreduce._ops.scans.prefixes import Scanning
 from ndreduce._ops.windows.boxes import compile_fold
 from ndreduce._ops.windows.reducers import plan_window
+from ndreduce._ops.windows.stencils.plans import Form, Pass, Stencil
 
 X, FLOAT32 = np.ones((4, 5)), np.dtype("f4")
 SUM, TOTAL = Reduce("sum", False, None), Project("sum", 0)
@@ -76,6 +78,17 @@ OF_WINDOWS = [
     ((X,), (), (X, X), (X,) * 9, *((each,) for each in BAD_VALUES)),
     OUT,
     WINDOWS,
+]
+
+STENCIL = Stencil(Target.PERCENTILE, Form.KEYS, FLOAT64, 2)
+BAD_STENCILS = [{"target": 9}, {"form": 1}, {"counted": True}, {"percent": 101}, {"loaded": None}]
+PASS = Pass((1, 2), (4, 5), np.array([[0, 2, 1, 0, 0, 0, 1, 0]]))
+BAD_PASSES = [
+    *({"tile": tile} for tile in ((4,), (4, 1), (2**20, 2**20))),
+    *({"gates": PASS.gates + 2 * change} for change in np.eye(8, dtype=int)),
+    *({"gates": PASS.gates - 2 * change} for change in np.eye(8, dtype=int)[2:]),
+    *({"gates": gates} for gates in (None, PASS.gates[:0], PASS.gates[:, :7], PASS.gates * 1.0)),
+    *({"gates": None, "runs": np.array(runs)} for runs in ([[0, 3]], [[1, 1]], [[0, 2], [1, 2]])),
 ]
 
 LOADER = loader(Operand(X), FLOAT64)
@@ -172,6 +185,16 @@ ARGUMENTS = {
         (0,),
         (0,),
         (None, *BAD_SCALARS),
+    ],
+    "run_stencil": [
+        ((X,), (), (X, X), (X[:2],), (X.astype(complex),), (None,)),
+        (OUT[0], *BAD_RESULTS[:3], *UNWRITEABLE),
+        (*WINDOWS, [ROWS, ALONG._replace(size=3)], [ROWS, ALONG._replace(dilation=2)]),
+        ((0, 4), (0,), (0, 5), (-1, 0)),
+        (None, *BAD_SCALARS),
+        (STENCIL, *(STENCIL._replace(**each) for each in BAD_STENCILS)),
+        ((4, 4), (4,), (0, 4), (4, 5)),
+        ((PASS,), (), (PASS, PASS), *((PASS._replace(**each),) for each in BAD_PASSES)),
     ],
     "pool_windows": [*OF_WINDOWS, (0,), (None, *BAD_SCALARS), (None, *BAD_SCALARS)],
     "fold_windows": [

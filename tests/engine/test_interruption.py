@@ -76,6 +76,9 @@ CALLS = [
     "nr.move_rank(endless(2**43), 5000)",
     "nr.rolling(9, times=np.arange(2**16)).mad(endless(2**27, 2**16))",
     "nr.reduce_window(endless(2**22, 2**22), 'median', 3)",
+    "nr.median_filter(endless(2**22, 2**22), 3)",
+    "nr.percentile_filter(endless(2**22, 2**22), 10, 101)",
+    "nr.uniform_filter(endless(2**14, 2**14, 2**14), 31)",
     "nr.cumsum(endless(2**43))",
     "nr.ewm_std(endless(2**35, 100), span=9, axis=0)",
     "nr.regression(endless(2**45, 1), endless(2**45, 3), 0, weights=2)",
@@ -137,6 +140,8 @@ LONG_CALLS = {
     "top_k of all": lambda: partial(nr.top_k, uniform(3 * M), 3 * M),
     "mode": lambda: partial(nr.describe, uniform(8 * M), stats="mode"),
     "expanding mode": lambda: partial(nr.rolling().mode, integers(M, M)),
+    "median_filter": lambda: partial(nr.median_filter, uniform(2 * M), M),
+    "uniform_filter": lambda: partial(nr.uniform_filter, uniform(9 * M).reshape(-1, 3072), 3000),
     "grouped std": lambda: partial(scattered(M, 6 * M).std, uniform(6 * M)),
     "grouped panel": lambda: partial(
         scattered(M, 4 * M).max, np.broadcast_to(np.ones(4), (4 * M, 4)), 0

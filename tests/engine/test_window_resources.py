@@ -20,6 +20,9 @@ CALLS = [
     "nr.reduce_window({x}, 'mean', 2, padding='same')",
     "nr.reduce_window({x}, 'nanstd', (41, 15))",
     "nr.reduce_window({x}, lambda x, y: np.maximum(x, abs(y)), 2, initial=0)",
+    "nr.median_filter({x}, 5, mode='wrap')",
+    "nr.percentile_filter({x}, 10, (301, 1))",
+    "nr.uniform_filter({x}, 25)",
     "nr.select_and_scatter({x}, {x}, 2, padding='same')",
     "nr.select_and_scatter({x}, {x}, 2, padding='same', select=np.less, scatter=np.fmax)",
 ]

@@ -36,6 +36,10 @@ def scattered(a, axis):
     return nr.select_and_scatter(a, np.ones(np.shape(a)), 1, axis=axis)
 
 
+def filtered(name, *arguments, **options):
+    return lambda a, axis: getattr(nr, name)(a, *arguments, 3, axes=axis, **options)
+
+
 def prefixed(prefix, paired):
     names = (name for name in nr.__all__ if name.startswith(prefix))
     return [name for name in names if name.endswith(("cov", "corr")) == paired]
@@ -77,6 +81,11 @@ QUANTILES = {
     **{name: along(name, 0.3) for name in ("quantile", "nanquantile")},
     **{name: along(name, 30) for name in ("percentile", "nanpercentile")},
 }
+FILTERS = {
+    **{f"{name}_filter": filtered(f"{name}_filter") for name in ("median", "minimum", "maximum")},
+    "percentile_filter": filtered("percentile_filter", 40),
+    "uniform_filter": filtered("uniform_filter", output=float),
+}
 SINGLES = {
     **{name: along(name) for name in (*REDUCTIONS, "amin", "amax", "logsumexp", "vector_norm")},
     **{name: along(name) for name in nr.__all__ if "cum" in name and name.islower()},
@@ -95,6 +104,7 @@ SINGLES = {
     "Accumulator": streamed,
     "reduce_window": along("reduce_window", "std", 3),
     "select_and_scatter": scattered,
+    **FILTERS,
     **{f"{name}(a, a)": partial(lambda f, a, **o: f(a, a, **o), f) for name, f in PAIRS.items()},
 }
 # call(a, weights=..., axis=...). The weights count as repeats.

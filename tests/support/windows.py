@@ -18,7 +18,7 @@ from .fingerprints import near_one, rough
 MOVING = ("sum", "mean", "var", "std", "min", "max", "argmin", "argmax")
 PLAIN_OPS = ("sum", "prod", "mean", "var", "std", "min", "max")
 OPS = (*PLAIN_OPS, *(f"nan{name}" for name in PLAIN_OPS))
-ENGINES = ("taps", "passes")
+ENGINES = ("taps", "passes", "stencil")
 
 
 def move(name, *arguments, **options):
@@ -29,7 +29,11 @@ def forced(engine):
     """A context in which named ops take one way, whatever it costs."""
     if engine is None:
         return contextlib.nullcontext()
-    return mock.patch.object(boxes, "passes_are_quicker", lambda _: engine == "passes")
+    return mock.patch.multiple(
+        boxes,
+        passes_are_quicker=lambda _: engine == "passes",
+        stencil_is_quicker=lambda _: engine == "stencil",
+    )
 
 
 class Along(NamedTuple):
@@ -131,7 +135,8 @@ def filled(rng, fill, shape, dtype):
     return array
 
 
-KINDS = (*(f"move_{name}" for name in MOVING), *OPS, "function", "scatter")
+FILTERS = ("median_filter", "maximum_filter", "uniform_filter")
+KINDS = (*(f"move_{name}" for name in MOVING), *OPS, "function", "scatter", *FILTERS)
 
 
 def seeded_call(kind, seed):
@@ -144,6 +149,9 @@ def seeded_call(kind, seed):
     if kind.startswith("move_"):
         function, arguments = getattr(nr, kind), [pick(rng, (3, 20, 700)), 1]
         options = {"axis": int(rng.integers(len(shape))), "center": rng.random() < 0.5}
+    elif kind in FILTERS:
+        function, arguments = getattr(nr, kind), [pick(rng, (3, 12, 45))]
+        options = {"axes": range(len(shape))[-1 - (arguments[0] < 45) :], "mode": "mirror"}
     elif kind == "function":
         arguments, options["initial"] = [lambda x, y: x * 0.75 + np.isfinite(y)], 0
     elif kind == "scatter":

@@ -1,6 +1,7 @@
 """Which values meet in one result. Each domain's `axis` is as the caller gave it, until
 _operands/pipeline.py has fitted it to an operand."""
 
+from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
 from .dtypes import Array
@@ -98,6 +99,12 @@ class Window(NamedTuple):
         return self != Window.none(self.length)
 
     @property
+    def is_padded(self) -> bool:
+        """Whether any tap lies beyond an end."""
+        last = (self.outputs - 1) * self.stride + self.span - 1 - self.low
+        return self.low > 0 or last > (self.length - 1) * self.base_dilation
+
+    @property
     def reach(self) -> int:
         """How many values a window can have after the last one at or before its first tap."""
         return (self.span - 2) // self.base_dilation + 1
@@ -162,11 +169,23 @@ class Bounded(NamedTuple):
     labels: Any = ()  # what the containers of the times and the groups said of their axis
 
 
+class Mode(IntEnum):
+    """What lies beyond the ends of an axis, by scipy.ndimage's names."""
+
+    CONSTANT, NEAREST, WRAP, REFLECT, MIRROR = range(5)
+
+
 class Boxes(NamedTuple):
-    """Windows over any number of axes, with strides, padding and dilations."""
+    """Windows over any number of axes, with strides, padding and dilations.
+
+    The padding is absent, except in a filter. That has modes, and an output for each value.
+    """
 
     windows: tuple[Window, ...]  # one for each axis of the values
     initial: Array | None = None  # counts as one more value of each box
+    modes: tuple[Mode, ...] = ()  # one for each axis
+    constant: Array | None = None  # if a mode has one. Its dtype holds the values too
+    footprint: Array | None = None  # booleans, one for each tap of a filter, unless all are true
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -46,3 +46,4 @@ from .engine.windows.boxes.scattering import scatter_windows
 from .engine.windows.geometry import empty_windows
 from .engine.windows.lines import slide_order
 from .engine.windows.separable.sliding import slide_windows
+from .engine.windows.stencils.passes import run_stencil

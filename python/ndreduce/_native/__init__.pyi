@@ -70,6 +70,16 @@ def slide_windows(
     min_count: int,
     initial: Array | None = None,
 ) -> None: ...
+def run_stencil(
+    arrays: tuple[Array, ...],
+    out: Array,
+    windows: Windows,
+    modes: Sequence[int],
+    constant: Array | None,
+    stencil: Any,
+    box: Sequence[int],
+    passes: tuple[Any, ...],
+) -> None: ...
 def pool_windows(
     program: Program,
     arrays: tuple[Array, ...],

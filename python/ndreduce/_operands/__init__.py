@@ -13,4 +13,6 @@ keys.py          the groups of one key or several, from the arguments of groupby
 spreading.py     from a result for each group back to the labels, and the gaps of those with none
 times.py         the times and the span of rolling windows, and the coordinates of an interpolation
 geometry.py      XLA's rules for the arguments of a window
+footprints.py    SciPy's rules for the window of a filter
+filtering.py     and for its output and its constant, around the pipeline
 """

@@ -59,8 +59,7 @@ def geometry(
         per_axis("base_dilation", base_dilation, len(axes), MAX_STEP, 1),
         strict=True,
     )
-    if any(map(math.isnan, shape)):
-        raise ValueError("windows need the chunk sizes; call compute_chunk_sizes() first")
+    check_sizes_are_known(shape)
     if math.prod(shape) > MAX_SIZE:
         raise ValueError(f"a is too large: {shape}")
     windows = [Window.none(length) for length in shape or (1,)]
@@ -76,6 +75,11 @@ def geometry(
     if math.prod(each.size for each in windows) > covering + MAX_ABSENT:
         raise ValueError(f"window is too large for an array of shape {shape}: {window}")
     return windows
+
+
+def check_sizes_are_known(shape: Sequence[float]) -> None:
+    if any(map(math.isnan, shape)):
+        raise ValueError("this needs the chunk sizes; call compute_chunk_sizes() first")
 
 
 def limit_absent_taps(windows: Sequence[Window]) -> None:

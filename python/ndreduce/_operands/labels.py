@@ -21,7 +21,7 @@ from .alignment import Labels, meet
 from .arguments import as_integer
 from .containers.adapter import as_masked, quantity_in, stacked
 from .containers.arrays import hides_values, stripped
-from .containers.units import is_pint, unit_of
+from .containers.units import in_unit, is_pint, unit_of
 from .dates import in_common_unit
 
 
@@ -94,11 +94,9 @@ def as_edges(bins: Any, unit: Any) -> Array:
     bins = stacked(quantity_in(bins))
     if hides_values(bins):
         raise ValueError("bins must not be masked")
-    if unit_of(bins) is None:
-        return np.array(bins)
-    if unit is None:
+    if unit is None and unit_of(bins) is not None:
         raise TypeError(f"the bins are in {unit_of(bins)}, but the labels are plain numbers")
-    return np.array(bins.m_as(unit) if is_pint(bins) else bins.to_value(unit))
+    return np.array(in_unit(bins, unit))
 
 
 def from_bins(labels: Any, edges: Array, right: bool) -> tuple[Partition, Array]:

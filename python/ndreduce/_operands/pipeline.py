@@ -1,6 +1,5 @@
 """The one pipeline: container, Operand, execute, result, container."""
 
-import math
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -22,6 +21,7 @@ from .._core.lazy import holds_lazy, is_lazy
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import ScanKernel, Statistic, variant
+from .._core.table.statistics import COUNT
 from .._execute import execute
 from .alignment import Labels, meet
 from .arguments import as_axes, as_operation
@@ -39,7 +39,7 @@ from .containers.wrapping import (
 )
 from .dates import execute_on_dates
 from .gathering import gather, loadable
-from .geometry import DefaultAxis, one_axis, refuse_frames
+from .geometry import DefaultAxis, check_sizes_are_known, one_axis, refuse_frames
 from .labels import grouped_axes
 from .origins import execute_from_origins
 from .spreading import hiding_strays, with_gaps
@@ -121,8 +121,7 @@ def check_length(
 ) -> None:
     """The length and the labels of the axis must be those that the domain was made for."""
     shape = operand.values.shape
-    if math.isnan(shape[domain.axis]):
-        raise ValueError("this needs the chunk sizes; call compute_chunk_sizes() first")
+    check_sizes_are_known([shape[domain.axis]])
     if wanted not in (None, shape[domain.axis]):
         raise ValueError(
             f"{subject} the length {wanted}, but axis {domain.axis} of the values "
@@ -131,12 +130,14 @@ def check_length(
     meet(operand.labels, [*map(Labels._make, domain.labels)], (domain.axis - len(shape),))
 
 
-def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
-    """A result for each row, in its unit. The domain fits the operand."""
+def evaluate(
+    operation: Operation, operand: Operand, domain: Domain, out: Array | None = None
+) -> list[Any]:
+    """A result for each row, in its unit. The domain fits the operand, and `out` may be used."""
     unit = operand.weight_unit
     if unit is not None:
         check_weight_unit(operation, unit)
-    results = compute(operation, operand, domain)
+    results = compute(operation, operand, domain, out)
     if isinstance(domain, Placed) and operand.wrapping.masker is None:
         results = [with_gaps(result, domain) for result in results]
     if unit is None and operand.is_bare:
@@ -149,7 +150,9 @@ def evaluate(operation: Operation, operand: Operand, domain: Domain) -> list[Any
     return results
 
 
-def compute(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
+def compute(
+    operation: Operation, operand: Operand, domain: Domain, out: Array | None = None
+) -> list[Any]:
     """Likewise as bare arrays. What no kernel takes is encoded on the way in."""
     if operand.is_dated:
         return execute_on_dates(operation, operand, domain)
@@ -159,7 +162,22 @@ def compute(operation: Operation, operand: Operand, domain: Domain) -> list[Any]
         return [fill_marked(operation.rows[0], operand.values, operand, domain)]
     if operation.rows[0].origin:
         return execute_from_origins(operation, operand, domain)
-    return execute(operation, operand, domain)
+    return execute(operation, operand, domain, out)
+
+
+def evaluate_boxes(
+    operation: Operation, operand: Operand, boxes: Boxes, out: Array | None = None
+) -> Any:
+    """One row, masked where a box has no values. With no axes, the values are taken to have one."""
+    index = ... if operand.values.ndim else 0
+    if not operand.values.ndim:
+        mask = None if operand.mask is None else operand.mask[None]
+        operand = operand._replace(values=operand.values[None], mask=mask)
+    (result,) = evaluate(operation, operand, boxes, out)
+    if operand.wrapping.masker is None:
+        return result if index else result[0]
+    (count,) = compute(operation._replace(rows=(COUNT,)), operand, boxes._replace(initial=None))
+    return masked(result[index], count[index] == 0, operand.wrapping)
 
 
 def is_marked(operand: Operand, domain: Domain) -> bool:

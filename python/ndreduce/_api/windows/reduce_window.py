@@ -12,14 +12,13 @@ from ..._core.domains import Boxes
 from ..._core.dtypes import Array, Axis, DType, always, native
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, Walk
-from ..._core.table.statistics import COUNT, SAME, offered
+from ..._core.table.statistics import SAME, offered
 from ..._fuse.functions import Function, trace_function
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.units import check_keeps_unit
-from ..._operands.containers.wrapping import masked
 from ..._operands.gathering import gather
 from ..._operands.geometry import as_scalar, geometry, is_sequence, limit_absent_taps, refuse_frames
-from ..._operands.pipeline import compute, evaluate
+from ..._operands.pipeline import evaluate_boxes
 from ..._ops.float_mode import in_default_mode
 
 Sizes = int | Sequence[int]
@@ -73,15 +72,7 @@ def reduce_window(
     if not all(part.reducer for part in row.parts):
         limit_absent_taps(windows)
     start = None if initial is None else as_scalar("initial", initial, row.result(native(dtype)))
-    if not shape:
-        mask = None if operand.mask is None else operand.mask[None]
-        operand = operand._replace(values=operand.values[None], mask=mask)
-    boxes, index = Boxes(tuple(windows), start), ... if shape else 0
-    (result,) = evaluate(Operation((row,), skipna), operand, boxes)
-    if operand.wrapping.masker is None:
-        return result if shape else result[0]  # type: ignore[no-any-return]
-    (count,) = compute(Operation((COUNT,), skipna), operand, boxes._replace(initial=None))
-    return masked(result[index], count[index] == 0, operand.wrapping)  # type: ignore[no-any-return]
+    return evaluate_boxes(Operation((row,), skipna), operand, Boxes(tuple(windows), start))  # type: ignore[no-any-return]
 
 
 def by_name(op: str, dtype: DType, initial: Any) -> tuple[Statistic, bool]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from enum import Enum, Flag, auto
+from enum import Enum, Flag, IntEnum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -35,6 +35,12 @@ class Dated(Enum):
     POINT = auto()  # of the values' dtype
     SPAN = auto()  # a duration
     TOTAL = auto()  # a duration, and only of durations
+
+
+class Target(IntEnum):
+    """What a stencil can give of each box; as in pyx/base/stencil.pxd."""
+
+    MINIMUM, MAXIMUM, PERCENTILE, SUM, MEAN, COUNT = range(6)
 
 
 class Spread(tuple[int, ...]):
@@ -93,6 +99,12 @@ class ScanKernel(NamedTuple):
     reverses: bool = False  # it runs from the end of a series to its start
 
 
+class Percentile(NamedTuple):
+    """The value of a box whose rank is this share of the count, rounded down; or else the last."""
+
+    percent: float
+
+
 class Fold(NamedTuple):
     """A caller's function of two values, as a tape that combines the taps of a window."""
 
@@ -106,7 +118,7 @@ class Fold(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Statistic:
     name: str
-    kernel: str | LineKernel | ScanKernel | Fold | Derived  # a string is the name of a reducer
+    kernel: str | LineKernel | ScanKernel | Percentile | Fold | Derived  # a str names a reducer
     # Plain NumPy, for a 1-D array of the values that take part, and then any parameter.
     twin: Callable[..., Any] | None = None
     result: Callable[[DType], DType] = inexact  # the dtype, for that of the values
@@ -137,6 +149,7 @@ class Statistic:
     unweighted: "Statistic | None" = None  # the row that gives it when there are no weights
     of_dates: LineKernel | None = None  # the kernel for dates, if they are rounded another way
     origin: "Statistic | None" = None  # what to measure wide integers from, if it works in doubles
+    stencil: Target | None = None  # for boxes that have no strides and no dilations
     with_initial: str | None = None  # the projection when there is an initial value
     with_center: str | None = None  # the projection of distances from a given center
 

@@ -12,7 +12,19 @@ import numpy as np
 from ..dtypes import FLOAT64, accumulated, always, boolean, index, inexact, real_inexact, same
 from ..line import DEVIATION, MEDIAN, METHODS, RANK, SPEARMAN, census, clipping, quantiles, ranks
 from . import parts, twins
-from .row import Dated, Derived, Empty, Parameter, ScanKernel, Spread, Statistic, Total, Walk
+from .row import (
+    Dated,
+    Derived,
+    Empty,
+    Parameter,
+    Percentile,
+    ScanKernel,
+    Spread,
+    Statistic,
+    Target,
+    Total,
+    Walk,
+)
 from .values import magnitude, real_part, times_root_of_weight, truth
 
 
@@ -83,16 +95,16 @@ fitted = partial(add, kernel="regression", weighted="weighted_regression")
 # fmt: off
 # Statistics of one variable that users can name.
 COUNT = add("count", "sum", np.size, index, STREAMED, Empty(0), dated=Dated.NUMBER,
-            prepare=real_part, borrows=("variance",), weighted="weighted_sum")
+            prepare=real_part, borrows=("variance",), weighted="weighted_sum", stencil=Target.COUNT)
 SUM = add("sum", "sum", np.sum, accumulated, EVERYWHERE, Empty(0), units=TOTAL, dated=Dated.TOTAL,
           from_parts=parts.join, wrapped="wrapped_sum", identity=0, ufunc=np.add,
-          weighted="weighted_sum", weight_units=1,
+          weighted="weighted_sum", weight_units=1, stencil=Target.SUM,
           with_initial="signed_sum")  # which does not start from +0
 PROD = add("prod", "product", np.prod, accumulated, Walk.DESCRIBE | Walk.BOXES, Empty(1),
            units=NO_UNIT, wrapped="wrapped_product", identity=1, ufunc=np.multiply)
 MEAN = add("mean", "sum", np.mean, inexact, EVERYWHERE, Empty(warning="Mean of empty slice"),
            units=SAME, dated=Dated.POINT, from_parts=parts.join, averages=True,
-           weighted="weighted_sum")
+           weighted="weighted_sum", stencil=Target.MEAN)
 add("var", "variance", twins.var, real_inexact, EVERYWHERE, parameter=DDOF, units=SQUARED,
     from_parts=parts.add, with_center="mean_square", averages=True, weighted="weighted_variance")
 STD = add("std", "variance", twins.std, real_inexact, EVERYWHERE, parameter=DDOF, units=SPREAD,
@@ -104,8 +116,10 @@ WEIGHT = Statistic("weight", "sum", result=real_inexact, empty=Empty(0), prepare
 add("sem", Derived((STD, WEIGHT), lambda std, count: std / np.sqrt(count)),
     lambda values, ddof: twins.std(values, ddof) / np.sqrt(values.size), real_inexact, NOT_MOVING,
     parameter=DDOF, units=SPREAD, dated=Dated.SPAN, weight_units=NO_UNIT, averages=True)
-MIN = extreme("min", "min", np.min, identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin)
-MAX = extreme("max", "max", np.max, identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax)
+MIN = extreme("min", "min", np.min, identity=math.inf, ufunc=np.minimum, nan_ufunc=np.fmin,
+              stencil=Target.MINIMUM)
+MAX = extreme("max", "max", np.max, identity=-math.inf, ufunc=np.maximum, nan_ufunc=np.fmax,
+              stencil=Target.MAXIMUM)
 add("ptp", Derived((MAX, MIN), np.subtract), np.ptp, same, empty=Empty(error=NO_IDENTITY),
     units=SPREAD, dated=Dated.SPAN, ufunc=np.maximum, selects=True)
 ARGMIN = position("argmin", "argmin", np.argmin)
@@ -151,6 +165,8 @@ CORRELATIONS = {
 QUANTILES = add("quantile", MEDIAN, units=SAME, dated=Dated.POINT, output=slice(None))
 add("rank", RANK, dated=Dated.NUMBER, of_newest=True)
 RANKS = add("ranks", ranks(), result=always(FLOAT64), dated=Dated.NUMBER)
+PERCENTILE = Statistic("percentile", Percentile(50), result=same, units=SAME, dated=Dated.POINT,
+                       stencil=Target.PERCENTILE)  # of a filter
 # No outlier can take a middle value far from the rest.
 MIDDLE = Statistic("middle", quantiles((0.5,), METHODS["lower"]), result=same)
 CLIPPING = clipping(3, 3, rounds=5, about_mean=False, by_deviation=False, readmits=False, ddof=0)

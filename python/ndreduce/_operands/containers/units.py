@@ -19,6 +19,15 @@ def unit_of(a: Any) -> Any:
     return a.unit if hasattr(type(a), "unit") else getattr(a, "units", None)
 
 
+def in_unit(value: Any, unit: Any) -> Any:
+    """As plain numbers. Those that are plain already are taken to be in that unit."""
+    if unit_of(value) is None:
+        return value
+    if unit is None:
+        raise TypeError(f"{value} has a unit, but the values that it goes with are plain numbers")
+    return value.m_as(unit) if is_pint(value) else value.to_value(unit)
+
+
 def is_neutral(unit: Any) -> bool:
     """Whether values in it are plain numbers, as the cosine of an angle is."""
     return unit is None or str(unit) in ("", "1", "dimensionless")

@@ -15,20 +15,25 @@ from ..._core.table.row import Fold
 from ..reports import report_elementwise
 from .lines import pool_order
 from .reducers import Sliding, pass_order, pool, slide
+from .stencils.walk import run_stencil
 
 # In units of the time that one tap of one window takes.
 BOX_COST = 100  # of each tap, for a box of outputs
 BOX_OUTPUTS = 512
 PASS_COST = 40  # of each position, in a pass
 
-
+STENCIL_TAPS = range(9, 2**22)
 MOST_FILLED = 2**18  # values that are copied at a time, to fill in the masked ones
 
 
-def reduce_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
-    (row, dtype, skipna, *_), (windows, initial) = step, boxes
-    out = np.empty(boxes.shape, dtype)
-    if isinstance(row.kernel, Fold):
+def reduce_boxes(
+    step: Sliding, operand: Operand, boxes: Boxes, out: Array | None = None
+) -> list[Array]:
+    (row, dtype, skipna, *_), (windows, initial, *_) = step, boxes
+    out = np.empty(boxes.shape, dtype) if out is None else out
+    if boxes.modes:
+        run_stencil(step, operand, boxes, out)
+    elif isinstance(row.kernel, Fold):
         assert initial is not None
         fold(row.kernel, operand, out, windows, initial)
     elif row.line:
@@ -36,7 +41,10 @@ def reduce_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
     else:
         # An extreme is exact, so its initial value can join afterwards, which is quicker.
         inside = None if initial is None or row.selects else initial.astype(f"{dtype.kind}8")
-        (slide if passes_are_quicker(windows) else pool)(step, operand, out, windows, inside)
+        if row.stencil is not None and inside is None and suits_stencil(windows):
+            run_stencil(step, operand, boxes, out)
+        else:
+            (slide if passes_are_quicker(windows) else pool)(step, operand, out, windows, inside)
         if row.selects and row.identity is not None and out.size:
             fill_empty(out, windows, nearest(row.identity, dtype))
         if (
@@ -46,6 +54,19 @@ def reduce_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
         ):
             join(out, initial, out=out)
     return [out]
+
+
+def suits_stencil(windows: Sequence[Window]) -> bool:
+    """Its tiles hold whole windows, with their padding."""
+    return stencil_is_quicker(windows) and all(
+        each.stride == each.dilation == each.base_dilation == 1 and each.size <= 4 * each.length
+        for each in windows
+    )
+
+
+def stencil_is_quicker(windows: Sequence[Window]) -> bool:
+    sizes = [each.size for each in windows if each.size > 1]
+    return len(sizes) > 1 and math.prod(sizes) in STENCIL_TAPS
 
 
 def passes_are_quicker(windows: Sequence[Window]) -> bool:

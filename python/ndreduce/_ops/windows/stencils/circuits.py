@@ -1,0 +1,121 @@
+"""Circuits of gates, each of which combines two planes at every place; see pyx/base/stencil.pxd.
+
+Neighbouring boxes share most of their taps. So a gate that is needed again at another place, such
+as one that sorts a column, is made only once, and its plane is read with a shift.
+
+A footprint comes as runs of taps along one axis. Each has the place in the tile at which its row
+of the box begins, and the columns at which it starts and stops.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from ...._core.dtypes import INDEX, Array
+
+LEAST, GREATEST, ADD, SPOIL, COPY = range(5)
+LANES = 8  # the least step of a gate that adds a whole run
+SHORTEST_RUN = 6  # for which that is quicker
+
+
+class Wire(NamedTuple):
+    """A plane of values, from some places further on."""
+
+    source: int  # a gate's number, from 1; or minus the place at which the tile itself is read
+    shift: int = 0
+
+    def moved(self, places: int) -> "Wire":
+        return Wire(self.source, self.shift + places)
+
+
+TILE = Wire(0)
+
+
+class Circuit:
+    def __init__(self) -> None:
+        self.gates: dict[tuple[int, int, Wire, Wire], int] = {}
+
+    def gate(self, operator: int, a: Wire, b: Wire, taps: int = 2) -> Wire:
+        shift = min(a.shift, b.shift)
+        key = operator, taps, a.moved(-shift), b.moved(-shift)
+        return Wire(self.gates.setdefault(key, len(self.gates) + 1), shift)
+
+    def run(self, operator: int, count: int, step: int, x: Wire = TILE) -> Wire:
+        """Some evenly spaced taps, by doubling."""
+        if count == 1:
+            return x
+        if operator != ADD:  # then the two halves may overlap
+            half = self.run(operator, (count + 1) // 2, step, x)
+            return self.gate(operator, half, half.moved(count // 2 * step))
+        if step >= LANES and count >= SHORTEST_RUN:
+            return self.gate(ADD, x, x.moved((count - 1) * step), count)
+        pairs = self.run(ADD, count // 2, 2 * step, self.gate(ADD, x, x.moved(step)))
+        return self.gate(ADD, pairs, x.moved((count - 1) * step)) if count % 2 else pairs
+
+    def sorted(self, wires: Sequence[list[Wire]]) -> list[Wire]:
+        """Of lists that are each in order. Parts whose number is a power of two recur most."""
+        if len(wires) == 1:
+            return wires[0]
+        half = 1 << (len(wires) - 1).bit_length() - 1
+        return self.merged(self.sorted(wires[:half]), self.sorted(wires[half:]))
+
+    def merged(self, a: list[Wire], b: list[Wire]) -> list[Wire]:
+        """Batcher's odd-even merge, for any two lengths."""
+        if not (a and b):
+            return a + b
+        if len(a) == len(b) == 1:
+            return [self.gate(LEAST, a[0], b[0]), self.gate(GREATEST, a[0], b[0])]
+        (first, *evens), odds = self.merged(a[::2], b[::2]), self.merged(a[1::2], b[1::2])
+        middle = [wire for x, y in zip(odds, evens, strict=False) for wire in self.merged([x], [y])]
+        return [first, *middle, *evens[len(odds) :], *odds[len(evens) :]]
+
+    def table(self, result: Wire) -> Array:
+        """The gates that a result needs, as the engine takes them."""
+        if result.source < 1 or result.shift:
+            self.gates[COPY, 1, result, result] = len(self.gates) + 1
+            result = Wire(len(self.gates))
+        extras, planes = {result.source: 0}, {result.source: 1}
+        rows: list[list[int]] = []
+        free: list[int] = []
+        unused = itertools.count(2)
+        # Backwards, a gate's plane is taken at its last use, and is free again before the gate.
+        for (operator, taps, *wires), number in reversed(self.gates.items()):
+            if number not in planes:
+                continue
+            row = [operator, taps, planes[number]]
+            if taps == 2 and rows:  # then it may write over an operand
+                free.append(planes.pop(number))
+            for source, shift in wires:
+                if source > 0:
+                    extras[source] = max(extras.get(source, 0), extras[number] + shift)
+                    if source not in planes:
+                        planes[source] = free.pop() if free else next(unused)
+                row += (planes[source], shift) if source > 0 else (0, shift - source)
+            if taps > 2 and rows:
+                free.append(planes.pop(number))
+            rows.append([*row, extras[number]])
+        return np.array(rows[::-1], INDEX)
+
+
+def combining(operator: int, runs: Array, step: int) -> Array:
+    """Combines all the taps, which are `step` places apart within a run."""
+    circuit = Circuit()
+    wires = (
+        circuit.run(operator, stop - start, step).moved(row + start * step)
+        for row, start, stop in runs.tolist()
+    )
+    return circuit.table(reduce(partial(circuit.gate, operator), wires))
+
+
+def selecting(rank: int, runs: Array, step: int, has_nan: bool) -> Array:
+    """Sorts each column of taps, across the runs, and merges the columns as far as a rank needs."""
+    circuit, columns = Circuit(), defaultdict(list)
+    for row, start, stop in runs.tolist():
+        for column in range(start, stop):
+            columns[column].append([Wire(-row, column * step)])
+    wires = circuit.sorted([circuit.sorted(columns[column]) for column in sorted(columns)])
+    return circuit.table(circuit.gate(SPOIL, wires[rank], wires[-1]) if has_nan else wires[rank])
