@@ -40,7 +40,8 @@ CALLS = [
     "x.cumulative('time').argmax()",
     "x.coarsen(time=2, boundary='trim').construct(time=('block', 'tap'))",
     "x.weighted(a.lat - 50).mean('lat')",
-    "x.weighted(a.lat).quantile(0.5, dim='lat')",
+    "x.weighted(a.lat - 50).quantile(0.5, dim='lat')",
+    "x.idxmax('time', fill_value=a.time[0], keep_attrs=True)",
 ]
 
 

@@ -148,6 +148,8 @@ def census(mode: bool, dated: bool = False) -> LineKernel:
 
 
 MEDIAN = quantiles([0.5])
+# xarray's weighted quantiles, which are means over a span of the weight.
+SPANNED = LineKernel("weighted_quantiles", (0.5,), width=0, keys=Keys.FLOATS)
 # The median distance from the median.
 DEVIATION = LineKernel("deviation", keys=Keys.AS_RESULT, passes=Passes(2), slides=True)
 # Spearman's correlation with the partner, whose option is one of TAGS. And a quicker way to it from

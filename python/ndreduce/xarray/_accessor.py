@@ -9,6 +9,7 @@ from ._coarsen import coarsen
 from ._describe import Describing
 from ._exponential import rolling_exp
 from ._groups.stand_ins import groupby, groupby_bins, resample
+from ._lines.extremes import LABELLING
 from ._lines.fills import FILLS
 from ._lines.ranks import RANKING
 from ._pairs import Pairs
@@ -32,7 +33,7 @@ OPENERS = {
 }
 
 
-@stands_in_for(xr.DataArray, REDUCTIONS | MOVING | RANKING | FILLS | OPENERS)
+@stands_in_for(xr.DataArray, REDUCTIONS | MOVING | RANKING | FILLS | LABELLING | OPENERS)
 class Accessor(Pairs, Describing):
     """xarray's statistics, by ndreduce's kernels. What has no kernel goes to xarray."""
 

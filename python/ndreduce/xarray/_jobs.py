@@ -10,7 +10,7 @@ from .._accessor.stand_in import Call, Kernel, StandIn, itself
 from .._core.faults import NoKernel
 from .._operands.containers.wrapping import RANGES, UNITS, drop_attrs
 from ._domains import Along
-from ._variables import Data, Dims, as_dims
+from ._variables import Data, Dims, as_dims, each_after_its_coordinates, without_attrs
 
 
 class Job(NamedTuple):
@@ -25,6 +25,18 @@ class Job(NamedTuple):
     leading: Collection[Hashable] = ()
     finish: Callable[[xr.DataArray], Any] = itself  # if a DataArray's result is not one
     scaled: bool = False  # whether weights give the result another unit than its row says
+
+
+def mapped(
+    data: Data,
+    apply: Callable[[xr.Variable], xr.Variable],
+    coords: xr.Coordinates,
+    dims: Collection[Hashable],
+    keep_attrs: bool | None,
+) -> Job:
+    """For a method that xarray runs through `Dataset.map`, which has its own rules for labels."""
+    coords = coords if keeps(keep_attrs) else without_attrs(coords)
+    return Job(data, apply, coords, dims, keep_attrs, each_after_its_coordinates(data))
 
 
 class Labelled(StandIn):

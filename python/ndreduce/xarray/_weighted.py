@@ -8,28 +8,33 @@ import xarray as xr
 from xarray.typing import DataArrayWeighted
 
 from .._accessor.methods import from_table, stands_in_for
+from .._accessor.stand_in import Method
 from .._api.axes.describe import describe
+from .._compat.quantiles import distinct_levels, in_given_order
+from .._core import line
+from .._core.domains import Axes
 from .._core.dtypes import DType, inexact
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy
-from .._core.table.row import Statistic, Walk
+from .._core.table.operation import Operation
+from .._core.table.row import Statistic, Walk, variant
+from .._core.table.statistics import WEIGHTED_QUANTILES
+from .._operands import pipeline
 from .._operands.containers.units import is_neutral
-from ._jobs import Job, Opened, keeps
-from ._reductions import is_arithmetic
+from ._jobs import Job, Opened, mapped
+from ._reductions import SHARES, as_quantiles, is_arithmetic
 from ._variables import (
     Data,
     Dims,
     all_dims,
     arrays_in,
     as_host_dims,
-    each_after_its_coordinates,
     kept_coordinates,
     shared,
     transposed,
     values_along,
     values_of,
     without,
-    without_attrs,
 )
 
 
@@ -52,6 +57,14 @@ def result_dtype(row: Statistic, values: DType, weights: DType) -> DType:
 def is_scaled(row: Statistic, weights: xr.DataArray) -> bool:
     """Whether the weights give the result another unit than its row says."""
     return row.weight_units != 0 and not is_neutral(weights.attrs.get("units"))
+
+
+def aligned(data: Data, weights: xr.DataArray, exact: bool) -> tuple[Data, xr.DataArray]:
+    """Anew for each call, since xarray's object sees later changes."""
+    data, weights = xr.align(data, weights, join="exact" if exact else "inner", copy=False)
+    if any(name in weights.dims and not each.dims for name, each in data.coords.items()):
+        raise NoKernel("a dimension of the weights is a scalar coordinate of the data")
+    return data, weights
 
 
 def reduced(
@@ -80,20 +93,55 @@ def reduced(
         return xr.Variable(without(order, own), found)
 
     options: Any = {"stats": row.name, "skipna": skipna is None or bool(skipna), "ddof": ddof}
-    # They are aligned anew for each call, since xarray's object sees later changes.
-    join = "exact" if xr.get_options()["arithmetic_join"] == "exact" else "inner"
-    data, weights = xr.align(data, weights, join=join, copy=False)
+    data, weights = aligned(data, weights, xr.get_options()["arithmetic_join"] == "exact")
     dims = as_host_dims(dim, all_dims(data, weights))
     repeats = as_repeats(values_of(weights.variable))
     if not options["skipna"] and (is_lazy(repeats) or not repeats.all()):
         raise NoKernel("a weight of zero would hide NaN")
-    if any(name in weights.dims and not each.dims for name, each in data.coords.items()):
-        raise NoKernel("a dimension of the weights is a scalar coordinate of the data")
     order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
     coords = transposed(kept_coordinates(dims, data, weights), order)
-    coords = coords if keeps(keep_attrs) else without_attrs(coords)
-    scaled = is_scaled(row, weights)
-    return Job(data, apply, coords, (), keep_attrs, each_after_its_coordinates(data), scaled=scaled)
+    return mapped(data, apply, coords, (), keep_attrs)._replace(scaled=is_scaled(row, weights))
+
+
+def quantile(
+    row: Statistic,
+    data: Data,
+    weights: xr.DataArray,
+    /,
+    q: Any,
+    dim: Dims,
+    keep_attrs: bool | None,
+    skipna: bool | None,
+) -> Job:
+    def apply(variable: xr.Variable) -> xr.Variable:
+        order = all_dims(variable, weights)
+        if not (variable.size and weights.size and dims and {*dims} <= {*order}):
+            raise NoKernel("there are no values along the dimensions")
+        values, repeats = (values_along(each, order) for each in (variable, weights.variable))
+        axes = Axes(tuple(map(order.index, dims)))
+        (found,) = pipeline.apply("quantile", operation, axes, values, weights=repeats)
+        return xr.Variable([*shares.dims, *without(order, dims)], in_given_order(found, places))
+
+    data, weights = aligned(data, weights, exact=False)
+    as_repeats(values_of(weights.variable))
+    if dim is ... or (dim is None and any({*x.dims} != {*data.dims} for x in arrays_in(data))):
+        raise NoKernel("dim does not name the same dimensions for each variable")
+    dims = as_host_dims(data.dims if dim is None else dim, all_dims(data, weights))
+    shares = as_quantiles(q, "linear", data)
+    if SHARES in [*data.coords, *weights.coords, *weights.dims]:
+        raise NoKernel(f"the name {SHARES!r} is taken")
+    # xarray squeezes every dimension of one place out of the result.
+    single = {
+        x: 0 for x, size in {**data.sizes, **weights.sizes}.items() if size == 1 and x not in dims
+    }
+    data, weights = (each.isel(single, missing_dims="ignore") for each in (data, weights))
+    shares = shares.squeeze()
+    levels, places = distinct_levels(shares.values, line.METHODS["linear"])
+    kernel = line.SPANNED._replace(q=tuple(levels.tolist()))
+    operation = Operation((variant(row, kernel=kernel),), skipna is None or bool(skipna))
+    order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
+    coords = transposed(kept_coordinates(dims, data, weights), order).assign({SHARES: shares})
+    return mapped(data, apply, coords, dims, keep_attrs)
 
 
 # Weights would not change a count or an extreme.
@@ -104,7 +152,7 @@ METHODS = {
 }
 
 
-@stands_in_for(DataArrayWeighted, METHODS)
+@stands_in_for(DataArrayWeighted, METHODS | {"quantile": Method(quantile, WEIGHTED_QUANTILES)})
 class Weighted(Opened):
     """What `.nr.weighted` gives."""
 

@@ -10,7 +10,18 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, accumulated, always, boolean, index, inexact, real_inexact, same
-from ..line import DEVIATION, MEDIAN, METHODS, RANK, SPEARMAN, census, clipping, quantiles, ranks
+from ..line import (
+    DEVIATION,
+    MEDIAN,
+    METHODS,
+    RANK,
+    SPANNED,
+    SPEARMAN,
+    census,
+    clipping,
+    quantiles,
+    ranks,
+)
 from . import parts, twins
 from .row import (
     Dated,
@@ -163,6 +174,8 @@ CORRELATIONS = {
 
 # Operations to whose kernels each call gives its own options.
 QUANTILES = add("quantile", MEDIAN, units=SAME, dated=Dated.POINT, output=slice(None))
+WEIGHTED_QUANTILES = add("weighted_quantile", SPANNED, result=always(FLOAT64), units=SAME,
+                         output=slice(None), weighted=SPANNED.name)
 add("rank", RANK, dated=Dated.NUMBER, of_newest=True)
 RANKS = add("ranks", ranks(), result=always(FLOAT64), dated=Dated.NUMBER)
 PERCENTILE = Statistic("percentile", Percentile(50), result=same, units=SAME, dated=Dated.POINT,
