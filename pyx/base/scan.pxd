@@ -16,6 +16,7 @@
 #   projections the number for each statistic, by name
 #   planes      the number of inputs, if not 1
 #   along       if it takes ALONG, the length of series from which that is quicker than lanes
+#   exact       true if its results don't depend on where a series is cut
 #   bridges     true if it bridges gaps
 from .reducer cimport *
 

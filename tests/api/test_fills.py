@@ -81,6 +81,7 @@ def assert_identical(found, wanted):
 @seeded
 def test_a_gap_takes_its_neighbour(name, rng):
     a, axis = sample(rng, SMALL * 3 + LARGE)
+    nr.set_num_threads(pick(rng, [1, 3]))  # one thread does not cut a series into chunks
     limit, before = pick(rng, [None, None, 1, 3, 5000, 2**63 - 1]), a.copy()
     assert_identical(getattr(nr, name)(a, axis, limit=limit), slow_fill(name, a, axis, limit))
     assert np.asarray(a).tobytes() == np.asarray(before).tobytes()
@@ -192,6 +193,7 @@ def test_each_column_of_a_frame_keeps_its_dtype():
         }
     )
     pd.testing.assert_frame_equal(nr.ffill(frame, 0, limit=1), frame.ffill(limit=1))
+    assert nr.interpolate(frame, 0).dtypes.tolist() == ["f8", "f4", frame["day"].dtype]
     with pytest.raises(ValueError, match="no default axis"):
         nr.ffill(frame)
 

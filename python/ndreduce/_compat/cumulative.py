@@ -51,7 +51,8 @@ def running(row: Statistic, a: Any, domain: Prefixes, skipna: bool, dtype: Any =
     caller, floating = f"cum{row.name}", None
     if dtype is not None:
         dtype = np.dtype(dtype)
-        row = variant(row, result=as_asked(row, dtype), dated=None)
+        name, result = f"{row.name} in {dtype}", as_asked(row, dtype)  # which dates don't have
+        row = variant(row, name=name, projection=row.name, result=result, dated=None)
         floating = dtype if dtype.kind == "f" else None
     operation = as_operation((row,), skipna)._replace(floating=floating)
     try:

@@ -229,7 +229,8 @@ def with_own_mask(operand: Operand, result: Any, row: Statistic, domain: Domain)
     if host is None or result.ndim != operand.values.ndim:
         return still_masked(result, wrapping._replace(hidden=hidden))
     result = labelled(result, host, row.units)
-    has_na = is_pandas(result) and hidden is not None  # among wide integers
+    # pandas gave a mask only for wide integers, and those that were interpolated are now floats.
+    has_na = is_pandas(result) and hidden is not None and not isinstance(domain, Gaps)
     return result.convert_dtypes().mask(hidden) if has_na else result
 
 

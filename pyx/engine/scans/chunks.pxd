@@ -87,8 +87,12 @@ cdef inline int run_panel(const Plan* plan, Worker* worker, Scan scan,
 
 
 cdef inline int scan_along(Plan* plan, Worker* worker, Py_ssize_t task, void* _) noexcept nogil:
-    """As scan_chunk, for a kernel that takes a chunk as one segment."""
-    cdef Py_ssize_t series = task // plan.chunks, start = task % plan.chunks * CHUNK
+    """As scan_chunk, for a kernel that takes a chunk as one segment.
+
+    Neighbouring series have neighbouring tasks, since they may share their cache lines.
+    """
+    cdef Py_ssize_t lanes = plan.slices.lanes, start = task // lanes % plan.chunks * CHUNK
+    cdef Py_ssize_t series = task // (lanes * plan.chunks) * lanes + task % lanes
     cdef Py_ssize_t stop = min(start + CHUNK, plan.slices.length)
     cdef Scan scan = plan.scan
     open_panel(&worker.reader, panel_of(&plan.slices, 1, series))

@@ -4,7 +4,7 @@ cimport numpy as cnp
 from ...base.scan cimport *
 from ..core.arrays cimport dtype_of
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
-                                  watch_over)
+                                  watch_over, workers_for)
 from ..core.kernels cimport copy_doubles, declarations
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
 from ..core.slices cimport TILE_VALUES, Slices, count_panels, equip_reader, lanes_nearer
@@ -45,10 +45,13 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     cdef const Slices* slices = &plan.slices
     open_scan(plan, program, arrays, kept, how, absent, out, False)
     cdef Py_ssize_t series = slices.bands * slices.lanes
-    plan.along = (0 < declarations["scans", how.kernel].get("along", 0) <= slices.length
+    cdef dict declared = declarations["scans", how.kernel]
+    plan.along = (0 < declared.get("along", 0) <= slices.length
                   and (slices.lanes < MANY or lanes_nearer(slices) < 0))
     cdef bint chunked = (slices.lanes < MANY
                          and slices.length >= (CHUNK if plan.along else 2 * SEGMENT))
+    if plan.along and declared.get("exact") and workers_for(2) == 1:
+        chunked = False  # which spares the run that sums each chunk up
     if carries is None and chunked:
         carries, resumes = numpy.empty((plan.fields, series), float), False
     if carries is not None:
@@ -67,8 +70,7 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
         if plan.along:
             job.work = <Work>scan_along
     else:
-        plan.lanes = (max(TILE_VALUES // slices.length, 1) if plan.along
-                      else even_part(slices.lanes, most_lanes(slices), 8))
+        plan.lanes = panel_lanes(plan)
         job = job_of(plan, <Work>scan_lanes, count_panels(slices, plan.lanes),
                      ceil_divide(TASK_VALUES // 2, plan.lanes * slices.length), <Equip>equip,
                      sizeof(Worker))
@@ -77,6 +79,13 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     elif not chunked:
         plan.watch = watch_over(&job)
     return run_job(&job)
+
+
+cdef Py_ssize_t panel_lanes(const Plan* plan) noexcept:
+    cdef const Slices* slices = &plan.slices
+    if not plan.along:
+        return even_part(slices.lanes, most_lanes(slices), 8)
+    return slices.lanes if lanes_nearer(slices) > 0 else max(TILE_VALUES // slices.length, 1)
 
 
 cdef Py_ssize_t most_lanes(const Slices* slices) noexcept:

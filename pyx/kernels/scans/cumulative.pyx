@@ -128,7 +128,7 @@ cdef int plain_kernel(const Scan* scan) noexcept nogil:
 PLAIN = {"kernel": entry(<void*>plain_kernel), "fields": 1}
 KERNELS = {
     "product": {"kernel": entry(<void*>product_kernel), "fields": 2, "projections": {"prod": 0}},
-    "wrapped_sum": PLAIN | {"projections": {"sum": WRAPPED_SUM}, "along": 32},
+    "wrapped_sum": PLAIN | {"projections": {"sum": WRAPPED_SUM}, "along": 32, "exact": True},
     "wrapped_product": PLAIN | {"projections": {"prod": WRAPPED_PRODUCT}},
     "max": PLAIN | {"projections": {"max": LARGEST}},
     "min": PLAIN | {"projections": {"min": SMALLEST}},

@@ -157,7 +157,7 @@ cdef int marked_kernel(const Scan* scan) noexcept nogil:
     return drive_scan(ScanSteps(2, <Start>start, <Advance>advance_marked, <Extend>extend), scan)
 
 
-FILL = {"fields": 2, "projections": {"fill": 0}, "along": 128}
+FILL = {"fields": 2, "projections": {"fill": 0}, "along": 128, "exact": True}
 KERNELS = {
     "fill": FILL | {"kernel": entry(<void*>fill_kernel)},
     "marked_fill": FILL | {"kernel": entry(<void*>marked_kernel), "planes": 2},
