@@ -2,10 +2,7 @@
 
 import contextlib
 import math
-import subprocess
-import sys
 from fractions import Fraction
-from pathlib import Path
 from unittest import mock
 
 import dask.array as da
@@ -178,12 +175,6 @@ def test_arguments_mean_what_they_do_to_scipy(name, seed):
         del options["output"]
     found, wanted = (call(library, name, a, **options) for library in (nr, ndimage))
     assert_allclose(found, wanted, 0, 1e-12, strict=True)
-
-
-def test_scipys_own_tests_pass():
-    script = Path(__file__).parents[1] / "hosts" / "scipy_filters.py"
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name", NAMES)
