@@ -99,6 +99,12 @@ def test_any_scale_and_offset(way, values):
     assert_allclose([low / 2 + high / 2, mean], float(values[1]), 1e-15)
 
 
+def test_bfloat16_stays():
+    values = SPIKED.astype(pytest.importorskip("ml_dtypes").bfloat16)
+    found = nr.sigma_clip(values)
+    assert (found.dtype, found.count(), found.data[-1]) == (values.dtype, 27, 1000)
+
+
 def test_a_column_of_wide_integers_beside_floats():
     frame = pytest.importorskip("pandas").DataFrame({"a": SPIKED % 100 * 5 + 2**62, "b": 1.0})
     frame.iloc[-1, 0] = 2**62 + 100

@@ -30,6 +30,7 @@ CALLS = {
     "logsumexp": nr.logsumexp,
     "vector_norm": lambda a: nr.vector_norm(a, 0, skipna=True),
     "clipped": lambda a: nr.sigma_clipped_stats(a, mask_value=1.0, axis=0),
+    "sigma_clip": lambda a: nr.sigma_clip(a, 1.5, axis=0, masked=False),
     "cumsum": lambda a: nr.nancumsum(a, 1),
     "cummax": lambda a: nr.cummax(a, 0),
     "move_std": lambda a: nr.move_std(a, 5),

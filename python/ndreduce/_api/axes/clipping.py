@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from ... import _native
 from ..._core.domains import Axes
-from ..._core.dtypes import FLOAT32, FLOAT64, Array, Axis, for_loading, inexact
+from ..._core.dtypes import FLOAT32, FLOAT64, Array, Axis, inexact, native
 from ..._core.line import LineKernel, clipping
 from ..._core.masks import all_of
-from ..._core.operand import Operand
+from ..._core.operand import Operand, Wrapping
 from ..._core.table.operation import Operation
 from ..._core.table.row import variant
 from ..._core.table.statistics import MIDDLE, STATISTICS
@@ -133,13 +133,13 @@ def clip(kernel: LineKernel, data: Any, axis: Axis, hides: bool, bounds: bool) -
     if hides:
         result = as_masked(restored(values, operand), marks, operand, data)
     elif axis is None:
-        result = restored(values.ravel()[~marks.ravel()] if values.size else values, operand)
+        result = restored(values[~marks] if values.size else values, operand)
     else:
         blank = np.array(np.nan, FLOAT32 if values.dtype.kind in "biu" else values.dtype)
         result = restored(np.where(marks, blank, values).astype(blank.dtype, copy=False), operand)
     if axis is None:
         with np.errstate(over="ignore"):
-            ends = [end.astype(inexact(for_loading(values.dtype))) for end in ends]
+            ends = [end.astype(inexact(native(values.dtype))) for end in ends]
     return [result, *(restored(end, operand) for end in ends)]
 
 
@@ -149,15 +149,13 @@ def marked(step: Marking, operand: Operand, axis: Axis) -> list[Any]:
     origins = origins_of(MIDDLE, operand, Axes(axes))
     marks, outputs, values = run(step, operand._replace(extras=origins), Axes(axes))
     ends = [sum(origins, outputs[i]).squeeze(axes)[()] for i in (2, 3) if step.outputs]
-    return [values, marks, *ends]
+    return [as_float32(values), marks, *ends]
 
 
 def as_masked(values: Any, marks: Any, operand: Operand, data: Any) -> Any:
     """Even one number stays an array, and a masked array's fill value stays too."""
-    wrapping = operand.wrapping
-    result = masked(
-        values, marks, wrapping if values.ndim else wrapping._replace(masker=np.ma.MaskedArray)
-    )
+    wrapping = operand.wrapping if values.ndim else Wrapping(masker=np.ma.MaskedArray)
+    result = masked(values, marks, wrapping)
     if np.ma.isMaskedArray(data) and np.ma.isMaskedArray(result):
         result.fill_value = data.fill_value
     return result
