@@ -7,13 +7,13 @@
 #
 #   line         entry(an OfLine), for lines along axes, in groups and in boxes
 #   strip        entry(an OfStrip), a quicker way through SORTED lines
-#   unsorted     entry(an OfStrip), a quicker way through short lines of n outputs. They are in
-#                their own order, with NaN for gaps and no counts
+#   unsorted     entry(an OfStrip), a quicker way through short lines of k or n outputs. They are
+#                in their own order, with NaN for gaps and no counts, and may be overwritten
 #   pile         entry(an OfPile), with which all threads share one long line of n outputs
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
 #   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
 #   mark         entry(a Mark), which gives a truth for each value, once its line has its outputs
-#   count_piece, census, conclude
+#   split, census, conclude
 #                entry() of the three steps of Counting, with which all threads share one long line
 #   position     entry(a FindPosition), from which the engine lists Room.positions
 #   outputs      their number for a line, if not 1; or a function of Python's LineKernel and the
@@ -35,7 +35,6 @@ cdef enum:
     PASSES = 16  # lines that are too long to copy, of which it asks for passes
     DISTINCT = 32  # piles whose tallies count the distinct keys
     PANELS = 64  # all of a panel's strips at once, with no counts
-    ITEMS = 128  # the room for items, even if there are no tags
 
 cdef enum:
     MAX_OPTIONS = 8
@@ -116,13 +115,14 @@ cdef struct Room:
     # A stable sort of the keys with their tags, into `items`. Returns NULL if it is interrupted.
     Item* (*sort)(const Line* line, const Room* room) noexcept nogil
 
-# How often a key occurs. It fits the room of an Item.
-cdef struct Count:
-    int64_t ordinal, times
-
 cdef struct Census:
     Py_ssize_t distinct  # keys
     int64_t most, mode  # how often the commonest occur, and the ordinal of the least of those
+    Py_ssize_t nans
+
+# The keys of a line that are in one pile.
+cdef struct Share:
+    uint32_t start, count
 
 # Which of a line's values a pass looks at.
 cdef struct Focus:
@@ -170,14 +170,13 @@ ctypedef void (*Mark)(const Tile* tile, bint across, const Number* results, Py_s
 ctypedef Position (*FindPosition)(const LineKernel* kernel, double q,
                                   Py_ssize_t count) noexcept nogil
 
-# The steps by which a long line is counted: in pieces, in sets that share no key, and as a whole.
+# The steps by which a long line is counted: in chunks, in piles, and as a whole.
 cdef struct Counting:
-    # Merges repeated keys if that is quick. Their tags are then their counts, and NaT is a NaN.
-    void (*count_piece)(const LineKernel* kernel, Line* line, const Room* room) noexcept nogil
-    # A key may have several counts. They are followed by room for as many.
-    Census (*census)(Count* counts, Py_ssize_t size, Watch* watch) noexcept nogil
-    Number (*conclude)(const LineKernel* kernel, Census census, Py_ssize_t nans,
-                       Type type) noexcept nogil
+    # Orders the keys by pile, drops the piles of one key, and returns how many keys are left.
+    Py_ssize_t (*split)(const Line* line, const Room* room, const int64_t* edges, Py_ssize_t piles,
+                        Share* shares) noexcept nogil
+    Census (*census)(const LineKernel* kernel, const Line* line, const Room* room) noexcept nogil
+    Number (*conclude)(const LineKernel* kernel, Census census, Type type) noexcept nogil
 
 # A declaration, as the engine has read it for one call.
 cdef struct LineKernel:
@@ -250,11 +249,9 @@ cdef inline Number whole_output(const LineKernel* kernel, Py_ssize_t whole) noex
     return output
 
 
-cdef inline Census joined(Census one, Census other) noexcept nogil:
-    """Of two sets that share no key."""
-    cdef bint wins = other.most > one.most or (other.most == one.most and other.mode < one.mode)
-    return Census(one.distinct + other.distinct, max(one.most, other.most),
-                  other.mode if wins else one.mode)
+cdef inline bint has_one_key(const int64_t* edges) noexcept nogil:
+    """The pile from the first of these ordinals to below the second."""
+    return edges[0] < edges[1] and edges[0] + 1 == edges[1]
 
 
 cdef inline const Number* ask(Passes* passes, Goal goal, const Focus* focus, Py_ssize_t size,

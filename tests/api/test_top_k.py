@@ -57,6 +57,16 @@ def test_any_values(dtype, shape, distinct, gaps, seed):
         check(a, k, axis, bool(rng.integers(2)))
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i8", "u8"])
+@pytest.mark.parametrize("shape", [(3, 70), (32, 33), (150, 600)])
+def test_lines_side_by_side(dtype, shape):
+    """Few values are distinct, so the extremes of the dtype are among the winners."""
+    a = drawn(np.random.default_rng(0), shape, dtype, 1, gaps=0.5)
+    for k in {1, 3, min(32, len(a))}:
+        check(a, k, 0)
+        check(np.ascontiguousarray(a.T), k, largest=False)
+
+
 @pytest.mark.parametrize("length", [29, 300, 6001, LONG - 1, 2 * LONG + 5])
 @pytest.mark.parametrize("dtype", ["f4", "i8"])
 def test_any_order(length, dtype):

@@ -20,6 +20,7 @@ from .engine.groups.lines import find_members, reduce_group_lines
 from .engine.groups.reducers import sweep_groups
 from .engine.groups.spreading import spread_groups
 from .engine.lines.axes import mark_lines, reduce_lines
+from .engine.lines.censuses import count_by_piles
 from .engine.lines.long_slices import (
     add_powers,
     count_digits,
@@ -29,7 +30,7 @@ from .engine.lines.long_slices import (
     select,
     sift,
 )
-from .engine.lines.piles import count_by_piles, place_by_piles
+from .engine.lines.piles import place_by_piles
 from .engine.lines.places import place_lines
 from .engine.reduce.calls import sweep
 from .engine.reduce.shortcut import Shortcut

@@ -100,6 +100,6 @@ cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result,
     kernel.slide_strip = <SlideStrip>unwrap(declared.get("slide_strip"))
     kernel.mark = <Mark>unwrap(declared.get("mark"))
     kernel.position = <FindPosition>unwrap(declared.get("position"))
-    for i, step in enumerate(("count_piece", "census", "conclude")):
+    for i, step in enumerate(("split", "census", "conclude")):
         (<void**>&kernel.counting)[i] = unwrap(declared.get(step))
     return levels

@@ -4,7 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from ...base.order cimport *
 from .arrays cimport Strided
 from .kernels cimport ordering
-from .scratch cimport Arena, Scratch, take
+from .scratch cimport Arena, Scratch, ceil_divide, take
 from .slices cimport Reader, Slices, read_tile, results_of, row_of, weights_of, write_patch
 
 cdef enum:
@@ -118,6 +118,27 @@ cdef inline int run_slices(Worker* worker, const LineKernel* kernel, Network net
             faults |= run_line(kernel, &worker.lines[lane] if length else &nothing, &worker.room,
                                worker.results + lane, pitch)
     return faults
+
+
+cdef inline bint may_go_unsorted(const LineKernel* kernel, const Slices* slices) noexcept nogil:
+    """Masked values become NaN there, so they must be floats, and NaN must be skipped too."""
+    return (kernel.unsorted != NULL and slices.lanes >= 8
+            and (slices.mask < 0 or (kernel.skipna and among(slices.type, MACHINE_FLOATS))))
+
+
+cdef inline void run_unsorted(Worker* worker, const LineKernel* kernel,
+                              Py_ssize_t pitch) noexcept nogil:
+    """On the open panel, side by side."""
+    cdef const Slices* slices = worker.reader.slices
+    cdef Py_ssize_t width = STRIP // size_of(slices.type), i
+    cdef Strip strip
+    worker.columns.lanes = worker.reader.panel.lanes
+    memset(worker.columns.masked, 0, 4 * pitch)
+    read_columns(worker, 0, slices.length)
+    strip.type, strip.rows = slices.type, slices.length
+    for i in range(ceil_divide(worker.columns.lanes, width)):
+        strip.keys = worker.columns.keys + i * worker.columns.rows * STRIP
+        kernel.unsorted(kernel, &strip, &worker.room, worker.results + i * width, pitch)
 
 
 cdef inline void write_results(Worker* worker, const LineKernel* kernel, const Strided* output,

@@ -181,8 +181,7 @@ cdef void equip(const Plan* plan, GroupWorker* worker, Arena* arena) noexcept no
     cdef bint tags = slices.weights >= 0 or lines.kernel.takes & PLACES
     equip_reader(&worker.base.reader, slices, arena)
     worker.base.room = take_room(arena, (plan.longest + 2) * size, lines.kernel.spares,
-                                 plan.longest if tags or lines.kernel.takes & ITEMS else 0,
-                                 2 * lines.kernel.levels)
+                                 plan.longest if tags else 0, 2 * lines.kernel.levels)
     worker.base.room.watch = plan.watch
     take_columns(arena, &worker.base, lines.tallest + 1, round_up(plan.pitch, width))
     for lane in range(plan.lanes if plan.lanes <= MOST_LINES else 0):

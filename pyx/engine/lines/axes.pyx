@@ -1,4 +1,4 @@
-# Line kernels along axes, on slices that are copied to scratch memory. Short ones may be sorted
+# Line kernels along axes, on slices that are copied to scratch memory. Short ones may go
 # side by side, and the others become lines. Any marks are made while a panel is still in the cache.
 cimport numpy as cnp
 
@@ -7,8 +7,9 @@ from ..core.arrays cimport Strided, known_type, read_strided
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport find_line_kernel, memory
-from ..core.lines cimport (MOST_RESULTS, NETWORK_BYTES, Worker, list_positions, run_slices,
-                           take_columns, take_line, take_room, write_results)
+from ..core.lines cimport (MOST_RESULTS, NETWORK_BYTES, Worker, list_positions, may_go_unsorted,
+                           run_slices, run_unsorted, take_columns, take_line, take_room,
+                           write_results)
 from ..core.networks cimport list_network
 from ..core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take, take_zeros
 from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, equip_reader,
@@ -22,12 +23,15 @@ cdef enum:
     COLUMNS_BYTES = 1 << 14  # of slices side by side, if they are short enough
     ROW_BYTES = 512  # the least of those that is read in one place
     LINES_BYTES = 1 << 20
+    MOST_UNSORTED = 65  # outputs of a kernel that takes slices side by side, in their own order
+    LINE_OVERHEAD = 400  # what a line costs beside its values, in reads of a strip's row
 
 cdef struct Plan:
     Slices slices
     LineKernel kernel
     Strided output, marks, copy  # each has NULL data if it is not wanted
-    Network network  # with NULL steps for lines
+    bint side_by_side
+    Network network  # with NULL steps unless they are sorted so
     Position* positions
     Py_ssize_t lanes, pitch  # of a panel of slices, and of its results
     Watch* watch
@@ -93,20 +97,36 @@ cdef tuple plan_panels(Plan* plan):
     cdef const Slices* slices = &plan.slices
     cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
     cdef Py_ssize_t slice_bytes = max(slices.length, 1) * size, lanes = 1
-    if not (plan.kernel.takes & SORTED and 0 < slices.length * size <= NETWORK_BYTES
-            and slices.lanes >= 4 and slices.weights < 0
-            and plan.kernel.outputs * slices.length <= MOST_RESULTS):
+    cdef bint sorts = (plan.kernel.takes & SORTED and 0 < slices.length * size <= NETWORK_BYTES
+                       and slices.lanes >= 4 and slices.weights < 0
+                       and plan.kernel.outputs * slices.length <= MOST_RESULTS)
+    plan.side_by_side = sorts or goes_unsorted(plan)
+    plan.network.steps, plan.positions = NULL, NULL
+    if not plan.side_by_side:
         if lanes_nearer(slices) > 0:
             lanes = min(max(LINES_BYTES // slice_bytes, 1), 2 * width, slices.lanes)
-        plan.lanes, plan.pitch, plan.network.steps, plan.positions = lanes, lanes, NULL, NULL
+        plan.lanes = plan.pitch = lanes
         return None
-    cdef Scratch steps = list_network(&plan.network, slices.length)
-    cdef Scratch positions = list_positions(&plan.kernel, slices.length, 1)
     lanes = min(max(COLUMNS_BYTES // slice_bytes, ROW_BYTES // size), 512,
                 MOST_RESULTS // plan.kernel.outputs)
     plan.lanes = even_part(slices.lanes, max(lanes & -width, width), width)
-    plan.pitch, plan.positions = round_up(plan.lanes, width), <Position*>positions.data
+    plan.pitch = round_up(plan.lanes, width)
+    if not sorts:
+        return None
+    cdef Scratch steps = list_network(&plan.network, slices.length)
+    cdef Scratch positions = list_positions(&plan.kernel, slices.length, 1)
+    plan.positions = <Position*>positions.data
     return steps, positions
+
+
+cdef bint goes_unsorted(const Plan* plan) noexcept:
+    """Such a kernel reads a strip once for each output. Neighbours save a transposition too."""
+    cdef const Slices* slices = &plan.slices
+    cdef Py_ssize_t width = STRIP // size_of(slices.type), outputs = plan.kernel.outputs
+    cdef Py_ssize_t of_line = LINE_OVERHEAD + (3 * slices.length if lanes_nearer(slices) > 0 else 0)
+    return (may_go_unsorted(&plan.kernel, slices) and outputs <= MOST_UNSORTED
+            and 0 < slices.length * ROW_BYTES <= LINES_BYTES
+            and outputs * slices.length <= of_line * width)
 
 
 cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
@@ -115,30 +135,33 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     cdef bint tags = slices.weights >= 0 or plan.kernel.takes & PLACES
     equip_reader(&worker.reader, slices, arena)
     worker.room = take_room(arena, slices.length * size_of(slices.type), plan.kernel.spares,
-                            slices.length if tags or plan.kernel.takes & ITEMS else 0,
-                            2 * plan.kernel.levels)
+                            slices.length if tags else 0, 2 * plan.kernel.levels)
     worker.room.positions, worker.room.watch = plan.positions, plan.watch
     # The padding between rows is read too.
     worker.results = <Number*>(take_zeros(arena, results) if plan.pitch > 1
                                else take(arena, results))
     worker.buffer = <char*>take(arena, min(results, 8 * WATCHED_STEPS * plan.pitch))
     worker.marks = <unsigned char*>take(arena, 0 if plan.marks.data == NULL else TILE_VALUES)
-    if plan.network.steps != NULL:
+    if plan.side_by_side:
         take_columns(arena, worker, slices.length + 1, plan.pitch)
-    for lane in range(plan.lanes if plan.network.steps == NULL else 0):
+    for lane in range(0 if plan.side_by_side else plan.lanes):
         worker.lines[lane] = take_line(arena, slices.type, slices.length, tags)
 
 
 cdef int run_panel(const Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
     cdef const Slices* slices = &plan.slices
     cdef Panel panel = panel_of(slices, plan.lanes, unit)
+    cdef int faults = 0
     open_panel(&worker.reader, panel)
     worker.columns.upcoming = cache_lines(slices, &slices.inputs[0], panel, panel.lanes)
     if plan.marks.data != NULL:
         worker.columns.written[0] = cache_lines(slices, &plan.marks, panel, 0)
     if plan.copy.data != NULL:
         worker.columns.written[1] = cache_lines(slices, &plan.copy, panel, 0)
-    cdef int faults = run_slices(worker, &plan.kernel, plan.network, slices.length, plan.pitch)
+    if plan.side_by_side and plan.network.steps == NULL:
+        run_unsorted(worker, &plan.kernel, plan.pitch)
+    else:
+        faults = run_slices(worker, &plan.kernel, plan.network, slices.length, plan.pitch)
     if plan.output.data != NULL:
         write_results(worker, &plan.kernel, &plan.output, 0, plan.kernel.outputs, plan.pitch)
     if plan.marks.data != NULL:

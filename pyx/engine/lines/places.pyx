@@ -12,8 +12,8 @@ from ..core.indices cimport check_places, data_of
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport find_line_kernel, ordering
-from ..core.lines cimport (MOST_LINES, Worker, read_columns, take_columns, take_line, take_room,
-                           written_type)
+from ..core.lines cimport (MOST_LINES, Worker, may_go_unsorted, run_unsorted, take_columns,
+                           take_line, take_room, written_type)
 from ..core.places cimport write_places
 from ..core.scratch cimport Arena, Scratch, ceil_divide, round_up, take, take_zeros
 from ..core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, open_panel, panel_of,
@@ -89,11 +89,8 @@ cdef Py_ssize_t read_starts(Plan* plan, cnp.ndarray starts, Py_ssize_t rows) exc
 
 
 cdef bint goes_side_by_side(const Plan* plan) noexcept:
-    """Masked values become NaN there, so they must be floats, and NaN must be skipped too."""
-    cdef const Slices* slices = &plan.slices
-    return (plan.kernel.unsorted != NULL and plan.places == NULL and slices.lanes >= 8
-            and plan.longest == slices.length <= MOST_ROWS
-            and (slices.mask < 0 or (plan.kernel.skipna and among(slices.type, MACHINE_FLOATS))))
+    return (may_go_unsorted(&plan.kernel, &plan.slices) and plan.places == NULL
+            and plan.longest == plan.slices.length <= MOST_ROWS)
 
 
 cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
@@ -116,17 +113,8 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
 
 
 cdef int run_strips(const Plan* plan, Worker* worker, Py_ssize_t unit, void* _) noexcept nogil:
-    cdef Py_ssize_t width = STRIP // size_of(plan.slices.type), i
-    cdef Strip strip
     open_panel(&worker.reader, panel_of(&plan.slices, plan.lanes, unit))
-    worker.columns.lanes = worker.reader.panel.lanes
-    memset(worker.columns.masked, 0, 4 * plan.lanes)
-    read_columns(worker, 0, plan.longest)
-    strip.type, strip.rows = plan.slices.type, plan.longest
-    for i in range(ceil_divide(worker.columns.lanes, width)):
-        strip.keys = worker.columns.keys + i * strip.rows * STRIP
-        plan.kernel.unsorted(&plan.kernel, &strip, &worker.room, worker.results + i * width,
-                             plan.lanes)
+    run_unsorted(worker, &plan.kernel, plan.lanes)
     write_rows(plan, worker, 0, plan.longest)
     return 0
 

@@ -1,9 +1,12 @@
 # The commonest keys of a line, and the number of distinct ones.
 #
-# Short lines are sorted side by side, so that equal keys make runs. Others are counted by hashing.
+# Short lines are sorted side by side, so that equal keys make runs. Others are partitioned.
 # Any NaNs that are not skipped are one more value, which is larger than all the others.
-from ..order.counting cimport list_counts, take_census, thin_out
+from libc.string cimport memmove
+
+from ..order.counting cimport take_census
 from ..order.keys cimport *
+from ..order.selecting cimport keep_between, partition
 from ..order.windows.counted_set cimport (CountedSet, commonest_member, distinct_members,
                                           empty_counted_set)
 from ..order.windows.window cimport Window, move_to, open_window
@@ -15,6 +18,12 @@ cdef enum:
 cdef struct Wish:
     double mode  # or else the number of distinct keys
     double dated  # the least integer is NaT, and so loses ties as NaN does
+
+cdef struct Splitting:
+    char* kept
+    Py_ssize_t count  # of those keys
+    const int64_t* edges
+    Share* shares
 
 
 cdef inline Wish wish_of(const LineKernel* kernel) noexcept nogil:
@@ -29,10 +38,9 @@ cdef inline Number value_output(const LineKernel* kernel, int64_t ordinal,
     return value
 
 
-cdef Number conclude(const LineKernel* kernel, Census census, Py_ssize_t nans,
-                     Type type) noexcept nogil:
+cdef Number conclude(const LineKernel* kernel, Census census, Type type) noexcept nogil:
+    cdef Py_ssize_t nans = 0 if kernel.skipna else census.nans
     cdef Number result
-    nans = 0 if kernel.skipna else nans
     if not wish_of(kernel).mode:
         return whole_output(kernel, census.distinct + (nans > 0))
     if census.most >= max(nans, 1):
@@ -44,49 +52,56 @@ cdef Number conclude(const LineKernel* kernel, Census census, Py_ssize_t nans,
     return result
 
 
-cdef inline void set_aside_nat(const LineKernel* kernel, Line* line) noexcept nogil:
-    """It counts among the NaNs from now on."""
-    cdef int64_t* ticks = <int64_t*>line.keys
-    cdef Py_ssize_t count = line.count, i
-    if wish_of(kernel).dated and line.type == INT64:
-        line.count = 0
-        for i in range(count):
-            ticks[line.count] = ticks[i]
-            line.count += ticks[i] != INT64_MIN
-        line.nans += count - line.count
-
-
-cdef int of_line(const LineKernel* kernel, const Line* given, const Room* room, Number* results,
+cdef int of_line(const LineKernel* kernel, const Line* line, const Room* room, Number* results,
                  Py_ssize_t _) noexcept nogil:
-    cdef Line line = given[0]
-    set_aside_nat(kernel, &line)
-    cdef Count* counts = list_counts(&line, room)
-    if counts != NULL:
-        results[0] = conclude(kernel, take_census(counts, line.count, room.watch), line.nans,
-                              line.type)
+    results[0] = conclude(kernel, census_of(kernel, line, room), line.type)
     return 0
 
 
-cdef void count_piece(const LineKernel* kernel, Line* line, const Room* room) noexcept nogil:
-    set_aside_nat(kernel, line)
-    cdef Count* counts = list_counts(line, room)
-    line.count = thin_out(counts, line.count)
+cdef Census census_of(const LineKernel* kernel, const Line* line, const Room* room) noexcept nogil:
+    cdef int64_t* integers = <int64_t*>line.keys
+    cdef Py_ssize_t count = line.count
+    cdef Census census
     if line.type == FLOAT32:
-        put_back(<float*>line.keys, line, counts)
+        census = take_census(<const float*>line.keys, count, room)
     elif line.type == FLOAT64:
-        put_back(<double*>line.keys, line, counts)
+        census = take_census(<const double*>line.keys, count, room)
     else:
-        put_back(<int64_t*>line.keys, line, counts)
+        if wish_of(kernel).dated:
+            count = keep_between(integers, integers, count, <int64_t>(INT64_MIN + 1), INT64_MAX,
+                                 NULL, line.keys)
+        census = take_census(integers, count, room)
+    census.nans = line.nans + line.count - count
+    return census
 
 
-cdef inline void put_back(key* keys, Line* line, const Count* counts) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(line.count):
-        keys[i], line.tags[i] = from_ordinal(counts[i].ordinal, keys), counts[i].times
+cdef Py_ssize_t split_line(const Line* line, const Room* room, const int64_t* edges,
+                           Py_ssize_t piles, Share* shares) noexcept nogil:
+    cdef Splitting splitting = Splitting(line.keys, 0, edges, shares)
+    if line.type == FLOAT32:
+        split(&splitting, <float*>line.keys, <float*>room.spare[0], line.count, 0, piles)
+    elif line.type == FLOAT64:
+        split(&splitting, <double*>line.keys, <double*>room.spare[0], line.count, 0, piles)
+    else:
+        split(&splitting, <int64_t*>line.keys, <int64_t*>room.spare[0], line.count, 0, piles)
+    return splitting.count
 
 
-cdef Census census_of(Count* counts, Py_ssize_t size, Watch* watch) noexcept nogil:
-    return take_census(counts, size, watch)
+cdef void split(Splitting* splitting, key* x, key* spare, Py_ssize_t count, Py_ssize_t first,
+                Py_ssize_t stop) noexcept nogil:
+    """Into some piles, from left to right, so that the keys that are kept overwrite no others."""
+    cdef Py_ssize_t middle = (first + stop) // 2, less = count
+    if first == middle:
+        splitting.shares[first] = Share(splitting.count, count)
+        if not has_one_key(splitting.edges + first):
+            memmove(<key*>splitting.kept + splitting.count, x, count * sizeof(key))
+            splitting.count += count
+        return
+    if splitting.edges[middle] <= ordinal_of(top_of(x)):
+        less = partition(spare, x, count, from_ordinal(splitting.edges[middle], x))
+        x, spare = spare, x
+    split(splitting, x, spare, less, first, middle)
+    split(splitting, x + less, spare + less, count - less, middle, stop)
 
 
 cdef void of_strip(const LineKernel* kernel, const Strip* strip, const Room* _, Number* results,
@@ -132,7 +147,7 @@ cdef inline void measure_runs(const LineKernel* kernel, const key* keys, const S
     for lane in range(STRIP_WORDS // words):
         i = lane * words
         results[lane] = conclude(
-            kernel, Census(distincts[i], mosts[i] - ORIGIN, ordinal_of(modes[lane])), nans[i],
+            kernel, Census(distincts[i], mosts[i] - ORIGIN, ordinal_of(modes[lane]), nans[i]),
             strip.type)
 
 
@@ -200,9 +215,9 @@ cdef int list_modes(const LineKernel* kernel, const Line* line, const Room* room
 KERNELS = {
     "census": {
         "line": entry(<void*>of_line), "strip": entry(<void*>of_strip),
-        "slide_line": entry(<void*>slide_line), "count_piece": entry(<void*>count_piece),
+        "slide_line": entry(<void*>slide_line), "split": entry(<void*>split_line),
         "census": entry(<void*>census_of), "conclude": entry(<void*>conclude),
-        "options": sizeof(Wish) // sizeof(double), "takes": SORTED | GAPS | ITEMS, "picks": True,
+        "options": sizeof(Wish) // sizeof(double), "takes": SORTED | GAPS, "picks": True,
     },
     "modes": {
         "line": entry(<void*>list_modes), "outputs": lambda kernel, _: max(kernel.width, 2),

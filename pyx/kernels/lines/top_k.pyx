@@ -144,6 +144,63 @@ cdef inline Py_ssize_t list_within(uint32_t* listed, const key* keys, Py_ssize_t
     return (end - <char*>listed) // sizeof(key)
 
 
+cdef void of_strip(const LineKernel* kernel, const Strip* strip, const Room* _, Number* results,
+                   Py_ssize_t pitch) noexcept nogil:
+    if strip.type == FLOAT32:
+        pick_best(kernel, <float*>strip.keys, strip, results, pitch)
+    elif strip.type == FLOAT64:
+        pick_best(kernel, <double*>strip.keys, strip, results, pitch)
+    else:
+        pick_best(kernel, <int64_t*>strip.keys, strip, results, pitch)
+
+
+cdef inline void pick_best(const LineKernel* kernel, key* keys, const Strip* strip, Number* results,
+                           Py_ssize_t pitch) noexcept nogil:
+    """One output after another, in all the lanes at once. A key that has won becomes a gap.
+
+    Where only gaps are left, the first row that has not won is next, which is among the first k.
+    """
+    cdef Py_ssize_t width = STRIP // sizeof(key), k = kernel.outputs // 2, row, lane, i
+    cdef bint largest = kernel.options[0] != 0
+    cdef uint32_t[STRIP_WORDS] rows, counts
+    cdef uint64_t[STRIP_WORDS] won
+    cdef key best
+    for i in range(strip.rows * width if largest else 0):
+        keys[i] = turned(keys[i])
+    for lane in range(width):
+        won[lane] = counts[lane] = 0
+    for i in range(k):
+        find_least(rows, keys, strip.rows)
+        for lane in range(width):
+            row = rows[lane * sizeof(key) // 4]
+            row = row if row < strip.rows else min(trailing_zeros(~won[lane]), strip.rows - 1)
+            best, won[lane] = keys[row * width + lane], won[lane] | <uint64_t>(row < 64) << (row & 63)
+            if key is int64_t:
+                keys[row * width + lane], counts[lane] = INT64_MAX, counts[lane] + 1
+            else:
+                keys[row * width + lane], counts[lane] = NAN, counts[lane] + (best == best)
+            results[i * pitch + lane] = number_of(turned(best) if largest else best, strip.type)
+            results[(k + i) * pitch + lane] = whole_output(kernel, row)
+    for lane in range(width):
+        results[2 * k * pitch + lane] = whole_output(kernel, counts[lane])
+
+
+cdef inline void find_least(uint32_t* found, const key* keys, Py_ssize_t rows) noexcept nogil:
+    """The first row that has each lane's least key, or `rows` if all are NaN or the last integer."""
+    cdef int packing = packing_of(keys), parts = STRIP // sizeof(vec), part
+    cdef vec least, first, row, x
+    cdef Py_ssize_t i
+    for part in range(parts):
+        least = packed(from_ordinal(min(ordinal_of(top_of(keys)), INT64_MAX - 1), keys))
+        first = row = in_each_word(rows)
+        for i in range(rows - 1, -1, -1):
+            x = (<const vec*>keys)[i * parts + part]
+            row = from_bits(bits(row) - bits(in_each_word(1)))
+            first = packed_select(packed_at_most(x, least, packing), row, first)
+            least = packed_smaller(x, least, packing)
+        store(found + part * 2 * WIDTH, first)
+
+
 def count_outputs(kernel, _length):
     if kernel.width < 1 or kernel.width % 2 == 0:
         raise ValueError(f"top_k cannot have {kernel.width} outputs")
@@ -152,7 +209,7 @@ def count_outputs(kernel, _length):
 
 KERNELS = {
     "top_k": {
-        "line": entry(<void*>of_line), "outputs": count_outputs, "options": 1,
-        "takes": PLACES | GAPS, "picks": True,
+        "line": entry(<void*>of_line), "unsorted": entry(<void*>of_strip),
+        "outputs": count_outputs, "options": 1, "takes": PLACES | GAPS, "picks": True,
     },
 }

@@ -1,111 +1,96 @@
-# Counts equal keys by hashing, with no probing and no branch.
+# Counts equal keys as a quicksort would find them, with vectors and without branches.
 #
-# In each round the first key to reach a slot takes it, and those that find another there are left
-# for the next. Each round draws another hash, so no keys can be chosen to collide, and the
-# answers don't depend on it.
+# Pivots are drawn at random, so no order of the keys is slow. The answers don't depend on them.
 from .keys cimport *
+from .selecting cimport least_first, partition, pivot_for
 
 cdef enum:
-    FIRST_SLOTS = 1 << 12  # which stay in the nearer caches, and suffice for few distinct keys
-    GROWTH = 16  # of a table that was crowded
-    AHEAD = 16  # keys, whose slots in a large table are prefetched
+    FEW = 4  # vectors of keys, which are compared pair by pair
+
+# The keys from `start` to `stop` by rank, which lie at those places in some buffer.
+cdef struct Span:
+    const char* keys
+    Py_ssize_t start, stop
+
+cdef struct Counter:
+    Census census
+    Py_ssize_t rank  # of the mode's first key
 
 
-cdef inline Count* list_counts(const Line* line, const Room* room) noexcept nogil:
-    """A count of one for each key, in the room's items. Returns NULL if it is interrupted."""
-    if line.type == FLOAT32:
-        return list_ones(<Count*>room.items, <const float*>line.keys, line.count, room.watch)
-    if line.type == FLOAT64:
-        return list_ones(<Count*>room.items, <const double*>line.keys, line.count, room.watch)
-    return list_ones(<Count*>room.items, <const int64_t*>line.keys, line.count, room.watch)
+cdef inline Census take_census(const key* x, Py_ssize_t size, const Room* room) noexcept nogil:
+    """The keys go back and forth between two spares. After an interruption it means nothing."""
+    cdef Counter counter
+    cdef Span[64] waiting  # each has more keys than all that come after it
+    cdef Span span = Span(<const char*>x, 0, size), other
+    cdef uint64_t seed = <uintptr_t>x
+    cdef Py_ssize_t count, less
+    cdef int depth = 0
+    cdef key pivot
+    cdef key* out
+    counter.census, counter.rank = Census(0, 0, 0, 0), 0
+    while True:
+        x, count = <const key*>span.keys + span.start, span.stop - span.start
+        if count < FEW * <Py_ssize_t>(sizeof(vec) // sizeof(key)):
+            count_few(&counter, x, count, span.start)
+            if depth == 0:
+                return counter.census
+            depth -= 1
+            span = waiting[depth]
+            continue
+        if count > WATCHED_STEPS and interrupted(room.watch):
+            return counter.census
+        span.keys = room.spare[span.keys == room.spare[0]]
+        out, pivot = <key*>span.keys + span.start, pivot_for(x, count, count // 2, &seed)
+        less = partition(out, x, count, pivot)
+        if less == 0:
+            less = least_first(out, x, count, pivot)
+            counter.census.distinct += 1
+            if beats(&counter, less, span.start):
+                choose(&counter, pivot, less, span.start)
+            span.start += less
+            continue
+        other = span
+        if 2 * less < count:
+            span.stop = other.start = span.start + less
+        else:
+            span.start = other.stop = span.start + less
+        waiting[depth], depth = other, depth + 1
 
 
-cdef inline Count* list_ones(Count* counts, const key* x, Py_ssize_t size,
-                             Watch* watch) noexcept nogil:
-    cdef Stretch part = Stretch(0, 0)
-    cdef Py_ssize_t i
-    while next_stretch(&part, size, watch):
-        for i in range(part.start, part.stop):
-            counts[i].ordinal, counts[i].times = ordinal_of(x[i]), 1
-    return counts if part.stop == size else NULL
+cdef inline bint beats(const Counter* counter, Py_ssize_t times, Py_ssize_t rank) noexcept nogil:
+    return times + (rank < counter.rank) > counter.census.most
 
 
-cdef inline Census take_census(Count* counts, Py_ssize_t size, Watch* watch) noexcept nogil:
-    """Of counts whose keys may repeat. They are overwritten, and so are as many after them."""
-    cdef Count* table = counts + size
-    cdef Py_ssize_t slots = FIRST_SLOTS, distinct
-    cdef uint64_t seed = <uintptr_t>counts
-    cdef Census census = Census(0, 0, 0)
-    while size:
-        slots = min(slots, size + size // 2, table - counts)
-        size = fill_table(table, slots, counts, size, &seed, watch)
-        distinct = census.distinct
-        if size < 0 or not read_table(&census, table, slots, watch):
-            break
-        slots *= GROWTH if 8 * (census.distinct - distinct) > 7 * slots else 1
-    return census
+cdef inline void choose(Counter* counter, key x, Py_ssize_t times, Py_ssize_t rank) noexcept nogil:
+    counter.census.most, counter.census.mode, counter.rank = times, ordinal_of(x), rank
 
 
-cdef inline Py_ssize_t thin_out(Count* counts, Py_ssize_t size) noexcept nogil:
-    """Adds up most of the repeats, if there are many. Likewise, and returns the new size."""
-    cdef Count* table = counts + size
-    cdef Py_ssize_t slots = min(FIRST_SLOTS, size), taken = 0, i
-    cdef uint64_t seed = <uintptr_t>counts
-    size = fill_table(table, slots, counts, size, &seed, NULL)
-    for i in range(slots):
-        table[taken] = table[i]
-        taken += table[i].times != 0
-    memcpy(counts + size, table, taken * sizeof(Count))
-    return size + taken
-
-
-cdef inline size_t slot_for(int64_t ordinal, uint64_t factor, size_t slots) noexcept nogil:
-    """The second multiplication scatters keys that are evenly spaced."""
-    cdef uint64_t mixed = <uint64_t>ordinal * factor
-    return ((mixed ^ mixed >> 32) * factor >> 32) * slots >> 32
-
-
-cdef inline Py_ssize_t fill_table(Count* table, Py_ssize_t slots, Count* counts, Py_ssize_t size,
-                                  uint64_t* seed, Watch* watch) noexcept nogil:
-    """One round. Returns the number of counts that are left, or -1 if it is interrupted."""
-    seed[0] = seed[0] * 6364136223846793005ULL + 1442695040888963407ULL
-    cdef uint64_t factor = seed[0] | 1
-    cdef Stretch part = Stretch(0, 0)
-    cdef Py_ssize_t left = 0, i
-    cdef int64_t fits
-    cdef Count count, held
-    cdef Count* slot
-    if not fill(table, 0, slots * sizeof(Count), watch):
-        return -1
-    while next_stretch(&part, size, watch):
-        for i in range(part.start, part.stop):
-            if slots > GROWTH * FIRST_SLOTS:
-                prefetch(table + slot_for(counts[i + AHEAD].ordinal, factor, slots))
-            count = counts[i]
-            slot = table + slot_for(count.ordinal, factor, slots)
-            held = slot[0]
-            fits = -<int64_t>((held.times == 0) | (held.ordinal == count.ordinal))
-            slot.ordinal = held.ordinal | count.ordinal & fits
-            slot.times = held.times + (count.times & fits)
-            counts[left] = count
-            left += 1 + fits
-    return left if part.stop == size else -1
-
-
-cdef inline bint read_table(Census* census, const Count* table, Py_ssize_t slots,
-                            Watch* watch) noexcept nogil:
-    """Returns False if it is interrupted."""
-    cdef Stretch part = Stretch(0, 0)
-    cdef Census found
-    cdef int64_t others
-    cdef Py_ssize_t i
-    while next_stretch(&part, slots, watch):
-        found = Census(0, 0, INT64_MAX)
-        for i in range(part.start, part.stop):
-            found.distinct += table[i].times != 0
-            found.most = max(found.most, table[i].times)
-        for i in range(part.start, part.stop):
-            others = -<int64_t>(table[i].times != found.most)
-            found.mode = min(found.mode, table[i].ordinal & ~others | INT64_MAX & others)
-        census[0] = joined(census[0], found)
-    return part.stop == slots
+cdef inline void count_few(Counter* counter, const key* x, Py_ssize_t count,
+                           Py_ssize_t first) noexcept nogil:
+    """Equal keys have equally many below them, so a bit for each such rank shows all their runs."""
+    cdef int lanes = sizeof(vec) // sizeof(key), words = sizeof(key) // 4
+    cdef uint32_t[2 * WIDTH * FEW] below
+    cdef uint64_t starts = 0, longest
+    cdef Py_ssize_t times = 1, part, i
+    cdef vec[FEW] keys, fewer
+    for part in range(FEW):
+        keys[part], fewer[part] = load(x + min(part * lanes, count)), splat(0)
+    for i in range(count):
+        for part in range(FEW):
+            fewer[part] = packed_count(fewer[part],
+                                       packed_less(packed(x[i]), keys[part], packing_of(x)))
+    for part in range(FEW):
+        store(below + part * 2 * WIDTH, fewer[part])
+    for i in range(count):
+        starts |= 1ULL << below[i * words]
+    counter.census.distinct += popcount(starts)
+    if not beats(counter, count + 1 - popcount(starts), first):
+        return
+    longest, starts = starts, starts | 1ULL << count
+    while longest & ~(starts >> times):
+        longest, times = longest & ~(starts >> times), times + 1
+    for i in range(count):
+        if below[i * words] == <uint32_t>trailing_zeros(longest):
+            if beats(counter, times, first + below[i * words]):
+                choose(counter, x[i], times, first + below[i * words])
+            return

@@ -70,6 +70,14 @@ cdef inline Py_ssize_t partition(key* out, const key* x, Py_ssize_t count,
     return left - out
 
 
+cdef inline Py_ssize_t least_first(key* out, const key* x, Py_ssize_t count,
+                                   key least) noexcept nogil:
+    """Likewise for those that equal the least key. If all do, `out` may stay as it was."""
+    if least == top_of(x):
+        return count
+    return partition(out, x, count, from_ordinal(ordinal_of(least) + 1, x))
+
+
 cdef inline key among_few(const key* few, Py_ssize_t count, Py_ssize_t rank) noexcept nogil:
     """The largest key with at most `rank` below it. There is room for FEW."""
     cdef int lanes = sizeof(vec) // sizeof(key), part
@@ -134,8 +142,7 @@ cdef inline void select_ranks(const key* x, const Room* room, Type type, Part pa
                               &seed)
             less = partition(out + part.start, x + part.start, count, pivot)
             if less == 0:  # the least key may be most of them, so take its ties out
-                less = count if pivot == top_of(x) else partition(
-                    out + part.start, x + part.start, count, from_ordinal(ordinal_of(pivot) + 1, x))
+                less = least_first(out + part.start, x + part.start, count, pivot)
                 lower = split(&part, less)
                 for i in range(lower.wanted):
                     lower.picked[i] = number_of(pivot, type)

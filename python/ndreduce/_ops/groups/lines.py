@@ -43,7 +43,7 @@ def shortlist_groups(step: Shortlisting, operand: Operand, groups: Groups) -> Sh
     """Of one series. Beyond a group's size, its places mean nothing."""
     dtype, members = operand.values.dtype, members_of(groups.partition)
     (outputs,) = select_groups(step.selecting(dtype), operand, groups)
-    found = Shortlist.of(outputs, native(dtype))
+    found = Shortlist.of(outputs.T, native(dtype))
     places = members.places.take(members.starts[:-1, None] + found.places, mode="clip")
     return found._replace(places=places)
 

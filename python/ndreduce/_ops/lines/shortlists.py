@@ -9,7 +9,7 @@ from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, INDEX, Array, DType, is_long, native
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
-from .axes import Selecting, select_axes
+from .axes import Selecting, select_into
 
 PIECE = 2**14  # values, which stay in the cache
 SHARE = 16  # a piece has at least so many times k values
@@ -37,14 +37,14 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def of(cls, outputs: Array, dtype: DType) -> "Shortlist":
-        """From those of the kernel, along the first axis."""
-        outputs, k = np.moveaxis(outputs, 0, -1), len(outputs) // 2
+        """From those of the kernel, along the last axis."""
+        k = outputs.shape[-1] // 2
         values, places, counts = outputs[..., :k], outputs[..., k:-1], outputs[..., -1:]
         present = np.broadcast_to(True, values.shape)
         if (counts < k).any():
             present = np.arange(k, dtype=counts.dtype) < counts
             values = values if dtype.kind == "f" else np.where(present, values, 0)
-        return cls(values.astype(dtype, order="C"), places.astype(INDEX, order="C"), present)
+        return cls(values.astype(dtype), places.astype(INDEX), present)
 
 
 def shortlist(step: Shortlisting, operand: Operand, domain: Axes) -> Shortlist:
@@ -66,8 +66,10 @@ def shortlist(step: Shortlisting, operand: Operand, domain: Axes) -> Shortlist:
 def of_lines(step: Shortlisting, operand: Operand) -> Shortlist:
     values = operand.values
     step = step._replace(k=min(step.k, values.shape[-1]))
-    (outputs,) = select_axes(step.selecting(values.dtype), operand, Axes(-1))
-    return Shortlist.of(outputs, native(operand.signature.values))
+    kernel, dtype, _ = step.selecting(values.dtype)
+    outputs = np.empty_like(values, dtype, subok=False, shape=(*values.shape[:-1], kernel.outputs))
+    select_into(kernel, operand, (values.ndim - 1,), np.moveaxis(outputs, -1, 0))
+    return Shortlist.of(outputs, native(values.dtype))
 
 
 def best_of(step: Shortlisting, lists: Sequence[Shortlist]) -> Shortlist:
