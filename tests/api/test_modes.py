@@ -60,6 +60,18 @@ def test_long_lines_and_groups_of_every_size(dtype, distinct, gaps):
         check(groups.describe(a, stats=BOTH, skipna=skipna), lines, skipna)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "low", "size"),
+    [("?", 0, 2), ("u1", 0, 256), (">i2", -9, 99), ("i8", 2**52 - 99, 99), ("u8", 2**52 - 9, 99)],
+)
+def test_long_lines_of_integers_in_a_small_range(dtype, low, size):
+    rng = np.random.default_rng(0)
+    a = (low + rng.integers(size, size=(3, LONGEST_COPY + 1))).astype(dtype)
+    hidden = rng.random(a.shape) < [[0], [0.9999], [1]]
+    for values in (a, np.ma.array(a, mask=hidden), np.ma.array(a, mask=True)):
+        check(nr.describe(values.T, 0, stats=BOTH), values, skipna=False)
+
+
 @pytest.mark.parametrize("window", [1, 4, 70, None])
 @pytest.mark.parametrize("dtype", ["f4", "M8[ns]"])
 @pytest.mark.parametrize("distinct", [2, 200])

@@ -70,11 +70,11 @@ def test_mode(random):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int64", "bool", "Int8", "M8[s]", "str", "category"])
-@pytest.mark.parametrize("gaps", [0, 0.5])
+@pytest.mark.parametrize("gaps", [0, 0.5, 1])
 def test_mode_of_long_columns(native_only, dtype, gaps):
     random, rows = np.random.default_rng(0), LONGEST_SORTED // 2 + 1
     half = column(random, rows, "float64" if dtype in ("str", "category") else dtype, gaps)
-    ties = pd.concat([half.drop_duplicates()] * 2 * rows)[: 2 * rows]
+    ties = half.drop_duplicates().repeat(2 * rows // half.nunique(False) + 1)
     for values in (half.repeat(2), ties):
         data = values.astype(dtype).where(values.notna()).reset_index(drop=True)
         if data.dtype != object:

@@ -174,7 +174,8 @@ cdef inline void pick_best(const LineKernel* kernel, key* keys, const Strip* str
         for lane in range(width):
             row = rows[lane * sizeof(key) // 4]
             row = row if row < strip.rows else min(trailing_zeros(~won[lane]), strip.rows - 1)
-            best, won[lane] = keys[row * width + lane], won[lane] | <uint64_t>(row < 64) << (row & 63)
+            best = keys[row * width + lane]
+            won[lane] |= <uint64_t>(row < 64) << (row & 63)
             if key is int64_t:
                 keys[row * width + lane], counts[lane] = INT64_MAX, counts[lane] + 1
             else:
@@ -186,7 +187,7 @@ cdef inline void pick_best(const LineKernel* kernel, key* keys, const Strip* str
 
 
 cdef inline void find_least(uint32_t* found, const key* keys, Py_ssize_t rows) noexcept nogil:
-    """The first row that has each lane's least key, or `rows` if all are NaN or the last integer."""
+    """The first row that has each lane's least key, or `rows` if all are like gaps."""
     cdef int packing = packing_of(keys), parts = STRIP // sizeof(vec), part
     cdef vec least, first, row, x
     cdef Py_ssize_t i

@@ -14,6 +14,7 @@ from ..._core.operand import Operand
 from ..layout import arrange, empty_outputs, loader
 from . import long_slices
 from .long_pairs import correlate_ranks
+from .tallies import tally
 
 LONGEST_COPY = 2**18  # values in a slice; a longer one is read where it lies, by all the threads
 
@@ -55,6 +56,11 @@ def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out
         for index in np.ndindex(out.shape[1:]):
             pairs = operand.with_arrays(array[index][None] for array in arrays)
             out[:, *index] = correlate_ranks(pairs, kernel.skipna)
+        return 0
+    if is_long and kernel.counts and (tallied := tally(operand, axes)):
+        (low, counts), (of_mode, _) = tallied, kernel.options
+        distinct = np.count_nonzero(counts, -1)
+        out[0] = np.where(distinct, low + counts.argmax(-1), 0) if of_mode else distinct
         return 0
     kernel, operand = with_exact_partner(kernel, operand)
     keys = kernel.key_dtype(native(operand.values.dtype), out.dtype)

@@ -18,7 +18,7 @@ from .._precedents import Precedent, TwoGroups, Uneven, ask, precedent
 from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of
 from .._summaries.scope import Scope, Summary, in_order
 from .grouped import Grouped
-from .keys.levels import codes_of
+from .keys.levels import distinct_values
 
 # By the size of a float: the most that pandas lets narrowing change it.
 TOLERANCES = {2: 0, 4: 5e-4}
@@ -89,7 +89,7 @@ class InGroups(Scope):
 
     def distinct(self, column: Data) -> Part:
         """Of text or categories, by their codes."""
-        codes, _ = codes_of(column, self.options.dropna)
+        codes, _ = distinct_values(column, self.options.dropna)
         if self.options.dropna and codes.min() < 0:
             codes = np.ma.masked_less(codes, 0, copy=False)
         return self.grouped.groups.nunique(codes)[:, None]

@@ -6,22 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._api.groupby import groupby
+from ..._api.histogram import histogram
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, Array, is_long, native
 from ..._core.faults import NoKernel
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.row import Statistic
+from ..._operands.gathering import gather
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.axes import Selecting, select_axes
+from ..._ops.lines.tallies import tally
 from .._batches import Batch, batches, frame_at, order_of
 from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
-from .._groups.keys.levels import codes_of
+from .._groups.keys.levels import distinct_values
 from .._precedents import of_floats
 from .._summaries.scope import alone
 
-LONGEST_SORTED = 2**14  # rows. Longer columns are hashed
+LONGEST_SORTED = 2**14  # rows. The values of longer columns are counted
 USUAL_TIES = 4  # more take a second read
 
 
@@ -101,17 +103,25 @@ def of_column(column: Data, dropna: bool) -> Data:
             raise NoKernel(f"pandas is as quick for a short column of {column.dtype}")
         modes, _ = tied(whole(column).values, 0, dropna)
         return pd.Series(modes[:, 0].astype(column.dtype), name=column.name, copy=False)
-    winners = column.take(commonest(column, dropna))
+    keys, counts = counted(column, dropna)
+    gaps = 0 if dropna else len(column) - counts.sum()
+    most = counts.max(initial=max(gaps, 1))
+    picks = np.append(np.flatnonzero(counts == most), np.full(int(gaps == most), -1))
+    winners = pd.Series(keys.take(picks, allow_fill=True), dtype=column.dtype, name=column.name)
     if is_plain(column.dtype):
         return pd.Series(np.sort(winners.to_numpy()), name=column.name, copy=False)
     return winners.mode(dropna)  # each occurs once, so that pandas only puts them in its own order
 
 
-def commonest(column: Data, dropna: bool) -> Array:
-    """The first place of each value that occurs most often."""
-    codes, size = codes_of(column, dropna)
-    counts, firsts = groupby(codes, size=size).describe(codes, stats=("count", "argmin"))
-    if not dropna:
-        counts = np.append(counts, len(codes) - counts.sum())
-        firsts = np.append(firsts, codes.argmin())
-    return np.compress(counts >= counts.max(initial=1), firsts)
+@in_default_mode
+def counted(column: Data, dropna: bool) -> tuple[Any, Array]:
+    """An array of pandas' with all the values but the gaps, and how often each occurs."""
+    if column.dtype.kind in "biu":
+        values = whole(column).values[:, 0]
+        if tallied := tally(gather("mode", (values,), 0), (0,)):
+            low, counts = tallied
+            keys = np.arange(low, low + len(counts)).astype(values.dtype)
+            return pd.array(keys, column.dtype), counts
+    codes, labels = distinct_values(column, dropna)
+    size = max(len(labels), 1)
+    return labels.array, histogram(codes, size, (-0.5, size - 0.5))[0]

@@ -54,17 +54,14 @@ def level_of(values: Any, options: Options) -> Level:
     return Level(codes, labels.rename(values.name))
 
 
-def codes_of(column: Any, dropna: bool) -> tuple[Array, int]:
-    """Numbers for the distinct values of a Series, with -1 for gaps, and a bound on those."""
-    if is_categorical(column):
-        return column.array.codes, len(column.dtype.categories)
-    if is_numbers(column):
-        codes, keys = factorize(column_values(column), sort=False)
-    elif (dropna or column.dtype != object) and (text := of_text(column, sort=False)):
-        codes, keys = text
-    else:
+def distinct_values(column: Any, dropna: bool) -> Level:
+    """Of a Series, in any order, and with any categories that don't occur. Gaps have no code."""
+    is_text = column.dtype.type is str or (
+        dropna and column.dtype == object and pd.api.types.infer_dtype(column) == "string"
+    )
+    if not (is_categorical(column) or is_numbers(column) or is_text):
         raise NoKernel(f"pandas has its own idea which values of {column.dtype} are equal")
-    return codes, len(keys)
+    return level_of(column, Options(sort=is_categorical(column), observed=False))
 
 
 def of_index_level(index: Any, options: Options) -> Level:
