@@ -1,17 +1,19 @@
 """Chooses the stencil that gives a row's results, and runs it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from .... import _native
-from ...._core.domains import Boxes, Mode
+from ...._core.domains import Boxes, Mode, Window
 from ...._core.dtypes import FLOAT64, Array, DType, native
 from ...._core.operand import Operand
 from ...._core.table.row import Percentile, Target
 from ..reducers import Sliding
 from .plans import Form, Stencil, plan_circuits, plan_ranks, rank_of, sorting_is_quicker
+
+NARROW = 3  # outputs for each value of a margin, below which a row is too short
 
 
 def run_stencil(step: Sliding, operand: Operand, boxes: Boxes, out: Array) -> None:
@@ -23,25 +25,36 @@ def run_stencil(step: Sliding, operand: Operand, boxes: Boxes, out: Array) -> No
             own = boxes._replace(constant=None if constant is None else part(constant))
             run_stencil(step, operand._replace(values=part(operand.values)), own, part(out))
         return
-    arrays, modes = operand.whole_arrays(), modes or (Mode.CONSTANT,) * out.ndim
     stencil = stencil_of(step, operand, boxes, out.dtype)
-    if stencil.target is not Target.PERCENTILE or (
+    by_ranks = stencil.target is Target.PERCENTILE and not (
         operand.mask is None and sorting_is_quicker(stencil, windows)
-    ):
-        plan = plan_circuits(stencil, windows, marks_of(footprint, range(out.ndim)))
+    )
+    order = axis_order(windows, by_ranks)
+    windows = tuple(windows[axis] for axis in order)
+    marks = None if footprint is None else footprint.transpose(order).tobytes()
+    if by_ranks:
+        stencil, plan = stencil._replace(loaded=widened(stencil.loaded)), plan_ranks(windows, marks)
     else:
-        order = sorted(range(out.ndim), key=lambda axis: windows[axis].size)
-        arrays, out = tuple(each.transpose(order) for each in arrays), out.transpose(order)
-        windows, modes = tuple(windows[i] for i in order), tuple(modes[i] for i in order)
-        stencil = stencil._replace(loaded=widened(stencil.loaded))
-        plan = plan_ranks(windows, marks_of(footprint, order))
-    constant = None if constant is None else constant.astype(stencil.loaded)
-    _native.run_stencil(arrays, out, windows, modes, constant, stencil, *plan)
+        plan = plan_circuits(stencil, windows, marks)
+    _native.run_stencil(
+        tuple(each.transpose(order) for each in operand.whole_arrays()),
+        out.transpose(order),
+        windows,
+        [modes[axis] if modes else Mode.CONSTANT for axis in order],
+        None if constant is None else constant.astype(stencil.loaded),
+        stencil,
+        *plan,
+    )
 
 
-def marks_of(footprint: Array | None, order: Iterable[int]) -> bytes | None:
-    """In the form that a cache of plans takes."""
-    return None if footprint is None else footprint.transpose(*order).tobytes()
+def axis_order(windows: Sequence[Window], by_ranks: bool) -> list[int]:
+    """That of a tile. Its results run along the last axis, and through the margins of its rows."""
+    axes = range(len(windows))
+    if by_ranks:
+        return sorted(axes, key=lambda axis: windows[axis].size)
+    if windows[-1].outputs < NARROW * (windows[-1].size - 1):
+        return sorted(axes, key=lambda axis: windows[axis].outputs)
+    return [*axes]
 
 
 def stencil_of(step: Sliding, operand: Operand, boxes: Boxes, result: DType) -> Stencil:
