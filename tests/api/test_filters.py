@@ -349,6 +349,9 @@ def test_labels_are_kept(name):
     expected = pd.DataFrame(wanted, frame.index, frame.columns)
     pd.testing.assert_frame_equal(call(nr, name, frame, 3, axes=0), expected)
     pd.testing.assert_series_equal(call(nr, name, frame["s"], 3), expected["s"])
+    mixed = {"t": "f4", "u": "u1"}
+    found = call(nr, name, frame.astype(mixed), 3, axes=0)
+    pd.testing.assert_frame_equal(found, expected.astype(mixed), atol=0.9 * (name == "uniform"))
     with pytest.raises(ValueError, match="no default axes"):
         call(nr, name, frame, 3)
     cube = xr.DataArray(IMAGE, {"y": range(9)}, ("y", "x"), "counts", {"units": "K"})

@@ -2,7 +2,8 @@
 
 import math
 import warnings
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic, variant
 from .._ops.float_mode import in_default_mode
-from .containers.mixed_frames import exact_in_columns
+from .containers.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
 from .containers.units import in_unit
 from .containers.wrapping import in_own_dtype, is_frame, labelled
 from .footprints import Neighbourhood, extreme_boxes, footprint_boxes, separable_boxes
@@ -22,23 +23,20 @@ from .geometry import check_sizes_are_known, is_sequence
 from .pipeline import evaluate_boxes
 
 
+@in_default_mode
 def apply_filter(
     caller: str, row: Statistic, a: Any, given: Neighbourhood, cval: Any, output: Any
 ) -> Array:
-    if is_frame(a) and given.axes is given.footprint is None and not is_sequence(given.size):
-        raise ValueError(
-            f"{caller} has no default axes for a DataFrame: give axes=0 to run down the rows, "
-            "or a size for each axis"
-        )
-    return filtered(caller, row, a, given, given.axes, cval, output)  # type: ignore[no-any-return]
-
-
-@in_default_mode
-@exact_in_columns
-def filtered(
-    caller: str, row: Statistic, a: Any, given: Neighbourhood, axis: Any, cval: Any, output: Any
-) -> Any:
-    operand = gather(caller, (a,), () if axis is None else axis)
+    if is_frame(a):
+        if given.axes is given.footprint is None and not is_sequence(given.size):
+            raise ValueError(
+                f"{caller} has no default axes for a DataFrame: give axes=0 to run down the rows, "
+                "or a size for each axis"
+            )
+        if is_down_the_rows(given.axes) and len(places_by_dtype(a)) > 1 and is_dtype(output):
+            call = partial(apply_filter, caller, row, given=given, cval=cval, output=output)
+            return cast(Array, each_dtype(call, a))
+    operand = gather(caller, (a,), () if given.axes is None else given.axes)
     values, wrapping = operand.values, operand.wrapping
     if values.dtype.kind == "c" and not row.averages:
         raise TypeError("Complex type not supported")
@@ -55,12 +53,20 @@ def filtered(
     if not operand.is_dated:
         row = variant(row, result=always(dtype))
     operand = operand if output is None else in_own_dtype(operand)
-    result = evaluate_boxes(Operation((row,)), operand, boxes, out if suits(out, operand) else None)
+    result: Array = evaluate_boxes(
+        Operation((row,)), operand, boxes, out if suits(out, operand) else None
+    )
     if out is not None:
         return out if result is out else copied(out, result)
     if not (values.ndim or is_lazy(result) or wrapping.unit is not None):
         result = np.asanyarray(result)
-    return result if wrapping.host is None else labelled(result, wrapping.host, row.units)
+    if wrapping.host is not None:
+        result = labelled(result, wrapping.host, row.units)
+    return result
+
+
+def is_dtype(output: Any) -> bool:
+    return output is None or isinstance(output, type | np.dtype | str)
 
 
 def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
@@ -69,7 +75,7 @@ def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
     dtype = values.dtype.newbyteorder("=") if operand.is_dated else native(values.dtype)
     if output is None:
         return None, dtype
-    if not isinstance(output, type | np.dtype | str):
+    if not is_dtype(output):
         out = np.asarray(output)
         if out.shape != values.shape:
             raise RuntimeError("output shape not correct")
@@ -81,7 +87,7 @@ def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
     if dtype.kind == "c" and wanted.kind != "c":
         if not isinstance(output, type | np.dtype):
             raise RuntimeError("output must have complex dtype")
-        warnings.warn("promoting specified output dtype to complex", stacklevel=7)
+        warnings.warn("promoting specified output dtype to complex", stacklevel=5)
         wanted = np.promote_types(wanted, np.complex64)
     if operand.is_dated and wanted.newbyteorder("=") == dtype:
         return out, dtype

@@ -1,6 +1,7 @@
-# Runs the gates of a circuit, a cache line at a time. A gate may write over one of its operands.
+# Runs the gates of a circuit, on whole cache lines. A gate may write over one of its operands.
 from libc.string cimport memmove
 
+from ...base.simd.vectors cimport *
 from ...base.stencil cimport *
 from .adding cimport Addition, add_parts
 
@@ -62,23 +63,22 @@ cdef inline char* plane_of(const Planes* planes, Py_ssize_t pitch,
 
 cdef inline void combine(Operator operator, signed_word* out, const char* first, const char* second,
                          Py_ssize_t lines) noexcept nogil:
-    """Reads a whole line before it writes any of it, so that the compiler can use vectors."""
+    """Reads a whole vector before it writes any of it, so that the compiler makes it one."""
     cdef const signed_word* a = <const signed_word*>first
     cdef const signed_word* b = <const signed_word*>second
-    cdef int width = LINE // sizeof(signed_word), i
-    cdef signed_word[LINE] line
+    cdef int width = sizeof(vec) // sizeof(signed_word), i
+    cdef signed_word[LINE] found
     cdef signed_word x, y
-    for _ in range(lines):
+    for _ in range(lines * (LINE // sizeof(vec))):
         for i in range(width):
             x, y = a[i], b[i]
             if operator == LEAST:
-                line[i] = x if x < y else y
+                found[i] = x if x < y else y
             elif operator == GREATEST:
-                line[i] = x if x > y else y
+                found[i] = x if x > y else y
             else:
-                line[i] = y if y == largest_key(out) else x
-        for i in range(width):
-            out[i] = line[i]
+                found[i] = y if y == largest_key(out) else x
+        store(out, load(found))
         out, a, b = out + width, a + width, b + width
 
 

@@ -20,6 +20,7 @@ TILE_BYTES = 2**15  # of all the parts of a plane, unless its windows need more
 BOX_BYTES = 2**19  # likewise, between two passes
 ROW_BYTES = 256  # that take as long as it takes to start a row
 RANKED_VALUES = 2**7  # likewise. A set of ranks is quickest if many of them are in it
+MOST_SORTED = 2**10  # taps in a circuit, whose planes would otherwise leave the cache
 MOST_VALUES = 2**28  # beyond which a tile is not enlarged
 
 # In nanoseconds, roughly.
@@ -76,7 +77,7 @@ def sorting_is_quicker(stencil: Stencil, windows: Sequence[Window]) -> bool:
     gates = 1.3 * stencil.taps * math.log2(stencil.taps)
     runs = stencil.taps / max(sizes) * max(sum(size > 1 for size in sizes) - 1, 1)
     by_gates = gates * (BYTE_COST * stencil.width + PLANNING_COST / outputs)
-    return by_gates < RANKING_COST + RUN_COST * runs
+    return stencil.taps <= MOST_SORTED and by_gates < RANKING_COST + RUN_COST * runs
 
 
 @lru_cache(64)
