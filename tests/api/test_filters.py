@@ -265,6 +265,9 @@ def test_a_constant_that_the_values_cannot_hold():
     assert_array_equal(
         nr.median_filter(a, cval=np.nan, output="f4", **options), [np.nan, 6, np.nan]
     )
+    assert nr.maximum_filter(a, cval=np.inf, output="i8", **options)[0] == 2**63 - 1
+    large = np.uint32([2**32 - 1, 2**32 - 2, 2**32 - 3])
+    assert nr.uniform_filter(large, cval=-1, **options)[1] == large[1]
     wide = np.uint64([2**64 - 3])
     assert nr.maximum_filter(wide, cval=2**64 - 2, **options) == 2**64 - 2
     assert nr.uniform_filter(wide, cval=2**64 - 6, **options) == 2**64 - 5
@@ -273,6 +276,9 @@ def test_a_constant_that_the_values_cannot_hold():
 def test_complex_means():
     a, options = IMAGE + 1j * IMAGE[::-1], {"mode": "constant", "cval": 2 - 3j}
     assert_allclose(nr.uniform_filter(a, **options), ndimage.uniform_filter(a, **options))
+    hiding = np.ma.array(a, mask=False)
+    assert_array_equal(nr.uniform_filter(hiding, **options), nr.uniform_filter(a, **options))
+    assert_array_equal(*(nr.reduce_window(x, np.add, 3, initial=0) for x in (hiding, a)))
     with pytest.warns(UserWarning, match="promoting") as caught:
         assert nr.uniform_filter(a, output=np.float32).dtype == np.complex64
     assert caught[0].filename == __file__

@@ -118,13 +118,16 @@ def as_constant(cval: Any, operand: Operand, result: DType, row: Statistic) -> A
     number = given.item()
     if result.kind in "biu" and (number != number or (row.averages and math.isinf(number))):
         raise ValueError(f"cval is {cval}, and results of {result} cannot hold that")
+    if result.kind in "biu" and not row.averages:
+        number = nearest(number, result)
     with np.errstate(over="ignore"):
         held = np.array(nearest(number, dtype), dtype)
     # A value that is picked can as well be rounded first. So can a float that goes into a mean.
     rounds = result == dtype and (not row.averages or (dtype.kind in "fc" and np.isfinite(held)))
     if rounds or held.item() == number or (dtype.kind in "fc" and number != number):
         return held
-    return np.array(number, widest(dtype))
+    is_whole = dtype.kind in "biu" and dtype.itemsize < 8 and abs(number) < 2**63 and not number % 1
+    return np.array(number, np.int64 if is_whole else widest(dtype))
 
 
 def as_tick(cval: Any, dtype: DType) -> Array:

@@ -21,7 +21,7 @@ def run_stencil(step: Sliding, operand: Operand, boxes: Boxes, out: Array) -> No
     if not out.size:
         return
     if operand.values.dtype.kind == "c":
-        for part in (np.real, np.imag):
+        for part in (np.real, np.imag) if out.dtype.kind == "c" else (np.real,):  # as for a count
             own = boxes._replace(constant=None if constant is None else part(constant))
             run_stencil(step, operand._replace(values=part(operand.values)), own, part(out))
         return
@@ -59,11 +59,9 @@ def axis_order(windows: Sequence[Window], by_ranks: bool) -> list[int]:
 
 def stencil_of(step: Sliding, operand: Operand, boxes: Boxes, result: DType) -> Stencil:
     windows, _, modes, constant, footprint = boxes
-    target, dtype = (
-        step.row.stencil,
-        native((operand.values if constant is None else constant).dtype),
-    )
+    target = step.row.stencil
     assert target is not None
+    dtype = native((operand.values if constant is None else constant).dtype)
     taps = math.prod(each.size for each in windows) if footprint is None else int(footprint.sum())
     skipna = step.skipna and dtype.kind == "f"
     if isinstance(step.row.kernel, Percentile):
