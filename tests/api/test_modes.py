@@ -6,7 +6,7 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from support.repeats import DTYPES, drawn
+from support.repeats import DTYPES, drawn, sortable
 
 import ndreduce as nr
 from ndreduce._ops.lines.axes import LONGEST_COPY
@@ -18,7 +18,7 @@ BOTH = ("mode", "nunique")
 
 def by_sorting(line, skipna):
     """NumPy takes all NaNs for one value, which it sorts last."""
-    line = np.ma.compressed(line)
+    line = sortable(np.ma.compressed(line))
     values, counts = np.unique(line[line == line] if skipna else line, return_counts=True)
     nothing = {"f": np.nan, "m": "NaT", "M": "NaT"}.get(line.dtype.kind, 0)
     return values[counts.argmax()] if len(values) else nothing, len(values)

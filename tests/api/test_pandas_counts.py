@@ -42,6 +42,7 @@ def test_nunique(native_only, random):
     compare(frame(random, PLAIN), methodcaller("nunique", 1, pick(random, BOTH)))
 
 
+@pytest.mark.skipif(IS_PANDAS_2, reason="it can lose the order of a key's categories")
 @briefly
 def test_nunique_of_groups(random):
     data = series_or_frame(random, DTYPES)
@@ -103,8 +104,10 @@ def test_largest(native_only, random):
 @stable
 @briefly
 def test_largest_of_groups(random):
-    data, group = grouping(random, frame(random, DTYPES).iloc[:, 0])
-    for keep in KEEPS:
+    data = frame(random, DTYPES).iloc[:, 0]
+    data, group = grouping(random, data.set_axis([*data.index]))  # which has no frequency
+    fails = any(key is pd.NA for key, _ in group(data))  # pandas cannot compare such names
+    for keep in [] if fails else KEEPS:
         call = methodcaller(pick(random, ENDS), pick(random, [1, 2, 5]), keep)
         compare(data, lambda x, call=call: call(group(x)))
 

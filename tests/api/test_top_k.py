@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from support.lazy import never_computing
-from support.repeats import DTYPES, drawn
+from support.repeats import DTYPES, drawn, sortable
 
 import ndreduce as nr
 from ndreduce._ops.lines.shortlists import FEW_PIECES, PIECE
@@ -22,7 +22,7 @@ LONG = FEW_PIECES * PIECE
 
 def sorted_indices(a, axis, largest):
     """Ranks stand in for the values, so that any dtype can be turned round."""
-    plain = np.asarray(a)
+    plain = sortable(np.asarray(a))
     ranks = np.unique(plain, return_inverse=True)[1].reshape(a.shape)
     gaps = (plain != plain) | np.ma.getmaskarray(a)
     return np.argsort(np.where(gaps, a.size, -ranks if largest else ranks), axis, kind="stable")

@@ -29,7 +29,8 @@ SCRIPT = """
         return as_strided(real(1, dtype), shape, [0] * len(shape))
 
     def empty_like(a, dtype=None, real=np.empty_like, **options):
-        return real(a, dtype, **options) if a.size < 2**30 else empty(a.shape, dtype)
+        shape = options.get("shape", a.shape)
+        return real(a, dtype, **options) if math.prod(shape) < 2**30 else empty(shape, dtype)
 
     np.empty, np.empty_like = empty, empty_like
     total = nr.Accumulator()
@@ -70,7 +71,7 @@ CALLS = [
     "nr.sigma_clip(endless(2**22, 2**22))",
     "nr.quantile(endless(2**15, 2**30), 0.5, 1)",
     "nr.median_abs_deviation(endless(2**18, 2**24), 1)",
-    "nr.top_k(endless(2**26, 2**15), 2)",
+    "nr.top_k(endless(2**30, 2**15), 2)",
     "nr.describe(endless(2**24, 2**20), 1, stats='mode')",
     "nr.move_median(endless(2**43), 5)",
     "nr.move_rank(endless(2**43), 5000)",

@@ -73,6 +73,15 @@ def test_scratch_is_bounded_on_threads(count_allocations):
     assert max(each.peak for each in usage.values()) < 2**21
 
 
+def test_top_k_and_counts_of_small_integers_copy_no_long_line(count_allocations):
+    setup = """
+        nr.set_num_threads(1)
+        x = np.arange(2**22) % 100
+    """
+    usage = count_allocations(setup, ["nr.top_k(x, 5)", "nr.describe(x, stats='mode')"])
+    assert max(each.peak for each in usage.values()) < 2**21
+
+
 def test_nothing_outside_the_input_is_read():
     """Arrays lie against pages that end the process if they are touched."""
     code = """

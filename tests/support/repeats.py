@@ -5,6 +5,11 @@ import numpy as np
 DTYPES = ["?", "i1", "u2", "i4", "i8", "u8", "f2", "f4", "f8", ">f4", ">i8", "M8[ns]", "m8[s]"]
 
 
+def sortable(a):
+    """On some CPUs, NumPy's sort of float16 with NaN is wrong."""
+    return a.astype("f4") if a.dtype == "f2" else a
+
+
 def drawn(rng, shape, dtype, distinct, gaps=0.0):
     """With the extremes of the dtype, and neighbours that float64 cannot tell apart."""
     dtype = np.dtype(dtype)

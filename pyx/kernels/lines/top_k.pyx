@@ -42,7 +42,7 @@ cdef inline void list_best(const LineKernel* kernel, key* keys, Line line, const
         for i in range(line.count):
             line.tags[i] = copysign(line.tags[i], keys[i])
     cdef const Item* items = room.sort(&line, room)
-    for i in range(0 if items == NULL else wanted):
+    for i in range(0 if items == NULL else min(wanted, line.count)):
         best = from_ordinal(items[i].ordinal, keys)
         if key is not int64_t:
             best = <key>copysign(best, items[i].tag)

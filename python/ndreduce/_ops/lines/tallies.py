@@ -20,7 +20,7 @@ def tally(operand: Operand, axes: tuple[int, ...]) -> tuple[int, Array] | None:
     values = operand.values
     if values.dtype.kind not in "biu" or values.size == 0:
         return None
-    low, high = map(int, extremes(values, operand.mask))
+    low, high = map(int, extremes(values))  # hidden ones too, which is several times as quick
     most = min(math.prod(values.shape[axis] for axis in axes) // SHARE, MOST_BINS)
     if not -FARTHEST < low <= high < min(low + most, FARTHEST):
         return None

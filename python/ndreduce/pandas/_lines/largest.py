@@ -15,6 +15,7 @@ from ..._operands.gathering import gather
 from ..._ops.lines.shortlists import Shortlist, Shortlisting
 from .._columns import Data, gaps, require_values, whole
 from .._groups.grouped import Grouped, levels_and_codes
+from .._groups.keys.bins import without_freq
 from .._summaries.requests import place_of
 
 KEEPS = FIRST, LAST, ALL = "first", "last", "all"
@@ -43,6 +44,8 @@ def of_groups(largest: bool, data: Data, grouped: Grouped, /, n: Any, keep: Any)
         raise NoKernel("pandas has its own labels for this result")
     places, numbers = chosen(data, n, keep, largest, grouped)
     result = data.take(places)
+    if numbers[0] != numbers[-1] and (np.diff(places) != 1).any():  # as pandas joins the groups
+        result.index = without_freq(result.index)
     if grouped.group_keys:
         levels, codes = levels_and_codes(grouped.index)
         inner_levels, inner_codes = levels_and_codes(result.index)

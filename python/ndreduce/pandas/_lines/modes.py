@@ -75,6 +75,8 @@ def of_rows(data: Data, dropna: bool) -> Data:
         raise NoKernel("pandas has its own rules for the dtype of such rows")
     values = whole(data).values
     modes, counts = tied(values, 1, dropna)
+    if not len(modes):
+        raise NoKernel("pandas has its own labels where no row has a mode")
     is_full = (counts == len(modes)).all()
     modes = modes.astype(values.dtype) if is_full else padded(modes, counts, values.dtype)
     return framed([modes.T], data.index, pd.RangeIndex(len(modes)), None)
