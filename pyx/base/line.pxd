@@ -9,6 +9,7 @@
 #   strip        entry(an OfStrip), a quicker way through SORTED lines
 #   unsorted     entry(an OfStrip), a quicker way through short lines of k or n outputs. They are
 #                in their own order, with NaN for gaps and no counts, and may be overwritten
+#   weed         entry(a Weed), which leaves out of a line the keys that cannot matter
 #   pile         entry(an OfPile), with which all threads share one long line of n outputs
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
 #   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
@@ -152,6 +153,9 @@ ctypedef int (*OfLine)(const LineKernel* kernel, const Line* line, const Room* r
 # Likewise, with a column for each lane.
 ctypedef void (*OfStrip)(const LineKernel* kernel, const Strip* strip, const Room* room,
                          Number* results, Py_ssize_t pitch) noexcept nogil
+# Adds some keys of a tile's one row to a line, with their places, or else returns False.
+ctypedef bint (*Weed)(const LineKernel* kernel, Line* line, const Tile* tile, Py_ssize_t place,
+                      const Room* room) noexcept nogil
 # Writes the output of each of its places, as an OfLine would.
 ctypedef void (*OfPile)(const LineKernel* kernel, const Pile* pile, Number* results,
                         Py_ssize_t pitch, Watch* watch) noexcept nogil
@@ -182,6 +186,7 @@ cdef struct Counting:
 cdef struct LineKernel:
     OfLine line
     OfStrip strip, unsorted
+    Weed weed
     OfPile pile
     SlideLine slide_line
     SlideStrip slide_strip

@@ -76,6 +76,15 @@ def test_any_order(length, dtype):
             check(a.astype(dtype), 15, largest=largest)
 
 
+@pytest.mark.parametrize("filler", [np.nan, -np.inf, np.inf])
+def test_lines_of_which_only_some_tiles_have_values(filler):
+    a = np.full((5, 13_000), filler, "f4")
+    for row, (start, stop) in enumerate([(0, 3), (4000, 4200), (5000, 9000), (12_990, 13_000)]):
+        a[row, start:stop] = np.random.default_rng(row).integers(50, size=stop - start)
+    for largest in (False, True):
+        check(a, 12, largest=largest)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "u8", "M8[s]"])
 @pytest.mark.parametrize("gaps", [0, 0.3, 0.9999])
 def test_long_lines_go_in_pieces(dtype, gaps):

@@ -95,6 +95,7 @@ cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result,
     kernel.line = <OfLine>unwrap(declared.get("line"))
     kernel.strip = <OfStrip>unwrap(declared.get("strip"))
     kernel.unsorted = <OfStrip>unwrap(declared.get("unsorted"))
+    kernel.weed = <Weed>unwrap(declared.get("weed"))
     kernel.pile = <OfPile>unwrap(declared.get("pile"))
     kernel.slide_line = <SlideLine>unwrap(declared.get("slide_line"))
     kernel.slide_strip = <SlideStrip>unwrap(declared.get("slide_strip"))

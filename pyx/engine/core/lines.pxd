@@ -74,6 +74,13 @@ cdef inline Scratch list_positions(const LineKernel* kernel, Py_ssize_t most, Py
 
 cdef inline bint read_lines(Worker* worker, Py_ssize_t origin, Py_ssize_t stop) noexcept nogil:
     """Places count from `origin`, which may be negative. Returns False if it is interrupted."""
+    return read_for(NULL, worker, origin, stop)
+
+
+cdef inline bint read_for(const LineKernel* kernel, Worker* worker, Py_ssize_t origin,
+                          Py_ssize_t stop) noexcept nogil:
+    """Likewise. Any kernel may weed the lines."""
+    cdef Weed weed = NULL if kernel == NULL else kernel.weed
     cdef Py_ssize_t lanes = worker.reader.panel.lanes, place = max(origin, 0), lane
     cdef Tile tile, row
     for lane in range(lanes):
@@ -82,8 +89,9 @@ cdef inline bint read_lines(Worker* worker, Py_ssize_t origin, Py_ssize_t stop) 
         tile = read_tile(&worker.reader, place, stop, False)
         for lane in range(lanes):
             row = row_of(tile, lane)
-            ordering.append(&worker.lines[lane], &row, weights_of(&worker.reader, lane),
-                            place - origin)
+            if not (weed and weed(kernel, &worker.lines[lane], &row, place - origin, &worker.room)):
+                ordering.append(&worker.lines[lane], &row, weights_of(&worker.reader, lane),
+                                place - origin)
         place += tile.columns
         if interrupted_between(worker.room.watch, place - tile.columns, place):
             return False
@@ -113,7 +121,7 @@ cdef inline int run_slices(Worker* worker, const LineKernel* kernel, Network net
         read_columns(worker, 0, length)
         return ordering.run_columns(kernel, &worker.columns, network, &worker.room, worker.results,
                                     pitch)
-    if length == 0 or read_lines(worker, 0, length):
+    if length == 0 or read_for(kernel, worker, 0, length):
         for lane in range(lanes):
             faults |= run_line(kernel, &worker.lines[lane] if length else &nothing, &worker.room,
                                worker.results + lane, pitch)

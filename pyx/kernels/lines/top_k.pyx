@@ -1,15 +1,37 @@
 # The k best keys of a line, in order. The option says whether those are the largest.
 #
-# The outputs are k values, their k places, and the number of them that are not gaps. The line is
-# scratch: its keys are turned so that the best is the least, and those that cannot win are dropped.
+# The outputs are k values, their k places, and the number of them that are not gaps. For the
+# largest the keys are turned, so that the best is the least. Those that cannot win are dropped,
+# most often before they are copied.
 from libc.math cimport copysign
 from libc.math cimport sqrt as square_root
 
 from ..order.keys cimport *
 
 cdef enum:
-    BLOCK = 128  # keys that are compared with the bound at once
+    BLOCK = 64  # vectors that are compared with the bound at once
+    FEWEST_WEEDED = 128  # of a tile, beside 32 for each that is wanted. Others wait for their line
     SPARE_KEYS = 24  # beyond those wanted, that are quicker to sort than to drop
+
+# Some keys that are to be weeded.
+cdef struct Field:
+    const char* keys
+    const double* tags  # or NULL for a tile, whose places count from the first, and may hold NaN
+    Py_ssize_t count, first
+    bint turns
+
+
+cdef bint weed_tile(const LineKernel* kernel, Line* line, const Tile* tile, Py_ssize_t place,
+                    const Room* room) noexcept nogil:
+    cdef Field field = Field(tile.data, NULL, tile.columns, place, kernel.options[0] != 0)
+    cdef Py_ssize_t k = kernel.outputs // 2
+    if tile.where != NULL or line.type == UINT64 or tile.columns < FEWEST_WEEDED + 32 * k:
+        return False
+    if line.type == FLOAT32:
+        return weed(<float*>line.keys, line, field, k, room)
+    if line.type == FLOAT64:
+        return weed(<double*>line.keys, line, field, k, room)
+    return weed(<int64_t*>line.keys, line, field, k, room)
 
 
 cdef int of_line(const LineKernel* kernel, const Line* line, const Room* room, Number* results,
@@ -32,12 +54,16 @@ cdef inline void list_best(const LineKernel* kernel, key* keys, Line line, const
     results[2 * k * pitch] = whole_output(kernel, wanted)
     if not fill_with_gaps(kernel, &line, results, pitch, room.watch) or wanted == 0:
         return
+    cdef Field field = Field(line.keys, line.tags, line.count, 0, largest)
+    line.count = 0
+    if not weed(keys, &line, field, wanted, room):
+        line.count = field.count
     for i in range(line.count if largest else 0):
         keys[i] = turned(keys[i])
-    if line.count > 4 * wanted + SPARE_KEYS:
-        drop_beyond(bound_of(keys, line, wanted, room), keys, &line, wanted, room.watch)
     if line.count > wanted + wanted // 2 + SPARE_KEYS:
-        drop_beyond(least_but(wanted - 1, keys, &line, room), keys, &line, wanted, room.watch)
+        best = least_but(wanted - 1, keys, &line, room)
+        field.count, field.turns, line.count = line.count, False, 0
+        keep_within(keys, &line, field, best, wanted, room.watch)
     if key is not int64_t:  # the sort makes the two zeros one, so the tag keeps the sign
         for i in range(line.count):
             line.tags[i] = copysign(line.tags[i], keys[i])
@@ -81,67 +107,83 @@ cdef inline key least_but(Py_ssize_t rank, const key* keys, const Line* line,
     return key_of(room.picked[0], line.type, False, keys)
 
 
-cdef inline key bound_of(const key* keys, Line line, Py_ssize_t wanted,
-                         const Room* room) noexcept nogil:
-    """A key that at least so many reach, and few more, in whatever order they are.
+cdef inline vec load_turned(const key* x, bint turns) noexcept nogil:
+    return from_bits(bits(load(x)) ^ bits(packed(turned(<key>0) if turns else <key>0)))
+
+
+cdef inline bint weed(key* out, Line* line, Field field, Py_ssize_t wanted,
+                      const Room* room) noexcept nogil:
+    """Adds the best keys to a line, and few more, in whatever order they are. Or returns False.
 
     Laid in rows, each column has a least key, and the bound is one of those. All that pass it lie
     in fewer columns than are wanted, so at worst they are about as many as a row has.
     """
+    if wanted == 0 or field.count <= 4 * wanted + SPARE_KEYS:
+        return False
     cdef Py_ssize_t lanes = sizeof(vec) // sizeof(key), row, column
-    cdef Py_ssize_t width = <Py_ssize_t>square_root(<double>wanted * line.count)
+    cdef Py_ssize_t width = <Py_ssize_t>square_root(<double>wanted * field.count)
+    cdef const key* x = <const key*>field.keys
     cdef key* least = <key*>room.spare[1]
     width = width & -lanes if width & -lanes >= 2 * wanted else (width + lanes - 1) & -lanes
-    memcpy(least, keys, width * sizeof(key))
-    for row in range(1, line.count // width):
-        for column in range(width // lanes):
+    for column in range(width):
+        least[column] = top_of(x)
+    for row in range((field.count // lanes * lanes + width - 1) // width):
+        for column in range(min(width, field.count - row * width) // lanes):
             store(least + column * lanes, packed_smaller(
-                load(least + column * lanes), load(keys + row * width + column * lanes),
-                packing_of(keys)))
-    row = line.count // width * width
-    for column in range(line.count - row):
-        least[column] = min(least[column], keys[row + column])
-    line.keys, line.count = <char*>least, width
-    return least_but(wanted - 1, keys, &line, room)
+                load_turned(x + row * width + column * lanes, field.turns),
+                load(least + column * lanes), packing_of(x)))
+    cdef Line of_least = Line(line.type, <char*>least, NULL, width, 0, False, NULL)
+    cdef key bound = least_but(wanted - 1, x, &of_least, room)
+    if bound == top_of(x) and field.tags == NULL:  # as it is for a column of NaN
+        return False
+    keep_within(out, line, field, bound, wanted, room.watch)
+    return True
 
 
-cdef inline void drop_beyond(key bound, key* keys, Line* line, Py_ssize_t wanted,
+cdef inline void keep_within(key* out, Line* line, Field field, key bound, Py_ssize_t wanted,
                              Watch* watch) noexcept nogil:
     """Once enough are kept, those that only equal the bound go too, since ties go by order."""
-    cdef uint32_t[2 * BLOCK + STRIP_WORDS] listed
-    cdef Py_ssize_t kept = 0, start = 0, count, place, i
-    cdef double* tags = line.tags
-    cdef key x
-    while start < line.count and not interrupted_between(watch, start, start + BLOCK):
-        count = min(line.count - start, BLOCK)
-        for i in range(list_within(listed, keys + start, count, bound, kept < wanted)):
-            place = start + listed[i * sizeof(key) // 4]
-            x = keys[place]
-            keys[kept], tags[kept] = x, tags[place]
-            kept += (x < bound) | (kept < wanted)
+    cdef Py_ssize_t lanes = sizeof(vec) // sizeof(key), vectors = field.count // lanes
+    cdef Py_ssize_t enough = line.count + wanted, start = 0, hits, i
+    cdef const key* x = <const key*>field.keys
+    cdef Py_ssize_t[BLOCK + 1] found
+    cdef vec limit
+    while start < vectors and not interrupted_between(watch, start, start + BLOCK):
+        limit, hits = packed(bound), 0
+        for i in range(start, min(start + BLOCK, vectors)):
+            prefetch(x + field.count + i * lanes)
+            found[hits] = i * lanes
+            hits += chosen_bytes(passing(x + i * lanes, field, limit, line.count < enough)) != 0
+        for i in range(hits):
+            keep_passing(out, line, field, found[i],
+                         passing(x + found[i], field, limit, line.count < enough))
         start += BLOCK
-    line.count = kept
+    for i in range(vectors * lanes, field.count):
+        if (turned(x[i]) if field.turns else x[i]) <= bound:
+            keep_key(out, line, field, i)
 
 
-cdef inline Py_ssize_t list_within(uint32_t* listed, const key* keys, Py_ssize_t count, key bound,
-                                   bint or_equal) noexcept nogil:
-    """The places of the keys below a bound, each in all the words of a key. Returns how many."""
-    cdef int packing = packing_of(keys), lanes = sizeof(vec) // sizeof(key), i
-    cdef uint32_t[2 * WIDTH] words
-    cdef char* end = <char*>listed
+cdef inline vec passing(const key* x, Field field, vec limit, bint or_equal) noexcept nogil:
+    if or_equal:
+        return packed_at_most(load_turned(x, field.turns), limit, packing_of(x))
+    return packed_less(load_turned(x, field.turns), limit, packing_of(x))
+
+
+cdef inline void keep_passing(key* out, Line* line, Field field, Py_ssize_t first,
+                              vec passes) noexcept nogil:
+    cdef uint32_t[2 * WIDTH] lanes  # the number of each, in all of its words
+    cdef Py_ssize_t count = chosen_bytes(passes) // sizeof(key), i
     for i in range(2 * WIDTH):
-        words[i] = i * 4 // sizeof(key)
-    cdef vec places = load(words), bounds = packed(bound), x, within
-    for i in range(count // lanes):
-        x = load(keys + i * lanes)
-        within = packed_at_most(x, bounds, packing) if or_equal else packed_less(x, bounds, packing)
-        store(end, chosen_first(within, places))
-        end += chosen_bytes(within)
-        places = from_bits(bits(places) + bits(in_each_word(lanes)))
-    for i in range(count & -lanes, count):
-        (<uint32_t*>end)[0] = i
-        end += sizeof(key) * (keys[i] <= bound)
-    return (end - <char*>listed) // sizeof(key)
+        lanes[i] = i * 4 // sizeof(key)
+    store(lanes, chosen_first(passes, load(lanes)))
+    for i in range(count):
+        keep_key(out, line, field, first + lanes[i * sizeof(key) // 4])
+
+
+cdef inline void keep_key(key* out, Line* line, Field field, Py_ssize_t i) noexcept nogil:
+    out[line.count] = (<const key*>field.keys)[i]
+    line.tags[line.count] = field.first + i if field.tags == NULL else field.tags[i]
+    line.count += 1
 
 
 cdef void of_strip(const LineKernel* kernel, const Strip* strip, const Room* _, Number* results,
@@ -211,6 +253,7 @@ def count_outputs(kernel, _length):
 KERNELS = {
     "top_k": {
         "line": entry(<void*>of_line), "unsorted": entry(<void*>of_strip),
-        "outputs": count_outputs, "options": 1, "takes": PLACES | GAPS, "picks": True,
+        "weed": entry(<void*>weed_tile), "outputs": count_outputs, "options": 1,
+        "takes": PLACES | GAPS, "picks": True,
     },
 }

@@ -45,11 +45,7 @@ cdef inline vec packed(key x) noexcept nogil:
 
 
 cdef inline vec in_each_word(uint32_t word) noexcept nogil:
-    cdef uint32_t[2 * WIDTH] words
-    cdef int i
-    for i in range(2 * WIDTH):
-        words[i] = word
-    return load(words)
+    return splat(bits_double(word * 0x100000001ULL))
 
 
 cdef inline vec as_doubles(const key* x) noexcept nogil:
