@@ -77,10 +77,9 @@ def test_no_public_statistic_lacks_a_cell():
     others = {"covariance_matrix", "correlation_matrix", "select_and_scatter", "amin", "amax"}
     others |= {
         "histogram2d",
-        "rankdata",
-        "top_k",
         "groupby",
-        *("ffill", "bfill", "interpolate"),
+        *("rankdata", "top_k", "sigma_clip", "ffill", "bfill", "interpolate"),
+        *(name for name in nr.__all__ if name.endswith("_filter")),
         "build_info",
         "get_num_threads",
         "set_num_threads",

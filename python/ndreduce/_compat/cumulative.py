@@ -16,7 +16,8 @@ from .._execute import execute
 from .._operands.arguments import as_operation
 from .._operands.containers.adapter import unpack
 from .._operands.containers.wrapping import in_own_dtype, restored, still_masked, with_true_attrs
-from .._operands.pipeline import by_columns, evaluate, prefixes_of
+from .._operands.fitting import prefixes_of
+from .._operands.pipeline import by_columns, evaluate
 from .arguments import computed_dtype, deliver
 from .fallback import drop_in, has_own_method
 

@@ -1,5 +1,5 @@
 """Which values meet in one result. Each domain's `axis` is as the caller gave it, until
-_operands/pipeline.py has fitted it to an operand."""
+_operands/ has fitted it to an operand."""
 
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias

@@ -3,6 +3,9 @@
 pipeline.py      the one way through, for every family
 gathering.py     one Operand from the variables, the weights and a condition
 containers/      from each kind of container to its values, and back
+fitting.py       whether a domain along one axis suits the operand
+placing.py       a result for each value, back in the values' container
+fills.py         the mask of integers, through a fill
 dates.py         dates and durations as their ticks
 origins.py       integers beyond 2**53 as distances from an origin
 alignment.py     which axes of several arguments meet, and whether their labels agree

@@ -1,13 +1,14 @@
 """Arrays as the engine's reader of whole slices takes them: with few axes, the kept first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from .. import _native
-from .._core.dtypes import FLOAT64, Array, DType, is_long
+from .._core.dtypes import FLOAT64, Array, DType, is_long, native
+from .._core.line import LineKernel
 from .._core.masks import load_mask
 from .._core.operand import Operand
 from .._core.table.values import distance
@@ -23,6 +24,11 @@ def loader(operand: Operand, loaded: DType) -> _native.Program:
     Any extras are the origins that the variables of 64-bit integers are measured from.
     """
     return plan_loading(operand.signature[:4], bool(operand.extras), loaded)
+
+
+def key_loader(kernel: LineKernel, operand: Operand, result: DType) -> _native.Program:
+    """The one that gives a line kernel its keys."""
+    return loader(operand, kernel.key_dtype(native(operand.values.dtype), result))
 
 
 @lru_cache(CACHED_PLANS)
@@ -90,6 +96,12 @@ def arrange(
         tuple(a.reshape(outer + inner).transpose(outer_order + inner_order) for a in arrays),
         out.reshape(len(out), *outer).transpose(0, *(1 + i for i in outer_order)),
     )
+
+
+def each_slice(arrays: Sequence[Array], out: Array) -> Iterator[tuple[tuple[Array, ...], Array]]:
+    """Of what `arrange` gives: the arrays of one slice, with a kept axis of 1, and its outputs."""
+    for index in np.ndindex(out.shape[1:]):
+        yield tuple(array[index][None] for array in arrays), out[:, *index]
 
 
 def merged(shape: Sequence[int], strides: Sequence[Sequence[int]]) -> list[int]:

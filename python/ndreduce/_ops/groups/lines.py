@@ -8,8 +8,8 @@ from ..._core.dtypes import FLOAT64, Array, native
 from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
-from ..layout import arrange, kept_axes, loader
-from ..lines.axes import LONGEST_COPY, Selecting, count_each, select_into, with_exact_partner
+from ..layout import arrange, each_slice, kept_axes, key_loader
+from ..lines.axes import LONGEST_COPY, Selecting, select_into, with_exact_partner
 from ..lines.shortlists import Shortlist, Shortlisting
 from .members import members_of
 from .reducers import empty_results
@@ -27,13 +27,14 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
         operand = with_finite_totals(operand, partition.codes.size)
         members, longest = members_of(partition), longest_copy(kernel, partition.codes.size)
         tagged, loaded = with_exact_partner(kernel, operand)
-        program = loader(loaded, kernel.key_dtype(native(operand.values.dtype), dtype))
+        program = key_loader(kernel, loaded, dtype)
         arrays, view = arrange(loaded.whole_arrays(), axes, flat, in_order=True)
         _native.reduce_group_lines(program, arrays, view.ndim - 1, tagged, members, longest, view)
         for group in np.flatnonzero(np.diff(members.starts) > longest):
             if kernel.counts:
                 places = members.places[members.starts[group] : members.starts[group + 1]]
-                count_each(program, arrays, kernel, places, view[group, None])
+                for one, results in each_slice(arrays, view[group, None]):
+                    _native.count_by_piles(program, one, kernel, places, results)
             else:
                 select_in_place(kernel, operand, axes, partition.codes == group, out[group])
     return [np.moveaxis(out, 0, 1 + groups.place)]

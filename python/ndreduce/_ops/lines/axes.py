@@ -4,17 +4,15 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, Array, DType, is_long, native
 from ..._core.line import TAGS, LineKernel
 from ..._core.operand import Operand
-from ..layout import arrange, empty_outputs, loader
+from ..layout import arrange, each_slice, empty_outputs, key_loader, loader
 from . import long_slices
-from .long_pairs import correlate_ranks
-from .tallies import tally
+from .censuses import count_slices
+from .long_pairs import correlate_slices
 
 LONGEST_COPY = 2**18  # values in a slice; a longer one is read where it lies, by all the threads
 
@@ -50,44 +48,24 @@ def with_exact_partner(kernel: LineKernel, operand: Operand) -> tuple[LineKernel
 
 def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
     """`out` has an axis for the outputs and then the kept ones. Returns the faults."""
-    is_long = math.prod(operand.values.shape[axis] for axis in axes) > LONGEST_COPY
-    if is_long and kernel.piles and operand.partner is not None:
-        arrays, out = arrange(operand.whole_arrays(), axes, out)
-        for index in np.ndindex(out.shape[1:]):
-            pairs = operand.with_arrays(array[index][None] for array in arrays)
-            out[:, *index] = correlate_ranks(pairs, kernel.skipna)
-        return 0
-    if is_long and kernel.counts and (tallied := tally(operand, axes)):
-        (low, counts), (of_mode, _) = tallied, kernel.options
-        distinct = np.count_nonzero(counts, -1)
-        out[0] = np.where(distinct, low + counts.argmax(-1), 0) if of_mode else distinct
-        return 0
+    if out.size and math.prod(operand.values.shape[axis] for axis in axes) > LONGEST_COPY:
+        if kernel.passes:
+            return search_slices(kernel, operand, axes, out)
+        if kernel.counts:
+            return count_slices(kernel, operand, axes, out)
+        if kernel.piles:
+            return correlate_slices(kernel, operand, axes, out)
     kernel, operand = with_exact_partner(kernel, operand)
-    keys = kernel.key_dtype(native(operand.values.dtype), out.dtype)
-    program = loader(operand, keys)
     arrays, out = arrange(operand.whole_arrays(), axes, out)
-    kept = out.ndim - 1
-    if is_long and kernel.counts:
-        count_each(program, arrays, kernel, None, out)
-        return 0
-    if not (is_long and out.size and kernel.passes):
-        return _native.reduce_lines(program, arrays, kept, kernel, out)
+    program = key_loader(kernel, operand, out.dtype)
+    return _native.reduce_lines(program, arrays, out.ndim - 1, kernel, out)
+
+
+def search_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
+    keys = kernel.key_dtype(native(operand.values.dtype), out.dtype)
     search = long_slices.Search(kernel, keys, out.dtype, operand.weights is not None, True)
-    faults = 0
-    for index in np.ndindex(out.shape[1:]):
-        out[:, *index], found = search.run(program, tuple(a[index][None] for a in arrays))
+    program, faults = loader(operand, keys), 0
+    for one, results in each_slice(*arrange(operand.whole_arrays(), axes, out)):
+        results[:], found = search.run(program, one)
         faults |= found
     return faults
-
-
-def count_each(
-    program: _native.Program,
-    arrays: tuple[Array, ...],
-    kernel: LineKernel,
-    places: Array | None,
-    out: Array,
-) -> None:
-    """One slice after another, or just some places of each, on all threads."""
-    for index in np.ndindex(out.shape[1:]):
-        one = tuple(array[index][None] for array in arrays)
-        _native.count_by_piles(program, one, kernel, places, out[:, *index])

@@ -5,14 +5,21 @@ from typing import Any
 import numpy as np
 
 from ... import _native
-from ..._core.dtypes import FLOAT64, native
-from ..._core.line import ranks
+from ..._core.dtypes import FLOAT64, Array
+from ..._core.line import LineKernel, ranks
 from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..._core.table.operation import Operation
 from ..._core.table.statistics import CORRELATIONS
-from ..layout import loader
+from ..layout import arrange, each_slice, key_loader
 from ..reduce.rows import reduce_here
+
+
+def correlate_slices(kernel: LineKernel, pairs: Operand, axes: tuple[int, ...], out: Array) -> int:
+    """As select_into."""
+    for one, results in each_slice(*arrange(pairs.whole_arrays(), axes, out)):
+        results[:] = correlate_ranks(pairs.with_arrays(one), kernel.skipna)
+    return 0
 
 
 def correlate_ranks(pairs: Operand, skipna: bool) -> Any:
@@ -22,7 +29,7 @@ def correlate_ranks(pairs: Operand, skipna: bool) -> Any:
     kernel, found = ranks()._replace(skipna=skipna), np.empty((2, pairs.values.size))
     for variable, out in zip(pairs.variables, found, strict=True):
         one = Operand(variable, mask)
-        program = loader(one, kernel.key_dtype(native(variable.dtype), FLOAT64))
+        program = key_loader(kernel, one, FLOAT64)
         _native.place_by_piles(program, one.arrays(), kernel, None, out)
     pearson = Operation((CORRELATIONS["pearson"],), skipna=True)
     return reduce_here(pearson, Operand(found[0], partner=found[1]))[0]

@@ -8,11 +8,11 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Axes
-from ..._core.dtypes import BOOL, FLOAT64, Array, native
+from ..._core.dtypes import BOOL, FLOAT64, Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.tape import Instruction, Tape
-from ..layout import arrange, empty_outputs, load_planes, loader
+from ..layout import arrange, empty_outputs, key_loader, load_planes
 from ..reduce.plans import CACHED_PLANS, compile_tape
 from . import axes as walk
 
@@ -43,7 +43,7 @@ def mark_axes(step: Marking, operand: Operand, domain: Axes) -> Marked:
         (*operand.whole_arrays(), marks, copy), axes, out
     )
     _native.mark_lines(
-        loader(operand, kernel.key_dtype(native(values.dtype), FLOAT64)),
+        key_loader(kernel, operand, FLOAT64),
         tuple(arrays),
         own_out.ndim - 1,
         kernel,

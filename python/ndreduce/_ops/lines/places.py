@@ -6,11 +6,11 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Lines
-from ..._core.dtypes import FLOAT64, Array, native, nearest
+from ..._core.dtypes import FLOAT64, Array, nearest
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..groups.members import members_of
-from ..layout import arrange, kept_axes, loader
+from ..layout import arrange, each_slice, kept_axes, key_loader
 from .axes import Selecting
 
 LONGEST_LINE = 2**17  # values; a longer one is dealt into piles, if its kernel takes those
@@ -25,7 +25,7 @@ def place_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]
     axes = tuple(range(values.ndim)) if axis is None else (axis,)
     by_place = out if axis is None else out.transpose(axis, *kept_axes(out, axes))
     arrays, by_place = arrange(operand.whole_arrays(), axes, by_place, in_order=True)
-    program = loader(operand, kernel.key_dtype(native(values.dtype), dtype))
+    program = key_loader(kernel, operand, dtype)
     places, starts = None, np.array([0, len(by_place)])
     if partition:
         members = members_of(partition)
@@ -40,9 +40,8 @@ def place_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]
             _native.place_lines(program, arrays, kernel, rows, between, by_place)
     for line in long:
         rows = None if places is None else places[starts[line] : starts[line + 1]]
-        for series in np.ndindex(by_place.shape[1:]):
-            one = tuple(array[series][None] for array in arrays)
-            place_long_line(program, one, kernel, rows, by_place[:, *series])
+        for one, results in each_slice(arrays, by_place):
+            place_long_line(program, one, kernel, rows, results)
     return [out]
 
 

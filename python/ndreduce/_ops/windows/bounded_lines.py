@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from ... import _native
 from ..._core.domains import Bounded
-from ..._core.dtypes import Array, native
+from ..._core.dtypes import Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
-from ..layout import loader
 from .bounded import arranged, empty_windows
 
 
@@ -25,7 +24,7 @@ def roll_line(step: RollingLine, operand: Operand, domain: Bounded) -> list[Arra
     values, kernel, dtype = operand.values, step.kernel, step.parts[0].dtype
     out = [empty_windows(values, domain, dtype) for _ in range(kernel.outputs)]
     if values.size:
-        program = loader(operand, kernel.key_dtype(native(values.dtype), dtype))
+        program = key_loader(kernel, operand, dtype)
         views, results = arranged(operand, domain.axis, out)
         _native.roll_order(program, views, kernel, domain.bounds, results, step.min_count)
     return [out[output] for output in step.outputs]

@@ -1,18 +1,33 @@
-"""Long lines of integers in a small range are counted by a histogram, with a bin for each."""
+"""The mode or the number of distinct values of a long slice, on all threads."""
 
 import math
 
 import numpy as np
 
+from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import EXACT, FLOAT64, Array
+from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..groups.histograms import Binning, count_bins
+from ..layout import arrange, each_slice, key_loader
 from ..reduce.rows import extremes
 
 SHARE = 4  # of a line's length: the most bins
 MOST_BINS = 2**20
 FARTHEST = EXACT // 2  # from zero, that float64 holds halves
+
+
+def count_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
+    """As select_into. Integers in a small range are counted by a histogram, with a bin for each."""
+    if tallied := tally(operand, axes):
+        (low, counts), (of_mode, _) = tallied, kernel.options
+        distinct = np.count_nonzero(counts, -1)
+        out[0] = np.where(distinct, low + counts.argmax(-1), 0) if of_mode else distinct
+        return 0
+    for one, results in each_slice(*arrange(operand.whole_arrays(), axes, out)):
+        _native.count_by_piles(key_loader(kernel, operand, out.dtype), one, kernel, None, results)
+    return 0
 
 
 def tally(operand: Operand, axes: tuple[int, ...]) -> tuple[int, Array] | None:
