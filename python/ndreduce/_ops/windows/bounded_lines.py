@@ -8,6 +8,7 @@ from ..._core.dtypes import Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
+from ..layout import key_loader
 from .bounded import arranged, empty_windows
 
 
