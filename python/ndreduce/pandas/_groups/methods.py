@@ -12,16 +12,14 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
 from .._batches import blocks_along
 from .._columns import Data, assembled, flat, numbers, typed
-from .._lines.ranks import rank_groups
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
-from .cumulative import RUNNING
 from .describe import describe
 from .grouped import Grouped, product
 from .pairs import corr, cov
 from .scope import InGroups, tally_dtype
 from .several import aggregate, ohlc
-from .transform import transform
+from .transform import FOR_EACH_ROW, transform
 
 
 def reduce(
@@ -87,10 +85,9 @@ def quantile(
 OTHERS: dict[str, Any] = {"quantile": quantile, "nunique": nunique}
 OTHERS |= {} if hasattr(hosts.SeriesGroupBy, "kurt") else {"kurtosis": None}  # as in pandas 2
 METHODS = from_table(Walk.DESCRIBE, reduce, OTHERS, NAMES) | {
-    **RUNNING,
     **{kernel.__name__: Method(kernel) for kernel in (size, describe, ohlc, corr, cov)},
     **{kernel.__name__: Method(kernel, composite=True) for kernel in (aggregate, transform)},
-    "rank": Method(rank_groups),
     "agg": Method(aggregate, composite=True),
 }
+GROUP_METHODS = METHODS | FOR_EACH_ROW  # a resampler's fills are others, which add rows
 RESAMPLER_METHODS = {name: each for name, each in METHODS.items() if hasattr(hosts.Resampler, name)}

@@ -8,17 +8,15 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
 from .._columns import Data
-from .._lines.fills import GROUP_FILLS
 from .._lines.largest import GROUPS_LARGEST
 from .._stand_in import Shelled
 from .._windows.opening import WINDOWS
 from .grouped import Grouped
-from .methods import METHODS, RESAMPLER_METHODS
+from .methods import GROUP_METHODS, RESAMPLER_METHODS
 from .resampling import Resampling, resample_groups
 from .shells import Keying, shell_of
 
 OPENERS = {"resample": Method(resample_groups)} | WINDOWS  # which take the stand-in itself
-GROUP_METHODS = METHODS | GROUP_FILLS | OPENERS
 
 
 class GroupBy(Shelled):
@@ -35,12 +33,12 @@ class GroupBy(Shelled):
         return len(self._host)
 
 
-@stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS | GROUPS_LARGEST)
+@stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS | OPENERS | GROUPS_LARGEST)
 class SeriesGroupBy(GroupBy):
     """What `.nr.groupby` gives for one column. It has all that pandas' SeriesGroupBy has."""
 
 
-@stands_in_for(hosts.DataFrameGroupBy, GROUP_METHODS)
+@stands_in_for(hosts.DataFrameGroupBy, GROUP_METHODS | OPENERS)
 class DataFrameGroupBy(GroupBy):
     """What `.nr.groupby` gives for a frame. It has all that pandas' DataFrameGroupBy has."""
 

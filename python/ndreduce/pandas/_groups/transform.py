@@ -1,4 +1,4 @@
-"""Gives each row a statistic of its group."""
+"""The methods of groups that give a result for each row."""
 
 from copy import copy
 from typing import Any
@@ -6,20 +6,23 @@ from typing import Any
 import numpy as np
 
 from ..._accessor.methods import by_kernel
-from ..._accessor.stand_in import StandIn
+from ..._accessor.stand_in import Method, StandIn
 from ..._api.groupby import GroupBy
 from ..._core.faults import NoKernel
 from .._columns import Data, assembled, dtypes_of
 from .._lines.fills import GROUP_FILLS
+from .._lines.ranks import rank_groups
 from .._summaries.requests import as_name
 from .cumulative import RUNNING
 from .grouped import Grouped
+
+FOR_EACH_ROW = RUNNING | GROUP_FILLS | {"rank": Method(rank_groups)}
 
 
 def transform(
     stand_in: StandIn, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
 ) -> Data:
-    if isinstance(func, str) and func in (*RUNNING, *GROUP_FILLS, "rank"):
+    if isinstance(func, str) and func in FOR_EACH_ROW:
         return by_kernel(stand_in, func, *args, **kwargs)
     # The missing results of categories that don't occur could change the dtype of the others.
     name, observed = as_name(func, stand_in), grouped.observed()

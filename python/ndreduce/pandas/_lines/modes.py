@@ -16,7 +16,7 @@ from ..._core.table.row import Statistic
 from ..._operands.gathering import gather
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.axes import Selecting, select_axes
-from ..._ops.lines.tallies import tally
+from ..._ops.lines.censuses import tally
 from .._batches import Batch, batches, frame_at, order_of
 from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
 from .._groups.keys.levels import distinct_values
