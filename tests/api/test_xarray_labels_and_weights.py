@@ -16,6 +16,7 @@ from support.xarrays import (
     random_data,
     some_of,
     some_options,
+    weighted_quantile,
     without_optional_packages,  # noqa: F401
 )
 
@@ -101,11 +102,6 @@ def exact_quantile(values, weights, q):
     start = Fraction(q) * (ends[-1] - span)
     shares = np.diff([min(max(end, start), start + span) for end in ends]) / span
     return float(sum(value * share for (value, _), share in zip(pairs, shares, strict=True)))
-
-
-def weighted_quantile(values, weights, q):
-    values, weights = (xr.DataArray(each, dims="x") for each in (values, weights))
-    return values.nr.weighted(weights).quantile(q).values
 
 
 @given(generators)

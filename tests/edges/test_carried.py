@@ -14,7 +14,7 @@ import ndreduce.xarray
 pytestmark = pytest.mark.filterwarnings("ignore:Behaviour of argmin")
 
 IN_THE_SAME_UNIT = {"sum", "mean", "std", "min", "max", "median", "quantile", "first", "last"}
-IN_THE_SAME_UNIT |= {"norm", "mad", "sem"}
+IN_THE_SAME_UNIT |= {"norm", "mad", "sem", "mode"}
 IN_THE_SAME_UNIT |= {"ffill", "bfill", "interpolate", "interpolate_na"}
 
 
@@ -89,6 +89,7 @@ NOT_STATISTICS = (
 
 @pytest.mark.parametrize("opening", OPENINGS)
 def test_every_method_of_the_accessor(packed, opening):
+    packed = packed.assign_coords(t=range(6))  # the labels that idxmin and idxmax give
     opened = eval(opening, {"x": packed.nr, "a": packed})
     host = RollingExp if "exp" in opening else eval(opening, {"x": packed, "a": packed})
     for name in dir(type(opened)):

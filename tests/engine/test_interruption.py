@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 from support.processes import run_python
+from support.xarrays import weighted_quantile
 
 import ndreduce as nr
 from ndreduce._ops.groups import codes as group_codes
@@ -138,6 +139,7 @@ LONG_CALLS = {
     "spearman": lambda: partial(
         nr.correlation, uniform(2 * M), clustered(2 * M), method="spearman"
     ),
+    "weighted quantile": lambda: partial(weighted_quantile, uniform(3 * M), uniform(3 * M), 0.3),
     "top_k of all": lambda: partial(nr.top_k, uniform(3 * M), 3 * M),
     "mode": lambda: partial(nr.describe, uniform(8 * M), stats="mode"),
     "expanding mode": lambda: partial(nr.rolling().mode, integers(M, M)),

@@ -66,6 +66,24 @@ def test_other_walks_on_every_cpu_target(calls):
     assert [lines for lines in zip(*outputs, strict=True) if len(set(lines)) > 1] == []
 
 
+def test_xarrays_weighted_quantile_on_any_target_and_threads():
+    code = """
+        from support.fingerprints import rough
+        from support.workloads import digest
+        from support.xarrays import weighted_quantile
+
+        rng = np.random.default_rng(0)
+        for shape in (9, 70), (700, 5), (600, 500), (270_000, 1):
+            for dtype in map(np.dtype, ("f4", "f8", "i8")):
+                values, weights = rough(rng, shape, dtype), rng.random(shape).round(1)
+                print(digest(weighted_quantile(values, weights, [0, 0.3, 0.5])))
+    """
+    isas = nr.build_info()["isas"]
+    runs = [(isas[0], "3"), *((isa, "1") for isa in isas)]
+    found = {run_python(code, NDREDUCE_ISA=isa, NDREDUCE_NUM_THREADS=n) for isa, n in runs}
+    assert len(found) == 1
+
+
 def test_sums_that_are_all_rounding_errors_on_every_cpu_target():
     """Leftover rows fill only a part of a vector, and which part depends on the target."""
     code = """

@@ -9,6 +9,8 @@ import pytest
 import xarray as xr
 from hypothesis import strategies as st
 
+import ndreduce.xarray  # noqa: F401
+
 from .lazy import never_computing
 
 DIMS = ("time", "lat", "lon")
@@ -148,3 +150,9 @@ def assert_as_xarray(rng, data, call, host=None, tolerance=None):
         assert array.dtype == variables_of(computed)[name].dtype
     with plain_xarray():
         assert_alike(computed, (host or call)(given.compute(scheduler="synchronous")), tolerance)
+
+
+def weighted_quantile(values, weights, q):
+    """Along the first axis, by the accessor."""
+    values, weights = map(xr.DataArray, (values, weights))
+    return values.nr.weighted(weights).quantile(q, dim="dim_0").values
