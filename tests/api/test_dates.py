@@ -119,6 +119,13 @@ def test_groups_and_running_extremes(native_only):
     assert nr.max(np.ma.array(a, mask=[1, 0, 0, 1, 1])) == a[1]
 
 
+@pytest.mark.parametrize("end", [2**63 - 1, 1 - 2**63])
+def test_the_last_and_first_dates_start_running_extremes(end, native_only):
+    a = np.array(["NaT", end, "NaT", 3], "M8[ns]")
+    assert_identical(nr.cummin(a, skipna=True), np.fmin.accumulate(a))
+    assert_identical(nr.cummax(a, skipna=True), np.fmax.accumulate(a))
+
+
 @pytest.mark.parametrize("name", ["nanmean", "max", "nanmedian", "nanstd", "argmax"])
 def test_lazily(name, native_only):
     rng = np.random.default_rng(3)

@@ -16,7 +16,7 @@ from .._core.masks import all_of
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Dated, Statistic, variant
-from .._core.table.statistics import ARGMIN, COUNT, MIN, SUM
+from .._core.table.statistics import ARGMIN, COUNT, MAX, MIN, SUM
 from .._execute import execute
 from .._ops.reduce.plans import CACHED_PLANS
 from .._ops.reduce.rows import extremes
@@ -42,13 +42,13 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
         return execute_in_lines(operation, operand, domain)
     ticks, counts = as_ticks(operand, skipna), not isinstance(domain, Prefixes)
     needed = {*(source for row in rows for source in sources(row, skipna))}
-    needed |= {COUNT} if counts else set()
-    needed |= set() if skipna and counts else {MIN}
+    needed |= {COUNT} if counts else set() if ticks.mask is None else {MAX}
+    needed |= set() if skipna else {MIN}
     asked = Operation(tuple(sorted(needed, key=attrgetter("name"))), ddof=ddof)
     found = dict(zip(asked.rows, execute(asked, ticks, domain), strict=True))
     spoiled = not skipna and found[MIN] == NAT
-    # No scan counts, but the least so far is the largest integer until the first value.
-    count = found[COUNT] if counts else (found[MIN] < -1 - NAT) | (ticks.mask is None)
+    # No scan counts, but the largest so far is NaT until the first value.
+    count = found[COUNT] if counts else np.True_ if ticks.mask is None else found[MAX] > NAT
 
     def result_of(row: Statistic) -> Any:
         result, *others = (found[source] for source in sources(row, skipna))
