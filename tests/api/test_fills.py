@@ -163,6 +163,15 @@ def test_no_slope_is_out_of_range(first, last, x):
     assert_allclose(nr.interpolate([first, nan, last], x=x)[1], float(exact), 1e-15)
 
 
+@pytest.mark.parametrize("step", [1, 2**31 + 1, 2**57 + 3])
+def test_a_gap_gets_the_same_bits_at_the_end_of_its_line(step):
+    """There it is filled one place at a time."""
+    values = np.array([0.1, nan, nan, 0.7] + [0] * 9)
+    x = np.arange(len(values)) * step - 2**62
+    assert_array_equal(nr.interpolate(values, x=x)[:4], nr.interpolate(values[:4], x=x[:4]))
+    assert_allclose(nr.interpolate(values, x=x)[:4], [0.1, 0.3, 0.5, 0.7], 1e-15)
+
+
 def test_infinities_are_values():
     values = [-inf, nan, 3, nan, inf, nan, inf, nan, -inf]
     assert_array_equal(nr.interpolate(values), [-inf, -inf, 3, inf, inf, inf, inf, nan, -inf])

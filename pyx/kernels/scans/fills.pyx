@@ -10,6 +10,7 @@ cdef struct Latest:
 
 cdef enum:
     LIKELY = 3  # places, among which there is usually a value
+    WARY = 16  # vectors that don't rely on that once it has failed, so that the branch is foreseen
 
 cdef double NEVER = 2.0 ** 52
 
@@ -78,13 +79,16 @@ cdef inline Py_ssize_t add_vectors(Latest* s, Series series, const Scan* scan, b
 
     Returns the place at which it stops. Unless it `counts`, it takes every value to be in reach.
     """
-    cdef Py_ssize_t i = WIDTH
+    cdef Py_ssize_t i = WIDTH, wary_until = 0
     cdef Latest summary
     while i + WIDTH <= series.length:
-        summary = latest_of(series.values + i, min(LIKELY, WIDTH), scan, marked)
-        if LIKELY < WIDTH and any_lane(is_empty(&summary) if counts
-                                       else are_gaps(summary.value, scan)):
+        if i < wary_until or WIDTH <= LIKELY:
             summary = latest_of(series.values + i, WIDTH, scan, marked)
+        else:
+            summary = latest_of(series.values + i, LIKELY, scan, marked)
+            if any_lane(is_empty(&summary) if counts else are_gaps(summary.value, scan)):
+                wary_until = i + WARY * WIDTH
+                continue
         if counts:
             extend(s, &summary, scan)
             store(series.results + i, result_of(s, load(series.values + i), scan))

@@ -4,6 +4,14 @@ from libc.float cimport DBL_MIN
 from ..driver.gaps cimport *
 from ..order.keys cimport trailing_zeros
 
+# Some places of one series.
+cdef struct Row:
+    const uint64_t* values
+    uint64_t* results
+    Py_ssize_t start, stop
+
+cdef double[8] LANE_NUMBERS = [0, 1, 2, 3, 4, 5, 6, 7]
+
 
 cdef inline double distance(const Scan* scan, Py_ssize_t start, Py_ssize_t stop,
                             double scale) noexcept nogil:
@@ -16,26 +24,57 @@ cdef inline double distance(const Scan* scan, Py_ssize_t start, Py_ssize_t stop,
     return scale * (x[stop] - x[start])
 
 
-cdef inline void bridge(const Scan* scan, End before, End after, Py_ssize_t start, Py_ssize_t stop,
-                        uint64_t* results) noexcept nogil:
-    """Writes the results of some places between two values."""
+cdef inline vec distances(const Scan* scan, Py_ssize_t start, Py_ssize_t stop,
+                          vec steps) noexcept nogil:
+    """Likewise to a vector of places, which are so many steps away."""
+    cdef const uint64_t* x = scan.bridging.x
+    if x == NULL:
+        return steps
+    if scan.bridging.x_is_real:
+        return load(x + stop) - splat(bits_double(x[start]))
+    cdef mask whole = bits(load(x + stop)) - bits(splat(bits_double(x[start])))
+    cdef vec high = splat(2.0 ** 84), low = splat(2.0 ** 52)  # whose last bits are 2**32 and 1
+    return ((from_bits(whole >> 32 | bits(high)) - high)
+            + (from_bits(whole << 32 >> 32 | bits(low)) - low))
+
+
+cdef inline void bridge(const Scan* scan, End before, End after, Py_ssize_t start,
+                        Row row) noexcept nogil:
+    """Writes the row's results from some place up to the value after the gap.
+
+    Most gaps take one vector whatever their length, since its further lanes copy the values.
+    """
     cdef double first = bits_double(before.value), last = bits_double(after.value)
     cdef double span = distance(scan, before.place, after.place, 1), slope = (last - first) / span
     cdef bint is_open = span > scan.reach.max_gap, is_plain = scan.type == FLOAT64
-    cdef double scale = 1 if isfinite(span) else 0.5, share
-    cdef Py_ssize_t place
-    cdef uint64_t result
+    cdef Py_ssize_t stop = min(after.place, row.stop), place
     is_plain &= isfinite(span) & isfinite(slope) & ((fabs(slope) >= DBL_MIN) | (first == last))
+    cdef vec steps = load(LANE_NUMBERS) + splat(start - before.place), line
+    cdef vec left = splat(after.place - start) - load(LANE_NUMBERS)
+    cdef mask reached
+    while is_plain and start < stop and start + WIDTH <= row.stop:
+        line = splat(first) + splat(slope) * distances(scan, before.place, start, steps)
+        reached = (at_most(steps, splat(scan.reach.forward))
+                   | at_most(left, splat(scan.reach.backward)))
+        line = select(reached & at_most(splat(span), splat(scan.reach.max_gap)), line, splat(NAN))
+        store(row.results + (start - row.start),
+              select(less(splat(0), left), line, load(row.values + (start - row.start))))
+        start, steps, left = start + WIDTH, steps + splat(WIDTH), left - splat(WIDTH)
+
+    if start >= stop:
+        return
+    cdef double scale = 1 if isfinite(span) else 0.5, share
+    cdef double whole = distance(scan, before.place, after.place, scale)
+    cdef uint64_t result
     for place in range(start, stop):
         if is_plain:
             result = double_bits(first + slope * distance(scan, before.place, place, 1))
         else:
-            share = (distance(scan, before.place, place, scale)
-                     / distance(scan, before.place, after.place, scale))
+            share = distance(scan, before.place, place, scale) / whole
             result = (double_bits(weighted(first, last, share)) if scan.type == FLOAT64
                       else nearest_tick(before.value, after.value, share))
-        results[place - start] = either(is_reached(scan, before, after, place) & (not is_open),
-                                        result, plain_gap(scan))
+        row.results[place - row.start] = either(
+            is_reached(scan, before, after, place) & (not is_open), result, plain_gap(scan))
 
 
 cdef inline double weighted(double first, double last, double share) noexcept nogil:
@@ -67,7 +106,7 @@ cdef inline void bridge_ends(const Scan* scan) noexcept nogil:
     cdef uint64_t* results = <uint64_t*>scan.results
     cdef Py_ssize_t start = scan.bridging.place, i
     if before.place >= 0 and after.place >= 0:
-        bridge(scan, before, after, start, start + scan.columns, results)
+        bridge(scan, before, after, start, Row(results, results, start, start + scan.columns))
         return
     for i in range(scan.columns):
         results[i] = either(is_reached(scan, before, after, start + i),
@@ -98,8 +137,8 @@ cdef inline Ends bridge_row(const Scan* scan, const uint64_t* values,
             if ends.first.place < 0:
                 ends.first = found
             else:
-                bridge(scan, ends.last, found, ends.last.place + 1, found.place,
-                       results + (ends.last.place + 1 - origin))
+                bridge(scan, ends.last, found, ends.last.place + 1,
+                       Row(values, results, origin, origin + scan.columns))
         start += count
     if not in_gap:
         ends.last = End(values[start - 1], origin + start - 1)
