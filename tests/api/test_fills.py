@@ -142,7 +142,7 @@ def test_chunks_change_nothing(name, rng):
     limit = pick(rng, [None, 2, 20])
     with never_computing():
         found = call(lazy, axis, limit=limit)
-    assert name == "interpolate" or max(found.chunks[axis]) == max(lazy.chunks[axis])
+    assert max(found.chunks[axis]) == max(lazy.chunks[axis])
     assert_identical(computed(found), call(a, axis, limit=limit))
 
 

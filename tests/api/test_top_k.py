@@ -111,6 +111,11 @@ def test_dask(dtype, masked):
         check(a, k, axis, largest, found)
 
 
+def test_none_from_several_chunks():
+    values, indices = nr.top_k(da.arange(9.0, chunks=3), 0)
+    assert values.compute().shape == indices.compute().shape == (0,)
+
+
 def test_the_result_pickles_by_the_packages_name():
     result = nr.top_k([1, 3, 2], 2)
     assert b"ndreduce._" not in pickle.dumps(result)

@@ -40,6 +40,14 @@ def checked(check: Callable[[Any], object], values: Any) -> Any:
     return values[()]
 
 
+def without_spare_chunks(array: Any) -> Any:
+    """Dask's own arithmetic takes an axis of one value for one chunk, even if it has empty ones."""
+    for axis, lengths in enumerate(array.chunks):
+        if len(lengths) > 1 and sum(lengths) == 1:
+            array = array.blocks[*[slice(None)] * axis, lengths.index(1)]
+    return array
+
+
 def refuse_lazy(**arguments: Any) -> None:
     """For arguments whose values are needed at once."""
     for name, value in arguments.items():

@@ -19,6 +19,8 @@ def carry(step: Scanning, operand: Operand, domain: Prefixes) -> list[Array]:
     arrays, (axis, partition, _) = in_full(operand), domain
     if axis is None:
         arrays, axis = [flattened(array) for array in arrays], 0
+    if arrays[0].size == 0:  # Dask cannot join chunks that are all empty
+        return [da.zeros(arrays[0].shape, dtype=step.dtype, chunks=arrays[0].chunks)]
     if partition:
         partition = partition if is_lazy(partition.codes) else occurring(partition)
         codes = broadcast(partition.codes, (arrays[0].chunks[axis],))

@@ -64,6 +64,8 @@ def chunked_like(other: Any, chunks: Chunks) -> Any:
         raise ValueError(UNKNOWN_CHUNKS)
     if other.shape != tuple(map(sum, wanted)):
         raise ValueError(f"cannot broadcast shape {other.shape} to shape {shape}")
+    if other.size == 0:  # Dask may leave its chunks as they are
+        return da.zeros(other.shape, dtype=other.dtype, chunks=wanted)
     return other.rechunk(wanted) if is_lazy(other) else da.from_array(other, wanted)
 
 
@@ -103,6 +105,8 @@ def in_full(operand: Operand) -> list[Any]:
 
 def flattened(array: Any) -> Any:
     """Dask's own reshaping fails on empty chunks."""
+    if array.ndim > 1 and math.isnan(array.size):
+        raise ValueError(UNKNOWN_CHUNKS)
     if array.ndim > 1 and any(0 in lengths for lengths in array.chunks):
         if array.size == 0:
             return da.empty(0, dtype=array.dtype)

@@ -109,7 +109,6 @@ def select_groups_of_block(
 
 
 def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]:
-    """The result has the chunks of the values, so that it fits beside them in a Dataset."""
     axis, partition, _ = domain
     if axis is None:
         operand, axis = operand.with_arrays(map(flattened, in_full(operand))), 0
@@ -117,9 +116,7 @@ def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array
     if partition:
         size, codes = partition.size, (da.asarray(partition.codes).rechunk(-1), (axis,))
     task = partial(place_lines_of_block, step, outline_of(operand), axis, size)
-    values = da.asarray(operand.values)
-    found: Any = over_lines(task, step, operand, (axis,), range(values.ndim), {}, *codes)
-    return [found if values.numblocks[axis] == 1 else found.rechunk(values.chunks)]
+    return [along_axis(task, step, operand, axis, *codes)]
 
 
 def place_lines_of_block(
@@ -131,7 +128,20 @@ def place_lines_of_block(
 
 def gather_gaps(step: Scanning, operand: Operand, domain: Gaps) -> list[Array]:
     task = partial(walk_block, step, outline_of(operand), Gaps(domain.axis, domain.x))
-    return [over_lines(task, step, operand, (domain.axis,), range(operand.values.ndim), {})]
+    return [along_axis(task, step, operand, domain.axis)]
+
+
+def along_axis(
+    task: Callable[..., Array],
+    step: Selecting | Scanning,
+    operand: Operand,
+    axis: int,
+    *leading: Any,
+) -> Any:
+    """The result has the chunks of the values, so that it fits beside them in a Dataset."""
+    values = da.asarray(operand.values)
+    found: Any = over_lines(task, step, operand, (axis,), range(values.ndim), {}, *leading)
+    return found if values.numblocks[axis] == 1 else found.rechunk(values.chunks)
 
 
 def over_lines(

@@ -23,6 +23,9 @@ def merge_shortlists(step: Shortlisting, operand: Operand, domain: Axes) -> list
     if math.isnan(sum(lengths)):
         raise ValueError(UNKNOWN_CHUNKS)
     dtypes = native(operand.signature.values), INDEX, BOOL
+    if step.k == 0 or arrays[0].size == 0:  # Dask cannot join chunks that are all empty
+        chunks = (*arrays[0].chunks[:-1], (step.k,))
+        return [da.zeros([*map(sum, chunks)], dtype=each, chunks=chunks) for each in dtypes]
     record = np.dtype([*zip(Shortlist._fields, dtypes, strict=True)])
     starts = da.from_array(np.cumsum([0, *lengths[:-1]]), 1)
     lists = da.blockwise(

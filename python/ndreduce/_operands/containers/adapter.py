@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._core.dtypes import BFLOAT16, has_kernel
 from ..._core.faults import NoKernel
-from ..._core.lazy import holds_lazy, is_lazy
+from ..._core.lazy import holds_lazy, is_lazy, without_spare_chunks
 from ..._core.masks import HIDING, all_of
 from ..._core.operand import BARE, Operand, Wrapping
 from . import frames
@@ -84,7 +84,7 @@ def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
     With `insists`, a column is converted by NumPy if there is no better way.
     """
     if is_plain(a):
-        return a, BARE
+        return unmask(a)
     if is_tensor(a):
         return tensor_values(a), BARE
     if frames.is_bare_dates(a):
@@ -140,6 +140,7 @@ def is_container(kind: type) -> bool:
 
 
 def unmask(a: Any) -> tuple[Any, Wrapping]:
+    a = without_spare_chunks(a) if is_lazy(a) else a
     if is_plain(a):
         return a, BARE
     if is_lazy(a) and np.ma.isMaskedArray(a._meta):
