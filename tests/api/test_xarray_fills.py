@@ -70,3 +70,9 @@ def test_the_errors_are_xarrays():
         data.nr.interpolate_na("x")
     with pytest.raises(NotImplementedError, match="dim is a required"):
         data.nr.interpolate_na()
+
+
+@pytest.mark.parametrize("name", ["ffill", "bfill", "interpolate_na"])
+def test_coordinates_take_the_order_of_the_dimensions(name):
+    data = xr.DataArray(np.ones((2, 3)), {"area": (("y", "x"), np.ones((3, 2)))}, ("x", "y"))
+    assert getattr(data.nr, name)("x").area.dims == ("x", "y")

@@ -128,3 +128,12 @@ def test_weighted_quantiles_of_extreme_values():
     weights = np.random.default_rng(0).random(50) ** 9
     for value in 0.1, largest, -largest:
         assert_array_equal(weighted_quantile([value] * 50, weights, np.linspace(0, 1, 99)), value)
+
+
+def test_weighted_quantiles_of_a_variable_that_has_no_kernel():
+    """Along a dimension that only the weights have."""
+    data = xr.Dataset({"a": ("t", [1.0, 3.0]), "b": ("t", np.longdouble([2, 6]))})
+    weights = xr.DataArray(np.ones((2, 2)), dims=("t", "member"))
+    found = data.nr.weighted(weights).quantile(0.5, dim=["t", "member"])
+    assert (found.a, found.b) == (2, 4)
+    assert [*found.variables] == ["quantile", "a", "b"]

@@ -116,5 +116,5 @@ def remainder(
 ) -> xr.Dataset:
     """The other variables, and a placeholder for each of `dims` that would be lost."""
     rest = dataset.drop_vars(list(done))
-    lost = [dim for dim in dims if dim not in rest.dims]
+    lost = [dim for dim in dims if dim in dataset.dims and dim not in rest.dims]
     return rest.assign({f"__{dim}__": ([dim], np.zeros(dataset.sizes[dim])) for dim in lost})

@@ -29,6 +29,7 @@ from ._variables import (
     all_dims,
     arrays_in,
     as_host_dims,
+    each_after_its_coordinates,
     kept_coordinates,
     shared,
     transposed,
@@ -141,7 +142,8 @@ def quantile(
     operation = Operation((variant(row, kernel=kernel),), skipna is None or bool(skipna))
     order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
     coords = transposed(kept_coordinates(dims, data, weights), order).assign({SHARES: shares})
-    return mapped(data, apply, coords, dims, keep_attrs)
+    leading = each_after_its_coordinates(data.assign_coords({SHARES: 0}))
+    return mapped(data, apply, coords, dims, keep_attrs)._replace(leading=leading)
 
 
 # Weights would not change a count or an extreme.

@@ -18,13 +18,13 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from .._jobs import Job, keeps
-from .._variables import DATES, REAL, Data, values_of, without_attrs
+from .._variables import DATES, REAL, Data, transposed, values_of, without_attrs
 
 
 def fill(row: Statistic, data: Data, /, dim: Any, limit: Any) -> Job:
     require_dimension(data, dim)
     apply = along(row, dim, REAL + DATES, Prefixes, as_reach(limit))
-    return Job(data, apply, data.coords, [dim], True, [*data.coords])
+    return with_labels_of(data, apply, dim, keep_attrs=True)
 
 
 def interpolate_na(
@@ -48,7 +48,13 @@ def interpolate_na(
     x, widest = ascending_coordinates(x, max_gap)
     reach = as_reach(limit)._replace(max_gap=widest)
     apply = along(row, dim, "f", lambda axis: Gaps(axis, x), reach)
+    return with_labels_of(data, apply, dim, keep_attrs)
+
+
+def with_labels_of(data: Data, apply: Any, dim: Hashable, keep_attrs: Any) -> Job:
+    """xarray transposes a DataArray's result back, and its coordinates with it."""
     coords = data.coords if keeps(keep_attrs) else without_attrs(data.coords)
+    coords = transposed(coords, data.dims) if isinstance(data, xr.DataArray) else coords
     return Job(data, apply, coords, [dim], keep_attrs, [*coords])
 
 
