@@ -73,7 +73,7 @@ def column_like(declared: Any, values: Array, missing: Array) -> Any:
         if zone is None:  # such as a count of those dates
             return values
         dates = np.where(missing, np.array("NaT", values.dtype), values)
-        return pandas.DatetimeIndex(dates.view(np.int64), dtype=declared, copy=False).array
+        return pandas.array(dates.view(np.int64), declared, copy=False)  # an index's is read-only
     kinds = {"b": pandas.arrays.BooleanArray, "f": pandas.arrays.FloatingArray}
     return kinds.get(values.dtype.kind, pandas.arrays.IntegerArray)(values, missing)
 
