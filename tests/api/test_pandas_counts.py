@@ -144,3 +144,14 @@ def test_groups_of_numbers_and_text_run_on_kernels(native_only):
 )
 def test_errors_are_pandas_own(call):
     assert_same_error(call, pd.DataFrame({"x": [2.0, 1, 2], "word": [*"aba"]}))
+
+
+def test_mode_of_a_frame_that_allows_no_duplicate_labels():
+    data = pd.DataFrame({"a": [1, 1], "b": [2, 2], "word": "x"})
+    found = data.set_flags(allows_duplicate_labels=False).nr.mode()
+    assert found.to_dict("list") == {"a": [1], "b": [2], "word": ["x"]}
+
+
+def test_nan_and_na_are_two_values_in_a_row_of_objects():
+    data = pd.DataFrame({"a": pd.array([None], "boolean"), "b": [np.nan], "c": [2]})
+    assert data.nr.nunique(axis=1, dropna=False).tolist() == [3]

@@ -101,3 +101,31 @@ def test_the_rest_is_left_to_pandas():
         methodcaller("interpolate", limit_direction="up"),
     ):
         assert_same_error(call, series)
+
+
+@pytest.mark.parametrize("name", ["ffill", "bfill", "cummax"])
+def test_dates_with_a_time_zone_can_be_written_to(name):
+    dates = pd.Series(pd.to_datetime(["2020", None, "2022"]).tz_localize("Europe/Paris"))
+    for data in dates.nr, dates.nr.groupby([0, 0, 0]):
+        found = getattr(data, name)()
+        found.iloc[0] = dates[2]
+        assert (found[0].year, dates[0].year) == (2022, 2020)
+
+
+def test_integers_are_copied_only_on_writing():
+    data = pd.Series([1, 2, 3])
+    found = data.nr.ffill()
+    assert np.shares_memory(found, data)
+    found.iloc[0] = 9
+    assert data.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["ffill", "interpolate", "rank", "nunique", "mode"])
+def test_many_short_nullable_columns_go_to_pandas_at_once(name, caplog):
+    data = pd.DataFrame(np.tile([[1], [np.nan], [3]], 40)).astype("Int64").assign(x=0.5)
+    for opened in lambda x: x, lambda x: x.groupby([0, 0, 1]):
+        if hasattr(opened(data), name):
+            caplog.clear()
+            with caplog.at_level("DEBUG", "ndreduce"):
+                compare(data, lambda x, opened=opened: getattr(opened(x), name)())
+            assert ["many short columns" in each for each in caplog.messages] == [True]

@@ -1,6 +1,6 @@
 """A call goes to the host only by NoKernel, which these raise. Any other error reaches the user."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,12 @@ def as_whole(name: str, value: Any) -> int:
     ):
         raise NoKernel(f"no kernel takes {name}={value!r}")
     return int(value)
+
+
+def require_among(known: Container[str | None], **option: Any) -> None:
+    ((name, value),) = option.items()
+    if not (isinstance(value, str | None) and value in known):
+        raise NoKernel(f"no kernel takes {name}={value!r}")
 
 
 def as_reach(limit: Any) -> Reach:

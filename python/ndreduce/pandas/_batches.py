@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.dtypes import Array
+from .._core.faults import NoKernel
 from .._operands.containers.frames import LONG, blocks_of_dtype, shares_a_block
 from ._columns import Block, Data, checked_block, dtypes_of, require_kernel, require_values, whole
 
 FEW_RUNS = 8  # of adjacent columns. With more, a call for each costs more than a copy
+MANY = 32  # columns
 
 
 class Batch(NamedTuple):
@@ -41,6 +43,14 @@ def blocks_along(data: Data, axis: int | None = 0) -> tuple[Iterator[Block], Arr
     found = [*batches(data, [True] * data.shape[1])]
     blocks = (block for batch in found for block in batch.blocks(data))
     return blocks, order_of([batch.places for batch in found])
+
+
+def require_bulk(data: Data, rows: int = 2**14) -> None:
+    """Columns of pandas' own dtypes are read one by one, which only so many rows repay."""
+    if data.ndim == 2 and data.shape[1] >= MANY and len(data) < rows:
+        sample = data.dtypes.iloc[:: data.shape[1] // MANY | 1]
+        if np.mean([not isinstance(dtype, np.dtype) for dtype in sample]) > 1 / 4:
+            raise NoKernel("pandas is quicker for many short columns of its own dtypes")
 
 
 def batches(data: Data, wanted: Sequence[Hashable]) -> Iterator[Batch]:

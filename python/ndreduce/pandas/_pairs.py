@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._accessor.refusals import as_count, has_infinity
+from .._accessor.refusals import as_count, has_infinity, require_among
 from .._accessor.stand_in import Method
 from .._api.axes.matrices import correlation_matrix, covariance_matrix
 from .._api.axes.pairs import correlation, covariance
@@ -33,8 +33,7 @@ from ._precedents import of_corrwith
 
 
 def is_ranked(method: Any) -> bool:
-    if not (isinstance(method, str) and method in CORRELATIONS):
-        raise NoKernel("no kernel takes this method")
+    require_among(CORRELATIONS, method=method)
     return CORRELATIONS[method].line is not None
 
 

@@ -13,7 +13,7 @@ from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import rounded_columns
-from ._batches import blocks_along
+from ._batches import blocks_along, require_bulk
 from ._columns import (
     Data,
     assembled,
@@ -51,9 +51,19 @@ def reduce(
 
 def nunique(row: Statistic, data: Data, /, dropna: bool, axis: Any = 0) -> Any:
     axis = axis_number(data, axis)
-    if axis == 1 and rounded_columns(data):
+    if axis == 0:
+        require_bulk(data)
+    elif rounded_columns(data):
         raise NoKernel("the rows have no dtype that holds all their values")
+    elif not (dropna or data.empty) and has_two_gaps(data):
+        raise NoKernel("in a row of objects, NaN and pd.NA are two values")
     return along(row, data, axis, Options(dropna=dropna))
+
+
+def has_two_gaps(frame: Data) -> bool:
+    """Whether its rows are objects, and can hold both NaN and pd.NA."""
+    kinds = {dtype.kind if isinstance(dtype, np.dtype) else None for dtype in {*frame.dtypes}}
+    return {"f", None} <= kinds and frame.iloc[0].dtype == object
 
 
 def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any:

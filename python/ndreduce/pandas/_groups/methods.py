@@ -10,7 +10,7 @@ from ..._accessor.methods import from_table
 from ..._accessor.stand_in import Method
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
-from .._batches import blocks_along
+from .._batches import blocks_along, require_bulk
 from .._columns import Data, assembled, flat, numbers, typed
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
@@ -38,6 +38,7 @@ def reduce(
 
 
 def nunique(row: Statistic, data: Data, grouped: Grouped, /, dropna: bool = True) -> Data:
+    require_bulk(data)
     return of_each_group(row, data, grouped, Options(dropna=dropna))
 
 

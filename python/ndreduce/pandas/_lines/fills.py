@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._accessor.refusals import as_reach, ascending_coordinates
+from ..._accessor.refusals import as_reach, ascending_coordinates, require_among
 from ..._accessor.stand_in import Method
 from ..._api.windows.fills import filled
 from ..._compat.fallback import call_host
@@ -19,7 +19,7 @@ from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
 from ..._operands.spreading import may_stray
-from .._batches import Batch, batches, blocks_along, frame_at, order_of
+from .._batches import Batch, batches, blocks_along, frame_at, order_of, require_bulk
 from .._columns import (
     Block,
     Data,
@@ -34,9 +34,11 @@ from .._columns import (
 )
 from .._groups.grouped import Grouped
 from .._precedents import TwoGroups, of_floats, precedent
+from .._version import IS_PANDAS_2
 
 AREAS = (None, "inside", "outside")
 DIRECTIONS = {None: (1, 0), "forward": (1, 0), "backward": (0, 1), "both": (1, 1)}
+FEW_ROWS, WIDE = 64, 2**10
 
 
 def fill(row: Statistic, data: Data, /, axis: Any, limit: Any, limit_area: Any) -> Data:
@@ -48,6 +50,8 @@ def fill(row: Statistic, data: Data, /, axis: Any, limit: Any, limit_area: Any) 
         return found
 
     require_among(AREAS, limit_area=limit_area)
+    if data.ndim == 2 and len(data) < FEW_ROWS and data.shape[1] > WIDE:
+        raise NoKernel("pandas fills so few rows in the time that it takes to list their dtypes")
     domain, reach = Prefixes(0 if axis is None else axis_number(data, axis)), as_reach(limit)
     return each_block(row, data, domain.axis, kernel, limit=limit, limit_area=limit_area)
 
@@ -63,7 +67,7 @@ def interpolate(
     limit_area: Any,
 ) -> Data:
     require_among(("linear", "time", "index", "values"), method=method)
-    require_among((*DIRECTIONS,), limit_direction=limit_direction)
+    require_among(DIRECTIONS, limit_direction=limit_direction)
     require_among(AREAS, limit_area=limit_area)
     if np.dtype(object) in dtypes_of(data):
         raise NoKernel("a column holds objects")
@@ -83,12 +87,6 @@ def coordinates(index: Any, method: str) -> Array | None:
     if index.dtype.kind not in ("mM" if method == "time" else "iufmM"):
         raise NoKernel(f"the method is {method!r}, and the index holds {index.dtype}")
     return ascending_coordinates(index)[0]
-
-
-def require_among(known: tuple[str | None, ...], **option: Any) -> None:
-    ((name, value),) = option.items()
-    if not (isinstance(value, str | None) and value in known):
-        raise NoKernel(f"no kernel takes {name}={value!r}")
 
 
 def is_gapless(dtype: Any) -> bool:
@@ -124,15 +122,17 @@ def each_block(
 
     require_values(data)
     dtypes = dtypes_of(data)
-    if all(map(is_gapless, {*dtypes})) and (axis == 0 or len({*dtypes}) == 1):
-        return data.copy()
-    if not any(suits(row, dtype) for dtype in {*dtypes}):
+    distinct = {*dtypes}
+    if all(map(is_gapless, distinct)) and (axis == 0 or len(distinct) == 1):
+        return data.copy(deep=IS_PANDAS_2)  # later versions copy on writing
+    if not any(suits(row, dtype) for dtype in distinct):
         raise NoKernel(f"the first column holds {dtypes[0]}, and no other has a kernel either")
-    if axis == 1 and (len({*dtypes}) > 1 or not isinstance(dtypes[0], np.dtype)):
+    if axis == 1 and (len(distinct) > 1 or not isinstance(dtypes[0], np.dtype)):
         raise NoKernel("the rows are not of one of NumPy's dtypes")
     if axis == 1 or data.ndim == 1:
         parts, order = parts_of(whole(data)), None
     else:
+        require_bulk(data)
         found = [*batches(data, [True] * len(dtypes))]
         parts = [part for batch in found for part in of_batch(batch)]
         order = order_of([batch.places for batch in found])
@@ -140,6 +140,7 @@ def each_block(
 
 
 def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> Data:
+    require_bulk(data)
     reach, groups, parts = as_reach(limit), grouped.observed().groups, []
     via = TwoGroups(data.ndim, lacks_a_key=may_stray(groups.codes))
     blocks, order = blocks_along(data)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._accessor.refusals import as_whole, require_among
 from ..._accessor.stand_in import Kernel, Method
 from ..._api.axes.top_k import best
 from ..._core.domains import Axes, Groups, Partition
@@ -62,8 +63,9 @@ def chosen(
     column: Data, n: Any, keep: Any, largest: bool, grouped: Grouped | None = None
 ) -> tuple[Array, Array]:
     """The places of the best rows, group by group, and the group of each."""
-    if not (isinstance(n, int | np.integer) and n > 0 and isinstance(keep, str) and keep in KEEPS):
-        raise NoKernel("n is not a positive integer, or keep is not one of pandas'")
+    require_among(KEEPS, keep=keep)
+    if as_whole("n", n) < 1:
+        raise NoKernel(f"no kernel takes n={n}")
     values = whole(column).values[:, 0]
     partition = grouped.groups._partition if grouped else None
     sizes = (grouped.sizes() if grouped else np.array([len(values)]))[:, None]
@@ -74,8 +76,8 @@ def chosen(
         places = with_last_ties(step, values, partition, sizes)
     else:
         places = table(step, values, partition).places
-    numbers, ranks = np.nonzero(np.arange(step.k) < sizes)
-    rows = places[numbers, ranks]
+    rows = places[np.arange(step.k) < sizes]
+    numbers = np.arange(len(sizes)).repeat(np.minimum(sizes[:, 0], step.k))
     if keep != ALL:
         return rows, numbers
     tied, own = later_ties(values, partition, np.where(sizes[:, 0] > n, places[:, -1], -1))

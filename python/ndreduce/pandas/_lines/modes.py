@@ -17,7 +17,7 @@ from ..._operands.gathering import gather
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.axes import Selecting, select_axes
 from ..._ops.lines.censuses import tally
-from .._batches import Batch, batches, frame_at, order_of
+from .._batches import Batch, batches, frame_at, order_of, require_bulk
 from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
 from .._groups.keys.levels import distinct_values
 from .._precedents import of_floats
@@ -37,8 +37,11 @@ def mode(
     elif axis == 1:
         result = of_rows(data, dropna)
     else:
+        require_bulk(data)
         found = [*batches(data, [True] * data.shape[1])]
-        result = pd.concat([of_batch(data, batch, dropna) for batch in found], axis=1)
+        result = pd.concat(
+            [of_batch(data, batch, dropna) for batch in found], axis=1, ignore_index=True
+        )
         order = order_of([batch.places for batch in found])
         result = result if order is None else result.take(order, axis=1)
         result.index, result.columns = pd.RangeIndex(len(result)), data.columns.view()
@@ -95,7 +98,7 @@ def of_batch(data: Data, batch: Batch, dropna: bool) -> Data:
     except NoKernel as refusal:
         reason = str(refusal)
     else:
-        return pd.concat(columns, axis=1)
+        return pd.concat(columns, axis=1, ignore_index=True)
     return alone("mode", data, batch.places, reason, methodcaller("mode", dropna=dropna))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._accessor.refusals import require_among
 from ..._accessor.stand_in import itself
 from ..._api.axes.ranks import ranking_row
 from ..._core.domains import Lines
@@ -14,12 +15,13 @@ from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import rounded_columns
 from ..._operands.pipeline import compute
 from ..._operands.spreading import may_stray
-from .._batches import blocks_along
+from .._batches import blocks_along, require_bulk
 from .._columns import Data, assembled, axis_number, numbers, typed
 from .._groups.grouped import Grouped
 from .._precedents import TwoGroups, first_column, precedent
 
 METHODS = {name: name for name in (*TIES, "dense")} | {"first": "ordinal"}
+SHORTEST = 2**11  # rows, for `require_bulk`. pandas' own ranks are slow, so few will do
 
 
 def rank(
@@ -50,10 +52,12 @@ def rank_groups(
 def ranked(
     data: Data, domain: Lines, via: Any, method: Any, na_option: Any, ascending: Any, pct: Any
 ) -> Data:
-    if not (isinstance(method, str) and method in METHODS and na_option in GAP_RANKS):
-        raise NoKernel(f"no kernel ranks by {method!r} with na_option={na_option!r}")
+    require_among(METHODS, method=method)
+    require_among(GAP_RANKS, na_option=na_option)
     if not all(isinstance(flag, int | np.bool) for flag in (ascending, pct)):
         raise NoKernel("ascending and pct must be true or false")
+    if domain.axis == 0:
+        require_bulk(data, SHORTEST)
     row = ranking_row(ranks(METHODS[method], bool(ascending), bool(pct), na_option))
     (blocks, order), parts = blocks_along(data, domain.axis), []
     for block in blocks:
