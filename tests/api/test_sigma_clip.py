@@ -165,3 +165,10 @@ def test_it_is_lazy_on_dask(wide, axis, masked):
 def test_bad_arguments(data, options, error):
     with pytest.raises(error):
         nr.sigma_clip(data, **options)
+
+
+def test_the_input_keeps_its_default_fill_value():
+    a = np.ma.array([1.0, 2.0, 3.0], mask=[False, True, False])
+    assert nr.sigma_clip(a).fill_value == 1e20
+    assert a.astype(object).fill_value == "?"  # a stored one would be cast instead
+    assert nr.sigma_clip(np.ma.masked).mask

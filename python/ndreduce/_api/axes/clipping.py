@@ -157,7 +157,7 @@ def as_masked(values: Any, marks: Any, operand: Operand, data: Any) -> Any:
     wrapping = operand.wrapping if values.ndim else Wrapping(masker=np.ma.MaskedArray)
     result = masked(values, marks, wrapping)
     if np.ma.isMaskedArray(data) and np.ma.isMaskedArray(result):
-        result.fill_value = data.fill_value
+        result.fill_value = data.view().fill_value  # reading a default one would store it
     return result
 
 
