@@ -131,6 +131,7 @@ def quantile(
     shares = as_quantiles(q, "linear", data)
     if SHARES in [*data.coords, *weights.coords, *weights.dims]:
         raise NoKernel(f"the name {SHARES!r} is taken")
+    leading = each_after_its_coordinates(data.assign_coords({SHARES: 0}))
     # xarray squeezes every dimension of one place out of the result.
     single = {
         x: 0 for x, size in {**data.sizes, **weights.sizes}.items() if size == 1 and x not in dims
@@ -142,7 +143,6 @@ def quantile(
     operation = Operation((variant(row, kernel=kernel),), skipna is None or bool(skipna))
     order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
     coords = transposed(kept_coordinates(dims, data, weights), order).assign({SHARES: shares})
-    leading = each_after_its_coordinates(data.assign_coords({SHARES: 0}))
     return mapped(data, apply, coords, dims, keep_attrs)._replace(leading=leading)
 
 

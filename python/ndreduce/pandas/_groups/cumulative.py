@@ -10,10 +10,9 @@ from ..._accessor.stand_in import Method
 from ..._core.dtypes import FLOAT64
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from ..._operands.spreading import may_stray
 from .._batches import blocks_along
 from .._columns import Data, assembled, numbers, typed
-from .._precedents import TwoGroups, precedent
+from .._precedents import precedent
 from .._scans import may_wrap, running_methods, scan
 from .grouped import Grouped
 
@@ -28,8 +27,8 @@ def accumulate(
     **others: Any,  # pandas 2 has the first two among those
 ) -> Data:
     refuse(others)
-    data, groups, parts = numbers(data, numeric_only), grouped.observed().groups, []
-    via = TwoGroups(data.ndim, lacks_a_key=may_stray(groups.codes))
+    data, grouped, parts = numbers(data, numeric_only), grouped.observed(), []
+    via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
         model, values = precedent(f"cum{row.name}", block, via), block.values
@@ -39,7 +38,7 @@ def accumulate(
             raise NoKernel("the durations may overflow")
         if model.dtype.kind == "f" and values.dtype.kind != "f":  # which then don't wrap
             values = values.astype(FLOAT64)
-        parts += typed(scan(row, values, groups._prefixes(0), skipna), model.dtype)
+        parts += typed(scan(row, values, grouped.groups._prefixes(0), skipna), model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 

@@ -9,7 +9,9 @@ import pandas as pd
 from ..._api.groupby import GroupBy
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
+from ..._operands.spreading import may_stray
 from .._columns import Data
+from .._precedents import TwoGroups
 from .keys import Key
 
 
@@ -29,6 +31,10 @@ class Grouped(NamedTuple):
     def observed(self) -> "Grouped":
         """For a result in each row, to which the categories that don't occur are nothing."""
         return Grouped(self.key.only_observed(), as_index=True)
+
+    def in_miniature(self, data: Data) -> TwoGroups:
+        """For the precedent of a result in each row, whose dtype a row with no key can change."""
+        return TwoGroups(data.ndim, lacks_a_key=may_stray(self.groups.codes))
 
     def sizes(self) -> Array:
         return self.groups.count(self.groups.codes)

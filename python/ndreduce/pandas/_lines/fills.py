@@ -18,7 +18,6 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
-from ..._operands.spreading import may_stray
 from .._batches import Batch, batches, blocks_along, frame_at, order_of, require_bulk
 from .._columns import (
     Block,
@@ -33,7 +32,7 @@ from .._columns import (
     whole,
 )
 from .._groups.grouped import Grouped
-from .._precedents import TwoGroups, of_floats, precedent
+from .._precedents import of_floats, precedent
 from .._version import IS_PANDAS_2
 
 AREAS = (None, "inside", "outside")
@@ -141,14 +140,14 @@ def each_block(
 
 def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> Data:
     require_bulk(data)
-    reach, groups, parts = as_reach(limit), grouped.observed().groups, []
-    via = TwoGroups(data.ndim, lacks_a_key=may_stray(groups.codes))
+    reach, grouped, parts = as_reach(limit), grouped.observed(), []
+    via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
         model, values = precedent(row.name, block, via), block.values
         if model.dtype.kind == "f" and values.dtype.kind != "f":  # for the rows with no key
             values = values.astype(FLOAT64)
-        parts += typed(filled(row, values, groups._prefixes(0), reach), model.dtype)
+        parts += typed(filled(row, values, grouped.groups._prefixes(0), reach), model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 

@@ -92,7 +92,8 @@ def of_batch(data: Data, batch: Batch, dropna: bool) -> Data:
         is_full = counts == len(modes)
         full, short = np.flatnonzero(is_full), np.flatnonzero(~is_full)
         parts = modes[:, full].astype(batch.dtype), padded(modes, counts, batch.dtype)[:, short]
-        return framed(parts, pd.RangeIndex(len(modes)), pd.Index(counts), order_of([full, short]))
+        rows, columns = map(pd.RangeIndex, modes.shape)
+        return framed(parts, rows, columns, order_of([full, short]))
     try:
         columns = [of_column(data.iloc[:, place], dropna) for place in batch.places]
     except NoKernel as refusal:

@@ -14,11 +14,10 @@ from ..._core.table.operation import Operation
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import rounded_columns
 from ..._operands.pipeline import compute
-from ..._operands.spreading import may_stray
 from .._batches import blocks_along, require_bulk
 from .._columns import Data, assembled, axis_number, numbers, typed
 from .._groups.grouped import Grouped
-from .._precedents import TwoGroups, first_column, precedent
+from .._precedents import first_column, precedent
 
 METHODS = {name: name for name in (*TIES, "dense")} | {"first": "ordinal"}
 SHORTEST = 2**11  # rows, for `require_bulk`. pandas' own ranks are slow, so few will do
@@ -44,9 +43,9 @@ def rank(
 def rank_groups(
     data: Data, grouped: Grouped, /, method: str, ascending: bool, na_option: str, pct: bool
 ) -> Data:
-    groups = grouped.observed().groups
-    via = TwoGroups(data.ndim, lacks_a_key=may_stray(groups.codes))
-    return ranked(data, Lines(*groups._prefixes(0)), via, method, na_option, ascending, pct)
+    grouped = grouped.observed()
+    domain, via = Lines(*grouped.groups._prefixes(0)), grouped.in_miniature(data)
+    return ranked(data, domain, via, method, na_option, ascending, pct)
 
 
 def ranked(
