@@ -10,6 +10,7 @@ from support.repeats import DTYPES, drawn, sortable
 
 import ndreduce as nr
 from ndreduce._ops.lines.axes import LONGEST_COPY
+from ndreduce._ops.lines.censuses import LONGEST_UNTALLIED
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -64,9 +65,10 @@ def test_long_lines_and_groups_of_every_size(dtype, distinct, gaps):
     ("dtype", "low", "size"),
     [("?", 0, 2), ("u1", 0, 256), (">i2", -9, 99), ("i8", 2**52 - 99, 99), ("u8", 2**52 - 9, 99)],
 )
-def test_long_lines_of_integers_in_a_small_range(dtype, low, size):
+@pytest.mark.parametrize("length", [LONGEST_UNTALLIED + 1, LONGEST_COPY + 1])
+def test_long_lines_of_integers_in_a_small_range(dtype, low, size, length):
     rng = np.random.default_rng(0)
-    a = (low + rng.integers(size, size=(3, LONGEST_COPY + 1))).astype(dtype)
+    a = (low + rng.integers(size, size=(3, length))).astype(dtype)
     hidden = rng.random(a.shape) < [[0], [0.9999], [1]]
     for values in (a, np.ma.array(a, mask=hidden), np.ma.array(a, mask=True)):
         check(nr.describe(values.T, 0, stats=BOTH), values, skipna=False)

@@ -11,7 +11,7 @@ from ..._core.line import TAGS, LineKernel
 from ..._core.operand import Operand
 from ..layout import arrange, each_slice, empty_outputs, key_loader, loader
 from . import long_slices
-from .censuses import count_slices
+from .censuses import LONGEST_UNTALLIED, count_slices, tally_slices
 from .long_pairs import correlate_slices
 
 LONGEST_COPY = 2**18  # values in a slice; a longer one is read where it lies, by all the threads
@@ -48,7 +48,10 @@ def with_exact_partner(kernel: LineKernel, operand: Operand) -> tuple[LineKernel
 
 def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
     """`out` has an axis for the outputs and then the kept ones. Returns the faults."""
-    if out.size and math.prod(operand.values.shape[axis] for axis in axes) > LONGEST_COPY:
+    length = math.prod(operand.values.shape[axis] for axis in axes) if out.size else 0
+    if kernel.counts and length > LONGEST_UNTALLIED and tally_slices(kernel, operand, axes, out):
+        return 0
+    if length > LONGEST_COPY:
         if kernel.passes:
             return search_slices(kernel, operand, axes, out)
         if kernel.counts:

@@ -13,18 +13,23 @@ from ..groups.histograms import Binning, count_bins
 from ..layout import arrange, each_slice, key_loader
 from ..reduce.rows import extremes
 
+LONGEST_UNTALLIED = 2**15  # values in a slice
 SHARE = 4  # of a line's length: the most bins
-MOST_BINS = 2**20
+MOST_BINS = 2**20  # of all the lines together
 FARTHEST = EXACT // 2  # from zero, that float64 holds halves
 
 
-def count_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
-    """As select_into. Integers in a small range are counted by a histogram, with a bin for each."""
+def tally_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> bool:
+    """Counts integers in a small range by a histogram, with a bin for each. Whether they are so."""
     if tallied := tally(operand, axes):
         (low, counts), (of_mode, _) = tallied, kernel.options
         distinct = np.count_nonzero(counts, -1)
         out[0] = np.where(distinct, low + counts.argmax(-1), 0) if of_mode else distinct
-        return 0
+    return bool(tallied)
+
+
+def count_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
+    """As select_into, for any values."""
     for one, results in each_slice(*arrange(operand.whole_arrays(), axes, out)):
         _native.count_by_piles(key_loader(kernel, operand, out.dtype), one, kernel, None, results)
     return 0
@@ -36,7 +41,8 @@ def tally(operand: Operand, axes: tuple[int, ...]) -> tuple[int, Array] | None:
     if values.dtype.kind not in "biu" or values.size == 0:
         return None
     low, high = map(int, extremes(values))  # hidden ones too, which is several times as quick
-    most = min(math.prod(values.shape[axis] for axis in axes) // SHARE, MOST_BINS)
+    length = math.prod(values.shape[axis] for axis in axes)
+    most = min(length // SHARE, MOST_BINS * length // values.size)
     if not -FARTHEST < low <= high < min(low + most, FARTHEST):
         return None
     edges = np.arange(low, high + 2, dtype=FLOAT64) - 0.5  # a value on an edge takes longer
