@@ -175,7 +175,13 @@ def test_pandas_goes_on_from_our_codes(random):
         lambda groups: groups.head(1),
         lambda groups: groups["n"].value_counts(),
     ):
-        assert_same(call(ours), call(theirs))
+        try:
+            expected = call(theirs)
+        except (NotImplementedError, TypeError) as error:  # value_counts cannot sort some keys
+            with pytest.raises(type(error)):
+                call(ours)
+        else:
+            assert_same(call(ours), expected)
 
 
 def timed(random, rows, durations=False):
