@@ -66,13 +66,20 @@ def separable_boxes(shape: tuple[int, ...], given: Neighbourhood) -> Boxes:
 
 
 def extreme_boxes(shape: tuple[int, ...], given: Neighbourhood) -> Boxes:
-    if given.footprint is None:
-        return separable_boxes(shape, given._replace(size=required(given.size)))
-    if not given.footprint.any():
+    if given.footprint is not None and not given.footprint.any():
         raise ValueError("All-zero footprint is not supported.")
-    if given.footprint.all():
-        return separable_boxes(shape, given._replace(size=given.footprint.shape))
-    return footprint_boxes(shape, given)
+    if given.footprint is not None and not given.footprint.all():
+        return footprint_boxes(shape, given)
+    size = required(given.size) if given.footprint is None else given.footprint.shape
+    boxes = separable_boxes(shape, given._replace(size=size))
+    return boxes._replace(windows=tuple(map(without_repeats, boxes.windows)))
+
+
+def without_repeats(window: Window) -> Window:
+    """In every mode, twice the length of the axis reaches all that there is on that side."""
+    sides = window.low, window.size - 1 - window.low
+    low, high = (min(side, 2 * window.length) for side in sides)
+    return window._replace(size=low + 1 + high, low=low)
 
 
 def footprint_boxes(shape: tuple[int, ...], given: Neighbourhood) -> Boxes:
