@@ -17,7 +17,7 @@ cdef enum Form:
     WHOLES  # of 64-bit integers: their upper halves, and themselves, whose total may wrap
 
 cdef enum Operator:
-    LEAST, GREATEST, ADD
+    LEAST, GREATEST
     SPOIL  # the first operand, unless the second is the key of NaN
     COPY  # the first operand
 
@@ -26,17 +26,17 @@ cdef struct Stencil:
     Form form
     Type type, result  # of the values as they are loaded, and of the output
     bint skipna
-    bint counted  # the last part counts the values of each box. Otherwise all have `taps`
+    # The last part counts the values of each box; otherwise all have `taps`. That of KEYS has
+    # the largest key for a value, and the least for a gap.
+    bint counted
     int parts
     double taps, percent
 
 # out[i] = operator(first[i + first_shift], second[i + second_shift]), for as many places as there
 # are results, and `extra` more. Plane 0 has the values and plane 1 the results; the rest are spare.
+# Plane -1 has the values' second part.
 cdef struct Gate:
     Py_ssize_t operator
-    # With more than 2, it also adds those at even steps between the two, which are of one plane and
-    # not that of `out`. A step has LANES places at least.
-    Py_ssize_t taps
     Py_ssize_t out, first, first_shift, second, second_shift, extra
 
 cdef struct Circuit:
@@ -44,6 +44,16 @@ cdef struct Circuit:
     Py_ssize_t count
     Py_ssize_t chunk  # the results that go through all the gates together: whole cache lines
     Py_ssize_t pitch  # bytes from one spare plane to the next
+
+# The sums along one axis, each of which takes the place of its first tap. All is counted in values.
+cdef struct Sweep:
+    Py_ssize_t taps, step
+    Py_ssize_t lines, pitch  # across the axes before it
+    Py_ssize_t outputs  # at the start of each line: some whole steps
+    # To spare the tile two readings, the first sweep splits values into PAIRS. And if this is not
+    # zero, then the last one divides them by it, and leaves plain doubles.
+    bint splits
+    double divisor
 
 # Taps that adjoin.
 cdef struct TapRun:
@@ -53,7 +63,8 @@ cdef struct Footprint:
     const TapRun* runs  # which ascend
     Py_ssize_t count
 
-# Those of the first part. Each has room for LINE bytes more than it needs.
+# Those of the first part. Each has room for SLACK values more than it needs. Sums have their
+# results in the place of their values, and one spare plane, with room for LANES margins too.
 cdef struct Planes:
     char* values
     char* results
@@ -73,6 +84,9 @@ cdef struct Stenciling:
     void (*encode)(const Stencil* stencil, const Planes* planes, const char* gaps,
                    Py_ssize_t count) noexcept nogil
     Type (*decode)(const Stencil* stencil, const Planes* planes, Py_ssize_t count) noexcept nogil
+    # adding.pyx.
+    void (*add_taps)(const Stencil* stencil, const Planes* planes, const Sweep* sweep,
+                     Watch* watch) noexcept nogil
     # gates.pyx and ranks.pyx, which each give `count` results.
     void (*run_circuit)(const Stencil* stencil, const Circuit* circuit, const Planes* planes,
                         Py_ssize_t count, Watch* watch) noexcept nogil
@@ -86,7 +100,13 @@ ctypedef fused signed_word:
     int64_t
 
 cdef enum:
+    SLACK = 2 * LANES * LANES
     PAIR_SHIFT = 27  # bits. So many equal values have exact sums, and none overflows
+
+
+cdef inline double common_divisor(const Stencil* stencil) noexcept nogil:
+    """That of all the totals, or zero if each has its own."""
+    return 0 if stencil.counted else stencil.taps if stencil.target == MEAN else 1
 
 
 cdef inline signed_word largest_key(const signed_word* _) noexcept nogil:

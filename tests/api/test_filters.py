@@ -48,11 +48,12 @@ def call(library, name, a, *arguments, **options):
 def any_plan(rng):
     """Tiles and boxes may be tiny, and a percentile may go either way."""
     sizes = {"TILE_BYTES": 2**8, "BOX_BYTES": 2**9, "ROW_BYTES": 8, "RANKED_VALUES": 9}
+    sizes["SUMS_BYTES"] = pick(rng, (2**8, 2**12))
     by_gates = rng.random() < 0.5
     with contextlib.ExitStack() as stack:
         if rng.random() < 0.6:
             stack.enter_context(mock.patch.multiple(plans, **sizes))
-        for name in ("plan_circuits", "plan_ranks"):
+        for name in ("plan_passes", "plan_ranks"):
             stack.enter_context(mock.patch.object(walk, name, getattr(plans, name).__wrapped__))
         stack.enter_context(mock.patch.object(walk, "sorting_is_quicker", lambda *_: by_gates))
         yield
@@ -303,6 +304,23 @@ def test_a_spike_leaves_no_trace_in_a_mean(dtype, shape, size):
     for spike in [2**62] if dtype == "i8" else [1e30, np.nan, -np.inf]:
         spoiled[marks == 1] = spike
         assert_array_equal(nr.uniform_filter(spoiled, size, float)[untouched], wanted)
+
+
+@pytest.mark.parametrize("size", [2, 5, (9, 1), (1, 30), (7, 40)])
+def test_a_nan_whose_payload_is_in_its_last_bits(size):
+    a = np.ones((20, 90))
+    a.view("u8")[9, 50] = 0x7FF00000000007A2
+    assert_array_equal(
+        nr.uniform_filter(a, size), np.where(nr.maximum_filter(a != 1, size), np.nan, 1)
+    )
+
+
+@pytest.mark.parametrize("mode", PADDINGS)
+@pytest.mark.parametrize("origin", [-20, -17, 0, 18, 20])
+def test_extremes_of_a_window_far_longer_than_its_axis(mode, origin):
+    options = {"size": (41, 1), "origin": (origin, 0), "mode": mode}
+    wanted = taps_of(IMAGE[:5], options, 90).max(-1)
+    assert_array_equal(nr.maximum_filter(IMAGE[:5], cval=90, **options), wanted)
 
 
 @pytest.mark.parametrize("dtype", INTEGERS[4:])

@@ -81,13 +81,14 @@ OF_WINDOWS = [
 ]
 
 STENCIL = Stencil(Target.PERCENTILE, Form.KEYS, FLOAT64, 2)
-BAD_STENCILS = [{"target": 9}, {"form": 1}, {"counted": True}, {"percent": 101}, {"loaded": None}]
-PASS = Pass((1, 2), (4, 5), np.array([[0, 2, 1, 0, 0, 0, 1, 0]]))
+BAD_STENCILS = [{"target": 9}, {"form": 1}, {"percent": 101}, {"loaded": None}]
+BAD_STENCILS += [{"target": Target.MINIMUM, "counted": True}]
+PASS = Pass((1, 2), (4, 5), np.array([[0, 1, 0, 0, 0, 1, 0]]))
 BAD_PASSES = [
     *({"tile": tile} for tile in ((4,), (4, 1), (2**20, 2**20))),
-    *({"gates": PASS.gates + 2 * change} for change in np.eye(8, dtype=int)),
-    *({"gates": PASS.gates - 2 * change} for change in np.eye(8, dtype=int)[2:]),
-    *({"gates": gates} for gates in (None, PASS.gates[:0], PASS.gates[:, :7], PASS.gates * 1.0)),
+    *({"gates": PASS.gates + change} for change in np.diag([4, 2, 2, 2, 2, 2, 2])),
+    *({"gates": PASS.gates - change} for change in np.diag([1, 1, 1, 1, 1, 2, 1])),
+    *({"gates": gates} for gates in (None, PASS.gates[:0], PASS.gates[:, :6], PASS.gates * 1.0)),
     *({"gates": None, "runs": np.array(runs)} for runs in ([[0, 3]], [[1, 1]], [[0, 2], [1, 2]])),
 ]
 

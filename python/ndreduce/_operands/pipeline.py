@@ -1,6 +1,8 @@
 """The one pipeline: container, Operand, execute, result, container."""
 
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from .._core.domains import (
     Axes,
@@ -17,7 +19,7 @@ from .._core.dtypes import Array
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
-from .._core.table.statistics import COUNT
+from .._core.table.statistics import COUNT, MIN
 from .._execute import execute
 from .arguments import as_axes, as_operation
 from .containers.mixed_frames import each_dtype, exact_in_columns, is_down_the_rows, places_by_dtype
@@ -126,8 +128,18 @@ def evaluate_boxes(
     (result,) = evaluate(operation, operand, boxes, out)
     if operand.wrapping.masker is None:
         return result if index else result[0]
-    (count,) = compute(operation._replace(rows=(COUNT,)), operand, boxes._replace(initial=None))
-    return masked(result[index], count[index] == 0, operand.wrapping)
+    return masked(result[index], is_empty(operation, operand, boxes)[index], operand.wrapping)
+
+
+def is_empty(operation: Operation, operand: Operand, boxes: Boxes) -> Any:
+    """For each box, whether it has no values. A filter's has none if all its taps are hidden."""
+    if not boxes.modes:
+        counting = operation._replace(rows=(COUNT,))
+        return compute(counting, operand, boxes._replace(initial=None))[0] == 0
+    if operand.mask is None:
+        return np.zeros(boxes.shape, bool)
+    hidden = cast(Array, operand.wrapping.hidden).reshape(operand.values.shape)
+    return execute(Operation((MIN,)), Operand(hidden), boxes._replace(constant=np.array(False)))[0]
 
 
 def check_weight_unit(operation: Operation, unit: Any) -> None:

@@ -1,22 +1,21 @@
 # From the values of a tile to the parts of their form, and from the parts of results back.
-from ...base.simd.vectors cimport *
 from ...base.stencil cimport *
+from ..driver.exact cimport *
+from .pairs cimport divided
 
 
 cdef void encode(const Stencil* stencil, const Planes* planes, const char* gaps,
                  Py_ssize_t count) noexcept nogil:
     cdef char* values = planes.values
-    cdef char* counts = planes.results  # where they do no harm
+    cdef char* counts = planes.spares  # where they do no harm
     if stencil.form == KEYS:
-        recode(stencil, values, gaps, count, False)
+        recode(stencil, values, planes.to_next_part, gaps, count, False)
         return
     if stencil.counted or stencil.target == COUNT:
         counts = values + (stencil.parts - 1) * planes.to_next_part
-    if counts != planes.results or gaps != NULL or stencil.skipna:
+    if counts != planes.spares or gaps != NULL or stencil.skipna:
         count_values(stencil, values, gaps, count, <double*>counts)
-    if stencil.form == PAIRS:
-        split_doubles(<double*>values, <double*>(values + planes.to_next_part), count)
-    elif stencil.form == WHOLES:
+    if stencil.form == WHOLES:
         split_wholes(<uint64_t*>values, <uint64_t*>(values + planes.to_next_part),
                      stencil.type == INT64, count)
 
@@ -26,7 +25,7 @@ cdef Type decode(const Stencil* stencil, const Planes* planes, Py_ssize_t count)
     cdef const char* second = results + planes.to_next_part
     cdef const double* counts = NULL
     if stencil.form == KEYS:
-        recode(stencil, results, NULL, count, True)
+        recode(stencil, results, 0, NULL, count, True)
         return stencil.type
     if stencil.counted and stencil.target == MEAN:
         counts = <double*>(results + (stencil.parts - 1) * planes.to_next_part)
@@ -40,25 +39,31 @@ cdef Type decode(const Stencil* stencil, const Planes* planes, Py_ssize_t count)
     return FLOAT64
 
 
-cdef void recode(const Stencil* stencil, char* x, const char* gaps, Py_ssize_t count,
-                 bint back) noexcept nogil:
+cdef void recode(const Stencil* stencil, char* x, Py_ssize_t to_next_part, const char* gaps,
+                 Py_ssize_t count, bint back) noexcept nogil:
     cdef int size = size_of(stencil.type)
     if size == 1:
-        recode_keys(stencil, <int8_t*>x, gaps, count, back, 0)
+        recode_keys(stencil, <int8_t*>x, to_next_part, gaps, count, back, 0)
     elif size == 2:
-        recode_keys(stencil, <int16_t*>x, gaps, count, back, 10)
+        recode_keys(stencil, <int16_t*>x, to_next_part, gaps, count, back, 10)
     elif size == 4:
-        recode_keys(stencil, <int32_t*>x, gaps, count, back, 23)
+        recode_keys(stencil, <int32_t*>x, to_next_part, gaps, count, back, 23)
     else:
-        recode_keys(stencil, <int64_t*>x, gaps, count, back, 52)
+        recode_keys(stencil, <int64_t*>x, to_next_part, gaps, count, back, 52)
 
 
-cdef inline void recode_keys(const Stencil* stencil, signed_word* x, const char* gaps,
-                             Py_ssize_t count, bint back, int fraction_bits) noexcept nogil:
-    """NaN gets the key that wins, unless it is skipped, and a gap gets the one that loses."""
+cdef inline void recode_keys(const Stencil* stencil, signed_word* x, Py_ssize_t to_next_part,
+                             const char* gaps, Py_ssize_t count, bint back,
+                             int fraction_bits) noexcept nogil:
+    """NaN gets the key that wins, unless it is skipped, and a gap gets the one that loses.
+
+    For a percentile, the gaps come after all the numbers, and before NaN.
+    """
     cdef signed_word top = largest_key(x), infinity = top >> fraction_bits << fraction_bits
     cdef signed_word winner = ~top if stencil.target == MINIMUM else top, value, flipped
     cdef signed_word nan = ~winner if stencil.skipna else winner
+    cdef signed_word gap = top - among(stencil.type, ALL_FLOATS) if stencil.counted else ~winner
+    cdef signed_word* marks = <signed_word*>(<char*>x + to_next_part)
     cdef Py_ssize_t i
     if back:
         nan = infinity | infinity >> 1
@@ -72,7 +77,9 @@ cdef inline void recode_keys(const Stencil* stencil, signed_word* x, const char*
             x[i] ^= ~top
     for i in range(0 if gaps == NULL else count):
         value = x[i]
-        x[i] = ~winner if gaps[i] else value
+        x[i] = gap if gaps[i] else value
+    for i in range(count if gaps != NULL and stencil.counted else 0):
+        marks[i] = ~top if gaps[i] else top
 
 
 cdef inline void count_values(const Stencil* stencil, char* values, const char* gaps,
@@ -90,17 +97,6 @@ cdef inline void count_values(const Stencil* stencil, char* values, const char* 
         (<uint64_t*>counts)[i] = double_bits(1) & present
 
 
-cdef inline void split_doubles(double* x, double* rest, Py_ssize_t count) noexcept nogil:
-    """The leading bits lose nothing by their scale, even if they are subnormal."""
-    cdef double leading
-    cdef Py_ssize_t i
-    for i in range(count):
-        leading = bits_double(double_bits(x[i]) >> PAIR_SHIFT << PAIR_SHIFT)
-        leading = leading if x[i] == x[i] else x[i]
-        rest[i] = x[i] - leading
-        x[i] = leading * (1.0 / (1 << PAIR_SHIFT))
-
-
 cdef inline void split_wholes(uint64_t* x, uint64_t* copies, bint is_signed,
                               Py_ssize_t count) noexcept nogil:
     cdef uint64_t bias = <uint64_t>is_signed << 31
@@ -112,23 +108,14 @@ cdef inline void split_wholes(uint64_t* x, uint64_t* copies, bint is_signed,
 
 cdef inline void divide_doubles(Stencil stencil, double* x, const double* rest,
                                 const double* counts, Py_ssize_t count) noexcept nogil:
-    """The leading part gets its scale back before the division, unless it could then overflow."""
-    cdef vec n = splat(stencil.taps if stencil.target == MEAN else 1), total, before, after
-    cdef vec fewest = splat(among(stencil.result, INTEGERS)), scale = splat(1 << PAIR_SHIFT)
-    cdef mask small
-    cdef Py_ssize_t i = 0
+    """The last sweep has divided PAIRS already, unless they have counts."""
+    cdef vec n = splat(common_divisor(&stencil)), fewest = splat(among(stencil.result, INTEGERS))
+    cdef Py_ssize_t i = count if stencil.form == PAIRS and counts == NULL else 0
     while i < count:
-        total = load(x + i)
         if counts != NULL:
             n = larger(load(counts + i), fewest)
-        if stencil.form == PAIRS:
-            small = less(absolute(total), splat(1))
-            before, after = select(small, scale, splat(1)), select(small, splat(1), scale)
-            total = total * before / n * after + keep(less(absolute(total), splat(INFINITY)),
-                                                      load(rest + i)) / n
-        else:
-            total = total / n
-        store(x + i, select(equal(total, total), total + splat(0), splat(NAN)))
+        store(x + i, divided(Pair(load(x + i), load(rest + i)), n) if stencil.form == PAIRS
+              else canonical(load(x + i) / n + splat(0)))
         i += WIDTH
     for i in range(count if stencil.result == BOOL else 0):  # as a cast to an integer would do
         x[i] = 0 if fabs(x[i]) < 1 else 1

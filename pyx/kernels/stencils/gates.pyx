@@ -3,25 +3,24 @@ from libc.string cimport memmove
 
 from ...base.simd.vectors cimport *
 from ...base.stencil cimport *
-from .adding cimport Addition, add_parts
 
 
 cdef void run_circuit(const Stencil* stencil, const Circuit* circuit, const Planes* planes,
                       Py_ssize_t count, Watch* watch) noexcept nogil:
     cdef int size = size_of(stencil.type)
     if size == 1:
-        run_gates(stencil, circuit[0], planes[0], count, watch, <int8_t*>NULL)
+        run_gates(circuit[0], planes[0], count, watch, <int8_t*>NULL)
     elif size == 2:
-        run_gates(stencil, circuit[0], planes[0], count, watch, <int16_t*>NULL)
+        run_gates(circuit[0], planes[0], count, watch, <int16_t*>NULL)
     elif size == 4:
-        run_gates(stencil, circuit[0], planes[0], count, watch, <int32_t*>NULL)
+        run_gates(circuit[0], planes[0], count, watch, <int32_t*>NULL)
     else:
-        run_gates(stencil, circuit[0], planes[0], count, watch, <int64_t*>NULL)
+        run_gates(circuit[0], planes[0], count, watch, <int64_t*>NULL)
 
 
-cdef inline void run_gates(const Stencil* stencil, Circuit circuit, Planes planes, Py_ssize_t count,
-                           Watch* watch, signed_word* _) noexcept nogil:
-    cdef Py_ssize_t size = sizeof(signed_word), done = 0, wanted, lines, i, part
+cdef inline void run_gates(Circuit circuit, Planes planes, Py_ssize_t count, Watch* watch,
+                           signed_word* _) noexcept nogil:
+    cdef Py_ssize_t size = sizeof(signed_word), done = 0, wanted, lines, i
     cdef const Gate* gate
     cdef char* out
     cdef char* a
@@ -40,12 +39,8 @@ cdef inline void run_gates(const Stencil* stencil, Circuit circuit, Planes plane
                 combine(GREATEST, <signed_word*>out, a, b, lines)
             elif gate.operator == SPOIL:
                 combine(SPOIL, <signed_word*>out, a, b, lines)
-            elif gate.operator == ADD:
-                add(stencil, Addition(out, a, b, planes.to_next_part, wanted, gate.taps))
             else:
-                for part in range(stencil.parts):
-                    memmove(out + part * planes.to_next_part, a + part * planes.to_next_part,
-                            lines * LINE)
+                memmove(out, a, lines * LINE)
             done += lines
             if interrupted_between(watch, done - lines, done):
                 return
@@ -58,7 +53,7 @@ cdef inline char* plane_of(const Planes* planes, Py_ssize_t pitch,
                            Py_ssize_t number) noexcept nogil:
     if number > 1:
         return planes.spares + (number - 2) * pitch
-    return planes.results if number else planes.values
+    return planes.results if number == 1 else planes.values - number * planes.to_next_part
 
 
 cdef inline void combine(Operator operator, signed_word* out, const char* first, const char* second,
@@ -80,10 +75,6 @@ cdef inline void combine(Operator operator, signed_word* out, const char* first,
                 found[i] = y if y == largest_key(out) else x
         store(out, load(found))
         out, a, b = out + width, a + width, b + width
-
-
-cdef void add(const Stencil* stencil, Addition addition) noexcept nogil:
-    add_parts(stencil, addition)
 
 
 KERNELS = {"run_circuit": entry(<void*>run_circuit)}

@@ -3,6 +3,12 @@ from ....base.kernel cimport *
 from ...core.kernels cimport memory
 from ..geometry cimport floor_modulo
 
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address)
+
+cdef enum:
+    FORESEEN_LINES = 32  # of the next row but one. Beyond them the CPU prefetches by itself
+
 # What lies beyond the edges. The numbers are those of ndreduce._core.domains.
 cdef enum Mode:
     CONSTANT, NEAREST, WRAP, REFLECT, MIRROR
@@ -94,7 +100,7 @@ cdef inline void copy_block(const Block* given, char* out, const char* x, bint m
 
 cdef inline void copy_patches(const Block* block, int axis, char* out, const char* x,
                               Watch* watch) noexcept nogil:
-    cdef Py_ssize_t rows = block.shape[axis], columns = block.shape[axis + 1], i
+    cdef Py_ssize_t rows = block.shape[axis], columns = block.shape[axis + 1], i, line, lines
     cdef Patch to = Patch(out, rows, columns, block.out_strides[axis], block.out_strides[axis + 1])
     cdef Patch of = Patch(<char*>x, rows, columns, block.strides[axis], block.strides[axis + 1])
     if axis + 2 < block.ndim:
@@ -103,7 +109,11 @@ cdef inline void copy_patches(const Block* block, int axis, char* out, const cha
     elif rows * columns >= WATCHED_STEPS and interrupted(watch):
         return
     elif to.column_stride == of.column_stride == block.size and columns >= 8:
+        lines = min(columns * block.size // LINE + 1, <Py_ssize_t>FORESEEN_LINES)
         for i in range(rows):
+            for line in range(lines if i + 2 < rows else 0):
+                prefetch(out + (i + 2) * to.row_stride + line * LINE)
+                prefetch(x + (i + 2) * of.row_stride + line * LINE)
             memcpy(out + i * to.row_stride, x + i * of.row_stride, columns * block.size)
     else:
         memory.copy(&to, &of, block.size, NULL)

@@ -46,7 +46,7 @@ def run_stencil(tuple arrays not None, cnp.ndarray out not None, windows, modes,
         boxes *= ceil_divide(out.shape[i], plan.box[i])
         outputs *= plan.box[i]
     plan.buffer_bytes = size_of_buffer(plan) if plan.count > 1 else 0
-    for i, name in enumerate(("encode", "decode", "run_circuit", "slide_ranks")):
+    for i, name in enumerate(("encode", "decode", "add_taps", "run_circuit", "slide_ranks")):
         (<void**>&plan.kernels)[i] = unwrap(declarations["stencils", name])
     cdef Job job = job_of(plan, <Work>run_box, boxes, ceil_divide(TASK_VALUES // 4, outputs),
                           <Equip>equip, sizeof(Worker))
@@ -83,14 +83,16 @@ cdef Py_ssize_t size_of_buffer(const Plan* plan) except -1:
 
 cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     """The places of a tile that no box reaches are read too, and so start as zeros."""
-    cdef Py_ssize_t plane = round_up(plan.volume * size_of(plan.stencil.type), LINE) + 2 * LINE
-    cdef Py_ssize_t ranked = 0 if plan.passes[0].circuit.count else plan.volume
+    cdef Py_ssize_t plane = round_up((plan.volume + SLACK) * size_of(plan.stencil.type), LINE)
+    cdef Py_ssize_t ranked = plan.volume if plan.passes[0].footprint.count else 0
+    cdef Py_ssize_t to_results = plane if plan.stencil.form == KEYS else 0
     cdef int size = size_of(plan.geometry.inputs[0].type), i
     cdef Planes* planes = &worker.planes
-    planes.to_next_part = 2 * plane + plan.spare_bytes
+    planes.to_next_part = to_results + plane + plan.spare_bytes
     planes.values = <char*>take(arena, plan.stencil.parts * planes.to_next_part)
     if planes.values != NULL:
-        planes.results, planes.spares = planes.values + plane, planes.values + 2 * plane
+        planes.results = planes.values + to_results
+        planes.spares = planes.results + plane
         for i in range(plan.stencil.parts):
             memset(planes.values + i * planes.to_next_part, 0, plane)
     worker.raw = <char*>take_zeros(arena, plan.volume * max(size, size_of(plan.stencil.result)))

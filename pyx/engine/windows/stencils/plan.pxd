@@ -16,8 +16,9 @@ cdef struct Pass:
     Py_ssize_t[MAX_AXES] sizes  # of its window
     Py_ssize_t[MAX_AXES] outputs, strides  # of its tile, in values
     Py_ssize_t volume
-    Circuit circuit  # if it has no gates, then the footprint is there
     Py_ssize_t spare_bytes
+    # Order takes one of these two, and sums take neither.
+    Circuit circuit
     Footprint footprint
 
 cdef struct Plan:
@@ -43,7 +44,7 @@ cdef inline int read_stencil(Stencil* stencil, given, Type loaded, Type result) 
     if (given.target not in range(COUNT + 1) or given.form not in range(WHOLES + 1)
             or (stencil.form == KEYS) != (stencil.target < SUM)
             or not among(loaded, WIDE_INTEGERS if stencil.form == WHOLES else types)
-            or (stencil.parts > 1 and stencil.target not in (SUM, MEAN))
+            or (stencil.parts > 1 and stencil.target not in (PERCENTILE, SUM, MEAN))
             or not 0 <= stencil.percent <= 100):
         raise ValueError(f"there is no such stencil: {given}")
     return 0
@@ -51,7 +52,7 @@ cdef inline int read_stencil(Stencil* stencil, given, Type loaded, Type result) 
 
 cdef inline int read_pass(Pass* one, given, int ndim, const Stencil* stencil) except -1:
     """`given` must outlive it."""
-    cdef Py_ssize_t reach = 0, length
+    cdef Py_ssize_t reach = 0, narrow_reach = 0, length
     cdef int axis
     one.volume = 1
     for axis in range(ndim - 1, -1, -1):
@@ -60,8 +61,12 @@ cdef inline int read_pass(Pass* one, given, int ndim, const Stencil* stencil) ex
             raise ValueError("the tile does not suit the window")
         one.outputs[axis], one.strides[axis] = length - one.sizes[axis] + 1, one.volume
         reach += (one.sizes[axis] - 1) * one.volume
+        narrow_reach = reach if one.volume % LANES else narrow_reach
         one.volume *= length
     one.circuit.count = one.footprint.count = one.spare_bytes = 0
+    if stencil.form != KEYS:
+        one.spare_bytes = round_up((one.volume + LANES * narrow_reach + SLACK) * 8, LINE)
+        return 0
     if given.gates is not None:
         return read_circuit(one, given.gates, reach, stencil)
     if stencil.target != PERCENTILE or size_of(stencil.type) != 8:
@@ -80,37 +85,27 @@ cdef inline const void* table_of(cnp.ndarray table, size_t row_size) except NULL
 cdef inline int read_circuit(Pass* one, gates, Py_ssize_t reach, const Stencil* stencil) except -1:
     cdef const Gate* gate = <const Gate*>table_of(gates, sizeof(Gate))
     cdef Py_ssize_t count = len(gates), size = size_of(stencil.type), spares = 0, extra = 0, i
-    cdef Py_ssize_t chunk = 0
     for i in range(count):
         spares, extra = max(spares, gate[i].out - 1), max(extra, gate[i].extra)
     for i in range(count):
-        if not (0 <= gate[i].operator <= COPY and (gate[i].operator != ADD or stencil.target >= SUM)
-                and 0 < gate[i].out <= count and 0 <= gate[i].extra <= extra <= reach
+        if not (0 <= gate[i].operator <= COPY and 0 < gate[i].out <= count
+                and 0 <= gate[i].extra <= extra <= reach
+                and min(gate[i].first, gate[i].second) > -stencil.parts
                 and is_within(gate[i].first, gate[i].first_shift, spares,
-                              (extra if gate[i].first else reach) - gate[i].extra)
+                              (extra if gate[i].first > 0 else reach) - gate[i].extra)
                 and is_within(gate[i].second, gate[i].second_shift, spares,
-                              (extra if gate[i].second else reach) - gate[i].extra)):
+                              (extra if gate[i].second > 0 else reach) - gate[i].extra)):
             raise ValueError("a gate reaches beyond its planes")
-        if gate[i].taps > 2:
-            check_run(gate[i])
-            chunk = one.volume * size
-    chunk = max(chunk, CIRCUIT_BYTES // (max(spares, 1) * stencil.parts) - extra * size)
+    cdef Py_ssize_t chunk = CIRCUIT_BYTES // max(spares, 1) - extra * size
     chunk = round_up(min(max(chunk, LEAST_CHUNK, 8 * extra * size), one.volume * size), LINE)
     one.circuit = Circuit(gate, count, chunk // size, round_up(chunk + extra * size, LINE) + LINE)
     one.spare_bytes = spares * one.circuit.pitch
     return 0
 
 
-cdef inline int check_run(Gate gate) except -1:
-    cdef Py_ssize_t span = gate.second_shift - gate.first_shift
-    if gate.first != gate.second or span % (gate.taps - 1) or span // (gate.taps - 1) < LANES:
-        raise ValueError("the taps of a gate must be at even steps")
-    return 0
-
-
 cdef inline bint is_within(Py_ssize_t plane, Py_ssize_t shift, Py_ssize_t spares,
                            Py_ssize_t room) noexcept:
-    return 0 <= plane < spares + 2 and plane != 1 and 0 <= shift <= room
+    return plane < spares + 2 and plane != 1 and 0 <= shift <= room
 
 
 cdef inline int read_footprint(Footprint* footprint, runs, Py_ssize_t reach) except -1:

@@ -2,7 +2,8 @@
 from ....base.stencil cimport *
 from ...core.arrays cimport Strided
 from ...core.kernels cimport memory, to_native
-from .edges cimport Extension, Span, copy_block, extend
+from ...core.scratch cimport ceil_divide
+from .edges cimport CONSTANT, Extension, Span, copy_block, extend
 from .plan cimport Pass, Plan
 
 cdef struct Worker:
@@ -45,6 +46,9 @@ cdef inline void run_tile(const Plan* plan, const Pass* one, Worker* worker,
         results += (outputs - 1) * one.strides[axis]
         values += (worker.tile[axis].count - 1) * one.strides[axis]
         out += first[axis] * worker.output.strides[axis]
+    # What is left in unused places would make the totals look large, which are slow to divide.
+    for part in range(2 if plan.stencil.form == WHOLES else 0):
+        memset(worker.planes.values + part * worker.planes.to_next_part, 0, 8 * values)
     if worker.input.plane:
         for part in range(plan.stencil.parts):
             load(worker, one, worker.planes.values + part * worker.planes.to_next_part,
@@ -52,7 +56,9 @@ cdef inline void run_tile(const Plan* plan, const Pass* one, Worker* worker,
                  worker.input.strides, NULL)
     else:
         gaps = load_values(plan, one, worker, values)
-    if one.circuit.count:
+    if plan.stencil.form != KEYS:
+        add_boxes(plan, one, worker, results)
+    elif one.circuit.count:
         plan.kernels.run_circuit(&plan.stencil, &one.circuit, &worker.planes, results,
                                  plan.geometry.watch)
     else:
@@ -66,6 +72,25 @@ cdef inline void run_tile(const Plan* plan, const Pass* one, Worker* worker,
         store(worker, one, out, size_of(plan.stencil.result), finished(plan, worker, results))
 
 
+cdef inline void add_boxes(const Plan* plan, const Pass* one, Worker* worker,
+                           Py_ssize_t results) noexcept nogil:
+    cdef double divisor = 0 if worker.output.plane else common_divisor(&plan.stencil)
+    cdef Sweep sweep
+    cdef int last = plan.geometry.ndim - 1, axis
+    while last and one.sizes[last] == 1:
+        last -= 1
+    sweep.splits = not worker.input.plane
+    for axis in range(last + 1):
+        sweep.taps, sweep.step = one.sizes[axis], one.strides[axis]
+        if sweep.taps > 1 or axis == last:
+            sweep.divisor = divisor if axis == last else 0
+            sweep.pitch = one.strides[axis - 1] if axis else one.volume
+            sweep.lines = ceil_divide(results, sweep.pitch)
+            sweep.outputs = (worker.tile[axis].count - sweep.taps + 1) * sweep.step
+            plan.kernels.add_taps(&plan.stencil, &worker.planes, &sweep, plan.geometry.watch)
+            sweep.splits = False
+
+
 cdef inline const char* load_values(const Plan* plan, const Pass* one, Worker* worker,
                                     Py_ssize_t count) noexcept nogil:
     """And encodes them. Returns their gaps, or NULL if there are none."""
@@ -74,10 +99,11 @@ cdef inline const char* load_values(const Plan* plan, const Pass* one, Worker* w
     cdef char* values = worker.planes.values
     cdef char* raw = values if array.type == type else worker.raw
     cdef bint beyond = False
+    cdef Span span
     cdef int axis
     for axis in range(plan.geometry.ndim):
-        beyond |= not 0 <= worker.tile[axis].start <= (worker.tile[axis].length
-                                                       - worker.tile[axis].count)
+        span = worker.tile[axis]
+        beyond |= span.mode == CONSTANT and not 0 <= span.start <= span.length - span.count
     load(worker, one, raw, size_of(array.type), array.data, array.strides, NULL)
     if array.swapped:
         to_native(raw, array.type, count)

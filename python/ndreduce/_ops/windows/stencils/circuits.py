@@ -9,7 +9,7 @@ of the box begins, and the columns at which it starts and stops.
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -17,9 +17,7 @@ import numpy as np
 
 from ...._core.dtypes import INDEX, Array
 
-LEAST, GREATEST, ADD, SPOIL, COPY = range(5)
-LANES = 8  # the least step of a gate that adds a whole run
-SHORTEST_RUN = 6  # for which that is quicker
+LEAST, GREATEST, SPOIL, COPY = range(4)
 
 
 class Wire(NamedTuple):
@@ -27,9 +25,10 @@ class Wire(NamedTuple):
 
     source: int  # a gate's number, from 1; or minus the place at which the tile itself is read
     shift: int = 0
+    part: int = 0  # of the tile
 
     def moved(self, places: int) -> "Wire":
-        return Wire(self.source, self.shift + places)
+        return Wire(self.source, self.shift + places, self.part)
 
 
 TILE = Wire(0)
@@ -37,24 +36,19 @@ TILE = Wire(0)
 
 class Circuit:
     def __init__(self) -> None:
-        self.gates: dict[tuple[int, int, Wire, Wire], int] = {}
+        self.gates: dict[tuple[int, Wire, Wire], int] = {}
 
-    def gate(self, operator: int, a: Wire, b: Wire, taps: int = 2) -> Wire:
+    def gate(self, operator: int, a: Wire, b: Wire) -> Wire:
         shift = min(a.shift, b.shift)
-        key = operator, taps, a.moved(-shift), b.moved(-shift)
+        key = operator, a.moved(-shift), b.moved(-shift)
         return Wire(self.gates.setdefault(key, len(self.gates) + 1), shift)
 
-    def run(self, operator: int, count: int, step: int, x: Wire = TILE) -> Wire:
-        """Some evenly spaced taps, by doubling."""
+    def run(self, operator: int, count: int, step: int) -> Wire:
+        """Some evenly spaced taps, by doubling. The two halves may overlap."""
         if count == 1:
-            return x
-        if operator != ADD:  # then the two halves may overlap
-            half = self.run(operator, (count + 1) // 2, step, x)
-            return self.gate(operator, half, half.moved(count // 2 * step))
-        if step >= LANES and count >= SHORTEST_RUN:
-            return self.gate(ADD, x, x.moved((count - 1) * step), count)
-        pairs = self.run(ADD, count // 2, 2 * step, self.gate(ADD, x, x.moved(step)))
-        return self.gate(ADD, pairs, x.moved((count - 1) * step)) if count % 2 else pairs
+            return TILE
+        half = self.run(operator, (count + 1) // 2, step)
+        return self.gate(operator, half, half.moved(count // 2 * step))
 
     def sorted(self, wires: Sequence[list[Wire]]) -> list[Wire]:
         """Of lists that are each in order. Parts whose number is a power of two recur most."""
@@ -62,6 +56,14 @@ class Circuit:
             return wires[0]
         half = 1 << (len(wires) - 1).bit_length() - 1
         return self.merged(self.sorted(wires[:half]), self.sorted(wires[half:]))
+
+    def sorted_taps(self, runs: Array, step: int, part: int) -> list[Wire]:
+        """Sorts each column of taps, across the runs, and merges the columns."""
+        columns = defaultdict(list)
+        for row, start, stop in runs.tolist():
+            for column in range(start, stop):
+                columns[column].append([Wire(-row, column * step, part)])
+        return self.sorted([self.sorted(columns[column]) for column in sorted(columns)])
 
     def merged(self, a: list[Wire], b: list[Wire]) -> list[Wire]:
         """Batcher's odd-even merge, for any two lengths."""
@@ -76,27 +78,25 @@ class Circuit:
     def table(self, result: Wire) -> Array:
         """The gates that a result needs, as the engine takes them."""
         if result.source < 1 or result.shift:
-            self.gates[COPY, 1, result, result] = len(self.gates) + 1
+            self.gates[COPY, result, result] = len(self.gates) + 1
             result = Wire(len(self.gates))
         extras, planes = {result.source: 0}, {result.source: 1}
         rows: list[list[int]] = []
         free: list[int] = []
         unused = itertools.count(2)
         # Backwards, a gate's plane is taken at its last use, and is free again before the gate.
-        for (operator, taps, *wires), number in reversed(self.gates.items()):
+        for (operator, *wires), number in reversed(self.gates.items()):
             if number not in planes:
                 continue
-            row = [operator, taps, planes[number]]
-            if taps == 2 and rows:  # then it may write over an operand
+            row = [operator, planes[number]]
+            if rows:  # then it may write over an operand
                 free.append(planes.pop(number))
-            for source, shift in wires:
+            for source, shift, part in wires:
                 if source > 0:
                     extras[source] = max(extras.get(source, 0), extras[number] + shift)
                     if source not in planes:
                         planes[source] = free.pop() if free else next(unused)
-                row += (planes[source], shift) if source > 0 else (0, shift - source)
-            if taps > 2 and rows:
-                free.append(planes.pop(number))
+                row += (planes[source], shift) if source > 0 else (-part, shift - source)
             rows.append([*row, extras[number]])
         return np.array(rows[::-1], INDEX)
 
@@ -111,11 +111,16 @@ def combining(operator: int, runs: Array, step: int) -> Array:
     return circuit.table(reduce(partial(circuit.gate, operator), wires))
 
 
-def selecting(rank: int, runs: Array, step: int, has_nan: bool) -> Array:
-    """Sorts each column of taps, across the runs, and merges the columns as far as a rank needs."""
-    circuit, columns = Circuit(), defaultdict(list)
-    for row, start, stop in runs.tolist():
-        for column in range(start, stop):
-            columns[column].append([Wire(-row, column * step)])
-    wires = circuit.sorted([circuit.sorted(columns[column]) for column in sorted(columns)])
-    return circuit.table(circuit.gate(SPOIL, wires[rank], wires[-1]) if has_nan else wires[rank])
+def selecting(fewest: Mapping[int, int], runs: Array, step: int, has_nan: bool) -> Array:
+    """Takes the highest of some ranks, each of which needs a number of values that are no gaps.
+
+    In order, the tile's second part has the largest key in as many last places as there are values.
+    """
+    circuit, (lowest, *higher) = Circuit(), sorted(fewest)
+    keys = circuit.sorted_taps(runs, step, 0)
+    marks = circuit.sorted_taps(runs, step, 1) if higher else []
+    result = keys[lowest]
+    for rank in higher:
+        candidate = circuit.gate(LEAST, keys[rank], marks[-fewest[rank]])
+        result = circuit.gate(GREATEST, result, candidate)
+    return circuit.table(circuit.gate(SPOIL, result, keys[-1]) if has_nan else result)

@@ -11,20 +11,23 @@ import numpy as np
 from ...._core.domains import Window
 from ...._core.dtypes import INDEX, Array, DType
 from ...._core.table.row import Target
-from .circuits import ADD, GREATEST, LEAST, combining, selecting
+from .circuits import GREATEST, LEAST, combining, selecting
 
 Shape = tuple[int, ...]
 
 LINE = 64  # bytes
+LANES = 8
 TILE_BYTES = 2**15  # of all the parts of a plane, unless its windows need more
+SUMS_BYTES = 2**18  # likewise for sums, which need no other plane
 BOX_BYTES = 2**19  # likewise, between two passes
 ROW_BYTES = 256  # that take as long as it takes to start a row
 RANKED_VALUES = 2**7  # likewise. A set of ranks is quickest if many of them are in it
 MOST_SORTED = 2**10  # taps in a circuit, whose planes would otherwise leave the cache
 MOST_VALUES = 2**28  # beyond which a tile is not enlarged
+MOST_REACHED = 3  # values for each output, in a tile that is added up along all axes
 
 # In nanoseconds, roughly.
-BYTE_COST = 0.012  # of a gate
+BYTE_COST = 0.015  # of a gate
 PLANNING_COST = 500  # of a gate, as a share for each call
 RANKING_COST = 15  # of a value
 RUN_COST = 7  # of taps, for an output
@@ -51,14 +54,14 @@ class Stencil(NamedTuple):
         return self.loaded.itemsize * (1 + (self.form >= Form.PAIRS) + self.counted)
 
     @property
-    def operator(self) -> int:
-        return {Target.MINIMUM: LEAST, Target.MAXIMUM: GREATEST}.get(self.target, ADD)
+    def adds(self) -> bool:
+        return self.form is not Form.KEYS
 
 
 class Pass(NamedTuple):
     sizes: Shape
     tile: Shape
-    gates: Array | None = None
+    gates: Array | None = None  # which sums do not need
     runs: Array | None = None  # where it goes by ranks, and so has no gates
 
 
@@ -74,44 +77,69 @@ def rank_of(percent: float, count: int) -> int:
 def sorting_is_quicker(stencil: Stencil, windows: Sequence[Window]) -> bool:
     """Whether a percentile should take a circuit, and not go by ranks."""
     sizes, outputs = [w.size for w in windows], math.prod(w.outputs for w in windows)
-    gates = 1.3 * stencil.taps * math.log2(stencil.taps)
+    gates = 1.3 * stencil.taps * math.log2(stencil.taps) * (2.5 if stencil.counted else 1)
     runs = stencil.taps / max(sizes) * max(sum(size > 1 for size in sizes) - 1, 1)
-    by_gates = gates * (BYTE_COST * stencil.width + PLANNING_COST / outputs)
+    by_gates = gates * (BYTE_COST * stencil.loaded.itemsize + PLANNING_COST / outputs)
     return stencil.taps <= MOST_SORTED and by_gates < RANKING_COST + RUN_COST * runs
 
 
 @lru_cache(64)
-def plan_circuits(stencil: Stencil, windows: tuple[Window, ...], marks: bytes | None) -> Plan:
+def plan_passes(stencil: Stencil, windows: tuple[Window, ...], marks: bytes | None) -> Plan:
     """`marks` are those of any footprint. The outer axes go first, which is quicker."""
     sizes, shape = tuple(w.size for w in windows), tuple(w.outputs for w in windows)
-    moving = [axis for axis, size in enumerate(sizes) if size > 1]
-    if marks is not None or stencil.target is Target.PERCENTILE or len(moving) < 2:
+    turns = [[axis] for axis, size in enumerate(sizes) if size > 1]
+    if marks is not None or stencil.target is Target.PERCENTILE or len(turns) < 2:
         box = tile_outputs(stencil, shape, sizes)
         return Plan(box, (plan_pass(stencil, box, sizes, marks),))
-    box = fitted(shape, sizes, BOX_BYTES // stencil.width, 4 * ROW_BYTES / stencil.width, math.inf)
+    values = BOX_BYTES // stencil.width
+    if stencil.adds:  # then one pass can take several axes, unless their margins are too wide
+        box = fitted(shape, sizes, values, ROW_BYTES / stencil.loaded.itemsize, values)
+        if math.prod(reached(box, sizes)) < MOST_REACHED * math.prod(box):
+            return Plan(box, (plan_pass(stencil, box, sizes, None),))
+        if len(turns) > 2 and all(sizes[axis] < shape[axis] for (axis,) in turns[-2:]):
+            turns[-2:] = [turns[-2] + turns[-1]]
+    box = fitted(shape, sizes, values, 4 * ROW_BYTES / stencil.width, math.inf)
     kept = [min(n + w.size - 1, max(w.length + 2, n)) for n, w in zip(box, windows, strict=True)]
     passes = []
-    for axis in moving:
-        kept[axis] = box[axis]
-        own = tuple(size if i == axis else 1 for i, size in enumerate(sizes))
+    for axes in turns:
+        kept = [box[i] if i in axes else n for i, n in enumerate(kept)]
+        own = tuple(size if i in axes else 1 for i, size in enumerate(sizes))
         passes.append(plan_pass(stencil, tile_outputs(stencil, tuple(kept), own), own, None))
     return Plan(box, tuple(passes))
 
 
 def tile_outputs(stencil: Stencil, shape: Shape, sizes: Shape) -> Shape:
-    return fitted(shape, sizes, TILE_BYTES // stencil.width, ROW_BYTES / stencil.loaded.itemsize)
+    values, row_cost = TILE_BYTES // stencil.width, ROW_BYTES / stencil.loaded.itemsize
+    if stencil.adds:
+        values, row_cost = SUMS_BYTES // stencil.width, 4 * row_cost
+        values *= 4 if LANES * sizes[-1] > values else 1  # each lane of a long line has a margin
+    return fitted(shape, sizes, values, row_cost)
 
 
 def plan_pass(stencil: Stencil, outputs: Shape, sizes: Shape, marks: bytes | None) -> Pass:
-    """Long rows are filled up to whole cache lines."""
-    (*outer, row), per_line = reached(outputs, sizes), LINE // stencil.loaded.itemsize
-    tile = (*outer, row + -row % per_line if row > 2 * per_line else row)
+    tile = padded(reached(outputs, sizes), LINE // stencil.loaded.itemsize, stencil.adds)
+    if stencil.adds:
+        assert marks is None
+        return Pass(sizes, tile)
     axis = max((axis for axis, size in enumerate(sizes) if size > 1), default=0)
     runs, step = runs_of(sizes, marks, axis, tile), math.prod(tile[axis + 1 :])
     if stencil.target is not Target.PERCENTILE:
-        return Pass(sizes, tile, combining(stencil.operator, runs, step))
-    rank = rank_of(stencil.percent, stencil.taps)
-    return Pass(sizes, tile, selecting(rank, runs, step, stencil.loaded.kind == "f"))
+        operator = LEAST if stencil.target is Target.MINIMUM else GREATEST
+        return Pass(sizes, tile, combining(operator, runs, step))
+    counts = range(stencil.taps, 0, -1) if stencil.counted else [stencil.taps]
+    fewest = {rank_of(stencil.percent, count): count for count in counts}
+    return Pass(sizes, tile, selecting(fewest, runs, step, stencil.loaded.kind == "f"))
+
+
+def padded(tile: Shape, per_line: int, odd: bool) -> Shape:
+    """The last long axis is filled up to whole cache lines. Sums run down the columns, which
+    would crowd into a few sets of the cache unless the strides were odd numbers of lines."""
+    for axis in reversed(range(len(tile))):
+        unit = per_line // math.gcd(per_line, math.prod(tile[axis + 1 :]))
+        if tile[axis] > 2 * unit:
+            outer = (n | (odd and i > 0) for i, n in enumerate(tile[:axis]))
+            return (*outer, (-(-tile[axis] // unit) | odd) * unit, *tile[axis + 1 :])
+    return tile
 
 
 @lru_cache(64)

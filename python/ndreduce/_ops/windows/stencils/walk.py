@@ -11,7 +11,7 @@ from ...._core.dtypes import FLOAT64, Array, DType, native
 from ...._core.operand import Operand
 from ...._core.table.row import Percentile, Target
 from ..reducers import Sliding
-from .plans import Form, Stencil, plan_circuits, plan_ranks, rank_of, sorting_is_quicker
+from .plans import Form, Stencil, plan_passes, plan_ranks, rank_of, sorting_is_quicker
 
 NARROW = 3  # outputs for each value of a margin, below which a row is too short
 
@@ -26,16 +26,15 @@ def run_stencil(step: Sliding, operand: Operand, boxes: Boxes, out: Array) -> No
             run_stencil(step, operand._replace(values=part(operand.values)), own, part(out))
         return
     stencil = stencil_of(step, operand, boxes, out.dtype)
-    by_ranks = stencil.target is Target.PERCENTILE and not (
-        operand.mask is None and sorting_is_quicker(stencil, windows)
-    )
+    by_ranks = stencil.target is Target.PERCENTILE and not sorting_is_quicker(stencil, windows)
     order = axis_order(windows, by_ranks)
     windows = tuple(windows[axis] for axis in order)
     marks = None if footprint is None else footprint.transpose(order).tobytes()
     if by_ranks:
-        stencil, plan = stencil._replace(loaded=widened(stencil.loaded)), plan_ranks(windows, marks)
+        stencil = stencil._replace(loaded=widened(stencil.loaded), counted=False)
+        plan = plan_ranks(windows, marks)
     else:
-        plan = plan_circuits(stencil, windows, marks)
+        plan = plan_passes(stencil, windows, marks)
     _native.run_stencil(
         tuple(each.transpose(order) for each in operand.whole_arrays()),
         out.transpose(order),
@@ -66,8 +65,9 @@ def stencil_of(step: Sliding, operand: Operand, boxes: Boxes, result: DType) -> 
     skipna = step.skipna and dtype.kind == "f"
     if isinstance(step.row.kernel, Percentile):
         (percent,) = step.row.kernel
-        if operand.mask is not None or 0 < (rank := rank_of(percent, taps)) < taps - 1:
-            return Stencil(target, Form.KEYS, dtype, taps, percent=percent)
+        counted = operand.mask is not None
+        if counted or 0 < (rank := rank_of(percent, taps)) < taps - 1:
+            return Stencil(target, Form.KEYS, dtype, taps, counted=counted, percent=percent)
         target = Target.MAXIMUM if rank else Target.MINIMUM
     if target in (Target.MINIMUM, Target.MAXIMUM):
         return Stencil(target, Form.KEYS, dtype, taps, skipna)
