@@ -6,16 +6,8 @@
 # A module in kernels/lines registers it as kernel.pxd says, with those of these entries that apply:
 #
 #   line         entry(an OfLine), for lines along axes, in groups and in boxes
-#   strip        entry(an OfStrip), a quicker way through SORTED lines
-#   unsorted     entry(an OfStrip), a quicker way through short lines of k or n outputs. They are
-#                in their own order, with NaN for gaps and no counts, and may be overwritten
-#   weed         entry(a Weed), which leaves out of a line the keys that cannot matter
-#   pile         entry(an OfPile), with which all threads share one long line of n outputs
 #   slide_line   entry(a SlideLine), for windows with any bounds, such as moving ones
-#   slide_strip  entry(a SlideStrip), a quicker way through short moving windows of floats
 #   mark         entry(a Mark), which gives a truth for each value, once its line has its outputs
-#   split, census, conclude
-#                entry() of the three steps of Counting, with which all threads share one long line
 #   position     entry(a FindPosition), from which the engine lists Room.positions
 #   outputs      their number for a line, if not 1; or a function of Python's LineKernel and the
 #                line's length, which gives that, and may refuse the options
@@ -24,8 +16,21 @@
 #   types        the set of types that it takes, if not all four
 #   picks        true if its outputs are values of the line, or lie between them; see `exact`
 #   spares       3, if it uses the last of Room.spare
+#
+# The other entries only make it quicker:
+#
+#   strip        entry(an OfStrip), for SORTED lines
+#   unsorted     entry(an OfStrip), for short lines of k or n outputs. They are in their own order,
+#                with NaN for gaps and no counts, and may be overwritten
+#   slide_strip  entry(a SlideStrip), for short moving windows of floats
+#   weed         entry(a Weed), which leaves out of a line the keys that cannot matter
+#   pile         entry(an OfPile), with which all threads share one long line of n outputs
+#   split, census, conclude
+#                entry() of the three steps of Counting, with which all threads count one long line
 from ..base.bounds cimport Bounds  # as ".bounds", Cython would confuse it with the engine's
 from .kernel cimport *
+from .passes cimport *
+from .piles cimport *
 
 # What a kernel may take.
 cdef enum:
@@ -42,11 +47,6 @@ cdef enum:
     STRIP = 64  # bytes of neighbouring lines that are sorted together
     STRIP_WORDS = 16  # of 32 bits
     MOST_DIGIT = 11  # bits, by which a sort counts
-
-# A value or an output: a double, or else an integer.
-cdef union Number:
-    double real
-    uint64_t whole
 
 # The keys of one line, in their order, but with neither NaN nor masked values. An OfLine may
 # overwrite them and their tags.
@@ -83,21 +83,6 @@ cdef struct Position:
     Py_ssize_t low, high
     double fraction
 
-cdef struct Item:
-    int64_t ordinal  # of a key; see kernels/order/keys.pxd
-    double tag
-
-cdef struct Tally:
-    Py_ssize_t keys, distinct
-
-# All of a line's keys within some range, sorted, with their places as tags. Or all its gaps.
-cdef struct Pile:
-    const Item* items
-    Py_ssize_t count
-    bint of_gaps  # which are in order, and have equal ordinals
-    Tally before, whole  # of the piles with smaller keys, and of the line. Neither counts gaps
-    Py_ssize_t gaps  # of the line
-
 # One worker's scratch, and two services. Each array has room for STRIP more.
 cdef struct Room:
     char* spare[3]  # each for the keys of a line
@@ -115,37 +100,6 @@ cdef struct Room:
     void (*select)(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil
     # A stable sort of the keys with their tags, into `items`. Returns NULL if it is interrupted.
     Item* (*sort)(const Line* line, const Room* room) noexcept nogil
-
-cdef struct Census:
-    Py_ssize_t distinct  # keys
-    int64_t most, mode  # how often the commonest occur, and the ordinal of the least of those
-    Py_ssize_t nans
-
-# The keys of a line that are in one pile.
-cdef struct Share:
-    uint32_t start, count
-
-# Which of a line's values a pass looks at.
-cdef struct Focus:
-    bint bounds  # only those from `low` to `high`
-    bint deviations  # and then their distances from the nearer of the two middle values
-    Number low, high, lower_middle, upper_middle
-
-# What a pass finds. The numbers are those of ndreduce._ops.lines.long_slices.
-cdef enum Goal:
-    LEVELS  # the count, and for each level its two neighbouring values and the fraction between
-    MIDDLE  # likewise, for the median alone
-    SUMS  # of the scaled distances from the pivot, and of their squares
-
-# The kernel is run again after each pass, with all that has been found, until it wants no more.
-cdef struct Passes:
-    const Number* found
-    Py_ssize_t left  # of those numbers; -1 once a pass is wanted
-    Focus focus  # for the kernel to narrow
-    # The pass that is wanted.
-    Goal goal
-    Focus wanted
-    double pivot, scale
 
 # Writes output i at results[i * pitch], and returns the faults.
 ctypedef int (*OfLine)(const LineKernel* kernel, const Line* line, const Room* room,
@@ -236,14 +190,6 @@ cdef inline bint list_gaps(Item* gaps, const Line* line, Py_ssize_t start, Py_ss
     return True
 
 
-cdef inline Py_ssize_t count_distinct(const Item* items, Py_ssize_t count) noexcept nogil:
-    """Of sorted items."""
-    cdef Py_ssize_t distinct = count > 0, i
-    for i in range(1, count):
-        distinct += items[i].ordinal != items[i - 1].ordinal
-    return distinct
-
-
 cdef inline Number whole_output(const LineKernel* kernel, Py_ssize_t whole) noexcept nogil:
     """A count or a place, from a kernel that picks."""
     cdef Number output
@@ -252,23 +198,6 @@ cdef inline Number whole_output(const LineKernel* kernel, Py_ssize_t whole) noex
     else:
         output.real = whole
     return output
-
-
-cdef inline bint has_one_key(const int64_t* edges) noexcept nogil:
-    """The pile from the first of these ordinals to below the second."""
-    return edges[0] < edges[1] and edges[0] + 1 == edges[1]
-
-
-cdef inline const Number* ask(Passes* passes, Goal goal, const Focus* focus, Py_ssize_t size,
-                              double pivot, double scale) noexcept nogil:
-    """What a pass found. If it is yet to be made this is NULL, and the kernel may end anyhow."""
-    if passes.left >= size:
-        passes.found, passes.left = passes.found + size, passes.left - size
-        return passes.found - size
-    if passes.left >= 0:
-        passes.goal, passes.wanted, passes.pivot, passes.scale = goal, focus[0], pivot, scale
-        passes.left = -1
-    return NULL
 
 
 cdef inline Py_ssize_t set_length(Py_ssize_t count) noexcept nogil:

@@ -47,6 +47,11 @@ cdef enum:
     REALS = INTEGERS | FLOATING
     COMPLEXES = COMPLEX | ANY_SIZE
 
+# A value or an output: a double, or else an integer.
+cdef union Number:
+    double real
+    uint64_t whole
+
 # Values move as unsigned words of their size, through memcpy, since they may be unaligned.
 cdef struct Word128:
     uint64_t first, second
