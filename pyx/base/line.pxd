@@ -72,7 +72,7 @@ cdef struct Slide:
     Bounds bounds
     Py_ssize_t row, rows  # the first, and their number
     Py_ssize_t earliest  # for a line: the first row of all whose window stops where `row`'s does
-    Py_ssize_t min_count  # at least 1
+    Py_ssize_t min_count  # at least 1, unless the kernel takes GAPS
     char* sorted  # for a strip: two rows more than a window has
     bint first  # that holds nothing yet
     Number* results

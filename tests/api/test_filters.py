@@ -195,7 +195,7 @@ def test_arguments_mean_what_they_do_to_scipy(name, seed):
         {"size": 3, "axes": (0, -2)},
         {"size": 3, "axes": 0.5},
         {"size": 3, "axes": ()},
-        {"size": 3, "output": np.empty((8, 9))},
+        {"size": 3, "output": np.zeros((8, 9))},
         {"size": 3, "output": "U3"},
         {"size": 3, "output": np.broadcast_to(0, (9, 8))},
         {"size": 3, "cval": "a", "mode": "constant"},

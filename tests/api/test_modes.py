@@ -80,12 +80,13 @@ def test_long_lines_of_integers_in_a_small_range(dtype, low, size, length):
 def test_each_window(window, dtype, distinct):
     a = drawn(np.random.default_rng(0), 700, dtype, distinct, 0.2)
     lines = [a[max(stop - (window or stop), 0) : stop] for stop in range(1, len(a) + 1)]
-    check(nr.rolling(window).describe(a, stats=BOTH, min_count=1), lines, skipna=True)
+    found = nr.rolling(window).describe(a, stats=BOTH, min_count=0)
+    check(found._replace(nunique=found.nunique.astype(np.intp)), lines, skipna=True)
 
 
-def test_min_count_leaves_the_number_of_distinct_values():
+def test_windows_with_too_few_values():
     found = nr.rolling(3).describe([2, 2, 1, 1], stats=BOTH)
-    assert_array_equal(found, [[np.nan, np.nan, 2, 1], [1, 1, 2, 2]])
+    assert_array_equal(found, [[np.nan, np.nan, 2, 1], [np.nan, np.nan, 2, 2]])
 
 
 @pytest.mark.parametrize("length", [4, 1000, LONGEST_COPY + 4])

@@ -142,7 +142,8 @@ def test_dask_arrays_stay_lazy(name, seed):
     given = chunked(rng, array)
     with never_computing():
         lazy = move(name, given, **options)
-    assert lazy.chunks == given.chunks or not array.size  # Dask does not rechunk an empty array
+    chunks = tuple((1,) if sum(each) == 1 else each for each in given.chunks)  # with no empty ones
+    assert lazy.chunks == chunks or not array.size  # Dask does not rechunk an empty array
     wanted = move(name, array, **options)
     assert_allclose(computed(lazy), wanted, 8 * np.finfo(wanted.dtype).eps)
 

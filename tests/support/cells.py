@@ -269,7 +269,8 @@ def dtype_for_bfloat16(cell):
     promotes = cell.operation == "average" and cell.kind.has("weights")
     if promotes or (divides and cell.kind.has(*MASKED) and numpys_function(cell)):
         return "f8"
-    if cell.domain == "rolling" and OPERATIONS[cell.operation].locates:  # a span has any length
+    counts_rows = OPERATIONS[cell.operation].locates or cell.operation == "nunique"
+    if cell.domain == "rolling" and counts_rows:  # of which a span has any number
         return "f8"
     narrow = cell.domain != "Accumulator" and not OPERATIONS[cell.operation].locates
     return ml_dtypes.bfloat16 if narrow else "f4"

@@ -42,7 +42,7 @@ WORKLOADS = {
     "quantiles": lambda x: nr.nanquantile(x, [0.1, 0.5], 1),
     "weighted quantile": lambda x: nr.quantile(x, 0.3, method="inverted_cdf", weights=x),
     "clipping": lambda x: tuple(nr.sigma_clipped_stats(x, sigma=1.5, maxiters=2)),
-    "clipped values": lambda x: nr.sigma_clip(x.reshape(10, -1), 1.5, axis=0, masked=False),
+    "clipped values": lambda x: nr.sigma_clip(x.reshape(8, -1), 1.5, axis=0, masked=False),
     "move_median": lambda x: nr.move_median(x, 3),
     "move_rank": lambda x: nr.move_rank(x[:, :2], len(x) // 2, axis=0),
     "ranks": lambda x: nr.rankdata(x, axis=1),

@@ -170,12 +170,12 @@ cdef void slide_line(const LineKernel* kernel, const Line* line, const Slide* gi
         if (interrupted_at(window.watch, output)
                 or not move_to(&window, members, &slide.bounds, slide.row + output, NULL, 0)):
             return
-        if not of_mode:
-            slide.results[output] = whole_output(kernel, distinct_members(members))
-        elif window.count < slide.min_count:
+        if window.count < slide.min_count or (of_mode and window.count == 0):
             give_nothing(kernel, slide.results + output, 1)
-        else:
+        elif of_mode:
             slide.results[output] = room.picked[commonest_member(members)]
+        else:
+            slide.results[output] = whole_output(kernel, distinct_members(members))
 
 
 cdef inline Py_ssize_t number_keys(const LineKernel* kernel, const Item* items, const Line* line,

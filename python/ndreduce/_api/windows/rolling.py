@@ -233,9 +233,9 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
 
 
 def floating_row(row: Statistic, longest: int) -> Statistic:
-    """The row with a floating result, which can be NaN. Counts and truth values never are."""
+    """The row with a floating result, which can be NaN. The count and truth values never are."""
     if row.result in (index, boolean) and not row.locates:
-        return row
+        return row if row.reducer else variant(row, result=floats_up_to(EXACT))
     return variant(row, result=floats_up_to(longest if row.locates else 0))
 
 

@@ -78,6 +78,7 @@ def check_suits(row: Statistic, values: DType, weighted: bool) -> None:
             "; for a weighted quantile, call ndreduce.quantile(a, q, weights=weights, "
             'method="inverted_cdf"), or the quantile method of groups'
         )
-        raise ValueError(f"{row.name} takes no weights{advice if row.line and row.line.q else ''}")
+        is_ordered = row.line and row.line.passes
+        raise ValueError(f"{row.name} takes no weights{advice if is_ordered else ''}")
     if not row.takes(values):
         raise TypeError(f"complex values have no {row.name}")

@@ -30,7 +30,8 @@ def place_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]
     if partition:
         members = members_of(partition)
         places, starts = members.places, members.starts
-        by_place[places[starts[-1] :]] = nearest(np.nan, dtype)  # those with no group
+        if len(strays := places[starts[-1] :]):
+            by_place[strays] = nearest(np.nan, dtype)
     is_long = kernel.piles and len(by_place) > LONGEST_LINE
     long = np.flatnonzero(np.diff(starts) > LONGEST_LINE).tolist() if is_long else []
     for before, after in pairwise([-1, *long, len(starts) - 1]):

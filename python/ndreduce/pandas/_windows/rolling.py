@@ -13,7 +13,7 @@ from ..._core.faults import NoKernel
 from ..._core.line import METHODS as INTERPOLATIONS
 from ..._core.line import TIES, quantiles, ranking
 from ..._core.table.row import Dated, Statistic, Walk, variant
-from ..._core.table.statistics import COUNT, MAX, MIN, NUNIQUE, STATISTICS, STD, SUM
+from ..._core.table.statistics import COUNT, MAX, MIN, STATISTICS, STD, SUM
 from .._columns import Data, finite, gaps
 from .._precedents import of_floats, rolled
 from .._statistics import NAMES, SHAPES, as_shares, name_of, row_of
@@ -57,8 +57,6 @@ class Moving(NamedTuple):
                 return unbiased(row, found[row], found[VALID])
             if row is SEM:
                 return np.divide(found[STD], np.sqrt(tally))
-            if row is NUNIQUE:
-                return np.where(np.isnan(found[VALID]), np.nan, found[row])
             return tally if row is COUNT else found[row]
 
         return [*map(statistic, rows)]
@@ -75,7 +73,7 @@ class Moving(NamedTuple):
 
 def sources(row: Statistic) -> tuple[Statistic, ...]:
     """The rows of the finite values from which pandas' statistic is made."""
-    if row.name in SHAPES or row is NUNIQUE:
+    if row.name in SHAPES:
         return row, VALID
     return {COUNT: (), SEM: (STD,)}.get(row, (row,))
 

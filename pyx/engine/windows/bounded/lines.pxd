@@ -9,7 +9,7 @@ cdef struct Windows:
     LineKernel kernel
     Bounds bounds  # any rows beyond the series are gaps
     Py_ssize_t row, rows  # the first, and their number
-    Py_ssize_t min_count  # at least 1
+    Py_ssize_t min_count  # as in a Slide
     const Strided* outputs  # one for each of the kernel's, starting with that first row's result
 
 cdef int check_kernel(const Windows* windows, Py_ssize_t outputs) except -1

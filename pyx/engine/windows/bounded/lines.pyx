@@ -41,11 +41,12 @@ def roll_order(Program program not None, tuple arrays not None, kernel, bounds, 
     for i in range(len(out)):
         read_results(<Strided*>outputs.data + i, slices, <cnp.ndarray?>out[i], slices.length, False)
     read_bounds(&windows.bounds, bounds, slices.length)
-    windows.outputs, windows.min_count = <Strided*>outputs.data, max(min_count, 1)
+    windows.outputs = <Strided*>outputs.data
     windows.row, windows.rows = 0, windows.bounds.rows
     cdef Scratch _levels = find_line_kernel(&windows.kernel, kernel, slices.type,
                                             windows.outputs.type, windows.bounds.longest)
     check_kernel(windows, len(out))
+    windows.min_count = max(min_count, 0 if windows.kernel.takes & GAPS else 1)
     if slices.bands * slices.lanes * windows.rows:
         slide_lines(windows)
 
