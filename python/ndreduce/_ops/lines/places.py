@@ -30,8 +30,8 @@ def place_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]
     if partition:
         members = members_of(partition)
         places, starts = members.places, members.starts
-        if len(strays := places[starts[-1] :]):
-            by_place[strays] = nearest(np.nan, dtype)
+        if starts[-1] < len(places):  # some have no group
+            np.copyto(out, nearest(np.nan, dtype), where=domain.laid(partition.codes < 0, out.ndim))
     is_long = kernel.piles and len(by_place) > LONGEST_LINE
     long = np.flatnonzero(np.diff(starts) > LONGEST_LINE).tolist() if is_long else []
     for before, after in pairwise([-1, *long, len(starts) - 1]):
