@@ -24,6 +24,7 @@ from support.frames import (  # noqa: E402
 )
 
 import ndreduce as nr  # noqa: E402
+from ndreduce.pandas._version import IS_PANDAS_2  # noqa: E402
 
 NUMBERS = PLAIN + NULLABLE
 
@@ -54,6 +55,7 @@ def test_corrwith(axis, with_frame, random, native_only):
     compare(data, methodcaller("corrwith", other, axis, method="spearman", **options))
 
 
+@pytest.mark.skipif(IS_PANDAS_2, reason="some of its groups have no kernel")
 @seeded
 def test_corr_in_groups(random, native_only):
     data, group = grouping(random, series_or_frame(random, NUMBERS))

@@ -1,5 +1,6 @@
 """Empty chunks on which Dask's own operations fail: along an axis of one value, or of none."""
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -24,6 +25,8 @@ CALLS = {
 @pytest.mark.parametrize("columns", [(0, 1, 0), (1, 0), (0, 0)])
 @pytest.mark.parametrize("masked", [False, True])
 def test_they_change_nothing(call, columns, masked):
+    if not any(columns) and dask.__version__ < "2025":
+        pytest.skip("its own `where` cannot compute such an array")
     a = np.array([[5], ["NaT"], [1], [5]], "M8[s]")[:, : sum(columns)]
     a = np.ma.array(a, mask=a == a[2]) if masked else a
     with never_computing():

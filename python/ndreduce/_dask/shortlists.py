@@ -43,7 +43,7 @@ def merge_shortlists(step: Shortlisting, operand: Operand, domain: Axes) -> list
         joined = tuple(sum(lengths[i : i + BRANCHES]) for i in range(0, len(lengths), BRANCHES))
         chunks = (*kept, tuple(min(step.k, each) for each in joined))
         lists = lists.rechunk({axes[-1]: joined}).map_blocks(
-            partial(merge_block, step), chunks=chunks, meta=lists._meta, token="ndreduce-best"
+            partial(merge_block, step), chunks=chunks, meta=lists._meta
         )
     return [lists[field] for field in Shortlist._fields]
 
