@@ -16,6 +16,7 @@ from .broadcasting import common_shape, expanded
 from .containers.adapter import adapt, restricted
 from .containers.arrays import as_float32
 from .containers.units import is_neutral
+from .geometry import DefaultAxis, refuse_frames
 
 
 def gather(
@@ -27,6 +28,8 @@ def gather(
     dates: bool = False,
 ) -> Operand:
     """One variable or two. With no weights, one alone may be of dates, and with `dates` both."""
+    if type(axis) is DefaultAxis:
+        refuse_frames(caller, *variables)
     given = [*variables] if weights is None else [*variables, weights]
     for each in given:
         check_axis_of(each, axis)

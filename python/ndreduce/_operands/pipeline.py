@@ -34,7 +34,6 @@ from .dates import execute_on_dates
 from .fills import fill_marked, is_marked
 from .fitting import OneAxis, fitted, prefixes_of
 from .gathering import gather, loadable
-from .geometry import DefaultAxis, refuse_frames
 from .labels import grouped_axes
 from .origins import execute_from_origins
 from .placing import placed
@@ -51,8 +50,6 @@ def apply(
     where: Any = True,
 ) -> list[Any]:
     """A result for each row, from containers to containers."""
-    if type(domain.axis) is DefaultAxis:
-        refuse_frames(caller, *variables)
     dates = operation.rows[0].dated is not None
     operand = gather(caller, variables, domain.axis, weights, where, dates)
     if operation.floating is not None:

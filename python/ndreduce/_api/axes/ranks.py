@@ -18,7 +18,6 @@ from ..._core.table.row import Statistic, variant
 from ..._core.table.statistics import COUNT, MIN, RANKS
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.gathering import gather
-from ..._operands.geometry import DefaultAxis, refuse_frames
 from ..._operands.pipeline import compute, in_places
 from ..signatures import Lazy
 
@@ -53,8 +52,6 @@ def ranked(a: Any, domain: Lines, method: str, nan_policy: str) -> Any:
         raise ValueError(f'unknown method "{method}"')
     if not (isinstance(nan_policy, str) and nan_policy in NAN_POLICIES):
         raise ValueError(f"nan_policy must be one of {NAN_POLICIES}, not {nan_policy!r}")
-    if type(domain.axis) is DefaultAxis:
-        refuse_frames("rankdata", a)
     operand = gather("rankdata", (a,), domain.axis)
     if nan_policy == "raise":
         operand = refusing_nan(operand)

@@ -14,7 +14,7 @@ from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.wrapping import masked, restored
 from ..._operands.dates import as_ticks, dated
 from ..._operands.gathering import gather
-from ..._operands.geometry import LAST, DefaultAxis, one_axis, refuse_frames
+from ..._operands.geometry import LAST, one_axis
 from ..._ops.lines.shortlists import Shortlist, Shortlisting
 from ..results import TopK
 from ..signatures import Lazy
@@ -31,8 +31,6 @@ def top_k(a: ArrayLike | Lazy, k: int, axis: int = LAST, *, largest: bool = True
     TopK(values=array([7., 3., 3.]), indices=array([2, 0, 3]))
     """
     step = Shortlisting(as_integer("k", k, least=0), as_flag("largest", largest))
-    if type(axis) is DefaultAxis:
-        refuse_frames("top_k", a)
     operand = gather("top_k", (a,), axis)
     shape, dtype = operand.values.shape, operand.values.dtype
     axis = one_axis(axis, len(shape))

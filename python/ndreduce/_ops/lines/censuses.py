@@ -30,8 +30,9 @@ def tally_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], ou
 
 def count_slices(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out: Array) -> int:
     """As select_into, for any values."""
+    program = key_loader(kernel, operand, out.dtype)
     for one, results in each_slice(*arrange(operand.whole_arrays(), axes, out)):
-        _native.count_by_piles(key_loader(kernel, operand, out.dtype), one, kernel, None, results)
+        _native.count_by_piles(program, one, kernel, None, results)
     return 0
 
 
