@@ -82,6 +82,14 @@ def test_long_windows_and_large_arrays(name, seed):
     assert_moves(rng, name, array, **options)
 
 
+@pytest.mark.parametrize("name", [*MOVING, "skew"])
+@pytest.mark.parametrize("window", [4097, 6000, 20_000])
+def test_a_window_that_is_much_of_the_series(name, window):
+    rng = np.random.default_rng([window, *name.encode()])
+    options = random_options(rng, name, (7000,), [window])
+    assert_moves(rng, name, random_array(rng, (7000,)), **options)
+
+
 @pytest.mark.parametrize("window", [2, 20, 257, 1000, 20_001])
 @pytest.mark.parametrize("shape", [(150_000,), (3000, 37), (25_000, 3)])
 def test_every_output_across_pieces_and_tasks(shape, window):
