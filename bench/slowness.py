@@ -20,7 +20,7 @@ CALLS = (
     "nr.describe(a, axis, stats='std', weights=weights)",
     "nr.correlation(a, weights, axis)",
     "nr.sigma_clipped_stats(a, axis=axis)",
-    *(f"nr.move_{name}(a, 20, 1, axis)" for name in ("mean", "std", "median")),
+    *(f"nr.move_{name}(a, 20, 1, axis)" for name in ("mean", "std", "skew", "median")),
     "nr.move_corr(a, weights, 20, 1, axis)",
     "nr.ewm_std(a, span=20, axis=axis)",
     "groups.std(a, axis, skipna=True)",

@@ -65,6 +65,7 @@ def test_groups_of_any_size_give_the_same_digits(span, threads):
     a, b = np.ldexp(x, i), np.ldexp(y, j)
     assert_allclose(windows.std(a), np.ldexp(windows.std(x), i), 1e-12)
     assert_allclose(windows.mean(a), np.ldexp(windows.mean(x), i), 1e-15)
+    assert_allclose(windows.kurtosis(a), windows.kurtosis(x), 0, 1e-12)
     assert_allclose(windows.correlation(a, b), windows.correlation(x, y), 0, 1e-12)
     with np.errstate(over="ignore"):
         wanted = np.ldexp(windows.covariance(x, y), i + j)
@@ -80,10 +81,12 @@ def test_the_error_bounds_after_spikes_offsets_and_gaps(fill, span):
     a[4000:4100] = np.nan
     a[rng.integers(a.size, size=2)] = 1e17
     definition = by_time(span, a.size)
-    found = definition.prepared().describe(a, stats=("sum", "mean", "std", "max"))
+    windows = definition.prepared()
+    found = windows.describe(a, stats=("sum", "mean", "std", "max"))._asdict()
+    found |= windows.describe(a, stats=("var", "skew", "kurtosis"))._asdict()
     for place in (2047, 2048, 4150, *rng.integers(a.size, size=4)):
         chosen = a[definition.places(place, a.size)[0]]
-        for name, results in found._asdict().items():
+        for name, results in found.items():
             if np.isnan(chosen).all():
                 assert np.isnan(results[place])
             else:
@@ -102,6 +105,7 @@ def test_the_bound_where_rounding_is_at_its_worst(count, bound):
         assert_allclose(
             windows.std(a)[ends], (a[place] - a[0]) * (counts - 1) ** 0.5 / counts, bound
         )
+        assert_allclose(windows.skew(a)[ends], (counts - 2) / (counts - 1) ** 0.5, 1e-10, 1e-10)
 
 
 def test_a_long_expanding_window_keeps_its_digits():
@@ -120,6 +124,8 @@ def test_an_infinity_is_a_value(special, span):
     holds = windows.any(marks)
     assert_array_equal(windows.mean(a), np.where(holds, special, 1))
     assert_array_equal(windows.std(a), np.where(holds, np.nan, 0))
+    assert_array_equal(windows.describe(a, stats=("std", "skew")).std, np.where(holds, np.nan, 0))
+    assert_array_equal(np.isnan(windows.skew(a + np.arange(20_000)))[1:], holds[1:])
     assert_array_equal(windows.covariance(a, marks), np.where(holds, np.nan, 0))
 
 

@@ -28,7 +28,7 @@ def assert_no_trace(function, clean, places, spikes):
         assert function(spoiled)[untouched].tobytes() == wanted, spike
 
 
-@pytest.mark.parametrize("name", MOVING)
+@pytest.mark.parametrize("name", [*MOVING, "skew", "kurtosis"])
 @pytest.mark.parametrize("window", [2, 20, 700])
 @pytest.mark.parametrize("shape", [(6000,), (2500, 9)])
 def test_a_spike_leaves_no_trace(name, window, shape):
@@ -60,6 +60,7 @@ def test_stretches_of_any_size_give_the_same_digits(window, threads):
 
     a, b = np.ldexp(x, i), np.ldexp(y, j)
     assert_array_equal(inside(nr.move_std, a), np.ldexp(inside(nr.move_std, x), i))
+    assert_array_equal(inside(nr.move_skew, a), inside(nr.move_skew, x))
     assert_array_equal(inside(nr.move_corr, a, b), inside(nr.move_corr, x, y))
     with np.errstate(over="ignore"):
         assert_array_equal(inside(nr.move_cov, a, b), np.ldexp(inside(nr.move_cov, x, y), i + j))
@@ -93,23 +94,25 @@ def test_the_cases_that_spoil_a_running_total():
 
 @pytest.mark.parametrize("fill", values.FINITE_FLOATS)
 @pytest.mark.parametrize("window", [2, 20, 1000])
-def test_std_is_within_1e_10(fill, window):
+@pytest.mark.parametrize("name", ["std", "skew", "kurtosis"])
+def test_moments_are_within_1e_10(name, fill, window):
     rng = np.random.default_rng([window, *fill.__name__.encode()])
     a = fill(rng, (4 * window + 50,), np.dtype("f8"))
-    found = nr.move_std(a, window)
+    found = move(name, a, window)
     edges = np.arange(1, 4)[:, None] * window + [-1, 0, 1]  # of blocks
     for end in (*edges.flat, *rng.integers(window, a.size, 12)):
-        assert_statistic("std", found[end], a[end + 1 - window : end + 1])
+        assert_statistic(name, found[end], a[end + 1 - window : end + 1])
 
 
 @pytest.mark.parametrize("spike", [1e3, 1e9])
-def test_std_where_a_block_starts_or_ends_with_an_outlier(spike):
+@pytest.mark.parametrize("name", ["std", "skew", "kurtosis"])
+def test_moments_where_a_block_starts_or_ends_with_an_outlier(name, spike):
     for place in (999, 1000):
         a = np.random.default_rng(0).normal(0.1, 1e-3, 2100)
-        a[place] = spike
-        found = nr.move_std(a, 1000)
+        a[[place, 1600]] = spike, -spike
+        found = move(name, a, 1000)
         for end in (999, 1000, 1001, 1500, 1998, 1999, 2000):
-            assert_statistic("std", found[end], a[end - 999 : end + 1])
+            assert_statistic(name, found[end], a[end - 999 : end + 1])
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -121,6 +124,7 @@ def test_equal_values_after_others(dtype, window):
     a[5::7] = np.nan
     for name, wanted in (("mean", levels[:, None]), ("var", 0), ("std", 0)):
         assert (move(name, a, window, 1).reshape(6, -1)[:, window:] == wanted).all(), name
+    assert np.isnan(nr.move_skew(a, window, 1).reshape(6, -1)[:, window:]).all()
 
 
 @pytest.mark.parametrize(("dtype", "base"), [("i8", 2**62), ("i8", -(2**63)), ("u8", 2**64 - 99)])

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 from . import values
 from .arrays import pick
-from .descriptions import of_nothing
+from .descriptions import assert_shape_statistic, of_nothing
 from .exact import Exact, ulp, ulps
 
 TOLERANCE = Fraction(1, 10**10)  # of a std
@@ -41,6 +41,8 @@ def assert_statistic(name, found, chosen, ddof=0):
     elif not np.isfinite(chosen).all():
         total = sum(chosen[~np.isfinite(chosen)].tolist())
         assert_array_equal(found, total if name in ("sum", "mean") else np.nan)
+    elif name in ("skew", "kurtosis"):
+        assert_shape_statistic(name, found, Exact(chosen))
     else:
         assert_close(name, found, Exact(chosen), ddof)
 

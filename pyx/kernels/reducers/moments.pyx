@@ -2,7 +2,7 @@
 from ..driver.pivoted cimport *
 from ..driver.windows.queueing cimport *
 
-# The light state of moving windows. Its pivot is its first value, which is in every window that
+# The light state of a moving variance. Its pivot is its first value, which is in every window that
 # uses the state, or else that of the state that it was contracted from.
 cdef struct LightMoments:
     vec count, pivot
@@ -58,6 +58,78 @@ cdef inline void light_contract(LightMoments* light, const Moments* s,
                             peak)
 
 
+# The light state of a moving skewness or kurtosis. Higher powers about a far pivot would cancel too
+# much, so these stay about the mean. It has its own scale, and so no result is ever in doubt.
+cdef struct LightShape:
+    vec count, scale
+    Pair mean  # its high part is the first value, and its low part the distance from that
+    vec second, third, fourth
+
+
+cdef inline Moments as_moments(const LightShape* s) noexcept nogil:
+    return moments_from(Powers(s.count, splat(0), s.second, s.third, s.fourth), s.mean, s.scale)
+
+
+cdef inline LightShape as_light(const Moments* s) noexcept nogil:
+    """Its pivot must be its mean."""
+    cdef LightShape light
+    light.count, light.scale, light.mean = s.count, s.scale, s.pivot
+    light.second, light.third, light.fourth = rounded(s.second), s.third, s.fourth
+    return light
+
+
+cdef inline void shape_start(LightShape* s) noexcept nogil:
+    s.count, s.scale, s.mean = splat(0), splat(1), single(splat(0))
+    s.second = s.third = s.fourth = splat(-0.0)  # which the compiler need not add
+
+
+cdef inline void shape_push(LightShape* s, const Source* source, Scaling* scaling) noexcept nogil:
+    cdef const char* row = source.data
+    cdef Value value = fetch(source, &row)
+    cdef vec x = keep(value.present, value.high), scale = moments_scale_for(absolute(x))
+    cdef mask only_zeros = is_zero(s.mean.high) & is_zero(s.second)
+    cdef LightShape one
+    shape_start(&one)
+    one.scale = select(is_zero(x), s.scale, select(only_zeros, scale, smaller(scale, s.scale)))
+    one.count, one.mean.high = keep(value.present, splat(1)), x * one.scale
+    shape_join(s, &one, scaling)
+
+
+cdef inline mask shape_join(LightShape* s, const LightShape* added, Scaling* _) noexcept nogil:
+    cdef LightShape other = added[0]
+    cdef Moments a, b
+    if unlikely(any_lane(differ(s.scale, other.scale))):
+        a, b = as_moments(s), as_moments(&other)
+        moments_match_scales(&a, &b)
+        s[0], other = as_light(&a), as_light(&b)
+    s.mean.high = select(is_zero(s.count), other.mean.high, s.mean.high)
+    cdef vec distance = difference(other.mean, s.mean), count = s.count + other.count
+    cdef vec step = distance * (other.count / larger(count, splat(1)))
+    cdef Powers sums = add_powers(shifted(s, -step), shifted(&other, distance - step))
+    s.count, s.mean.low = count, s.mean.low + step
+    s.second, s.third, s.fourth = sums.second, sums.third, sums.fourth
+    return ~every_lane()
+
+
+cdef inline Powers shifted(const LightShape* s, vec shift) noexcept nogil:
+    cdef Powers sums = Powers(s.count, splat(-0.0), s.second, s.third, s.fourth)
+    return add_powers(sums, gain_of(sums, shift))
+
+
+cdef inline void shape_expand(Moments* s, const LightShape* light, const Scaling* _) noexcept nogil:
+    s[0] = as_moments(light)
+    s.pivot = single(rounded(light.mean))
+    s.second.high = select(is_finite(light.second), light.second, splat(INFINITY))
+
+
+cdef inline void shape_contract(LightShape* light, const Moments* s,
+                                const Scaling* _) noexcept nogil:
+    cdef Moments central = s[0]
+    cdef vec offset = rounded(s.first) / larger(s.count, splat(1))
+    moments_move(&central, Pair(s.pivot.high, s.pivot.low + offset))
+    light[0] = as_light(&central)
+
+
 cdef void redo(Moments* s, Source* source, mask lanes) noexcept nogil:
     moments_redo(s, source, lanes)
 
@@ -82,6 +154,11 @@ cdef int variance_kernel(const Request* request) noexcept nogil:
 
 
 cdef int shape_kernel(const Request* request) noexcept nogil:
+    if request.action in (SLIDE, QUEUE):
+        return take_windows(
+            moments_steps(SHAPE_FIELDS),
+            Sliding(sizeof(LightShape) // sizeof(vec), <Init>shape_start, <Push>shape_push,
+                    <Join>shape_join, <Expand>shape_expand, <Contract>shape_contract), request)
     return drive(moments_steps(SHAPE_FIELDS), request)
 
 
@@ -101,5 +178,6 @@ KERNELS = {
         "kernel": entry(<void*>shape_kernel),
         "fields": FIELDS | {"third": "value", "fourth": "value"},
         "projections": PROJECTIONS | {"skew": SKEW, "kurtosis": KURTOSIS},
+        "slides": FLOAT64,
     },
 }
