@@ -99,6 +99,13 @@ def test_what_it_gives_can_be_pickled_and_copied(make, opening):
         assert_equal(other.mean(), wanted)
 
 
+@pytest.mark.parametrize(("make", "opening"), CASES)
+def test_setting_an_attribute_is_refused(make, opening):
+    data = make()
+    with pytest.raises(AttributeError, match="cannot set min_periods"):
+        opened(opening, data.nr, data).min_periods = 1
+
+
 def replace_values(data):
     data["v"] = data["v"] * 10
 

@@ -50,10 +50,14 @@ class StandIn:
     All that a stand-in holds must pickle.
     """
 
+    _data: Any
+    _settings: tuple[Any, ...]
+    _opener: Callable[[Any], Any]
+
     def __init__(
         self, data: Any, *settings: Any, opener: Callable[[Any], Any] = itself, host: Any = None
     ) -> None:
-        self._data, self._settings, self._opener = data, settings, opener
+        vars(self).update(_data=data, _settings=settings, _opener=opener)
         if host is not None:
             self._host = host
 
@@ -84,6 +88,13 @@ class StandIn:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         found = getattr(self._host, name)
         return call_host(name, "it has no kernel", lambda: found)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):  # neither the kernels nor the host would see it
+            raise AttributeError(
+                f"cannot set {name} after .nr; set it on the data, or pass it as an argument"
+            )
+        vars(self)[name] = value
 
     def __dir__(self) -> Iterable[str]:
         return {*dir(type(self)), *(name for name in dir(self._host) if name[0] != "_")}
