@@ -282,6 +282,13 @@ def test_what_has_no_kernel_has_the_same_window(opening, ticks, fallbacks):
     assert len(fallbacks()) == 3
 
 
+@pytest.mark.parametrize("observed", [False, True])
+@pytest.mark.parametrize("opening", ["rolling", "expanding", "ewm"])
+def test_no_row_has_a_group(opening, observed):
+    data = pd.DataFrame({"k": pd.Categorical([None, None], ["a"]), "x": [1.0, 2.0]})
+    compare(data, lambda t: getattr(t.groupby("k", observed=observed).x, opening)(2).mean())
+
+
 @on_kernels
 @pytest.mark.parametrize("opening", OPENINGS)
 def test_a_window_pickles(opening, ticks):

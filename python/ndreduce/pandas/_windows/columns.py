@@ -11,7 +11,7 @@ from .._columns import Data, assembled
 from .layout import Layout
 
 
-class Windows(Protocol):
+class AnyWindows(Protocol):
     """Rolling or exponential ones."""
 
     def named(self, name: str) -> Statistic:
@@ -29,7 +29,7 @@ def down_the_rows(slide: Callable[..., list[Array]], values: Array, *others: Arr
 
 
 def each_column(
-    row: Statistic, data: Data, windows: Windows, layout: Layout, numeric_only: bool
+    row: Statistic, data: Data, windows: AnyWindows, layout: Layout, numeric_only: bool
 ) -> Data:
     columns = layout.columns(data, numeric_only)
     slide = partial(windows.statistics, [row])

@@ -25,6 +25,8 @@ class Members:
         if VERSION < (3, 1) and self.keys.nlevels > 1 and not grouped.key.options.sort:
             raise NoKernel("this version of pandas has its own order for these groups")
         members = members_of(self.partition)
+        if members.starts[-1] == 0:
+            raise NoKernel("no row has a group")
         self.places = narrowed(members.places[: members.starts[-1]], len(members.places))
         self.sizes = np.diff(members.starts)
         self.are_all = len(self.places) == len(members.places)

@@ -10,14 +10,14 @@ from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from .._columns import Data, assembled, whole
-from .columns import Windows, down_the_rows
+from .columns import AnyWindows, down_the_rows
 from .layout import Layout, window_numbers
 
 
 def each_pair(
     row: Statistic,
     data: Data,
-    windows: Windows,
+    windows: AnyWindows,
     layout: Layout,
     other: Any,
     pairwise: Any,

@@ -14,14 +14,14 @@ from .._batches import batches
 from .._columns import Data, dtypes_of, framed, require_values
 from .._groups.several import under_columns
 from .._summaries.requests import Request, as_names, by_labels, is_list
-from .columns import Windows, down_the_rows
+from .columns import AnyWindows, down_the_rows
 from .layout import Layout
 
 
 def aggregate(
     stand_in: StandIn,
     data: Data,
-    windows: Windows,
+    windows: AnyWindows,
     layout: Layout,
     /,
     func: Any = None,
@@ -51,7 +51,7 @@ def aggregate(
 
 
 def as_requested(
-    data: Data, windows: Windows, request: Request
+    data: Data, windows: AnyWindows, request: Request
 ) -> tuple[list[Array], Mapping[tuple[int, str], int]]:
     """The results, and for each column and name the place among those."""
     parts, cells = [], []
