@@ -161,6 +161,7 @@ NAT = np.datetime64("NaT", "s")
         (ValueError, "in order", 2, {"times": [1, 0, 2, 1]}),
         (ValueError, "each group", 2, {"times": [0, 5, 1, 2], "groups": nr.groupby([0] * 4)}),
         (ValueError, r"missing.*times\[1\]", 2, {"times": [0, np.nan, 1, 3]}),
+        (ValueError, r"missing.*times\[1\]", 2, {"times": [0, None, 1, 3]}),
         (ValueError, "missing", 2, {"times": [0, 1, 2, np.inf]}),
         (ValueError, "missing", 2, {"times": np.ma.array([0, 1, 2], mask=[0, 1, 0])}),
         (ValueError, "missing", 2, {"times": pd.array([0, None, 2], "Int64")}),
@@ -200,6 +201,7 @@ NAT = np.datetime64("NaT", "s")
         (TypeError, "real number", dt.timedelta(1), {"times": [0, 1]}),
         (TypeError, "times must be", 2, {"times": [1j, 2j]}),
         (TypeError, "times must be", 2, {"times": ["a", "b"]}),
+        (TypeError, "not period", 2, {"times": pd.period_range("2020", periods=2)}),
         (TypeError, "groupby", 2, {"groups": [0, 1]}),
         (TypeError, "compute", 2, {"times": da.arange(4)}),
         (TypeError, "compute", 2, {"groups": nr.groupby(da.arange(4), size=4)}),
@@ -214,6 +216,7 @@ def test_bad_arguments(error, words, window, options):
     ("span", "times"),
     [
         (2, [0, np.nan, 1, 3]),
+        (2, [2**60, None, 2**60 + 1, 2**60 + 3]),
         (2, np.ma.array(2**60 + np.arange(4) ** 2 // 3, mask=[0, 1, 0, 0])),
         (2, pd.array([2**60, None, 2**60 + 1, 2**60 + 3], "Int64")),
         (dt.timedelta(2), [dt.timedelta(0), None, dt.timedelta(1), dt.timedelta(3)]),

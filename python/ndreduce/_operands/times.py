@@ -37,11 +37,12 @@ def as_times(times: Any, partition: Partition | None) -> Array:
     if zone_of(getattr(times, "dtype", None)) is not None:
         times = column_values(times)
     elif getattr(times, "dtype", object) == np.dtype(object) and np.ndim(times) == 1:
-        times = from_objects(times) if any(map(is_moment, times)) else times
+        times = from_objects(times)
     try:
         operand = loadable(adapt("rolling", times, dates=True))
     except TypeError as error:
-        raise TypeError(f"{KINDS}; {error}") from None
+        given = f", not {times.dtype}" if hasattr(times, "dtype") else f"; {error}"
+        raise TypeError(KINDS + given) from None
     values, kind = operand.values, operand.values.dtype.kind
     if operand.wrapping.unit is not None or kind in "bc":
         raise TypeError(f"{KINDS}, not {operand.wrapping.unit or values.dtype}")
@@ -80,7 +81,16 @@ def is_moment(value: Any) -> bool:
     return isinstance(value, datetime.date | datetime.timedelta)
 
 
-def from_objects(times: Any) -> Array:
+def from_objects(times: Any) -> Any:
+    """A None among numbers is masked."""
+    if any(map(is_moment, times)):
+        return from_moments(times)
+    if any(missing := [each is None for each in times]):
+        return np.ma.array([0 if each is None else each for each in times], mask=missing)
+    return times
+
+
+def from_moments(times: Any) -> Array:
     """Dates or durations of Python's or pandas', in the finest of their units. None is NaT."""
     given = {i: each for i, each in enumerate(times) if each is not None and each == each}
     if len(kinds := {*map(kind_of, given.values())}) > 1:

@@ -212,7 +212,7 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
         min_count: Any,
         ddof: Any = 0,
     ) -> list[Any]:
-        least = self._count or 1 if min_count is None else as_integer("min_count", min_count, 0)
+        least = (self._count or 1) if min_count is None else as_integer("min_count", min_count, 0)
         if self._count is not None and least > self._count:
             raise ValueError(f"min_count must be at most the window, {self._count}, not {least}")
         rows = tuple(floating_row(row, self._count or EXACT) for row in rows)

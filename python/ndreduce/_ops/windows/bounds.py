@@ -3,6 +3,7 @@
 import math
 import sys
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,10 +35,11 @@ def counted(count: int, shape: Shape, partition: Partition | None) -> Bounds:
     before, after = counted_sides(count, shape)
     if partition is None:
         return Bounds(before, after, reach=after)
-    rows, starts = grouped_rows(partition)
-    return rows._replace(
-        before=_native.find_sides(None, starts, -before, False, False),
-        after=after if after <= 0 else _native.find_sides(None, starts, after + 1, False, True),
+    bounds, starts = grouped_rows(partition)
+    side = partial(_native.find_sides, None, starts, inclusive=False)
+    return bounds._replace(
+        before=side(-before, is_after=False),
+        after=after if after <= 0 else side(after + 1, is_after=True),
         reach=after,
     )
 
@@ -49,26 +51,27 @@ def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | N
     even if later ones have the same time.
     """
     whole = Bounds(0, 0, len(times)), np.array([0, len(times)], np.intp)
-    rows, starts = whole if partition is None else grouped_rows(partition)
+    bounds, starts = whole if partition is None else grouped_rows(partition)
     numbers, gap = (times.view(np.int64), NAT) if times.dtype.kind in "mM" else (times, None)
     if partition is not None:
         numbers = _native.deal_times(numbers, contiguous(partition.codes), starts)
     if wrong := _native.find_disorder(numbers, starts, gap):
-        raise ValueError(disorder(numbers.view(times.dtype), rows.places, starts, *wrong))
+        raise ValueError(disorder(numbers.view(times.dtype), bounds.places, starts, *wrong))
 
     def side(offset: Fraction, inclusive: bool, is_after: bool) -> Array:
         """A time that is just at the bound counts as before it if that is `inclusive`."""
+        find = partial(_native.find_sides, numbers, starts, is_after=is_after)
         if times.dtype.kind == "f":
-            return _native.find_sides(numbers, starts, as_float(offset), inclusive, is_after)
-        ticks = math.floor(offset) + 1 if inclusive else math.ceil(offset)
-        return _native.find_sides(numbers, starts, ticks, False, is_after)
+            return find(as_float(offset), inclusive=inclusive)
+        return find(math.floor(offset) + 1 if inclusive else math.ceil(offset), inclusive=False)
 
     ahead = span / 2 if shape.center else Fraction(0)
     if span or shape.left or not shape.right:  # otherwise it starts at its own row
-        rows = rows._replace(before=side(ahead - span, bool(span) and not shape.left, False))
+        before = side(ahead - span, inclusive=bool(span) and not shape.left, is_after=False)
+        bounds = bounds._replace(before=before)
     if shape.center or not shape.right:
-        rows = rows._replace(after=side(ahead, shape.right, True))
-    return rows
+        bounds = bounds._replace(after=side(ahead, inclusive=shape.right, is_after=True))
+    return bounds
 
 
 def as_float(number: Fraction) -> float:
