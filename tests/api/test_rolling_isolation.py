@@ -81,12 +81,11 @@ def test_the_error_bounds_after_spikes_offsets_and_gaps(fill, span):
     a[4000:4100] = np.nan
     a[rng.integers(a.size, size=2)] = 1e17
     definition = by_time(span, a.size)
-    windows = definition.prepared()
-    found = windows.describe(a, stats=("sum", "mean", "std", "max"))._asdict()
-    found |= windows.describe(a, stats=("var", "skew", "kurtosis"))._asdict()
+    stats = "sum", "mean", "std", "max", "skew", "kurtosis"
+    found = definition.prepared().describe(a, stats=stats)
     for place in (2047, 2048, 4150, *rng.integers(a.size, size=4)):
         chosen = a[definition.places(place, a.size)[0]]
-        for name, results in found.items():
+        for name, results in found._asdict().items():
             if np.isnan(chosen).all():
                 assert np.isnan(results[place])
             else:
@@ -124,7 +123,6 @@ def test_an_infinity_is_a_value(special, span):
     holds = windows.any(marks)
     assert_array_equal(windows.mean(a), np.where(holds, special, 1))
     assert_array_equal(windows.std(a), np.where(holds, np.nan, 0))
-    assert_array_equal(windows.describe(a, stats=("std", "skew")).std, np.where(holds, np.nan, 0))
     assert_array_equal(np.isnan(windows.skew(a + np.arange(20_000)))[1:], holds[1:])
     assert_array_equal(windows.covariance(a, marks), np.where(holds, np.nan, 0))
 

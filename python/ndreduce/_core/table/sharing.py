@@ -29,15 +29,11 @@ def serving(reducer: str, present: Collection[str], borrows: Sequence[str] = ())
 
 
 def shared_reducers(
-    parts: Sequence[Part],
-    signature: Signature,
-    projections: Callable[[str], Collection[str]],
-    ranged: bool = True,
+    parts: Sequence[Part], signature: Signature, projections: Callable[[str], Collection[str]]
 ) -> list[str]:
     """One for each of some statistics of the same values. Those with a choice follow the rest.
 
-    A row keeps its own reducer if the other has no projection for it. Windows ask for no
-    `ranged` reducer, since they have a quicker way through its three parts.
+    A row keeps its own reducer if the other has no projection for it.
     """
     weighted = signature.weights is not None
     rows = [row if weighted else row.unweighted or row for row, _ in parts]
@@ -47,7 +43,7 @@ def shared_reducers(
         serving(row.reducer_for(part.dtype), present, row.borrows)
         for row, part in zip(rows, parts, strict=True)
     ]
-    if ranged and not weighted and signature.common.kind == "f" and RANGED_PARTS.issubset(reducers):
+    if not weighted and signature.common.kind == "f" and RANGED_PARTS.issubset(reducers):
         reducers = [RANGED if reducer in RANGED_PARTS else reducer for reducer in reducers]
     for i, (row, reducer) in enumerate(zip(rows, reducers, strict=True)):
         running = WEIGHTED.get(reducer, reducer) if weighted and row.weighted else reducer

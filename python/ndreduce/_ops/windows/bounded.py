@@ -71,7 +71,12 @@ def plan_rolling(parts: tuple[Part, ...], signature: Signature) -> Plan:
         dtype.kind in "bf" or row.result is index for row, dtype in parts
     ):
         values = values._replace(data=tape.cast(values.data, FLOAT64))
-    reducers = shared_reducers(parts, signature, _native.projections, ranged=False)
+    # A light state is scanned again for each result, so the smallest that will do is quickest.
+    # The results of a regression share its state, which is not light.
+    sharing = [(part,) for part in parts] if signature.partner is None else [parts]
+    reducers = [
+        x for some in sharing for x in shared_reducers(some, signature, _native.projections)
+    ]
     statistics = [
         lower(tape, row, values, dtype, reducer=reducer, undefined=GIVES_NAN)
         for (row, dtype), reducer in zip(parts, reducers, strict=True)
