@@ -107,9 +107,9 @@ def test_moments_are_within_1e_10(name, fill, window):
 @pytest.mark.parametrize("spike", [1e3, 1e9])
 @pytest.mark.parametrize("name", ["std", "skew", "kurtosis"])
 def test_moments_where_a_block_starts_or_ends_with_an_outlier(name, spike):
-    for place in (999, 1000):
+    for places in ([999], [1000], [999, 1600], [1000, 1600]):
         a = np.random.default_rng(0).normal(0.1, 1e-3, 2100)
-        a[[place, 1600]] = spike, -spike
+        a[places] = [spike, -spike][: len(places)]
         found = move(name, a, 1000)
         for end in (999, 1000, 1001, 1500, 1998, 1999, 2000):
             assert_statistic(name, found[end], a[end - 999 : end + 1])
