@@ -7,6 +7,7 @@ import numpy as np
 from pandas.api import typing as hosts
 
 from ..._accessor.methods import POSITIONS, from_table
+from ..._accessor.refusals import require_among
 from ..._api.windows.rolling import Rolling
 from ..._core.dtypes import Array, inexact
 from ..._core.faults import NoKernel
@@ -139,8 +140,7 @@ def rank(
     pct: bool,
     numeric_only: bool,
 ) -> Data:
-    if not (isinstance(method, str) and method in TIES):
-        raise NoKernel(f"no kernel ranks by {method!r}")
+    require_among(TIES, method=method)
     if windows.center and windows.skips:
         raise NoKernel("pandas' last ranks depend on which windows it skips")
     row = variant(row, kernel=ranking(method, bool(ascending), bool(pct), bool(windows.center)))

@@ -1,10 +1,8 @@
 # Copies blocks of any number of axes, which may reach beyond the edges of their array.
 from ....base.kernel cimport *
+from ....base.simd.vectors cimport prefetch
 from ...core.kernels cimport memory
 from ..geometry cimport floor_modulo
-
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address)
 
 cdef enum:
     FORESEEN_LINES = 32  # of the next row but one. Beyond them the CPU prefetches by itself
