@@ -117,9 +117,8 @@ cdef inline Powers shifted(const LightShape* s, vec shift) noexcept nogil:
 
 
 cdef inline void shape_expand(Moments* s, const LightShape* light, const Scaling* _) noexcept nogil:
+    """Only for skewness and kurtosis, which need no pivot, and take an infinity for a NaN."""
     s[0] = as_moments(light)
-    s.pivot = single(rounded(light.mean))
-    s.second.high = select(is_finite(light.second), light.second, splat(INFINITY))
 
 
 cdef inline void shape_contract(LightShape* light, const Moments* s,

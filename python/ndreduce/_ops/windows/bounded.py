@@ -1,6 +1,7 @@
 """Reducers over windows with any bounds, all in one read. NaN and masked values are gaps."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -71,12 +72,11 @@ def plan_rolling(parts: tuple[Part, ...], signature: Signature) -> Plan:
         dtype.kind in "bf" or row.result is index for row, dtype in parts
     ):
         values = values._replace(data=tape.cast(values.data, FLOAT64))
-    # A light state is scanned again for each result, so the smallest that will do is quickest.
+    # A light state is scanned again for each result, so each row is quickest with its own reducer.
     # The results of a regression share its state, which is not light.
-    sharing = [(part,) for part in parts] if signature.partner is None else [parts]
-    reducers = [
-        x for some in sharing for x in shared_reducers(some, signature, _native.projections)
-    ]
+    reducers: Sequence[str | None] = [None] * len(parts)
+    if signature.partner is not None:
+        reducers = shared_reducers(parts, signature, _native.projections)
     statistics = [
         lower(tape, row, values, dtype, reducer=reducer, undefined=GIVES_NAN)
         for (row, dtype), reducer in zip(parts, reducers, strict=True)
