@@ -62,7 +62,7 @@ def test_chunks_are_not_kept_from_pass_to_pass():
         most = max(most, sum(getattr(each, "nbytes", 0) for each in state["cache"].values()))
 
     lazy = da.arange(640_000.0, chunks=10_000) * 2
-    with Callback(posttask=measure):
+    with Callback(posttask=measure), dask.config.set({"array.chunk-size": "1 MB"}):
         assert nr.median(lazy).compute(scheduler="sync") == 639_999
     assert most < lazy.nbytes / 4
 

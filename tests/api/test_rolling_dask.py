@@ -240,4 +240,4 @@ def test_whole_lines_are_gathered_a_few_at_a_time_if_they_are_large(walked):
     with dask.config.set({"array.chunk-size": "4 kiB"}):
         found = nr.rolling().max(lazy, 0)
     assert_same(found, np.maximum.accumulate(values), lazy.chunks)
-    assert max(walked) <= 10 * 40
+    assert max(walked) * values.itemsize <= 4096

@@ -1,5 +1,6 @@
 """An operand on its way through Dask: as arrays of one chunking, and together again in a task."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from functools import partial
@@ -7,8 +8,6 @@ from typing import Any, cast
 
 import dask.array as da
 import numpy as np
-from dask.core import flatten
-from dask.highlevelgraph import HighLevelGraph
 
 from .._core.domains import Domain
 from .._core.dtypes import Array, DType, for_loading
@@ -16,15 +15,8 @@ from .._core.lazy import is_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
 from .._ops.steps import WALKS, Step
-
-Index = tuple[int, ...]  # of axes, or along them
-Chunks = tuple[tuple[Any, ...], ...]  # an unknown size is NaN
-Graph = dict[Any, Any]
-UNKNOWN_CHUNKS = "cannot match chunks of unknown size; call compute_chunk_sizes() first"
-
-
-def nothing(ndim: int, dtype: Any) -> Array:
-    return np.zeros((0,) * ndim, dtype)
+from .cuts import UNKNOWN_CHUNKS
+from .graphs import Chunks, from_graph, key_finder, name_for, packed
 
 
 def common_chunks(arrays: Sequence[Any], shape: tuple[Any, ...]) -> Chunks:
@@ -43,7 +35,14 @@ def broadcast(array: Any, chunks: Chunks) -> Any:
     array, shape = chunked_like(array, chunks), tuple(map(sum, chunks))
     if np.isnan(shape).any():
         raise ValueError(UNKNOWN_CHUNKS)
-    return array.rechunk(chunks) if array.shape == shape else da.broadcast_to(array, shape, chunks)
+    if array.shape == shape:
+        return array.rechunk(chunks)
+    keys_at, blocks = key_finder([array]), np.ndindex(*map(len, chunks))
+    tasks = {
+        index: (partial(np.broadcast_to, shape=own, subok=True), *keys_at(index))
+        for index, own in zip(blocks, itertools.product(*chunks), strict=True)
+    }
+    return from_graph(name_for("broadcast", array, chunks), chunks, array.dtype, tasks, {}, [array])
 
 
 def same_chunks(first: Chunks, second: Chunks) -> bool:
@@ -70,13 +69,14 @@ def chunked_like(other: Any, chunks: Chunks) -> Any:
 
 
 def as_arrays(dtypes: Sequence[DType], blocks: Sequence[Any]) -> tuple[Array, ...]:
-    if any(isinstance(block, np.ma.MaskedArray) for block in blocks):
-        raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
-    return tuple(map(as_declared, map(np.asarray, blocks), dtypes))
+    return tuple(map(as_declared, blocks, dtypes))
 
 
-def as_declared(block: Array, dtype: DType) -> Array:
+def as_declared(chunk: Any, dtype: DType) -> Array:
     """A chunk need not have its array's dtype. It may be rounded to that, but not truncated."""
+    if isinstance(chunk, np.ma.MaskedArray):
+        raise TypeError("a chunk is a masked array, but the Dask array's meta is not")
+    block = np.asarray(chunk)
     if for_loading(block.dtype) == dtype:
         return block
     if dtype.kind in "fc" and np.can_cast(block.dtype, dtype, "same_kind"):
@@ -103,32 +103,6 @@ def in_full(operand: Operand) -> list[Any]:
     return [broadcast(each, values.chunks) for each in (values, *operand.arrays()[1:])]
 
 
-def flattened(array: Any) -> Any:
-    """Dask's own reshaping fails on empty chunks."""
-    if array.ndim > 1 and math.isnan(array.size):
-        raise ValueError(UNKNOWN_CHUNKS)
-    if array.ndim > 1 and any(0 in lengths for lengths in array.chunks):
-        if array.size == 0:
-            return da.empty(0, dtype=array.dtype)
-        array = array.rechunk(tuple(tuple(filter(None, lengths)) for lengths in array.chunks))
-    return array.ravel()
-
-
-def name_in_keys(array: Any) -> Any:
-    return next(flatten(array.__dask_keys__()))[0]
-
-
-def from_graph(name: str, chunks: Chunks, blocks: Graph, others: Graph, inputs: list[Any]) -> Any:
-    """An array with a task for the index of each block. Those may need some other tasks.
-
-    Unlike the constructor of an array, this way is open with array.query-planning too.
-    """
-    frame = da.empty([*map(sum, chunks)], chunks=chunks, name=name)
-    name, (rebuild, arguments) = name_in_keys(frame), frame.__dask_postpersist__()
-    graph = others | {(name, *index): task for index, task in blocks.items()}
-    return rebuild(HighLevelGraph.from_collections(name, graph, inputs), *arguments)
-
-
 def outline_of(operand: Operand) -> Operand:
     """All that a task must know: it has the dtypes of the arrays in their places."""
     return operand.with_arrays(for_loading(each.dtype) for each in operand.arrays())
@@ -142,12 +116,3 @@ def operand_in(outline: Operand, blocks: Sequence[Any]) -> Operand:
 def walk_block(step: Step, outline: Operand, domain: Domain, *blocks: Any) -> Any:
     """The task for a chunk that holds all the values of its results."""
     return packed(WALKS[type(step), type(domain)](step, operand_in(outline, blocks), domain))
-
-
-def packed(results: Sequence[Any]) -> Any:
-    """One result is the block itself. Several are not a list, which `flatten` would open."""
-    return results[0] if len(results) == 1 else tuple(results)
-
-
-def pick(results: Sequence[Any], number: int) -> Any:
-    return results[number]

@@ -14,7 +14,7 @@ from dask.core import flatten
 
 from .. import _native
 from .._core.domains import Axes
-from .._core.dtypes import Array
+from .._core.dtypes import FLOAT64, Array
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.statistics import ROWS, SUM
@@ -22,15 +22,29 @@ from .._ops.float_mode import in_default_mode
 from .._ops.groups.histograms import Binning
 from .._ops.reduce.plans import Plan, Reducing
 from .._ops.reduce.rows import reducing_all
-from .._ops.reduce.states import States, has_position, merge, positions, squeezed, state_plan
-from .chunks import Chunks, Index, as_arrays, chunked, nothing, outline_of, packed, pick, walk_block
+from .._ops.reduce.states import (
+    States,
+    fields_of,
+    has_position,
+    merge,
+    positions,
+    squeezed,
+    state_plan,
+)
+from .assembly import joined
+from .chunks import as_arrays, chunked, outline_of, walk_block
+from .cuts import largest
+from .graphs import Chunks, Index, nothing, packed, unpacked
+
+SHARE = 4  # a task is to read so many times the bytes of the states that it makes
+SMALL_STATES = 2**16  # bytes, which cost less than a task does
 
 
 def merge_axes(step: Reducing, operand: Operand, domain: Axes) -> list[Any]:
     (plan, conclude, _), keepdims = step, domain.keepdims
-    values, *others = chunked(operand)
-    axes = _native.reduced_axes(domain.axis, values.ndim)
-    indexed = any(map(has_position, state_plan(plan).keys.values()))
+    axes = _native.reduced_axes(domain.axis, operand.values.ndim)
+    values, *others = thickened(plan, chunked(operand), axes)
+    indexed = has_positions(plan)
     if indexed and any(math.isnan(values.shape[i]) for i in axes):
         *names, final = (row.name for row in ROWS if row.reducer and has_position(row.reducer))
         raise ValueError(
@@ -66,12 +80,27 @@ def merge_axes(step: Reducing, operand: Operand, domain: Axes) -> list[Any]:
         name="ndreduce-merge",
         meta=meta,
     )
-    if len(dtypes) == 1:
-        return [results]
-    return [
-        results.map_blocks(pick, i, meta=nothing(results.ndim, dtype))
-        for i, dtype in enumerate(dtypes)
-    ]
+    return unpacked(results, dtypes)
+
+
+def has_positions(plan: Plan) -> bool:
+    return any(map(has_position, state_plan(plan).keys.values()))
+
+
+def state_size(plan: Plan, values: Any) -> float:
+    """As a number of values."""
+    fields = sum(len(fields_of(key)) for key in state_plan(plan).keys.values())
+    return float(fields * FLOAT64.itemsize / values.dtype.itemsize)
+
+
+def thickened(plan: Plan, arrays: list[Any], axes: Index) -> list[Any]:
+    """Chunks that are smaller than their states, such as single scenes, are joined first."""
+    values = arrays[0]
+    results = largest(tuple(own for i, own in enumerate(values.chunks) if i not in axes))
+    states = results * state_size(plan, values)
+    if states >= largest(values.chunks) and states * values.dtype.itemsize > SMALL_STATES:
+        return joined(arrays, axes, int(SHARE * states))
+    return arrays
 
 
 def summarise_block(

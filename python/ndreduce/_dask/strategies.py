@@ -12,10 +12,12 @@ from .._ops.windows.bounded import RollingReducers
 from .._ops.windows.bounded_lines import RollingLine
 from .._ops.windows.reducers import Sliding
 from .carry import carry
-from .groups import merge_groups
-from .lines import gather_axes, gather_gaps, gather_groups, gather_lines, mark_chunks
+from .groups.reducers import merge_groups
+from .groups.whole import gather_groups
+from .lines.axes import gather_axes, mark_chunks
+from .lines.shortlists import merge_shortlists
+from .lines.whole import gather_gaps, gather_lines
 from .merge import merge_axes, merge_bins
-from .shortlists import merge_shortlists
 from .windows.borrow import borrow
 from .windows.overlap import overlap_boxes, overlap_windows
 

@@ -106,6 +106,6 @@ def refuse_rounding(result: Array) -> None:
 def spread_anywhere(result: Any, codes: Any, axis: int, gap: Array) -> Any:
     if not (is_lazy(result) or is_lazy(codes)):
         return spread(result, codes, axis, gap)
-    from .._dask.spreading import spread_lazily
+    from .._dask.groups.spreading import spread_lazily
 
     return spread_lazily(result, codes, axis, gap)

@@ -1,39 +1,27 @@
 """Borrow: each chunk takes from the others just the values that its windows need."""
 
-import math
 from functools import partial
 from typing import Any
 
-import dask
 import numpy as np
 from dask.array.chunk import getitem
-from dask.base import tokenize
-from dask.utils import parse_bytes
 
 from ..._core.domains import Bounded
 from ..._core.dtypes import Array
 from ..._core.operand import Operand
 from ..._ops.windows.bounded import RollingReducers
 from ..._ops.windows.bounded_lines import RollingLine
-from ..chunks import (
-    Graph,
-    Index,
-    broadcast,
-    from_graph,
-    in_full,
-    name_in_keys,
-    nothing,
-    outline_of,
-    pick,
-    walk_block,
-)
-from ..lines import lengthened
-from .pieces import WHOLE, pieces_of
+from ..assembly import assembled
+from ..chunks import in_full, outline_of, walk_block
+from ..cuts import WHOLE, cut_into
+from ..exchange import in_former_chunks, in_ordinary_blocks
+from ..graphs import Graph, from_graph, name_for, name_in_keys, nothing, packed, unpacked
+from .pieces import pieces_of
 
 
 def borrow(step: RollingReducers | RollingLine, operand: Operand, domain: Bounded) -> list[Array]:
     dtypes = [dtype for _, dtype in step.parts]
-    values, *others = in_full(operand)
+    values, *_ = inputs = in_full(operand)
     axis, chunks = domain.axis, values.chunks
     if not values.size:
         return [
@@ -42,10 +30,10 @@ def borrow(step: RollingReducers | RollingLine, operand: Operand, domain: Bounde
         ]
     pieces = pieces_of(domain.bounds, chunks[axis])
     if len(pieces) < len(chunks[axis]):
-        values = joined(values, axis, tuple(each.own.stop - each.own.start for each in pieces))
-    inputs = [values, *(broadcast(each, values.chunks) for each in others)]
+        cut = cut_into(chunks[axis], [each.own.stop - each.own.start for each in pieces])
+        values, *_ = inputs = assembled(*in_ordinary_blocks(inputs, {axis: cut}))
     names, outline = [*map(name_in_keys, inputs)], outline_of(operand)
-    token = tokenize(repr(step), outline, axis, tuple(domain.bounds), *inputs)
+    name = name_for("rolling", repr(step), outline, axis, tuple(domain.bounds), *inputs)
     tasks, cuts, leading = Graph(), Graph(), (WHOLE,) * axis
 
     for index in np.ndindex(values.numblocks):
@@ -56,23 +44,12 @@ def borrow(step: RollingReducers | RollingLine, operand: Operand, domain: Bounde
                 key = array, *index[:axis], number, *index[axis + 1 :]
                 if part is not WHOLE:  # a task of its own, so that only the part need travel
                     task = partial(getitem, index=(*leading, part)), key
-                    cuts[key := (f"ndreduce-borrowed-{token}", *index, i, number)] = task
+                    cuts[key := (f"borrowed-{name}", *index, i, number)] = task
                 keys[i].append(key)
         tasks[index] = partial(roll_block, step, outline, Bounded(axis, bounds), own), *keys
 
-    results = from_graph(f"ndreduce-rolling-{token}", values.chunks, tasks, cuts, inputs)
-    picked = (
-        results.map_blocks(pick, i, meta=nothing(values.ndim, x)) for i, x in enumerate(dtypes)
-    )
-    return [each.rechunk(chunks) for each in picked]
-
-
-def joined(values: Any, axis: int, sizes: Index) -> Any:
-    """Cutting the other axes takes many tasks, so it is done only if chunks would be too large."""
-    plain = values.rechunk({axis: sizes})
-    largest = math.prod(map(max, plain.chunks)) * values.dtype.itemsize
-    too_large = largest > parse_bytes(dask.config.get("array.chunk-size"))
-    return lengthened(values, {axis: sizes}) if too_large else plain
+    results = from_graph(name, values.chunks, dtypes[0], tasks, cuts, inputs)
+    return [in_former_chunks(each, chunks, axis) for each in unpacked(results, dtypes)]
 
 
 def roll_block(
@@ -81,9 +58,9 @@ def roll_block(
     domain: Bounded,
     own: slice,
     *sources: list[Any],
-) -> tuple[Array, ...]:
+) -> Any:
     """`sources` has the parts of each of the operand's arrays."""
     blocks = (np.concatenate(each, domain.axis) if each[1:] else each[0] for each in sources)
     found = walk_block(step, outline, domain, *blocks)
     results = found if isinstance(found, tuple) else [found]
-    return tuple(getitem(each, (*[WHOLE] * domain.axis, own)) for each in results)
+    return packed([getitem(each, (*[WHOLE] * domain.axis, own)) for each in results])

@@ -13,7 +13,10 @@ from ..._core.domains import Boxes, Mode, Window, Windows
 from ..._core.dtypes import Array
 from ..._core.operand import Operand
 from ..._ops.windows.reducers import Sliding
-from ..chunks import UNKNOWN_CHUNKS, Index, in_full, nothing, outline_of, walk_block
+from ..assembly import assembled
+from ..chunks import in_full, outline_of, walk_block
+from ..cuts import UNKNOWN_CHUNKS, cuts_into
+from ..graphs import Index, nothing
 
 
 class Cut(NamedTuple):
@@ -59,10 +62,9 @@ def overlap_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
     )
     if boxes.modes:
         return [result.rechunk(values.chunks)]
-    for axis, sizes in enumerate(result.chunks):
-        if 0 in sizes:  # Dask's own reductions fail on an empty chunk
-            result = result.blocks[*[slice(None)] * axis, np.flatnonzero(sizes).tolist() or [0]]
-    return [result]
+    # Dask's own reductions fail on an empty chunk.
+    filled = tuple(tuple(filter(None, sizes)) or (0,) for sizes in result.chunks)
+    return assembled([result], cuts_into(result.chunks, filled))
 
 
 def cut_boxes(window: Window, sizes: tuple[int, ...]) -> Cut:

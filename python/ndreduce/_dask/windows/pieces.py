@@ -8,13 +8,13 @@ import numpy as np
 
 from ..._core.domains import Bounds
 from ..._core.dtypes import Array
-from ..chunks import Index
+from ..cuts import WHOLE
+from ..graphs import Index
 
 # On average. Beyond either, chunks are joined, so that the cost stays proportional to the length.
 MOST_SOURCES = 16  # for each chunk
 MOST_BORROWED = 4  # for each value
 
-WHOLE = slice(None)
 Source = tuple[int, slice | Array]  # the number of a chunk, and some places in it
 
 

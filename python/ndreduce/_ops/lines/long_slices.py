@@ -8,6 +8,7 @@ so Dask can make the passes chunk by chunk.
 
 import math
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -23,6 +24,7 @@ from .sampling import Neighbours, select_by_sample
 Result = TypeVar("Result")
 Pass = Callable[[_native.Program, tuple[Array, ...]], Any]
 Finding = Generator[Pass, Any, Result]
+Known = dict[str, Any]  # what whole searches have found. A new generator can go on from it
 
 LEVELS, MIDDLE, SUMS = range(3)  # the goals of pyx/base/line.pxd
 
@@ -43,7 +45,8 @@ def conclude(faults: int, report: Callable[[int], None] | None) -> None:
         report(faults)
 
 
-class Search(NamedTuple):
+@dataclass(frozen=True)
+class Search:
     kernel: LineKernel
     keys: DType
     result: DType
@@ -51,62 +54,71 @@ class Search(NamedTuple):
     samples: bool  # the whole slice is at hand
 
     def run(self, program: _native.Program, arrays: tuple[Array, ...]) -> tuple[Array, int]:
-        passes, found = self.answers(), None
+        passes, found = self.answers({}), None
         try:
             while True:
                 found = passes.send(found)(program, arrays)
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
 
-    def most_passes(self) -> int | None:
-        """Without samples. It is None if they have no limit."""
+    def most_passes(self) -> int:
+        """Without samples, and of a kernel that has a limit."""
         selections, sums = self.kernel.passes or (0, 0)
         most = selections * len(self.digit_sizes(self.kernel if self.kernel.q else MEDIAN))
-        most += sums * (self.keys.itemsize // 4)  # only doubles may need a second try
-        return int(most) if most < math.inf else None
+        return int(most + sums * (self.keys.itemsize // 4))  # only doubles may need a second try
 
-    def answers(self) -> Finding[tuple[Array, int]]:
+    def answers(self, known: Known) -> Finding[tuple[Array, int]]:
         """And the faults. What the kernel asks for twice is found once."""
         out = np.empty(self.kernel.outputs, self.result)
-        known: dict[Any, list[Any]] = {}
         found: list[Any] = []
         try:
             while wanted := _native.resume_line(self.kernel, self.keys, found, out):
-                if wanted not in known:
-                    known[wanted] = yield from self.find(*wanted)
-                found += known[wanted]
+                if (question := repr(wanted)) not in known:  # a NaN would not equal itself
+                    known[question] = yield from self.find(known, *wanted)
+                found += known[question]
         except Unanswerable as reason:
             out[:] = nearest(math.nan, self.result)
             return out, reason.args[0]
         return out, 0
 
     def find(
-        self, goal: int, bounds: Any, middle: Any, pivot: float, scale: float
+        self, known: Known, goal: int, bounds: Any, middle: Any, pivot: float, scale: float
     ) -> Finding[list[Any]]:
         focus = Focus(bounds, middle)
         if goal == SUMS:
-            _, _, sums = yield partial(_native.add_powers, focus=focus, pivot=pivot, scale=scale)
-            return list(sums.tolist())
+            return (yield from self.sums(known, focus, pivot, scale))
         kernel = self.kernel if goal == LEVELS else MEDIAN._replace(skipna=self.kernel.skipna)
         try:
-            count, picked = yield from self.select(focus, kernel)
+            count, picked = yield from self.select(known, focus, kernel)
         except Unanswerable:
             if bounds is None:
                 raise
             return [0, math.nan, math.nan, 0.0]  # the kernel's own bounds have left no values
         return [int(count), *chain(*picked)]
 
-    def select(self, focus: Focus, kernel: LineKernel) -> Finding[tuple[int, list[Neighbours]]]:
+    def sums(self, known: Known, focus: Focus, pivot: float, scale: float) -> Finding[list[Any]]:
+        _, _, sums = yield partial(_native.add_powers, focus=focus, pivot=pivot, scale=scale)
+        return list(sums.tolist())
+
+    def select(
+        self, known: Known, focus: Focus, kernel: LineKernel
+    ) -> Finding[tuple[int, list[Neighbours]]]:
         keys = np.dtype(np.uint64) if focus.middle and self.keys.kind != "f" else self.keys
-        found = None
-        if self.samples and not self.weighted:
-            found = yield partial(select_by_sample, focus=focus, kernel=kernel, keys=keys)
-        count, nans, picked = found or (yield from self.select_by_digits(focus, kernel, keys))
+        count, nans, picked = yield from self.search(known, focus, kernel, keys)
         if nans and not kernel.skipna:
             raise Unanswerable(0)
         if not picked:
             raise Unanswerable(INVALID if count else EMPTY)
         return count, picked
+
+    def search(
+        self, known: Known, focus: Focus, kernel: LineKernel, keys: DType
+    ) -> Finding[tuple[int, int, list[Neighbours]]]:
+        """The numbers of values and of NaNs, and the neighbours of each level if it has any."""
+        found = None
+        if self.samples and not self.weighted:
+            found = yield partial(select_by_sample, focus=focus, kernel=kernel, keys=keys)
+        return found or (yield from self.select_by_digits(focus, kernel, keys))
 
     def digit_sizes(self, kernel: LineKernel) -> list[int]:
         """In bits, from the top of a key down. The counts of a pass take at most 4 MB."""

@@ -5,7 +5,8 @@ such bracket, and keeps the little that is inside. The answers don't depend on t
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -50,9 +51,8 @@ def brackets_for(
     length = arrays[0].size
     size = math.ceil(length ** (2 / 3) / 2)
     index = np.unravel_index(np.random.default_rng().integers(length, size=size), arrays[0].shape)
-    everything = nearest(-math.inf, keys), nearest(math.inf, keys), size
     sample = tuple(array[index][None] for array in arrays)
-    count, _, ((counts, inside),) = _native.sift(program, sample, focus, [everything])
+    count, values_at = ranked(program, sample, focus, keys)
 
     spans: list[list[int]] = []
     for share in q:
@@ -62,15 +62,24 @@ def brackets_for(
             spans[-1][1] = max(spans[-1][1], high)
         else:
             spans.append([low, high])
-    values = values_in(everything, counts, inside, (rank for span in spans for rank in span))
+    values = values_at(rank for span in spans for rank in span)
     return [
         (
-            values.get(low, everything[0]),
-            values.get(high, everything[1]),
+            values.get(low, nearest(-math.inf, keys)),
+            values.get(high, nearest(math.inf, keys)),
             int((high - low + MARGIN * math.sqrt(high - low)) * length / size),
         )
         for low, high in spans
     ]
+
+
+def ranked(
+    program: _native.Program, arrays: tuple[Array, ...], focus: Any, keys: DType
+) -> tuple[int, Callable[[Iterable[int]], dict[int, Any]]]:
+    """The number of values, which are copied, and what gives those of any ranks that there are."""
+    everything = nearest(-math.inf, keys), nearest(math.inf, keys), arrays[0].size
+    count, _, ((counts, inside),) = _native.sift(program, arrays, focus, [everything])
+    return count, partial(values_in, everything, counts, inside)
 
 
 def values_in(

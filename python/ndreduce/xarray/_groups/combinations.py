@@ -11,7 +11,7 @@ from ..._api.groupby import GroupBy
 from ..._core.domains import Partition
 from ..._core.lazy import is_lazy
 from ..._core.system import check_room
-from ..._operands.broadcasting import expanded
+from ..._operands.broadcasting import common_shape, expanded
 from ..._operands.keys import product_of
 from ..._ops.groups.combinations import product_size
 from .._variables import all_dims, shared, values_along, without
@@ -40,7 +40,8 @@ class Keys:
 
     def groups(self, sizes: Sizes, chunks: Chunks = None) -> GroupBy:
         """For values with those dimensions, in that order, and those chunks if they are lazy."""
-        if not self.is_lazy and math.prod(sizes.values()) == max(x.codes.size for x in self.each):
+        places = math.prod(self.sizes.values())
+        if not self.is_lazy and places == max(x.codes.size for x in self.each):
             chunks = None  # these codes take no more room, and tell Dask which chunks a group needs
         layout, last = (*sizes.items(), chunks), self._last
         if last is None or last[0] != layout:
@@ -99,11 +100,12 @@ def linked(keys: Sequence[Key]) -> list[list[Key]]:
 
 def combined(keys: Sequence[Key], sizes: Sizes, chunks: Chunks = None) -> GroupBy:
     codes = [values_along(key.codes, list(sizes)) for key in keys]
+    shape, whole = shape_of(keys), tuple(sizes.values())
     if chunks is None:
-        codes = [expanded(each, tuple(sizes.values()), codes) for each in codes]
+        codes = [expanded(each, common_shape(codes), codes) for each in codes]
     else:
         from ..._dask.chunks import broadcast
 
         codes = [broadcast(each, chunks) for each in codes]
-    shape = shape_of(keys)
-    return GroupBy(product_of(codes, shape) if keys[1:] else Partition(codes[0], shape[0]))
+    found = product_of(codes, shape) if keys[1:] else Partition(codes[0], shape[0])
+    return GroupBy(Partition(expanded(found.codes, whole, [found.codes]), found.size))

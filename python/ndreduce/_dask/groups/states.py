@@ -1,19 +1,20 @@
 """The states of only those groups that some chunks touch, and the Dask tasks that handle them."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import Array
-from .._ops.float_mode import in_default_mode
-from .._ops.groups.keys import renumbered
-from .._ops.groups.reducers import summarise_groups
-from .._ops.reduce.plans import Plan, Reducing
-from .._ops.reduce.states import States, merge, positions, state_plan
-from .chunks import Chunks, Index, as_arrays
-from .merge import relocate
+from ..._core.dtypes import Array
+from ..._ops.float_mode import in_default_mode
+from ..._ops.groups.keys import renumbered
+from ..._ops.groups.reducers import summarise_groups
+from ..._ops.reduce.plans import Plan, Reducing
+from ..._ops.reduce.states import States, merge, positions, state_plan
+from ..chunks import as_arrays
+from ..graphs import Chunks, Index, packed
+from ..merge import relocate
+from .spans import codes_along
 
 
 class Touched(NamedTuple):
@@ -25,17 +26,22 @@ def absorb(
     plan: Plan,
     axes: Index,
     span: range,
-    chunks: Chunks,
+    chunks: Chunks | None,
     block: Index,
     earlier: Touched | None,
-    codes: Array,
     *blocks: Any,
 ) -> Touched:
-    """Adds a chunk's values in a span of groups. `chunks` and `block` are along the axes."""
-    groups, local = renumbered(np.asarray(codes), span.start, span.stop)
-    states = summarise_groups(plan, as_arrays(plan.tape.inputs, blocks), axes, local, len(groups))
-    for column in positions(states):
-        relocate(column, chunks, block)
+    """Adds a chunk's values in a span of groups. The last block is of the codes.
+
+    `block` is along the axes. Given the chunks along those, positions are those in the whole array.
+    """
+    arrays = as_arrays(plan.tape.inputs, blocks[:-1])
+    groups, local = renumbered(blocks[-1], span.start, span.stop)
+    codes = codes_along(axes, local.reshape(blocks[-1].shape), arrays[0].shape)
+    states = summarise_groups(plan, arrays, axes, codes, len(groups))
+    if chunks:
+        for column in positions(states):
+            relocate(column, chunks, block)
     touched = Touched(groups, states)
     if earlier is None:
         return touched
@@ -67,7 +73,7 @@ def padded(plan: Plan, touched: Touched, groups: Array) -> States:
 
 
 @in_default_mode
-def concluded(step: Reducing, span: range, place: int, touched: Touched) -> Sequence[Array]:
+def concluded(step: Reducing, span: range, place: int, touched: Touched) -> Any:
     states = padded(step.plan, touched, np.arange(span.start, span.stop))
     results = step.conclude(*state_plan(step.plan).project(states, step.ddof))
-    return tuple(np.moveaxis(result, 0, place) for result in results)
+    return packed([np.moveaxis(result, 0, place) for result in results])

@@ -2,23 +2,28 @@
 
 import math
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import dask.array as da
 import numpy as np
 
-from .._core.domains import Axes
-from .._core.dtypes import BOOL, INDEX, Array, DType, native
-from .._core.operand import Operand
-from .._ops.float_mode import in_default_mode
-from .._ops.lines.shortlists import Shortlist, Shortlisting, best_of, shortlist
-from .chunks import UNKNOWN_CHUNKS, in_full, nothing, operand_in, outline_of
+from ..._core.domains import Axes
+from ..._core.dtypes import BOOL, INDEX, Array, DType, native
+from ..._core.operand import Operand
+from ..._ops.float_mode import in_default_mode
+from ..._ops.layout import kept_axes
+from ..._ops.lines.shortlists import Shortlist, Shortlisting, best_of, shortlist
+from ..chunks import in_full, operand_in, outline_of
+from ..cuts import UNKNOWN_CHUNKS
+from ..graphs import nothing
 
 BRANCHES = 16
 
 
 def merge_shortlists(step: Shortlisting, operand: Operand, domain: Axes) -> list[Array]:
-    arrays = [da.moveaxis(each, domain.axis, -1) for each in in_full(operand)]
+    order = [*kept_axes(operand.values, [domain.axis]), domain.axis]
+    arrays = [each.transpose(order) for each in in_full(operand)]
     lengths, axes = arrays[0].chunks[-1], tuple(range(arrays[0].ndim))
     if math.isnan(sum(lengths)):
         raise ValueError(UNKNOWN_CHUNKS)
@@ -45,7 +50,10 @@ def merge_shortlists(step: Shortlisting, operand: Operand, domain: Axes) -> list
         lists = lists.rechunk({axes[-1]: joined}).map_blocks(
             partial(merge_block, step), chunks=chunks, meta=lists._meta
         )
-    return [lists[field] for field in Shortlist._fields]
+    return [
+        lists.map_blocks(itemgetter(field), meta=nothing(len(axes), record[field]))
+        for field in Shortlist._fields
+    ]
 
 
 @in_default_mode

@@ -6,10 +6,10 @@ from typing import Any
 import dask.array as da
 from dask.array.core import normalize_chunks
 
-from .._core.dtypes import FLOAT64, Array, DType
-from .._core.lazy import is_lazy
-from .._ops.groups.spreading import spread
-from .chunks import nothing
+from ..._core.dtypes import FLOAT64, Array, DType
+from ..._core.lazy import is_lazy
+from ..._ops.groups.spreading import spread
+from ..graphs import nothing
 
 
 def spread_lazily(result: Any, codes: Any, axis: int, gap: Array) -> Any:

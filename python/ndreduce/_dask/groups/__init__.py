@@ -1,0 +1,1 @@
+"""Statistics of groups, and the way back to their labels."""

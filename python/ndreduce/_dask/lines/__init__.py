@@ -1,0 +1,1 @@
+"""Line kernels, which need all the values of a slice."""
