@@ -58,6 +58,15 @@ def measure(job: Job, rounds: int) -> dict[str, list[float]]:
     return best
 
 
+def print_steps(name: str, steps: dict[str, list[float]]) -> None:
+    whole = [sum(way) for way in zip(*steps.values(), strict=True)]
+    rows = [
+        [step, figure(usual, 1e3), figure(ours, 1e3), figure(usual / ours)]
+        for step, (usual, ours) in (steps | {"Whole job": whole}).items()
+    ]
+    print(f"\n### {name} (ms)\n\n{table(['Step', 'Usual', 'ndreduce', 'Gain'], rows)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.jobs", description=__doc__)
     add = parser.add_argument
@@ -74,15 +83,8 @@ def main() -> None:
     print("{processor}; threads: {threads}".format(**setting), ndreduce.build_info()["isa"])
     results = {}
     for name in options.jobs:
-        steps = results[name] = measure(JOBS[name], options.rounds)
-        whole = [sum(way) for way in zip(*steps.values(), strict=True)]
-        rows = [
-            [step, figure(usual, 1e3), figure(ours, 1e3), figure(usual / ours)]
-            for step, (usual, ours) in (steps | {"Whole job": whole}).items()
-        ]
-        print(
-            f"\n### {name} (ms)\n\n{table(['Step', 'Usual', 'ndreduce', 'Gain'], rows)}", flush=True
-        )
+        results[name] = measure(JOBS[name], options.rounds)
+        print_steps(name, results[name])
     if options.json:
         options.json.write_text(json.dumps({**setting, "jobs": results}, indent=1) + "\n")
 

@@ -2,7 +2,7 @@
 
 Where such a block would be too large, the other axes are divided. Every block then needs a piece
 of every chunk along its lines. In one process a task simply takes its pieces from those chunks.
-On a cluster they would all have to be on one worker, so Dask's own shuffle moves the pieces.
+On a cluster they would all have to be on one worker, so Dask's `rechunk` moves the pieces.
 """
 
 import math
@@ -31,7 +31,9 @@ from .graphs import Chunks, from_graph, name_for
 # The most ordinary chunks that a task reads directly. Beyond them, the chunks are joined first.
 MOST_READ = 8  # or the graph's edges would grow with the square of the chunks
 MOST_READ_ON_CLUSTER = 2
-FEW_PIECES = 2  # for each chunk. A shuffle of no more is made of plain tasks
+# For each chunk of the input. Up to so many, each piece is a task, which a worker can spill to
+# disk. Beyond them Dask's shuffle takes fewer tasks, but its buffers need more memory.
+MOST_PIECES = 4
 
 
 def on_cluster() -> bool:
@@ -46,15 +48,18 @@ def in_ordinary_blocks(arrays: Sequence[Any], cuts: Cuts) -> tuple[Sequence[Any]
     most = MOST_READ_ON_CLUSTER if on_cluster() else MOST_READ
     if not largest(undivided) > most * size or wanted == undivided:
         return arrays, narrow
-    return exchanged(assembled(arrays, batched(cuts, chunks, size)), wanted)
+    return exchanged(assembled(arrays, batched(cuts, chunks, size)), wanted, chunks)
 
 
-def exchanged(arrays: Sequence[Any], wanted: Chunks) -> tuple[Sequence[Any], Cuts]:
+def exchanged(arrays: Sequence[Any], wanted: Chunks, given: Chunks) -> tuple[Sequence[Any], Cuts]:
+    """`given` are the chunks of the caller's array."""
     chunks = arrays[0].chunks
     if not on_cluster():
         return arrays, cuts_into(chunks, wanted)
+    own, old, new = (math.prod(map(len, each)) for each in (given, chunks, wanted))
+    threshold = MOST_PIECES * own / (old + new)
     shared = ({i: x for i, x in enumerate(wanted) if a.chunks[i] == chunks[i]} for a in arrays)
-    return [a.rechunk(own, FEW_PIECES) for a, own in zip(arrays, shared, strict=True)], {}
+    return [a.rechunk(x, threshold) for a, x in zip(arrays, shared, strict=True)], {}
 
 
 def in_former_chunks(array: Any, chunks: Chunks, axis: int) -> Any:
@@ -62,7 +67,7 @@ def in_former_chunks(array: Any, chunks: Chunks, axis: int) -> Any:
     if cuts_into(array.chunks, chunks).keys() - {axis}:
         lines = {axis: cut_into(chunks[axis], array.chunks[axis])}
         ordinary = chunks_after(batched(lines, chunks, ordinary_size(array)), chunks)
-        (array,) = assembled(*exchanged([array], ordinary))
+        (array,) = assembled(*exchanged([array], ordinary, chunks))
     return assembled([array], cuts_into(array.chunks, chunks))[0]
 
 
@@ -80,7 +85,7 @@ def flattened(arrays: Sequence[Any]) -> list[Any]:
     lengths = divided(values.chunks[axis], size // math.prod(shape[axis + 1 :]))
     wanted = (*((1,) * n for n in shape[:axis]), lengths, *((n,) for n in shape[axis + 1 :]))
     flat = tuple(n * math.prod(shape[axis + 1 :]) for n in lengths) * math.prod(shape[:axis])
-    arrays, cuts = exchanged(arrays, wanted)
+    arrays, cuts = exchanged(arrays, wanted, values.chunks)
     return [
         from_graph(
             name_for("ravel", each, wanted),

@@ -6,12 +6,12 @@ it needs almost nothing of an array's methods, many of which array.query-plannin
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.base import tokenize
+from dask.base import normalize_token, tokenize
 from dask.core import flatten
 from dask.highlevelgraph import HighLevelGraph
 
@@ -46,8 +46,10 @@ def key_finder(arrays: Sequence[Any]) -> Callable[[Index], list[Any]]:
 class NamedGraph(HighLevelGraph):  # type: ignore[misc]
     """With array.query-planning, an array's name is made from its graph's token."""
 
-    def __dask_tokenize__(self) -> list[Any]:
-        return [name for name, users in self.dependents.items() if not users]
+    name: str
+
+
+normalize_token.register(NamedGraph, attrgetter("name"))
 
 
 def from_graph(
@@ -62,7 +64,9 @@ def from_graph(
     name, (rebuild, arguments) = name_in_keys(frame), frame.__dask_postpersist__()
     graph = others | {(name, *index): task for index, task in blocks.items()}
     whole = HighLevelGraph.from_collections(name, graph, inputs)
-    return rebuild(NamedGraph(whole.layers, whole.dependencies), *arguments)
+    named = NamedGraph(whole.layers, whole.dependencies)
+    named.name = name
+    return rebuild(named, *arguments)
 
 
 def unpacked(results: Any, dtypes: Sequence[DType]) -> list[Any]:

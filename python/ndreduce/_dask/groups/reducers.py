@@ -39,12 +39,10 @@ def merge_groups(step: Reducing, operand: Operand, groups: Groups) -> list[Any]:
 
 def thickened(found: Spanned, axis: int, state: float) -> Spanned:
     """Chunks that are smaller than their states are joined, each with others of its span."""
-    values, codes = found.arrays[0], found.codes.reshape(-1)
+    values = found.arrays[0]
     size = min(int(SHARE * state) * largest(values.chunks), ordinary_size(values))
     cuts = batched({axis: found.members(axis)}, values.chunks, size)
-    own = np.split(codes, np.cumsum(values.chunks[axis])[:-1])
-    codes = np.concatenate([own[part.chunk][part.places] for block in cuts[axis] for part in block])
-    laid = codes.reshape([-1 if i == axis else 1 for i in range(values.ndim)])
+    laid = np.concatenate(found.codes_in(axis, cuts[axis]), axis)
     return Spanned.of(assembled(found.arrays, cuts), laid, found.axes, sum(found.lengths))
 
 

@@ -5,7 +5,7 @@ after another.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -56,15 +56,21 @@ class Spanned(NamedTuple):
 
     def members(self, axis: int) -> Cut:
         """For each span, the places of its members along that axis."""
-        codes, cut = self.codes.reshape(-1), []
-        edges, place = (
-            [0, *itertools.accumulate(self.arrays[0].chunks[axis])],
-            self.axes.index(axis),
-        )
+        own, cut = self.codes_by_chunk(axis), []
         for groups, blocks in self.spans:
-            numbers = dict.fromkeys(block[place] for block in blocks)
-            cut.append([part_of(groups, i, codes[edges[i] : edges[i + 1]]) for i in numbers])
+            numbers = dict.fromkeys(block[self.axes.index(axis)] for block in blocks)
+            cut.append([part_of(groups, i, own[i]) for i in numbers])
         return cut
+
+    def codes_in(self, axis: int, cut: Cut) -> list[Array]:
+        """For each new block along that axis, laid as `codes` are."""
+        own, shape = self.codes_by_chunk(axis), [*self.codes.shape]
+        shape[axis] = -1
+        parts = ([own[part.chunk][part.places] for part in block] for block in cut)
+        return [np.concatenate(each).reshape(shape) for each in parts]
+
+    def codes_by_chunk(self, axis: int) -> list[Array]:
+        return np.split(self.codes.reshape(-1), np.cumsum(self.arrays[0].chunks[axis])[:-1])
 
 
 def spanned(operand: Operand, groups: Groups) -> Spanned:
@@ -85,18 +91,16 @@ def led_by_codes(values: Any, codes: Any, axes: Index) -> Any:
 
 
 def spans_of(codes: Any, size: int, chunks: Sequence[Index], axes: Index) -> list[Span]:
-    """A span starts at the first group of each chunk, unless the chunks would be read too often."""
+    """They are as short as they can be without reading the chunks too often."""
     blocks = [*np.ndindex(*(len(chunks[i]) for i in axes))]
     if is_lazy(codes) or not size:
         return [Span(range(size), blocks)]
     own = tuple(chunks[i] if codes.shape[i] != 1 else (1,) for i in range(codes.ndim))
     touched = [renumbered(codes[part], 0, size)[0] for part in slices_from_chunks(own)]
-    starts = np.array(sorted({0, *(each[0] for each in touched if each.size)}))
-    while True:
+    for starts in choices_of_starts([each for each in touched if each.size]):
         reads = [np.unique(starts.searchsorted(each, "right") - 1) for each in touched]
         if sum(map(len, reads)) <= MOST_READS * len(touched):
             break
-        starts = starts[::2]
     numbers = np.arange(len(touched)).reshape([len(own[i]) for i in axes])
     readers: list[list[Index]] = [[] for _ in starts]
     every = np.broadcast_to(numbers, [len(chunks[i]) for i in axes])
@@ -105,6 +109,14 @@ def spans_of(codes: Any, size: int, chunks: Sequence[Index], axes: Index) -> lis
             readers[span].append(block)
     ranges = itertools.starmap(range, itertools.pairwise([*starts.tolist(), size]))
     return [Span(span, each or blocks[:1]) for span, each in zip(ranges, readers, strict=True)]
+
+
+def choices_of_starts(touched: list[Array]) -> Iterator[Array]:
+    """Fewer and fewer. With the first group of each chunk, contiguous groups read it twice."""
+    firsts = np.unique([0, *(each[0] for each in touched)])
+    yield np.unique([*firsts, *(each[-1] for each in touched)])
+    for halvings in itertools.count():
+        yield firsts[:: 2**halvings]
 
 
 def part_of(groups: range, chunk: int, codes: Array) -> Part:

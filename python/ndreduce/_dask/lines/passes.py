@@ -17,7 +17,7 @@ from ..._ops.lines.axes import Selecting
 from ..._ops.lines.long_slices import Known, Pass, Search, conclude
 from ..._ops.reduce.rows import reduce_here
 from ..chunks import operand_in
-from ..graphs import Graph, Index, Task, added, from_graph, key_finder, name_for, tree
+from ..graphs import Index, Task, added, from_graph, key_finder, name_for, tree
 from .rereading import Source
 from .sketches import with_sketch
 
@@ -62,7 +62,7 @@ def in_passes(step: Selecting, outline: Operand, arrays: list[Any], axes: Index)
         return partial(pass_block, search, outline, axes, index, starts), *extras_at(index)
 
     name, source = name_for("passes", step, outline, axes, *arrays), Source(arrays[:own])
-    graph = Graph(source.kept)
+    graph = source.shared_tasks()
     progress = added(graph, (f"progress-{name}",), (partial(begun, search, shape),))
     for number in range(search.most_passes()):
         this = name_for("pass", name, number)
@@ -72,7 +72,7 @@ def in_passes(step: Selecting, outline: Operand, arrays: list[Any], axes: Index)
         progress = added(graph, (f"progress-{name}",), (partial(advanced, search), progress, found))
     chunks = tuple((n,) for n in (step.kernel.outputs, *shape))
     final = {(0,) * len(chunks): (partial(finished, step, shape), progress)}
-    return from_graph(name, chunks, step.dtype, final, graph, [source.array, *arrays[own:]])
+    return from_graph(name, chunks, step.dtype, final, graph, arrays)
 
 
 @in_default_mode

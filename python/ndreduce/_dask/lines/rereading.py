@@ -5,9 +5,10 @@ holding it, the second read needs tasks of its own. Dask's `bind` is meant for t
 of slices, joins and the like still read the first ones' chunks.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from dask.array.optimization import optimize
@@ -15,19 +16,22 @@ from dask.core import get, get_dependencies, istask
 from dask.utils import key_split
 
 from ..chunks import broadcast
-from ..graphs import (
-    Graph,
-    Index,
-    Task,
-    from_graph,
-    key_finder,
-    name_for,
-    name_in_keys,
-    packed,
-    unpacked,
-)
+from ..graphs import Graph, Index, Task, from_graph, key_finder, name_for, packed, unpacked
 
-SHUFFLE = "shuffle-barrier-"  # a cluster's shuffle runs only once, so its chunks are kept
+BARRIER = "shuffle-barrier-"  # a cluster's shuffle runs only once, so the chunks after it are kept
+
+
+class Chain(NamedTuple):
+    """Some tasks that each need just the one before. They are never opened, so they may be in any
+    of Dask's forms."""
+
+    key: Any  # of the last
+    tasks: Graph
+    needs: list[Any]  # of the first
+
+    def __call__(self, inputs: list[Any]) -> Any:
+        known = dict(zip(self.needs, inputs, strict=True))
+        return get(self.tasks, [self.key], known)[0] if self.tasks else known[self.key]
 
 
 class Source:
@@ -37,24 +41,45 @@ class Source:
         values, keys_at = arrays[0], key_finder(arrays)
         tasks = {index: (together, *keys_at(index)) for index in np.ndindex(values.numblocks)}
         name = name_for("source", *arrays)
-        self.array = from_graph(name, values.chunks, values.dtype, tasks, {}, arrays)
-        key_at = key_finder([self.array])
-        self.ends = {index: key_at(index)[0] for index in tasks}
-        self.graph = dict(optimize(self.array.__dask_graph__(), [*self.ends.values()]))
+        bundles = from_graph(name, values.chunks, values.dtype, tasks, {}, arrays)
+        key_at = key_finder([bundles])
+        ends = {index: key_at(index)[0] for index in tasks}
+        self.graph = dict(optimize(bundles.__dask_graph__(), [*ends.values()]))
         self.needs = {key: [*get_dependencies(self.graph, key)] for key in self.graph}
+        self.uses = Counter(need for needs in self.needs.values() for need in needs)
 
-        self.copied: set[Any] = set()  # the rest is data, or has been computed
-        pending = [*self.ends.values()]
+        self.ends = {index: self.chain_to(key) for index, key in ends.items()}
+        self.ancestors: dict[Any, Chain] = {}
+        pending = [need for chain in self.ends.values() for need in chain.needs]
         while pending:
-            if (key := pending.pop()) not in self.copied and self.can_copy(key):
-                self.copied.add(key)
-                pending += self.needs[key]
-        self.kept = {key: task for key, task in self.graph.items() if key not in self.copied}
+            if (key := pending.pop()) not in self.ancestors and self.can_copy(key):
+                self.ancestors[key] = self.chain_to(key)
+                pending += self.ancestors[key].needs
 
     def can_copy(self, key: Any) -> bool:
+        """Data and persisted chunks cannot be made again."""
         needs = self.needs.get(key, ())
-        is_shuffled = any(isinstance(each, str) and each.startswith(SHUFFLE) for each in needs)
+        is_shuffled = any(isinstance(each, str) and each.startswith(BARRIER) for each in needs)
         return bool(needs or istask(self.graph.get(key))) and not is_shuffled
+
+    def chain_to(self, last: Any) -> Chain:
+        tasks, needs = Graph(), [last]
+        while (
+            len(needs) == 1 and self.can_copy(needs[0]) and not (tasks and self.uses[needs[0]] > 1)
+        ):
+            tasks[needs[0]], needs = self.graph[needs[0]], self.needs[needs[0]]
+        return Chain(last, tasks, needs)
+
+    def shared_tasks(self) -> Graph:
+        """Those that every read needs, beside its copies."""
+        chains = *self.ends.values(), *self.ancestors.values()
+        pending = [need for chain in chains for need in chain.needs if need not in self.ancestors]
+        shared = Graph()
+        while pending:
+            if (key := pending.pop()) in self.graph and key not in shared:
+                shared[key] = self.graph[key]
+                pending += self.needs[key]
+        return shared
 
     def read(self, graph: Graph, name: str, gate: Any, task_at: Callable[[Index], Task]) -> Graph:
         """For each index, a task that is given the gate's result and then a tuple of the chunks.
@@ -62,57 +87,34 @@ class Source:
         All their ancestors wait for the gate, and are added to the graph. If the gate's result
         is None, nothing is read, and every result is None.
         """
+        renamed = {key: (f"{key_split(key)}-{name}", repr(key)) for key in self.ancestors}
 
-        def renamed(key: Any) -> Any:
-            return (f"{key_split(key)}-{name}", repr(key)) if key in self.copied else key
+        def copy(chain: Chain, function: Any, *others: Any) -> Task:
+            inputs = [renamed.get(need, need) for need in chain.needs]
+            return partial(run_if_open, chain, function), gate, inputs, *others
 
-        def copy(key: Any) -> tuple[Callable[..., Any], list[Any]]:
-            if key not in self.copied:
-                return kept_chunks, [key]
-            needs = self.needs[key]
-            return partial(run_task, key, self.graph[key], needs), [*map(renamed, needs)]
-
-        for key in self.copied.difference(self.ends.values()):
-            make, needs = copy(key)
-            graph[renamed(key)] = partial(run_if_open, make, only_chunks), gate, needs
-        tasks = Graph()
-        for index, key in self.ends.items():
-            (make, needs), (task, *others) = copy(key), task_at(index)
-            tasks[index] = partial(run_if_open, make, task), gate, needs, *others
-        return tasks
+        graph.update({renamed[key]: copy(chain, None) for key, chain in self.ancestors.items()})
+        return {index: copy(chain, *task_at(index)) for index, chain in self.ends.items()}
 
 
 def read_again(arrays: Sequence[Any], after: Any) -> list[Any]:
     """The arrays, broadcast to the first, whose tasks wait for an array of one chunk."""
     values = arrays[0]
-    source = Source([broadcast(each, values.chunks) for each in arrays])
-    name, graph = name_for("again", source.array, after), dict(source.kept)
-    gate = name_in_keys(after), *[0] * after.ndim
+    source = Source(arrays := [broadcast(each, values.chunks) for each in arrays])
+    name, graph = name_for("again", *arrays, after), source.shared_tasks()
+    (gate,) = key_finder([after])((0,) * after.ndim)
     tasks = source.read(graph, name, gate, lambda _: (packed_chunks,))
-    found = from_graph(name, values.chunks, values.dtype, tasks, graph, [source.array, after])
+    found = from_graph(name, values.chunks, values.dtype, tasks, graph, [*arrays, after])
     return unpacked(found, [each.dtype for each in arrays])
 
 
-def run_if_open(
-    make: Callable[..., Any], task: Callable[..., Any], gate: Any, needs: list[Any], *others: Any
-) -> Any:
-    return None if gate is None else task(gate, make(*needs), *others)
-
-
-def run_task(key: Any, task: Any, names: list[Any], *values: Any) -> Any:
-    """The task is never opened, so it may be in any of Dask's forms."""
-    return get({key: task}, [key], dict(zip(names, values, strict=True)))[0]
+def run_if_open(chain: Chain, function: Any, gate: Any, inputs: list[Any], *others: Any) -> Any:
+    if gate is None:
+        return None
+    return function(gate, chain(inputs), *others) if function else chain(inputs)
 
 
 def together(*chunks: Any) -> tuple[Any, ...]:
-    return chunks
-
-
-def kept_chunks(chunks: Any) -> Any:
-    return chunks
-
-
-def only_chunks(_gate: Any, chunks: Any) -> Any:
     return chunks
 
 

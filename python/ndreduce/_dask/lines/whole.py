@@ -43,19 +43,27 @@ def over_lines(
     return from_graph(name, chunks, dtype, tasks, {}, arrays)
 
 
+def with_codes_last(task: Callable[..., Any], *blocks: Any) -> Any:
+    """For a task that takes the codes first. Those that are known are simply part of the task."""
+    return task(blocks[-1], *blocks[:-1])
+
+
 def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]:
     axis, partition, _ = domain
     arrays, axis = (flattened(in_full(operand)), 0) if axis is None else (chunked(operand), axis)
-    values, size = arrays[0], None
+    values, outline = arrays[0], outline_of(operand)
     cuts = in_one_block(values, [axis])
-    if partition:
-        arrays.append(chunked_like(domain.laid(partition.codes, values.ndim), values.chunks))
-        size = partition.size
-    if partition and not is_lazy(partition.codes):
-        own = values.chunks[axis]
-        cuts = {axis: cut_into(own, whole_groups(partition.codes, own))}
-    task = partial(place_lines_of_block, step, outline_of(operand), axis, size)
-    return [in_places(task, arrays, axis, cuts, step.dtype)]
+    if not partition:
+        tasks = [partial(walk_block, step, outline, Lines(axis))]
+        return [in_places(tasks, arrays, axis, cuts, step.dtype)]
+    walk = partial(walk_in_groups, step, outline, axis, partition.size)
+    if is_lazy(codes := partition.codes):
+        arrays.append(chunked_like(domain.laid(codes, values.ndim), values.chunks))
+        return [in_places([partial(with_codes_last, walk)], arrays, axis, cuts, step.dtype)]
+    lengths = whole_groups(codes, values.chunks[axis])
+    tasks = [partial(walk, each) for each in np.split(codes, np.cumsum(lengths)[:-1])]
+    cuts = {axis: cut_into(values.chunks[axis], lengths)}
+    return [in_places(tasks, arrays, axis, cuts, step.dtype)]
 
 
 def whole_groups(codes: Array, chunks: Index) -> Index:
@@ -70,26 +78,24 @@ def whole_groups(codes: Array, chunks: Index) -> Index:
     return tuple(np.diff(chosen).tolist())
 
 
-def place_lines_of_block(
-    step: Selecting, outline: Operand, axis: int, size: int | None, *blocks: Any
+def walk_in_groups(
+    step: Selecting, outline: Operand, axis: int, size: int, codes: Array, *blocks: Any
 ) -> Any:
-    """With a number of groups, the last block is of their codes."""
-    if size is None:
-        return walk_block(step, outline, Lines(axis), *blocks)
-    partition = Partition(blocks[-1].reshape(-1), size)
-    return walk_block(step, outline, Lines(axis, partition), *blocks[:-1])
+    return walk_block(step, outline, Lines(axis, Partition(codes.reshape(-1), size)), *blocks)
 
 
 def gather_gaps(step: Scanning, operand: Operand, domain: Gaps) -> list[Array]:
     arrays, axis = chunked(operand), domain.axis
     task = partial(walk_block, step, outline_of(operand), Gaps(axis, domain.x))
-    return [in_places(task, arrays, axis, in_one_block(arrays[0], [axis]), step.dtype)]
+    return [in_places([task], arrays, axis, in_one_block(arrays[0], [axis]), step.dtype)]
 
 
 def in_places(
-    task: Callable[..., Array], arrays: list[Any], axis: int, cuts: Cuts, dtype: DType
+    tasks: list[partial[Any]], arrays: list[Any], axis: int, cuts: Cuts, dtype: DType
 ) -> Any:
-    """The result has the chunks of the values, so that it fits beside them in a Dataset."""
-    name, values = name_for("places", task), arrays[0]
-    found = over_lines(name, lambda _: task, arrays, cuts, range(values.ndim), {}, dtype)
+    """There is a task for each block along the axis. The result has the chunks of the values, so
+    that it fits beside them in a Dataset."""
+    name, values = name_for("places", tasks), arrays[0]
+    every_axis = range(values.ndim)
+    found = over_lines(name, lambda index: tasks[index[axis]], arrays, cuts, every_axis, {}, dtype)
     return in_former_chunks(found, values.chunks, axis)

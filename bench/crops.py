@@ -1,0 +1,159 @@
+"""A year of satellite scenes over farmland on a local Dask cluster, as usually written and with
+ndreduce. The job was written after public code, and its steps were not chosen to suit ndreduce."""
+
+import argparse
+import importlib
+import math
+import tempfile
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import xarray as xr
+from distributed import wait
+from scipy import ndimage, stats
+
+import ndreduce as nr
+
+from .cluster import local_cluster
+from .jobs import compare, print_steps
+from .report import processor
+
+DATES, SIDE, FIELDS = 48, 384, 400
+
+
+def marked(line: str) -> tuple[str, str]:
+    """A line without the `.nr` that it shows, and with it."""
+    return line.replace(".nr.", "."), line
+
+
+# The name of a step's result, and the step as usually written and as ours.
+STEPS = {
+    "ndvi": marked("kept(ndvi_of(scenes))"),
+    "clear_count": marked("ndvi.nr.count('time').compute()"),
+    "monthly_median": marked("kept(ndvi.nr.resample(time='MS').median())"),
+    "percentiles": (
+        "ndvi.chunk(time=-1).quantile([0.1, 0.5, 0.9], 'time').compute()",
+        "ndvi.nr.quantile([0.1, 0.5, 0.9], 'time').compute()",
+    ),
+    # Of a sixteenth of the scene, since xarray loops over the pixels in Python.
+    "gaps_filled": (
+        "kept(monthly_median.chunk(time=-1)[:, :96, :96].interpolate_na('time'))",
+        "kept(monthly_median[:, :96, :96].nr.interpolate_na('time'))",
+    ),
+    "carried": marked("kept(ndvi.nr.ffill('time').nr.bfill('time'))"),
+    "smooth": marked("kept(carried.nr.rolling(time=3, center=True, min_periods=1).mean())"),
+    "date_of_peak": marked("smooth.nr.idxmax('time').compute()"),
+    "field_means": (
+        "smooth.groupby(fields).mean(method='map-reduce').compute()",
+        "smooth.nr.groupby(fields).mean().compute()",
+    ),
+    "field_spread": (
+        "smooth.groupby(fields).std(method='map-reduce').compute()",
+        "smooth.nr.groupby(fields).std().compute()",
+    ),
+    "texture": marked("monthly_median[[4, 6]].nr.rolling(y=5, x=5, center=True).std().compute()"),
+    "overview": marked("monthly_median.nr.coarsen(y=4, x=4).mean().compute()"),
+    "commonest_class": ("commonest(scenes.scl).compute()", "scenes.scl.nr.mode('time').compute()"),
+    "red_against_nir": (
+        "da.histogram2d(*bands(scenes), (edges, edges))[0].compute()",
+        "nr.histogram2d(*bands(scenes), (edges, edges))[0].compute()",
+    ),
+}
+
+
+def field_map(random: np.random.Generator) -> Any:
+    """Each pixel belongs to the nearest of some random points."""
+    seeds = np.full((SIDE, SIDE), -1)
+    seeds.flat[random.choice(seeds.size, FIELDS, replace=False)] = np.arange(FIELDS)
+    nearest = ndimage.distance_transform_edt(seeds < 0, return_distances=False, return_indices=True)
+    return seeds[tuple(nearest)]
+
+
+def write_scenes(path: Path) -> None:
+    random, shape = np.random.default_rng(0), (DATES, SIDE, SIDE)
+    peak = random.uniform(15, 33, FIELDS)[field_map(random)]
+    green = np.exp(-(((np.arange(DATES)[:, None, None] - peak) / 8) ** 2))
+    cloudy = ndimage.zoom(random.random((DATES, 16, 16)), (1, 24, 24), order=0) < 0.35
+    classes = np.where(green + random.normal(0, 0.1, shape) > 0.3, 4, 5)
+    variables = {
+        "red": (1500 - 1100 * green + random.normal(0, 60, shape)).astype("u2"),
+        "nir": (2000 + 2500 * green + random.normal(0, 120, shape)).astype("u2"),
+        "scl": np.where(cloudy, 9, classes).astype("u1"),
+    }
+    days, metres = pd.date_range("2023", periods=DATES, freq="7D"), np.arange(SIDE) * 10.0
+    cube = xr.Dataset(
+        {name: (("time", "y", "x"), band) for name, band in variables.items()},
+        {"time": days, "y": -metres, "x": metres},
+    )
+    cube.chunk(time=8, y=192, x=192).to_zarr(path, consolidated=False)
+
+
+def kept(lazy: Any) -> Any:
+    """Under a new name, or a later round would find the result of the last."""
+    result = lazy.copy(data=lazy.data.map_blocks(np.asarray, name=uuid4().hex)).persist()
+    wait(result)
+    return result
+
+
+def ndvi_of(scenes: Any) -> Any:
+    clear = scenes[["red", "nir"]].where(scenes.scl.isin([4, 5, 6]))
+    return ((clear.nir - clear.red) / (clear.nir + clear.red)).rename("ndvi")
+
+
+def commonest(classes: Any) -> Any:
+    return xr.apply_ufunc(
+        lambda x: stats.mode(x, axis=-1).mode,
+        classes.chunk(time=-1),
+        input_core_dims=[["time"]],
+        dask="parallelized",
+        output_dtypes=[classes.dtype],
+    )
+
+
+def bands(scenes: Any) -> list[Any]:
+    return [scenes[name].data[::4].ravel() for name in ("red", "nir")]
+
+
+def measure(path: Path, rounds: int) -> dict[str, list[float]]:
+    """For each step, the best time of each way. The two run whole, in turn."""
+    given = {each.__name__: each for each in (kept, ndvi_of, commonest, bands)} | {
+        "da": da,
+        "nr": nr,
+        "scenes": xr.open_zarr(path, consolidated=False),
+        "fields": xr.DataArray(field_map(np.random.default_rng(1)), dims=("y", "x"), name="field"),
+        "edges": np.linspace(0, 6000, 101),
+    }
+    best = {step: [math.inf, math.inf] for step in STEPS}
+    for _ in range(rounds):
+        usual, ours = names = dict(given), dict(given)
+        for way, own in enumerate(names):
+            for step, lines in STEPS.items():
+                start = time.perf_counter()
+                own[step] = eval(lines[way], own)
+                best[step][way] = min(best[step][way], time.perf_counter() - start)
+        for step in STEPS:  # rounding decides between two dates whose values are equal
+            if step != "date_of_peak":
+                compare(step, ours[step], usual[step], 1e-3)
+    return best
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.crops", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, help="the best is kept (default: 3)")
+    options = parser.parse_args()
+    importlib.import_module("ndreduce.xarray")
+    warnings.simplefilter("ignore")
+    print(processor())
+    with tempfile.TemporaryDirectory() as folder, local_cluster("1.7GB"):
+        write_scenes(path := Path(folder, "scenes.zarr"))
+        print_steps("crops", measure(path, options.rounds))
+
+
+if __name__ == "__main__":
+    main()
