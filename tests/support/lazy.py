@@ -1,5 +1,9 @@
 """Dask arrays in awkward chunks, and a guard against computing them."""
 
+import pickle
+from concurrent.futures import Executor, Future
+
+import cloudpickle
 import dask
 import dask.array as da
 import numpy as np
@@ -32,3 +36,21 @@ def random_sizes(rng, length, most):
 def chunked(rng, array):
     most = {1: 12, 2: 4}.get(array.ndim, 2)
     return da.from_array(array, tuple(random_sizes(rng, n, most) for n in array.shape), name=False)
+
+
+def sent(value):
+    """As a cluster may deliver it: its arrays are views of a message, unaligned and read-only."""
+    buffers = []
+    message = cloudpickle.dumps(value, 5, buffer_callback=buffers.append)
+    return pickle.loads(message, buffers=[memoryview(b"x" + x.raw())[1:] for x in buffers])
+
+
+class Sending(Executor):
+    """A scheduler under which every task, with its inputs, is `sent`."""
+
+    _max_workers = 1
+
+    def submit(self, function, *arguments):
+        future = Future()
+        future.set_result(function(*sent(arguments)))
+        return future

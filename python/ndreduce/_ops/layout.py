@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from .._core.operand import Operand
 from .._core.table.values import distance
 from .._core.tape import Instruction, Tape
 from .reduce.plans import CACHED_PLANS, compile_tape
+
+Record = TypeVar("Record", bound=NamedTuple)
 
 SHORT = 16  # an axis of less makes poor tiles
 
@@ -57,6 +59,14 @@ def offset(tape: Tape, x: int, origin: int) -> int:
     size = tape.cast(distance(tape, x, origin), FLOAT64)
     choice = tape.call(np.less, x, origin), tape.call(np.negative, size), size
     return tape.add(Instruction("select", choice, FLOAT64))
+
+
+def aligned(record: Record) -> Record:
+    """The arrays of a record that was sent to a cluster's worker may lie anywhere in a message."""
+    for name, field in zip(record._fields, record, strict=True):
+        if type(field) is np.ndarray and not field.flags.aligned:
+            record = record._replace(**{name: field.copy()})
+    return record
 
 
 def outermost_first(array: Array, axes: Sequence[int]) -> list[int]:

@@ -10,7 +10,7 @@ from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import EXACT, FLOAT64, Array, DType
 from ..._core.operand import Operand
-from ..layout import arrange, loader
+from ..layout import aligned, arrange, loader
 from ..reduce.rows import extremes
 from .reducers import empty_results
 
@@ -35,7 +35,7 @@ class Binning(NamedTuple):
 
 def count_bins(step: Binning, operand: Operand, domain: Axes) -> list[Array]:
     """Totals of integers are exact, and wrap as NumPy's do."""
-    weights, add = operand.weights, partial(add_up, step, domain.axis)
+    weights, add = operand.weights, partial(add_up, aligned(step), domain.axis)
     if weights is None or step.dtype(weights) == FLOAT64:
         return [add(operand)]
     if not weights.size or all(abs(int(end)) * weights.size <= EXACT for end in extremes(weights)):

@@ -14,7 +14,7 @@ from ..._core.table.operation import Part
 from ..._core.table.row import Decay, Reach, ScanKernel
 from ..groups.codes import contiguous
 from ..groups.keys import compacted
-from ..layout import arrange, kept_axes, loader, merged
+from ..layout import aligned, arrange, kept_axes, loader, merged
 
 
 class Scanning(NamedTuple):
@@ -68,7 +68,7 @@ def bridge(step: Scanning, operand: Operand, domain: Gaps) -> list[Array]:
     out = np.empty_like(operand.values, step.dtype, subok=False)
     if out.size:
         views, target = as_series(operand.whole_arrays(), out, domain.axis)
-        _native.bridge_gaps(*arguments(step, operand, views, target), domain.x)
+        _native.bridge_gaps(*arguments(step, operand, views, target), aligned(domain).x)
     return [out]
 
 

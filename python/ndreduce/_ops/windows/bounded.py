@@ -17,7 +17,7 @@ from ..._core.table.operation import Part
 from ..._core.table.sharing import shared_reducers
 from ..._core.table.values import load_values
 from ..._core.tape import Tape
-from ..layout import arrange
+from ..layout import aligned, arrange
 from ..reduce.plans import CACHED_PLANS, Plan
 from ..reduce.rows import may_be_wide
 
@@ -40,7 +40,13 @@ def roll(step: RollingReducers, operand: Operand, domain: Bounded) -> list[Array
         views, results = arranged(operand, domain.axis, out)
         locating = tuple(row.locates for row, _ in parts)
         _native.roll_reducers(
-            plan.program, views, domain.bounds, results, locating, step.ddof, step.min_count
+            plan.program,
+            views,
+            aligned(domain.bounds),
+            results,
+            locating,
+            step.ddof,
+            step.min_count,
         )
     return plan.finish(out)
 

@@ -8,7 +8,7 @@ from ..._core.dtypes import Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
-from ..layout import key_loader
+from ..layout import aligned, key_loader
 from .bounded import arranged, empty_windows
 
 
@@ -27,5 +27,5 @@ def roll_line(step: RollingLine, operand: Operand, domain: Bounded) -> list[Arra
     if values.size:
         program = key_loader(kernel, operand, dtype)
         views, results = arranged(operand, domain.axis, out)
-        _native.roll_order(program, views, kernel, domain.bounds, results, step.min_count)
+        _native.roll_order(program, views, kernel, aligned(domain.bounds), results, step.min_count)
     return [out[output] for output in step.outputs]
