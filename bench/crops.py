@@ -49,14 +49,8 @@ STEPS = {
     "carried": marked("kept(ndvi.nr.ffill('time').nr.bfill('time'))"),
     "smooth": marked("kept(carried.nr.rolling(time=3, center=True, min_periods=1).mean())"),
     "date_of_peak": marked("smooth.nr.idxmax('time').compute()"),
-    "field_means": (
-        "smooth.groupby(fields).mean(method='map-reduce').compute()",
-        "smooth.nr.groupby(fields).mean().compute()",
-    ),
-    "field_spread": (
-        "smooth.groupby(fields).std(method='map-reduce').compute()",
-        "smooth.nr.groupby(fields).std().compute()",
-    ),
+    "field_means": marked("smooth.nr.groupby(fields).mean(method='map-reduce').compute()"),
+    "field_spread": marked("smooth.nr.groupby(fields).std(method='map-reduce').compute()"),
     "texture": marked("monthly_median[[4, 6]].nr.rolling(y=5, x=5, center=True).std().compute()"),
     "overview": marked("monthly_median.nr.coarsen(y=4, x=4).mean().compute()"),
     "commonest_class": ("commonest(scenes.scl).compute()", "scenes.scl.nr.mode('time').compute()"),

@@ -129,6 +129,8 @@ class Options:
             stand_in._check(keyword, value, default)
             if keyword in options or (self.takes_others and keyword not in self.defaults):
                 options[keyword] = value
+            elif call.is_hosts and stand_in._is_hint(keyword, value):
+                continue
             elif not (type(value) is type(default) and value == default):
                 raise NoKernel(f"no kernel takes this {keyword}")
         return options

@@ -64,6 +64,10 @@ class StandIn:
     def _check(self, keyword: str, value: Any, default: Any) -> None:
         """Raises NoKernel for an argument that none of this host's kernels takes."""
 
+    def _is_hint(self, keyword: str, value: Any) -> bool:
+        """Whether an argument says only how the host is to get its result."""
+        return False
+
     def _gives_column(self, name: str) -> bool:
         """Whether that attribute of the host is a column, which a method of ours must not hide."""
         return False

@@ -68,7 +68,7 @@ def in_passes(step: Selecting, outline: Operand, arrays: list[Any], axes: Index)
         this = name_for("pass", name, number)
         wanted = added(graph, (f"wanted-{this}",), (wanted_passes, progress))
         tasks = [*source.read(graph, this, wanted, task_at).values()]
-        found = added(graph, (f"total-{this}",), tree(graph, (this,), tasks, add_up, FAN_IN))
+        found = tree(graph, (this,), tasks, add_up, FAN_IN)
         progress = added(graph, (f"progress-{name}",), (partial(advanced, search), progress, found))
     chunks = tuple((n,) for n in (step.kernel.outputs, *shape))
     final = {(0,) * len(chunks): (partial(finished, step, shape), progress)}

@@ -44,8 +44,12 @@ class Source:
         bundles = from_graph(name, values.chunks, values.dtype, tasks, {}, arrays)
         key_at = key_finder([bundles])
         ends = {index: key_at(index)[0] for index in tasks}
-        self.graph = dict(optimize(bundles.__dask_graph__(), [*ends.values()]))
-        self.needs = {key: [*get_dependencies(self.graph, key)] for key in self.graph}
+        self.given = bundles.__dask_graph__()
+        self.graph = dict(optimize(self.given, [*ends.values()]))  # which leaves out futures
+        self.needs = {
+            key: [*(getattr(task, "dependencies", None) or get_dependencies(self.graph, key))]
+            for key, task in self.graph.items()
+        }
         self.uses = Counter(need for needs in self.needs.values() for need in needs)
 
         self.ends = {index: self.chain_to(key) for index, key in ends.items()}
@@ -57,10 +61,11 @@ class Source:
                 pending += self.ancestors[key].needs
 
     def can_copy(self, key: Any) -> bool:
-        """Data and persisted chunks cannot be made again."""
+        """Data and persisted chunks cannot be made again, and a copy can refer only to keys."""
         needs = self.needs.get(key, ())
         is_shuffled = any(isinstance(each, str) and each.startswith(BARRIER) for each in needs)
-        return bool(needs or istask(self.graph.get(key))) and not is_shuffled
+        has_keys = all(each in self.graph or each in self.given for each in needs)
+        return bool(needs or istask(self.graph.get(key))) and has_keys and not is_shuffled
 
     def chain_to(self, last: Any) -> Chain:
         tasks, needs = Graph(), [last]

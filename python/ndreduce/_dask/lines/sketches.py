@@ -73,7 +73,8 @@ class Sketched(Search):
         if count == 0 or (nans and not kernel.skipna):
             return count, nans, []
         ((low, high, fraction),), inside = _native.positions(kernel, count), np.concatenate(parts)
-        values = values_in((*ends, len(inside)), counts.tolist(), inside, (low, high))
+        spare = inside.copy()  # which the selection spoils
+        values = values_in((*ends, len(inside)), counts.tolist(), spare, (low, high))
         if takes_sums(focus):
             central = powers_about(values[low], len(inside), *as_slice(inside), Focus())
             known[repr(focus)] = tuple(map(add, powers, central))

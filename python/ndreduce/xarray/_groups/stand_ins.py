@@ -27,6 +27,11 @@ from .labelling import uses_flox
 from .methods import METHODS, WEIGHTED
 from .snapshots import Opener, snapshot, with_labels
 
+FLOX_HINTS = {
+    "method": (None, "map-reduce", "blockwise", "cohorts"),
+    "engine": (None, "flox", "numpy", "numba", "numbagg"),
+}
+
 
 @stands_in_for(DataArrayGroupBy, METHODS | RUNNING)
 class Groups(Opened, Describing):
@@ -41,6 +46,10 @@ class Groups(Opened, Describing):
             raise NoKernel("each label of the dimensions is a group of its own")
         stacked = len(keys.dims) > 1 and not uses_flox()  # xarray's then sees no new variables
         super().__init__(data.copy(deep=False) if stacked else data, keys, opener=opener)
+
+    def _is_hint(self, keyword: str, value: Any) -> bool:
+        is_word = value is None or isinstance(value, str)
+        return uses_flox() and is_word and value in FLOX_HINTS.get(keyword, ())
 
     def _domain(self, dim: Dims) -> InGroups:
         return InGroups(self._data, self._settings[0], dim)
