@@ -84,9 +84,6 @@ def test_truth_with_several_keys(rng):
     assert_alike(*(in_memory(statistic(groups(each))) for each in (data.nr, data)))
 
 
-@on_kernels
-@several
-@given(generators)
 def test_the_hints_of_flox_need_no_flox(native_only, monkeypatch):
     monkeypatch.setattr("ndreduce.xarray._groups.labelling.HAS_FLOX", True)
     values = xr.DataArray([1.0, 2, 6], {"k": ("t", [0, 1, 0])}, "t")
@@ -97,6 +94,9 @@ def test_the_hints_of_flox_need_no_flox(native_only, monkeypatch):
     assert found.values.tolist() == [3.5, 2]
 
 
+@on_kernels
+@several
+@given(generators)
 def test_the_order_of_dimensions_with_flox(rng):
     pytest.importorskip("flox")
     data, names = data_with_keys(rng, ("f8",)).fillna(0), some_of(rng, ("shift", "region"))
