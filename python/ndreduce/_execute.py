@@ -1,4 +1,4 @@
-"""The one choice of how to run: at once, as Dask tasks, or as part of a fused function."""
+"""The one choice of how to run: at once, in blocks of a file, as Dask tasks, or in a trace."""
 
 from collections.abc import Sequence
 from typing import Any, cast
@@ -23,6 +23,10 @@ from ._core.lazy import is_lazy, is_traced
 from ._core.operand import Operand
 from ._core.table.operation import Operation, Part
 from ._core.table.row import Fold
+from ._files.merge import all_states
+from ._files.reader import Reader
+from ._files.strategies import run_in_blocks
+from ._files.unread import beside, is_unread
 from ._fuse.refusals import unsupported
 from ._fuse.runner import record
 from ._ops.groups.histograms import Binning
@@ -31,6 +35,7 @@ from ._ops.lines.marks import Marking
 from ._ops.lines.shortlists import Shortlisting
 from ._ops.reduce.plans import Reducing
 from ._ops.reduce.rows import COUNTED
+from ._ops.reduce.states import StatePlan, States
 from ._ops.steps import WALKS, Step, prepare
 
 # What fuse cannot do: a step in any other domain than Axes, and in that one, all but reducers.
@@ -58,8 +63,8 @@ def execute(
     reads, finishes = preparing(operation, operand.signature, type(domain))
     found: dict[Part, Any] = {}
     with _native.DefaultMode():
-        for step, parts, outputs in reads:
-            results = run(step, operand, domain, out)
+        every = run_all([read.step for read in reads], operand, domain, out)
+        for (_, parts, outputs), results in zip(reads, every, strict=True):
             if outputs:
                 results = [results[0][output] for output in outputs]
             if outputs and operation.min_count:
@@ -73,10 +78,39 @@ def execute(
 
 def run(step: Step, operand: Operand, domain: Domain, out: Array | None = None) -> Sequence[Any]:
     """`out` is used if it suits; the caller must look, and must be in the default float mode."""
-    kind, inputs = (type(step), type(domain)), operand.arrays()
+    return run_all([step], operand, domain, out)[0]
+
+
+def run_all(
+    steps: Sequence[Step], operand: Operand, domain: Domain, out: Array | None
+) -> list[Sequence[Any]]:
+    """The results of each step. They are given together so that a file is read once for all."""
+    inputs = operand.arrays()
     if isinstance(domain, Groups | Placed) and domain.partition:
         inputs += (domain.partition.codes,)
     away = [each for each in inputs if type(each) is not np.ndarray]
+    if away and any(map(is_unread, away)):
+        is_later = any(is_lazy(each) or is_traced(each) for each in away)
+        shape = None if is_later else operand.values.shape
+        operand = operand.with_arrays(beside(shape, each) for each in operand.arrays())
+        if any(map(is_unread, operand.arrays())):
+            return run_in_blocks(steps, operand, domain, out)
+    return [run_one(step, operand, domain, out, away) for step in steps]
+
+
+def summarise(plan: StatePlan, operand: Operand, axes: tuple[int, ...]) -> States:
+    """The states along some axes, of arrays in memory or in files."""
+    arrays = tuple(beside(operand.values.shape, each) for each in operand.arrays())
+    if any(map(is_unread, arrays)):
+        return all_states(plan, Reader(operand.with_arrays(arrays), Axes(axes)))
+    return plan.summarise(arrays, axes)
+
+
+def run_one(
+    step: Step, operand: Operand, domain: Domain, out: Array | None, away: Sequence[Any]
+) -> Sequence[Any]:
+    """`away` has the inputs that may be lazy or traced."""
+    kind = type(step), type(domain)
     traced = any(map(is_traced, away)) or (type(step) is Reducing and is_traced(step.ddof))
     if not (traced or any(map(is_lazy, away))):
         return WALKS[kind](step, operand, domain, *(() if out is None else (out,)))

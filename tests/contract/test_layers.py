@@ -21,6 +21,7 @@ DEPTHS = {
     "_operands": 6,
     "_execute": 7,
     "_dask": 8,
+    "_files": 8,
     "_fuse": 8,
     "_ops": 9,
     "_native": 10,

@@ -13,7 +13,9 @@ from .._core.system import ProcessLock
 from .._core.table.operation import Finish, Part
 from .._core.table.row import Walk
 from .._core.table.statistics import rows_of
+from .._execute import summarise
 from .._operands.arguments import as_ddof, as_integer, refuse_dimension
+from .._operands.containers.files import reading_files
 from .._operands.containers.mixed_frames import is_down_the_rows, rounded_columns
 from .._operands.containers.units import with_units
 from .._operands.containers.wrapping import restored
@@ -59,6 +61,7 @@ class Accumulator:
     def __repr__(self) -> str:
         return f"Accumulator(axis={self._axis}, stats={self._names}, skipna={self._skipna})"
 
+    @reading_files
     def update(
         self, batch: ArrayLike, *, weights: ArrayLike | None = None, where: ArrayLike = True
     ) -> None:
@@ -82,7 +85,7 @@ class Accumulator:
         if operand.mask is None and weights is None and capacity(plan, outline, array):
             self._postpone(plan, outline, axes, array)
         else:
-            states = plan.summarise(operand.arrays(), axes)
+            states = summarise(plan, operand, axes)
             self._add(outline._replace(states=squeezed(states, axes)))
 
     def merge(self, other: "Accumulator") -> None:

@@ -14,6 +14,7 @@ from .._fuse.refusals import unsupported
 from .._operands.alignment import check_axis_of
 from .._operands.containers.adapter import for_numpy
 from .._operands.containers.arrays import is_sparse
+from .._operands.containers.files import reading_files
 from .._operands.containers.frames import is_bare_dates
 from .._operands.containers.tensors import asks_for_bfloat16, by_way_of_float32
 from .._operands.containers.wrapping import is_pandas, is_xarray
@@ -44,12 +45,18 @@ def drop_in(function: str, kernels: Callable[..., Any], a: Any, axis: Any, **opt
     if not (is_pandas(a) and hasattr(a, function)):  # pandas' own methods take "index"
         check_axis_of(a, axis)
     try:
-        return kernels(function, a, axis, **options)
+        return on_kernels(kernels, function, a, axis, **options)
     except NoKernel as error:
         reason = error.with_traceback(None)
     if asks_for_bfloat16(options.get("dtype"), options.get("out")):
         return by_way_of_float32(partial(drop_in, function, kernels, a, axis), **options)
     return call_numpy(function, reason, a, axis, options)
+
+
+@reading_files
+def on_kernels(kernels: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Only the kernels are given stand-ins for the variables in files. NumPy gets the variables."""
+    return kernels(*arguments, **options)
 
 
 def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict[str, Any]) -> Any:

@@ -15,7 +15,9 @@ from .._core.masks import all_of, presence
 from .._core.operand import Operand
 from .._core.originals import NUMPY
 from .._core.system import check_room
-from .._execute import run
+from .._core.table.operation import Operation
+from .._core.table.statistics import MAX, MIN
+from .._execute import execute, run
 from .._fuse.refusals import unsupported
 from .._operands.alignment import check_labels
 from .._operands.arguments import as_integer
@@ -25,7 +27,6 @@ from .._operands.containers.arrays import as_float32, hides_values, is_foreign
 from .._operands.labels import suit_kernels
 from .._ops.float_mode import in_default_mode
 from .._ops.groups.histograms import Binning
-from .._ops.reduce.rows import extremes
 from .masked import empty_slices
 
 NEEDS_EDGES = "a lazy histogram needs its edges, or a number of bins and a range"
@@ -105,9 +106,9 @@ def edges_for(operand: Operand, bins: Any, limits: Any) -> Array:
 
 def ends_of(operand: Operand) -> Array:
     """The least and the greatest value, if there are any."""
-    values = operand.values
-    has_values = values.size and not empty_slices(operand, Axes())
-    return np.array(extremes(values, operand.mask) if has_values else (), native(values.dtype))
+    values, mask = operand[:2]
+    ends = execute(Operation((MIN, MAX)), Operand(values, mask), Axes()) if values.size else []
+    return np.array([] if not ends or empty_slices(operand, Axes()) else ends, native(values.dtype))
 
 
 @in_default_mode

@@ -1,10 +1,11 @@
 """NumPy's reductions of masked arrays and of dates, whose gaps show in the results."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from .. import _native
 from .._core.domains import Axes
 from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, native, real
 from .._core.faults import EMPTY, NoKernel
@@ -15,6 +16,7 @@ from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._core.table.statistics import ALL, ANY
 from .._execute import execute
+from .._files.unread import Unread, is_unread
 from .._operands.arguments import as_axes, as_ddof
 from .._operands.containers.arrays import as_mask
 from .._operands.containers.wrapping import in_own_dtype, masked, restored
@@ -95,6 +97,10 @@ def empty_slices(operand: Operand, axes: Axes) -> Any:
     mask, shape = operand.mask, operand.values.shape
     if mask is None:
         return np.ma.nomask
+    if is_unread(mask):
+        reduced = _native.reduced_axes(axes.axis, len(shape))
+        if (known := cast(Unread, mask).empty_slices.get(reduced)) is not None:
+            return (np.expand_dims(known, reduced) if axes.keepdims else known)[()]
     whole = Operand(mask if mask.shape == shape or is_lazy(mask) else np.broadcast_to(mask, shape))
     if mask.dtype == BOOL:
         return ~execute(Operation((ANY,)), whole, axes)[0]

@@ -17,10 +17,12 @@ from .._core.table.operation import Operation
 from .._core.table.row import Statistic, variant
 from .._core.table.statistics import MIN, QUANTILES, STATISTICS
 from .._execute import run
+from .._files.unread import is_unread
 from .._operands.alignment import along_axes, check_axis_of, check_labels
 from .._operands.arguments import as_axes
 from .._operands.containers.adapter import for_numpy, unpack
 from .._operands.containers.arrays import as_array, as_float32, hides_values
+from .._operands.containers.files import is_large_variable
 from .._operands.containers.frames import down_columns, goes_by_columns
 from .._operands.containers.mixed_frames import exact_in_columns
 from .._operands.containers.wrapping import masked, restored
@@ -45,7 +47,7 @@ def select(function: str, a: Any, axis: Any, overwrite_input: Any, **options: An
     if (weights := options.get("weights")) is not None:
         check_axis_of(a, axis)
         check_labels((a, weights), axis)
-        if hides_values(for_numpy(weights)):
+        if not is_large_variable(weights) and hides_values(for_numpy(weights)):
             raise TypeError("weights must be numbers, with no mask")
     if isinstance(out := options["out"], np.ndarray) and out.dtype.kind in "biu":
         if holds_lazy(a):
@@ -123,6 +125,8 @@ def as_weights(weights: Any, operand: Operand, axes: Axes) -> Array:
     if operand.is_dated:
         raise NoKernel("no kernel takes dates with weights")
     weights = along_axes(as_float32(factors.values), operand.values.shape, axes.axis)
+    if is_unread(weights):
+        return weights.checked(refuse_negative)  # type: ignore[no-any-return]
     return weights if is_traced(weights) else checked(refuse_negative, weights)[...]  # type: ignore[no-any-return]
 
 

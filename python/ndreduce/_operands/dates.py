@@ -18,6 +18,7 @@ from .._core.table.operation import Operation
 from .._core.table.row import Dated, Statistic, variant
 from .._core.table.statistics import ARGMIN, COUNT, MAX, MIN, SUM
 from .._execute import execute
+from .._files.unread import is_unread
 from .._ops.reduce.plans import CACHED_PLANS
 from .._ops.reduce.rows import extremes
 from .broadcasting import expanded
@@ -96,7 +97,11 @@ def as_ticks(operand: Operand, skipna: bool) -> Operand:
     """With `skipna`, the mask leaves out any NaT."""
     dates, stored = operand.values, TICKS.newbyteorder(operand.values.dtype.byteorder)
     ticks = dates.view(stored) if dates.ndim else dates.astype(stored)
-    if skipna and ticks.size != 0 and (is_lazy(ticks) or extremes(ticks)[0] == NAT):
+    if (
+        skipna
+        and ticks.size != 0
+        and (is_lazy(ticks) or is_unread(ticks) or extremes(ticks)[0] == NAT)
+    ):
         return Operand(ticks, all_of([operand.mask, (ticks != NAT)[...]]))
     return Operand(ticks, operand.mask)
 

@@ -13,7 +13,9 @@ from .._core.lazy import is_lazy
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic, variant
+from .._files.unread import is_unread
 from .._ops.float_mode import in_default_mode
+from .containers.files import reading_files
 from .containers.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
 from .containers.units import in_unit
 from .containers.wrapping import in_own_dtype, is_frame, labelled
@@ -23,6 +25,7 @@ from .geometry import check_sizes_are_known, is_sequence
 from .pipeline import evaluate_boxes
 
 
+@reading_files
 @in_default_mode
 def apply_filter(
     caller: str, row: Statistic, a: Any, given: Neighbourhood, cval: Any, output: Any
@@ -87,7 +90,7 @@ def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
     if dtype.kind == "c" and wanted.kind != "c":
         if not isinstance(output, type | np.dtype):
             raise RuntimeError("output must have complex dtype")
-        warnings.warn("promoting specified output dtype to complex", stacklevel=5)
+        warnings.warn("promoting specified output dtype to complex", stacklevel=6)
         wanted = np.promote_types(wanted, np.complex64)
     if operand.is_dated and wanted.newbyteorder("=") == dtype:
         return out, dtype
@@ -100,7 +103,7 @@ def suits(out: Array | None, operand: Operand) -> bool:
     """Whether the kernels can write the results straight into it."""
     if out is None or not (out.ndim and out.dtype.isnative and out.flags.aligned):
         return False
-    return not np.may_share_memory(out, operand.values)
+    return is_unread(operand.values) or not np.may_share_memory(out, operand.values)
 
 
 def copied(out: Array, result: Any) -> Array:

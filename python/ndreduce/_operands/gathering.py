@@ -10,6 +10,7 @@ from .._core.dtypes import Array
 from .._core.lazy import checked, is_lazy, is_traced
 from .._core.masks import all_of, presence
 from .._core.operand import Operand
+from .._files.unread import is_unread
 from .._ops.reduce.rows import BAD_WEIGHTS, extremes, may_be_wide
 from .alignment import Seen, check_axis_of, labels_of, laid_along, meet, places_of
 from .broadcasting import common_shape, expanded
@@ -95,12 +96,14 @@ def joined_operands(operands: list[Operand], variables: int) -> Operand:
 def check_repeats(weights: Any, mask: Array | None = None) -> tuple[Array, bool]:
     """Weights that count as repeats, and whether all are known to be positive.
 
-    Lazy ones come back with the check among their tasks. Traced ones are left to the plan.
+    Lazy and unread ones come back with the check of each piece. Traced ones are left to the plan.
     """
     if weights.dtype.kind == "c":
         raise TypeError("weights must be real")
     if is_lazy(weights):
         return checked(check_repeats, weights), False
+    if is_unread(weights):
+        return weights.checked(check_repeats, mask), False
     if is_traced(weights) or weights.size == 0 or not (mask is None or presence(mask).any()):
         return weights, False
     least, most = extremes(np.asarray(weights), mask)

@@ -22,6 +22,7 @@ from .._core.table.row import Statistic
 from .._core.table.statistics import COUNT, MIN
 from .._execute import execute
 from .arguments import as_axes, as_operation
+from .containers.files import reading_files
 from .containers.mixed_frames import each_dtype, exact_in_columns, is_down_the_rows, places_by_dtype
 from .containers.units import with_units
 from .containers.wrapping import (
@@ -40,6 +41,7 @@ from .placing import placed
 from .spreading import with_gaps
 
 
+@reading_files
 @exact_in_columns
 def apply(
     caller: str,

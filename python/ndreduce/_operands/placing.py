@@ -31,7 +31,7 @@ def masked_at_nan(operand: Operand, result: Array, row: Statistic) -> Any:
         if wrapping.host is None and wrapping.masker is None:
             continue
         own = wrapping.hidden if wrapping.host is None else wrapping.host
-        if wrapping.host is None and own is not None and result.ndim == 1:
+        if wrapping.host is None and own is not None and own.ndim != result.ndim == 1:
             own = own.ravel()  # as the values were, if they had no axis
         if own is not None and not (holds_lazy(own) == is_lazy(result) and same_shape(own, result)):
             continue

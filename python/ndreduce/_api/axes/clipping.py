@@ -24,6 +24,7 @@ from ..._operands.alignment import check_labels
 from ..._operands.arguments import as_ddof, as_integer, as_real
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.arrays import as_float32, check_broadcast
+from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import (
     amend,
     exact_in_columns,
@@ -72,6 +73,7 @@ def sigma_clip(
 
 
 @exact_in_columns
+@reading_files
 def sigma_clipped_stats(
     data: ArrayLike,
     mask: ArrayLike | None = None,
@@ -121,6 +123,7 @@ def values_to_clip(caller: str, data: Any, axis: Axis) -> Operand:
     return operand
 
 
+@reading_files
 @in_default_mode
 def clip(kernel: LineKernel, data: Any, axis: Axis, hides: bool, bounds: bool) -> list[Any]:
     """The result, and then any bounds. Unless it `hides` values it blanks them, or drops them."""
@@ -147,7 +150,7 @@ def marked(step: Marking, operand: Operand, axis: Axis) -> list[Any]:
     """The values, the marks and any bounds, as bare arrays."""
     axes = _native.reduced_axes(axis, operand.values.ndim)
     origins = origins_of(MIDDLE, operand, Axes(axes))
-    marks, outputs, values = run(step, operand._replace(extras=origins), Axes(axes))
+    marks, outputs, values = run(step, operand._replace(extras=origins), Axes(axes, True))
     ends = [sum(origins, outputs[i]).squeeze(axes)[()] for i in (2, 3) if step.outputs]
     return [as_float32(values), marks, *ends]
 

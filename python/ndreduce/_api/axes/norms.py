@@ -17,6 +17,7 @@ from ..._core.table.statistics import STATISTICS
 from ..._operands.alignment import check_axis_of
 from ..._operands.arguments import as_order
 from ..._operands.containers.adapter import for_numpy, unpack
+from ..._operands.containers.files import is_large_variable
 from ..._operands.pipeline import statistic
 from ..signatures import Floating, reduction
 
@@ -51,7 +52,8 @@ def vector_norm(
     """
     order = as_order(ord)
     check_axis_of(a, axis)
-    if not (skipna or holds_lazy(a)):  # NumPy would ignore those, as it would a mask
+    # NumPy would ignore skipna, as it would a mask, and would load what is not in memory.
+    if not (skipna or holds_lazy(a) or is_large_variable(a)):
         try:
             unpack(a)
         except NoKernel as reason:

@@ -16,6 +16,7 @@ from ..._core.operand import Operand
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, variant
 from ..._core.table.statistics import COUNT, MIN, RANKS
+from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.gathering import gather
 from ..._operands.pipeline import compute, in_places
@@ -46,6 +47,7 @@ def rankdata(
     return ranked(a, Lines(axis), method, nan_policy)
 
 
+@reading_files
 @exact_in_columns
 def ranked(a: Any, domain: Lines, method: str, nan_policy: str) -> Any:
     if not (isinstance(method, str) and method in RANKINGS):

@@ -10,6 +10,7 @@ from ..._core.domains import Axes, Groups
 from ..._core.operand import Operand
 from ..._execute import run
 from ..._operands.arguments import as_flag, as_integer
+from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.wrapping import masked, restored
 from ..._operands.dates import as_ticks, dated
@@ -20,6 +21,7 @@ from ..results import TopK
 from ..signatures import Lazy
 
 
+@reading_files
 @exact_in_columns
 def top_k(a: ArrayLike | Lazy, k: int, axis: int = LAST, *, largest: bool = True) -> TopK:
     """The `k` largest or smallest values along `axis`, and their indices, as a named tuple.

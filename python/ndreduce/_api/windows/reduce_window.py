@@ -14,6 +14,7 @@ from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, Walk
 from ..._core.table.statistics import SAME, offered
 from ..._fuse.functions import Function, trace_function
+from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.units import check_keeps_unit
 from ..._operands.gathering import gather
@@ -29,6 +30,7 @@ NAMES = offered(Walk.BOXES)
 
 @in_default_mode
 @exact_in_columns
+@reading_files
 def reduce_window(
     a: ArrayLike,
     op: str | Function,

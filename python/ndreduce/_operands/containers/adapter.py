@@ -13,8 +13,10 @@ from ..._core.faults import NoKernel
 from ..._core.lazy import holds_lazy, is_lazy, without_spare_chunks
 from ..._core.masks import HIDING, all_of
 from ..._core.operand import BARE, Operand, Wrapping
+from ..._files.unread import is_unread
 from . import frames
 from .arrays import as_bare, as_mask, is_foreign, is_plain, stripped
+from .files import Source, is_large_variable
 from .tensors import is_bfloat16, is_tensor, readable, tensor_values
 from .units import is_pint, unit_of
 from .wrapping import is_pandas, is_xarray, masked_array
@@ -47,6 +49,8 @@ def restricted(caller: str, operand: Operand, where: Any) -> Operand:
 
 def as_condition(where: Any) -> Any:
     """False wherever it is masked or NA. A condition with no such gaps stays as it is."""
+    if is_large_variable(where):  # netCDF has no booleans, and the others have no masks
+        return where
     if hasattr(getattr(where, "dtype", None), "numpy_dtype"):  # it is one of pandas' nullable ones
         where = frames.column_values(where)
     values, wrapping = unmask(stacked(where.data if is_xarray(where) else where))
@@ -75,7 +79,8 @@ def operand_of(values: Any, wrapping: Wrapping, method: str = "sum") -> Operand:
         raise NoKernel(f"no kernel takes {data.dtype}")
     if hidden is None or is_lazy(hidden):
         return Operand(data, None if hidden is None else ~hidden, wrappings=(wrapping,))
-    return Operand(data, hidden.view(HIDING) if hidden.any() else None, wrappings=(wrapping,))
+    hides = is_unread(hidden) or hidden.any()
+    return Operand(data, hidden.view(HIDING) if hides else None, wrappings=(wrapping,))
 
 
 def unwrap(a: Any, insists: bool) -> tuple[Any, Wrapping]:
@@ -143,6 +148,8 @@ def unmask(a: Any) -> tuple[Any, Wrapping]:
     a = without_spare_chunks(a) if is_lazy(a) else a
     if is_plain(a):
         return a, BARE
+    if type(a) is Source:
+        return a.values, Wrapping(masker=masked_array, hidden=a.hidden)
     if is_lazy(a) and np.ma.isMaskedArray(a._meta):
         import dask.array as da
 

@@ -1,4 +1,4 @@
-"""Bare arrays, and what stands for them: Dask arrays and traced data."""
+"""Bare arrays, and what stands for them: Dask arrays, traced data and unread variables."""
 
 import math
 import sys
@@ -9,6 +9,7 @@ import numpy as np
 from ..._core.dtypes import BFLOAT16, NO_VALUE, PLAIN_ARRAYS, Array, has_kernel
 from ..._core.faults import NoKernel
 from ..._core.lazy import is_lazy, is_traced, refuse_lazy
+from ..._files.unread import is_unread
 from .tensors import is_tensor, tensor_values
 
 PROTOCOLS = ("__array_function__", "__array_ufunc__", "__array_wrap__")
@@ -38,7 +39,9 @@ def is_plain(value: Any) -> bool:
 
 
 def is_plain_lazy(value: Any) -> bool:
-    return is_traced(value) or (is_lazy(value) and type(value._meta) in PLAIN_ARRAYS)
+    if is_lazy(value):
+        return type(value._meta) in PLAIN_ARRAYS
+    return is_traced(value) or is_unread(value)
 
 
 def as_bare(value: Any, method: str = "sum") -> Array:
@@ -72,7 +75,7 @@ def stripped(value: Any) -> Any:
         return getattr(value, "data", value)
     if is_tensor(value) or is_sparse(value):
         return as_bare(value)
-    return np.asarray(value) if is_foreign(value) and not is_traced(value) else value
+    return np.asarray(value) if is_foreign(value) and not is_plain_lazy(value) else value
 
 
 def as_float32(array: Any) -> Array:

@@ -4,7 +4,7 @@ Once made, states are not changed.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -52,6 +52,15 @@ def positions(states: States) -> list[Array]:
     return [column for key, field, column in columns(states) if fields_of(key)[field] == "position"]
 
 
+def relocate(index: Array, block: Sequence[slice], shape: Sequence[int]) -> None:
+    """Turn flat positions in a block into flat positions in an array of that shape."""
+    found = np.isfinite(index)
+    if found.any():
+        local = np.unravel_index(index[found].astype(np.intp), [x.stop - x.start for x in block])
+        places = [each + cut.start for each, cut in zip(local, block, strict=True)]
+        index[found] = np.ravel_multi_index(places, shape)
+
+
 def squeezed(states: States, axes: tuple[int, ...]) -> States:
     return states._replace(shape=tuple(n for i, n in enumerate(states.shape) if i not in axes))
 
@@ -96,9 +105,20 @@ class StatePlan:
                 tape.add(Instruction("project", (numbers[i],), FLOAT64, Project(number, DIVIDED)))
         return tape
 
+    @property
+    def state_bytes(self) -> int:
+        """Of all the states of one output."""
+        return sum(len(fields_of(key)) for key in self.keys.values()) * FLOAT64.itemsize
+
     def allocate(self, shape: tuple[int, ...]) -> States:
         size, keys = math.prod(shape), self.keys.values()
         return States(shape, {key: np.empty((len(fields_of(key)), size), FLOAT64) for key in keys})
+
+    def blank(self, shape: tuple[int, ...]) -> States:
+        """The states of no values."""
+        nothing = tuple(np.empty(0, dtype) for dtype in self.plan.tape.inputs)
+        tables = self.summarise(nothing, (0,)).tables.items()
+        return States(shape, {key: table.repeat(math.prod(shape), 1) for key, table in tables})
 
     def summarise(
         self, arrays: tuple[Array, ...], axes: tuple[int, ...], initial: bool = True
