@@ -19,15 +19,15 @@ def carry(step: Scanning, reader: Reader, domain: Prefixes, out: Array | None) -
         return carry_flat(step, reader, out)
     partition = domain.partition and occurring(domain.partition)
 
-    def scanned() -> Iterator[tuple[Block, list[Array]]]:
+    def scanned() -> Iterator[tuple[Block, list[Sequence[Any]]]]:
         for _, blocks in reader.columns():
             states = None
             for block in blocks[:: -1 if step.reverses else 1]:
                 own = partition and Partition(partition.codes[block[domain.axis]], partition.size)
                 part, states = resume(step, reader.read(block), Prefixes(domain.axis, own), states)
-                yield block, [part]
+                yield block, [[part]]
 
-    return assembled(scanned(), reader.shape, [*range(len(reader.shape))], out)
+    return assembled(scanned(), reader.shape, [*range(len(reader.shape))], out)[0]
 
 
 def carry_flat(step: Scanning, reader: Reader, out: Array | None) -> Sequence[Any]:
@@ -36,12 +36,12 @@ def carry_flat(step: Scanning, reader: Reader, out: Array | None) -> Sequence[An
     slab = whole_along(reader.axes[1:], reader.grid.chunks, shape)
     blocks = tiles(all_of_shape(shape), grown(slab, shape, [0], reader.grid.block_size))
 
-    def scanned() -> Iterator[tuple[Block, list[Array]]]:
+    def scanned() -> Iterator[tuple[Block, list[Sequence[Any]]]]:
         states, start = None, 0
         for block in blocks:
             operand = reader.read(block)
             flat = operand.with_arrays(map(np.ravel, operand.whole_arrays()))
             part, states = resume(step, flat, Prefixes(0), states)
-            yield (slice(start, start := start + len(part)),), [part]
+            yield (slice(start, start := start + len(part)),), [[part]]
 
-    return assembled(scanned(), (size,), [0], out)
+    return assembled(scanned(), (size,), [0], out)[0]

@@ -1,15 +1,15 @@
 """Merge the states of the blocks of each column, in their order."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from .._core.domains import Axes, Groups
-from .._core.dtypes import Array
-from .._core.operand import Operand
+from .._core.dtypes import FLOAT64
+from .._core.operand import Signature
 from .._core.system import check_room
 from .._core.table.operation import Operation
 from .._core.table.statistics import SUM
@@ -30,28 +30,24 @@ from .._ops.reduce.states import (
     squeezed,
     state_plan,
 )
-from .._ops.steps import WALKS
 from .reader import Reader
-from .results import Faults, assembled, layout_of
 
 
-def merge_states(step: Reducing, reader: Reader, domain: Axes | Groups) -> Sequence[Any]:
-    plan, faults = state_plan(step.plan), Faults()
+def state_bytes(step: Any, reader: Reader, domain: Any) -> int:
+    """Of all that a merge keeps for one slice."""
+    if isinstance(step, Shortlisting):
+        return len(Shortlist._fields) * step.k * FLOAT64.itemsize
+    if isinstance(step, Binning):
+        return step.size * adding(step, reader).state_bytes
+    groups = domain.partition.size if isinstance(domain, Groups) else 1
+    return groups * state_plan(step.plan).state_bytes
 
-    def results_of(blocks: list[Block]) -> Sequence[Any]:
-        if len(blocks) == 1:  # states could be larger than the block
-            walk = WALKS[Reducing, type(domain)]
-            return walk(step._replace(conclude=faults), reader.read(*blocks), domain)
-        if isinstance(domain, Groups):
-            results = faults(*plan.project(group_states(plan, reader, blocks, domain), step.ddof))
-            return [np.moveaxis(result, 0, domain.place) for result in results]
-        states = column_states(plan, reader, blocks)
-        states = states if domain.keepdims else squeezed(states, reader.axes)
-        return faults(*plan.project(states, step.ddof))
 
-    found = ((column, results_of(blocks)) for column, blocks in reader.columns(plan.state_bytes))
-    results = assembled(found, reader.shape, layout_of(reader, domain))
-    return step.conclude([*results], faults.found)
+def merge_axes(step: Reducing, reader: Reader, blocks: list[Block], axes: Axes) -> Sequence[Any]:
+    plan = state_plan(step.plan)
+    states = column_states(plan, reader, blocks)
+    states = states if axes.keepdims else squeezed(states, reader.axes)
+    return step.conclude(*plan.project(states, step.ddof))
 
 
 def all_states(plan: StatePlan, reader: Reader) -> States:
@@ -73,9 +69,11 @@ def column_states(plan: StatePlan, reader: Reader, blocks: list[Block]) -> State
     return merged(map(states_of, blocks))
 
 
-def group_states(plan: StatePlan, reader: Reader, blocks: list[Block], groups: Groups) -> States:
-    """With a first axis for the groups. A block changes only those that it touches."""
-    (codes, axes), size = groups.ascending(), groups.partition.size
+def merge_groups(
+    step: Reducing, reader: Reader, blocks: list[Block], groups: Groups
+) -> Sequence[Any]:
+    """A block changes only the states of the groups that it touches."""
+    plan, (codes, axes), size = state_plan(step.plan), groups.ascending(), groups.partition.size
     kept = tuple(blocks[0][i].stop - blocks[0][i].start for i in reader.kept)
     check_room(size * math.prod(kept) * plan.state_bytes)
     total = plan.blank((size, *kept))
@@ -89,7 +87,8 @@ def group_states(plan: StatePlan, reader: Reader, blocks: list[Block], groups: G
         merge(old, relocated(new, reader, block), spare=old)
         for field, part in fields:
             field[touched] = part
-    return total
+    results, faults = plan.project(total, step.ddof)
+    return step.conclude([np.moveaxis(each, 0, groups.place) for each in results], faults)
 
 
 def relocated(states: States, reader: Reader, block: Block) -> States:
@@ -102,31 +101,33 @@ def merged(states: Iterable[States]) -> States:
     return reduce(lambda total, new: merge(total, new, spare=total), states)
 
 
-def merge_bins(step: Binning, reader: Reader, domain: Axes) -> Sequence[Any]:
+def adding(step: Binning, reader: Reader) -> StatePlan:
     """Each block has its own histogram, and those add up as accurately as any sum."""
-    signature = Operand(np.empty(1, step.dtype(reader.operand.weights))).signature
-    plan = state_plan(reducing_all(Operation((SUM,)), signature).plan)
-
-    def states_of(block: Block) -> States:
-        (counts,) = count_bins(step, reader.read(block), domain)
-        return squeezed(plan.summarise((counts[None],), (0,)), (0,))
-
-    def counts_of(blocks: list[Block]) -> list[Array]:
-        if len(blocks) == 1:
-            return count_bins(step, reader.read(*blocks), domain)
-        return plan.project(merged(map(states_of, blocks)), 0)[0]
-
-    found = ((column, counts_of(blocks)) for column, blocks in reader.columns())
-    return assembled(found, reader.shape, [*reader.kept, None])
+    signature = Signature(step.dtype(reader.operand.weights))
+    return state_plan(reducing_all(Operation((SUM,)), signature).plan)
 
 
-def merge_shortlists(step: Shortlisting, reader: Reader, domain: Axes) -> Sequence[Any]:
+def merge_bins(step: Binning, reader: Reader, blocks: list[Block], axes: Axes) -> Sequence[Any]:
+    plan = adding(step, reader)
+    counts = (count_bins(step, reader.read(block), axes)[0] for block in blocks)
+    total = merged(plan.summarise((each[None],), (0,)) for each in counts)
+    return plan.project(squeezed(total, (0,)), 0)[0]
+
+
+def merge_shortlists(
+    step: Shortlisting, reader: Reader, blocks: list[Block], axes: Axes
+) -> Shortlist:
     def shortlist_of(block: Block) -> Shortlist:
-        found = shortlist(step, reader.read(block), domain)
-        return found._replace(places=found.places + block[domain.axis].start)
+        found = shortlist(step, reader.read(block), axes)
+        return found._replace(places=found.places + block[axes.axis].start)
 
-    found = (
-        (column, reduce(lambda *two: best_of(step, two), map(shortlist_of, blocks)))
-        for column, blocks in reader.columns(4 * step.k * np.dtype(float).itemsize)
-    )
-    return assembled(found, reader.shape, [*reader.kept, None])
+    return reduce(lambda *two: best_of(step, two), map(shortlist_of, blocks))
+
+
+# Each gives the results of one column.
+MERGES: dict[tuple[type, type], Callable[..., Sequence[Any]]] = {
+    (Reducing, Axes): merge_axes,
+    (Reducing, Groups): merge_groups,
+    (Binning, Axes): merge_bins,
+    (Shortlisting, Axes): merge_shortlists,
+}

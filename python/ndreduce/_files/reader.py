@@ -19,6 +19,7 @@ from .spill import recut
 from .unread import Unread, is_unread, part_in
 
 MOST_HELD = 4  # blocks, so that some whole lines need no temporary file
+LIVE_STATES = 4  # the memory of a merge, with its block, in sets of states
 
 
 class Reader:
@@ -43,6 +44,13 @@ class Reader:
         sizes = self.grid.block_shape(self.axes, state_bytes)
         for column in tiles(all_of_shape(self.shape), whole_along(self.axes, sizes, self.shape)):
             yield column, tiles(column, sizes)
+
+    def gains_by_merging(self, state_bytes: int) -> bool:
+        """It does not if a block has whole slices, or if the states would take as much memory."""
+        sizes = self.grid.block_shape(self.axes, state_bytes)
+        length = math.prod(self.shape[i] for i in self.axes)
+        is_cut = math.prod(sizes[i] for i in self.axes) < length
+        return is_cut and LIVE_STATES * state_bytes < length * self.grid.itemsize
 
     def lines(self) -> Iterator[tuple[Block, Operand]]:
         """Blocks that are whole along the axes, with their operands."""

@@ -1,13 +1,17 @@
 """One result from those of the blocks."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .._core.domains import Axes, Domain, Groups
 from .._core.dtypes import Array
+from .._ops.groups.histograms import Binning
+from .._ops.lines.shortlists import Shortlisting
 from .._ops.reduce.blocks import Block
+from .._ops.steps import Step
 from .grid import Shape, shape_of
 from .reader import Reader
 
@@ -15,9 +19,11 @@ from .reader import Reader
 Layout = list[int | None]
 
 
-def layout_of(reader: Reader, domain: Domain) -> Layout:
+def layout_of(step: Step, reader: Reader, domain: Domain) -> Layout:
     layout: Layout = [*reader.kept]
-    if isinstance(domain, Groups):
+    if isinstance(step, Binning | Shortlisting):
+        layout.append(None)
+    elif isinstance(domain, Groups):
         layout.insert(domain.place, None)
     elif not isinstance(domain, Axes) or domain.keepdims:
         layout = [i if i in reader.kept else None for i in range(len(reader.shape))]
@@ -25,41 +31,29 @@ def layout_of(reader: Reader, domain: Domain) -> Layout:
 
 
 def assembled(
-    found: Iterable[tuple[Block, Sequence[Any]]],
+    found: Iterable[tuple[Block, list[Sequence[Any]]]],
     shape: Shape,
     layout: Layout,
     out: Array | None = None,
-) -> Sequence[Any]:
-    """From the results of blocks of values of a shape. Some may be None. `out` may be used."""
+) -> list[Sequence[Any]]:
+    """The results of each step, from those of the blocks of a shape. `out` is used if it suits."""
 
-    def allocate(part: Array) -> Array:
+    def allocate(part: Array | None) -> Array | None:
+        if part is None:  # it was not wanted
+            return None
         last = zip(layout, part.shape[-len(layout) :], strict=True)
         whole = (*part.shape[: -len(layout)], *(n if i is None else shape[i] for i, n in last))
         if out is not None and (out.shape, out.dtype) == (whole, part.dtype):
             return out
         return np.empty(whole, part.dtype)
 
-    results: list[Any] = []
+    results: list[Sequence[Any]] = []
     for block, parts in found:
         if shape_of(block) == shape:
             return parts
-        results = results or [part if part is None else allocate(part) for part in parts]
+        results = results or [[*map(allocate, each)] for each in parts]
         index = ..., *(slice(None) if i is None else block[i] for i in layout)
-        for result, part in zip(results, parts, strict=True):
+        for result, part in zip(chain(*results), chain(*parts), strict=True):
             if part is not None:
                 result[index] = part
     return results
-
-
-class Faults:
-    """Those of all the blocks, so that they are reported once. It stands in for a conclusion."""
-
-    def __init__(self) -> None:
-        self.found = 0
-
-    def add(self, faults: int) -> None:
-        self.found |= faults
-
-    def __call__(self, results: list[Any], faults: int) -> list[Any]:
-        self.add(faults)
-        return results

@@ -63,7 +63,8 @@ class Source:
         return Unread(self.grid, BOOL, self.read_mask) if self.has_mask else None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.asanyarray(self.variable, dtype)
+        whole: Array = np.asanyarray(self.variable, dtype)
+        return whole
 
 
 def is_large_variable(a: Any) -> bool:
