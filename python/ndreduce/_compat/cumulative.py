@@ -15,7 +15,13 @@ from .._core.table.row import Statistic, variant
 from .._execute import execute
 from .._operands.arguments import as_operation
 from .._operands.containers.adapter import unpack
-from .._operands.containers.wrapping import in_own_dtype, restored, still_masked, with_true_attrs
+from .._operands.containers.wrapping import (
+    in_own_dtype,
+    is_xarray,
+    restored,
+    still_masked,
+    with_true_attrs,
+)
 from .._operands.fitting import prefixes_of
 from .._operands.pipeline import by_columns, evaluate
 from .arguments import computed_dtype, deliver
@@ -34,6 +40,9 @@ def accumulate_values(
     if (operand.is_dated or operand.wrapping.masker) and out is not None:
         raise NoKernel("no kernel accumulates dates or masked values into out=")
     if has_own_method(function, a):
+        is_usual = dtype is None and out is None and (axis is None or type(axis) is int)
+        if is_xarray(a) and is_usual and operand.values.dtype.kind in "biuf" and a.ndim:
+            return a.reduce(partial(as_xarray_does, row), axis=axis)  # type: ignore[no-any-return]
         raise NoKernel(f"{type(a).__name__} has its own {function}; so has its accessor")
     skipna = function.startswith("nan")
     if operand.is_dated and dtype is None:
@@ -45,6 +54,13 @@ def accumulate_values(
         return deliver(function, found, out)
     found = restored(found, operand if dtype is None else in_own_dtype(operand), row.units)
     return still_masked(found, operand.wrapping)
+
+
+def as_xarray_does(row: Statistic, values: Array, axis: int | None = None) -> Array:
+    """It skips NaN, and with no axis it runs along each in turn."""
+    for each in range(values.ndim) if axis is None else (axis,):
+        values = accumulate_values(row, f"nancum{row.name}", values, each, None, None)
+    return values
 
 
 def running(row: Statistic, a: Any, domain: Prefixes, skipna: bool, dtype: Any = None) -> Array:

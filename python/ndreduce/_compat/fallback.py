@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._core.faults import NoKernel
-from .._core.lazy import holds_lazy, is_traced
+from .._core.lazy import is_traced
 from .._core.table.statistics import find_row
 from .._fuse.refusals import unsupported
 from .._operands.alignment import check_axis_of
@@ -68,7 +68,7 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
     given = {name: value for name, value in options.items() if is_given(name, value)}
     given |= {} if axis is None else {"axis": axis}
     if not has_own_method(function, a, given):
-        a = for_numpy(a.data if is_xarray(a) and not holds_lazy(a) else a)
+        a = for_numpy(a.data if is_xarray(a) else a)
     substitute: Callable[..., Call] = SUBSTITUTES.get(function, numpy_call)
     try:
         call = substitute(function, a, **given)

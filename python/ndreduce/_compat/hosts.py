@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._core.domains import Axes
-from .._core.dtypes import Array, has_kernel
+from .._core.dtypes import Array, DType, has_kernel
 from .._core.faults import NoKernel
+from .._core.lazy import holds_lazy
 from .._core.table.operation import Operation
 from .._core.table.row import Derived, Statistic
 from .._operands import arguments
@@ -55,15 +56,21 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
     def along(values: Array, axis: Any = None) -> Any:
         operand = adapt(function, values, dates=True)
         require_statistic(row, operand.values.dtype)
-        skips = skipna and not (row.of_truth and is_xarray(a))
+        skips = skipna and (not is_xarray(a) or xarray_skips(row, values.dtype))
         return evaluate(Operation((row,), skips, ddof), operand, Axes(axis))[0]
 
     if not is_xarray(a):
         return reduce_pandas(row, along, a, axis)
     dtype = as_bare(a.data).dtype
-    if not (has_kernel(dtype) or is_bfloat16(dtype)):
+    has_lazy_dates = dtype.kind in "mM" and holds_lazy(a) and not row.of_truth  # xarray may compute
+    if not (has_kernel(dtype) or is_bfloat16(dtype) or has_lazy_dates):
         raise NoKernel("DataArray has its own behaviour")
     return with_true_attrs(a.reduce(along, axis=axis), row.same_units)
+
+
+def xarray_skips(row: Statistic, dtype: DType) -> bool:
+    """Whether its method leaves out NaN or NaT."""
+    return row.averages if dtype.kind in "mM" else not row.of_truth
 
 
 def reduce_pandas(row: Statistic, along: Any, a: Any, axis: Any) -> Any:

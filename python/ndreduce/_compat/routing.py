@@ -10,13 +10,14 @@ import numpy as np
 
 from .. import _native
 from .._core.dtypes import NO_VALUE, Array, DType
+from .._core.lazy import holds_lazy
 from .._operands.alignment import check_labels
 from .._operands.arguments import as_integer
 from .._operands.containers.adapter import as_condition, unpack
 from .._operands.containers.arrays import is_plain
 from .._operands.containers.frames import down_columns, goes_by_columns
 from .._operands.containers.mixed_frames import exact_in_columns
-from .._operands.containers.wrapping import restored, with_true_attrs
+from .._operands.containers.wrapping import is_xarray, restored, with_true_attrs
 from .._ops.float_mode import in_default_mode
 from .arguments import is_given, row_of
 from .fallback import drop_in
@@ -46,6 +47,8 @@ def reduce(function: str, a: Any, axis: Any, **options: Any) -> Array:
 
 def reduce_container(function: str, a: Any, axis: Any, **options: Any) -> Any:
     if keeps_labels(function, a, options):
+        if is_xarray(a) and holds_lazy(a) and row_of(function)[0].locates:
+            return a.__array_wrap__(reduce_values(function, a, axis, options))  # as NumPy does
         return reduce_labelled(function, a, axis, **options)
     if goes_by_columns(a, axis, options):
         return down_columns(partial(reduce_values, function, axis=0, options=options), a)

@@ -66,8 +66,6 @@ def unpack(a: Any, method: str = "sum") -> Operand:
     values, wrapping = unwrap(a, insists=False)
     if wrapping.unit is not None and wrapping.masker is None:
         raise NoKernel(f"{type(a).__name__} has a unit, and knows what becomes of it")
-    if wrapping.host is not None and holds_lazy(values):
-        raise NoKernel(f"NumPy computes a lazy {type(a).__name__}")
     return operand_of(values, wrapping, method)
 
 
