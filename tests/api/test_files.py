@@ -6,9 +6,11 @@ import tracemalloc
 import warnings
 from functools import partial
 
+import dask.array as da
 import numpy as np
 import pytest
-from support.catalogue import OF_VECTORS, PAIRS, SINGLES, WEIGHTED
+from support.catalogue import OF_VECTORS, PAIRS, SINGLES, WEIGHTED, assert_close
+from support.lazy import computed, never_computing
 from support.outcomes import form, outcome
 from support.variables import Variable
 
@@ -188,7 +190,6 @@ class TestInSmallBlocks:
         assert len(caught) == 1
 
     def test_beside_dask(self):
-        da = pytest.importorskip("dask.array")
         a, b = sample("masked"), sample("swapped", seed=1)
         found = nr.covariance(Variable(a, (2, 2, 3)), da.from_array(b, 4), axis=1)
         assert_same(found.compute(), nr.covariance(a, b, axis=1))
@@ -287,3 +288,25 @@ def test_no_library_is_imported():
         assert not {"h5py", "zarr", "netCDF4", "dask"} & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"asarray": False}, {"inline_array": True}], ids=str)
+@pytest.mark.parametrize("masks", [True, False])
+def test_a_packed_variable_in_dask(tmp_path, masks, options):
+    values = sample("masked" if masks else "unmasked")
+    with pytest.importorskip("netCDF4").Dataset(tmp_path / "a.nc", "w") as file:
+        names = [file.createDimension(*each).name for each in zip("tyx", SHAPE, strict=True)]
+        packed = file.createVariable("a", "i2", names, fill_value=-999)
+        packed.scale_factor = np.float32(0.25)
+        packed[...] = values
+        packed.set_auto_mask(masks)
+        lazy = da.from_array(packed, 4, **options)
+        assert lazy.dtype == np.int16
+        for given, here in (lazy, values), (lazy[1:].rechunk(3).T, values[1:].T):
+            for name in "sum", "max", "mean", "median", "cumsum":
+                with never_computing():
+                    found = getattr(nr, name)(given, 1)
+                assert_close(computed(found), getattr(np.ma, name)(here, 1), 1e-6)
+        assert computed(nr.sum(lazy > 0)) == (values > 0).sum()
+        packed.set_auto_scale(False)
+        assert computed(nr.max(da.from_array(packed, 4))).dtype == np.int16

@@ -16,7 +16,7 @@ from ..._core.operand import BARE, Operand, Wrapping
 from ..._files.unread import is_unread
 from . import frames
 from .arrays import as_bare, as_mask, is_foreign, is_plain, stripped
-from .files import Source, is_large_variable
+from .files import Source, is_large_variable, with_true_dtype
 from .tensors import is_bfloat16, is_tensor, readable, tensor_values
 from .units import is_pint, unit_of
 from .wrapping import is_pandas, is_xarray, masked_array
@@ -143,7 +143,7 @@ def is_container(kind: type) -> bool:
 
 
 def unmask(a: Any) -> tuple[Any, Wrapping]:
-    a = without_spare_chunks(a) if is_lazy(a) else a
+    a = with_true_dtype(without_spare_chunks(a)) if is_lazy(a) else a
     if is_plain(a):
         return a, BARE
     if type(a) is Source:
@@ -189,6 +189,7 @@ def has_mask(a: Any) -> bool:
 
 def for_numpy(a: Any) -> Any:
     """What NumPy is given where there is no kernel, so that it drops no mask and no unit."""
+    a = with_true_dtype(a) if is_lazy(a) else a
     if is_plain(a) or is_tensor(a):
         return a if is_plain(a) else as_bare(a)
     a = stacked(quantity_in(a))

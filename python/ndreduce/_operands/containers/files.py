@@ -1,13 +1,13 @@
 """Variables in files, such as those of h5py, zarr and netCDF4, none of which is imported."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ..._core.dtypes import BOOL, Array, has_kernel
+from ..._core.dtypes import BOOL, Array, has_kernel, native
 from ..._files import grid
 from ..._files.unread import Unread
 from ..._ops.reduce.blocks import Block
@@ -26,11 +26,11 @@ class Source:
 
     def __init__(self, variable: Any) -> None:
         shape = tuple(map(int, variable.shape))
-        sample = variable[(slice(0, 0),) * len(shape)]  # a packed one declares another dtype
+        sample = no_values_of(variable)
         self.variable, self.dtype = variable, sample.dtype
         self.is_masked = np.ma.isMaskedArray(sample)  # which need not mean that it has a mask
         self.has_mask = False
-        chunks = variable.chunking() if hasattr(type(variable), "chunking") else variable.chunks
+        chunks = variable.chunking() if is_netcdf(variable) else variable.chunks
         if isinstance(chunks, list | tuple):
             self.grid = grid.Grid(shape, tuple(map(int, chunks)), sample.itemsize)
         else:
@@ -67,17 +67,44 @@ class Source:
         return whole
 
 
+def no_values_of(variable: Any) -> Any:
+    """An empty block. It has the true dtype, which a packed variable does not declare."""
+    return variable[(slice(0, 0),) * len(variable.shape)]
+
+
+def is_netcdf(a: Any) -> bool:
+    return hasattr(type(a), "chunking")
+
+
 def is_large_variable(a: Any) -> bool:
     """Whether it is in a file, has numbers or dates, and is larger than a block."""
     kind = type(a)
     if kind is np.ndarray or not hasattr(kind, "__array__") or is_foreign(a):
         return False
-    if not (hasattr(kind, "__getitem__") and (hasattr(kind, "chunking") or hasattr(a, "chunks"))):
+    if not (hasattr(kind, "__getitem__") and (is_netcdf(a) or hasattr(a, "chunks"))):
         return False
     dtype, shape = getattr(a, "dtype", None), getattr(a, "shape", None)
     if not (shape and isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM")):
         return False
     return bool(math.prod(shape) * dtype.itemsize > grid.BLOCK_BYTES)
+
+
+def with_true_dtype(lazy: Any) -> Any:
+    """A Dask array declares the integers of a packed variable, though its chunks are unpacked."""
+    # With array.query-planning there are no layers, and from_array takes no netCDF variable.
+    if lazy.dtype.kind not in "iu" or not hasattr(lazy, "__dask_layers__"):
+        return lazy
+    alike = (each for each in held_by(lazy) if is_netcdf(each) and each.dtype == lazy.dtype)
+    dtype = np.result_type(lazy.dtype, *(no_values_of(each).dtype for each in alike))
+    return lazy if dtype == native(lazy.dtype) else lazy.astype(dtype)
+
+
+def held_by(lazy: Any) -> Iterator[Any]:
+    """What from_array may have put in its graph, as a layer or as an inline argument."""
+    for name, layer in lazy.__dask_graph__().layers.items():
+        if str(name).startswith("original-"):
+            yield from layer.values()
+        yield from (argument for argument, _ in getattr(layer, "indices", ()))
 
 
 def reading_files(function: Callable[P, Result]) -> Callable[P, Result]:
