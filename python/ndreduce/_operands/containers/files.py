@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..._files.unread import Unread
 from ..._ops.reduce.blocks import Block
 from .arrays import is_foreign
 
-P = ParamSpec("P")
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
@@ -76,12 +76,17 @@ def is_netcdf(a: Any) -> bool:
     return hasattr(type(a), "chunking")
 
 
+@lru_cache
+def may_be_variable(kind: type) -> bool:
+    """Every argument of every call is asked, so most are ruled out by their type."""
+    is_array = hasattr(kind, "__array__") and hasattr(kind, "__getitem__")
+    return is_array and not issubclass(kind, np.ndarray | np.generic)
+
+
 def is_large_variable(a: Any) -> bool:
     """Whether it is in a file, has numbers or dates, and is larger than a block."""
-    kind = type(a)
-    if kind is np.ndarray or not hasattr(kind, "__array__") or is_foreign(a):
-        return False
-    if not (hasattr(kind, "__getitem__") and (is_netcdf(a) or hasattr(a, "chunks"))):
+    kind: type = type(a)
+    if not may_be_variable(kind) or is_foreign(a) or not (is_netcdf(a) or hasattr(a, "chunks")):
         return False
     dtype, shape = getattr(a, "dtype", None), getattr(a, "shape", None)
     if not (shape and isinstance(dtype, np.dtype) and (has_kernel(dtype) or dtype.kind in "mM")):
@@ -107,7 +112,7 @@ def held_by(lazy: Any) -> Iterator[Any]:
         yield from (argument for argument, _ in getattr(layer, "indices", ()))
 
 
-def reading_files(function: Callable[P, Result]) -> Callable[P, Result]:
+def reading_files(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Passes it a stand-in for each large variable, which the pipeline reads in blocks.
 
     By numpy.ma's rules, even the dtype of a result depends on whether any value is masked. So the
@@ -115,9 +120,9 @@ def reading_files(function: Callable[P, Result]) -> Callable[P, Result]:
     """
 
     @wraps(function)
-    def call(*arguments: P.args, **options: P.kwargs) -> Result:
+    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
         given = (*arguments, *options.values())
-        if not any(map(is_large_variable, given)):
+        if not (any(map(may_be_variable, map(type, given))) and any(map(is_large_variable, given))):
             return function(*arguments, **options)
         sources = {id(each): Source(each) for each in given if is_large_variable(each)}
         while True:
