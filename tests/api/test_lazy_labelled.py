@@ -49,6 +49,11 @@ def test_histograms_and_positions_that_keep_their_axis(caplog):
     assert_stays_lazy(lambda a: nr.argmax(a, 0, keepdims=True), FIELD, caplog)
 
 
+def test_options_that_numpy_lacks(caplog):
+    assert_stays_lazy(lambda a: nr.nanargmax(a, 0, fill_value=1), GAPPY, caplog)
+    assert_stays_lazy(lambda a: nr.average(a, 0, skipna=True), GAPPY, caplog)
+
+
 @pytest.mark.parametrize("name", sorted(EAGER))
 def test_the_others_refuse(name):
     with never_computing(), pytest.raises(TypeError, match=r"lazily|lazy"):

@@ -33,7 +33,7 @@ class Neighbourhood(NamedTuple):
     def checked(self, ndim: int) -> "Neighbourhood":
         """With the numbers of its axes, and any footprint as booleans."""
         if self.size is not None and self.footprint is not None:
-            warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=5)
+            warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=6)
         footprint = None if self.footprint is None else np.asarray(self.footprint, bool)
         return self._replace(footprint=footprint, axes=filtered_axes(self.axes, ndim))
 
