@@ -19,7 +19,7 @@ from ._core.domains import (
     Windows,
 )
 from ._core.dtypes import Array
-from ._core.lazy import is_lazy, is_traced
+from ._core.lazy import choose, is_lazy, is_traced
 from ._core.operand import Operand
 from ._core.table.operation import Operation, Part
 from ._core.table.row import Fold
@@ -70,7 +70,7 @@ def execute(
             if outputs and operation.min_count:
                 short = found[COUNTED] < operation.min_count
                 results = [
-                    np.where(short, np.nan, x)[()] if x.dtype.kind == "f" else x for x in results
+                    choose(short, np.nan, x)[()] if x.dtype.kind == "f" else x for x in results
                 ]
             found.update(zip(parts, results, strict=True))
         return [finish(found) for finish in finishes]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload
@@ -267,7 +268,7 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
 
 
 def read_only(array: Array) -> Array:
-    return array.copy() if is_lazy(array) else np.broadcast_to(array, array.shape)
+    return copy.copy(array) if is_lazy(array) else np.broadcast_to(array, array.shape)
 
 
 def in_unit(keys: Array, unit: Any) -> Any:

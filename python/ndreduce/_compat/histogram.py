@@ -10,7 +10,7 @@ from .. import _native
 from .._core.domains import Axes
 from .._core.dtypes import FLOAT64, INDEX, Array, native
 from .._core.faults import NoKernel, warn
-from .._core.lazy import is_lazy, is_traced, refuse_lazy
+from .._core.lazy import is_lazy, is_traced, refuse_lazy, viewed
 from .._core.masks import all_of, presence
 from .._core.operand import Operand
 from .._core.originals import NUMPY
@@ -81,7 +81,7 @@ def as_counted(a: Any, weights: Any) -> Operand:
         raise ValueError("weights should have the same shape as a.")
     if values.dtype.kind == "b":
         warn(f"Converting input from bool to {np.uint8} for compatibility.")
-        values = values.view(np.uint8)
+        values = viewed(values, np.uint8)
     mask = all_of(each.mask for each in operands)
     return Operand(values, mask, weights=as_float32(others[0]) if others else None)
 
@@ -123,7 +123,11 @@ def histogram_pairs(
     operand = as_counted_pairs(x, y, weights)
     x_edges, y_edges = edges_for_pairs(operand, bins, range)
     (counts,) = run(Binning(for_kernels(x_edges), for_kernels(y_edges)), operand, Axes((0,)))
-    counts = counts.astype(FLOAT64, copy=False).reshape(len(x_edges) - 1, len(y_edges) - 1)
+    counts, shape = counts.astype(FLOAT64, copy=False), (len(x_edges) - 1, len(y_edges) - 1)
+    if is_lazy(counts):  # it is one chunk, and array.query-planning cannot reshape
+        counts = counts.map_blocks(np.reshape, shape, chunks=shape, new_axis=1, dtype=FLOAT64)
+    else:
+        counts = counts.reshape(shape)
     if density:
         counts = counts / np.diff(x_edges)[:, None] / np.diff(y_edges) / counts.sum()
     return counts, x_edges, y_edges

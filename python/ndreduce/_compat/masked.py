@@ -9,7 +9,7 @@ from .. import _native
 from .._core.domains import Axes
 from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, native, real
 from .._core.faults import EMPTY, NoKernel
-from .._core.lazy import checked, is_lazy
+from .._core.lazy import checked, choose, is_lazy
 from .._core.masks import all_of
 from .._core.operand import Operand
 from .._core.table.operation import Operation
@@ -58,9 +58,9 @@ def reduce_gappy(
     operand, axes = operand._replace(mask=all_of([operand.mask, chosen])), as_axes(axis, keepdims)
     (result,), hidden = compute(operation, operand, axes), empty_slices(operand, axes)
     if fill_value is not None:
-        return np.where(result < 0, fill_value, result)[()]
+        return choose(result < 0, fill_value, result)[()]
     if row.locates:
-        return checked(refuse_no_position, np.where(hidden, 0, result))
+        return checked(refuse_no_position, choose(hidden, 0, result))
     if wrapping.masker is None:
         if skipna and row.empty.all_nan and not is_lazy(result) and np.isnat(result).any():
             report(row, True, EMPTY)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 
 class Traced:
     """The base of fuse's stand-ins for arrays."""
@@ -40,11 +42,31 @@ def checked(check: Callable[[Any], object], values: Any) -> Any:
     return values[()]
 
 
+def elementwise(function: Callable[..., Any], *arguments: Any) -> Any:
+    """A function of arrays that broadcast, which is lazy if any of them is."""
+    for each in arguments:
+        if is_lazy(each):
+            return each._elemwise(function, *arguments)
+    return function(*arguments)
+
+
+def choose(condition: Any, chosen: Any, other: Any) -> Any:
+    """numpy.where, which Dask lacks with array.query-planning."""
+    return elementwise(np.where, condition, chosen, other)
+
+
+def viewed(array: Any, dtype: Any) -> Any:
+    """As a dtype of the same size. Dask's own `view` needs an axis, and the sizes along it."""
+    if is_lazy(array):
+        return array.map_blocks(partial(viewed, dtype=dtype), meta=array._meta.view(dtype))
+    return array.view(dtype)
+
+
 def without_spare_chunks(array: Any) -> Any:
     """Dask's own arithmetic takes an axis of one value for one chunk, even if it has empty ones."""
     for axis, lengths in enumerate(array.chunks):
         if len(lengths) > 1 and sum(lengths) == 1:
-            array = array.blocks[*[slice(None)] * axis, lengths.index(1)]
+            array = array[(*[slice(None)] * axis, 0)][(*[slice(None)] * axis, None)]
     return array
 
 

@@ -14,7 +14,7 @@ from dask.core import flatten
 
 from .. import _native
 from .._core.domains import Axes
-from .._core.dtypes import FLOAT64, Array
+from .._core.dtypes import Array
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.statistics import ROWS, SUM
@@ -24,10 +24,10 @@ from .._ops.reduce.plans import Plan, Reducing
 from .._ops.reduce.rows import reducing_all
 from .._ops.reduce.states import (
     States,
-    fields_of,
     has_position,
     merge,
     positions,
+    relocate,
     squeezed,
     state_plan,
 )
@@ -89,8 +89,7 @@ def has_positions(plan: Plan) -> bool:
 
 def state_size(plan: Plan, values: Any) -> float:
     """As a number of values."""
-    fields = sum(len(fields_of(key)) for key in state_plan(plan).keys.values())
-    return float(fields * FLOAT64.itemsize / values.dtype.itemsize)
+    return float(state_plan(plan).state_bytes / values.dtype.itemsize)
 
 
 def thickened(plan: Plan, arrays: list[Any], axes: Index) -> list[Any]:
@@ -110,19 +109,15 @@ def summarise_block(
     initial = not any(block_id[i] for i in axes)
     states = state_plan(plan).summarise(as_arrays(plan.tape.inputs, blocks), axes, initial)
     if chunks:
-        for column in positions(states):
-            relocate(column, [chunks[i] for i in axes], [block_id[i] for i in axes])
+        place_in_array(states, [chunks[i] for i in axes], [block_id[i] for i in axes])
     return states
 
 
-def relocate(index: Array, chunks: Sequence[Sequence[int]], block: Sequence[int]) -> None:
-    """Turn flat positions in a block into flat positions in the array."""
-    found = np.isfinite(index)
-    if found.any():
-        spans = [(sum(sizes[:i]), sizes[i]) for sizes, i in zip(chunks, block, strict=True)]
-        starts, shape = zip(*spans, strict=True)
-        local = np.unravel_index(index[found].astype(np.intp), shape)
-        index[found] = np.ravel_multi_index([*map(np.add, local, starts)], [*map(sum, chunks)])
+def place_in_array(states: States, chunks: Sequence[Index], block: Sequence[int]) -> None:
+    """Their positions are those in one block, of these chunks."""
+    own = [slice(sum(x[:i]), sum(x[: i + 1])) for x, i in zip(chunks, block, strict=True)]
+    for column in positions(states):
+        relocate(column, own, [*map(sum, chunks)])
 
 
 def tree_step(

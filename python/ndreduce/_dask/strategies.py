@@ -18,8 +18,8 @@ from .lines.axes import gather_axes, mark_chunks
 from .lines.shortlists import merge_shortlists
 from .lines.whole import gather_gaps, gather_lines
 from .merge import merge_axes, merge_bins
-from .windows.borrow import borrow
-from .windows.overlap import overlap_boxes, overlap_windows
+from .windows.borrow import borrow_by_bounds, borrow_by_count
+from .windows.overlap import overlap_boxes
 
 STRATEGIES: dict[tuple[type, type], Walker] = {
     (Reducing, Axes): merge_axes,
@@ -31,9 +31,9 @@ STRATEGIES: dict[tuple[type, type], Walker] = {
     (Shortlisting, Axes): merge_shortlists,
     (Scanning, Prefixes): carry,
     (Scanning, Gaps): gather_gaps,
-    (Sliding, Windows): overlap_windows,
+    (Sliding, Windows): borrow_by_count,
     (Sliding, Boxes): overlap_boxes,
-    (RollingReducers, Bounded): borrow,
-    (RollingLine, Bounded): borrow,
+    (RollingReducers, Bounded): borrow_by_bounds,
+    (RollingLine, Bounded): borrow_by_bounds,
     (Binning, Axes): merge_bins,
 }

@@ -37,3 +37,16 @@ def expanded(array: Any, shape: Shape, among: Sequence[Any]) -> Any:
 
         return broadcast(array, common_chunks(lazy, shape))
     return array if array.shape == shape else np.broadcast_to(array, shape)
+
+
+def raveled(array: Any) -> Any:
+    if not is_lazy(array):
+        return array.ravel()
+    from .._dask.exchange import flattened
+
+    return flattened([array])[0]
+
+
+def without_axes(array: Any, axes: Sequence[int]) -> Any:
+    """They have length 1. With array.query-planning, Dask cannot squeeze or reshape."""
+    return array[tuple(0 if i in axes else slice(None) for i in range(array.ndim))]

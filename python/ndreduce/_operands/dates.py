@@ -4,14 +4,14 @@ NaT is the least integer.
 """
 
 from functools import lru_cache
-from operator import attrgetter
+from operator import attrgetter, or_
 from typing import Any
 
 import numpy as np
 
 from .._core.domains import Domain, Lines, Prefixes
 from .._core.dtypes import NAT, Array, DType, accumulated, same
-from .._core.lazy import is_lazy
+from .._core.lazy import choose, elementwise, is_lazy, viewed
 from .._core.masks import all_of
 from .._core.operand import Operand
 from .._core.table.operation import Operation
@@ -21,7 +21,7 @@ from .._execute import execute
 from .._files.unread import is_unread
 from .._ops.reduce.plans import CACHED_PLANS
 from .._ops.reduce.rows import extremes
-from .broadcasting import expanded
+from .broadcasting import expanded, raveled
 from .spreading import of_each_line
 
 TICKS: DType = np.dtype(np.int64)
@@ -38,7 +38,7 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
     if rows[0].fills:  # whose kernels take the least integer for a gap if they skip those
         filling = Operation((variant(rows[0], result=same),), skipna=True)
         (filled,) = execute(filling, as_ticks(operand, skipna=False), domain)
-        return [filled.view(dtype.newbyteorder("="))]
+        return [viewed(filled, dtype.newbyteorder("="))]
     if isinstance(domain, Lines):
         return execute_in_lines(operation, operand, domain)
     ticks, counts = as_ticks(operand, skipna), not isinstance(domain, Prefixes)
@@ -54,16 +54,16 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
     def result_of(row: Statistic) -> Any:
         result, *others = (found[source] for source in sources(row, skipna))
         if row.dated is Dated.NUMBER:
-            result = np.where(spoiled, others[0], result)[()] if others else result
+            result = choose(spoiled, others[0], result)[()] if others else result
             if min_count and result.dtype.kind == "f":
-                return np.where(count < min_count, np.nan, result)
+                return choose(count < min_count, np.nan, result)
             return result
         missing = count < max(min_count, row.dated is not Dated.TOTAL)
         if others:
             result = exact_mean(result, others[0], count)
         elif result.dtype.kind == "f":
             missing, result = missing | ~(result <= LARGEST), truncated(np.rint(result))
-        missing = missing if row.dated is Dated.MEMBER else missing | spoiled
+        missing = missing if row.dated is Dated.MEMBER else elementwise(or_, missing, spoiled)
         duration = np.dtype(dtype.str.replace("M8", "m8"))
         return dated(result, missing, duration if row.dated is Dated.SPAN else dtype)
 
@@ -76,8 +76,8 @@ def execute_in_lines(operation: Operation, operand: Operand, domain: Lines) -> l
     if operation.skipna or operand.values.size == 0:
         return results
     spoiled = of_each_line(MIN, as_ticks(operand, skipna=False), domain) == NAT
-    spoiled = spoiled.ravel() if domain.axis is None else spoiled
-    return [np.where(spoiled, np.nan, x) if x.dtype.kind == "f" else x for x in results]
+    spoiled = raveled(spoiled) if domain.axis is None else spoiled
+    return [choose(spoiled, np.nan, x) if x.dtype.kind == "f" else x for x in results]
 
 
 def execute_on_pairs(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:
@@ -88,20 +88,18 @@ def execute_on_pairs(operation: Operation, operand: Operand, domain: Domain) -> 
             variables[i], mask, *_ = as_ticks(Operand(variable, mask), operation.skipna)
             if not operation.skipna:
                 whole = Operand(expanded(variables[i], operand.values.shape, variables), mask)
-                spoiled = spoiled | (execute(Operation((MIN,)), whole, domain)[0] == NAT)
+                (least,) = execute(Operation((MIN,)), whole, domain)
+                spoiled = elementwise(or_, spoiled, least == NAT)
     results = execute(operation, Operand(variables[0], mask, variables[1]), domain)
-    return [np.where(spoiled, np.nan, result)[()] for result in results]
+    return [choose(spoiled, np.nan, result)[()] for result in results]
 
 
 def as_ticks(operand: Operand, skipna: bool) -> Operand:
     """With `skipna`, the mask leaves out any NaT."""
     dates, stored = operand.values, TICKS.newbyteorder(operand.values.dtype.byteorder)
-    ticks = dates.view(stored) if dates.ndim else dates.astype(stored)
-    if (
-        skipna
-        and ticks.size != 0
-        and (is_lazy(ticks) or is_unread(ticks) or extremes(ticks)[0] == NAT)
-    ):
+    ticks = viewed(dates, stored)
+    is_away = is_lazy(ticks) or is_unread(ticks)
+    if skipna and ticks.size != 0 and (is_away or extremes(ticks)[0] == NAT):
         return Operand(ticks, all_of([operand.mask, (ticks != NAT)[...]]))
     return Operand(ticks, operand.mask)
 
@@ -119,8 +117,7 @@ def sources(row: Statistic, skipna: bool) -> tuple[Statistic, ...]:
 
 
 def dated(ticks: Any, missing: Any, dtype: DType) -> Any:
-    ticks, dtype = np.where(missing, NAT, ticks), dtype.newbyteorder("=")
-    return ticks.view(dtype) if ticks.ndim else ticks.astype(dtype)[()]  # Dask's view needs an axis
+    return viewed(choose(missing, NAT, ticks), dtype.newbyteorder("="))[()]
 
 
 def in_common_unit(first: Array, second: Array) -> tuple[Array, Array]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Boxes, Domain, Groups
+from .. import _native
+from .._core.domains import Axes, Boxes, Domain, Groups
 from .._core.dtypes import Array, is_long, native
 from .._core.masks import all_of
 from .._core.operand import Operand
@@ -15,7 +16,7 @@ from .._core.table.operation import Operation
 from .._core.table.row import Spread, Statistic
 from .._execute import execute
 from .._ops.reduce.rows import may_be_wide
-from .broadcasting import expanded
+from .broadcasting import expanded, without_axes
 from .spreading import of_each_line
 
 
@@ -25,10 +26,11 @@ def execute_from_origins(operation: Operation, operand: Operand, domain: Domain)
     if not origins:
         return execute(operation, operand, domain)
     results = execute(operation, operand._replace(extras=origins), domain)
+    origin = origins[0]
+    if isinstance(domain, Axes) and not domain.keepdims:
+        origin = without_axes(origin, _native.reduced_axes(domain.axis, origin.ndim))
     return [
-        result + origins[0].reshape(result.shape)[()]
-        if row.same_units and not isinstance(row.units, Spread)
-        else result
+        result + origin[()] if row.same_units and not isinstance(row.units, Spread) else result
         for row, result in zip(operation.rows, results, strict=True)
     ]
 

@@ -137,7 +137,8 @@ def is_empty(operation: Operation, operand: Operand, boxes: Boxes) -> Any:
         return compute(counting, operand, boxes._replace(initial=None))[0] == 0
     if operand.mask is None:
         return np.zeros(boxes.shape, bool)
-    hidden = cast(Array, operand.wrapping.hidden).reshape(operand.values.shape)
+    hidden = cast(Array, operand.wrapping.hidden)
+    hidden = hidden if hidden.ndim else hidden[None]
     return execute(Operation((MIN,)), Operand(hidden), boxes._replace(constant=np.array(False)))[0]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from .._core.domains import Axes, Partition, Placed
 from .._core.dtypes import FLOAT64, Array, DType
 from .._core.faults import NoKernel
-from .._core.lazy import checked, is_lazy, is_traced
+from .._core.lazy import checked, choose, is_lazy, is_traced
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
@@ -83,7 +83,7 @@ def with_gaps(result: Any, domain: Placed) -> Any:
     if result.dtype.kind == "f" or (strays := strays_of(domain, result.ndim)) is None:
         return result
     gap = np.array("NaT", result.dtype) if result.dtype.kind in "mM" else np.float64("nan")
-    return np.where(strays, gap, checked(refuse_rounding, result))
+    return choose(strays, gap, checked(refuse_rounding, result))
 
 
 def of_each_line(row: Statistic, operand: Operand, domain: Any) -> Any:

@@ -14,8 +14,9 @@ from .._accessor.refusals import has_infinity
 from .._accessor.stand_in import Method
 from .._api.windows import cumulative, exponential
 from .._core.domains import Prefixes
+from .._core.dtypes import Array
 from .._core.faults import NoKernel
-from .._core.lazy import is_lazy
+from .._core.lazy import choose, elementwise, is_lazy
 from .._core.table.row import Decay, Spread, Statistic
 from .._core.table.statistics import STATISTICS
 from ._jobs import Job, Opened, keeps
@@ -28,6 +29,8 @@ from ._variables import (
     values_along,
     without_attrs,
 )
+
+HIGH_HALF = np.uint64(2**32)
 
 
 def paired(row: Statistic, data: Data, dim: Hashable, alpha: float, /, other: Any) -> Job:
@@ -67,12 +70,24 @@ def with_infinities(result: Any, row: Statistic, arrays: list[Any], axis: int, a
     if not any(x.dtype.kind == "f" and (is_lazy(x) or has_infinity(x)) for x in arrays):
         return result
     if isinstance(row.units, Spread) or not row.same_units:  # only a mean becomes infinite
-        infinite = reduce(or_, map(np.isinf, arrays)) & ~reduce(or_, map(np.isnan, arrays))
-        return np.where(cumulative.cummax(infinite, axis), np.nan, result)
-    up, down = arrays[0] == np.inf, arrays[0] == -np.inf
-    if alpha < 1:  # or else a window has only its newest value
-        up, down = cumulative.cummax(up, axis), cumulative.cummax(down, axis)
-    return np.where(up & down, np.nan, np.where(up, np.inf, np.where(down, -np.inf, result)))
+        return choose(cumulative.cummax(elementwise(spoil, *arrays), axis), np.nan, result)
+    # With an alpha of 1, a window has only its newest value.
+    tally = elementwise(tally_of_signs, arrays[0])
+    return elementwise(by_signs, result, cumulative.cumsum(tally, axis) if alpha < 1 else tally)
+
+
+def spoil(*arrays: Array) -> Any:
+    return reduce(or_, map(np.isinf, arrays)) & ~reduce(or_, map(np.isnan, arrays))
+
+
+def tally_of_signs(values: Array) -> Any:
+    """In a total of these, the low half counts the positive infinities, and the high the rest."""
+    return (values == np.inf) + (values == -np.inf) * HIGH_HALF
+
+
+def by_signs(means: Array, tally: Array) -> Array:
+    up, down = tally % HIGH_HALF > 0, tally >= HIGH_HALF
+    return np.where(up & down, np.nan, np.where(up, np.inf, np.where(down, -np.inf, means)))
 
 
 METHODS = {

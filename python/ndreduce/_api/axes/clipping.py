@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT32, FLOAT64, Array, Axis, inexact, native
+from ..._core.lazy import choose
 from ..._core.line import LineKernel, clipping
 from ..._core.masks import all_of
 from ..._core.operand import Operand, Wrapping
@@ -22,6 +23,7 @@ from ..._core.table.statistics import MIDDLE, STATISTICS
 from ..._execute import run
 from ..._operands.alignment import check_labels
 from ..._operands.arguments import as_ddof, as_integer, as_real
+from ..._operands.broadcasting import without_axes
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.arrays import as_float32, check_broadcast
 from ..._operands.containers.files import reading_files
@@ -139,7 +141,7 @@ def clip(kernel: LineKernel, data: Any, axis: Axis, hides: bool, bounds: bool) -
         result = restored(values[~marks] if values.size else values, operand)
     else:
         blank = np.array(np.nan, FLOAT32 if values.dtype.kind in "biu" else values.dtype)
-        result = restored(np.where(marks, blank, values).astype(blank.dtype, copy=False), operand)
+        result = restored(choose(marks, blank, values).astype(blank.dtype, copy=False), operand)
     if axis is None:
         with np.errstate(over="ignore"):
             ends = [end.astype(inexact(native(values.dtype))) for end in ends]
@@ -151,7 +153,7 @@ def marked(step: Marking, operand: Operand, axis: Axis) -> list[Any]:
     axes = _native.reduced_axes(axis, operand.values.ndim)
     origins = origins_of(MIDDLE, operand, Axes(axes))
     marks, outputs, values = run(step, operand._replace(extras=origins), Axes(axes, True))
-    ends = [sum(origins, outputs[i]).squeeze(axes)[()] for i in (2, 3) if step.outputs]
+    ends = [without_axes(sum(origins, outputs[i]), axes) for i in (2, 3) if step.outputs]
     return [as_float32(values), marks, *ends]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import _native
@@ -40,7 +39,8 @@ def top_k(a: ArrayLike | Lazy, k: int, axis: int = LAST, *, largest: bool = True
         raise TypeError(f"top_k takes real values, and a is {dtype}")
     if step.k > shape[axis]:
         raise ValueError(f"k must be at most the length of the axis, {shape[axis]}, not {k}")
-    values, indices, present = (np.moveaxis(x, -1, axis) for x in best(step, operand, Axes(axis)))
+    order = [*range(axis), len(shape) - 1, *range(axis, len(shape) - 1)]
+    values, indices, present = (x.transpose(order) for x in best(step, operand, Axes(axis)))
     values = restored(dated(values, ~present, dtype) if operand.is_dated else values, operand)
     if operand.wrapping.masker is not None:
         values = masked(values, ~present, operand.wrapping)

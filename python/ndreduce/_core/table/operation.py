@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..dtypes import INDEX, DType, widest
+from ..lazy import choose
 from ..operand import Signature
 from .row import Derived, Statistic
 from .statistics import COUNT
@@ -69,7 +70,7 @@ def derive(
 
 def or_if_empty(finish: Finish, count: Finish, nothing: Any, found: Mapping[Part, Any]) -> Any:
     """Integers have no NaN that would carry through a formula."""
-    return np.where(count(found) == 0, nothing, finish(found))[()]
+    return choose(count(found) == 0, nothing, finish(found))[()]
 
 
 def check_suits(row: Statistic, values: DType, weighted: bool) -> None:

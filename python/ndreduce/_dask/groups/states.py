@@ -10,10 +10,10 @@ from ..._ops.float_mode import in_default_mode
 from ..._ops.groups.keys import renumbered
 from ..._ops.groups.reducers import summarise_groups
 from ..._ops.reduce.plans import Plan, Reducing
-from ..._ops.reduce.states import States, merge, positions, state_plan
+from ..._ops.reduce.states import States, merge, state_plan
 from ..chunks import as_arrays
 from ..graphs import Chunks, Index, packed
-from ..merge import relocate
+from ..merge import place_in_array
 from .spans import codes_along
 
 
@@ -40,8 +40,7 @@ def absorb(
     codes = codes_along(axes, local.reshape(blocks[-1].shape), arrays[0].shape)
     states = summarise_groups(plan, arrays, axes, codes, len(groups))
     if chunks:
-        for column in positions(states):
-            relocate(column, chunks, block)
+        place_in_array(states, chunks, block)
     touched = Touched(groups, states)
     if earlier is None:
         return touched
@@ -60,13 +59,9 @@ def padded(plan: Plan, touched: Touched, groups: Array) -> States:
     if len(groups) == len(touched.groups):
         return touched.states
     kept = touched.states.shape[1:]
-    states = state_plan(plan).allocate((len(groups), *kept))
-    blank = state_plan(plan).summarise(
-        tuple(np.empty(0, dtype) for dtype in plan.tape.inputs), (0,)
-    )
+    states = state_plan(plan).blank((len(groups), *kept))
     places, series = groups.searchsorted(touched.groups), math.prod(kept)
     for key, table in states.tables.items():
-        table[...] = blank.tables[key]
         known = touched.states.tables[key].reshape(len(table), len(places), series)
         table.reshape(len(table), len(groups), series)[:, places] = known
     return states

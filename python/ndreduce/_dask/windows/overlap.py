@@ -1,4 +1,4 @@
-"""Overlap: each chunk borrows from its neighbours what its windows need."""
+"""Overlap: each chunk is given the edges of its neighbours, along all the axes of its boxes."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,16 +6,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import dask.array as da
-import numpy as np
 from dask.array.overlap import ensure_minimum_chunksize
 
-from ..._core.domains import Boxes, Mode, Window, Windows
+from ..._core.domains import Boxes, Mode, Window
 from ..._core.dtypes import Array
 from ..._core.operand import Operand
 from ..._ops.windows.reducers import Sliding
 from ..assembly import assembled
 from ..chunks import in_full, outline_of, walk_block
-from ..cuts import UNKNOWN_CHUNKS, cuts_into
+from ..cuts import cuts_into
 from ..graphs import Index, nothing
 
 
@@ -26,23 +25,6 @@ class Cut(NamedTuple):
     taps: list[Window]
     depth: int | tuple[int, int]
     boundary: str = "none"
-
-
-def overlap_windows(step: Sliding, operand: Operand, domain: Windows) -> list[Array]:
-    values, *_ = arrays = in_full(operand)
-    axis, before, after = domain
-    task = partial(walk_block, step, outline_of(operand), domain)
-    meta = nothing(values.ndim, step.dtype)
-    if values.numblocks[axis] == 1 or before + after == 0:
-        return [da.map_blocks(task, *arrays, meta=meta)]
-    if np.isnan(values.shape).any():
-        raise ValueError(UNKNOWN_CHUNKS)
-    if max(before, after) >= values.shape[axis]:
-        result = da.map_blocks(task, *(each.rechunk({axis: -1}) for each in arrays), meta=meta)
-    else:  # this joins chunks that are shorter than the window
-        depth = [{axis: (before, after)} for _ in arrays]
-        result = da.map_overlap(task, *arrays, depth=depth, boundary="none", meta=meta)
-    return [result.rechunk({axis: values.chunks[axis]})]
 
 
 def overlap_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:

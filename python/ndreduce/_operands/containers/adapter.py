@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._core.dtypes import BFLOAT16, has_kernel
 from ..._core.faults import NoKernel
-from ..._core.lazy import holds_lazy, is_lazy, without_spare_chunks
+from ..._core.lazy import choose, holds_lazy, is_lazy, without_spare_chunks
 from ..._core.masks import HIDING, all_of
 from ..._core.operand import BARE, Operand, Wrapping
 from ..._files.unread import is_unread
@@ -56,7 +56,7 @@ def as_condition(where: Any) -> Any:
     values, wrapping = unmask(stacked(where.data if is_xarray(where) else where))
     if wrapping.masker is None:
         return where
-    return values if wrapping.hidden is None else np.where(wrapping.hidden, False, values)
+    return values if wrapping.hidden is None else choose(wrapping.hidden, False, values)
 
 
 def unpack(a: Any, method: str = "sum") -> Operand:
@@ -149,10 +149,8 @@ def unmask(a: Any) -> tuple[Any, Wrapping]:
     if type(a) is Source:
         return a.values, Wrapping(masker=masked_array, hidden=a.hidden)
     if is_lazy(a) and np.ma.isMaskedArray(a._meta):
-        import dask.array as da
-
         meta = np.asarray(a._meta)
-        hidden = da.ma.getmaskarray(a).map_blocks(np.asarray, meta=meta.astype(bool))
+        hidden = a.map_blocks(np.ma.getmaskarray, meta=meta.astype(bool))
         return a.map_blocks(np.asarray, meta=meta), Wrapping(masker=masked_array, hidden=hidden)
     if hasattr(type(a), "unmasked"):  # astropy's Masked
         masker = sys.modules["astropy.utils.masked"].Masked

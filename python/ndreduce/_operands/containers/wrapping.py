@@ -9,7 +9,7 @@ import numpy as np
 from ..._core.dtypes import FLOAT32, Array
 from ..._core.lazy import is_lazy
 from ..._core.operand import Operand, Wrapping
-from ..broadcasting import expanded
+from ..broadcasting import expanded, raveled
 from .units import Powers, is_pint, with_units
 
 # xarray's attributes that a result may outdate. Readers mask what is outside a valid range.
@@ -59,8 +59,10 @@ def still_masked(result: Array, wrapping: Wrapping) -> Array:
     if wrapping.masker is None:
         return result
     hidden = wrapping.hidden
-    kept = np.ma.nomask if hidden is None else hidden.reshape(result.shape).copy()
-    return masked(result, kept, wrapping)  # type: ignore[no-any-return]
+    if hidden is not None:
+        hidden = hidden if hidden.ndim == result.ndim else raveled(hidden)
+        hidden = hidden if is_lazy(hidden) else hidden.copy()
+    return masked(result, np.ma.nomask if hidden is None else hidden, wrapping)  # type: ignore[no-any-return]
 
 
 def drop_attrs(labelled: Any, names: Collection[str]) -> None:
