@@ -13,7 +13,7 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 import xarray as xr
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, get_client
 from distributed.diagnostics import MemorySampler
 
 from .jobs import compare
@@ -21,18 +21,19 @@ from .report import figure, processor, table
 
 WORKERS = 2
 SIDE = 1024
+PATIENCE = 300  # seconds
 SAMPLED = {"y": slice(None, None, 64), "x": slice(None, None, 64)}
 
 
 class Case(NamedTuple):
     call: Callable[[Any], Any]  # of a DataArray, or of its accessor
-    by_hand: Any = None  # the chunks without which xarray runs out of memory
+    by_hand: Any = None  # chunks that xarray is given first. With Dask's choice its workers die
 
 
 CASES = {
     "mean": Case(lambda x: x.mean("time")),
     "monthly median": Case(lambda x: x.resample(time="MS").median()),
-    "quantile": Case(lambda x: x.quantile(0.9, "time"), {"time": -1, "y": "auto", "x": "auto"}),
+    "quantile": Case(lambda x: x.quantile(0.9, "time"), {"time": -1, "y": 16}),
     "monthly climatology": Case(lambda x: x.groupby("time.month").mean()),
     "daily climatology": Case(lambda x: x.groupby("time.dayofyear").mean()),
     "rolling std": Case(lambda x: x.rolling(time=7, min_periods=2).std()),
@@ -72,19 +73,19 @@ def run(case: Case, data: xr.DataArray, ours: bool) -> Run:
     with (sampler := MemorySampler()).sample("run", interval=0.1):
         start = time.perf_counter()
         result = case.call(data.nr if ours else data.chunk(case.by_hand or {}))
-        sample = result.isel(SAMPLED).compute()
+        sample = get_client().compute(result.isel(SAMPLED)).result(PATIENCE)
         seconds = time.perf_counter() - start
     tasks = len(result.data.dask) / data.data.npartitions - 1
     return Run(sample, seconds, tasks, sampler.to_pandas().max(axis=None))
 
 
 def measured(case: Case, data: xr.DataArray, ours: bool, memory: str) -> Run | None:
-    """On a new cluster, after a run on a corner, since numbagg compiles. None if it is killed."""
+    """On a new cluster, after a run on a corner, since numbagg compiles. None if it fails."""
     with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local_cluster(memory):
         run(case, data[:64, :, :8], ours)
         try:
             return run(case, data, ours)
-        except KilledWorker:
+        except (KilledWorker, TimeoutError):
             return None
 
 
@@ -95,7 +96,7 @@ def row(name: str, data: xr.DataArray, memory: str) -> list[str]:
         compare(name, own.sample, usual.sample, 1e-3)
         gain = figure(usual.seconds / own.seconds)
     cells = [
-        (figure(x.seconds), f"{x.tasks:.1f}", f"{x.peak / 1e6:.0f}") if x else ("killed", "-", "-")
+        (figure(x.seconds), f"{x.tasks:.1f}", f"{x.peak / 1e6:.0f}") if x else ("fails", "-", "-")
         for x in runs
     ]
     both = [", ".join(pair) for pair in zip(*cells, strict=True)]
