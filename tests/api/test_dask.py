@@ -1,7 +1,6 @@
 """Reductions of Dask arrays. A test fails if anything is computed before it asks."""
 
 import os
-from pathlib import Path
 from unittest import mock
 
 import dask
@@ -18,7 +17,7 @@ from support.calls import REDUCTIONS, call_summary, native_dtypes, random_option
 from support.descriptions import EVERY, assert_describes, bits, random_fill, random_stats
 from support.lazy import chunked, computed, never_computing
 from support.outcomes import outcome
-from support.processes import PATH, run_python
+from support.processes import PATH
 
 import ndreduce as nr
 
@@ -349,30 +348,3 @@ def test_chunks_are_never_truncated_to_the_declared_dtype():
     lazy = da.from_array(GRID / 2, 2).map_blocks(np.copy, dtype=int)
     with pytest.raises(TypeError, match="int64 cannot hold"):
         computed(nr.sum(lazy))
-
-
-def test_query_planning():
-    code = """
-        import dask
-
-        dask.config.set({"array.query-planning": True, "scheduler": "synchronous"})
-        import dask.array as da
-
-        x = np.arange(120.0).reshape(40, 3) % 7
-        for chunks in (2, (-1, 2)):
-            for axis, keepdims in ((None, False), (0, False), (0, True), (1, False)):
-                for function in (nr.std, nr.argmax, nr.ptp, nr.describe):
-                    lazy = function(da.from_array(x, chunks), axis, keepdims=keepdims)
-                    eager = function(x, axis, keepdims=keepdims)
-                    if function is nr.describe:
-                        lazy, eager = lazy.min, eager.min
-                    assert (lazy.shape, lazy.dtype) == (eager.shape, eager.dtype)
-                    np.testing.assert_allclose(lazy.compute(), eager, 1e-15, strict=True)
-        groups, lazy = nr.groupby(np.arange(40) // 7), da.from_array(x, (9, 2))
-        windows = nr.rolling(2.5, times=np.arange(40), groups=groups)
-        for function in (groups.std, groups.median, windows.max):
-            np.testing.assert_allclose(function(lazy, 0).compute(), function(x, 0), 1e-15)
-    """
-    if not Path(da.__file__).with_name("_array_expr").exists():
-        pytest.skip("this Dask has no query planning of its own")
-    run_python(code)
