@@ -3,6 +3,7 @@
 import contextlib
 import math
 from fractions import Fraction
+from functools import partial
 from unittest import mock
 
 import dask.array as da
@@ -425,3 +426,13 @@ def test_reduce_window_gives_the_same_by_stencils(op, seed):
         found = nr.reduce_window(*arguments)
     assert_array_equal(np.ma.getmaskarray(found), np.ma.getmaskarray(wanted))
     assert_array_equal(np.ma.filled(found, 0), np.ma.filled(wanted, 0), strict=True)
+
+
+@pytest.mark.parametrize("name", ["median_filter", "minimum_filter", "maximum_filter"])
+@pytest.mark.parametrize("hidden", [0, 0.7])
+def test_dates_take_a_footprint(name, hidden):
+    rng, call = np.random.default_rng(0), partial(getattr(nr, name), footprint=np.eye(3))
+    ticks = rng.integers(99, size=(9, 8))
+    ticks = np.ma.array(ticks, mask=rng.random(ticks.shape) < hidden) if hidden else ticks
+    found, wanted = call(ticks.astype("M8[s]")), call(ticks).astype("M8[s]")
+    assert found.tolist() == wanted.tolist()

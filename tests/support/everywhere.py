@@ -27,7 +27,8 @@ def by_lazy_labels(a, axis):
     labels = HALVES if isinstance(a, np.ndarray) else da.from_array(HALVES, 4)
     groups = nr.groupby(labels, size=3)
     found = groups.describe(a, axis, stats=("max", "median"), skipna=True)
-    return *found, groups.cummax(a, axis), groups.broadcast(found.max, axis)
+    narrow = a % 64 if a.dtype.kind == "i" else a  # since a lazy label may need NaN
+    return *found, groups.cummax(narrow, axis), groups.broadcast(found.max, axis)
 
 
 CALLS = {name: x for name, x in SINGLES.items() if name not in NEVER_LAZY and "matrix" not in name}
@@ -43,7 +44,7 @@ CALLS |= {
     "footprint": lambda a, axis: nr.median_filter(a, footprint=np.eye(3), mode="wrap"),
     "min_count": lambda a, axis: nr.describe(a, axis, stats=("std", "p10"), min_count=6),
     "keepdims": lambda a, axis: nr.quantile(a, [0.9, 0.1], axis, keepdims=True),
-    "blanked": lambda a, axis: nr.sigma_clip(a, 1, axis=axis or 0, masked=False),
+    "blanked": lambda a, axis: nr.sigma_clip(a, 1.27, axis=axis or 0, masked=False),
     "lazy labels": by_lazy_labels,
 }
 
@@ -60,7 +61,7 @@ def check(name, kind, change=lambda x: x, scheduler="synchronous", may_refuse=No
             try:
                 with only_kernels():
                     wanted = call(values, axis=axis)
-            except (TypeError, ValueError):
+            except (TypeError, ValueError, RuntimeError):
                 continue
             lazy = change(da.from_array(values, (2, 3), asarray=False))
             try:

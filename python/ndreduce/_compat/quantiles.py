@@ -214,6 +214,10 @@ def distinct_levels(shares: Array, method: Method) -> tuple[Array, Any]:
     return np.unique(wanted.reshape(shares.shape), return_inverse=True)
 
 
-def in_given_order(found: Array, places: Any) -> Array:
-    """Dask takes no index of two axes."""
-    return np.stack([found[row] for row in places]) if np.ndim(places) == 2 else found[places]
+def in_given_order(found: Any, places: Any) -> Any:
+    """Dask takes no index of two axes, and with array.query-planning none of one."""
+    if not (is_lazy(found) and np.ndim(places)):
+        return found[places]
+    chunks = (*((n,) for n in places.shape), *found.chunks[1:])
+    take, meta = partial(np.take, indices=places, axis=0), np.empty([0] * len(chunks), found.dtype)
+    return found.map_blocks(take, chunks=chunks, new_axis=[*range(places.ndim - 1)], meta=meta)

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+UNKNOWN_CHUNKS = "cannot match chunks of unknown size; call compute_chunk_sizes() first"
+
 
 class Traced:
     """The base of fuse's stand-ins for arrays."""

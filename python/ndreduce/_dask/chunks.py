@@ -11,11 +11,10 @@ import numpy as np
 
 from .._core.domains import Domain
 from .._core.dtypes import Array, DType, for_loading
-from .._core.lazy import is_lazy
+from .._core.lazy import UNKNOWN_CHUNKS, is_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
 from .._ops.steps import WALKS, Step
-from .cuts import UNKNOWN_CHUNKS
 from .graphs import Chunks, from_graph, key_finder, name_for, packed
 
 

@@ -10,10 +10,10 @@ import dask
 from dask.utils import parse_bytes
 
 from .._core.dtypes import Array
+from .._core.lazy import UNKNOWN_CHUNKS
 from .graphs import Chunks
 
 WHOLE = slice(None)
-UNKNOWN_CHUNKS = "cannot match chunks of unknown size; call compute_chunk_sizes() first"
 
 
 class Part(NamedTuple):

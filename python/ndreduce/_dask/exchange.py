@@ -13,9 +13,9 @@ import dask
 import dask.array as da
 import numpy as np
 
+from .._core.lazy import UNKNOWN_CHUNKS
 from .assembly import assembled, assembling
 from .cuts import (
-    UNKNOWN_CHUNKS,
     Cuts,
     batched,
     chunks_after,

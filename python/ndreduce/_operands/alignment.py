@@ -1,5 +1,6 @@
 """Which axes of several arguments meet, and the check that their names and labels agree."""
 
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from .._core.lazy import is_traced
+from .._core.lazy import UNKNOWN_CHUNKS, is_traced
 from .arguments import refuse_dimension
 from .broadcasting import Shape, broadcast_shapes
 from .containers.adapter import is_list
@@ -101,6 +102,9 @@ def along_axes(weights: Any, shape: Shape, axes: Places | None) -> Any:
     """The weights of NumPy's own functions, which have the shape of the values or of the axes."""
     if repr(weights.shape) == repr(shape):
         return weights
+    own = shape if axes is None or weights.ndim != len(axes) else [shape[i] for i in axes]
+    if math.isnan(sum(own) + weights.size):
+        raise ValueError(UNKNOWN_CHUNKS)
     if axes is None:
         raise TypeError("Axis must be specified when shapes of a and weights differ.")
     if weights.shape != tuple(shape[axis] for axis in axes):

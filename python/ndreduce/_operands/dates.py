@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Domain, Lines, Prefixes
+from .._core.domains import Boxes, Domain, Lines, Prefixes
 from .._core.dtypes import NAT, Array, DType, accumulated, same
 from .._core.lazy import choose, elementwise, is_lazy, viewed
 from .._core.masks import all_of
@@ -41,14 +41,15 @@ def execute_on_dates(operation: Operation, operand: Operand, domain: Domain) -> 
         return [viewed(filled, dtype.newbyteorder("="))]
     if isinstance(domain, Lines):
         return execute_in_lines(operation, operand, domain)
-    ticks, counts = as_ticks(operand, skipna), not isinstance(domain, Prefixes)
+    has_holes = isinstance(domain, Boxes) and domain.footprint is not None
+    ticks, counts = as_ticks(operand, skipna), not (has_holes or isinstance(domain, Prefixes))
     needed = {*(source for row in rows for source in sources(row, skipna))}
     needed |= {COUNT} if counts else set() if ticks.mask is None else {MAX}
     needed |= set() if skipna else {MIN}
     asked = Operation(tuple(sorted(needed, key=attrgetter("name"))), ddof=ddof)
     found = dict(zip(asked.rows, execute(asked, ticks, domain), strict=True))
     spoiled = not skipna and found[MIN] == NAT
-    # No scan counts, but the largest so far is NaT until the first value.
+    # No scan or footprint counts, but the largest is NaT where there is no value.
     count = found[COUNT] if counts else np.True_ if ticks.mask is None else found[MAX] > NAT
 
     def result_of(row: Statistic) -> Any:

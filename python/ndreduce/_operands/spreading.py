@@ -83,6 +83,7 @@ def with_gaps(result: Any, domain: Placed) -> Any:
     if result.dtype.kind == "f" or (strays := strays_of(domain, result.ndim)) is None:
         return result
     gap = np.array("NaT", result.dtype) if result.dtype.kind in "mM" else np.float64("nan")
+    strays = expanded(strays, result.shape, [result])
     return choose(strays, gap, checked(refuse_rounding, result))
 
 

@@ -14,9 +14,9 @@ from ..._ops.float_mode import in_default_mode
 from ..._ops.layout import kept_axes
 from ..._ops.lines.axes import Selecting, with_kept_dims
 from ..._ops.lines.marks import Marked, Marking, outside
-from ..assembly import joined
+from ..assembly import assembled, joined
 from ..chunks import chunked, chunked_like, operand_in, outline_of, walk_block
-from ..cuts import in_one_block, largest, ordinary_size
+from ..cuts import cuts_into, in_one_block, largest, ordinary_size
 from ..graphs import Index, name_for, nothing
 from .passes import in_passes
 from .rereading import read_again
@@ -46,6 +46,8 @@ def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
             {OUTPUTS: (step.kernel.outputs,)},
             step.dtype,
         )
+    own = (found.chunks[0], *(values.chunks[i] for i in kept_axes(values, axes)))
+    (found,) = assembled([found], cuts_into(found.chunks, own))  # as any reduction has them
     return [with_kept_dims(found, axes) if domain.keepdims else found]
 
 

@@ -103,7 +103,7 @@ class Source:
 
 
 def read_again(arrays: Sequence[Any], after: Any) -> list[Any]:
-    """The arrays, broadcast to the first, whose tasks wait for an array of one chunk."""
+    """The arrays, broadcast to the first, whose tasks wait for the first chunk of another."""
     values = arrays[0]
     source = Source(arrays := [broadcast(each, values.chunks) for each in arrays])
     name, graph = name_for("again", *arrays, after), source.shared_tasks()

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..._core.domains import Axes
 from ..._core.dtypes import BOOL, INDEX, Array, DType, native
+from ..._core.lazy import UNKNOWN_CHUNKS
 from ..._core.operand import Operand
 from ..._ops.float_mode import in_default_mode
 from ..._ops.layout import kept_axes
 from ..._ops.lines.shortlists import Shortlist, Shortlisting, best_of, shortlist
 from ..chunks import in_full, operand_in, outline_of
-from ..cuts import UNKNOWN_CHUNKS
 from ..graphs import nothing
 
 BRANCHES = 16

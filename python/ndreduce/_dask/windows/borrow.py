@@ -11,13 +11,14 @@ from dask.array.chunk import getitem
 
 from ..._core.domains import Bounded, Bounds, Windows
 from ..._core.dtypes import Array, DType
+from ..._core.lazy import UNKNOWN_CHUNKS
 from ..._core.operand import Operand
 from ..._ops.windows.bounded import RollingReducers
 from ..._ops.windows.bounded_lines import RollingLine
 from ..._ops.windows.reducers import Sliding
 from ..assembly import assembled, joined
 from ..chunks import in_full, outline_of, walk_block
-from ..cuts import UNKNOWN_CHUNKS, WHOLE, cut_into, largest
+from ..cuts import WHOLE, cut_into, largest
 from ..exchange import in_former_chunks, in_ordinary_blocks
 from ..graphs import Graph, from_graph, name_for, name_in_keys, nothing, packed, unpacked
 from .pieces import pieces_of
