@@ -161,6 +161,5 @@ def test_dask_needs_the_chunk_sizes_if_windows_cross_chunks():
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         nr.move_sum(a[a > 2], 2)
     rows = da.ones((10, 6), chunks=2)[a.rechunk(2) > 6]
-    with pytest.raises(ValueError, match="compute_chunk_sizes"):
-        nr.move_sum(rows, 4)
-    assert_array_equal(computed(nr.move_sum(rows.rechunk({1: -1}), 4, 1)), [[1, 2, 3, 4, 4, 4]] * 3)
+    for each in (rows, rows.rechunk({1: -1})):
+        assert_array_equal(computed(nr.move_sum(each, 4, 1)), [[1, 2, 3, 4, 4, 4]] * 3)

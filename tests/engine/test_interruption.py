@@ -18,6 +18,7 @@ from ndreduce._ops.windows import lines
 SCRIPT = """
     import math, pickle, signal
     import numpy.ma  # it cannot be imported once np.empty is replaced
+    import numpy.random  # an interruption during an import can be lost
     from numpy.lib.stride_tricks import as_strided
 
     def endless(*shape, value=1.5):

@@ -214,10 +214,11 @@ def distinct_levels(shares: Array, method: Method) -> tuple[Array, Any]:
     return np.unique(wanted.reshape(shares.shape), return_inverse=True)
 
 
-def in_given_order(found: Any, places: Any) -> Any:
+def in_given_order(found: Any, places: Any) -> Array:
     """Dask takes no index of two axes, and with array.query-planning none of one."""
     if not (is_lazy(found) and np.ndim(places)):
-        return found[places]
+        return cast(Array, found[places])
     chunks = (*((n,) for n in places.shape), *found.chunks[1:])
     take, meta = partial(np.take, indices=places, axis=0), np.empty([0] * len(chunks), found.dtype)
-    return found.map_blocks(take, chunks=chunks, new_axis=[*range(places.ndim - 1)], meta=meta)
+    new = [*range(places.ndim - 1)]
+    return cast(Array, found.map_blocks(take, chunks=chunks, new_axis=new, meta=meta))
