@@ -125,10 +125,11 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
 def test_passes_hold_only_a_few_chunks(change):
     source = Source()
+    changed = change(source.array)
     with in_passes():
-        found = computed(nr.median(change(source.array)))
+        found = computed(nr.median(changed))
     assert source.most_alive <= 8
-    assert found == np.ma.median(change(source.array).compute(scheduler="sync"))
+    assert found == np.ma.median(changed.compute(scheduler="sync"))
 
 
 @pytest.mark.parametrize("dtype", ["f8", "i8"])

@@ -5,6 +5,7 @@ holding it, the second read needs tasks of its own. Dask's `bind` is meant for t
 of slices, joins and the like still read the first ones' chunks.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -65,7 +66,8 @@ class Source:
         needs = self.needs.get(key, ())
         is_shuffled = any(isinstance(each, str) and each.startswith(BARRIER) for each in needs)
         has_keys = all(each in self.graph or each in self.given for each in needs)
-        return bool(needs or istask(self.graph.get(key))) and has_keys and not is_shuffled
+        task = self.graph.get(key)
+        return bool(needs or istask(task)) and has_keys and not (is_shuffled or has_future(task))
 
     def chain_to(self, last: Any) -> Chain:
         tasks, needs = Graph(), [last]
@@ -111,6 +113,12 @@ def read_again(arrays: Sequence[Any], after: Any) -> list[Any]:
     tasks = source.read(graph, name, gate, lambda _: (packed_chunks,))
     found = from_graph(name, values.chunks, values.dtype, tasks, graph, [*arrays, after])
     return unpacked(found, [each.dtype for each in arrays])
+
+
+def has_future(task: Any) -> bool:
+    """In a task that is a tuple, a cluster finds one only if it can open the task."""
+    client = sys.modules.get("distributed.client")
+    return bool(client and isinstance(task, tuple) and client.futures_of(task))
 
 
 def run_if_open(chain: Chain, function: Any, gate: Any, inputs: list[Any], *others: Any) -> Any:
