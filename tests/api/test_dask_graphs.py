@@ -171,3 +171,20 @@ def test_single_scenes_are_joined_before_they_become_states(stats):
     assert len(found[0].dask) < 3 * lazy.npartitions
     wanted = nr.describe(values, 0, stats=stats, where=weights[:, None, None] > 0)
     assert_allclose(computed(found), wanted, 1e-14)
+
+
+@given(seeds)
+def test_only_kept_axes_are_divided(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(30, size=(9, 10, 11)).astype(float)
+    axes = tuple(rng.permutation(3)[: rng.integers(1, 4)].tolist())
+    lazy = da.from_array(values, [pick(rng, (2, 4, -1)) for _ in range(3)], name=False)
+    groups = nr.groupby(rng.integers(3, size=[values.shape[i] for i in axes]))
+    calls = (
+        lambda x: nr.describe(x, axes, stats=("mode", "nunique", "median")),
+        lambda x: (groups.median(x, axes),),
+    )
+    for call in calls:
+        with dask.config.set({"array.chunk-size": pick(rng, (64, 800, 3000))}):
+            found = call(lazy)
+        assert_allclose(computed(found), call(values), 0)

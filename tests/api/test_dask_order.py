@@ -183,6 +183,26 @@ def test_a_source_that_changes_between_reads_is_refused(call, change):
         computed(call(lazy))
 
 
+@pytest.mark.parametrize("change", [np.negative, np.fliplr])
+def test_so_is_one_whose_changes_cancel_in_a_total(change):
+    reads = Counter()
+
+    def read(block, block_id):
+        reads[block_id] += 1
+        return change(block) if reads[block_id] > 1 else block
+
+    values = np.random.default_rng(0).random((400, 2)) * np.resize([1, -1], (400, 1))
+    lazy = da.from_array(values, (100, 2)).map_blocks(read, meta=values[:0])
+    with in_passes(), pytest.raises(RuntimeError, match="changed between two reads"):
+        computed(nr.median(lazy, 0))
+
+
+def test_weights_are_not_left_to_dask():
+    dates = da.from_array(np.arange(6).astype("M8[s]"), 3)
+    with pytest.raises(TypeError, match="weights"):
+        nr.nanquantile(dates, 0.5, 0, weights=np.arange(6), method="inverted_cdf")
+
+
 def test_on_a_cluster(tmp_path):
     lazy = da.random.default_rng(0).normal(size=(400, 300), chunks=(10, 150))
     array, months = lazy.compute(), nr.groupby(np.arange(400) // 30 % 4)
@@ -199,6 +219,9 @@ def test_on_a_cluster(tmp_path):
         LocalCluster(dashboard_address=None, local_directory=tmp_path, **options) as cluster,
         Client(cluster) as client,
     ):
+        frames = (array * 100 + 500).astype("u2")
+        clipped = nr.sigma_clip(da.from_array(frames, 200), axis=0)
+        assert client.compute(clipped).result(60).tolist() == nr.sigma_clip(frames, axis=0).tolist()
         shuffled = lazy.rechunk((400, 20), method="p2p")
         scattered = lazy.map_blocks(np.multiply, client.scatter(1.0), meta=lazy._meta)
         for size, sources in (

@@ -45,6 +45,9 @@ CALLS |= {
     "min_count": lambda a, axis: nr.describe(a, axis, stats=("std", "p10"), min_count=6),
     "keepdims": lambda a, axis: nr.quantile(a, [0.9, 0.1], axis, keepdims=True),
     "blanked": lambda a, axis: nr.sigma_clip(a, 1.27, axis=axis or 0, masked=False),
+    "where": lambda a, axis: nr.nanmean(a, axis, where=GRID < 0.7),
+    "mask_value": lambda a, axis: nr.sigma_clipped_stats(a, mask_value=GRID[0, 0], axis=axis),
+    "masked partner": lambda a, axis: nr.move_cov(a, VALUES["masked"][::-1], 3, 2, axis),
     "lazy labels": by_lazy_labels,
 }
 
@@ -71,8 +74,17 @@ def check(name, kind, change=lambda x: x, scheduler="synchronous", may_refuse=No
                     continue
                 raise
             assert [x.name for x in found] == [x.name for x in again]
-            found = (each.compute(scheduler=scheduler) for each in found)
-            assert_close(tuple(found), tuple(parts_of(wanted)), 1e-9)
+            for own, right in zip(found, parts_of(wanted), strict=True):
+                assert_same(
+                    own.compute(scheduler=scheduler), right, "rank" in name or "lazy" in name
+                )
+
+
+def assert_same(found, wanted, may_be_float):
+    """Lazy ranks, and results for lazy labels, are floats in case they need NaN."""
+    assert_close(found, wanted, 1e-9)
+    assert np.ma.isMaskedArray(found) == np.ma.isMaskedArray(wanted)
+    assert may_be_float or found.dtype == wanted.dtype
 
 
 def only_kernels():

@@ -108,6 +108,8 @@ def unmasked_only(function: str, a: Any, **options: Any) -> Call:
 
 def quantile(function: str, a: Any, **options: Any) -> Call:
     if "weights" in options:  # NumPy's nan forms misplace weights that lie along the axes
+        if holds_lazy(a):  # Dask's own may ignore them
+            raise Unsafe("weights with this lazy input")
         weights = laid_over(a, options["weights"], options.get("axis"))
         options["weights"] = np.broadcast_to(weights, np.shape(a), subok=True)
     return unmasked_only(function, a, **options)

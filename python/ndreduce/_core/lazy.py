@@ -1,5 +1,6 @@
 """Recognises values that are not here yet: Dask's, which is never imported first, and fuse's."""
 
+import math
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -45,11 +46,37 @@ def checked(check: Callable[[Any], object], values: Any) -> Any:
 
 
 def elementwise(function: Callable[..., Any], *arguments: Any) -> Any:
-    """A function of arrays that broadcast, which is lazy if any of them is."""
-    for each in arguments:
-        if is_lazy(each):
-            return each._elemwise(function, *arguments)
-    return function(*arguments)
+    """A function of arrays that broadcast, which is lazy if any of them is.
+
+    With array.query-planning, Dask neither matches their chunks nor lets a Python number take
+    their dtype. So it is given only arrays, in the chunks of the one that has the most.
+    """
+    lazy = sorted(filter(is_lazy, arguments), key=lambda each: math.prod(each.numblocks))
+    if not lazy:
+        return function(*arguments)
+    chunks = {i: x.chunks[i] for x in lazy for i in range(-x.ndim, 0) if x.shape[i] != 1}
+    numbers = {i: x for i, x in enumerate(arguments) if not (is_lazy(x) or np.ndim(x))}
+    arrays = (in_chunks(x, chunks) for i, x in enumerate(arguments) if i not in numbers)
+    return lazy[0]._elemwise(partial(with_numbers, function, numbers), *arrays)
+
+
+def same_sizes(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
+    return np.array_equal(first, second, equal_nan=True)
+
+
+def in_chunks(array: Any, chunks: dict[int, Any]) -> Any:
+    """Those of the axes, counted from the last, along which it is not broadcast."""
+    array = array if is_lazy(array) else sys.modules["dask.array"].from_array(np.asarray(array), -1)
+    own = (i for i in range(-array.ndim, 0) if i in chunks and array.shape[i] != 1)
+    other = {array.ndim + i: chunks[i] for i in own if not same_sizes(array.chunks[i], chunks[i])}
+    if any(math.isnan(array.shape[i] + sum(each)) for i, each in other.items()):
+        raise ValueError(UNKNOWN_CHUNKS)
+    return array.rechunk(other) if other else array
+
+
+def with_numbers(function: Callable[..., Any], numbers: dict[int, Any], *arrays: Any) -> Any:
+    given, count = iter(arrays), len(numbers) + len(arrays)
+    return function(*(numbers[i] if i in numbers else next(given) for i in range(count)))
 
 
 def choose(condition: Any, chosen: Any, other: Any) -> Any:

@@ -5,13 +5,14 @@ don't, and is a view of a masked array's own.
 """
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import partial, reduce
 from operator import and_
 from typing import Any
 
 import numpy as np
 
 from .dtypes import BOOL, Array, DType
+from .lazy import elementwise
 from .tape import Tape
 
 HIDING: DType = np.dtype(np.uint8)
@@ -32,5 +33,5 @@ def all_of(masks: Iterable[Array | None]) -> Array | None:
     given = [mask for mask in masks if mask is not None]
     if len(given) < 2:
         return given[0] if given else None
-    joined: Array = reduce(and_, map(presence, given))
+    joined: Array = reduce(partial(elementwise, and_), map(presence, given))
     return np.asarray(joined) if isinstance(joined, np.generic) else joined

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._core.domains import Domain
 from .._core.dtypes import Array, DType, for_loading
-from .._core.lazy import UNKNOWN_CHUNKS, is_lazy
+from .._core.lazy import UNKNOWN_CHUNKS, is_lazy, same_sizes
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
 from .._ops.steps import WALKS, Step
@@ -45,8 +45,7 @@ def broadcast(array: Any, chunks: Chunks) -> Any:
 
 
 def same_chunks(first: Chunks, second: Chunks) -> bool:
-    equal = partial(np.array_equal, equal_nan=True)
-    return len(first) == len(second) and all(map(equal, first, second))
+    return len(first) == len(second) and all(map(same_sizes, first, second))
 
 
 def chunked_like(other: Any, chunks: Chunks) -> Any:

@@ -16,7 +16,7 @@ from .graphs import Chunks
 WHOLE = slice(None)
 
 
-class Part(NamedTuple):
+class Excerpt(NamedTuple):
     """Some places in one chunk, along one axis."""
 
     chunk: int
@@ -24,7 +24,7 @@ class Part(NamedTuple):
     length: int
 
 
-Cut = list[list[Part]]  # the parts of each new block
+Cut = list[list[Excerpt]]  # the parts of each new block
 Cuts = Mapping[int, Cut]  # by axis. The other axes keep their chunks
 
 
@@ -37,7 +37,7 @@ def chunks_after(cuts: Cuts, chunks: Chunks) -> Chunks:
 
 
 def uncut(lengths: Sequence[int]) -> Cut:
-    return [[Part(i, WHOLE, length)] for i, length in enumerate(lengths)]
+    return [[Excerpt(i, WHOLE, length)] for i, length in enumerate(lengths)]
 
 
 def changes_nothing(cut: Cut, lengths: Sequence[int]) -> bool:
@@ -53,9 +53,9 @@ def cut_into(old: Sequence[int], new: Sequence[int]) -> Cut:
         while start < stop:
             chunk = bisect_right(edges, start) - 1
             first, length = start - edges[chunk], min(stop, edges[chunk + 1]) - start
-            parts.append(Part(chunk, slice(first, first + length), length))
+            parts.append(Excerpt(chunk, slice(first, first + length), length))
             start += length
-        cut.append(parts or [Part(0, slice(0), 0)])
+        cut.append(parts or [Excerpt(0, slice(0), 0)])
     return cut
 
 
@@ -66,10 +66,12 @@ def cuts_into(old: Chunks, new: Chunks) -> Cuts:
 
 
 def in_one_block(array: Any, axes: Sequence[int]) -> Cuts:
+    """It has each of the axes, even one that is whole already, so that none is `narrowed`."""
     divided = [i for i in axes if array.numblocks[i] > 1]
     if divided and math.isnan(array.size):
         raise ValueError(UNKNOWN_CHUNKS)
-    return {i: cut_into(array.chunks[i], [array.shape[i]]) for i in divided}
+    cuts = {i: uncut(array.chunks[i]) for i in axes}
+    return cuts | {i: cut_into(array.chunks[i], [array.shape[i]]) for i in divided}
 
 
 def largest(chunks: Chunks) -> Any:
@@ -93,7 +95,8 @@ def batched(cuts: Cuts, chunks: Chunks, size: int) -> Cuts:
     return batches
 
 
-def batches_of(parts: list[Part], longest: int) -> Cut:
+def batches_of(parts: list[Excerpt], longest: int) -> Cut:
+    """Runs of the parts, each of which is no longer or has just one."""
     batches: Cut = []
     length = math.inf
     for part in parts:

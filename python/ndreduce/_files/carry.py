@@ -11,7 +11,7 @@ from .._ops.reduce.blocks import Block
 from .._ops.scans.prefixes import Scanning, occurring, resume
 from .grid import all_of_shape, grown, tiles, whole_along
 from .reader import Reader
-from .results import assembled
+from .results import collected
 
 
 def carry(step: Scanning, reader: Reader, domain: Prefixes, out: Array | None) -> Sequence[Any]:
@@ -27,7 +27,7 @@ def carry(step: Scanning, reader: Reader, domain: Prefixes, out: Array | None) -
                 part, states = resume(step, reader.read(block), Prefixes(domain.axis, own), states)
                 yield block, [[part]]
 
-    return assembled(scanned(), reader.shape, [*range(len(reader.shape))], out)[0]
+    return collected(scanned(), reader.shape, [*range(len(reader.shape))], out)[0]
 
 
 def carry_flat(step: Scanning, reader: Reader, out: Array | None) -> Sequence[Any]:
@@ -44,4 +44,4 @@ def carry_flat(step: Scanning, reader: Reader, out: Array | None) -> Sequence[An
             part, states = resume(step, flat, Prefixes(0), states)
             yield (slice(start, start := start + len(part)),), [[part]]
 
-    return assembled(scanned(), (size,), [0], out)[0]
+    return collected(scanned(), (size,), [0], out)[0]

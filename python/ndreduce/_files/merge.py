@@ -66,7 +66,7 @@ def column_states(plan: StatePlan, reader: Reader, blocks: list[Block]) -> State
         states = plan.summarise(reader.read(block).arrays(), reader.axes, block is blocks[0])
         return relocated(states, reader, block)
 
-    return merged(map(states_of, blocks))
+    return merged(states_of(block) for block in blocks)  # map would take StopIteration for the end
 
 
 def merge_groups(
@@ -121,7 +121,7 @@ def merge_shortlists(
         found = shortlist(step, reader.read(block), axes)
         return found._replace(places=found.places + block[axes.axis].start)
 
-    return reduce(lambda *two: best_of(step, two), map(shortlist_of, blocks))
+    return reduce(lambda *two: best_of(step, two), (shortlist_of(block) for block in blocks))
 
 
 # Each gives the results of one column.

@@ -33,6 +33,7 @@ class Reader:
         arrays: tuple[Any, ...] = operand.arrays()
         self.unread: list[Unread] = [*filter(is_unread, arrays)]
         self.grid = self.unread[0].grid
+        # For each slice, whether the mask has hidden all that has been read of it so far.
         self.empty: Array | None = None
         mask: Any = operand.mask
         if isinstance(domain, Axes) and is_unread(mask):  # numpy.ma's rules will ask for these
@@ -69,7 +70,7 @@ class Reader:
         return self.operand_in(block, [array.read(block) for array in self.unread])
 
     def operand_in(self, block: Block, parts: Sequence[Array]) -> Operand:
-        """From the parts of the unread arrays."""
+        """From the parts of the unread arrays. It also brings `empty` up to date."""
         given = iter(parts)
         operand = self.operand.with_arrays(
             next(given) if is_unread(each) else part_in(block, each)

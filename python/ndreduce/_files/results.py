@@ -30,7 +30,7 @@ def layout_of(step: Step, reader: Reader, domain: Domain) -> Layout:
     return layout
 
 
-def assembled(
+def collected(
     found: Iterable[tuple[Block, list[Sequence[Any]]]],
     shape: Shape,
     layout: Layout,

@@ -15,7 +15,7 @@ from .carry import carry
 from .faults import Faults
 from .merge import MERGES, state_bytes
 from .reader import Reader
-from .results import assembled, layout_of
+from .results import collected, layout_of
 from .unread import is_unread
 
 
@@ -30,7 +30,7 @@ def run_in_blocks(
         return [carry(step, reader, domain, out)]
     faults = [*map(Faults, steps)]
     found = in_blocks([each.quiet_step() for each in faults], reader, domain)
-    results = assembled(found, reader.shape, layout_of(step, reader, domain), out)
+    results = collected(found, reader.shape, layout_of(step, reader, domain), out)
     return [each.concluded(own) for each, own in zip(faults, results, strict=True)]
 
 

@@ -10,7 +10,7 @@ from .._core.lazy import holds_lazy, is_lazy
 from .._core.operand import Operand
 from .._core.table.row import Statistic
 from .broadcasting import raveled, same_shape
-from .containers.wrapping import is_pandas, labelled, masked, still_masked
+from .containers.wrapping import is_pandas, labelled, masked, masked_array, still_masked
 from .fills import fill_marked, is_marked
 from .spreading import hiding_strays
 
@@ -33,7 +33,8 @@ def masked_at_nan(operand: Operand, result: Array, row: Statistic) -> Any:
         own = wrapping.hidden if wrapping.host is None else wrapping.host
         if wrapping.host is None and own is not None and own.ndim != result.ndim == 1:
             own = raveled(own)  # as the values were, if they had no axis
-        if own is not None and not (holds_lazy(own) == is_lazy(result) and same_shape(own, result)):
+        can_hold = wrapping.masker is masked_array or holds_lazy(own) == is_lazy(result)
+        if own is not None and not (can_hold and same_shape(own, result)):
             continue
         if wrapping.host is None:
             return masked(result, np.isnan(result), wrapping)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
+from operator import eq, ge, le
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT32, FLOAT64, Array, Axis, inexact, native
-from ..._core.lazy import choose
+from ..._core.lazy import choose, elementwise
 from ..._core.line import LineKernel, clipping
 from ..._core.masks import all_of
 from ..._core.operand import Operand, Wrapping
@@ -202,5 +203,6 @@ def is_like(values: Array, value: Any) -> Any:
     """As numpy.ma.masked_values has it, with no temporary wider than a mask."""
     reach = 1e-8 + 1e-5 * abs(as_real("mask_value", value))
     if values.dtype.kind != "f" or not math.isfinite(reach):
-        return values == value
-    return (values >= FLOAT64.type(value - reach)) & (values <= FLOAT64.type(value + reach))
+        return elementwise(eq, values, value)
+    low, high = FLOAT64.type(value - reach), FLOAT64.type(value + reach)
+    return elementwise(ge, values, low) & elementwise(le, values, high)

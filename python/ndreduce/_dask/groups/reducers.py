@@ -18,7 +18,7 @@ from ..cuts import batched, largest, ordinary_size
 from ..graphs import Graph, Task, added, from_graph, key_finder, name_for, tree, unpacked
 from ..merge import SHARE, has_positions, state_size
 from .spans import Spanned, spanned
-from .states import absorb, concluded, joined
+from .states import absorb, combined, concluded
 from .whole import over_spans
 
 FAN_IN = 4
@@ -71,7 +71,7 @@ def merge_spans(step: Reducing, found: Spanned, state: float, dtype: Any) -> Any
             chains = [
                 chain(graph, prefix, steps[i : i + length]) for i in range(0, len(steps), length)
             ]
-            total = tree(graph, prefix, chains, partial(joined, plan), FAN_IN)
+            total = tree(graph, prefix, chains, partial(combined, plan), FAN_IN)
             tasks[*series[:place], number, *series[place:]] = (
                 partial(concluded, step, span, place),
                 total,

@@ -18,7 +18,7 @@ from ..._core.lazy import is_lazy
 from ..._core.operand import Operand
 from ..._ops.groups.keys import renumbered
 from ..chunks import chunked, chunked_like
-from ..cuts import Cut, Part
+from ..cuts import Cut, Excerpt
 from ..graphs import Index
 
 MOST_READS = 2  # of a chunk, on average: one for each span that it touches
@@ -119,11 +119,11 @@ def choices_of_starts(touched: list[Array]) -> Iterator[Array]:
         yield firsts[:: 2**halvings]
 
 
-def part_of(groups: range, chunk: int, codes: Array) -> Part:
+def part_of(groups: range, chunk: int, codes: Array) -> Excerpt:
     places = np.flatnonzero((groups.start <= codes) & (codes < groups.stop))
     first, count = int(places[0]) if len(places) else 0, len(places)
     is_stretch = not count or places[-1] - first < count
-    return Part(chunk, slice(first, first + count) if is_stretch else places, count)
+    return Excerpt(chunk, slice(first, first + count) if is_stretch else places, count)
 
 
 def codes_along(axes: Index, block: Array, shape: Index) -> Array:

@@ -49,7 +49,7 @@ def absorb(
     return Touched(groups, merge(padded(plan, earlier, groups), new, spare=new))
 
 
-def joined(plan: Plan, *parts: Touched) -> Touched:
+def combined(plan: Plan, *parts: Touched) -> Touched:
     groups = np.unique(np.concatenate([part.groups for part in parts]))
     return Touched(groups, merge(*(padded(plan, part, groups) for part in parts)))
 

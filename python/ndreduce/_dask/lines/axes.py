@@ -24,7 +24,7 @@ from .whole import OUTPUTS, over_lines
 
 FEW_RESULTS = 8  # for which passes over the chunks cost less than moving the data
 MOST_RESULTS = 256  # that are still few, if a slice is larger than an ordinary chunk
-FAN_IN = 8
+JOINED = 8  # chunks at a time, on their way to one task
 
 
 def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
@@ -35,7 +35,7 @@ def gather_axes(step: Selecting, operand: Operand, domain: Axes) -> list[Array]:
         found = in_passes(step, outline, arrays, axes)
     else:
         if result_count(values, axes) <= FEW_RESULTS:  # or one task would wait for all the chunks
-            arrays = joined(arrays, axes, FAN_IN * largest(values.chunks))
+            arrays = joined(arrays, axes, JOINED * largest(values.chunks))
         task = partial(walk_block, step, outline, Axes(axes))
         found = over_lines(
             name_for("axes", task),

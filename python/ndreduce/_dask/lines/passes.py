@@ -1,6 +1,7 @@
 """The passes of long_slices.py over the chunks as they are, for line kernels with few results."""
 
 import itertools
+import zlib
 from functools import partial
 from operator import add
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from ..._core.dtypes import Array, native
 from ..._core.operand import Operand
 from ..._core.table.operation import Operation
-from ..._core.table.statistics import SUM
+from ..._core.table.statistics import STATISTICS, SUM
 from ..._ops.float_mode import in_default_mode
 from ..._ops.layout import arrange, kept_axes, loader
 from ..._ops.lines.axes import Selecting
@@ -18,7 +19,7 @@ from ..._ops.lines.long_slices import Known, Pass, Search, conclude
 from ..._ops.reduce.rows import reduce_here
 from ..chunks import operand_in
 from ..graphs import Index, Task, added, from_graph, key_finder, name_for, tree
-from .rereading import Source
+from .rereading import Lineage
 from .sketches import with_sketch
 
 FAN_IN = 16
@@ -61,7 +62,7 @@ def in_passes(step: Selecting, outline: Operand, arrays: list[Any], axes: Index)
         starts = tuple(edges[i][index[i]] for i in kept)
         return partial(pass_block, search, outline, axes, index, starts), *extras_at(index)
 
-    name, source = name_for("passes", step, outline, axes, *arrays), Source(arrays[:own])
+    name, source = name_for("passes", step, outline, axes, *arrays), Lineage(arrays[:own])
     graph = source.shared_tasks()
     progress = added(graph, (f"progress-{name}",), (partial(begun, search, shape),))
     for number in range(search.most_passes()):
@@ -115,13 +116,17 @@ def pass_block(
             part = [array[local] for array in arrays]
             views, _ = arrange(part, range(part[0].ndim), np.empty(1))
             found[index] = passes[index](loader(operand, search.keys), views)
-    totals = (total_of_bits(each, operand.mask) for each in operand.whole_arrays())
-    return Findings(found, hash((block, *totals)))
+    prints = (fingerprint(each, operand.mask, axes) for each in operand.whole_arrays())
+    return Findings(found, hash((block, *prints)))
 
 
-def total_of_bits(array: Array, mask: Array | None) -> int:
+def fingerprint(array: Array, mask: Array | None, axes: Index) -> int:
+    """Of each slice's bits. Their total shows the least change, and their variance shows those
+    that cancel in a total, such as two signs."""
     bits = Operand(array.view(f"u{array.itemsize}"), mask)
-    return int(reduce_here(Operation((SUM,)), bits)[0])
+    (total,) = reduce_here(Operation((SUM,)), bits, axes)
+    (variance,) = reduce_here(Operation((STATISTICS["var"],)), bits._replace(wide=False), axes)
+    return zlib.crc32(total.tobytes() + variance.tobytes())
 
 
 def add_up(*parts: Findings) -> Findings | None:

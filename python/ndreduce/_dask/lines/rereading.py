@@ -35,7 +35,7 @@ class Chain(NamedTuple):
         return get(self.tasks, [self.key], known)[0] if self.tasks else known[self.key]
 
 
-class Source:
+class Lineage:
     """The tasks behind some arrays, of which the others are chunked like the first."""
 
     def __init__(self, arrays: Sequence[Any]) -> None:
@@ -107,7 +107,7 @@ class Source:
 def read_again(arrays: Sequence[Any], after: Any) -> list[Any]:
     """The arrays, broadcast to the first, whose tasks wait for the first chunk of another."""
     values = arrays[0]
-    source = Source(arrays := [broadcast(each, values.chunks) for each in arrays])
+    source = Lineage(arrays := [broadcast(each, values.chunks) for each in arrays])
     name, graph = name_for("again", *arrays, after), source.shared_tasks()
     (gate,) = key_finder([after])((0,) * after.ndim)
     tasks = source.read(graph, name, gate, lambda _: (packed_chunks,))

@@ -18,7 +18,7 @@ from ..._ops.lines.shortlists import Shortlist, Shortlisting, best_of, shortlist
 from ..chunks import in_full, operand_in, outline_of
 from ..graphs import nothing
 
-BRANCHES = 16
+FAN_IN = 16
 
 
 def merge_shortlists(step: Shortlisting, operand: Operand, domain: Axes) -> list[Array]:
@@ -45,7 +45,7 @@ def merge_shortlists(step: Shortlisting, operand: Operand, domain: Axes) -> list
     )
     while lists.numblocks[-1] > 1:
         *kept, lengths = lists.chunks
-        joined = tuple(sum(lengths[i : i + BRANCHES]) for i in range(0, len(lengths), BRANCHES))
+        joined = tuple(sum(lengths[i : i + FAN_IN]) for i in range(0, len(lengths), FAN_IN))
         chunks = (*kept, tuple(min(step.k, each) for each in joined))
         lists = lists.rechunk({axes[-1]: joined}).map_blocks(
             partial(merge_block, step), chunks=chunks, meta=lists._meta

@@ -35,6 +35,7 @@ def over_lines(
     arrays, cuts = in_ordinary_blocks(arrays, cuts)
     blocks = chunks_after(cuts, arrays[0].chunks)
     chunks = tuple(lengths[i] if i in lengths else blocks[i] for i in shown)
+    assert all(len(own) == 1 for i, own in enumerate(blocks) if i not in shown)
     tasks = {
         tuple(0 if i < 0 else index[i] for i in shown): task
         for index, task in assembling(task_at, arrays, cuts).items()

@@ -18,7 +18,7 @@ from ..cuts import cuts_into
 from ..graphs import Index, nothing
 
 
-class Cut(NamedTuple):
+class Overlap(NamedTuple):
     """The chunks along one axis, the windows of each, and what they borrow, in Dask's terms."""
 
     sizes: tuple[int, ...]
@@ -49,27 +49,27 @@ def overlap_boxes(step: Sliding, operand: Operand, boxes: Boxes) -> list[Array]:
     return assembled([result], cuts_into(result.chunks, filled))
 
 
-def cut_boxes(window: Window, sizes: tuple[int, ...]) -> Cut:
+def cut_boxes(window: Window, sizes: tuple[int, ...]) -> Overlap:
     """Each chunk borrows from the next."""
     sizes = long_enough(sizes, window.reach)
     bounds = itertools.pairwise((0, *itertools.accumulate(sizes)))
     taps = [window.part(*each)[1] for each in bounds]
-    return Cut(sizes, taps, (0, window.reach * (len(sizes) > 1)))
+    return Overlap(sizes, taps, (0, window.reach * (len(sizes) > 1)))
 
 
-def cut_filter(window: Window, sizes: tuple[int, ...], mode: Mode) -> Cut:
+def cut_filter(window: Window, sizes: tuple[int, ...], mode: Mode) -> Overlap:
     """Each chunk borrows from both sides. At an end it has the mode, or borrows from the other."""
     depth, wraps = max(window.low, window.size - 1 - window.low), mode is Mode.WRAP
     sizes = long_enough(sizes, depth)
     if len(sizes) == 1:
-        return Cut(sizes, [window], 0)
+        return Overlap(sizes, [window], 0)
     taps = []
     for i, size in enumerate(sizes):
         before, after = depth * (wraps or i > 0), depth * (wraps or i < len(sizes) - 1)
         taps += [
             window._replace(length=before + size + after, low=window.low - before, outputs=size)
         ]
-    return Cut(sizes, taps, depth, "periodic" if wraps else "none")
+    return Overlap(sizes, taps, depth, "periodic" if wraps else "none")
 
 
 def long_enough(sizes: tuple[int, ...], depth: int) -> tuple[int, ...]:

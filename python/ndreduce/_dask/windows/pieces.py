@@ -15,13 +15,13 @@ from ..graphs import Index
 MOST_SOURCES = 16  # for each chunk
 MOST_BORROWED = 4  # for each value
 
-Source = tuple[int, slice | Array]  # the number of a chunk, and some places in it
+Loan = tuple[int, slice | Array]  # the number of a chunk, and some places in it
 
 
 class Piece(NamedTuple):
     """The values of some sources in turn. Only the windows of the chunk's own are complete."""
 
-    sources: list[Source]
+    sources: list[Loan]
     own: slice
     borrowed: int  # how many other values there are
     bounds: Bounds
@@ -58,7 +58,7 @@ def stretch(bounds: Bounds, edges: Array, number: int) -> Piece:
         low = max(first - int(at(bounds.before, first)), 0)
         high = min(last + max(int(at(bounds.after, last - 1)), 0), int(edges[-1]))
     touched = range(edges.searchsorted(low, "right") - 1, edges.searchsorted(high))
-    sources: list[Source] = [
+    sources: list[Loan] = [
         (i, WHOLE if i == number else slice(max(low - edges[i], 0), high - edges[i]))
         for i in (touched if first < last else [number])
     ]
@@ -82,7 +82,7 @@ def selection(bounds: Bounds, places: Array, rows_at: Array, edges: Array, numbe
     borrowed = local[away] + first
     local[away] = np.arange(len(away)) + (last - first)
     numbers, starts = np.unique(edges.searchsorted(borrowed, "right") - 1, return_index=True)
-    sources: list[Source] = [(number, WHOLE)]
+    sources: list[Loan] = [(number, WHOLE)]
     for i, part in zip(numbers.tolist(), np.split(borrowed, starts)[1:], strict=True):
         sources.append((i, part - edges[i]))
 

@@ -1,7 +1,8 @@
 """What the adapter took off some values, and how it goes back on their results."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,16 @@ def masked(result: Any, hidden: Any, wrapping: Wrapping) -> Any:
     if not is_lazy(result):
         return masker(result, hidden)
     meta = masker(np.zeros((0,) * result.ndim, result.dtype), np.ma.nomask)
-    return result.map_blocks(masker, expanded(hidden, result.shape, [result]), meta=meta)
+    task = partial(masked_chunk, masker)
+    return result.map_blocks(task, expanded(hidden, result.shape, [result]), meta=meta)
+
+
+def masked_chunk(masker: Callable[[Any, Any], Any], values: Any, hidden: Any) -> Any:
+    """A cluster cannot receive narrow integers with numpy.ma's default fill value, 999999."""
+    chunk = masker(values, hidden)
+    if np.ma.isMaskedArray(chunk) and chunk.dtype.kind in "iu":
+        chunk.fill_value = chunk.fill_value.astype(chunk.dtype)  # as `filled` would wrap it
+    return chunk
 
 
 def still_masked(result: Array, wrapping: Wrapping) -> Array:
