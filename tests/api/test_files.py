@@ -208,6 +208,14 @@ class TestInSmallBlocks:
         with pytest.raises(error, match="a bad chunk"):
             SINGLES[name](Damaged(values, (7, 1, 11)[-values.ndim :]), axis=1)
 
+    def test_stop_iteration_is_not_taken_for_the_last_block(self):
+        class Exhausted(Variable):
+            def __getitem__(self, index):
+                return next(iter(())) if index[0].start else super().__getitem__(index)
+
+        with pytest.raises(RuntimeError, match="StopIteration"):
+            nr.sum(Exhausted(np.ones(SHAPE), (2, 2, 3)))
+
     def test_a_failed_read_leaves_an_accumulator_as_it_was(self):
         total, variable = nr.Accumulator(0, stats=("count",)), Variable(np.ones(SHAPE), (2, 2, 3))
         total.update(variable)

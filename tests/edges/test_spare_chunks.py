@@ -41,3 +41,8 @@ def test_chunks_of_unknown_size_cannot_be_flattened(call):
     a = da.ones((4, 3), chunks=2)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         call(a[a[:, 0] > 0])
+
+
+def test_a_condition_of_one_value_meets_a_mask():
+    a = da.from_array(np.ma.masked_equal([1.0, 2, 6], 2), 2, asarray=False)
+    assert computed(nr.mean(a, where=da.ones(1, dtype=bool, chunks=((0, 1, 0),)))) == 3.5

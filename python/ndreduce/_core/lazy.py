@@ -67,6 +67,7 @@ def same_sizes(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
 def in_chunks(array: Any, chunks: dict[int, Any]) -> Any:
     """Those of the axes, counted from the last, along which it is not broadcast."""
     array = array if is_lazy(array) else sys.modules["dask.array"].from_array(np.asarray(array), -1)
+    array = without_spare_chunks(array)
     own = (i for i in range(-array.ndim, 0) if i in chunks and array.shape[i] != 1)
     other = {array.ndim + i: chunks[i] for i in own if not same_sizes(array.chunks[i], chunks[i])}
     if any(math.isnan(array.shape[i] + sum(each)) for i, each in other.items()):
