@@ -12,14 +12,14 @@ from .._core.lazy import is_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
 from .._ops.scans.prefixes import Scanning, occurring, resume
-from .chunks import chunked, chunked_like, in_full, operand_in, outline_of
-from .exchange import flattened
+from .chunks import chunked_like, operand_in, outline_of
+from .exchange import along_one_axis
 from .graphs import Graph, from_graph, key_finder, name_for
 
 
 def carry(step: Scanning, operand: Operand, domain: Prefixes) -> list[Array]:
     axis, partition, _ = domain
-    arrays, axis = (flattened(in_full(operand)), 0) if axis is None else (chunked(operand), axis)
+    arrays, axis = along_one_axis(operand, axis)
     values, groups = arrays[0], None
     if partition:
         partition = partition if is_lazy(partition.codes) else occurring(partition)

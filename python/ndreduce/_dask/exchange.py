@@ -14,7 +14,9 @@ import dask.array as da
 import numpy as np
 
 from .._core.lazy import UNKNOWN_CHUNKS
+from .._core.operand import Operand
 from .assembly import assembled, assembling
+from .chunks import chunked, in_full
 from .cuts import (
     Cuts,
     batched,
@@ -69,6 +71,11 @@ def in_former_chunks(array: Any, chunks: Chunks, axis: int) -> Any:
         ordinary = chunks_after(batched(lines, chunks, ordinary_size(array)), chunks)
         (array,) = assembled(*exchanged([array], ordinary, chunks))
     return assembled([array], cuts_into(array.chunks, chunks))[0]
+
+
+def along_one_axis(operand: Operand, axis: int | None) -> tuple[list[Any], int]:
+    """Its arrays in matching chunks, and the axis. With none, they are flattened."""
+    return (flattened(in_full(operand)), 0) if axis is None else (chunked(operand), axis)
 
 
 def flattened(arrays: Sequence[Any]) -> list[Any]:

@@ -30,6 +30,7 @@ from .._ops.reduce.states import (
     squeezed,
     state_plan,
 )
+from .grid import shape_of
 from .reader import Reader
 
 
@@ -74,7 +75,7 @@ def merge_groups(
 ) -> Sequence[Any]:
     """A block changes only the states of the groups that it touches."""
     plan, (codes, axes), size = state_plan(step.plan), groups.ascending(), groups.partition.size
-    kept = tuple(blocks[0][i].stop - blocks[0][i].start for i in reader.kept)
+    kept = tuple(shape_of(blocks[0])[i] for i in reader.kept)
     check_room(size * math.prod(kept) * plan.state_bytes)
     total = plan.blank((size, *kept))
     for block in blocks:

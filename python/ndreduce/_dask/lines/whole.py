@@ -13,9 +13,9 @@ from ..._core.operand import Operand
 from ..._ops.lines.axes import Selecting
 from ..._ops.scans.prefixes import Scanning
 from ..assembly import assembling
-from ..chunks import chunked, chunked_like, in_full, outline_of, walk_block
+from ..chunks import chunked, chunked_like, outline_of, walk_block
 from ..cuts import Cuts, chunks_after, cut_into, in_one_block
-from ..exchange import flattened, in_former_chunks, in_ordinary_blocks
+from ..exchange import along_one_axis, in_former_chunks, in_ordinary_blocks
 from ..graphs import Index, from_graph, name_for
 
 OUTPUTS = -1  # stands for the new axis of a kernel's outputs
@@ -51,7 +51,7 @@ def with_codes_last(task: Callable[..., Any], *blocks: Any) -> Any:
 
 def gather_lines(step: Selecting, operand: Operand, domain: Lines) -> list[Array]:
     axis, partition, _ = domain
-    arrays, axis = (flattened(in_full(operand)), 0) if axis is None else (chunked(operand), axis)
+    arrays, axis = along_one_axis(operand, axis)
     values, outline = arrays[0], outline_of(operand)
     cuts = in_one_block(values, [axis])
     if not partition:
