@@ -22,7 +22,7 @@ jobs.py        four whole jobs, from workloads.py, the usual way and ours
 scaling.py     what more threads gain on one long series
 overheads.py   what fuse costs: its first call, a cached call, and planning long functions
 build_time.py  what static assertions cost the compiler
-sweep.py       random calls against NumPy, to find cliffs
+sweep          random calls against NumPy, pandas and xarray, to find cliffs
 slowness.py    each kind of data in kinds.py against ordinary data
 growth.py      time and scratch memory from 80 MB to 800 MB, or from short spans to long ones
 load.py        threads beside a busy process, and how soon Ctrl-C stops a call
