@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from support.allocations import AllocationCounter  # noqa: E402
 from support.host import GLIBC, SANITIZED  # noqa: E402
+from support.planning import planned_afresh  # noqa: E402
 
 import ndreduce as nr  # noqa: E402
 
@@ -29,6 +30,12 @@ settings.load_profile("ndreduce")
 def default_threads():
     yield
     nr.set_num_threads(None)
+
+
+@pytest.fixture(autouse=True)
+def no_prepared_calls():
+    with planned_afresh():
+        yield
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from ._core.domains import (
 )
 from ._core.dtypes import Array
 from ._core.lazy import choose, is_lazy, is_traced
-from ._core.operand import Operand
+from ._core.operand import BARE_FIELDS, Operand
 from ._core.table.operation import Operation, Part
 from ._core.table.row import Fold
 from ._files.merge import all_states
@@ -33,6 +33,7 @@ from ._ops.groups.histograms import Binning
 from ._ops.lines.axes import Selecting
 from ._ops.lines.marks import Marking
 from ._ops.lines.shortlists import Shortlisting
+from ._ops.prepared import prepared
 from ._ops.reduce.plans import Reducing
 from ._ops.reduce.rows import COUNTED
 from ._ops.reduce.states import StatePlan, States
@@ -58,6 +59,15 @@ def execute(
     operation: Operation, operand: Operand, domain: Domain, out: Array | None = None
 ) -> list[Any]:
     """A result for each row. The values are plain numbers, and the domain fits them."""
+    return execute_bare(operation, operand[:BARE_FIELDS], domain, out)
+
+
+@prepared
+def execute_bare(
+    operation: Operation, fields: tuple[Any, ...], domain: Domain, out: Array | None
+) -> list[Any]:
+    """The operand has no way back to its containers, which would only keep calls apart."""
+    operand = Operand(*fields)
     used_once = is_traced(operation.ddof) or isinstance(operation.rows[0].kernel, Fold)
     preparing: Any = prepare.__wrapped__ if used_once else prepare
     reads, finishes = preparing(operation, operand.signature, type(domain))
@@ -66,7 +76,7 @@ def execute(
         every = run_all([read.step for read in reads], operand, domain, out)
         for (_, parts, outputs), results in zip(reads, every, strict=True):
             if outputs:
-                results = [results[0][output] for output in outputs]
+                results = [_native.pick(results[0], output) for output in outputs]
             if outputs and operation.min_count:
                 short = found[COUNTED] < operation.min_count
                 results = [

@@ -18,6 +18,7 @@ from scipy import ndimage
 from support import values
 from support.arrays import INTEGERS, REALS, pick, seeds
 from support.exact import Exact, ulps
+from support.planning import planned_afresh
 from support.window_values import random_fill
 from support.windows import filled, forced
 
@@ -57,6 +58,7 @@ def any_plan(rng):
         for name in ("plan_passes", "plan_ranks"):
             stack.enter_context(mock.patch.object(walk, name, getattr(plans, name).__wrapped__))
         stack.enter_context(mock.patch.object(walk, "sorting_is_quicker", lambda *_: by_gates))
+        stack.enter_context(planned_afresh())
         yield
 
 

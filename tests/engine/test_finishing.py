@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from support.arrays import pick, random_axis, seeds
+from support.planning import planned_afresh
 
 import ndreduce as nr
 from ndreduce._ops.reduce import plans
@@ -29,7 +30,7 @@ def test_blocks_change_no_value_and_no_layout(monkeypatch, seed):
         ],
     )
     whole = call()
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, planned_afresh():
         patch.setattr(plans, "WHOLE_OUTPUTS", 3)
         for found, wanted in zip(call(), whole, strict=True):
             assert_array_equal(found, wanted, strict=True)

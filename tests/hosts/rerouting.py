@@ -15,6 +15,7 @@ from pandas._testing import _warnings
 import ndreduce.pandas
 import ndreduce.xarray  # noqa: F401
 from ndreduce._accessor.stand_in import StandIn
+from ndreduce._native import forget_calls
 from ndreduce._ops.steps import WALKS
 
 OF_PANDAS = ["groupby", "resample", "rolling", "expanding", "ewm", "describe", "agg", "aggregate"]
@@ -60,6 +61,7 @@ class Rerouting:
         @wraps(method)
         def call(data, /, *args, **kwargs):
             if self.is_on and called_by_a_test():
+                forget_calls()  # or the walks would not be counted
                 accessor = type(data).nr(data)  # data.nr would refuse a column named "nr"
                 return getattr(accessor, name)(*args, **kwargs)
             return method(data, *args, **kwargs)

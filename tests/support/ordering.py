@@ -1,7 +1,6 @@
 """Order statistics by sorting and exact arithmetic, and data that is hard for selection."""
 
 import math
-from contextlib import contextmanager
 from fractions import Fraction
 from unittest import mock
 
@@ -11,21 +10,20 @@ from ndreduce._ops.lines import axes as walk
 from ndreduce._ops.lines import long_slices
 
 from .arrays import pick
+from .planning import planned_afresh
 
 DTYPES = [*map(np.dtype, ("f8", "f4", "f2", ">f4", ">f8", "u1", "i2", "i4", "i8", "u8"))]
 WAYS = ("in scratch", "by a sample", "by digits")
 
 
-@contextmanager
 def forced(way):
     """Takes even short slices the ways of long ones."""
     longest = walk.LONGEST_COPY if way == "in scratch" else 0
     sampler = long_slices.select_by_sample if way != "by digits" else lambda *_, **__: None
-    with (
+    return planned_afresh(
         mock.patch.object(walk, "LONGEST_COPY", longest),
         mock.patch.object(long_slices, "select_by_sample", sampler),
-    ):
-        yield
+    )
 
 
 def awkward(rng, shape, dtype, gaps=True):

@@ -14,6 +14,7 @@ from ndreduce._ops.windows import boxes
 
 from .arrays import REALS, pick, scramble
 from .fingerprints import near_one, rough
+from .planning import planned_afresh
 
 MOVING = ("sum", "mean", "var", "std", "min", "max", "argmin", "argmax")
 PLAIN_OPS = ("sum", "prod", "mean", "var", "std", "min", "max")
@@ -29,11 +30,12 @@ def forced(engine):
     """A context in which named ops take one way, whatever it costs."""
     if engine is None:
         return contextlib.nullcontext()
-    return mock.patch.multiple(
+    patch = mock.patch.multiple(
         boxes,
         passes_are_quicker=lambda _: engine == "passes",
         stencil_is_quicker=lambda _: engine == "stencil",
     )
+    return planned_afresh(patch)
 
 
 class Along(NamedTuple):

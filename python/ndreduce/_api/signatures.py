@@ -19,7 +19,8 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._compat.routing import with_shortcut
+from .._compat.routing import REDUCTIONS
+from .._ops.prepared import prepared
 
 Floating: TypeAlias = "np.floating[Any]"
 Inexact: TypeAlias = "np.inexact[Any]"
@@ -114,19 +115,20 @@ class Moving(Protocol[Arguments]):
 
 
 def reduction(function: Callable[Arguments, NDArray[Scalar]]) -> Reduction[Arguments, Scalar]:
-    return cast("Reduction[Arguments, Scalar]", function)
+    return cast("Reduction[Arguments, Scalar]", prepared(function))
 
 
 def numpy_reduction(function: Callable[Arguments, NDArray[Scalar]]) -> Reduction[Arguments, Scalar]:
-    return reduction(with_shortcut(function))
+    REDUCTIONS[function.__name__] = public = reduction(function)
+    return public
 
 
 def paired(function: Callable[Arguments, NDArray[Floating]]) -> Paired[Arguments]:
-    return cast("Paired[Arguments]", function)
+    return cast("Paired[Arguments]", prepared(function))
 
 
 def moving(function: Callable[Arguments, NDArray[Floating]]) -> Moving[Arguments]:
-    return cast("Moving[Arguments]", function)
+    return cast("Moving[Arguments]", prepared(function))
 
 
 def member(
@@ -148,7 +150,7 @@ def member(
 def family(
     template: Template[Arguments, Result],
 ) -> Callable[[str, str], Callable[Arguments, Result]]:
-    return partial(member, template)
+    return lambda name, doc: prepared(member(template, name, doc))
 
 
 def numpy_family(

@@ -101,7 +101,7 @@ def conclude(
 
 def in_dtype(dtype: DType, results: list[Any], _faults: int) -> list[Any]:
     with np.errstate(over="ignore"):  # a count can be more than float16 holds
-        return [result.astype(dtype, copy=False) for result in results]
+        return [each if each.dtype == dtype else each.astype(dtype) for each in results]
 
 
 def plan_sums(signature: Signature, skipna: bool) -> Plan:

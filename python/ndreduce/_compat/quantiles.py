@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from .. import _native
 from .._core.domains import Axes
 from .._core.dtypes import NO_VALUE, PLAIN_ARRAYS, Array, DType, inexact, native, same
 from .._core.faults import NoKernel
@@ -101,7 +102,8 @@ def select_array(
         elif skipna and not any(map(is_lazy, operand.arrays())):
             tell = faults.append
         kernel = cast(LineKernel, row.line)._replace(skipna=skipna)
-        found = run(Selecting(kernel, dtype, None if quiet else tell), operand, axes)[0][row.output]
+        (outputs,) = run(Selecting(kernel, dtype, None if quiet else tell), operand, axes)
+        found = _native.pick(outputs, row.output)
     if faults or (skipna and operand.is_dated and not quiet and not is_lazy(found)):
         report_each_empty(median, found if is_median else found[0])
     result = found if is_median else in_given_order(found, places)
@@ -217,7 +219,7 @@ def distinct_levels(shares: Array, method: Method) -> tuple[Array, Any]:
 def in_given_order(found: Any, places: Any) -> Array:
     """Dask takes no index of two axes, and with array.query-planning none of one."""
     if not (is_lazy(found) and np.ndim(places)):
-        return cast(Array, found[places])
+        return cast(Array, found[places] if np.ndim(places) else _native.pick(found, places))
     chunks = (*((n,) for n in places.shape), *found.chunks[1:])
     take, meta = partial(np.take, indices=places, axis=0), np.empty([0] * len(chunks), found.dtype)
     new = [*range(places.ndim - 1)]

@@ -1,15 +1,12 @@
-"""Where one of NumPy's reductions goes, by the container of its values, and its compiled way in."""
+"""Where one of NumPy's reductions goes, by the container of its values."""
 
-import functools
 from collections.abc import Callable
 from functools import partial
-from inspect import signature
 from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._core.dtypes import NO_VALUE, Array, DType
+from .._core.dtypes import NO_VALUE, Array
 from .._core.lazy import holds_lazy
 from .._operands.alignment import check_labels
 from .._operands.arguments import as_integer
@@ -23,9 +20,7 @@ from .arguments import is_given, row_of
 from .fallback import drop_in
 from .hosts import keeps_labels, reduce_labelled
 from .masked import reduce_gappy
-from .plans import plan_statistic
 from .reductions import reduce_array
-from .reports import report
 
 # By NumPy's names. A fused function calls these in place of NumPy's own.
 REDUCTIONS: dict[str, Callable[..., Any]] = {}
@@ -63,27 +58,3 @@ def reduce_values(function: str, a: Any, axis: Any, options: dict[str, Any]) -> 
     if operand.wrapping.narrow is None or any(options.get(x) is not None for x in ("dtype", "out")):
         return result
     return restored(result, operand)
-
-
-def with_shortcut(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Registers a wrapper, behind a shortcut: on small arrays, Python is most of the time."""
-    row, skips = row_of(function.__name__)
-
-    def skipna(dtype: DType) -> bool:
-        return skips and dtype.kind in "fc"
-
-    def prepare(dtype: DType) -> tuple[_native.Program | None, Callable[..., Any] | None]:
-        if not row.takes(dtype):
-            return None, None
-        plan = plan_statistic(row, dtype, row.result(dtype), skipna(dtype))
-        ((_, finish),) = plan.statistics
-        return plan.program, finish
-
-    def warn(dtype: DType, faults: int) -> None:
-        report(row, skipna(dtype), faults)
-
-    keywords = frozenset(("axis", "keepdims", "ddof")).intersection(signature(function).parameters)
-    shortcut = _native.Shortcut(function, keywords, prepare, warn)
-    functools.update_wrapper(shortcut, function)
-    REDUCTIONS[function.__name__] = shortcut
-    return shortcut

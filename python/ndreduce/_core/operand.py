@@ -108,3 +108,6 @@ class Operand(NamedTuple):
         values = next(given)
         mask, partner, weights = (None if each is None else next(given) for each in self[1:4])
         return Operand(values, mask, partner, weights, tuple(given), self.wide, self.positive)
+
+
+BARE_FIELDS = Operand._fields.index("wrappings")  # those before the way back

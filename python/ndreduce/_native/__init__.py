@@ -2,6 +2,8 @@
 
 # ruff: noqa: F401
 from .engine.core.arrays import give_errors, reduced_axes
+from .engine.core.calls.launches import pick, refuse_preparing
+from .engine.core.calls.prepared import Prepared, forget_calls
 from .engine.core.jobs.threads import (
     DefaultMode,
     after_fork,
@@ -33,7 +35,6 @@ from .engine.lines.long_slices import (
 from .engine.lines.piles import place_by_piles
 from .engine.lines.places import place_lines
 from .engine.reduce.calls import sweep
-from .engine.reduce.shortcut import Shortcut
 from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
 from .engine.scans.gaps import bridge_gaps

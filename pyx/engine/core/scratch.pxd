@@ -15,6 +15,7 @@ cdef void* allocate(Py_ssize_t size) except NULL
 cdef class Scratch:
     cdef void* memory
     cdef char* data  # aligned to a cache line
+    cdef Py_ssize_t size
 
 
 cdef inline Py_ssize_t ceil_divide(Py_ssize_t count, Py_ssize_t part) noexcept nogil:

@@ -32,7 +32,7 @@ cdef class Scratch:
 
     def __cinit__(self, Py_ssize_t size):
         self.memory = allocate(size)
-        self.data = align(self.memory)
+        self.data, self.size = align(self.memory), size
 
     def __dealloc__(self):
         PyMem_RawFree(self.memory)

@@ -4,6 +4,7 @@ cimport numpy as cnp
 
 from ...base.order cimport *
 from ..core.arrays cimport Strided, known_type, read_strided
+from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport find_line_kernel, memory
@@ -42,8 +43,11 @@ def reduce_lines(Program program not None, tuple arrays not None, int kept, kern
     """`out` has an axis for the kernel's outputs, and then the kept ones. Returns the faults."""
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
-    cdef Scratch _levels = open_plan(plan, program, arrays, kept, kernel, out)
-    return run_plan(plan) if out.size else 0
+    cdef Scratch levels = open_plan(plan, program, arrays, kept, kernel, out)
+    if out.size == 0:
+        return 0
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out,
+                  (program, levels))
 
 
 def mark_lines(Program program not None, tuple arrays not None, int kept, kernel, cnp.ndarray out,

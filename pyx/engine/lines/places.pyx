@@ -9,6 +9,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from ...base.order cimport *
 from ..core.arrays cimport Strided, known_type
 from ..core.indices cimport check_places, data_of
+from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport find_line_kernel, ordering
@@ -35,7 +36,7 @@ cdef struct Plan:
     Strided output
     const Py_ssize_t* places  # of the rows, or NULL
     const Py_ssize_t* starts  # of the lines, and where the last one stops
-    Py_ssize_t lines, longest, lanes
+    Py_ssize_t lines, rows, longest, lanes
     bint side_by_side
     Py_ssize_t task_rows, tasks  # a task has the lines that start among so many rows; in a panel
     Watch* watch
@@ -48,16 +49,22 @@ def place_lines(Program program not None, tuple arrays not None, kernel, cnp.nda
     cdef Plan* plan = <Plan*>own.data
     cdef const Slices* slices = &plan.slices
     read_slices(&plan.slices, program, arrays, out.ndim - 1)
-    cdef Scratch _levels = find_line_kernel(&plan.kernel, kernel, slices.type,
-                                            known_type(out.descr), slices.length)
+    cdef Scratch levels = find_line_kernel(&plan.kernel, kernel, slices.type,
+                                           known_type(out.descr), slices.length)
     read_results(&plan.output, slices, out, slices.length, False)
     if plan.kernel.line == NULL or plan.kernel.outputs != slices.length or slices.weights >= 0:
         raise TypeError(f"{kernel.name} cannot take these lines")
     plan.places = check_places(places, slices.length)
-    cdef Py_ssize_t rows = read_starts(plan, starts,
-                                       slices.length if places is None else len(places))
-    if out.size == 0 or rows == 0:
+    plan.rows = read_starts(plan, starts, slices.length if places is None else len(places))
+    if out.size == 0 or plan.rows == 0:
         return 0
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out,
+                  (program, levels, places, starts))
+
+
+cdef int run_plan(Plan* plan) except -1:
+    cdef const Slices* slices = &plan.slices
+    cdef Py_ssize_t rows = plan.rows
     plan.lanes, plan.side_by_side = 1, goes_side_by_side(plan)
     if plan.side_by_side:
         plan.lanes = round_up(min(STRIPS_VALUES // rows, slices.lanes, 256), STRIP_WORDS)

@@ -7,6 +7,7 @@ cimport numpy as cnp
 from ...base.machine cimport atomic_load, atomic_store, sched_yield
 from ...base.scan cimport *
 from ..core.arrays cimport known_type
+from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.scratch cimport Arena, Scratch, ceil_divide, take
@@ -52,6 +53,13 @@ def bridge_gaps(Program program not None, tuple arrays not None, int kept, how,
         common.scan.bridging.x_is_real = known_type(x.descr) == FLOAT64
     if out.size == 0:
         return 0
+    return launch(<Run>run_plan, own, common.slices.inputs, arrays, &common.output, out,
+                  (program, x))
+
+
+cdef int run_plan(GapPlan* plan) except -1:
+    cdef Plan* common = &plan.common
+    cdef const Slices* slices = &common.slices
     common.along = True
     common.lanes = min(max(TILE_VALUES // slices.length,
                            NEAR_SERIES if lanes_nearer(slices) > 0 else 1),
@@ -62,7 +70,7 @@ def bridge_gaps(Program program not None, tuple arrays not None, int kept, how,
                           count_panels(slices, common.lanes) * common.chunks,
                           TASK_VALUES // (common.lanes * plan.chunk), <Equip>equip,
                           sizeof(GapWorker))
-    if out.size < BRIEF_VALUES:
+    if slices.bands * slices.lanes * slices.length < BRIEF_VALUES:
         job.brief, job.workers = True, 1
     elif common.chunks > 1:
         common.watch = watch_over(&job)

@@ -27,6 +27,7 @@ cdef struct Plan:
     Scan scan
     int fields, planes
     bint along  # each series is a row of a tile, and not a column
+    bint exact  # the kernel does not round, so where a series is cut does not matter
     double absent  # what stands for a masked value
     States carries  # of each series
     Py_ssize_t lanes  # of a panel of series

@@ -3,6 +3,7 @@ cimport numpy as cnp
 
 from ...base.scan cimport *
 from ..core.arrays cimport dtype_of
+from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over, workers_for)
 from ..core.kernels cimport copy_doubles, declarations
@@ -48,12 +49,7 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     cdef dict declared = declarations["scans", how.kernel]
     plan.along = (0 < declared.get("along", 0) <= slices.length
                   and (slices.lanes < MANY or lanes_nearer(slices) < 0))
-    cdef bint chunked = (slices.lanes < MANY
-                         and slices.length >= (CHUNK if plan.along else 2 * SEGMENT))
-    if plan.along and declared.get("exact") and workers_for(2) == 1:
-        chunked = False  # which spares the run that sums each chunk up
-    if carries is None and chunked:
-        carries, resumes = numpy.empty((plan.fields, series), float), False
+    plan.exact = declared.get("exact", False)
     if carries is not None:
         if (carries.dtype != dtype_of(FLOAT64) or not cnp.PyArray_ISCARRAY(carries)
                 or numpy.shape(carries) != (plan.fields, series)):
@@ -63,6 +59,23 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
             start_carries(plan, series)
     if series * slices.length == 0:
         return 0
+    if carries is not None:
+        return run_plan(plan)
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out, program)
+
+
+cdef int run_plan(Plan* plan) except -1:
+    cdef const Slices* slices = &plan.slices
+    cdef Py_ssize_t series = slices.bands * slices.lanes
+    cdef bint chunked = (slices.lanes < MANY
+                         and slices.length >= (CHUNK if plan.along else 2 * SEGMENT))
+    if plan.along and plan.exact and workers_for(2) == 1:
+        chunked = False  # which spares the run that sums each chunk up
+    cdef Scratch carries
+    if chunked and plan.carries.data == NULL:
+        carries = Scratch(8 * plan.fields * series)
+        plan.carries = States(<double*>carries.data, series)
+        start_carries(plan, series)
     cdef Job job
     if chunked:
         plan.chunks = ceil_divide(slices.length, CHUNK)

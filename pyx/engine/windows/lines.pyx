@@ -5,6 +5,7 @@ cimport numpy as cnp
 from ...base.bounds cimport Side
 from ...base.order cimport *
 from ..core.arrays cimport Strided
+from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job
 from ..core.kernels cimport find_line_kernel, ordering
 from ..core.lines cimport Worker, list_positions, read_columns, take_columns, take_room
@@ -40,8 +41,8 @@ def slide_order(Program program not None, tuple arrays not None, kernel, cnp.nda
     read_slices(&windows.slices, program, arrays, out.ndim - 1)
     read_results(&plan.output, slices, out, out.shape[out.ndim - 1], True)
     windows.outputs, windows.min_count = &plan.output, max(min_count, 1)
-    cdef Scratch _levels = find_line_kernel(&windows.kernel, kernel, slices.type, plan.output.type,
-                                            window)
+    cdef Scratch levels = find_line_kernel(&windows.kernel, kernel, slices.type, plan.output.type,
+                                           window)
     check_kernel(windows, 1)
     if (slices.ndim != out.ndim or not 0 < window <= 2 * slices.length + 1
             or not -slices.length <= low < window):
@@ -53,12 +54,18 @@ def slide_order(Program program not None, tuple arrays not None, kernel, cnp.nda
     windows.bounds.before, windows.bounds.after = Side(NULL, window - 1), Side(NULL, 0)
     windows.bounds.rows, windows.bounds.longest = windows.row + windows.rows, window
     windows.bounds.reach, windows.bounds.places = 0, NULL
+    launch(<Run>run_plan, own, windows.slices.inputs, arrays, &plan.output, out, (program, levels))
+
+
+cdef int run_plan(Plan* plan) except -1:
+    cdef Windows* windows = &plan.windows
+    cdef const Slices* slices = &windows.slices
     cdef Py_ssize_t size = size_of(slices.type), width = STRIP // size
+    windows.outputs = &plan.output  # of this copy of the plan
     if (among(slices.type, ALL_FLOATS) and windows.kernel.slide_strip != NULL
-            and window * size * width <= SORTED_BYTES * min(slices.lanes, width)):
-        slide_strips(plan)
-    else:
-        slide_lines(windows)
+            and windows.bounds.longest * size * width <= SORTED_BYTES * min(slices.lanes, width)):
+        return slide_strips(plan)
+    return slide_lines(windows)
 
 
 cdef int slide_strips(Plan* plan) except -1:

@@ -12,6 +12,7 @@ from ..._compat.average import average_values
 from ..._compat.fallback import drop_in
 from ..._compat.routing import REDUCTIONS
 from ..._core.dtypes import NO_VALUE, Axis, has_kernel
+from ..._ops.prepared import prepared
 from ..signatures import Inexact, Labelled, Lazy
 from . import reductions
 
@@ -48,6 +49,7 @@ def average(
     keepdims: bool = ...,
     skipna: bool = False,
 ) -> tuple[NDArray[Inexact], NDArray[Inexact]]: ...
+@prepared
 def average(
     a: Any,
     axis: Axis = None,

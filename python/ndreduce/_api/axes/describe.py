@@ -11,6 +11,7 @@ from ..._core.table.row import Walk
 from ..._core.table.statistics import rows_of
 from ..._operands.arguments import as_axes, as_operation
 from ..._operands.pipeline import apply
+from ..._ops.prepared import prepared
 from ..results import STATS, Arrays, Description, Names, Scalars, as_names, description
 from ..signatures import Lazy
 
@@ -37,6 +38,7 @@ def describe(
 def describe(
     a: ArrayLike, axis: Axis = None, *, keepdims: bool = False, **options: Unpack[Options]
 ) -> Arrays: ...
+@prepared
 def describe(
     a: ArrayLike | Lazy,
     axis: Axis = None,

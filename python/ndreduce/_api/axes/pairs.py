@@ -8,6 +8,7 @@ from ..._core.dtypes import Axis
 from ..._core.table.statistics import rows_of
 from ..._operands.arguments import as_axes, as_correlation, as_operation
 from ..._operands.pipeline import apply
+from ..._ops.prepared import prepared
 from ..results import Regression
 from ..signatures import Correlation, Floating, paired
 
@@ -64,6 +65,7 @@ def correlation(
     return apply("correlation", operation, axes, a, b, weights=weights)[0]  # type: ignore[no-any-return]
 
 
+@prepared
 def regression(
     x: ArrayLike,
     y: ArrayLike,

@@ -20,11 +20,13 @@ from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.gathering import gather
 from ..._operands.pipeline import compute, in_places
+from ..._ops.prepared import prepared
 from ..signatures import Lazy
 
 NAN_POLICIES = ("propagate", "omit", "raise")
 
 
+@prepared
 def rankdata(
     a: ArrayLike | Lazy,
     method: str = "average",

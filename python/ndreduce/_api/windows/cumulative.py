@@ -8,9 +8,11 @@ from ..._compat.cumulative import accumulate, running
 from ..._core.domains import Prefixes
 from ..._core.dtypes import Array
 from ..._core.table.statistics import MAX, MIN, PROD, SUM
+from ..._ops.prepared import prepared
 from ..signatures import Number
 
 
+@prepared
 def cumsum(
     a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> NDArray[Number]:
@@ -22,6 +24,7 @@ def cumsum(
     return accumulate("cumsum", SUM, a, axis, dtype, out)
 
 
+@prepared
 def nancumsum(
     a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> NDArray[Number]:
@@ -33,6 +36,7 @@ def nancumsum(
     return accumulate("nancumsum", SUM, a, axis, dtype, out)
 
 
+@prepared
 def cumprod(
     a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> NDArray[Number]:
@@ -45,6 +49,7 @@ def cumprod(
     return accumulate("cumprod", PROD, a, axis, dtype, out)
 
 
+@prepared
 def nancumprod(
     a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> NDArray[Number]:
@@ -56,6 +61,7 @@ def nancumprod(
     return accumulate("nancumprod", PROD, a, axis, dtype, out)
 
 
+@prepared
 def cummin(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> NDArray[Number]:
     """The smallest value so far, along `axis` or through the flattened array.
 
@@ -67,6 +73,7 @@ def cummin(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> ND
     return running(MIN, a, Prefixes(axis), skipna)
 
 
+@prepared
 def cummax(a: ArrayLike, axis: int | None = None, *, skipna: bool = False) -> NDArray[Number]:
     """The largest value so far, along `axis` or through the flattened array.
 

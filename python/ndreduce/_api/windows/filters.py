@@ -12,12 +12,14 @@ from ..._core.table.row import Percentile, variant
 from ..._core.table.statistics import MAX, MEAN, MIN, PERCENTILE
 from ..._operands.filtering import apply_filter
 from ..._operands.footprints import Neighbourhood
+from ..._ops.prepared import prepared
 
 Sizes = int | Sequence[int] | Array
 Modes = str | Sequence[str]
 Output = Array | DTypeLike | None
 
 
+@prepared
 def median_filter(
     input: ArrayLike,
     size: Sizes | None = None,
@@ -47,6 +49,7 @@ def median_filter(
     return apply_filter("median_filter", PERCENTILE, input, given, cval, output)
 
 
+@prepared
 def percentile_filter(
     input: ArrayLike,
     percentile: float,
@@ -74,6 +77,7 @@ def percentile_filter(
     return apply_filter("percentile_filter", row, input, given, cval, output)
 
 
+@prepared
 def minimum_filter(
     input: ArrayLike,
     size: Sizes | None = None,
@@ -96,6 +100,7 @@ def minimum_filter(
     return apply_filter("minimum_filter", MIN, input, given, cval, output)
 
 
+@prepared
 def maximum_filter(
     input: ArrayLike,
     size: Sizes | None = None,
@@ -118,6 +123,7 @@ def maximum_filter(
     return apply_filter("maximum_filter", MAX, input, given, cval, output)
 
 
+@prepared
 def uniform_filter(
     input: ArrayLike,
     size: Sizes = 3,

@@ -21,6 +21,7 @@ from ..._operands.gathering import gather
 from ..._operands.geometry import as_scalar, geometry, is_sequence, limit_absent_taps, refuse_frames
 from ..._operands.pipeline import evaluate_boxes
 from ..._ops.float_mode import in_default_mode
+from ..._ops.prepared import prepared
 
 Sizes = int | Sequence[int]
 Padding = str | Sequence[int] | Sequence[Sequence[int]]
@@ -28,6 +29,7 @@ Padding = str | Sequence[int] | Sequence[Sequence[int]]
 NAMES = offered(Walk.BOXES)
 
 
+@prepared
 @in_default_mode
 @exact_in_columns
 @reading_files

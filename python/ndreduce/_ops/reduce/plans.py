@@ -56,10 +56,11 @@ class Plan:
             if arrays[0].size > WHOLE_OUTPUTS * math.prod(shape[i] for i in axes):
                 return self.run_in_blocks(arrays, axes, keepdims, parameter, out)
         offered = (out,) if out is not None and self.writes_in_place else None
+        finish = self.finish if self.finishes else None  # which a prepared call must then repeat
         outputs, faults, tape_faults = _native.sweep(
-            self.program, arrays, axis, keepdims, parameter, offered, ()
+            self.program, arrays, axis, keepdims, parameter, offered, (), finish
         )
-        return self.finish(outputs), reduce(or_, faults, tape_faults)
+        return outputs if finish else self.finish(outputs), reduce(or_, faults, tape_faults)
 
     def run_in_blocks(
         self,

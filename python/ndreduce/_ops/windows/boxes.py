@@ -52,6 +52,7 @@ def reduce_boxes(
             and row.selects
             and initial is not None
         ):
+            _native.refuse_preparing()
             join(out, initial, out=out)
     return [out]
 
@@ -90,6 +91,7 @@ def fill_empty(out: Array, windows: Sequence[Window], value: Any) -> None:
         if holes or window.low >= window.span or end >= window.length or not window.length:
             empty = _native.empty_windows(tuple(window))
             if empty.any():
+                _native.refuse_preparing()
                 np.copyto(np.moveaxis(out, axis, -1), value, where=empty)
 
 

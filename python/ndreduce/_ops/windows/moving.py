@@ -51,7 +51,7 @@ def move(step: Sliding, operand: Operand, domain: Windows) -> list[Array]:
     else:
         slide(step._replace(min_count=0) if counts else step, operand, out, windows)
     if row.locates and domain.cut_off(length):
-        out += domain.cut_off(length)
+        out = out + domain.cut_off(length)
     if row.of_newest and domain.cut_off(length):  # then every window ends in a gap
-        out[...] = np.nan
+        out = np.full_like(out, np.nan)
     return [out.astype(step.dtype, copy=False)]

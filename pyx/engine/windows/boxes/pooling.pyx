@@ -3,6 +3,7 @@ cimport numpy as cnp
 
 from ....base.reducer cimport *
 from ...core.arrays cimport Strided, read_output
+from ...core.calls.launches cimport Run, launch
 from ...core.jobs.threads cimport Equip, Job, Work, job_of, run_job, watch_over
 from ...core.kernels cimport gather, memory, scatter
 from ...core.reducing cimport init_states, reduce_plainly, write_states
@@ -44,13 +45,17 @@ def pool_windows(Program program not None, tuple arrays not None, cnp.ndarray ou
     plan.method = method_of(program, &plan.boxes.geometry, plan.boxes.geometry.output.type,
                             parameter, initial)
     plan.pad = NULL if pad is None else scalar_data(pad, arrays[0].dtype)
-    if out.size == 0:
-        return
+    if out.size:
+        launch(<Run>run_pooling, own, plan.boxes.geometry.inputs, arrays,
+               &plan.boxes.geometry.output, out, (program, pad, initial))
+
+
+cdef int run_pooling(Pooling* plan) except -1:
     plan_taps(&plan.boxes, False)
     cdef Job job = job_of(plan, <Work>pool_box, plan.boxes.count, plan.boxes.batch, <Equip>equip,
                           sizeof(Stack))
     plan.boxes.geometry.watch = watch_over(&job)
-    run_job(&job)
+    return run_job(&job)
 
 
 cdef void equip(const Pooling* plan, Stack* stack, Arena* arena) noexcept nogil:

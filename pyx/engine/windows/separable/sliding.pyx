@@ -7,6 +7,7 @@ cimport numpy as cnp
 from ....base.kernel cimport *
 from ....base.machine cimport atomic_load
 from ...core.arrays cimport read_output
+from ...core.calls.launches cimport Run, launch
 from ...core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
 from ...core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take
 from ...core.tapes.program cimport Program
@@ -50,18 +51,22 @@ def slide_windows(Program program not None, tuple arrays not None, cnp.ndarray o
     for axis in set(range(out.ndim)).difference(axes):
         if tuple(windows[axis])[1:] != (1, 1, 0, 1, 1, windows[axis][0]):
             raise ValueError(f"axis {axis} has a window, but no pass")
-    if out.size == 0:
-        return
+    if out.size:
+        launch(<Run>run_plan, own, plan.geometry.inputs, arrays, &plan.geometry.output, out,
+               (program, initial))
+
+
+cdef int run_plan(Separable* plan) except -1:
     cdef Job job
     if plan.count == 1:
-        plan_pass(&plan.only, &plan.method, min_count, &plan.geometry, plan.axes[0])
+        plan_pass(&plan.only, &plan.method, plan.min_count, &plan.geometry, plan.axes[0])
         job = job_of(plan, <Work>slide_unit, plan.only.units,
                      ceil_divide(TASK_VALUES // 4, plan.only.lanes * plan.longest), <Equip>equip,
                      sizeof(Worker))
     else:
         job = job_of(plan, <Work>slide_box, plan_boxes(plan), 1, <Equip>equip, sizeof(Worker))
     plan.geometry.watch = watch_over(&job)
-    run_job(&job)
+    return run_job(&job)
 
 
 cdef void equip(const Separable* plan, Worker* worker, Arena* arena) noexcept nogil:

@@ -5,13 +5,14 @@ cimport numpy as cnp
 
 from ....base.stencil cimport *
 from ...core.arrays cimport known_type, read_output
+from ...core.calls.launches cimport Run, launch
 from ...core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
 from ...core.kernels cimport declarations, ordering
 from ...core.lines cimport take_room
 from ...core.scratch cimport Arena, Scratch, ceil_divide, round_up, take, take_zeros
 from ..geometry cimport Window, read_geometry
 from .edges cimport CONSTANT, MIRROR, NEAREST, Mode, Span
-from .plan cimport Plan, read_pass, read_stencil
+from .plan cimport Pass, Plan, read_pass, read_stencil
 from .tiles cimport Worker, run_pass
 
 cnp.import_array()
@@ -20,9 +21,9 @@ cnp.import_array()
 def run_stencil(tuple arrays not None, cnp.ndarray out not None, windows, modes,
                 cnp.ndarray constant, stencil, box, tuple passes not None):
     """The constant is a scalar of the dtype that the stencil loads; without one, it is absent."""
-    cdef Scratch own = Scratch(sizeof(Plan))
+    cdef Scratch own = Scratch(sizeof(Plan)), own_passes = Scratch(len(passes) * sizeof(Pass))
     cdef Plan* plan = <Plan*>own.data
-    cdef Py_ssize_t boxes = 1, outputs = 1, i
+    cdef Py_ssize_t i
     read_geometry(&plan.geometry, windows, arrays, out)
     read_output(&plan.geometry.output, out)
     read_stencil(&plan.stencil, stencil, known_type(<cnp.dtype?>stencil.loaded),
@@ -36,22 +37,30 @@ def run_stencil(tuple arrays not None, cnp.ndarray out not None, windows, modes,
         raise ValueError("the stencil cannot take that number of passes")
     plan.constant = NULL if constant is None else constant.data
     plan.hides = len(arrays) == 1 or plan.geometry.inputs[1].type != BOOL
-    plan.count, plan.volume, plan.spare_bytes = len(passes), 0, 0
+    plan.passes, plan.count = <Pass*>own_passes.data, len(passes)
+    plan.volume = plan.spare_bytes = 0
     for i in range(plan.count):
         read_pass(&plan.passes[i], passes[i], out.ndim, &plan.stencil)
         plan.volume = max(plan.volume, plan.passes[i].volume)
         plan.spare_bytes = max(plan.spare_bytes, plan.passes[i].spare_bytes)
     for i in range(out.ndim):
         read_axis(plan, i, modes[i], box[i])
-        boxes *= ceil_divide(out.shape[i], plan.box[i])
-        outputs *= plan.box[i]
     plan.buffer_bytes = size_of_buffer(plan) if plan.count > 1 else 0
     for i, name in enumerate(("encode", "decode", "add_taps", "run_circuit", "slide_ranks")):
         (<void**>&plan.kernels)[i] = unwrap(declarations["stencils", name])
+    launch(<Run>run_plan, own, plan.geometry.inputs, arrays, &plan.geometry.output, out,
+           (constant, passes, own_passes))
+
+
+cdef int run_plan(Plan* plan) except -1:
+    cdef Py_ssize_t boxes = 1, outputs = 1, axis
+    for axis in range(plan.geometry.ndim):
+        boxes *= ceil_divide(plan.geometry.windows[axis].outputs, plan.box[axis])
+        outputs *= plan.box[axis]
     cdef Job job = job_of(plan, <Work>run_box, boxes, ceil_divide(TASK_VALUES // 4, outputs),
                           <Equip>equip, sizeof(Worker))
     plan.geometry.watch = watch_over(&job)
-    run_job(&job)
+    return run_job(&job)
 
 
 cdef int read_axis(Plan* plan, int axis, int mode, Py_ssize_t side) except -1:

@@ -30,7 +30,7 @@ cdef struct Plan:
     Stenciling kernels
     Py_ssize_t[MAX_AXES] box  # the outputs that go through all the passes together
     int count
-    Pass[MAX_AXES] passes
+    Pass* passes
     Py_ssize_t volume, spare_bytes  # the most of any pass
     Py_ssize_t buffer_bytes  # of one part of a box, between two passes
 
