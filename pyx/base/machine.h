@@ -31,9 +31,19 @@ static inline int *nr_team_size(void) {
 #endif
 
 #define nr_fetch_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
-#define nr_exchange(variable, value) __atomic_exchange_n(variable, value, __ATOMIC_ACQ_REL)
 #define nr_atomic_load(variable) __atomic_load_n(variable, __ATOMIC_ACQUIRE)
 #define nr_atomic_store(variable, value) __atomic_store_n(variable, value, __ATOMIC_RELEASE)
+
+/* For a thread that Python knows. Under the GIL, an atomic one would be a tenth of a tiny call. */
+static inline void *nr_exchange(void **variable, void *value) {
+#ifdef Py_GIL_DISABLED
+    return __atomic_exchange_n(variable, value, __ATOMIC_ACQ_REL);
+#else
+    void *before = *variable;
+    *variable = value;
+    return before;
+#endif
+}
 
 /* It writes only what is new, so that threads with the same flags don't fight for the cache line. */
 static inline void nr_add_flags(unsigned char *flags, unsigned char more) {

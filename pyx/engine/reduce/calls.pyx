@@ -25,12 +25,12 @@ cnp.import_array()
 cdef void* spare = NULL  # a Sweep is too large for a stack, and for a tiny call to allocate
 
 
-cdef Sweep* borrow_sweep() except NULL:
+cdef inline Sweep* borrow_sweep() except NULL:
     cdef void* found = exchange(&spare, NULL)
     return <Sweep*>(allocate(sizeof(Sweep)) if found == NULL else found)
 
 
-cdef void give_back(Sweep* sweep) noexcept:
+cdef inline void give_back(Sweep* sweep) noexcept:
     cdef void* other = exchange(&spare, sweep)
     if other != NULL:
         PyMem_RawFree(other)
@@ -76,6 +76,7 @@ cdef class SweepLaunch(Launch):
     cdef bint keepdims, gives_scalar
     cdef double parameter
     cdef list sources, targets  # the numbers of its arrays and its results among the call's
+    cdef Py_ssize_t source, target  # the first of each
     cdef cnp.dtype dtype  # of the first result
 
     def __cinit__(self, Program program, arrays, axis, keepdims, parameter, finish, results):
@@ -89,6 +90,7 @@ cdef class SweepLaunch(Launch):
     cdef int bind(self, Recording recording) except -1:
         self.sources = [recording.read_whole(each) for each in self.arrays]
         self.targets = [recording.make(each) for each in self.results]
+        self.source, self.target = self.sources[0], self.targets[0]
         self.arrays = self.results = None
         return 0
 
@@ -99,10 +101,10 @@ cdef class SweepLaunch(Launch):
         cdef double scalar
         try:
             if self.gives_scalar:  # then a few values need no array for their result
-                faults = reduce_few(tape, <cnp.ndarray>arguments[0], self.parameter, <char*>&scalar,
-                                    &sweep.workspace)
+                faults = reduce_few(tape, <cnp.ndarray>arguments[self.source], self.parameter,
+                                    <char*>&scalar, &sweep.workspace)
             if faults >= 0:
-                put(results, self.targets[0], make_scalar(&scalar, self.dtype, NULL))
+                put(results, self.target, make_scalar(&scalar, self.dtype, NULL))
                 return faults
             for i in range(tape.output_count):
                 sweep.parameters[i] = self.parameter
