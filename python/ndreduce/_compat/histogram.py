@@ -53,6 +53,8 @@ def histogram_values(
 
 
 def check_bins(bins: Any) -> None:
+    if type(bins) in (int, list, np.ndarray):
+        return
     if hides_values(bins):
         raise ValueError("bins must not be masked")
     if is_foreign(bins) and hasattr(type(bins), "__array_function__"):

@@ -1,6 +1,7 @@
 """Where the planner meets the engine: it records reductions, and runs the stages of a plan."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any, cast
 
@@ -138,7 +139,7 @@ def record(step: Reducing, operand: Operand, axes: Axes) -> list[Tracer]:
         reduced,
         tuple(shape),
         keepdims,
-        lambda outputs, faults: conclude(plan.finish(outputs), faults),
+        partial(plan.concluded, conclude),
     )
     tracer = cast(Tracer, next(filter(is_traced, (*arrays, ddof))))
     return tracer._trace.statistic(reduction, arrays, ddof, plan.result_dtypes(conclude))

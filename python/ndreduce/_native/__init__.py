@@ -35,6 +35,7 @@ from .engine.lines.long_slices import (
 from .engine.lines.piles import place_by_piles
 from .engine.lines.places import place_lines
 from .engine.reduce.calls import sweep
+from .engine.reduce.launch import launch_sweep
 from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
 from .engine.scans.gaps import bridge_gaps

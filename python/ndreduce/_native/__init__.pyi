@@ -23,8 +23,16 @@ def sweep(
     parameter: float | list[float],
     out: tuple[Array | None, ...] | None,
     scalars: tuple[Array, ...],
-    finish: Callable[[list[Any]], list[Any]] | None = None,
 ) -> tuple[list[Any], bytes, int]: ...
+def launch_sweep(
+    program: Program,
+    arrays: tuple[Array, ...],
+    axis: Any,
+    keepdims: bool,
+    parameter: float,
+    out: Array | None,
+    conclude: Callable[[list[Any], int], Sequence[Any]],
+) -> Sequence[Any]: ...
 def tile_bytes(program: Program) -> int: ...
 
 class DefaultMode:

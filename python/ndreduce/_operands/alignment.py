@@ -36,7 +36,7 @@ Seen: TypeAlias = Mapping[tuple[int, bool], Labels]  # by the axes that they lie
 
 def labels_of(a: Any) -> list[Labels]:
     """One for each axis; or none, unless it is of pandas or xarray, or a list of such objects."""
-    if type(a) is np.ndarray:
+    if a is None or type(a) is np.ndarray:
         return []
     if is_list(a):
         items = filter(None, map(labels_of, a)) if a and labels_of(a[0]) else ()

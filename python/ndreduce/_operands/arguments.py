@@ -43,8 +43,8 @@ def as_integer(name: str, value: Any, least: int | None = None) -> int:
 
 
 def as_real(name: str, value: Any) -> float:
-    if type(value) is float:
-        return value
+    if type(value) in (float, int):
+        return float(value)
     refuse_lazy(**{name: value})
     if not hasattr(value, "__float__") or np.ndim(value) or np.iscomplexobj(value):
         raise TypeError(f"{name} must be a real number, not {value!r}")

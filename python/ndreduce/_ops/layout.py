@@ -16,6 +16,7 @@ from .._core.tape import Instruction, Tape
 from .reduce.plans import CACHED_PLANS, compile_tape
 
 Record = TypeVar("Record", bound=NamedTuple)
+Shape = tuple[int, ...]
 
 SHORT = 16  # an axis of less makes poor tiles
 
@@ -73,6 +74,13 @@ def outermost_first(array: Array, axes: Sequence[int]) -> list[int]:
     return sorted(axes, key=lambda axis: -abs(array.strides[axis]))
 
 
+def moved(array: Array, axis: int, to: int) -> Array:
+    """numpy.moveaxis of one axis that is known to exist, in a tenth of the time."""
+    order = [*range(array.ndim)]
+    order.insert(to % array.ndim, order.pop(axis))
+    return array.transpose(order)
+
+
 def kept_axes(array: Array, axes: Sequence[int]) -> list[int]:
     return [axis for axis in range(array.ndim) if axis not in axes]
 
@@ -80,6 +88,8 @@ def kept_axes(array: Array, axes: Sequence[int]) -> list[int]:
 def empty_outputs(values: Array, axes: Sequence[int], outputs: int, dtype: DType) -> Array:
     """With an axis for the outputs, and then the kept ones, which lie as in the values."""
     kept = kept_axes(values, axes)
+    if len(kept) < 2:
+        return np.empty((outputs, *[values.shape[axis] for axis in kept]), dtype)
     order = outermost_first(values, kept)
     out = np.empty((outputs, *(values.shape[axis] for axis in order)), dtype)
     return out.transpose(0, *(1 + order.index(axis) for axis in kept))
@@ -92,19 +102,43 @@ def arrange(
 
     With `in_order`, the values of a slice keep their row-major order.
     """
-    kept = kept_axes(arrays[0], axes)
-    order = outermost_first(arrays[0], kept)
-    reduced = axes if in_order else outermost_first(arrays[0], axes)
-    arrays = [a.transpose(*order, *reduced) for a in arrays]
-    out = out.transpose(0, *(1 + kept.index(axis) for axis in order))
-    shape, count = arrays[0].shape, len(kept)
-    outer = merged(shape[:count], [out.strides[1:], *(a.strides for a in arrays)])
-    inner = merged(shape[count:], [a.strides[count:] for a in arrays])
+    strides = out.strides[1:], *[each.strides for each in arrays]
+    values, results = plan_views(arrays[0].shape, strides, tuple(axes), len(out), in_order)
+    return tuple(map(values.of, arrays)), results.of(out)
+
+
+class View(NamedTuple):
+    """The axes are put in order, merged, and put in order again."""
+
+    first: Sequence[int]
+    shape: Sequence[int]
+    second: Sequence[int]
+
+    def of(self, array: Array) -> Array:
+        return array.transpose(self.first).reshape(self.shape).transpose(self.second)
+
+
+@lru_cache(CACHED_PLANS)
+def plan_views(
+    shape: Shape, strides: tuple[Shape, ...], axes: Shape, outputs: int, in_order: bool
+) -> tuple[View, View]:
+    """Of the arrays and of the results. The first strides are those of the results' kept axes."""
+    of_results, *of_arrays = strides
+    kept = [axis for axis in range(len(shape)) if axis not in axes]
+    order = sorted(kept, key=lambda axis: -abs(of_arrays[0][axis]))
+    reduced = axes if in_order else sorted(axes, key=lambda axis: -abs(of_arrays[0][axis]))
+
+    def along(axes: Sequence[int], *more: Sequence[int]) -> list[int]:
+        own = [[each[axis] for axis in axes] for each in of_arrays]
+        return merged([shape[axis] for axis in axes], [*own, *more])
+
+    places = [*map(kept.index, order)]
+    outer, inner = along(order, [of_results[i] for i in places]), along(reduced)
     outer_order = long_last(outer)
     inner_order = [len(outer) + i for i in (range(len(inner)) if in_order else long_last(inner))]
     return (
-        tuple(a.reshape(outer + inner).transpose(outer_order + inner_order) for a in arrays),
-        out.reshape(len(out), *outer).transpose(0, *(1 + i for i in outer_order)),
+        View((*order, *reduced), outer + inner, outer_order + inner_order),
+        View((0, *(1 + i for i in places)), (outputs, *outer), (0, *(1 + i for i in outer_order))),
     )
 
 

@@ -1,48 +1,39 @@
 # A sweep as Python calls it: broadcasting, axes, and the arrays for the results.
-cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_RawFree
-from cpython.object cimport PyObject
 
 from ...base.kernel cimport *
 from ...base.machine cimport exchange
 from ..core.arrays cimport dtype_of, read_axes, read_scalars, type_of
-from ..core.calls.launches cimport Launch, Recording, open_recording, put
 from ..core.scratch cimport allocate
-from ..core.tapes.program cimport Program
-from ..core.tapes.tape cimport Output, Tape
+from ..core.tapes.tape cimport Output
 from .few cimport reduce_few
 from .layouts.layout cimport Operands
-from .sweep cimport Sweep, run_sweep
-
-from ..core.jobs.threads import DefaultMode
-
-cdef extern from *:
-    object make_scalar "PyArray_Scalar"(void* value, cnp.dtype dtype, void* base)
+from .sweep cimport run_sweep
 
 cnp.import_array()
 
 cdef void* spare = NULL  # a Sweep is too large for a stack, and for a tiny call to allocate
 
 
-cdef inline Sweep* borrow_sweep() except NULL:
+cdef Sweep* borrow_sweep() except NULL:
     cdef void* found = exchange(&spare, NULL)
     return <Sweep*>(allocate(sizeof(Sweep)) if found == NULL else found)
 
 
-cdef inline void give_back(Sweep* sweep) noexcept:
+cdef void give_back(Sweep* sweep) noexcept:
     cdef void* other = exchange(&spare, sweep)
     if other != NULL:
         PyMem_RawFree(other)
 
 
 def sweep(Program program not None, tuple arrays not None, axis=None, bint keepdims=False,
-          parameter=0, tuple out=None, tuple scalars not None=(), finish=None):
+          parameter=0, tuple out=None, tuple scalars not None=()):
     """Sweep the arrays. Returns the results, a byte of faults for each, and the tape's faults.
 
     `parameter` is a number, or a list with one for each result. Arrays offered in `out` must not
     overlap the inputs; each is used if it has the result's layout and dtype. Other results
-    with no dimensions are scalars. Any `finish` makes another list of the results.
+    with no dimensions are scalars.
     """
     cdef int count = program.tape.output_count, i
     if (type(parameter) is list and len(parameter) != count) or (out and len(out) != count):
@@ -53,74 +44,9 @@ def sweep(Program program not None, tuple arrays not None, axis=None, bint keepd
             sweep.parameters[i] = parameter[i] if type(parameter) is list else parameter
         sweep.scalars = read_scalars(scalars, program.scalar_types)
         results = sweep_arrays(sweep, program, arrays, axis, keepdims, out or None)
-        faults, tape_faults = sweep.faults[:count], sweep.tape_faults
+        return results, sweep.faults[:count], sweep.tape_faults
     finally:
         give_back(sweep)
-    if finish is not None:
-        results = finish(results)
-    cdef Recording recording = open_recording()
-    if recording is not None:
-        recording.refused |= bool(out or scalars) or type(parameter) is list
-        recording.faulted |= tape_faults or any(faults)
-        recording.launches.append(
-            SweepLaunch(program, arrays, axis, keepdims, parameter, finish, results))
-    return results, faults, tape_faults
-
-
-@cython.final
-cdef class SweepLaunch(Launch):
-    """A sweep lays its arrays out for itself, and makes its own results."""
-
-    cdef Program program
-    cdef object axis, finish, arrays, results
-    cdef bint keepdims, gives_scalar
-    cdef double parameter
-    cdef list sources, targets  # the numbers of its arrays and its results among the call's
-    cdef Py_ssize_t source, target  # the first of each
-    cdef cnp.dtype dtype  # of the first result
-
-    def __cinit__(self, Program program, arrays, axis, keepdims, parameter, finish, results):
-        self.program, self.arrays, self.axis, self.keepdims = program, arrays, axis, keepdims
-        self.parameter = 0 if type(parameter) is list else parameter
-        self.finish, self.results = finish, [*results]
-        self.takes_any_shape = finish is None  # which Python runs in blocks on large results
-        self.gives_scalar = finish is axis is None and len(arrays) == 1 and not keepdims
-        self.dtype = dtype_of(program.tape.outputs[0].projection.type)
-
-    cdef int bind(self, Recording recording) except -1:
-        self.sources = [recording.read_whole(each) for each in self.arrays]
-        self.targets = [recording.make(each) for each in self.results]
-        self.source, self.target = self.sources[0], self.targets[0]
-        self.arrays = self.results = None
-        return 0
-
-    cdef int run(self, PyObject** arguments, PyObject** results) except -1:
-        cdef const Tape* tape = &self.program.tape
-        cdef Sweep* sweep = borrow_sweep()
-        cdef int faults = -1, i
-        cdef double scalar
-        try:
-            if self.gives_scalar:  # then a few values need no array for their result
-                faults = reduce_few(tape, <cnp.ndarray>arguments[self.source], self.parameter,
-                                    <char*>&scalar, &sweep.workspace)
-            if faults >= 0:
-                put(results, self.target, make_scalar(&scalar, self.dtype, NULL))
-                return faults
-            for i in range(tape.output_count):
-                sweep.parameters[i] = self.parameter
-            arrays = tuple([<object>arguments[i] for i in self.sources])
-            found = sweep_arrays(sweep, self.program, arrays, self.axis, self.keepdims, None)
-            faults = sweep.tape_faults
-            for i in range(tape.output_count):
-                faults |= sweep.faults[i]
-        finally:
-            give_back(sweep)
-        if self.finish is not None and not faults:
-            with DefaultMode():
-                found = self.finish(found)
-        for i in range(0 if faults else len(self.targets)):
-            put(results, self.targets[i], found[i])
-        return faults
 
 
 cdef list sweep_arrays(Sweep* sweep, Program program, tuple arrays, axis, bint keepdims, tuple out):

@@ -69,7 +69,7 @@ def from_order(a: Any) -> Any:
 
 
 def is_down_the_rows(axis: Any) -> bool:
-    return np.ravel(axis).tolist() in ([0], [-2])
+    return axis in (0, -2) if type(axis) is int else np.ravel(axis).tolist() in ([0], [-2])
 
 
 def exact_in_columns(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

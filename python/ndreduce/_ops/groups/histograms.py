@@ -10,7 +10,7 @@ from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import EXACT, FLOAT64, Array, DType
 from ..._core.operand import Operand
-from ..layout import aligned, arrange, loader
+from ..layout import aligned, arrange, loader, moved
 from ..reduce.rows import extremes
 from .reducers import empty_results
 
@@ -58,4 +58,4 @@ def add_up(step: Binning, axes: tuple[int, ...], operand: Operand) -> Array:
         _native.count_bins(program, arrays, view.ndim - 1, step.edges, view, step.partner_edges)
     else:
         out[...] = 0
-    return np.moveaxis(out, 0, -1)
+    return moved(out, 0, -1)

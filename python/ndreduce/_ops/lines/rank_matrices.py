@@ -6,7 +6,7 @@ from ..._core.dtypes import Array
 from ..._core.line import SPEARMAN_OF_RANKS
 from ..._core.operand import Operand
 from ..float_mode import in_default_mode
-from ..reduce.matrices import Columns, correlations
+from ..reduce.matrices import Columns, correlations, partners_among
 from .axes import select_into
 
 
@@ -18,10 +18,9 @@ def rank_correlations(ranks: Columns) -> Array:
     NaN in the right places. The other pairs are ranked anew, a column's at a time.
     """
     matrix, patterns = correlations(ranks), patterns_of_gaps(ranks.values)
-    again = np.triu(np.not_equal.outer(patterns, patterns) & ~np.isnan(matrix))
+    again = np.not_equal.outer(patterns, patterns) & ~np.isnan(matrix)
     lines = np.ascontiguousarray(ranks.values.T) if again.any() else ranks.values.T
-    for i in np.flatnonzero(again.any(1)):
-        partners = np.flatnonzero(again[i])
+    for i, partners in partners_among(again):
         found = np.empty((1, len(partners)))
         select_into(SPEARMAN_OF_RANKS, Operand(lines[partners], partner=lines[i]), (1,), found)
         matrix[i, partners] = matrix[partners, i] = found[0]

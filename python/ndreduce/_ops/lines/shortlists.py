@@ -1,14 +1,16 @@
 """The k best values along an axis. Those of a long line are among the best of its pieces."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, INDEX, Array, DType, is_long, native
 from ..._core.line import LineKernel
-from ..._core.operand import Operand
+from ..._core.operand import BARE_FIELDS, Operand
+from ..layout import moved
+from ..prepared import prepared
 from .axes import Selecting, select_into
 
 PIECE = 2**14  # values, which stay in the cache
@@ -40,8 +42,8 @@ class Shortlist(NamedTuple):
         """From those of the kernel, along the last axis."""
         k = outputs.shape[-1] // 2
         values, places, counts = outputs[..., :k], outputs[..., k:-1], outputs[..., -1:]
-        present = np.broadcast_to(True, values.shape)
-        if (counts < k).any():
+        present = np.ones(values.shape, bool)
+        if np.count_nonzero(counts < k):
             present = np.arange(k, dtype=counts.dtype) < counts
             values = values if dtype.kind == "f" else np.where(present, values, 0)
         return cls(values.astype(dtype), places.astype(INDEX), present)
@@ -49,7 +51,7 @@ class Shortlist(NamedTuple):
 
 def shortlist(step: Shortlisting, operand: Operand, domain: Axes) -> Shortlist:
     """It has fewer than k if the axis does."""
-    arrays = [np.moveaxis(each, domain.axis, -1) for each in operand.whole_arrays()]
+    arrays = [moved(each, domain.axis, -1) for each in operand.whole_arrays()]
     *kept, length = arrays[0].shape
     piece = max(PIECE, SHARE * step.k)
     if length < FEW_PIECES * piece or 0 in kept:
@@ -64,12 +66,17 @@ def shortlist(step: Shortlisting, operand: Operand, domain: Axes) -> Shortlist:
 
 
 def of_lines(step: Shortlisting, operand: Operand) -> Shortlist:
-    values = operand.values
-    step = step._replace(k=min(step.k, values.shape[-1]))
-    kernel, dtype, _ = step.selecting(values.dtype)
+    outputs = outputs_of(step, operand[:BARE_FIELDS])
+    return Shortlist.of(outputs, native(operand.values.dtype))
+
+
+@prepared
+def outputs_of(step: Shortlisting, fields: tuple[Any, ...]) -> Array:
+    values = (operand := Operand(*fields)).values
+    kernel, dtype, _ = step._replace(k=min(step.k, values.shape[-1])).selecting(values.dtype)
     outputs = np.empty_like(values, dtype, subok=False, shape=(*values.shape[:-1], kernel.outputs))
-    select_into(kernel, operand, (values.ndim - 1,), np.moveaxis(outputs, -1, 0))
-    return Shortlist.of(outputs, native(values.dtype))
+    select_into(kernel, operand, (values.ndim - 1,), moved(outputs, -1, 0))
+    return outputs
 
 
 def best_of(step: Shortlisting, lists: Sequence[Shortlist]) -> Shortlist:

@@ -4,19 +4,25 @@ Each column is centred once, but a pair's shared rows have their own means. The 
 that would cost digits are taken again by the reducer of co-moments.
 """
 
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core.dtypes import FLOAT32, FLOAT64, Array, inexact, native
 from ..._core.operand import Operand
+from ..._core.originals import NUMPY
 from ..._core.table.operation import Operation
 from ..._core.table.statistics import COUNT, MAX, MEAN, MIN, STATISTICS, STD
 from ..float_mode import in_default_mode
+from ..prepared import prepared
 from .rows import may_be_wide, reduce_here
 
 LEAST_SHARE = 1 / 32  # of a sum of squares, that must be left about the pair's own mean
 TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may have lost terms
+# Without gaps, columns need only be centred if their spreads are within this factor of 1, and
+# above this share of their means, whose rounding then changes no digit.
+PLAIN, ROUNDED = 2.0**200, 2.0**-24
 MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 
 
@@ -30,57 +36,73 @@ class Columns(NamedTuple):
 class Comoments(NamedTuple):
     """At [i, j], of the rows that columns i and j share, about their means there."""
 
-    shared: Array  # their number
+    shared: Any  # their number, or one number for all
     product: Array
     square: Array  # of column i
-    exponent: Array  # for each column: its values are in units of 2**exponent
-    doubtful: Array
+    exponent: Array | None = None  # for each column: its values are in units of 2**exponent
+    doubtful: Array | None = None
 
 
 @in_default_mode
 def covariances(table: Columns, ddof: float) -> Array:
     with np.errstate(all="ignore"):
-        sums = comoments(table, rough_squares=True)
-        freedom = np.where(sums.shared > ddof, sums.shared - ddof, np.nan)
-        matrix = sums.product / freedom
-    matrix[sums.doubtful] = 0
-    matrix = np.ldexp(matrix, np.add.outer(sums.exponent, sums.exponent))
+        shared, matrix, _, exponent, doubtful = sums = comoments(table, rough_squares=True)
+        matrix /= np.where(shared > ddof, shared - ddof, np.nan)
+    if doubtful is not None:
+        matrix[doubtful] = 0
+    if exponent is not None:
+        matrix = np.ldexp(matrix, np.add.outer(exponent, exponent), out=matrix)
     return finished(matrix, sums, table, "covariance", ddof)
 
 
 @in_default_mode
 def correlations(table: Columns) -> Array:
     with np.errstate(all="ignore"):
-        sums = comoments(table, rough_squares=False)
-        matrix = np.clip(sums.product / np.sqrt(sums.square * sums.square.T), -1, 1)
-    np.fill_diagonal(matrix, np.where(np.isnan(matrix.diagonal()), np.nan, 1))
+        _, matrix, square, *_ = sums = comoments(table, rough_squares=False)
+        scales = square * square.T
+        matrix /= np.sqrt(scales, out=scales)
+    matrix.clip(-1, 1, matrix)
+    matrix.flat[:: len(matrix) + 1] = matrix.diagonal() * 0 + 1  # which keeps a NaN
     return finished(matrix, sums, table, "correlation", 0)
+
+
+@prepared
+def summary(values: Array, mask: Array | None, skipna: bool) -> Sequence[Array]:
+    operation = Operation((COUNT, MEAN, STD, MIN, MAX), skipna, floating=FLOAT64)
+    return reduce_here(operation, Operand(values, mask), 0)
 
 
 def comoments(table: Columns, rough_squares: bool) -> Comoments:
     """Rough squares take half the time, and are enough to tell what is doubtful."""
-    operation = Operation((COUNT, MEAN, STD, MIN, MAX), table.skipna, floating=FLOAT64)
-    counts, mean, std, least, most = reduce_here(operation, Operand(table.values, table.mask), 0)
+    counts, mean, std, least, most = summary(*table[:3])
+    rows, differs = len(table.values), least != most
+    has_gaps = NUMPY.count_nonzero(counts < rows)
+    awkward = differs & ((std < abs(mean) * ROUNDED + 1 / PLAIN) | (std > PLAIN))
+    if not (has_gaps or NUMPY.count_nonzero(awkward) or may_be_wide(table.values)):
+        centred = np.subtract(table.values, mean, dtype=FLOAT64)
+        product = inner(centred, centred)
+        return Comoments(rows, product, product.diagonal()[:, None])
+
     spoiled = ~np.isfinite(std)
-    varies = (least != most) & ~spoiled
-    exponent = np.clip(np.frexp(np.where(varies, std, 0))[1], -1000, 1000)
+    varies = differs & ~spoiled
+    exponent = np.frexp(np.where(varies, std, 0))[1].clip(-1000, 1000)
     centred = distances(table.values, mean, np.ldexp(1.0, -exponent))
     centred[:, ~varies] = 0
-
-    rows, columns = centred.shape
-    has_gaps = bool((counts < rows).any())
+    count: Any = rows
     if has_gaps:
         count, total, product, square = sums_with_gaps(centred, table, rough_squares)
     else:
-        count, product = np.full((columns, columns), float(rows)), inner(centred, centred)
+        product = inner(centred, centred)
         total, square = centred.sum(0)[:, None], product.diagonal()[:, None]
     central = square - total * total / count
-    product = product - total * total.T / count
-    product[spoiled] = product[:, spoiled] = np.nan
     doubtful = varies[:, None] & (count > 1) & ((central < LEAST_SHARE * square) | (square < TINY))
+    product -= total * total.T / count
+    product[spoiled] = product[:, spoiled] = np.nan
     if has_gaps:  # what spoils a column need not be in the shared rows
         doubtful |= spoiled[:, None] & (count > 0)
-    return Comoments(count, product, central, exponent, doubtful | doubtful.T)
+    return Comoments(
+        count, product, central, exponent, doubtful | doubtful.T if doubtful.any() else None
+    )
 
 
 def inner(first: Array, second: Array) -> Array:
@@ -118,13 +140,20 @@ def sums_with_gaps(centred: Array, table: Columns, rough_squares: bool) -> tuple
 def finished(matrix: Array, sums: Comoments, table: Columns, name: str, ddof: float) -> Array:
     """With the doubtful pairs taken again, a column's at a time."""
     values, mask, skipna, min_count = table
-    dtype, short = native(values.dtype), sums.shared < min_count
-    again = np.triu(sums.doubtful & ~short)
-    for i in np.flatnonzero(again.any(1)):
-        partners = np.flatnonzero(again[i])
+    again = (
+        () if sums.doubtful is None else partners_among(sums.doubtful & (sums.shared >= min_count))
+    )
+    for i, partners in again:
         shared = None if mask is None else mask[:, partners] & mask[:, [i]]
         pairs = Operand(values[:, partners], shared, partner=values[:, [i]])
         (found,) = reduce_here(Operation((STATISTICS[name],), skipna, ddof), pairs, 0)
         matrix[i, partners] = matrix[partners, i] = found
-    matrix[short] = np.nan
-    return matrix.astype(inexact(dtype), copy=False)
+    if min_count:
+        np.copyto(matrix, np.nan, where=sums.shared < min_count)
+    return matrix.astype(inexact(native(values.dtype)), copy=False)
+
+
+def partners_among(pairs: Array) -> Iterator[tuple[int, Array]]:
+    """Each column, and the others with which it makes some of the pairs. No pair comes twice."""
+    upper = np.triu(pairs)
+    return ((int(i), np.flatnonzero(upper[i])) for i in np.flatnonzero(upper.any(1)))

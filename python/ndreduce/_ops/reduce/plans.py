@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -41,26 +41,28 @@ class Plan:
 
     def run(
         self,
+        conclude: Conclusion,
         arrays: tuple[Array, ...],
         axis: Any,
         keepdims: bool = False,
         parameter: float = 0,
         out: Array | None = None,
-    ) -> tuple[list[Any], int]:
-        """The statistics and their faults. `out` is used if it suits; the caller must look."""
+    ) -> Sequence[Any]:
+        """`out` is used if it suits; the caller must look."""
         if out is not None and any(np.may_share_memory(out, array) for array in arrays):
             out = None
         if self.finishes and arrays[0].size > WHOLE_OUTPUTS:
             shape = arrays[0].shape
             axes = _native.reduced_axes(axis, len(shape))
             if arrays[0].size > WHOLE_OUTPUTS * math.prod(shape[i] for i in axes):
-                return self.run_in_blocks(arrays, axes, keepdims, parameter, out)
-        offered = (out,) if out is not None and self.writes_in_place else None
-        finish = self.finish if self.finishes else None  # which a prepared call must then repeat
-        outputs, faults, tape_faults = _native.sweep(
-            self.program, arrays, axis, keepdims, parameter, offered, (), finish
+                return conclude(*self.run_in_blocks(arrays, axes, keepdims, parameter, out))
+        offered, ending = out if self.writes_in_place else None, partial(self.concluded, conclude)
+        return _native.launch_sweep(
+            self.program, arrays, axis, keepdims, parameter, offered, ending
         )
-        return outputs if finish else self.finish(outputs), reduce(or_, faults, tape_faults)
+
+    def concluded(self, conclude: Conclusion, outputs: list[Any], faults: int) -> Sequence[Any]:
+        return conclude(self.finish(outputs), faults)
 
     def run_in_blocks(
         self,
@@ -100,7 +102,8 @@ class Plan:
 
     def result_dtypes(self, conclude: Conclusion) -> list[DType]:
         samples = tuple(np.ones((), dtype) for dtype in self.tape.inputs)
-        return [result.dtype for result in conclude(self.run(samples, None)[0], 0)]
+        results = self.run(lambda results, _: conclude(results, 0), samples, None)
+        return [result.dtype for result in results]
 
     def finish(self, outputs: Sequence[Any]) -> list[Any]:
         return [
@@ -120,4 +123,4 @@ class Reducing(NamedTuple):
 def reduce_axes(
     step: Reducing, operand: Operand, axes: Axes, out: Array | None = None
 ) -> Sequence[Any]:
-    return step.conclude(*step.plan.run(operand.arrays(), *axes, step.ddof, out))
+    return step.plan.run(step.conclude, operand.arrays(), *axes, step.ddof, out)

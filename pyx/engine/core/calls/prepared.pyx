@@ -2,7 +2,8 @@
 # and layouts is recorded, and later ones go straight to its launches.
 #
 # A call is prepared only if Python did no more than plan it: its launches read all its arrays and
-# nothing else, wrote all its results and nothing else, and had no faults.
+# nothing else, and wrote all its results and nothing else. Faults that a launch leaves to Python
+# send the call back there.
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
