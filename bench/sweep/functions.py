@@ -107,7 +107,10 @@ FORMS: list[Form | list[Form]] = [
         by_pandas(f"ewm_{f}(a, b, span=n, axis=axis)", f"ewm(span=n).{f}(other)")
         for f in ("cov", "corr")
     ),
-    *(by_pandas(f"{f}(a, axis)", f"{f}()") for f in ("ffill", "bfill", "interpolate")),
+    *(  # of floats, since pandas hands integers back without so much as a copy
+        by_pandas(f"{f}(a, axis)", f"{f}()")._replace(dtypes=FLOATS)
+        for f in ("ffill", "bfill", "interpolate")
+    ),
     [
         by_pandas(f"rolling({window}).{f}(a, axis)", f"{theirs}.{f}()")
         for f in ("mean", "std", "max", "median")

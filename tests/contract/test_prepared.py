@@ -97,45 +97,41 @@ def test_it_does_not_matter_which_values_prepared_a_call(name):
                 assert result == seen(call, *each, axis=axis), (dtype, shape, axis)
 
 
-def runs_python(call):
-    """Whether any function of the package runs in the call."""
+def is_planned(call):
+    """Whether the call goes through its Python wrapper."""
     modules = []
     sys.setprofile(lambda frame, *_: modules.append(frame.f_globals.get("__name__", "")))
     try:
         call()
     finally:
         sys.setprofile(None)
-    return any(module.startswith("ndreduce.") for module in modules)
+    return any(module.startswith("ndreduce._api") for module in modules)
 
 
 @pytest.mark.parametrize(
     "line",
     [
         *("std(a, ddof=1)", "nanmean(m, axis=(0, 1), keepdims=True)", "argmax(m, 1)", "average(a)"),
-        *(
-            "average(a, weights=b)",
-            "vector_norm(m, 0, ord=1)",
-            "describe(m, 0)",
-            "regression(a, b)",
-        ),
+        *("average(a, weights=b)", "vector_norm(m, 0, ord=1)", "describe(m)", "regression(a, b)"),
         *("median(a)", "nanmedian(m, 1)", "quantile(a, 0.3)", "percentile(m, [10, 90], 0)"),
         *("cumsum(m)", "cummax(m, 0)", "ewm_corr(a, b, span=3)", "bfill(a)", "interpolate(m)"),
         *("move_mean(a, np.int64(5))", "move_median(a, 21)", "move_cov(m[:, 0], m[:, 1], 4)"),
         *("rankdata(a)", "median_filter(m, 3)", "uniform_filter(m, (3, 5), mode='wrap')"),
-        "reduce_window(m, 'max', 2, 2)",
+        *("reduce_window(m, 'max', 2, 2)", "average(m, 0, a[:30])", "cumprod(a * 1e-300)"),
+        *("ptp(m, 1)", "sum(a * 1j)", "describe(m, min_count=40)"),
     ],
 )
 def test_every_family_is_prepared(line):
     rng = np.random.default_rng(0)
     names = {"np": np, "nr": nr, "a": rng.random(2500), "b": rng.random(2500)}
     call = eval(f"lambda: nr.{line}", names | {"m": rng.random((30, 40))})
-    assert runs_python(call)
-    assert not runs_python(call)
+    assert is_planned(call)
+    assert not is_planned(call)
 
 
 def test_a_reduction_is_prepared_for_any_length():
     nr.std(np.ones(3))
-    assert not runs_python(lambda: nr.std(np.arange(50.0)[::2]))
+    assert not is_planned(lambda: nr.std(np.arange(50.0)[::2]))
     assert nr.std(np.arange(0.0, 10, 2)) == 8**0.5
 
 

@@ -62,7 +62,7 @@ def check_bins(bins: Any) -> None:
 
 
 def for_kernels(edges: Array) -> Array:
-    if len(edges) < 2 or not suit_kernels(edges) or np.isnan(edges).any():
+    if len(edges) < 2 or not suit_kernels(edges) or NUMPY.count_nonzero(edges != edges):
         raise NoKernel(f"no kernel takes these {len(edges)} edges of {edges.dtype}")
     return edges.astype(FLOAT64)
 

@@ -7,6 +7,7 @@ import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +63,16 @@ def openmp_stack_size(environment: Mapping[str, str]) -> int:
     return 0
 
 
+@cache
+def memory_size() -> int:
+    """In bytes, or not positive if it is not known."""
+    known = "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ())
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if known else 0
+
+
 def check_room(size: float) -> None:
     """A system may grant more bytes than it has, and end the process when they are used."""
-    known = "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ())
-    if known and size > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 0:
+    if size > memory_size() > 0:
         raise MemoryError(
             f"the result would take {size / 2**30:,.1f} GiB, more than all the memory"
         )

@@ -23,6 +23,7 @@ cdef Type[LAST_NUMBER + 1] types_by_number
 cdef cnp.dtype dtype_of(Type type)
 cdef bint is_bfloat16(cnp.dtype dtype) noexcept
 cdef Type known_type(cnp.dtype dtype) except NO_TYPE
+cpdef int give_errors(str name, int faults) except -1
 cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL
 cdef int read_axes(bint* reduced, int ndim, object axes) except -1
 cdef int read_strided(Strided* strided, cnp.ndarray array) except -1

@@ -35,10 +35,10 @@ cdef Type known_type(cnp.dtype dtype) except NO_TYPE:
     return type_of(dtype)
 
 
-def give_errors(str name, int faults):
+cpdef int give_errors(str name, int faults) except -1:
     """Warn of, raise or ignore floating-point errors, as numpy.errstate says."""
     faults &= DIVIDE | OVERFLOW | UNDERFLOW | INVALID
-    PyUFunc_GiveFloatingpointErrors(name.encode(), faults)
+    return PyUFunc_GiveFloatingpointErrors(name.encode(), faults) if faults else 0
 
 
 cdef ArrayObject** read_scalars(tuple scalars, list types) except NULL:

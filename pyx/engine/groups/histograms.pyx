@@ -22,6 +22,8 @@ cdef enum:
     LANE_BYTES = 1 << 18  # of the totals of neighbouring slices
     STEP = 1024  # values that are located at once
 
+cdef cnp.ndarray EVERY_BYTE = numpy.arange(256.0)
+
 # A weight, with its rounding errors; or else a count, in the place of the first.
 cdef struct Total:
     double high, low
@@ -97,7 +99,6 @@ def count_bins(Program program not None, tuple arrays not None, int kept,
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
     cdef const Slices* slices = &plan.slices
-    cdef cnp.ndarray every_byte = numpy.arange(256.0)
     read_slices(&plan.slices, program, arrays, kept)
     read_bins(&plan.bins, edges, False)
     plan.size, plan.second = plan.bins.count, -1
@@ -109,7 +110,8 @@ def count_bins(Program program not None, tuple arrays not None, int kept,
         raise TypeError("there is no histogram of these types")
     if out.size == 0:
         return
-    memory.locate(plan.of_bytes, <double*>every_byte.data, 256, &plan.bins)
+    if slices.type == UINT8:
+        memory.locate(plan.of_bytes, <double*>EVERY_BYTE.data, 256, &plan.bins)
     cdef Job job = plan_tasks(plan)
     plan.watch = watch_over(&job)
     run_job(&job)

@@ -18,7 +18,9 @@ cdef inline int reduce_few(const Tape* tape, cnp.ndarray array, double parameter
     cdef Py_ssize_t count = cnp.PyArray_SIZE(array)
     cdef const Sink* sink = &tape.sinks[0]
     if (tape.length != 2 or not tape.plain or not tape.one_each or count == 0
-            or not cnp.PyArray_IS_C_CONTIGUOUS(array) or cnp.PyArray_ISBYTESWAPPED(array)):
+            or cnp.PyArray_ISBYTESWAPPED(array) or not (
+                cnp.PyArray_IS_C_CONTIGUOUS(array)
+                or (cnp.PyArray_IS_F_CONTIGUOUS(array) and sink.reducer.position < 0))):
         return -1
     cdef double[MAX_FIELDS * 2 * LANES] fields
     cdef double[2] buffer

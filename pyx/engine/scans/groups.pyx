@@ -8,7 +8,7 @@ cimport numpy as cnp
 
 from ...base.machine cimport atomic_load, atomic_store, sched_yield
 from ...base.scan cimport *
-from ..core.arrays cimport dtype_of
+from ..core.arrays cimport dtype_of, give_errors
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over, workers_for)
 from ..core.kernels cimport copy_doubles
@@ -51,7 +51,7 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
                 int32_t size, cnp.ndarray carries, bint keeps):
     """As scan_series. A code that is negative or too large is no group's.
 
-    Returns the faults and, if it `keeps` them, the last states. A scan of as many series and
+    Returns the last states, if it `keeps` them. A scan of as many series and
     groups can go on from those, as its `carries`.
     """
     cdef Scratch own = Scratch(sizeof(GroupPlan)), tables, turns
@@ -65,7 +65,7 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
     if size < 0:
         raise ValueError(f"there cannot be {size} groups")
     if common.slices.bands * common.slices.lanes * length == 0:
-        return 0, carries
+        return carries
     lay_out(plan, <uint32_t*>codes.data, size, keeps or carries is not None)
     cdef Py_ssize_t panels = count_panels(&common.slices, common.lanes)
     if carries is not None:
@@ -93,7 +93,8 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
         job.brief = True
     else:
         common.watch = watch_over(&job)
-    return run_job(&job), carries if keeps else None
+    give_errors("accumulate", run_job(&job))
+    return carries if keeps else None
 
 
 cdef void lay_out(GroupPlan* plan, const uint32_t* codes, Py_ssize_t size, bint carried) noexcept:

@@ -2,7 +2,7 @@
 cimport numpy as cnp
 
 from ...base.scan cimport *
-from ..core.arrays cimport dtype_of
+from ..core.arrays cimport dtype_of, give_errors
 from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over, workers_for)
@@ -36,7 +36,7 @@ cdef void start_carries(const Plan* plan, Py_ssize_t count) noexcept nogil:
 def scan_series(Program program not None, tuple arrays not None, int kept, how,
                 cnp.ndarray absent not None, cnp.ndarray out not None, cnp.ndarray carries,
                 bint resumes):
-    """`out` has the kept axes, and one for all the others. Returns the faults.
+    """`out` has the kept axes, and one for all the others.
 
     `carries` is None, or is given the state of each series at its end. If the scan `resumes`, it
     starts from those.
@@ -58,10 +58,11 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
         if series and not resumes:
             start_carries(plan, series)
     if series * slices.length == 0:
-        return 0
-    if carries is not None:
-        return run_plan(plan)
-    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out, program)
+        return
+    if carries is None:
+        launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out, program)
+    else:
+        run_plan(plan)
 
 
 cdef int run_plan(Plan* plan) except -1:
@@ -91,7 +92,7 @@ cdef int run_plan(Plan* plan) except -1:
         job.brief, job.workers = True, 1
     elif not chunked:
         plan.watch = watch_over(&job)
-    return run_job(&job)
+    return give_errors("accumulate", run_job(&job))
 
 
 cdef Py_ssize_t panel_lanes(const Plan* plan) noexcept:

@@ -3,6 +3,9 @@ from ...base.reducer cimport *
 from ...base.simd.vectors cimport *
 from ..driver.exact cimport nearest_whole
 
+cdef enum:
+    FEW_BINS = 32  # uneven ones, whose edges are quicker to count than to search
+
 
 cdef void locate(int32_t* out, const double* x, Py_ssize_t count, const Bins* given) noexcept nogil:
     cdef Bins bins = given[0]
@@ -21,9 +24,23 @@ cdef void locate(int32_t* out, const double* x, Py_ssize_t count, const Bins* gi
             for lane in range(WIDTH):
                 out[i + lane] = bin_among(&bins, x[i + lane], max(out[i + lane] - 1, 0), 3)
         i += WIDTH
+    while i + WIDTH <= count and bins.count <= FEW_BINS:
+        store_integers(out + i, edges_below(&bins, load(x + i)))
+        i += WIDTH
     while i < count:
         out[i] = bin_among(&bins, x[i], 0, bins.count)
         i += 1
+
+
+cdef inline vec edges_below(const Bins* bins, vec x) noexcept nogil:
+    """The bin, as the number of edges that are below."""
+    cdef vec found = splat(-1), edge
+    cdef Py_ssize_t i
+    for i in range(bins.count):
+        edge = splat(bins.edges[i])
+        found += keep(less(edge, x) if bins.right else at_most(edge, x), splat(1))
+    return select(at_most(splat(0), found) & at_most(x, splat(bins.edges[bins.count])), found,
+                  splat(bins.count))
 
 
 cdef inline int32_t bin_among(const Bins* bins, double x, Py_ssize_t first,

@@ -23,6 +23,7 @@ TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may hav
 # Without gaps, columns need only be centred if their spreads are within this factor of 1, and
 # above this share of their means, whose rounding then changes no digit.
 PLAIN, ROUNDED = 2.0**200, 2.0**-24
+AT_ONCE = 2**13  # correlations, whose temporaries then stay in the cache
 MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 
 
@@ -59,9 +60,10 @@ def covariances(table: Columns, ddof: float) -> Array:
 def correlations(table: Columns) -> Array:
     with np.errstate(all="ignore"):
         _, matrix, square, *_ = sums = comoments(table, rough_squares=False)
-        scales = square * square.T
-        matrix /= np.sqrt(scales, out=scales)
-    matrix.clip(-1, 1, matrix)
+        step = AT_ONCE // max(len(matrix), 1) + 1
+        for rows in (slice(start, start + step) for start in range(0, len(matrix), step)):
+            other = square.T if square.shape[1] == 1 else square.T[rows]
+            (matrix[rows] / np.sqrt(square[rows] * other)).clip(-1, 1, matrix[rows])
     matrix.flat[:: len(matrix) + 1] = matrix.diagonal() * 0 + 1  # which keeps a NaN
     return finished(matrix, sums, table, "correlation", 0)
 
@@ -108,9 +110,9 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
 def inner(first: Array, second: Array) -> Array:
     """first.T @ second, a block of rows at a time."""
     step = max(MOST_PRODUCTS // max(first.shape[1] ** 2, 1), 64)
-    total: Array = first[:step].T @ second[:step]
+    total: Array = np.dot(first[:step].T, second[:step])
     for start in range(step, len(first), step):
-        total += first[start : start + step].T @ second[start : start + step]
+        total += np.dot(first[start : start + step].T, second[start : start + step])
     return total
 
 

@@ -18,6 +18,7 @@ from ..._core.table.sharing import shared_reducers
 from ..._core.table.statistics import ANY, COUNT, MAX, MIN
 from ..._core.table.values import bad_weights, load_values
 from ..._core.tape import Tape
+from ..prepared import prepared
 from ..reports import report_arithmetic
 from .plans import CACHED_PLANS, Plan, Reducing, reduce_axes
 
@@ -109,6 +110,7 @@ def reduce_here(operation: Operation, operand: Operand, axis: Any = None) -> Seq
     return reduce_axes(reducing_all(operation, operand.signature), operand, Axes(axis))
 
 
+@prepared
 def extremes(values: Array, mask: Array | None = None) -> Sequence[Any]:
     """The least and the greatest. A broadcast view is read once."""
     if mask is None:

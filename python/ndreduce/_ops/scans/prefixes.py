@@ -132,12 +132,9 @@ def run_scan(
     given, states = arguments(step, operand, views, out), None
     if partition:
         codes = contiguous(partition.codes[:: -1 if step.reverses else 1])
-        faults, states = _native.scan_groups(*given, codes, partition.size, carries, keeps)
-    else:
-        if keeps:
-            shape = _native.scan_fields(step.kernel), math.prod(out.shape[:-1])
-            states = np.empty(shape) if carries is None else np.array(carries)
-        faults = _native.scan_series(*given, states, carries is not None)
-    if faults:
-        _native.give_errors("accumulate", faults)
+        return _native.scan_groups(*given, codes, partition.size, carries, keeps)
+    if keeps:
+        shape = _native.scan_fields(step.kernel), math.prod(out.shape[:-1])
+        states = np.empty(shape) if carries is None else np.array(carries)
+    _native.scan_series(*given, states, carries is not None)
     return states

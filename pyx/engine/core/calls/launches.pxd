@@ -29,7 +29,6 @@ cdef class Recording:
     cdef object of_call(self, function, PyObject** args, size_t count, PyObject* names)
     cdef Place read(self, cnp.ndarray view) except *
     cdef Place write(self, cnp.ndarray view) except *
-    cdef Py_ssize_t read_whole(self, cnp.ndarray array) except -2
     cdef Py_ssize_t make(self, result) except -2
 
 

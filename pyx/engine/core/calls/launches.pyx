@@ -60,12 +60,6 @@ cdef Place place_among(list arrays, cnp.ndarray view) except *:
     return place
 
 
-cdef Py_ssize_t number_among(list objects, wanted) except -2:
-    """Likewise -1 unless it is exactly one of them."""
-    numbers = [i for i, each in enumerate(objects) if each is wanted]
-    return numbers[0] if len(numbers) == 1 else -1
-
-
 @cython.final
 cdef class Recording:
     def __cinit__(self):
@@ -94,20 +88,14 @@ cdef class Recording:
             self.unwritten[place.array] -= view.nbytes
         return place
 
-    cdef Py_ssize_t read_whole(self, cnp.ndarray array) except -2:
-        """The number of the argument that it is."""
-        cdef Py_ssize_t number = number_among(self.arguments, array)
-        self.refused |= number < 0
-        self.unread.discard(number)
-        return number
-
     cdef Py_ssize_t make(self, result) except -2:
         """The number of the result that it is."""
-        cdef Py_ssize_t number = number_among(self.results, result)
-        self.refused |= number < 0
-        if number >= 0:
-            self.unwritten[number] = None
-        return number
+        numbers = [i for i, each in enumerate(self.results) if each is result]
+        if len(numbers) != 1 or self.unwritten[numbers[0]] is None:  # True is only one object
+            self.refused = True
+            return -1
+        self.unwritten[numbers[0]] = None
+        return numbers[0]
 
 
 cdef class Launch:

@@ -7,13 +7,16 @@
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_INCREF, Py_XDECREF
+from cpython.ref cimport Py_XDECREF
 
 from ....base.kernel cimport *
+from .forms cimport Form
 from .keys cimport Key, read_key
 from .launches cimport Launch, Recording, open_recording, put
 
 import types
+
+from .forms import is_dense
 
 cdef extern from *:
     """
@@ -27,9 +30,6 @@ cdef extern from *:
     Py_ssize_t PyVectorcall_NARGS(size_t flagged_count)
     object PyVectorcall_Call(object function, tuple args, dict options)
     object PyObject_Vectorcall(object function, PyObject** args, size_t count, PyObject* names)
-    object new_array "PyArray_NewFromDescr"(type kind, cnp.dtype dtype, int ndim,
-                                            const cnp.npy_intp* shape, const cnp.npy_intp* strides,
-                                            void* data, int flags, void* base)
 
 cnp.import_array()
 
@@ -50,47 +50,6 @@ def forget_calls():
 
 
 @cython.final
-cdef class Blank:
-    """The dtype and layout of a result that launches fill in."""
-
-    cdef cnp.dtype dtype
-    cdef int number, ndim
-    cdef cnp.npy_intp[MAX_AXES] shape, strides
-    cdef bint is_scalar
-
-    def __cinit__(self, int number, cnp.ndarray result, bint is_scalar):
-        self.number = number
-        self.dtype, self.ndim, self.is_scalar = result.dtype, result.ndim, is_scalar
-        cdef int axis
-        for axis in range(result.ndim):
-            self.shape[axis], self.strides[axis] = result.shape[axis], result.strides[axis]
-
-    cdef inline int allocate(self, PyObject** results) except -1:
-        Py_INCREF(self.dtype)  # which the array takes
-        put(results, self.number, new_array(cnp.ndarray, self.dtype, self.ndim, self.shape,
-                                            self.strides, NULL, 0, NULL))
-        return 0
-
-    cdef inline int finish(self, PyObject** results) except -1:
-        cdef cnp.ndarray array = <cnp.ndarray>results[self.number]
-        if self.is_scalar:
-            put(results, self.number, cnp.PyArray_ToScalar(array.data, array))
-        return 0
-
-
-cdef bint is_dense(result) except -1:
-    """Whether it is an array that a new one of the same strides can stand for."""
-    if type(result) is not cnp.ndarray:
-        return False
-    step = result.itemsize
-    for stride, length in sorted(zip(result.strides, result.shape)):
-        if length > 1 and stride != step:
-            return False
-        step *= length
-    return True
-
-
-@cython.final
 cdef class Call:
     """One that is prepared, or with no launches one that cannot be."""
 
@@ -98,8 +57,10 @@ cdef class Call:
     cdef bytes key
     cdef bint forgotten
     cdef list named  # what the key has the addresses of
-    cdef list launches, blanks
+    cdef list launches
     cdef Py_ssize_t count  # of the results
+    cdef list forms  # of each, or None if a launch makes it
+    cdef bint[MOST_RESULTS] is_scalar
     cdef type packing  # of the results, or None for one alone
     cdef bint takes_any_shape
 
@@ -123,13 +84,16 @@ cdef class Call:
         for i in range(self.count):
             results[i] = NULL
         try:
-            for i in range(len(self.blanks)):
-                (<Blank>self.blanks[i]).allocate(results)
+            for i in range(self.count):
+                if self.forms[i] is not None:
+                    put(results, i, (<Form>self.forms[i]).array(NULL))
             for i in range(len(self.launches)):
                 if (<Launch>self.launches[i]).run(arguments, results):
                     return None
-            for i in range(len(self.blanks)):
-                (<Blank>self.blanks[i]).finish(results)
+            for i in range(self.count):
+                if self.is_scalar[i]:
+                    put(results, i, cnp.PyArray_ToScalar((<cnp.ndarray>results[i]).data,
+                                                         <cnp.ndarray>results[i]))
             if self.packing is None:
                 return <object>results[0]
             found = [<object>results[i] for i in range(self.count)]
@@ -153,8 +117,10 @@ cdef class Call:
         if (recording.refused or recording.unread or any(recording.unwritten)
                 or len(results) > MOST_RESULTS):
             return 0
-        self.blanks = [Blank(i, each, each is not given[i]) for i, each in enumerate(results)
-                       if recording.unwritten[i] is not None]
+        self.forms = [None if recording.unwritten[i] is None else Form(each)
+                      for i, each in enumerate(results)]
+        for i, each in enumerate(results):
+            self.is_scalar[i] = each is not given[i]
         self.launches, self.count = recording.launches, len(results)
         self.takes_any_shape = len(arguments) == len(self.launches) == 1 and launch.takes_any_shape
         return 0
