@@ -11,6 +11,7 @@ groups.py      the suites of groups and histograms
 keys.py        the suites of a frame's groups: finding keys, and agg, transform and resample
 scans.py       the suite of running totals and exponential windows
 spans.py       the suites of windows with any bounds: spans of time, groups, and expanding
+small.py       the suites of small calls
 libraries.py   the contenders: how each is imported, limited to some threads, and given an array
 measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction

@@ -109,7 +109,6 @@ PAIRS = [
     )
     for name, axis in (("all values", None), ("columns", 0), ("rows", 1))
 ]
-TINY = group("tiny", *((f"{n} values", "float64", (n,), None) for n in (10, 30, 100, 130, 300)))
 
 SERIES, WINDOWS = 5_000_000, (20, 1000)
 MOVING = [

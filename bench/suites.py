@@ -11,7 +11,7 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import fills, filters, groups, keys, order, pairs, ranks, scans, spans, windows
+from . import fills, filters, groups, keys, order, pairs, ranks, scans, small, spans, windows
 from .cases import (
     EXTRA,
     INTEGER,
@@ -21,7 +21,6 @@ from .cases import (
     PAIRS,
     POOLING,
     SMALL,
-    TINY,
     UNPOOLING,
     Benchmark,
     with_nan,
@@ -142,11 +141,6 @@ def moving(name: str) -> Benchmark:
     return Benchmark(f"move_{name}", cases, contenders, oracle, {"windows": windows})
 
 
-def tiny(ours: str, bottleneck: str) -> Benchmark:
-    contenders = {"ndreduce": f"nr.{ours}(a)", "bottleneck": f"bn.{bottleneck}(a)"}
-    return Benchmark(f"{ours} of a few values", TINY, contenders, oracle=f"np.{ours}(a)")
-
-
 ONE_AXIS = [case for case in LARGE if not isinstance(case.constants["axis"], tuple)]
 
 SUITES = {
@@ -181,5 +175,6 @@ SUITES = {
     "tables": keys.TABLES,
     "spans": spans.SPANS,
     "span-forms": spans.FORMS,
-    "tiny": [tiny("std", "nanstd"), tiny("nanmean", "nanmean"), tiny("max", "nanmax")],
+    "tiny": small.TINY,
+    "small": small.SMALL,
 }
