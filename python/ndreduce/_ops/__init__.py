@@ -6,6 +6,7 @@ lines/         line kernels along axes
 scans/         a result after every value
 windows/       moving windows and boxes
 groups/        groups and histograms
+prepared.py    lets a small call skip its planning the next time
 layout.py      arrays as the engine's reader of whole lines takes them
 reports.py     faults of arithmetic
 float_mode.py  a shield against flush-to-zero
