@@ -81,7 +81,8 @@ def test_any_split_and_merge_agrees_with_a_single_pass(row, seed):
         plan = plan_statistic(row, dtype, row.result(dtype), skipna, mask, projection=projection)
         states = split_and_merge(rng, state_plan(plan), arrays)
         assert [*states.tables] == [each.reducer_for(row.result(dtype)) for each in row.parts]
-        ((merged,), _), ((single,), _) = state_plan(plan).project(states, 0), plan.run(arrays, 0)
+        (merged,), _ = state_plan(plan).project(states, 0)
+        (single,) = plan.run(lambda results, _: results, arrays, 0)
         assert_agree(row, merged, single, array)
 
 

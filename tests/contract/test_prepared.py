@@ -77,8 +77,7 @@ def seen(call, *arrays, **options):
 @pytest.mark.parametrize("name", CALLS)
 def test_it_does_not_matter_which_values_prepared_a_call(name):
     (call, count), rng = CALLS[name], np.random.default_rng([*name.encode()])
-    for _ in range(12):
-        dtype = pick(rng, (*DTYPES, *FLOATS * 4))
+    for dtype in (*DTYPES, *FLOATS * 3):
         shape = pick(rng, [(6,), (6,), (6, 6), (6, 70), (2000,)])
         axis = pick(rng, (0, 0, random_axis(rng, len(shape))))
         layouts = rng.integers(2**32, size=count)

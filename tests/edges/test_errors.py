@@ -74,6 +74,7 @@ CALLS = [
 ]
 KERNELS = (
     "sweep",
+    "launch_sweep",
     "sweep_groups",
     "reduce_group_lines",
     "reduce_lines",

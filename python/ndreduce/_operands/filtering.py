@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from .. import _native
 from .._core.domains import Boxes, Mode, Window
 from .._core.dtypes import Array, DType, always, has_kernel, native, nearest, widest
 from .._core.lazy import is_lazy
@@ -90,6 +91,7 @@ def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
     if dtype.kind == "c" and wanted.kind != "c":
         if not isinstance(output, type | np.dtype):
             raise RuntimeError("output must have complex dtype")
+        _native.refuse_preparing()
         warnings.warn("promoting specified output dtype to complex", stacklevel=6)
         wanted = np.promote_types(wanted, np.complex64)
     if operand.is_dated and wanted.newbyteorder("=") == dtype:

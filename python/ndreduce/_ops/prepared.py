@@ -1,7 +1,7 @@
 """A call on plain arrays is planned once for each layout, and then goes straight to the engine.
 
 pyx/engine/core/calls/ records the first call, and sees for itself whether the engine did all the
-work. It cannot see Python look at values, or change results in their place. Code that does either
+work. It cannot see Python warn, look at values, or change results in their place. Code that does
 and then returns what the engine wrote must call `_native.refuse_preparing`.
 """
 
