@@ -20,7 +20,7 @@ from .trials import Trial, between
 
 FAMILIES = ("functions",)
 TURN = 0.002  # seconds; quicker calls are timed in loops about this long
-SLOW = 0.2  # seconds; a slower call is timed only twice
+SLOW = 0.05  # seconds; a slower call is repeated less, and not at all if ours is far quicker
 SLOWER, CLIFF = 1.1, 3
 
 
@@ -52,6 +52,8 @@ def measure(trial: Trial) -> list[float] | None:
     except Exception:  # each library refuses some dtypes and layouts in its own way
         return None
     seconds = [ours.timeit(1), their_first]
+    if seconds[1] > SLOW > CLIFF * seconds[0]:
+        return seconds
     for _ in range(3):
         seconds = [min(x, best(timer, x)) for timer, x in zip((ours, theirs), seconds, strict=True)]
         if seconds[0] < seconds[1]:

@@ -26,7 +26,7 @@ from .trials import (
 )
 
 NUMBERS = (*REALS, "complex64", "complex128")
-MOST_SERIES = 1000  # of a matrix of pairs
+MOST_SERIES = 1000  # of a matrix of pairs, and about the most of a frame
 
 
 class Form(NamedTuple):
@@ -169,7 +169,10 @@ def draw(random: Random, size: int) -> Trial:
     array = partial(laid_out, random, shape, layout, values)
 
     some = sorted(random.permutation(len(shape))[: random.integers(1, max(len(shape), 2))].tolist())
-    axis, n = some[0], between(random, 1, shape[some[0]])
+    axis = some[0]
+    if "df" in form.theirs and size > MOST_SERIES * shape[axis]:  # pandas would take minutes
+        axis = shape.index(max(shape))
+    n = between(random, 1, shape[axis])
     options = {
         "axis": axis,
         "axes": None if random.random() < 0.2 else axis if len(some) == 1 else tuple(some),

@@ -18,12 +18,13 @@ from support.values import any_scale, equal, few, sprinkled, whole_range
 
 import ndreduce as nr
 
-# These have Python change or look at what the kernels wrote, if only for some options.
+# These have Python warn, or change or look at what the kernels wrote, if only for some options.
 EDITED = {
     "long move_argmax": along("move_argmax", 40, 1, center=True),
     "long move_rank": along("move_rank", 40, 1, center=True),
     "initial": along("reduce_window", "max", 2, initial=3),
     "empty boxes": along("reduce_window", "max", 2, padding=(3, 3)),
+    "footprint": lambda a, axis: nr.median_filter(a, 3, [1, 0, 1], axes=axis),
     "scale": along("median_abs_deviation", scale=2.0),
     "ordinal": along("rankdata", "ordinal"),
     "refusing": along("rankdata", nan_policy="raise"),

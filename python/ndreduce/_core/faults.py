@@ -17,10 +17,10 @@ class NoKernel(Exception):
     """A call is not one for the kernels; the message says why."""
 
 
-def warn(message: str) -> None:
-    """A RuntimeWarning that points at the caller's line."""
+def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
+    """A warning that points at the caller's line."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("ndreduce."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, RuntimeWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)

@@ -1,13 +1,11 @@
 """The pipeline of a filter, with scipy.ndimage's rules for `output` and `cval`."""
 
 import math
-import warnings
 from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from .. import _native
 from .._core.domains import Boxes, Mode, Window
 from .._core.dtypes import Array, DType, always, has_kernel, native, nearest, widest
 from .._core.lazy import is_lazy
@@ -16,6 +14,7 @@ from .._core.table.operation import Operation
 from .._core.table.row import Statistic, variant
 from .._files.unread import is_unread
 from .._ops.float_mode import in_default_mode
+from .._ops.prepared import warn_of_options
 from .containers.files import reading_files
 from .containers.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
 from .containers.units import in_unit
@@ -91,8 +90,7 @@ def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
     if dtype.kind == "c" and wanted.kind != "c":
         if not isinstance(output, type | np.dtype):
             raise RuntimeError("output must have complex dtype")
-        _native.refuse_preparing()
-        warnings.warn("promoting specified output dtype to complex", stacklevel=6)
+        warn_of_options("promoting specified output dtype to complex")
         wanted = np.promote_types(wanted, np.complex64)
     if operand.is_dated and wanted.newbyteorder("=") == dtype:
         return out, dtype

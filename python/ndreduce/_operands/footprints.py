@@ -2,7 +2,6 @@
 
 import math
 import operator
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from .._core.domains import Boxes, Mode, Window
 from .._core.dtypes import Array
+from .._ops.prepared import warn_of_options
 from .arguments import refuse_dimension
 
 MODES = {mode.name.lower(): mode for mode in Mode} | {
@@ -33,7 +33,7 @@ class Neighbourhood(NamedTuple):
     def checked(self, ndim: int) -> "Neighbourhood":
         """With the numbers of its axes, and any footprint as booleans."""
         if self.size is not None and self.footprint is not None:
-            warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=6)
+            warn_of_options("ignoring size because footprint is set")
         footprint = None if self.footprint is None else np.asarray(self.footprint, bool)
         return self._replace(footprint=footprint, axes=filtered_axes(self.axes, ndim))
 

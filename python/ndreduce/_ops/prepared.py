@@ -14,6 +14,7 @@ import numpy as np
 
 from .. import _native
 from .._core.dtypes import NO_VALUE
+from .._core.faults import warn
 from .._core.table.row import Statistic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,3 +26,9 @@ CONSTANTS = (Statistic, np.dtype, type, Enum, type(NO_VALUE))
 def prepared(function: Function) -> Function:
     """For a function whose results depend only on its arguments."""
     return cast(Function, functools.update_wrapper(_native.Prepared(function, CONSTANTS), function))
+
+
+def warn_of_options(message: str) -> None:
+    """In each call, which therefore is not prepared."""
+    _native.refuse_preparing()
+    warn(message, UserWarning)
