@@ -226,3 +226,16 @@ def test_initial_joins_before_rounding(monkeypatch, passes, array, op, initial, 
     monkeypatch.setattr(nr._ops.windows.boxes, "passes_are_quicker", lambda _: passes)
     found = nr.reduce_window(array, op, 2, initial=initial)
     assert_array_equal(found, np.array([wanted], found.dtype))
+
+
+@pytest.mark.parametrize("op", ["max", "sum", "nanmean", "median"])
+@pytest.mark.parametrize("window", [(1, 1, 1), (2, 1, 3)])
+def test_the_order_of_the_axes_in_memory_changes_no_result(op, window):
+    a = np.random.default_rng(0).integers(9, size=(7, 5, 40)).astype(float)
+    options = {"strides": (1, 2, 1), "padding": "same"} if max(window) > 1 else {}
+    for order in ((2, 1, 0), (2, 0, 1), (0, 2, 1)):
+        turned = a.transpose(order).copy().transpose(np.argsort(order))
+        for x, y in ((turned, a), (np.ma.masked_less(turned, 2), np.ma.masked_less(a, 2))):
+            found, wanted = (nr.reduce_window(each, op, window, **options) for each in (x, y))
+            assert found.tolist() == wanted.tolist()
+            assert not np.shares_memory(found, x)

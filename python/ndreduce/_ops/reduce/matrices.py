@@ -23,7 +23,7 @@ TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may hav
 # Without gaps, columns need only be centred if their spreads are within this factor of 1, and
 # above this share of their means, whose rounding then changes no digit.
 PLAIN, ROUNDED = 2.0**200, 2.0**-24
-AT_ONCE = 2**13  # correlations, whose temporaries then stay in the cache
+AT_ONCE = 2**15  # correlations, whose temporaries then stay in the cache
 MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 
 
@@ -63,7 +63,9 @@ def correlations(table: Columns) -> Array:
         step = AT_ONCE // max(len(matrix), 1) + 1
         for rows in (slice(start, start + step) for start in range(0, len(matrix), step)):
             other = square.T if square.shape[1] == 1 else square.T[rows]
-            (matrix[rows] / np.sqrt(square[rows] * other)).clip(-1, 1, matrix[rows])
+            block = square[rows] * other
+            np.divide(matrix[rows], np.sqrt(block, out=block), out=block)
+            np.maximum(np.minimum(block, 1, out=block), -1, out=matrix[rows])  # clip is slow at NaN
     matrix.flat[:: len(matrix) + 1] = matrix.diagonal() * 0 + 1  # which keeps a NaN
     return finished(matrix, sums, table, "correlation", 0)
 

@@ -12,6 +12,7 @@ from ..._core.dtypes import Array, nearest
 from ..._core.masks import presence
 from ..._core.operand import Operand
 from ..._core.table.row import Fold
+from ..layout import outermost_first
 from ..reports import report_elementwise
 from .lines import pool_order
 from .reducers import Sliding, pass_order, pool, slide
@@ -30,6 +31,10 @@ def reduce_boxes(
     step: Sliding, operand: Operand, boxes: Boxes, out: Array | None = None
 ) -> list[Array]:
     (row, dtype, skipna, *_), (windows, initial, *_) = step, boxes
+    if out is None and (order := memory_order(step, operand, boxes)):
+        turned = operand.with_arrays(each.transpose(order) for each in operand.whole_arrays())
+        (out,) = reduce_boxes(step, turned, Boxes(tuple(windows[i] for i in order), initial))
+        return [out.transpose(np.argsort(order))]
     out = np.empty(boxes.shape, dtype) if out is None else out
     if boxes.modes:
         run_stencil(step, operand, boxes, out)
@@ -55,6 +60,18 @@ def reduce_boxes(
             _native.refuse_preparing()
             join(out, initial, out=out)
     return [out]
+
+
+def memory_order(step: Sliding, operand: Operand, boxes: Boxes) -> list[int]:
+    """The walks run along the last axis. If that is not the innermost, this order makes it so.
+
+    There is none for a filter, whose results are in C order, or if the order of the taps may count.
+    """
+    if boxes.modes or step.row.stencil is None:
+        return []
+    order = outermost_first(operand.values, range(operand.values.ndim))
+    long = [axis for axis in order if operand.values.shape[axis] > 1]
+    return order if long and long[-1] != max(long) else []
 
 
 def suits_stencil(windows: Sequence[Window]) -> bool:
