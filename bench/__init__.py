@@ -19,7 +19,7 @@ report.py      Markdown tables and JSON records
 compiler.py    the C compiler, for read.c and build_time.py
 
 containers.py  what a masked array, DataFrame, DataArray or tensor costs
-jobs.py        four whole jobs, from workloads.py, the usual way and ours
+jobs/          whole jobs, the usual way and ours
 scaling.py     what more threads gain on one long series
 overheads.py   what fuse costs: its first call, a cached call, and planning long functions
 build_time.py  what static assertions cost the compiler

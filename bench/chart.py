@@ -40,7 +40,7 @@ def std_panels(report: Record) -> Iterator[Panel]:
 
 def job_panels(report: Record) -> Iterator[Panel]:
     for name, steps in report["jobs"].items():
-        usual, ours = map(sum, zip(*steps.values(), strict=True))
+        usual, ours = (sum(step[way] for step in steps.values()) for way in ("usual", "ours"))
         yield Panel(f"{name}: {len(steps)} steps", {"usual way": usual, OURS: ours})
 
 

@@ -16,7 +16,7 @@ import xarray as xr
 from distributed import Client, KilledWorker, get_client
 from distributed.diagnostics import MemorySampler
 
-from .jobs import compare
+from .jobs.comparing import compare
 from .report import figure, processor, table
 
 WORKERS = 2

@@ -21,15 +21,12 @@ from scipy import ndimage, stats
 import ndreduce as nr
 
 from .cluster import local_cluster
-from .jobs import compare, print_steps
+from .jobs.comparing import compare
+from .jobs.job import marked
+from .jobs.timing import Seconds, print_steps
 from .report import processor
 
 DATES, SIDE, FIELDS = 48, 384, 400
-
-
-def marked(line: str) -> tuple[str, str]:
-    """A line without the `.nr` that it shows, and with it."""
-    return line.replace(".nr.", "."), line
 
 
 # The name of a step's result, and the step as usually written and as ours.
@@ -114,7 +111,7 @@ def bands(scenes: Any) -> list[Any]:
     return [scenes[name].data[::4].ravel() for name in ("red", "nir")]
 
 
-def measure(path: Path, rounds: int) -> dict[str, list[float]]:
+def measure(path: Path, rounds: int) -> dict[str, Seconds]:
     """For each step, the best time of each way. The two run whole, in turn."""
     given = {each.__name__: each for each in (kept, ndvi_of, commonest, bands)} | {
         "da": da,
@@ -123,13 +120,13 @@ def measure(path: Path, rounds: int) -> dict[str, list[float]]:
         "fields": xr.DataArray(field_map(np.random.default_rng(1)), dims=("y", "x"), name="field"),
         "edges": np.linspace(0, 6000, 101),
     }
-    best = {step: [math.inf, math.inf] for step in STEPS}
+    best = {step: {"usual": math.inf, "ours": math.inf} for step in STEPS}
     for _ in range(rounds):
-        usual, ours = names = dict(given), dict(given)
-        for way, own in enumerate(names):
+        usual, ours = dict(given), dict(given)
+        for place, (way, own) in enumerate({"usual": usual, "ours": ours}.items()):
             for step, lines in STEPS.items():
                 start = time.perf_counter()
-                own[step] = eval(lines[way], own)
+                own[step] = eval(lines[place], own)
                 best[step][way] = min(best[step][way], time.perf_counter() - start)
         for step in STEPS:  # rounding decides between two dates whose values are equal
             if step != "date_of_peak":

@@ -1,24 +1,12 @@
-"""The data and the steps of the four jobs. A step is two expressions: the usual one, and ours."""
+"""Four jobs that we chose, with a kernel for each step."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 import ndreduce as nr
 
-Names = dict[str, Any]
-
-
-class Job(NamedTuple):
-    data: Callable[[], Names]
-    steps: dict[str, tuple[str, str]]
-    tolerance: float  # for the usual way's rounding
-
-
-def accessed(line: str) -> tuple[str, str]:
-    """A line, and the same with `.nr` after its first name."""
-    return line, line.replace(".", ".nr.", 1)
+from .job import Job, Names, accessed
 
 
 def climate() -> Names:
