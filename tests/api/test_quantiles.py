@@ -2,6 +2,7 @@
 
 import tracemalloc
 import warnings
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from support.ordering import DTYPES, WAYS, as_rows, awkward, forced
 
 import ndreduce as nr
 from ndreduce._core.line import METHODS
+from ndreduce._ops.lines import sampling
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
@@ -113,6 +115,35 @@ def test_long_slices_on_any_threads(dtype, q):
         for threads in (1, 3):
             nr.set_num_threads(threads)
             assert_array_equal(nr.nanquantile(array, q, method="nearest"), wanted, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "u1", "i8"])
+@pytest.mark.parametrize("count", [12, 1000, 5000])
+@pytest.mark.parametrize("way", WAYS)
+def test_many_quantiles_of_a_long_slice(way, count, dtype):
+    """With so little room, the brackets of a sample take several passes."""
+    rng = np.random.default_rng(count)
+    array, q = awkward(rng, (300_001,), np.dtype(dtype)), np.linspace(0, 1, count)
+    ordered = np.sort(array[array == array])
+    with forced(way), mock.patch.object(sampling, "MOST_BYTES", 2**18):
+        found = nr.nanquantile(array, q, method="lower")
+    assert_array_equal(found, ordered[((len(ordered) - 1) * q).astype(int)], strict=True)
+
+
+def test_many_weighted_quantiles_of_a_long_slice():
+    rng, q = np.random.default_rng(0), np.linspace(0, 1, 700)
+    array, weights = rng.normal(size=300_001), rng.integers(4, size=300_001)
+    found = nr.quantile(array, q, weights=weights, method="inverted_cdf")
+    assert_array_equal(found, np.quantile(array, q, weights=weights, method="inverted_cdf"))
+
+
+def test_many_quantiles_do_not_copy_a_long_slice():
+    array = np.random.default_rng(0).random(16_000_000)
+    tracemalloc.start()
+    nr.quantile(array, np.linspace(0, 1, 1001))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.25 * array.nbytes
 
 
 @pytest.mark.parametrize("shape", [(16_000_000,), (4000, 4000)])

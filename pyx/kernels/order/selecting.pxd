@@ -124,7 +124,10 @@ cdef inline key pivot_for(const key* x, Py_ssize_t count, Py_ssize_t rank,
 
 cdef inline void select_ranks(const key* x, const Room* room, Type type, Part part,
                               uint64_t seed) noexcept nogil:
-    """Fills in `part.picked`. Parts go back and forth between two spares; the second may be `x`."""
+    """Fills in `part.picked`. Parts go back and forth between two spares; the second may be `x`.
+
+    Only a search for more than two ranks may be interrupted, which leaves it unfilled.
+    """
     cdef key* spare = <key*>room.spare[0]
     cdef key* other = <key*>room.spare[1]
     cdef Part[32] waiting  # each has more ranks than all that come after it
@@ -137,6 +140,8 @@ cdef inline void select_ranks(const key* x, const Room* room, Type type, Part pa
     cdef int depth = 0
     while True:
         count, out = part.stop - part.start, other if x == spare else spare
+        if unlikely(count > WATCHED_STEPS) and part.wanted > 2 and interrupted(room.watch):
+            return
         if count > FEW and part.wanted:
             pivot = pivot_for(x + part.start, count, part.ranks[part.wanted // 2] - part.start,
                               &seed)

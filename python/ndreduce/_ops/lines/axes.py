@@ -15,6 +15,7 @@ from .censuses import LONGEST_UNTALLIED, count_slices, tally_slices
 from .long_pairs import correlate_slices
 
 LONGEST_COPY = 2**18  # values in a slice; a longer one is read where it lies, by all the threads
+LEVELS_FOR_A_COPY = 2**10  # passes cost Python's time for each, so more have longer slices copied
 
 
 class Selecting(NamedTuple):
@@ -51,7 +52,7 @@ def select_into(kernel: LineKernel, operand: Operand, axes: tuple[int, ...], out
     length = math.prod(operand.values.shape[axis] for axis in axes) if out.size else 0
     if kernel.counts and length > LONGEST_UNTALLIED and tally_slices(kernel, operand, axes, out):
         return 0
-    if length > LONGEST_COPY:
+    if length > LONGEST_COPY * max(len(kernel.q) / LEVELS_FOR_A_COPY, 1):
         if kernel.passes:
             return search_slices(kernel, operand, axes, out)
         if kernel.counts:

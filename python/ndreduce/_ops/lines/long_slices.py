@@ -132,28 +132,50 @@ class Search:
         self, focus: Focus, kernel: LineKernel, keys: DType
     ) -> Finding[tuple[int, int, list[Neighbours]]]:
         """A goal is a rank, or a share of the weight. Each pass finds some more of its digits."""
-        shift, total, fractions = 8 * keys.itemsize, 0.0, []
-        goals: dict[float, tuple[int, float]] = {}  # its digits so far, and what lies below those
+        shift, total = 8 * keys.itemsize, 0.0
+        found, below = np.zeros(1, np.uint64), np.zeros(1)  # each goal's digits, and what is less
         for bits in self.digit_sizes(kernel):
             shift -= bits
-            prefixes = sorted({prefix for prefix, _ in goals.values()} or {0})
+            prefixes, rows = np.unique(found, return_inverse=True)
             count, nans, counts = yield partial(
-                _native.count_digits, focus=focus, prefixes=prefixes, shift=shift, bits=bits
+                _native.count_digits,
+                focus=focus,
+                prefixes=prefixes.tolist(),
+                shift=shift,
+                bits=bits,
             )
-            if not goals:
+            if not total:
                 total = counts.sum()
                 if not 0 < total < math.inf or (nans and not kernel.skipna):
                     return count, nans, []
-                fractions = [(q, q, 0.0) for q in kernel.q]
+                positions = [(q, q, 0.0) for q in kernel.q]
                 if not self.weighted:
-                    fractions = [*_native.positions(kernel, count)]
-                goals = {goal: (0, 0.0) for *pair, _ in fractions for goal in pair}
-            rows = dict(zip(prefixes, counts, strict=True))
-            for goal, (prefix, below) in goals.items():
-                (digits,) = rows[prefix].nonzero()
-                reached = below + rows[prefix][digits].cumsum()
-                short = reached / total < goal if self.weighted else reached <= goal
-                at = short[:-1].sum()
-                goals[goal] = prefix << bits | int(digits[at]), reached[at - 1] if at else below
-        values = {goal: _native.from_digits(keys, digits) for goal, (digits, _) in goals.items()}
-        return count, nans, [(values[low], values[high], part) for low, high, part in fractions]
+                    positions = [*_native.positions(kernel, count)]
+                goals = np.unique([pair for *pair, _ in positions])
+            digits, below = next_digits(counts, rows, below, self.short_of(goals, total))
+            found = found << np.uint64(bits) | digits.astype(np.uint64)
+        chosen = map(partial(_native.from_digits, keys), found.tolist())
+        values = dict(zip(goals.tolist(), chosen, strict=True))
+        return count, nans, [(values[low], values[high], part) for low, high, part in positions]
+
+    def short_of(self, goals: Array, total: float) -> Callable[[Array], Array]:
+        """Whether a count or a weight of the least values has yet to reach each goal."""
+        return lambda reached: reached / total < goals if self.weighted else reached <= goals
+
+
+def next_digits(
+    counts: Array, rows: Array, below: Array, is_short: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """For each goal, the digit in its row of the counts that reaches it, and all that lies below.
+
+    This is a binary search for all of them at once. If rounding leaves a goal beyond its whole row,
+    it takes the last digit that occurs.
+    """
+    before, occurs = np.zeros_like(counts), counts > 0
+    np.cumsum(counts[:, :-1], axis=1, out=before[:, 1:])
+    first, last = occurs.argmax(1)[rows], counts.shape[1] - 1 - occurs[:, ::-1].argmax(1)[rows]
+    digits, step = first, counts.shape[1]
+    while step := step // 2:
+        further = np.minimum(digits + step, last)
+        digits = np.where(is_short(below + before[rows, further]), further, digits)
+    return digits, below + before[rows, digits]
