@@ -10,10 +10,10 @@ from pathlib import Path
 import ndreduce
 
 from ..report import processor
-from . import chosen, tables
+from . import arrays, chosen, crops, tables
 from .timing import counted, measure, print_steps, print_together, total
 
-JOBS = tables.JOBS | chosen.JOBS
+JOBS = tables.JOBS | arrays.JOBS | crops.JOBS | chosen.JOBS
 
 
 def main() -> None:
@@ -34,7 +34,8 @@ def main() -> None:
         print("Polars is not installed.")
     results = {}
     for name in options.jobs:
-        results[name] = measure(JOBS[name], options.rounds, with_polars)
+        with JOBS[name].setting():
+            results[name] = measure(JOBS[name], options.rounds, with_polars)
         print_steps(name, results[name], JOBS[name].left_out)
     left_out = {name: [*JOBS[name].left_out] for name in results}
     if len(of_pandas := [name for name in results if name in tables.JOBS]) > 1:

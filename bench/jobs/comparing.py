@@ -1,4 +1,4 @@
-"""Check our result against the usual one: its values, and any labels and dtypes of pandas."""
+"""Check our result against the usual one: its values, and any labels and dtypes."""
 
 from typing import Any
 
@@ -43,10 +43,21 @@ def same_table(found: Any, wanted: Any, tolerance: float) -> bool:
     return True
 
 
+def same_array(found: Any, wanted: Any, tolerance: float) -> bool:
+    """Of xarray. Lazy ones are computed."""
+    if (found.dims, found.dtype.kind) != (wanted.dims, wanted.dtype.kind):
+        return False
+    if wanted.dtype.kind == "f":
+        return found.coords.equals(wanted.coords) and close(found.values, wanted.values, tolerance)
+    return bool(found.equals(wanted))
+
+
 def compare(step: str, ours: Any, usual: Any, tolerance: float) -> None:
     for found, wanted in zip(parts(ours), parts(usual), strict=True):
         if hasattr(wanted, "iloc"):
             same = same_table(found, wanted, tolerance)
+        elif hasattr(wanted, "coords") and hasattr(found, "coords"):
+            same = same_array(found, wanted, tolerance)
         else:
             same = close(numbers(found), numbers(wanted), tolerance)
         if not same:

@@ -1,6 +1,7 @@
 """A job is some data and its steps. A step is two expressions: the usual one, and ours."""
 
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 Names = dict[str, Any]
@@ -22,6 +23,7 @@ class Job(NamedTuple):
     tolerance: float  # for the usual way's rounding
     polars: Port | None = None
     left_out: Collection[str] = ()  # the steps that call a Python function for each group
+    setting: Callable[[], AbstractContextManager[Any]] = nullcontext  # such as a cluster
 
 
 def marked(line: str) -> tuple[str, str]:

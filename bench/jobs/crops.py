@@ -1,35 +1,18 @@
-"""A year of satellite scenes over farmland on a local Dask cluster, as usually written and with
-ndreduce. The job was written after public code, and its steps were not chosen to suit ndreduce."""
+"""A year of satellite scenes over farmland: zarr, and xarray on a local Dask cluster. The job was
+written after public code, and its steps were not chosen to suit ndreduce."""
 
-import argparse
-import importlib
-import math
-import tempfile
-import time
-import warnings
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import dask.array as da
 import numpy as np
-import pandas as pd
-import xarray as xr
-from distributed import wait
-from scipy import ndimage, stats
 
-import ndreduce as nr
-
-from .cluster import local_cluster
-from .jobs.comparing import compare
-from .jobs.job import marked
-from .jobs.timing import Seconds, print_steps
-from .report import processor
+from .arrays import patches, temporary
+from .job import Job, Names, marked
 
 DATES, SIDE, FIELDS = 48, 384, 400
 
-
-# The name of a step's result, and the step as usually written and as ours.
 STEPS = {
     "ndvi": marked("kept(ndvi_of(scenes))"),
     "clear_count": marked("ndvi.nr.count('time').compute()"),
@@ -58,17 +41,13 @@ STEPS = {
 }
 
 
-def field_map(random: np.random.Generator) -> Any:
-    """Each pixel belongs to the nearest of some random points."""
-    seeds = np.full((SIDE, SIDE), -1)
-    seeds.flat[random.choice(seeds.size, FIELDS, replace=False)] = np.arange(FIELDS)
-    nearest = ndimage.distance_transform_edt(seeds < 0, return_distances=False, return_indices=True)
-    return seeds[tuple(nearest)]
-
-
 def write_scenes(path: Path) -> None:
+    import pandas as pd
+    import xarray as xr
+    from scipy import ndimage
+
     random, shape = np.random.default_rng(0), (DATES, SIDE, SIDE)
-    peak = random.uniform(15, 33, FIELDS)[field_map(random)]
+    peak = random.uniform(15, 33, FIELDS)[patches(shape[1:], FIELDS, random)]
     green = np.exp(-(((np.arange(DATES)[:, None, None] - peak) / 8) ** 2))
     cloudy = ndimage.zoom(random.random((DATES, 16, 16)), (1, 24, 24), order=0) < 0.35
     classes = np.where(green + random.normal(0, 0.1, shape) > 0.3, 4, 5)
@@ -87,6 +66,8 @@ def write_scenes(path: Path) -> None:
 
 def kept(lazy: Any) -> Any:
     """Under a new name, or a later round would find the result of the last."""
+    from distributed import wait
+
     result = lazy.copy(data=lazy.data.map_blocks(np.asarray, name=uuid4().hex)).persist()
     wait(result)
     return result
@@ -98,6 +79,9 @@ def ndvi_of(scenes: Any) -> Any:
 
 
 def commonest(classes: Any) -> Any:
+    import xarray as xr
+    from scipy import stats
+
     return xr.apply_ufunc(
         lambda x: stats.mode(x, axis=-1).mode,
         classes.chunk(time=-1),
@@ -111,40 +95,26 @@ def bands(scenes: Any) -> list[Any]:
     return [scenes[name].data[::4].ravel() for name in ("red", "nir")]
 
 
-def measure(path: Path, rounds: int) -> dict[str, Seconds]:
-    """For each step, the best time of each way. The two run whole, in turn."""
-    given = {each.__name__: each for each in (kept, ndvi_of, commonest, bands)} | {
+def crops() -> Names:
+    import dask.array as da
+    import xarray as xr
+
+    file, fields = temporary("scenes.zarr"), patches((SIDE, SIDE), FIELDS, np.random.default_rng(1))
+    write_scenes(file["path"])
+    return {
+        **file,
+        **{each.__name__: each for each in (kept, ndvi_of, commonest, bands)},
         "da": da,
-        "nr": nr,
-        "scenes": xr.open_zarr(path, consolidated=False),
-        "fields": xr.DataArray(field_map(np.random.default_rng(1)), dims=("y", "x"), name="field"),
+        "scenes": xr.open_zarr(file["path"], consolidated=False),
+        "fields": xr.DataArray(fields, dims=("y", "x"), name="field"),
         "edges": np.linspace(0, 6000, 101),
     }
-    best = {step: {"usual": math.inf, "ours": math.inf} for step in STEPS}
-    for _ in range(rounds):
-        usual, ours = dict(given), dict(given)
-        for place, (way, own) in enumerate({"usual": usual, "ours": ours}.items()):
-            for step, lines in STEPS.items():
-                start = time.perf_counter()
-                own[step] = eval(lines[place], own)
-                best[step][way] = min(best[step][way], time.perf_counter() - start)
-        for step in STEPS:  # rounding decides between two dates whose values are equal
-            if step != "date_of_peak":
-                compare(step, ours[step], usual[step], 1e-3)
-    return best
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m bench.crops", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="the best is kept (default: 3)")
-    options = parser.parse_args()
-    importlib.import_module("ndreduce.xarray")
-    warnings.simplefilter("ignore")
-    print(processor())
-    with tempfile.TemporaryDirectory() as folder, local_cluster("1.7GB"):
-        write_scenes(path := Path(folder, "scenes.zarr"))
-        print_steps("crops", measure(path, options.rounds))
+def cluster() -> AbstractContextManager[Any]:
+    from ..cluster import local_cluster
+
+    return local_cluster("1.7GB")
 
 
-if __name__ == "__main__":
-    main()
+JOBS = {"crops": Job(crops, STEPS, 1e-3, setting=cluster)}
