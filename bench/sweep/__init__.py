@@ -3,5 +3,6 @@
 Each family of calls is a module whose `draw(random, size)` gives a `Trial` of about `size` values.
 
 functions.py  every function on arrays, against NumPy, or else SciPy, astropy or pandas
+labelled.py   every method of xarray's accessor, against xarray
 trials.py     what the families share: the trial, and random shapes, layouts and values
 """
