@@ -36,7 +36,8 @@ def same_table(found: Any, wanted: Any, tolerance: float) -> bool:
         if ours.dtype != usual.dtype:
             return False
         if usual.dtype.kind == "f":
-            if not close(*(x.to_numpy(float, na_value=np.nan) for x in (ours, usual)), tolerance):
+            x, y = (each.to_numpy(float, na_value=np.nan) for each in (ours, usual))
+            if not close(x, y, tolerance):
                 return False
         elif not ours.equals(usual):
             return False

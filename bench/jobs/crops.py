@@ -1,7 +1,6 @@
 """A year of satellite scenes over farmland: zarr, and xarray on a local Dask cluster. The job was
 written after public code, and its steps were not chosen to suit ndreduce."""
 
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -111,7 +110,7 @@ def crops() -> Names:
     }
 
 
-def cluster() -> AbstractContextManager[Any]:
+def cluster() -> Any:
     from ..cluster import local_cluster
 
     return local_cluster("1.7GB")

@@ -1,5 +1,6 @@
 """Every method of xarray's accessor, against xarray with flox, numbagg and bottleneck."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -91,7 +92,7 @@ def draw(random: Random, size: int) -> Trial:
         "period": pick(random, ("5D", "MS", "YS")),
     }
     data = array() if is_array else xr.Dataset({f"v{i}": array() for i in range(count)})
-    others = {
+    others: dict[str, Callable[[], Any]] = {
         "labels": lambda: along([dim], partial(random.integers, n), "label"),
         "zones": lambda: along([*sizes][-2:], partial(random.integers, 12), "zone"),
         "heights": lambda: along([dim], random.random, "height"),

@@ -178,3 +178,28 @@ def test_the_input_is_left_alone(dataset):
 
 def test_the_module_has_no_public_names():
     assert [name for name in vars(ndreduce.xarray) if not name.startswith("_")] == []
+
+
+@pytest.mark.parametrize("call", ["mean('y')", "cumsum('y')", "describe('y')", "rank('y')"])
+def test_a_result_has_coordinates_of_its_own(call):
+    array = xr.DataArray(np.ones((2, 3)), {"x": [1, 2], "h": 2.0}, ("x", "y"))
+    for data in (array, array.to_dataset(name="t")):
+        result = eval(f"data.nr.{call}", {"data": data})
+        result.x.attrs["note"] = result.h.attrs["note"] = result.attrs["note"] = "changed"
+        del result.coords["x"]
+        assert not (data.x.attrs or data.h.attrs or data.attrs)
+        assert [*data.xindexes] == ["x"]
+
+
+def test_a_statistic_does_not_replace_a_coordinate():
+    with pytest.raises(ValueError, match="'count'"):
+        xr.DataArray([1.0, 2.0], {"count": 3}, "x").nr.describe("x")
+
+
+@pytest.mark.parametrize("dim", ["z", "time"])
+def test_a_multiindex_stays_or_goes_whole(dim):
+    array = xr.DataArray(np.ones((2, 2, 3)), {"x": [1, 2], "y": [*"ab"]}, ("x", "y", "time"))
+    for data in (array.stack(z=("x", "y")), array.to_dataset(name="t").stack(z=("x", "y"))):
+        found, wanted = data.nr.max(dim), data.max(dim)
+        xr.testing.assert_identical(found, wanted)
+        assert [*found.xindexes] == [*wanted.xindexes]

@@ -11,7 +11,8 @@ _exponential  rolling_exp
 _weighted     weighted
 _jobs         the stand-in, which runs a job on each variable and puts the labels back
 _domains      which values meet in one result
-_variables    the values, dimensions and coordinates of xarray's objects
+_coordinates  the coordinates of results, and the objects that are made of them
+_variables    the values and dimensions of xarray's objects
 """
 
 from . import _accessor  # noqa: F401

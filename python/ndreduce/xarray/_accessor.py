@@ -6,6 +6,7 @@ from .._accessor.attribute import NAME, install
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
 from ._coarsen import coarsen
+from ._coordinates import coords_of
 from ._describe import Describing
 from ._exponential import rolling_exp
 from ._groups.stand_ins import groupby, groupby_bins, resample
@@ -40,7 +41,7 @@ class Accessor(Pairs, Describing):
 
 def clash(data: Data) -> str | None:
     """xarray gives all of these as attributes."""
-    if NAME in data.coords or NAME in data.dims or NAME in names_in(data):
+    if NAME in coords_of(data).variables or NAME in data.dims or NAME in names_in(data):
         return f"a variable or dimension of that name, which [{NAME!r}] gives"
     return (
         f"an attribute of that name, which .attrs[{NAME!r}] gives" if NAME in data.attrs else None

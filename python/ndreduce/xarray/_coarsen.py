@@ -1,10 +1,8 @@
 """The blocks of coarsen."""
 
-from collections.abc import Callable, Hashable, Mapping
-from functools import partial
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
 import xarray as xr
 from xarray.typing import DataArrayCoarsen
 
@@ -14,6 +12,7 @@ from .._api.windows.reduce_window import reduce_window
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy
 from .._core.table.row import Dated, Statistic, Walk
+from ._coordinates import Coords, coords_of, indexed
 from ._jobs import Job, Opened
 from ._reductions import skips, statistic
 from ._rolling import check_windows, ddof_in
@@ -25,17 +24,29 @@ Margin = tuple[int, int]  # the values to add before and after a dimension; if n
 class Blocks(NamedTuple):
     sizes: dict[Hashable, int]
     margins: dict[Hashable, Margin]
-    opener: Callable[[Data], Any]
+    boundary: Any
+    side: Any
+    coord_func: Any
 
-    def coordinates(self, data: Data, keep_attrs: Any, skipna: Any) -> xr.Coordinates:
-        """xarray's own, from the coordinates alone."""
-        options = {} if skipna is None else {"skipna": skipna}
-        blocks = self.opener(data.coords.to_dataset())
-        coords = blocks.reduce(np.mean, keep_attrs, **options).coords  # by their own coord_func
-        for name, coordinate in coords.variables.items():
-            if isinstance(data, xr.DataArray) and not shared(self.sizes, coordinate.dims):
-                coordinate.attrs = data.coords.variables[name].attrs  # whatever keep_attrs says
-        return coords
+    def coordinates(self, data: Data, keep_attrs: Any, skipna: Any) -> Coords:
+        """xarray's own. A `coord_func` that is not a mapping is only for the dimensions."""
+        given, is_array = self.coord_func, isinstance(data, xr.DataArray)
+        functions = given if isinstance(given, Mapping) else dict.fromkeys(data.dims, given)
+        options = {"keep_attrs": keep_attrs} | ({} if skipna is None else {"skipna": skipna})
+        variables = dict(coords_of(data).variables)
+        for name, each in variables.items():
+            if shared(self.sizes, each.dims) or not is_array:
+                function = functions.get(name, "mean")
+                variables[name] = each.coarsen(
+                    self.sizes, function, self.boundary, self.side, **options
+                )
+        return indexed(variables)
+
+    def open(self, data: Data) -> Any:
+        """The data may be only a part, which lacks some of the dimensions."""
+        own, given = {x: n for x, n in self.sizes.items() if x in data.dims}, self.coord_func
+        functions = dict(given) if isinstance(given, Mapping) else given  # which xarray changes
+        return data.coarsen(own, self.boundary, self.side, functions)
 
     def reduce(self, row: Statistic, variable: xr.Variable, skipna: Any, ddof: Any) -> Any:
         values, dims = values_of(variable), shared(self.sizes, variable.dims)
@@ -105,17 +116,8 @@ def coarsen(
     data: Data, /, dim: Any, boundary: Any, side: Any, coord_func: Any, **window_kwargs: int
 ) -> Coarsen:
     check_windows(data, sizes := dict(as_mapping(dim, window_kwargs)))
-    if isinstance(data, xr.DataArray) and data.name in data.coords:
+    if isinstance(data, xr.DataArray) and data.name in coords_of(data).variables:
         raise NoKernel("the array is one of its own coordinates")
     margins = {x: margin(data.sizes[x], sizes[x], of(x, boundary), of(x, side)) for x in sizes}
-    opener = partial(host_coarsen, sizes, boundary, side, coord_func)
-    return Coarsen(data, Blocks(sizes, margins, opener), opener=opener)
-
-
-def host_coarsen(
-    windows: Mapping[Hashable, int], boundary: Any, side: Any, coord_func: Any, data: Data
-) -> Any:
-    """The data may be only a part, which lacks some of the dimensions."""
-    own = {dim: size for dim, size in windows.items() if dim in data.dims}
-    functions = dict(coord_func) if isinstance(coord_func, Mapping) else coord_func
-    return data.coarsen(own, boundary, side, functions)
+    blocks = Blocks(sizes, margins, boundary, side, coord_func)
+    return Coarsen(data, blocks, opener=blocks.open)

@@ -9,6 +9,7 @@ from .._api.results import STATS, Names, as_names
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from .._core.table.statistics import rows_of
+from ._coordinates import data_variables
 from ._domains import Along
 from ._jobs import Labelled, drop_outdated, keeps, remainder
 from ._variables import DATES, NUMBERS, Dims, values_of, without
@@ -31,22 +32,23 @@ class Describing(Labelled):
         coords, variables = domain.coords(data), {}
         skipna = skipna is None or bool(skipna)
         options = {"ddof": ddof, "skipna": skipna, "min_count": min_count or 0}
-        for label, array in ({None: data} if single else data.data_vars).items():
-            if label in coords:  # it is a key
+        for name, variable in data_variables(data).items():
+            label = None if single else name
+            if label in coords.variables:  # it is a key
                 continue
-            if not single and domain.leaves(array.variable):
-                variables[label] = array.variable
+            if not single and domain.leaves(variable):
+                variables[label] = variable.copy(deep=False)
                 continue
             try:
-                results = in_one_read(array, domain, rows, options)
+                results = in_one_read(name, variable, domain, rows, options)
             except NoKernel:
                 results = one_by_one(self._of_only(label, domain), label, domain, rows, options)
             for row, result in results.items():
-                result.attrs = array.attrs if keeps(keep_attrs) else {}
+                result.attrs = variable.attrs if keeps(keep_attrs) else {}
                 drop_outdated(result, row.same_units, keep_attrs, is_hosts=False)
                 variables[row.name if single else f"{label}_{row.name}"] = result
-        return xr.Dataset(
-            variables, coords, data.attrs if keeps(keep_attrs) and not single else None
+        return coords.as_dataset(
+            variables, data.attrs if keeps(keep_attrs) and not single else None
         )
 
     def _of_only(self, label: Hashable, domain: Along) -> "Describing":
@@ -58,16 +60,20 @@ class Describing(Labelled):
 
 
 def in_one_read(
-    array: xr.DataArray, domain: Along, rows: Sequence[Statistic], options: dict[str, Any]
+    name: Hashable,
+    variable: xr.Variable,
+    domain: Along,
+    rows: Sequence[Statistic],
+    options: dict[str, Any],
 ) -> dict[Statistic, xr.Variable]:
     def compute(source: Any, axes: tuple[int, ...], values: Any) -> Any:
         return source.describe(values, axes, stats=[row.name for row in rows], **options)
 
-    dtype = values_of(array.variable, NUMBERS + DATES).dtype
+    dtype = values_of(variable, NUMBERS + DATES).dtype
     for row in rows:
         if not row.takes(dtype):
-            raise TypeError(f"{array.name!r} holds {dtype}, which has no {row.name}")
-    results = domain.reduce(compute, array.variable, kinds=NUMBERS + DATES, rows=rows)
+            raise TypeError(f"{name!r} holds {dtype}, which has no {row.name}")
+    results = domain.reduce(compute, variable, kinds=NUMBERS + DATES, rows=rows)
     return dict(zip(rows, results, strict=True))
 
 

@@ -9,16 +9,8 @@ import xarray as xr
 from .._api.axes.describe import describe
 from .._api.axes.pairs import correlation, covariance, regression
 from .._core.table.row import Statistic
-from ._variables import (
-    NUMBERS,
-    REAL,
-    Data,
-    all_dims,
-    kept_coordinates,
-    shared,
-    values_along,
-    without,
-)
+from ._coordinates import Coords, kept_coordinates
+from ._variables import NUMBERS, REAL, Data, all_dims, shared, values_along, without
 
 # It takes what has the methods of a GroupBy, the axes, and the values of each variable.
 Compute = Callable[..., Sequence[Any]]
@@ -46,7 +38,7 @@ class Along:
         """The data and any partner, and after them the weights if there are some."""
         return xr.align(*arrays, *[weights] * (weights is not None), join="inner", copy=False)
 
-    def coords(self, data: Data, *others: Data) -> xr.Coordinates:
+    def coords(self, data: Data, *others: Data) -> Coords:
         """Those of the results."""
         return kept_coordinates(self.dims, data, *others)
 

@@ -19,16 +19,10 @@ from .._core.faults import NoKernel
 from .._core.lazy import choose, elementwise, is_lazy
 from .._core.table.row import Decay, Spread, Statistic
 from .._core.table.statistics import STATISTICS
+from .._ops.prepared import prepared
+from ._coordinates import kept_coordinates
 from ._jobs import Job, Opened, keeps
-from ._variables import (
-    Data,
-    kept_coordinates,
-    only_item,
-    shared,
-    transposed,
-    values_along,
-    without_attrs,
-)
+from ._variables import Data, only_item, shared, values_along
 
 HIGH_HALF = np.uint64(2**32)
 
@@ -56,13 +50,18 @@ def decayed(
             raise NoKernel("other has dimensions of its own")
         values, axis = [values_along(x, dims) for x in (variable, *partners)], dims.index(dim)
         values = [x.astype(np.float32) if x.dtype == np.float16 else x for x in values]
-        result = exponential.decaying(row.name, tuple(values), Decay(alpha), Prefixes(axis))
+        result = along_axis(row, alpha, axis, *values)
         return xr.Variable(dims, with_infinities(result, row, values, axis, alpha))
 
     partners = [xr.align(data, each, join="exact", copy=False)[1].variable for each in others]
-    coords = transposed(kept_coordinates((), data, *others), data.dims)
-    coords = coords if keeps(keep_attrs) else without_attrs(coords)
-    return Job(data, apply, coords, [dim], keep_attrs, [*coords])
+    coords = kept_coordinates((), data, *others).transposed(data.dims)
+    coords = coords if keeps(keep_attrs) else coords.without_attrs()
+    return Job(data, apply, coords, [dim], keep_attrs, coords.variables)
+
+
+@prepared
+def along_axis(row: Statistic, alpha: float, axis: int, *values: Array) -> Array:
+    return exponential.decaying(row.name, values, Decay(alpha), Prefixes(axis))
 
 
 def with_infinities(result: Any, row: Statistic, arrays: list[Any], axis: int, alpha: float) -> Any:

@@ -9,8 +9,9 @@ import xarray as xr
 from .._accessor.stand_in import Call, Kernel, StandIn, itself
 from .._core.faults import NoKernel
 from .._operands.containers.wrapping import RANGES, UNITS, drop_attrs
+from ._coordinates import Coords, data_variables, each_after_its_coordinates
 from ._domains import Along
-from ._variables import Data, Dims, as_dims, each_after_its_coordinates, without_attrs
+from ._variables import Data, Dims, as_dims
 
 
 class Job(NamedTuple):
@@ -18,7 +19,7 @@ class Job(NamedTuple):
 
     data: Data
     apply: Callable[[xr.Variable], xr.Variable | None]  # None drops a variable of a Dataset
-    coords: xr.Coordinates  # of the result
+    coords: Coords  # of the result
     dims: Collection[Hashable]  # which xarray's method would look for
     keep_attrs: bool | None
     # The order of a Dataset's `dims` follows that of its variables. These come before the data's.
@@ -30,12 +31,12 @@ class Job(NamedTuple):
 def mapped(
     data: Data,
     apply: Callable[[xr.Variable], xr.Variable],
-    coords: xr.Coordinates,
+    coords: Coords,
     dims: Collection[Hashable],
     keep_attrs: bool | None,
 ) -> Job:
     """For a method that xarray runs through `Dataset.map`, which has its own rules for labels."""
-    coords = coords if keeps(keep_attrs) else without_attrs(coords)
+    coords = coords if keeps(keep_attrs) else coords.without_attrs()
     return Job(data, apply, coords, dims, keep_attrs, each_after_its_coordinates(data))
 
 
@@ -51,7 +52,7 @@ class Labelled(StandIn):
         if isinstance(job.data, xr.Dataset):
             return self._on_dataset(call, job)
         variable = on_variable(call, job, job.data.variable)
-        return job.finish(xr.DataArray(variable, job.coords, name=job.data.name))
+        return job.finish(job.coords.as_array(variable, job.data.name))
 
     def _by_host(self, call: Call, host: Any, reason: str) -> Any:
         result = super()._by_host(call, host, reason)
@@ -63,22 +64,19 @@ class Labelled(StandIn):
     def _on_dataset(self, call: Call, job: Job) -> xr.Dataset:
         """One odd variable, such as the bounds of a time axis, doesn't slow the others down."""
         dataset, results, reasons = job.data, {}, []
-        names = [name for name in dataset.data_vars if name not in job.coords]
-        for name in names:
+        given = {x: y for x, y in data_variables(dataset).items() if x not in job.coords.variables}
+        for name, variable in given.items():
             try:
-                results[name] = on_variable(call, job, dataset.variables[name])
+                results[name] = on_variable(call, job, variable)
             except NoKernel as reason:
                 reasons.append(f"variable {name!r}: {reason}")
         if reasons:
             rest = self._opener(remainder(dataset, results, job.dims))
             reasons += [] if call.is_hosts else ["drop_vars can leave that out"]
             results = {**self._by_host(call, rest, "; ".join(reasons)).variables, **results}
-        variables = {name: results[name] for name in names if results.get(name) is not None}
-        result = xr.Dataset(variables, job.coords, dataset.attrs if keeps(job.keep_attrs) else None)
-        if not job.leading:
-            return result
-        order = dict.fromkeys([*job.leading, *result.variables])
-        return result[[name for name in order if name in result.variables]]
+        variables = {name: results[name] for name in given if results.get(name) is not None}
+        attrs = dataset.attrs if keeps(job.keep_attrs) else None
+        return job.coords.as_dataset(variables, attrs, job.leading)
 
 
 class Opened(Labelled):

@@ -144,7 +144,7 @@ def of_pair(
     product = first * second
     variable.attrs = product.attrs
     drop_outdated(variable, row.same_units, keep_attrs=None)
-    return xr.DataArray(variable, domain.coords(*arrays), name=product.name)
+    return domain.coords(*arrays).as_array(variable, product.name)
 
 
 def regression(data: Data, domain: Along, x: Any, weights: xr.DataArray | None) -> xr.Dataset:
@@ -157,13 +157,13 @@ def regression(data: Data, domain: Along, x: Any, weights: xr.DataArray | None) 
         data, *others = domain.aligned(data, in_days(given), weights=weights)
         coords = domain.coords(data, *others)
         for label, y in ({None: data} if single else numeric(data)).items():
-            if single or (label not in coords and not without(dims, y.dims)):
+            if single or (label not in coords.variables and not without(dims, y.dims)):
                 fit = domain.reduce(line, y.variable, *(each.variable for each in others))
                 for name, result in zip(Regression._fields, fit, strict=True):
                     variables[name if single else f"{label}_{name}"] = result
     except NoKernel as reason:
         raise TypeError(f"regression cannot take this input: {reason}") from None
-    return xr.Dataset(variables, coords, data.attrs if keeps(None) and not single else None)
+    return coords.as_dataset(variables, data.attrs if keeps(None) and not single else None)
 
 
 def by_function(function: Kernel, row: Statistic, data: Data) -> Kernel:

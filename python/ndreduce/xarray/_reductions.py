@@ -22,6 +22,7 @@ from .._core.lazy import checked
 from .._core.table.row import Dated, Statistic, Walk
 from .._core.table.statistics import STATISTICS
 from .._operands.containers.arrays import is_plain
+from ._coordinates import coords_of, indexed, kept_coordinates
 from ._jobs import Job
 from ._variables import (
     DATES,
@@ -31,12 +32,10 @@ from ._variables import (
     Dims,
     as_dims,
     as_host_dims,
-    kept_coordinates,
     names_in,
     shared,
     values_of,
     without,
-    without_scalars,
 )
 
 SHARES = "quantile"  # the coordinate in which xarray puts q
@@ -198,8 +197,8 @@ def quantile(
     shares = as_quantiles(q, method, data)
     if not (dims := as_host_dims(dim, data.dims)):
         raise NoKernel("no dimension is reduced")
-    coords = without_scalars(kept_coordinates(dims, data))
-    return Job(data, apply, coords.assign({SHARES: shares}), dims, keep_attrs, names_in(data))
+    coords = kept_coordinates(dims, data).without_scalars().updated(indexed({SHARES: shares}))
+    return Job(data, apply, coords, dims, keep_attrs, names_in(data))
 
 
 def as_quantiles(q: ArrayLike, method: str, data: Data) -> xr.Variable:
@@ -221,8 +220,9 @@ def running(row: Statistic, data: Data, /, dim: Dims, skipna: Any, keep_attrs: A
 
     dims = as_host_dims(dim, data.dims)
     function = getattr(cumulative, ("nancum" if skipna is None or skipna else "cum") + row.name)
-    added = [x for x, c in data.coords.variables.items() if x in c.dims or shared(dims, c.dims)]
-    return Job(data, apply, data.coords, dims, keep_attrs, without(names_in(data), added))
+    coords, leading = coords_of(data), names_in(data)
+    added = (x for x, each in coords.variables.items() if x in each.dims or shared(dims, each.dims))
+    return Job(data, apply, coords, dims, keep_attrs, leading and without(leading, [*added]))
 
 
 OTHERS: dict[str, Any] = {

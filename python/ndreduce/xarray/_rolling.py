@@ -20,17 +20,10 @@ from .._core.dtypes import FLOAT32, FLOAT64, Array, DType, inexact, native
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy
 from .._core.table.row import Dated, Statistic, Walk
+from ._coordinates import coords_of, data_variables, each_after_its_coordinates
 from ._jobs import Job, Opened
 from ._reductions import quirks
-from ._variables import (
-    NUMBERS,
-    Data,
-    arrays_in,
-    as_mapping,
-    each_after_its_coordinates,
-    shared,
-    values_of,
-)
+from ._variables import NUMBERS, Data, as_mapping, shared, values_of
 
 Reach = dict[int, tuple[int, int]]  # along each axis, how far a window goes before and after
 ALL_SO_FAR = plain_rolling()
@@ -78,7 +71,7 @@ def moving(
     ddof = ddof_in(options, row)
     if options:
         raise TypeError(f"move_{row.name} takes no {', '.join(options)}")
-    return Job(data, apply, data.coords, [dim], keep_attrs)
+    return Job(data, apply, coords_of(data), [dim], keep_attrs)
 
 
 def by_rolling(row: Statistic, data: Data) -> Kernel | None:
@@ -89,7 +82,7 @@ def by_rolling(row: Statistic, data: Data) -> Kernel | None:
     ) -> Data:
         return getattr(data.rolling({dim: window}, min_count, center), row.name)(**options)
 
-    are_numbers = all(each.dtype.kind in NUMBERS for each in arrays_in(data))
+    are_numbers = all(each.dtype.kind in NUMBERS for each in data_variables(data).values())
     return move if are_numbers and hasattr(DataArrayRolling, row.name) and not row.locates else None
 
 
@@ -147,7 +140,7 @@ def rolled(
     refuse(kwargs)
     data = windows.as_rolled(data)
     leading = [] if row.dated is Dated.NUMBER else each_after_its_coordinates(data)
-    return Job(data, apply, data.coords, windows.sizes, keep_attrs, leading)
+    return Job(data, apply, coords_of(data), windows.sizes, keep_attrs, leading)
 
 
 def rolled_dtype(row: Statistic, values: DType) -> DType:

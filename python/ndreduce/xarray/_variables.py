@@ -1,4 +1,4 @@
-"""The values, dimensions and coordinates of xarray's objects."""
+"""The values and dimensions of xarray's objects."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -43,7 +43,7 @@ def as_dims(dim: Dims, known: Collection[Hashable]) -> list[Hashable]:
     if dim is None or dim is ...:
         return list(known)
     dims = [dim] if isinstance(dim, str) or not isinstance(dim, Iterable) else list(dim)
-    if len(set(dims)) < len(dims) or not set(dims) <= set(known):
+    if len(set(dims).intersection(known)) < len(dims):
         raise ValueError(f"dim must name some of {tuple(known)}, once, not {dim!r}")
     return dims
 
@@ -70,22 +70,9 @@ def as_mapping(mapping: Any, keywords: Mapping[str, Any]) -> Mapping[Any, Any]:
     return keywords if mapping is None else mapping
 
 
-def arrays_in(data: Data) -> Iterable[xr.DataArray]:
-    return data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
-
-
 def names_in(data: Data) -> list[Hashable]:
     """Those of a Dataset's variables and coordinates, in the order in which it holds them."""
     return [*data.variables] if isinstance(data, xr.Dataset) else []
-
-
-def each_after_its_coordinates(data: Data) -> list[Hashable]:
-    """The order of the names in a Dataset that xarray makes of DataArrays."""
-    names: list[Hashable] = []
-    for label in data.data_vars if isinstance(data, xr.Dataset) else ():
-        dims = set(data.variables[label].dims)
-        names += [x for x in data.coords if dims.issuperset(data.variables[x].dims)] + [label]
-    return names
 
 
 def all_dims(*arrays: Any) -> list[Hashable]:
@@ -99,37 +86,6 @@ def shared(dims: Iterable[Hashable], others: Collection[Hashable]) -> list[Hasha
 
 def without(dims: Iterable[Hashable], gone: Collection[Hashable]) -> list[Hashable]:
     return [dim for dim in dims if dim not in gone]
-
-
-def kept_coordinates(gone: Collection[Hashable], data: Data, *others: Data) -> xr.Coordinates:
-    """Those with no dimension that is gone. A plain mapping would lose their indexes."""
-    lost = [name for name, each in data.coords.variables.items() if shared(gone, each.dims)]
-    kept = (data.drop_vars(lost) if lost else data).coords
-    for other in others:
-        if more := kept_coordinates(gone, other):
-            kept = kept.merge(more).coords
-    return kept
-
-
-def transposed(coords: xr.Coordinates, dims: Iterable[Hashable]) -> xr.Coordinates:
-    """With their dimensions in that order."""
-    if all(each.ndim < 2 for each in coords.variables.values()):
-        return coords
-    dataset = coords.to_dataset()
-    return dataset.transpose(*shared(dims, dataset.dims), ...).coords
-
-
-def without_attrs(coords: xr.Coordinates) -> xr.Coordinates:
-    coords = coords.copy()
-    for coordinate in coords.variables.values():
-        coordinate.attrs = {}
-    return coords
-
-
-def without_scalars(coords: xr.Coordinates) -> xr.Coordinates:
-    """xarray's quantile drops them."""
-    scalars = [name for name, each in coords.variables.items() if not each.dims]
-    return coords.to_dataset().drop_vars(scalars).coords if scalars else coords
 
 
 def numeric(data: xr.Dataset) -> dict[Hashable, xr.DataArray]:

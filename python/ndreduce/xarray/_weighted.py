@@ -1,5 +1,6 @@
 """Weighted statistics."""
 
+from collections.abc import Hashable
 from operator import methodcaller
 from typing import Any
 
@@ -21,22 +22,17 @@ from .._core.table.row import Statistic, Walk, variant
 from .._core.table.statistics import WEIGHTED_QUANTILES
 from .._operands import pipeline
 from .._operands.containers.units import is_neutral
+from ._coordinates import (
+    Coords,
+    coords_of,
+    data_variables,
+    each_after_its_coordinates,
+    indexed,
+    kept_coordinates,
+)
 from ._jobs import Job, Opened, mapped
 from ._reductions import SHARES, as_quantiles, is_arithmetic
-from ._variables import (
-    Data,
-    Dims,
-    all_dims,
-    arrays_in,
-    as_host_dims,
-    each_after_its_coordinates,
-    kept_coordinates,
-    shared,
-    transposed,
-    values_along,
-    values_of,
-    without,
-)
+from ._variables import Data, Dims, all_dims, as_host_dims, shared, values_along, values_of, without
 
 
 def as_repeats(weights: Any) -> Any:
@@ -63,9 +59,16 @@ def is_scaled(row: Statistic, weights: xr.DataArray) -> bool:
 def aligned(data: Data, weights: xr.DataArray, exact: bool) -> tuple[Data, xr.DataArray]:
     """Anew for each call, since xarray's object sees later changes."""
     data, weights = xr.align(data, weights, join="exact" if exact else "inner", copy=False)
-    if any(name in weights.dims and not each.dims for name, each in data.coords.items()):
+    if any(
+        name in weights.dims and not each.dims for name, each in coords_of(data).variables.items()
+    ):
         raise NoKernel("a dimension of the weights is a scalar coordinate of the data")
     return data, weights
+
+
+def coordinates(gone: list[Hashable], data: Data, weights: xr.DataArray) -> Coords:
+    widest_first = sorted(data_variables(data).values(), key=lambda each: -each.ndim)
+    return kept_coordinates(gone, data, weights).transposed(all_dims(*widest_first, weights))
 
 
 def reduced(
@@ -99,8 +102,7 @@ def reduced(
     repeats = as_repeats(values_of(weights.variable))
     if not options["skipna"] and (is_lazy(repeats) or not repeats.all()):
         raise NoKernel("a weight of zero would hide NaN")
-    order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
-    coords = transposed(kept_coordinates(dims, data, weights), order)
+    coords = coordinates(dims, data, weights)
     return mapped(data, apply, coords, (), keep_attrs)._replace(scaled=is_scaled(row, weights))
 
 
@@ -125,7 +127,8 @@ def quantile(
 
     data, weights = aligned(data, weights, exact=False)
     as_repeats(values_of(weights.variable))
-    if dim is ... or (dim is None and any({*x.dims} != {*data.dims} for x in arrays_in(data))):
+    differ = any({*each.dims} != {*data.dims} for each in data_variables(data).values())
+    if dim is ... or (dim is None and differ):
         raise NoKernel("dim does not name the same dimensions for each variable")
     dims = as_host_dims(data.dims if dim is None else dim, all_dims(data, weights))
     shares = as_quantiles(q, "linear", data)
@@ -141,8 +144,7 @@ def quantile(
     levels, places = distinct_levels(shares.values, line.METHODS["linear"])
     kernel = line.SPANNED._replace(q=tuple(levels.tolist()))
     operation = Operation((variant(row, kernel=kernel),), skipna is None or bool(skipna))
-    order = all_dims(*sorted(arrays_in(data), key=lambda array: -array.ndim), weights)
-    coords = transposed(kept_coordinates(dims, data, weights), order).assign({SHARES: shares})
+    coords = coordinates(dims, data, weights).updated(indexed({SHARES: shares}))
     return mapped(data, apply, coords, dims, keep_attrs)._replace(leading=leading)
 
 

@@ -12,8 +12,9 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import PROD, SUM
 from ..._operands.spreading import may_stray
+from .._coordinates import coords_of, data_variables
 from .._jobs import Job
-from .._variables import Data, Dims, all_dims, arrays_in, as_host_dims, shared, values_of
+from .._variables import Data, Dims, all_dims, as_host_dims, shared, values_of
 from .combinations import Keys
 from .labelling import uses_flox
 
@@ -44,13 +45,13 @@ def accumulate(
     if may_stray((groups := keys.groups(keys.sizes)).codes):
         raise NoKernel("a label may have no group")
     # xarray cannot take some of the variables alone, since what it does with each depends on all.
-    kept = [each.variable for each in arrays_in(data) if not is_dropped(each.variable)]
+    kept = [each for each in data_variables(data).values() if not is_dropped(each)]
     for variable in kept:
         values_of(variable)
     if not shared(keys.dims, all_dims(*kept)):
         raise NoKernel("no variable has the grouped dimension")
     by_flox = row is SUM and uses_flox() and hasattr(DataArrayGroupBy, "_flox_scan")
-    return Job(data, apply, data.coords, dims, keep_attrs)
+    return Job(data, apply, coords_of(data), dims, keep_attrs)
 
 
 RUNNING = {f"cum{row.name}": Method(accumulate, row) for row in (SUM, PROD)}

@@ -11,6 +11,7 @@ from ..._core.faults import NoKernel
 from ..._core.lazy import is_lazy
 from ..._core.table.row import Dated, Statistic
 from ..._operands.broadcasting import expanded
+from .._coordinates import Coords
 from .._domains import Along, Compute
 from .._variables import (
     REAL,
@@ -60,11 +61,11 @@ class InGroups(Along):
             for other, gap in zip(others, gaps, strict=True)
         )
 
-    def coords(self, data: Data, *others: Data) -> xr.Coordinates:
+    def coords(self, data: Data, *others: Data) -> Coords:
         coords = super().coords(data, *others)
         for key in self.keys.each:
             if key.attrs is not None:
-                coords = coords.assign(self.labelling.coordinate(key))
+                coords = coords.updated(self.labelling.coordinate(key))
         return coords
 
     def reduce(

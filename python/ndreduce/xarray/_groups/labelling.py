@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 from functools import reduce
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import xarray as xr
 from xarray.indexes import PandasIndex
 
 from ..._core.lazy import is_lazy
+from .._coordinates import Coords, indexed
 from .._variables import shared
 from .combinations import Keys
 from .keys import Key
@@ -30,23 +30,23 @@ class Labelling:
         self.flox = keys.is_lazy or (suits_flox and uses_flox())  # only flox takes lazy labels
         self.unstacks = len(keys.each) > 1 and not self.flox
 
-    def coordinate(self, key: Key) -> Any:
+    def coordinate(self, key: Key) -> Coords:
         """Unstacking makes objects of intervals and categories, unless reindexing undoes that."""
         index = pd.Index(key.index) if self.unstacks or self.flox else key.index
         if self.unstacks and isinstance(index, pd.IntervalIndex | pd.CategoricalIndex):
             level = level_of(key)
             if level.is_monotonic_increasing and not (self.keys.masks() and self._reindexes()):
                 unstacked = PandasIndex(level, key.name, np.asarray(level).dtype)
-                coords = xr.Coordinates.from_xindex(unstacked)
-                coords.variables[key.name].attrs = key.attrs
-                return coords
-        return {key.name: xr.Variable([key.name], index, key.attrs)}
+                variables = unstacked.create_variables()
+                variables[key.name].attrs = key.attrs
+                return Coords(variables, {key.name: unstacked})
+        return indexed({key.name: xr.Variable([key.name], index, key.attrs)})
 
-    def leading(self, coords: xr.Coordinates) -> list[Hashable]:
+    def leading(self, coords: Coords) -> list[Hashable]:
         """The coordinates that xarray puts before the variables of a Dataset."""
         if self.flox or not self.of_dataset:
             return []
-        return list(coords.xindexes) if self._reindexes() else self.keys.names * self.unstacks
+        return list(coords.indexes) if self._reindexes() else self.keys.names * self.unstacks
 
     def _reindexes(self) -> bool:
         """Without flox, xarray first has only the labels that occur, sorted for several keys."""

@@ -13,11 +13,12 @@ from ..._accessor.stand_in import Method
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
 from ..._core.table.statistics import STATISTICS
+from .._coordinates import indexed
 from .._domains import Compute
 from .._jobs import Job
 from .._pairs import correlation, covariance, each_pair, of_pair, require_arrays
 from .._reductions import SHARES, as_quantiles, is_arithmetic, skips, statistic
-from .._variables import DATES, NUMBERS, REAL, Data, Dims, shared, without_scalars
+from .._variables import DATES, NUMBERS, REAL, Data, Dims, shared
 from .._weighted import METHODS as WEIGHTED_ALONG
 from .._weighted import is_scaled, result_dtype
 from .combinations import Keys
@@ -136,8 +137,8 @@ def quantiles(
         raise NoKernel(f"the name {SHARES!r} is taken")
     options = {"kinds": REAL + DATES, "extra": shares.dims}
     job = grouped(row, data, domain, keep_attrs, compute, *weights, **options)
-    coords = job.coords if weights or domain.labelling.flox else without_scalars(job.coords)
-    return job._replace(coords=coords.assign({SHARES: shares}))
+    coords = job.coords if weights or domain.labelling.flox else job.coords.without_scalars()
+    return job._replace(coords=coords.updated(indexed({SHARES: shares})))
 
 
 def weighted(

@@ -14,9 +14,10 @@ from ..._core.faults import NoKernel
 from ..._core.lazy import is_lazy
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import STATISTICS
+from .._coordinates import coords_of, kept_coordinates
 from .._jobs import Job, mapped
 from .._reductions import statistic
-from .._variables import DATES, NUMBERS, Data, kept_coordinates, values_of, without
+from .._variables import DATES, NUMBERS, Data, values_of, without
 
 
 def label_of(
@@ -33,19 +34,23 @@ def label_of(
             return found.where(xr.Variable(found.dims, places >= 0), fill_value)
         return found
 
+    def named(result: xr.DataArray) -> xr.DataArray:
+        result.name = dim
+        return result
+
     if dim is None and len(data.dims) == 1:
         (dim,) = data.dims
-    if not (isinstance(dim, Hashable) and dim in data.dims and dim in data.coords):
+    known = coords_of(data).variables
+    if not (isinstance(dim, Hashable) and dim in data.dims and dim in known):
         raise NoKernel("dim is not one dimension with a coordinate")
-    labels = data[dim].data
-    if type(labels) is not np.ndarray or data[dim].dims != (dim,):
+    labels = known[dim].data
+    if type(labels) is not np.ndarray or known[dim].dims != (dim,):
         raise NoKernel("the coordinate is not a NumPy array along its dimension")
     if hasattr(fill_value, "__len__") and not np.isscalar(fill_value):
         raise NoKernel("fill_value is not one value")
     if isinstance(data, xr.Dataset):  # whose attributes only xarray's option decides
         return mapped(data, apply, kept_coordinates([dim], data), [dim], None)
-    finish = partial(xr.DataArray.rename, new_name_or_name_dict=dim)
-    return Job(data, apply, kept_coordinates([dim], data), [dim], keep_attrs, finish=finish)
+    return Job(data, apply, kept_coordinates([dim], data), [dim], keep_attrs, finish=named)
 
 
 def looked_up(labels: Array, places: Any) -> Any:

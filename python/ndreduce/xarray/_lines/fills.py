@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Hashable
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,19 +12,21 @@ import xarray as xr
 
 from ..._accessor.refusals import as_reach, ascending_coordinates
 from ..._accessor.stand_in import Method
-from ..._api.windows.fills import filled
-from ..._core.domains import Gaps, Prefixes
+from ..._api.windows import fills
+from ..._core.domains import Gaps
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
-from ..._core.table.row import Reach, Statistic
+from ..._core.table.row import Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
+from .._coordinates import coords_of
 from .._jobs import Job, keeps
-from .._variables import DATES, REAL, Data, transposed, values_of, without_attrs
+from .._variables import DATES, REAL, Data, values_of
 
 
 def fill(row: Statistic, data: Data, /, dim: Any, limit: Any) -> Job:
     require_dimension(data, dim)
-    apply = along(row, dim, REAL + DATES, Prefixes, as_reach(limit))
+    as_reach(limit)
+    apply = along(dim, REAL + DATES, partial(getattr(fills, row.name), limit=limit))
     return with_labels_of(data, apply, dim, keep_attrs=True)
 
 
@@ -47,19 +50,19 @@ def interpolate_na(
         max_gap = as_distance(max_gap, use_coordinate and is_dated(data.indexes.get(dim)))
     x, widest = ascending_coordinates(x, max_gap)
     reach = as_reach(limit)._replace(max_gap=widest)
-    apply = along(row, dim, "f", lambda axis: Gaps(axis, x), reach)
+    apply = along(dim, "f", lambda values, axis: fills.filled(row, values, Gaps(axis, x), reach))
     return with_labels_of(data, apply, dim, keep_attrs)
 
 
 def with_labels_of(data: Data, apply: Any, dim: Hashable, keep_attrs: Any) -> Job:
     """xarray transposes a DataArray's result back, and its coordinates with it."""
-    coords = data.coords if keeps(keep_attrs) else without_attrs(data.coords)
-    coords = transposed(coords, data.dims) if isinstance(data, xr.DataArray) else coords
-    return Job(data, apply, coords, [dim], keep_attrs, [*coords])
+    coords = coords_of(data) if keeps(keep_attrs) else coords_of(data).without_attrs()
+    coords = coords.transposed(data.dims) if isinstance(data, xr.DataArray) else coords
+    return Job(data, apply, coords, [dim], keep_attrs, coords.variables)
 
 
 def along(
-    row: Statistic, dim: Hashable, kinds: str, domain: Callable[[int], Any], reach: Reach
+    dim: Hashable, kinds: str, filled: Callable[[Any, int], Any]
 ) -> Callable[[xr.Variable], xr.Variable]:
     def apply(variable: xr.Variable) -> xr.Variable:
         if dim not in variable.dims:
@@ -67,7 +70,7 @@ def along(
         values, axis = values_of(variable, kinds), variable.dims.index(dim)
         if values.dtype == np.float16:
             raise NoKernel("what xarray makes of float16 depends on what else is installed")
-        return xr.Variable(variable.dims, filled(row, values, domain(axis), reach))
+        return xr.Variable(variable.dims, filled(values, axis))
 
     return apply
 

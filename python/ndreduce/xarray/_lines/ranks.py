@@ -14,6 +14,8 @@ from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import RANKS
 from ..._operands.pipeline import apply
+from ..._ops.prepared import prepared
+from .._coordinates import coords_of
 from .._jobs import Job, keeps
 from .._variables import Data, as_host_dims, values_of
 
@@ -22,14 +24,19 @@ def rank(_: Statistic, data: Data, /, dim: Hashable, pct: bool, keep_attrs: Any)
     def ranked(variable: xr.Variable) -> xr.Variable | None:
         if dim not in variable.dims:
             return None
-        domain = Lines(variable.get_axis_num(dim))
-        return xr.Variable(variable.dims, apply("rank", operation, domain, values_of(variable))[0])
+        found = along_axis(values_of(variable), variable.dims.index(dim), bool(pct))
+        return xr.Variable(variable.dims, found)
 
     dims = as_host_dims([dim], data.dims)
     if keeps(keep_attrs) != keeps(None):
         raise NoKernel("xarray applies keep_attrs to a Dataset, but not to its variables")
-    operation = Operation((ranking_row(ranks(pct=bool(pct))),), skipna=True)
-    return Job(data, ranked, data.coords, dims, keep_attrs)
+    return Job(data, ranked, coords_of(data), dims, keep_attrs)
+
+
+@prepared
+def along_axis(values: Any, axis: int, pct: bool) -> Any:
+    operation = Operation((ranking_row(ranks(pct=pct)),), skipna=True)
+    return apply("rank", operation, Lines(axis), values)[0]
 
 
 RANKING = {"rank": Method(rank, RANKS)}
