@@ -23,7 +23,7 @@ OF_PANDAS += ["rank", "mode", "nunique", "nlargest", "nsmallest"]
 OF_PANDAS += ["ffill", "bfill", "interpolate"]
 OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
 OF_XARRAY += ["ffill", "bfill", "interpolate_na"]
-OF_XARRAY += ["idxmin", "idxmax", "weighted"]
+OF_XARRAY += ["idxmin", "idxmax", "weighted", "coarsen", "polyfit"]
 METHODS = {
     pd.Series: [*OF_PANDAS, "corr"],
     pd.DataFrame: [*OF_PANDAS, "corr", "corrwith"],

@@ -3,7 +3,7 @@
 _accessor     the accessor
 _reductions   reductions, positions, quantiles and running totals, and xarray's quirks in them
 _describe     describe
-_pairs        corr, cov and regression
+_pairs        corr, cov, regression and polyfit
 _groups/      groupby, groupby_bins and resample
 _rolling      move_mean and the like, rolling and cumulative
 _coarsen      coarsen

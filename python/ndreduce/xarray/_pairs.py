@@ -1,4 +1,4 @@
-"""The accessor's corr, cov and regression."""
+"""The accessor's corr, cov, regression and polyfit."""
 
 from collections.abc import Hashable
 from functools import partial
@@ -8,11 +8,14 @@ import numpy as np
 import xarray as xr
 
 from .._accessor.methods import stands_in_for
+from .._accessor.refusals import as_whole
 from .._accessor.stand_in import Kernel, Method
 from .._api.results import Regression
 from .._core.faults import NoKernel
+from .._core.lazy import is_lazy
 from .._core.table.row import Statistic
 from .._core.table.statistics import STATISTICS
+from ._coordinates import coords_of, data_variables, indexed
 from ._domains import Along, Compute
 from ._jobs import Labelled, drop_outdated, keeps
 from ._variables import (
@@ -23,10 +26,14 @@ from ._variables import (
     as_dims,
     as_host_dims,
     numeric,
+    shared,
     values_of,
     without,
 )
 from ._weighted import as_repeats
+
+DEGREE = "degree"  # the dimension of polyfit's coefficients
+NANOSECONDS_A_DAY = 86_400e9
 
 
 def in_days(x: xr.DataArray) -> xr.DataArray:
@@ -166,6 +173,37 @@ def regression(data: Data, domain: Along, x: Any, weights: xr.DataArray | None) 
     return coords.as_dataset(variables, data.attrs if keeps(None) and not single else None)
 
 
+def polyfit(data: Data, /, dim: Any, deg: Any, skipna: bool | None) -> xr.Dataset:
+    """A straight line. Where the values don't decide it, xarray has rules of its own."""
+
+    def coefficients(y: xr.Variable) -> xr.Variable:
+        if is_lazy(values_of(y)):
+            raise NoKernel("the values are lazy")
+        slope, intercept, _, _, count = (each.data for each in Along([along]).reduce(line, y, x))
+        has_gaps = skipna is not None and not skipna and (count < x.size).any()
+        if has_gaps or count[~np.isfinite(slope)].any():
+            raise NoKernel("a slice has one point, an infinity, or NaN that is not skipped")
+        return xr.Variable([DEGREE, *without(y.dims, [along])], np.stack([slope / unit, intercept]))
+
+    known = coords_of(data).variables
+    if as_whole("deg", deg) != 1 or DEGREE in data.dims:
+        raise NoKernel(f"the degree is not 1, or the name {DEGREE!r} is taken")
+    if not (isinstance(dim, Hashable) and dim in known and known[dim].ndim == 1):
+        raise NoKernel("dim is not a coordinate along one dimension")
+    (along,), kind = known[dim].dims, known[dim].dtype.kind
+    x = xr.Variable([along], values_of(in_days(data[dim]).variable).astype(np.float64))
+    if kind == "m" or is_lazy(x.data) or x.size < 2 or not np.isfinite(x.data).all():
+        raise NoKernel("the coordinate is not two or more finite numbers or dates in memory")
+    unit, fits = NANOSECONDS_A_DAY if kind in "MO" else 1, {}
+    for name, y in data_variables(data).items():
+        if isinstance(data, xr.DataArray) or (along in y.dims and name not in data.dims):
+            prefix = f"{name}_" if isinstance(data, xr.Dataset) and isinstance(name, str) else ""
+            fits[f"{prefix}polyfit_coefficients"] = coefficients(y)
+    labels = {each: known[each] for each in shared(all_dims(*fits.values()), known)}
+    coords = indexed(labels | {DEGREE: xr.Variable([DEGREE], [1, 0])})
+    return coords.as_dataset(fits, data.attrs if isinstance(data, xr.Dataset) else None)
+
+
 def by_function(function: Kernel, row: Statistic, data: Data) -> Kernel:
     """xarray has these as functions, and not as methods."""
     return lambda other, *args, **kwargs: function(data, other, *args, **kwargs)
@@ -174,6 +212,7 @@ def by_function(function: Kernel, row: Statistic, data: Data) -> Kernel:
 METHODS = {
     "corr": Method(corr, STATISTICS["correlation"], substitute=partial(by_function, xr.corr)),
     "cov": Method(cov, STATISTICS["covariance"], substitute=partial(by_function, xr.cov)),
+    "polyfit": Method(polyfit),
 }
 
 

@@ -7,5 +7,6 @@ domain        how variables meet the groups
 labelling     the labels, dimensions and gaps that xarray gives the results
 methods       the statistics of groups
 cumulative    their running totals
+arithmetic    operators between groups and a result for each
 snapshots     the labels for xarray's own groups, which are made late
 """

@@ -25,6 +25,7 @@ from ..._operands.containers.arrays import is_plain
 from ..._operands.labels import from_bins, from_codes
 from ..._ops.groups.codes import CODE, recoded
 from ..._ops.groups.keys import factorize
+from .._coordinates import Coords, coords_of
 from .._variables import DATES, REAL, Data
 
 FREQUENCY = str | timedelta | pd.offsets.BaseOffset
@@ -39,6 +40,7 @@ class Key(NamedTuple):
     codes: xr.Variable  # in int32, the place of each label in the index, or -1
     attrs: dict[Any, Any] | None  # of the results' coordinate, or None if they have none
     complete: bool = False  # whether it is known that no group is empty
+    along: Coords | None = None  # the labels' own, if the groups are their distinct values
 
     @property
     def dims(self) -> tuple[Hashable, ...]:
@@ -112,7 +114,8 @@ def distinct(labels: xr.DataArray) -> Key:
         codes, index = factorized(labels.variable)
     if isinstance(index, pd.MultiIndex):
         raise NoKernel("the labels are a MultiIndex")
-    return Key(labels.name, index, xr.Variable(labels.dims, codes), labels.attrs, complete=True)
+    places, along = xr.Variable(labels.dims, codes), coords_of(labels.copy(deep=False))
+    return Key(labels.name, index, places, labels.attrs, complete=True, along=along)
 
 
 def factorized(labels: xr.Variable) -> tuple[Array, pd.Index]:

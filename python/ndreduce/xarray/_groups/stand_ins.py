@@ -14,11 +14,13 @@ from xarray.typing import DataArrayGroupBy
 from ..._accessor.methods import stands_in_for
 from ..._accessor.refusals import refuse
 from ..._accessor.stand_in import forward
+from ..._compat.fallback import call_host
 from ..._core.faults import NoKernel
 from .._describe import Describing
 from .._jobs import Labelled, Opened
 from .._pairs import regression
 from .._variables import Data, Dims, as_mapping, only_item, shared, without
+from .arithmetic import OPERATORS, Operator, for_each_label
 from .combinations import Keys
 from .cumulative import RUNNING
 from .domain import InGroups
@@ -74,16 +76,22 @@ class Groups(Opened, Describing):
         return type(self._host)
 
 
-def reflected(function: Callable[[Any, Any], Any], host: Any, other: Any) -> Any:
-    return function(other, host)
+def operation(name: str, function: Operator) -> Callable[[Groups, Any], Any]:
+    def operate(groups: Groups, other: Any) -> Any:
+        try:
+            partner = for_each_label(other, groups._data, *groups._settings)
+        except NoKernel as refusal:
+            reason = str(refusal)
+        else:
+            return function(groups._data, partner)
+        return call_host(name, reason, lambda: function(groups._host, other))
+
+    return operate
 
 
-forward(Groups, iter=iter, len=len)
-for _name in ("lt", "le", "gt", "ge", "eq", "ne", "getitem"):
-    forward(Groups, **{_name: getattr(operator, _name)})
-for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
-    _function = getattr(operator, f"__{_name}__")
-    forward(Groups, **{_name: _function, f"r{_name}": partial(reflected, _function)})
+forward(Groups, iter=iter, len=len, getitem=operator.getitem)
+for _name, _function in OPERATORS.items():
+    setattr(Groups, f"__{_name}__", operation(_name, _function))
 
 
 @stands_in_for(object, WEIGHTED)
