@@ -1,19 +1,25 @@
-"""Every method of xarray's accessor, against xarray with flox, numbagg and bottleneck."""
+"""Every method of xarray's accessor, against xarray with flox, numbagg and bottleneck.
+
+numbagg has as many threads as we do. It compiles each function when that is first called, which is
+not counted but takes much of a short sweep.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numba
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-import ndreduce.xarray  # noqa: F401
+import ndreduce.xarray
 
 from .trials import LAYOUTS, REALS, Random, Trial, between, laid_out, ordinary, pick, shape_of
 
 DIMS = ("time", "lat", "lon", "level")
 MOST_VARIABLES = 100
+MOST_TAPS = 2e8  # in all the windows, which xarray may read one by one
 
 TOTALS = ("sum", "prod", "mean", "var", "std", "min", "max", "median", "count")
 TRUTHS = ("any", "all")
@@ -66,6 +72,7 @@ def coordinates(sizes: dict[str, int]) -> dict[str, Any]:
 
 
 def draw(random: Random, size: int) -> Trial:
+    numba.set_num_threads(min(ndreduce.get_num_threads(), numba.config.NUMBA_NUM_THREADS))
     call = pick(random, pick(random, CALLS))
     is_array = call.startswith(FUNCTIONS) or random.random() < 0.6
     count = 1 if is_array else between(random, 1, min(MOST_VARIABLES, size / 10))
@@ -84,6 +91,9 @@ def draw(random: Random, size: int) -> Trial:
 
     some = [DIMS[i] for i in random.permutation(len(shape))[: random.integers(1, len(shape) + 1)]]
     dim, n = some[0], between(random, 1, sizes[some[0]])
+    window = sizes[dim] if "cumulative" in call else n if "rolling({" in call else 1
+    if window * size > MOST_TAPS:
+        return draw(random, size)
     options = {
         "dim": dim,
         "dims": None if random.random() < 0.2 else dim if len(some) == 1 else some,

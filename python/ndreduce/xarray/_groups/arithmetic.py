@@ -69,7 +69,7 @@ def spread_coordinates(own: Coords, key: Key, of_labels: Coords) -> Coords:
     for name, each in own.variables.items():
         each = each if each.dims else each.set_dims({key.name: len(key.index)})
         if key.name in each.dims:
-            moved[name] = each[{key.name: key.codes}]
+            moved[name] = each.to_base_variable()[{key.name: key.codes}]
     if key.dims[0] in moved:
         raise NoKernel(f"the operand has a coordinate named {key.dims[0]}")
     own = own.updated(Coords(moved, {}))
