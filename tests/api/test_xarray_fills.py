@@ -56,6 +56,24 @@ def test_interpolation(native_only, rng):
     assert_as_xarray(rng, data, call, with_bottleneck(call))
 
 
+@pytest.mark.parametrize("dtype", ["?", "u1", "i8"])
+@pytest.mark.parametrize("name", ["ffill", "bfill", "interpolate_na"])
+def test_integers_have_no_gaps(native_only, name, dtype):
+    data = xr.DataArray(np.array([[2**62 + 1, 0, 3]]).astype(dtype), {"x": [0, 1, 5]}, ("y", "x"))
+    for each in (data, data.chunk(x=2)):
+        found = getattr(each.nr, name)("x").compute()
+        assert found.identical(data) and found.dtype == dtype
+        assert not np.shares_memory(found.values, data.values)
+
+
+@pytest.mark.parametrize("options", [{}, {"limit": 1}, {"max_gap": 2}])
+def test_interpolation_of_integers_has_xarrays_dtype(options):
+    data = xr.DataArray([4, 0, 3], {"x": [0, 1, 5]})
+    call = methodcaller("interpolate_na", "x", **options)
+    wanted = with_bottleneck(call)(data)
+    assert with_bottleneck(call)(data.nr).dtype == wanted.dtype
+
+
 def test_other_calendars(native_only):
     pytest.importorskip("cftime")
     days = xr.date_range("2000-02-27", periods=9, calendar="360_day")[[0, 1, 4, 5, 8]]

@@ -52,6 +52,8 @@ class Blocks(NamedTuple):
         values, dims = values_of(variable), shared(self.sizes, variable.dims)
         margins = {dim: self.margins[dim] for dim in dims}
         pads = {dim: each for dim, each in margins.items() if sum(each) > 0}
+        if pads and values.dtype.kind == "b":
+            raise NoKernel("xarray pads booleans as objects")
         skipna = skips(skipna, row, values.dtype)
         # xarray pads with NaN, which is the same as nothing only where floats skip it.
         alike = not pads or (skipna and values.dtype.kind == "f")
@@ -64,7 +66,7 @@ class Blocks(NamedTuple):
         cuts = {dim: slice(-low, high or None) for dim, (low, high) in margins.items()}
         variable = variable.isel({dim: cuts[dim] for dim in dims if dim not in pads})
         blocks, axes = split(variable.pad(pads) if pads else variable, self.sizes)
-        return statistic(row, values_of(blocks), axes, skipna, ddof)  # padded booleans are objects
+        return statistic(row, blocks.data, axes, skipna, ddof)
 
 
 def coarsened(

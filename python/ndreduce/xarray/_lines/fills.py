@@ -14,13 +14,15 @@ from ..._accessor.refusals import as_reach, ascending_coordinates
 from ..._accessor.stand_in import Method
 from ..._api.windows import fills
 from ..._core.domains import Gaps
-from ..._core.dtypes import Array
+from ..._core.dtypes import Array, native
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from .._coordinates import coords_of
 from .._jobs import Job, keeps
 from .._variables import DATES, REAL, Data, values_of
+
+WHOLE = "biu"  # the kinds of dtype that have no gaps
 
 
 def fill(row: Statistic, data: Data, /, dim: Any, limit: Any) -> Job:
@@ -50,7 +52,8 @@ def interpolate_na(
         max_gap = as_distance(max_gap, use_coordinate and is_dated(data.indexes.get(dim)))
     x, widest = ascending_coordinates(x, max_gap)
     reach = as_reach(limit)._replace(max_gap=widest)
-    apply = along(dim, "f", lambda values, axis: fills.filled(row, values, Gaps(axis, x), reach))
+    kinds = REAL if limit is None and max_gap is None else "f"  # which make floats of integers
+    apply = along(dim, kinds, lambda values, axis: fills.filled(row, values, Gaps(axis, x), reach))
     return with_labels_of(data, apply, dim, keep_attrs)
 
 
@@ -70,6 +73,8 @@ def along(
         values, axis = values_of(variable, kinds), variable.dims.index(dim)
         if values.dtype == np.float16:
             raise NoKernel("what xarray makes of float16 depends on what else is installed")
+        if values.dtype.kind in WHOLE:
+            return xr.Variable(variable.dims, values.astype(native(values.dtype)))
         return xr.Variable(variable.dims, filled(values, axis))
 
     return apply
