@@ -164,8 +164,8 @@ def merged(shape: Sequence[int], strides: Sequence[Sequence[int]]) -> list[int]:
 
 
 def long_last(shape: Sequence[int]) -> list[int]:
-    """An order of axes that ends with the innermost, or if that is short, with a long one."""
+    """An order of axes that ends with the innermost, or if that is short, with a longer one."""
     order = list(range(len(shape)))
-    if shape[-1] < SHORT <= max(shape):
-        order.append(order.pop(max(i for i in order if shape[i] >= SHORT)))
+    enough = min(SHORT, max(shape))
+    order.append(order.pop(max(i for i in order if shape[i] >= enough)))
     return order
