@@ -20,6 +20,7 @@ from ..._core.table.sharing import RICHER
 from ..._core.table.statistics import STATISTICS
 from ..._core.table.values import load_values
 from ..._core.tape import Tape
+from ..layout import merged
 from ..reduce.plans import CACHED_PLANS, compile_tape
 from ..reduce.rows import may_be_wide
 
@@ -47,11 +48,23 @@ def slide(
     loaded = signature.values if wide or operand.partner is not None else FLOAT64
     skipna = step.skipna or signature.values.kind != "f"
     program = plan_window(step.row, signature, loaded, out.dtype, skipna)
+    (*arrays, out), windows = with_fewer_axes([*operand.whole_arrays(), out], [*windows])
     axes = pass_order(windows) or [out.ndim - 1]
     least = max(step.min_count, step.row.locates) if out.dtype.kind == "f" else 0
-    _native.slide_windows(
-        program, operand.whole_arrays(), out, windows, axes, step.ddof, least, initial
-    )
+    _native.slide_windows(program, tuple(arrays), out, windows, axes, step.ddof, least, initial)
+
+
+def with_fewer_axes(arrays: list[Array], windows: list[Window]) -> tuple[list[Array], list[Window]]:
+    """Views that merge neighbouring axes with no windows, so that more series go side by side."""
+    for axis in reversed(range(len(windows) - 1)):
+        pair = slice(axis, axis + 2)
+        if any(window.moves for window in windows[pair]):
+            continue
+        length, *more = merged(arrays[0].shape[pair], [each.strides[pair] for each in arrays])
+        if not more:
+            arrays = [x.reshape(*x.shape[:axis], length, *x.shape[axis + 2 :]) for x in arrays]
+            windows[pair] = [Window.none(length)]
+    return arrays, windows
 
 
 def pool(
