@@ -268,6 +268,12 @@ def test_matrices_are_pandas(min_count):
     assert_allclose(found, frame.corr(min_periods=min_count), 1e-11)
 
 
+def test_a_wide_correlation_matrix_is_numpys():
+    """It is finished in several blocks, each in the place of its products."""
+    table = np.random.default_rng(0).normal(size=(20, 1100))
+    assert_allclose(nr.correlation_matrix(table), np.corrcoef(table.T), 0, 1e-14)
+
+
 def test_nan_and_infinity_spoil_only_their_own_pairs():
     table = np.float32([[1, 1, np.inf], [2, 3, 1], [3, 2, 3], [4, 4, 2]])
     spoiled = np.isnan(nr.covariance_matrix(table))

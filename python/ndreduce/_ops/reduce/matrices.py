@@ -85,7 +85,7 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
     if not (has_gaps or NUMPY.count_nonzero(awkward) or may_be_wide(table.values)):
         centred = np.subtract(table.values, mean, dtype=FLOAT64)
         product = inner(centred, centred)
-        return Comoments(rows, product, product.diagonal()[:, None])
+        return Comoments(rows, product, product.diagonal()[:, None].copy())
 
     spoiled = ~np.isfinite(std)
     varies = differs & ~spoiled
