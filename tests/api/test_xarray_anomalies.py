@@ -17,8 +17,6 @@ from support.xarrays import (
 )
 from xarray.testing import assert_identical
 
-pytestmark = pytest.mark.filterwarnings("ignore:Polyfit may be poorly conditioned")
-
 OPERATORS = operator.sub, operator.truediv, operator.gt, operator.eq, operator.mul
 
 

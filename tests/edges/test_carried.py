@@ -84,6 +84,7 @@ NOT_STATISTICS = (
     "weighted",
     "describe",
     "regression",
+    "polyfit",
 )
 
 
