@@ -113,6 +113,17 @@ def test_weighted_quantiles_at_any_scale(rng):
     assert_allclose(weighted_quantile(values, weights, q), wanted, 1e-15, 1e-13 * np.ptp(values))
 
 
+@pytest.mark.parametrize("along", ["lat", "lon", "time"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_weights_that_many_slices_share(native_only, order, along):
+    rng = np.random.default_rng(0)
+    values = np.asarray(rng.normal(size=(40, 5, 3)), order=order)
+    data = xr.DataArray(values, dims=("time", "lat", "lon")).where(values < 1)
+    weights = xr.DataArray(rng.random(data.sizes[along]), dims=along)
+    found, wanted = (each.weighted(weights).mean(("lat", "lon")) for each in (data.nr, data))
+    xr.testing.assert_allclose(found, wanted, 1e-12, 1e-14)
+
+
 def test_equal_weights_interpolate_linearly():
     values, q = np.random.default_rng(0).normal(size=300_001), [0, 0.1, 0.123456, 1]
     found = weighted_quantile(values, np.full(len(values), 0.1), q)

@@ -34,6 +34,8 @@ from ._jobs import Job, Opened, mapped
 from ._reductions import SHARES, as_quantiles, is_arithmetic
 from ._variables import Data, Dims, all_dims, as_host_dims, shared, values_along, values_of, without
 
+CACHED_WEIGHTS = 2**15
+
 
 def as_repeats(weights: Any) -> Any:
     """xarray takes any weights. To look at lazy ones would be to compute them."""
@@ -71,6 +73,22 @@ def coordinates(gone: list[Hashable], data: Data, weights: xr.DataArray) -> Coor
     return kept_coordinates(gone, data, weights).transposed(all_dims(*widest_first, weights))
 
 
+def of_a_slice(weights: Any, values: Any, axes: tuple[int, ...]) -> Any:
+    """Weights that all the slices share, such as those of latitudes, laid out as one slice is.
+
+    The kernels can then take its axes as one, and not a short row at a time.
+    """
+    if is_lazy(values) or is_lazy(weights) or len(axes) < 2:
+        return weights
+    first = values[tuple(slice(None if i in axes else 1) for i in range(values.ndim))]
+    is_small = weights.size < first.size <= min(CACHED_WEIGHTS, values.size // 16)
+    if not is_small or np.broadcast_shapes(first.shape, weights.shape) != first.shape:
+        return weights
+    whole = np.empty_like(first, weights.dtype, subok=False)
+    whole[...] = weights
+    return whole
+
+
 def reduced(
     row: Statistic,
     data: Data,
@@ -93,7 +111,9 @@ def reduced(
         dtype, axes = result_dtype(row, values.dtype, repeats.dtype), tuple(map(order.index, own))
         if dtype.kind != "f":
             raise NoKernel("a weighted total of integers is an integer")
-        (found,) = describe(values, axes, weights=repeats, dtype=dtype, **options)
+        (found,) = describe(
+            values, axes, weights=of_a_slice(repeats, values, axes), dtype=dtype, **options
+        )
         return xr.Variable(without(order, own), found)
 
     options: Any = {"stats": row.name, "skipna": skipna is None or bool(skipna), "ddof": ddof}
