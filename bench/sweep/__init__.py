@@ -4,5 +4,6 @@ Each family of calls is a module whose `draw(random, size)` gives a `Trial` of a
 
 functions.py  every function on arrays, against NumPy, or else SciPy, astropy or pandas
 labelled.py   every method of xarray's accessor, against xarray
+frames.py     every method of pandas' accessor, against pandas
 trials.py     what the families share: the trial, and random shapes, layouts and values
 """

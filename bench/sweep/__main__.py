@@ -18,7 +18,7 @@ import ndreduce
 from ..report import figure, processor, table
 from .trials import Trial, between
 
-FAMILIES = ("functions", "labelled")
+FAMILIES = ("functions", "frames", "labelled")
 TURN = 0.002  # seconds; quicker calls are timed in loops about this long
 SLOW = 0.05  # seconds; a slower call is repeated less, and not at all if ours is far quicker
 SLOWER, CLIFF = 1.1, 3
