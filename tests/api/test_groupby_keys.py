@@ -300,3 +300,34 @@ A = pd.Series([1, 2], index=["x", "y"])
 def test_errors(error, message, call):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("prefix", ["", "a long prefix that all share "])
+def test_keys_that_first_occur_late(threads, prefix):
+    """By then all the threads look labels up. Some runs of equal ones span several steps."""
+    nr.set_num_threads(threads)
+    random = np.random.default_rng(0)
+    numbers = random.integers(20, size=200_001)
+    numbers[random.integers(20_000, 200_001, 900)] = np.arange(900)
+    numbers[[65_535, 65_536, -1]], numbers[150_000:151_000] = [1000, 1001, 1002], 1003
+    expected, _ = twin(numbers.tolist(), sort=False)
+    assert factorize(numbers * 2**40, sort=False)[0].tolist() == expected
+    words = [f"{prefix}{number}".encode() for number in numbers]
+    offsets, data = np.cumsum([0, *map(len, words)]), np.frombuffer(b"".join(words), "u1")
+    assert factorize_text(offsets, data)[0].tolist() == expected
+    assert factorize(np.array(words), sort=False)[0].tolist() == expected
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8", "u8", "M8[s]"])
+def test_keys_that_seldom_repeat(dtype):
+    limits, random = np.iinfo(dtype.replace("M8[s]", "i8")), np.random.default_rng(0)
+    numbers = random.integers(limits.min, limits.max, 150_000, limits.dtype)
+    numbers[::7], numbers[5] = numbers[1::7], limits.min
+    labels = numbers.view(dtype)
+    present = labels == labels
+    keys, inverse = np.unique(labels[present], return_inverse=True)
+    codes, found = factorize(labels)
+    assert_array_equal(found, keys, strict=True)
+    assert_array_equal(codes[present], inverse)
+    assert (codes[~present] == -1).all()

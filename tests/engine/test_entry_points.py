@@ -337,8 +337,14 @@ ARGUMENTS = {
         (np.zeros(2, "u1"), np.zeros(1, "u1"), np.zeros(4, "u1")[::2], EDGES, None),
     ],
     "spread_groups": [
-        (X[None], X, X[None, :0], X[None, ::2], X[None].astype(object), None),
+        (X[None], X, X[None, ::2], X[None].astype(object), None),
         (CODES, *NO_CODES),
+        (0, "gap"),
+    ],
+    "find_neighbours": [(CODES, *NO_CODES), (3, -1, 2**31), (2, 0, 2**31, None)],
+    "fill_constants": [
+        (X, X[0], X[:, ::2], X.astype("f2"), X.astype(">f8"), None),
+        (X[:, 0].copy(), X[:, 0], X[1:, 0].copy(), X[:, 0].astype("f4"), None),
     ],
     "deal_times": [
         (TIMES, TIMES[:4], *NO_TIMES),

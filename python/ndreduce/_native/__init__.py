@@ -19,6 +19,7 @@ from .engine.groups.histograms import count_bins, find_bins
 from .engine.groups.keys.hashing import number_labels, number_text
 from .engine.groups.keys.integers import look_up, mix_codes, number_range, number_runs
 from .engine.groups.lines import find_members, reduce_group_lines
+from .engine.groups.neighbours import find_neighbours
 from .engine.groups.reducers import sweep_groups
 from .engine.groups.spreading import spread_groups
 from .engine.lines.axes import mark_lines, reduce_lines
@@ -38,6 +39,7 @@ from .engine.reduce.calls import sweep
 from .engine.reduce.launch import launch_sweep
 from .engine.reduce.stored import combine_stored, project_stored
 from .engine.reduce.sweep import tile_bytes
+from .engine.scans.constants import fill_constants
 from .engine.scans.gaps import bridge_gaps
 from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series

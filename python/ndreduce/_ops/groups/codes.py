@@ -51,9 +51,10 @@ def where_unmasked(coder: Callable[[Array], Array], labels: Array) -> Array:
     return codes
 
 
-def stretches(count: int) -> list[slice]:
+def stretches(count: int, length: int | None = None) -> list[slice]:
     """Cuts a long step in NumPy into short ones, between which Python notices Ctrl-C."""
-    return [slice(start, start + STRETCH) for start in range(0, count, STRETCH)]
+    length = length or STRETCH
+    return [slice(start, start + length) for start in range(0, count, length)]
 
 
 def taken(array: Array, places: Array) -> Array:

@@ -11,6 +11,7 @@ from .codes import MOST_GROUPS, mixed, stretches, taken
 from .keys import compacted
 
 MOST_COMBINATIONS = 2**63 - 1  # that have a number in int64
+CACHED = 2**14  # numbers
 
 
 def product_size(sizes: Sequence[int]) -> int:
@@ -53,9 +54,9 @@ def combinations(
 
 
 def digits_of(numbers: Array, sizes: Sequence[int]) -> list[Array]:
-    """As numpy.unravel_index, which is slower and takes at most 64 sizes."""
-    digits = [np.empty_like(numbers) for _ in sizes]
-    for part in stretches(len(numbers)):
+    """As numpy.unravel_index, which is slower and takes at most 64 sizes. They are narrow."""
+    digits = [np.empty(len(numbers), np.min_scalar_type(-1 - size)) for size in sizes]
+    for part in stretches(len(numbers), CACHED):
         rest = numbers[part]
         for digit, size in zip(digits[::-1], sizes[::-1], strict=True):
             higher = rest // size

@@ -4,7 +4,8 @@ The engine reads all the labels, and tells them apart by their bits. What depend
 such as order or NaN, is then settled here for the keys alone.
 """
 
-from typing import Any
+import math
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from .sorting import are_ascending, sorting_order
 
 STRINGS = np.dtypes.StringDType()  # with no value for a missing one
 SAMPLE = 1024  # labels that show whether all may be in a small range. No more are simply hashed
+MANY = 2**17  # labels, from which a hash table of them all would not stay in the cache
 
 
 @in_default_mode
@@ -90,16 +92,34 @@ def distinct(labels: Array, sort: bool) -> tuple[Array, Array]:
 
 
 def distinct_integers(labels: Array, sort: bool) -> tuple[Array, Array] | None:
-    """If they are in order or in a small range, and so need no hashing."""
+    """If they are in order, in a small range, or as good as all to be sorted: with no hashing."""
     if labels.dtype.kind == "i" and labels.itemsize >= 4 and (runs := _native.number_runs(labels)):
         return runs
-    low, high = labels[:SAMPLE].min(), labels[:SAMPLE].max()
-    if is_small_range(int(high) - int(low), len(labels)):
+    head = labels if len(labels) < 16 * SAMPLE else labels[:SAMPLE]
+    low, high = head[head.argmin()], head[head.argmax()]
+    if head is not labels and is_small_range(int(high) - int(low), len(labels)):
         low, high = extremes(labels)
     if not is_small_range(span := int(high) - int(low) + 1, len(labels)):
-        return None
+        return sorted_keys(labels) if sort and seldom_repeat(labels) else None
     codes, offsets = _native.number_range(labels, int(low), span, sort)
     return codes, offsets.astype(labels.dtype) + low
+
+
+def seldom_repeat(labels: Array) -> bool:
+    """Whether a label has about two equals or fewer, to judge by the pairs in a sample."""
+    if not MANY <= len(labels) <= MOST_GROUPS or labels.dtype not in (np.int32, np.int64):
+        return False
+    random, size = np.random.default_rng(0), 8 * math.isqrt(len(labels))
+    sample = np.sort(labels[random.choice(len(labels), size, replace=False, shuffle=False)])
+    return bool(np.count_nonzero(sample[1:] == sample[:-1]) * len(labels) < size**2)
+
+
+def sorted_keys(labels: Array) -> tuple[Array, Array]:
+    order, codes = sorting_order(labels), np.empty(len(labels), CODE)
+    numbers, keys = cast(tuple[Array, Array], _native.number_runs(taken(labels, order)))
+    for part in stretches(len(labels)):
+        codes[order[part]] = numbers[part]
+    return codes, keys
 
 
 def merged(codes: Array, keys: Array) -> tuple[Array, Array]:

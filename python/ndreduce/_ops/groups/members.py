@@ -17,6 +17,13 @@ def members_of(partition: Partition) -> Any:
     return partition.members
 
 
+def neighbours(partition: Partition, distance: int) -> Array:
+    """For each label, the place of the member that comes so many before it, or else -1."""
+    most = len(partition.codes) + 1  # which is as good as any greater distance
+    distance = max(-most, min(distance, most))
+    return _native.find_neighbours(contiguous(partition.codes), partition.size, distance)
+
+
 def each_group(partition: Partition) -> Iterator[Array]:
     members = members_of(partition)
     return (members.places[start:stop] for start, stop in pairwise(members.starts))

@@ -23,7 +23,11 @@ def reduce_groups(step: Reducing, operand: Operand, groups: Groups) -> Sequence[
     dtypes = [plan.tape.dtype(i) for i in plan.tape.results()]
     out = empty_results(arrays[0], axes, groups.partition.size, dtypes)
     faults = sweep(plan.program, plan.tape, arrays, axes, codes, step.ddof, out)
-    return step.conclude(plan.finish([np.moveaxis(each, 0, groups.place) for each in out]), faults)
+    return step.conclude(plan.finish([first_axis_at(each, groups.place) for each in out]), faults)
+
+
+def first_axis_at(array: Array, place: int) -> Array:
+    return np.moveaxis(array, 0, place) if place else array
 
 
 def summarise_groups(
@@ -49,7 +53,8 @@ def empty_results(
     shape = [values.shape[i] for i in kept]
     check_room(size * math.prod(shape) * sum(dtype.itemsize for dtype in dtypes))
     if kept and size >= SHORT and outermost_first(values, range(values.ndim))[-1] in axes:
-        return [np.moveaxis(np.empty((*shape, size), dtype), -1, 0) for dtype in dtypes]
+        order = len(kept), *range(len(kept))
+        return [np.empty((*shape, size), dtype).transpose(order) for dtype in dtypes]
     return [empty_outputs(values, axes, size, dtype) for dtype in dtypes]
 
 
@@ -64,12 +69,15 @@ def sweep(
 ) -> int:
     if not out[0].size:
         return 0
-    whole = [np.broadcast_to(array, arrays[0].shape) for array in arrays]
-    views, results = zip(*(arrange(whole, axes, each, in_order=True) for each in out), strict=True)
-    kept, size = results[0].ndim - 1, len(out[0])
-    flat = contiguous(codes)
+    whole = [arrays[0], *(np.broadcast_to(array, arrays[0].shape) for array in arrays[1:])]
+    if arrays[0].ndim == 2 and axes == (0,):  # the columns of a table, which need only be turned
+        views, results = (*(each.T for each in whole),), (*out,)
+    else:
+        arranged = [arrange(whole, axes, each, in_order=True) for each in out]
+        views, results = arranged[0][0], (*(each for _, each in arranged),)
+    kept, size, flat = results[0].ndim - 1, len(out[0]), contiguous(codes)
     return _native.sweep_groups(
-        program, views[0], kept, flat, size, parameter, results, skips_nan(tape)
+        program, views, kept, flat, size, parameter, results, skips_nan(tape)
     )
 
 

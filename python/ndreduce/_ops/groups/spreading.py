@@ -1,6 +1,7 @@
 """From a result for each group back to the labels."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,22 +13,20 @@ from .codes import flat_integers, taken
 
 def spread(result: Array, codes: Array, axis: int, gap: Array) -> Array:
     """The axes of the codes take the place of `axis`. The dtype is that of the gap."""
-    before, after = result.shape[:axis], result.shape[axis + 1 :]
-    shape = before + codes.shape + after
-    check_room(math.prod(shape) * gap.itemsize)
-    padded = np.empty((*before, result.shape[axis] + 1, *after), gap.dtype)
-    by_group = np.moveaxis(padded, axis, 0)
-    by_group[:-1], by_group[-1:] = np.moveaxis(result, axis, 0), gap  # which the code -1 picks
-    results = padded.reshape(math.prod(before), len(by_group), math.prod(after))
+    check_room(
+        math.prod(result.shape[:axis] + codes.shape + result.shape[axis + 1 :]) * gap.itemsize
+    )
     if not gap.dtype.hasobject:
-        return _native.spread_groups(results, flat_integers(codes)).reshape(shape)
-    places = np.arange(results.size).reshape(results.shape)  # the engine cannot copy objects
-    chosen = _native.spread_groups(places, flat_integers(codes))
-    return taken(results.reshape(-1), chosen.reshape(-1)).reshape(shape)
+        return gathered(result.astype(gap.dtype, copy=False), codes, axis, gap)
+    objects = np.concatenate([result.reshape(-1), gap[None]], dtype=gap.dtype)
+    places = np.arange(result.size).reshape(result.shape)  # the engine cannot copy objects
+    chosen = gathered(places, codes, axis, result.size)
+    return taken(objects, chosen.reshape(-1)).reshape(chosen.shape)
 
 
-def gathered(values: Array, places: Array, axis: int) -> Array:
-    """`values.take(places, axis)` for numbers and int32 places, on all threads."""
-    before, after = values.shape[:axis], values.shape[axis + 1 :]
-    rows = np.ascontiguousarray(values).reshape(math.prod(before), -1, math.prod(after))
-    return _native.spread_groups(rows, places).reshape(*before, len(places), *after)
+def gathered(values: Array, places: Array, axis: int, gap: Any = 0) -> Array:
+    """`values.take(places, axis)` for int32 places, on all threads. A place of -1 takes the gap."""
+    before, length, after = values.shape[:axis], values.shape[axis], values.shape[axis + 1 :]
+    rows = np.ascontiguousarray(values).reshape(math.prod(before), length, math.prod(after))
+    found = _native.spread_groups(rows, flat_integers(places), gap)
+    return found.reshape(before + places.shape + after)

@@ -1,13 +1,17 @@
 # Codes for labels of any kind, in order of first appearance. Each kind has a function that takes
 # one step: it takes the prints of the next labels, and has the table number them.
+#
+# One thread fills the table. Once new keys have become rare, all threads look up the labels that
+# are left, and the one thread goes on with just the steps in which they met a new key.
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
 from cpython.object cimport PyObject
 
 from ....base.kernel cimport *
-from ...core.jobs.threads cimport Job, Work, job_of, run_job, watch_over
-from .table cimport (HASHED, MISSING, STEP, Compare, Prints, Slot, Table, move_keys, number_prints,
-                     same_bytes, take_print)
+from ...core.jobs.threads cimport Job, Work, job_of, run_job, watch_over, workers_for
+from ...core.scratch cimport ceil_divide
+from .table cimport (HASHED, MISSING, REPEAT, SHORT, STEP, Compare, Prints, Slot, Table, move_keys,
+                     number_prints, same_bytes, take_print)
 
 import os
 
@@ -32,6 +36,9 @@ cdef enum:
     MOST_GROUPS = 0x7fffffff
     SPARSE_BITS = 16  # a table up to this size is kept nearly empty, so few labels need two probes
     LARGE_BITS = 20  # from this size a table doubles. A smaller one grows fourfold
+    TASK_STEPS = 128
+    CALM = 32  # steps in a row with no new key, after which the other threads join
+    UNDONE = -1  # as the last code of a step
 
 cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little") | 1
 
@@ -46,6 +53,8 @@ cdef struct Hashing:
     Table table, outgrown
     int32_t* codes
     Py_ssize_t done
+    int calm  # the steps since the last new key
+    bint may_share, was_shared
     Watch* watch
 
 
@@ -86,7 +95,9 @@ cdef tuple number_all(Hashing* plan):
     cdef cnp.ndarray firsts = numpy.empty(plan.count, numpy.intp)  # of which little may be touched
     cdef Table* table = &plan.table
     table[0] = Table(NULL, 8, SEED, 0, 0, <Py_ssize_t*>firsts.data)
-    plan.codes, plan.done = <int32_t*>codes.data, 0
+    plan.codes, plan.done, plan.calm, plan.was_shared = <int32_t*>codes.data, 0, 0, False
+    plan.may_share = (plan.step != step_of_strings  # whose allocator has a lock
+                      and workers_for(plan.count // (STEP * TASK_STEPS)) > 1)
     while plan.done < plan.count:
         if table.size == MOST_GROUPS:
             raise ValueError(f"there can be at most {MOST_GROUPS} groups")
@@ -101,9 +112,28 @@ cdef tuple number_all(Hashing* plan):
         outgrown = None
         if plan.step == NULL:
             fill_with_objects(plan)
-        elif run_alone(plan, <Work>fill_table):
-            raise ValueError("a string lies outside its buffer")
+        else:
+            fill_with_bytes(plan)
     return codes, firsts[:table.size]
+
+
+cdef int fill_with_bytes(Hashing* plan) except -1:
+    """Until the table is full, or the labels end."""
+    cdef Job job
+    if run_alone(plan, <Work>fill_table):
+        raise ValueError("a string lies outside its buffer")
+    if not is_calm(plan):
+        return 0
+    job = job_of(plan, <Work>look_up_step, ceil_divide(plan.count - plan.done, STEP), TASK_STEPS,
+                 NULL, 0)
+    plan.watch = watch_over(&job)
+    run_job(&job)
+    plan.may_share, plan.was_shared = False, True
+    return fill_with_bytes(plan)
+
+
+cdef inline bint is_calm(const Hashing* plan) noexcept nogil:
+    return plan.may_share and plan.calm >= CALM and plan.done < plan.count
 
 
 cdef int run_alone(Hashing* plan, Work work) except -1:
@@ -118,17 +148,34 @@ cdef int move(Hashing* plan, void* _worker, Py_ssize_t _unit, void* _) noexcept 
 
 
 cdef int fill_table(Hashing* plan, void* _worker, Py_ssize_t _unit, void* _) noexcept nogil:
-    """Until it is full, or the labels end. A step may be of long strings, so each is watched."""
+    """Until it is full or calm. A step may be of long strings, so each is watched."""
     cdef Prints prints
-    cdef Py_ssize_t count, done
-    while plan.done < plan.count and not interrupted(plan.watch):
-        count = min(STEP, plan.count - plan.done)
-        done = plan.step(plan, &prints, count)
+    cdef Py_ssize_t count, done, size
+    while plan.done < plan.count and not (is_calm(plan) or interrupted(plan.watch)):
+        count, size = min(STEP - plan.done % STEP, plan.count - plan.done), plan.table.size
+        if plan.was_shared and plan.codes[plan.done + count - 1] != UNDONE:
+            done = count
+        else:
+            done = plan.step(plan, &prints, count)
         if done < 0:
             return INVALID
         plan.done += done
         if done < count:
+            plan.calm = 0
             break
+        plan.calm = min(plan.calm + 1, CALM) if size == plan.table.size else 0
+    return 0
+
+
+cdef int look_up_step(const Hashing* shared, void* _worker, Py_ssize_t unit,
+                      void* _) noexcept nogil:
+    """In a table that counts as full, and so is only read."""
+    cdef Hashing plan = shared[0]
+    cdef Prints prints
+    plan.table.most, plan.done = plan.table.size, plan.done + unit * STEP
+    cdef Py_ssize_t count = min(<Py_ssize_t>STEP, plan.count - plan.done)
+    if not interrupted(plan.watch) and plan.step(&plan, &prints, count) < count:
+        plan.codes[plan.done + count - 1] = UNDONE
     return 0
 
 
@@ -169,7 +216,10 @@ cdef Py_ssize_t step_of_text(Hashing* plan, Prints* prints, Py_ssize_t count) no
         start, stop = offsets[i], offsets[i + 1]
         if unlikely(not 0 <= start <= stop <= bytes):
             return -1
-        take_print(prints, i, plan.data + start, stop - start, bytes - start, SEED)
+        if stop - start > SHORT and i and same_text(plan, plan.done + i, plan.done + i - 1):
+            prints.heads[i], prints.tails[i] = 0, REPEAT
+        else:
+            take_print(prints, i, plan.data + start, stop - start, bytes - start, SEED)
     return number_step(plan, prints, count, <Compare>same_text)
 
 

@@ -25,6 +25,7 @@ cdef enum:
     SHORT = 11  # the most bytes that fit in a print beside their number
     HASHED = (SHORT + 1) << 24  # the tail of a print whose head is a hash
     MISSING = (SHORT + 2) << 24  # and that of a string that is not there
+    REPEAT = (SHORT + 3) << 24  # and that of a label that is known to equal the one before it
 
 # Whether the labels at two places are equal.
 ctypedef bint (*Compare)(void* labels, Py_ssize_t first, Py_ssize_t second) noexcept nogil
@@ -74,6 +75,9 @@ cdef inline Py_ssize_t number_prints(Table* shared, int32_t* codes, const Prints
     for i in range(count):
         prefetch(table.slots + homes[i + AHEAD])
         at, head, tail = homes[i], prints.heads[i], 0 if compare == NULL else prints.tails[i]
+        if tail == REPEAT:
+            codes[first + i] = codes[first + i - 1]
+            continue
         while True:
             slot = table.slots + at
             if unlikely(slot.number == 0):
