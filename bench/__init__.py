@@ -9,6 +9,7 @@ order.py       the suites of medians, quantiles, clipping and filters
 ranks.py       the suites of ranks, best values, modes and distinct values
 groups.py      the suites of groups and histograms
 keys.py        the suites of a frame's groups: finding keys, and agg, transform and resample
+small_series.py  the suite of the accessor's fixed costs
 scans.py       the suite of running totals and exponential windows
 spans.py       the suites of windows with any bounds: spans of time, groups, and expanding
 small.py       the suites of small calls

@@ -11,7 +11,20 @@ NumPy's expression, on inputs widened to float64, is the oracle for ours.
 
 from dataclasses import replace
 
-from . import fills, filters, groups, keys, order, pairs, ranks, scans, small, spans, windows
+from . import (
+    fills,
+    filters,
+    groups,
+    keys,
+    order,
+    pairs,
+    ranks,
+    scans,
+    small,
+    small_series,
+    spans,
+    windows,
+)
 from .cases import (
     EXTRA,
     INTEGER,
@@ -173,6 +186,7 @@ SUITES = {
     "group-forms": groups.FORMED,
     "keys": keys.FINDING,
     "tables": keys.TABLES,
+    "small-series": small_series.SMALL_SERIES,
     "spans": spans.SPANS,
     "span-forms": spans.FORMS,
     "tiny": small.TINY,

@@ -14,7 +14,9 @@ from .trials import Random, Trial, between, ordinary, pick
 
 NUMPY = ("float64",) * 5 + ("float32", "float32", "int64", "int64", "int32", "uint8", "bool")
 NULLABLE = "Float64", "Float64", "Float32", "Int64", "Int64", "Int16", "boolean"
-ARROW = tuple(f"{name}[pyarrow]" for name in ("double", "double", "float", "int64", "int32", "bool"))
+ARROW = tuple(
+    f"{name}[pyarrow]" for name in ("double", "double", "float", "int64", "int32", "bool")
+)
 HAS_ARROW = importlib.util.find_spec("pyarrow") is not None
 FAMILIES = (NUMPY, NUMPY, NUMPY, NULLABLE, *[ARROW] * HAS_ARROW)
 MOST_COLUMNS, MOST_PAIRED = 2000, 30
@@ -27,14 +29,13 @@ ENDS = "first()", "last()", "nunique()"
 TRUTHS = "prod()", "any()", "all()", "idxmin()", "idxmax()"
 RUNNING = "cumsum()", "cumprod()", "cummin()", "cummax()", "rank()", "ffill()", "bfill()"
 EITHER_AXIS = *COMMON, *SHAPES, *TRUTHS, *RUNNING, "nunique()", "mode()", "interpolate()"
-OF_SERIES = *EITHER_AXIS, "describe()", "nlargest(5)", "cov(other)", "corr(other)", "fillna(0)"
-OF_SERIES += "corr(other, 'spearman')", "sort_values()"
-OF_FRAMES = *EITHER_AXIS, "describe()", "nsmallest(5, 0)", "corrwith(other)", "fillna(0)"
-OF_FRAMES += "sort_values(0)", "fillna(fills)"
+OF_BOTH = *EITHER_AXIS, "describe()", "fillna(0)"
+OF_SERIES = *OF_BOTH, "nlargest(5)", "sort_values()", "corr(other)", "corr(other, 'spearman')"
+OF_FRAMES = *OF_BOTH, "nsmallest(5, 0)", "sort_values(0)", "corrwith(other)", "fillna(fills)"
 PAIRS = "cov()", "corr()"
 OF_BINS = *COMMON, *ENDS, "prod()", "size()", "ohlc()", "transform('mean')"
-OF_GROUPS = *OF_BINS, *SHAPES, *TRUTHS, *RUNNING, "cumcount()", "shift()", "diff()", "pct_change()"
-OF_GROUPS += "head(2)", "tail(2)"
+NEIGHBOURS = "shift()", "diff()", "pct_change()", "head(2)", "tail(2)"
+OF_GROUPS = *OF_BINS, *SHAPES, *TRUTHS, *RUNNING, *NEIGHBOURS, "cumcount()"
 OF_WINDOWS = *COMMON, *SHAPES, *ENDS, "rank()"
 OF_DECAYS = "mean()", "mean()", "var()", "std()"
 KEYS: dict[str, Callable[[Any], Any]] = {

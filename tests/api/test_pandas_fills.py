@@ -121,11 +121,11 @@ def test_integers_are_copied_only_on_writing():
 
 
 @pytest.mark.parametrize("name", ["ffill", "interpolate", "rank", "nunique", "mode"])
-def test_many_short_nullable_columns_go_to_pandas_at_once(name, caplog):
+def test_many_short_nullable_columns_are_taken_together(name, caplog):
     data = pd.DataFrame(np.tile([[1], [np.nan], [3]], 40)).astype("Int64").assign(x=0.5)
     for opened in lambda x: x, lambda x: x.groupby([0, 0, 1]):
         if hasattr(opened(data), name):
             caplog.clear()
             with caplog.at_level("DEBUG", "ndreduce"):
                 compare(data, lambda x, opened=opened: getattr(opened(x), name)())
-            assert ["many short columns" in each for each in caplog.messages] == [True]
+            assert len(caplog.messages) <= (name in ("ffill", "mode"))

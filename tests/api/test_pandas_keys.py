@@ -170,7 +170,7 @@ def test_pandas_goes_on_from_our_codes(random):
     ours, theirs = data.nr.groupby(by, **options), data.groupby(by, **options)
     for call in (
         lambda groups: groups["n"].agg(lambda each: each.sum()),
-        lambda groups: groups["x"].shift(),
+        lambda groups: groups["x"].shift(fill_value=0),
         lambda groups: groups.ngroup(),
         lambda groups: groups.head(1),
         lambda groups: groups["n"].value_counts(),
@@ -341,10 +341,10 @@ def trades():
 DAYS = {"freq": "D"}
 LEFT_TO_PANDAS = {
     "upsampling": lambda t: t.resample("12h").ffill(),
-    "a column of bins": lambda t: t.resample("D").x.shift(),
+    "a column of bins": lambda t: t.resample("D").x.shift(fill_value=0),
     "a function of bins": lambda t: t.resample("D")[["x"]].apply(len),
-    "a Grouper alone": lambda t: t.groupby(pd.Grouper(**DAYS)).x.shift(),
-    "a Grouper in a list": lambda t: t.groupby(["k", pd.Grouper(**DAYS)]).x.shift(),
+    "a Grouper alone": lambda t: t.groupby(pd.Grouper(**DAYS)).x.shift(fill_value=0),
+    "a Grouper in a list": lambda t: t.groupby(["k", pd.Grouper(**DAYS)]).x.shift(fill_value=0),
     "a Grouper that sorts": lambda t: t.groupby(pd.Grouper(key="word", sort=True)).x.sum(),
     "a masked key": lambda t: t.groupby(np.ma.masked_equal([1, 1, 0, 2, 2, 2], 0)).x.sum(),
     "categories": lambda t: t.groupby(["kind", "k"], observed=False).value_counts(),
@@ -505,7 +505,7 @@ def test_kept_bins_see_the_changes_that_pandas_sees(opener, is_one_block, change
 
 @pytest.mark.parametrize("by", ["word", ["kind", "word"], [pd.Grouper(**DAYS), "word"], "t"])
 def test_keys_are_found_once(by, trades, monkeypatch):
-    expected = trades.groupby(by).x.shift()
+    expected = trades.groupby(by).x.shift(fill_value=0)
 
     def refuse(*args, **kwargs):
         pytest.fail("the keys were found again")
@@ -515,4 +515,4 @@ def test_keys_are_found_once(by, trades, monkeypatch):
     monkeypatch.setattr("ndreduce.pandas._groups.keys.level_of", refuse)
     monkeypatch.setattr("pandas.core.algorithms.factorize", refuse)
     groups[["k", "x"]].max()
-    assert_same(groups.x.shift(), expected)
+    assert_same(groups.x.shift(fill_value=0), expected)

@@ -5,8 +5,6 @@ from operator import methodcaller
 import numpy as np
 import pytest
 
-import ndreduce as nr
-
 pd = pytest.importorskip("pandas", "3")  # pandas 2 has more faults of its own
 
 from support.frames import (  # noqa: E402
@@ -26,6 +24,8 @@ from support.frames import (  # noqa: E402
     series_or_frame,
     some,
 )
+
+from ndreduce.pandas._statistics import Slices  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:assert_index_equal will check the 'freq'")
 
@@ -306,14 +306,13 @@ def test_no_statistics(table):
 
 
 def test_each_block_is_read_once(table, monkeypatch, native_only):
-    kind, reads = type(nr.groupby([0])), []
-    describe = kind.describe
+    describe, reads = Slices.describe, []
 
-    def counted(self, values, axis, **options):
-        reads.append(values.shape)
-        return describe(self, values, axis, **options)
+    def counted(self, *rows):
+        reads.append(self.values.shape)
+        return describe(self, *rows)
 
-    monkeypatch.setattr(kind, "describe", counted)
+    monkeypatch.setattr(Slices, "describe", counted)
     numbers = table[["key", "x"]].assign(y=0.5).nr.groupby("key")
     numbers.agg(["mean", "skew", "median", "max"])
     numbers.describe()

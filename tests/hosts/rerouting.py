@@ -20,13 +20,13 @@ from ndreduce._ops.steps import WALKS
 
 OF_PANDAS = ["groupby", "resample", "rolling", "expanding", "ewm", "describe", "agg", "aggregate"]
 OF_PANDAS += ["rank", "mode", "nunique", "nlargest", "nsmallest"]
-OF_PANDAS += ["ffill", "bfill", "interpolate"]
+OF_PANDAS += ["ffill", "bfill", "interpolate", "fillna"]
 OF_XARRAY = ["groupby", "groupby_bins", "resample", "rolling", "cumulative"]
 OF_XARRAY += ["ffill", "bfill", "interpolate_na"]
 OF_XARRAY += ["idxmin", "idxmax", "weighted", "coarsen", "polyfit"]
 METHODS = {
     pd.Series: [*OF_PANDAS, "corr"],
-    pd.DataFrame: [*OF_PANDAS, "corr", "corrwith"],
+    pd.DataFrame: [*OF_PANDAS, "corr", "corrwith", "pivot_table"],
     xr.DataArray: OF_XARRAY,
     xr.Dataset: OF_XARRAY,
 }

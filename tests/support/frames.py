@@ -107,7 +107,7 @@ def key_values(random, rows):
             numbers > 1,
             numbers.where(present) / 2,
             numbers.astype("Int64").where(present),
-            pd.to_datetime(numbers.where(present), unit="D"),
+            pd.to_datetime(numbers, unit="D").where(present),
             words,
             words.astype(object),
             *[words.astype(pd.CategoricalDtype([*"cxabd"], ordered)) for ordered in BOTH] * 2,

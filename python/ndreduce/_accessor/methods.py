@@ -67,10 +67,12 @@ def signature_of(kernel: Kernel) -> Signature:
 
 def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
     def call_of(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
-        given = dict(zip(options.positional, args, strict=False)) | kwargs
+        given = dict(zip(options.positional, args, strict=False), **kwargs) if args else kwargs
         return Call(name, method, is_hosts, args, kwargs, given)
 
     def attempt(self: StandIn, /, *args: Any, **kwargs: Any) -> Any:
+        if plainest and not (args or kwargs):
+            return self._by_kernel(*plainest)
         call = call_of(args, kwargs)
         if method.composite:
             return self._by_kernel(call, lambda *own: kernel(self, *own, *args, **kwargs))
@@ -92,6 +94,8 @@ def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
     else:
         signature, doc = signature_of(kernel), (method.kernel.__doc__ or "").format(name=name)
     options = Options(signature, signature_of(kernel))
+    needs_arguments = options.required or method.composite
+    plainest = None if needs_arguments else (call_of((), {}), partial(kernel, **options.honoured))
     run.__doc__ = doc
     vars(run).update(__signature__=signature, attempt=attempt)
     return run
@@ -121,10 +125,11 @@ class Options:
 
     def for_kernel(self, stand_in: StandIn, call: Call) -> dict[str, Any]:
         """With the method's defaults. An option that is not honoured must have its default."""
-        if len(call.given) < len(call.args) + len(call.kwargs) or self.required - call.given.keys():
+        given = call.given
+        if len(given) < len(call.args) + len(call.kwargs) or not self.required <= given.keys():
             raise NoKernel(f"the arguments don't fit the parameters {', '.join(self.defaults)}")
-        options = dict(self.honoured)
-        for keyword, value in call.given.items():
+        options = self.honoured.copy()
+        for keyword, value in given.items():
             default = self.defaults.get(keyword, Parameter.empty)
             stand_in._check(keyword, value, default)
             if keyword in options or (self.takes_others and keyword not in self.defaults):

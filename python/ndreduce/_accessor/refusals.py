@@ -20,7 +20,7 @@ def has_infinity(values: Array) -> bool:
     if values.dtype.kind != "f":
         return False
     if values.size <= FEW:
-        return bool(np.isinf(values).any())
+        return bool(np.count_nonzero(np.isinf(values)))
     return any(map(np.isinf, describe(values, stats=("min", "max"), skipna=True)))
 
 
@@ -35,11 +35,10 @@ def as_count(name: str, value: Any) -> int:
 
 
 def as_whole(name: str, value: Any) -> int:
-    if (
-        isinstance(value, bool | np.timedelta64)
-        or not isinstance(value, int | np.integer)
-        or abs(int(value)) >= 2**62
-    ):
+    is_whole = type(value) is int or (
+        isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
+    )
+    if not is_whole or abs(int(value)) >= 2**62:
         raise NoKernel(f"no kernel takes {name}={value!r}")
     return int(value)
 

@@ -57,7 +57,8 @@ class StandIn:
     def __init__(
         self, data: Any, *settings: Any, opener: Callable[[Any], Any] = itself, host: Any = None
     ) -> None:
-        vars(self).update(_data=data, _settings=settings, _opener=opener)
+        own = self.__dict__
+        own["_data"], own["_settings"], own["_opener"] = data, settings, opener
         if host is not None:
             self._host = host
 

@@ -3,6 +3,7 @@
 _accessor     the methods of `.nr`
 _stand_in     the stand-ins for pandas' objects, and the options that they take
 _version      which pandas this is
+_storage      the arrays in which pandas holds columns
 _columns      from columns to arrays, and from results to columns
 _batches      which columns are read together
 _precedents   the dtypes and attrs of pandas' own results

@@ -7,9 +7,11 @@ from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
 from ._columns import Data
 from ._groups.opening import groupby, resample
+from ._groups.pivots import pivot_table
 from ._lines.fills import FILLS
 from ._lines.largest import FRAME_LARGEST, SERIES_LARGEST
 from ._lines.ranks import rank
+from ._lines.sorting import sort_values
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
 from ._scans import RUNNING
@@ -18,6 +20,8 @@ from ._windows.opening import WINDOWS
 
 OPENERS = {kernel.__name__: Method(kernel) for kernel in (groupby, resample)} | WINDOWS
 METHODS = REDUCTIONS | RUNNING | FILLS | OPENERS | {"rank": Method(rank)}
+METHODS |= {"sort_values": Method(sort_values)}
+FRAME_ONLY = {"pivot_table": Method(pivot_table)}
 LONGEST_ROW = 2**16
 
 
@@ -26,17 +30,17 @@ class SeriesAccessor(Tabular):
     """The statistics of a Series, by ndreduce's kernels. All else goes to pandas."""
 
 
-@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS | FRAME_LARGEST)
+@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS | FRAME_LARGEST | FRAME_ONLY)
 class DataFrameAccessor(Tabular):
     """The statistics of a DataFrame, by ndreduce's kernels. All else goes to pandas."""
 
 
 def clash(data: Data) -> str | None:
     """A Series may be a row of a frame. A longer one is not, and to search it would be slow."""
-    labels = data.axes[-1]
+    labels = data.columns if data.ndim == 2 else data.index
     if (
-        (data.ndim == 2 or len(labels) <= LONGEST_ROW)
-        and labels.dtype.kind in "OU"
+        labels.dtype.kind in "OU"
+        and (data.ndim == 2 or len(labels) <= LONGEST_ROW)
         and NAME in labels
     ):
         return f"a {'column' if data.ndim == 2 else 'label'} of that name, which [{NAME!r}] gives"

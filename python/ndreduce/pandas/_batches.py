@@ -2,95 +2,92 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.dtypes import Array
-from .._core.faults import NoKernel
-from .._operands.containers.frames import LONG, blocks_of_dtype, shares_a_block
-from ._columns import Block, Data, checked_block, dtypes_of, require_kernel, require_values, whole
+from .._operands.containers.frames import LONG, zone_of
+from ._columns import Block, Data, ascends, block_of, require_values, whole
+from ._storage import Held, Placed, held
 
-FEW_RUNS = 8  # of adjacent columns. With more, a call for each costs more than a copy
-MANY = 32  # columns
+MOST_JOINED = 2**21  # values, that are copied into one block
 
 
 class Batch(NamedTuple):
     """Columns of one dtype, of which the same is wanted."""
 
-    places: Array  # among all the columns, ascending
-    dtype: Any
+    places: Array  # among all the columns
+    arrays: list[Held]
     wanted: Any
 
-    def blocks(self, data: Data) -> Iterator[Block]:
-        if data.ndim == 1 or len(self.places) == 1:  # a Series is quicker
-            yield whole(data if data.ndim == 1 else data.iloc[:, self.places[0]])
-            return
-        require_kernel(self.dtype)
-        for values in blocks_of_dtype(frame_at(data, self.places), self.dtype):
-            yield checked_block(values, [self.dtype])
+    @property
+    def dtype(self) -> Any:
+        return self.arrays[0].dtype
+
+    def block(self, data: Data) -> Block:
+        return block_of(data, self.places, self.arrays)
 
 
 def blocks_along(data: Data, axis: int | None = 0) -> tuple[Iterator[Block], Array | None]:
-    """Down the rows, the blocks of each batch. Else all the columns together.
+    """Down the rows, the block of each batch. Else all the columns together.
 
     With them comes what puts their columns in order, as from `order_of`.
     """
     if data.ndim == 1 or axis != 0:
         return iter([whole(data)]), None
     require_values(data)
-    found = [*batches(data, [True] * data.shape[1])]
-    blocks = (block for batch in found for block in batch.blocks(data))
-    return blocks, order_of([batch.places for batch in found])
+    found = batches(data)
+    return (batch.block(data) for batch in found), order_of([batch.places for batch in found])
 
 
-def require_bulk(data: Data, rows: int = 2**14) -> None:
-    """Columns of pandas' own dtypes are read one by one, which only so many rows repay."""
-    if data.ndim == 2 and data.shape[1] >= MANY and len(data) < rows:
-        sample = data.dtypes.iloc[:: data.shape[1] // MANY | 1]
-        if np.mean([not isinstance(dtype, np.dtype) for dtype in sample]) > 1 / 4:
-            raise NoKernel("pandas is quicker for many short columns of its own dtypes")
+def batches(data: Data, wanted: Sequence[Hashable] | None = None) -> list[Batch]:
+    """Of the columns of which anything is wanted, which by default is all.
+
+    A large array of pandas' is read where it lies. Small ones are joined, since a call for each
+    would cost more than the copy, unless they have time zones, which differ even in equal dtypes.
+    """
+    pieces = [*alike(held(data), wanted)]
+    if len(pieces) == 1:
+        return [Batch(places, [array], own) for (places, array), own in pieces]
+    found, small, rows = [], defaultdict(list), len(data.index)
+    for (places, array), own in pieces:
+        if len(places) * rows >= LONG or zone_of(array.dtype) is not None:
+            found.append(Batch(places, [array], own))
+        else:
+            small[array.dtype, own].append((places, array))
+    for (_, own), every in small.items():
+        step = MOST_JOINED // (max(rows, 1) * max(len(places) for places, _ in every))
+        for start in range(0, len(every), step):
+            all_places, arrays = zip(*every[start : start + step], strict=True)
+            found.append(Batch(np.concatenate(all_places), [*arrays], own))
+    return sorted(found, key=lambda batch: batch.places[0])
 
 
-def batches(data: Data, wanted: Sequence[Hashable]) -> Iterator[Batch]:
-    """Of the columns of which anything is wanted."""
-    for (dtype, own), places in alike(dtypes_of(data), wanted, len(data) < LONG):
-        if own and shares_a_block(dtype):
-            yield Batch(places, dtype, own)
-        elif own:
-            yield from (Batch(place, dtype, own) for place in places[:, None])
-
-
-def alike(
-    dtypes: list[Any], wanted: Sequence[Hashable], are_short: bool
-) -> list[tuple[Any, Array]]:
-    """The places of each dtype and want: adjacent ones, unless they are many and short."""
-    if dtypes.count(dtypes[0]) == wanted.count(wanted[0]) == len(dtypes):  # however wide it is
-        return [((dtypes[0], wanted[0]), np.arange(len(dtypes)))]
-    keys = [*zip(dtypes, wanted, strict=True)]
-    runs = ((key, [*run]) for key, run in groupby(range(len(keys)), keys.__getitem__))
-    found = [*islice(runs, FEW_RUNS + 1 if are_short else None)]
-    if are_short and len(found) > FEW_RUNS:
-        gathered = defaultdict(list)
-        for place, key in enumerate(keys):
-            gathered[key].append(place)
-        found = [*gathered.items()]
-    return [(key, np.array(places)) for key, places in found]
+def alike(arrays: list[Placed], wanted: Sequence[Hashable] | None) -> Iterator[tuple[Placed, Any]]:
+    """The arrays, cut where what is wanted changes, and each with what is wanted of it."""
+    if wanted is None or wanted.count(wanted[0]) == len(wanted):  # however wide they are
+        own = wanted is None or wanted[0]
+        yield from ((placed, own) for placed in arrays if own)
+        return
+    for places, array in arrays:
+        stop = 0
+        for own, run in groupby(wanted[place] for place in places.tolist()):
+            start, stop = stop, stop + len([*run])
+            if own:
+                yield (places[start:stop], array[start:stop] if array.ndim == 2 else array), own
 
 
 def frame_at(data: Data, places: Array) -> Data:
     if data.ndim == 1:
         return data.to_frame()
-    if len(places) == data.shape[1]:
-        return data
-    adjacent = places[-1] - places[0] < len(places)
-    return data.iloc[:, slice(places[0], places[-1] + 1) if adjacent else places]
+    if not (places[-1] - places[0] == len(places) - 1 and ascends(places)):
+        return data.iloc[:, places]
+    return data if len(places) == data.shape[1] else data.iloc[:, places[0] : places[-1] + 1]
 
 
 def order_of(places: Sequence[Array]) -> Array | None:
     """What sorts them all, or None if they are sorted."""
-    if len(places) == 1:
-        return None
-    together = np.concatenate(places)
-    return None if (together[:-1] <= together[1:]).all() else together.argsort(kind="stable")
+    together = places[0] if len(places) == 1 else np.concatenate(places)
+    return None if ascends(together) else together.argsort(kind="stable")

@@ -1,6 +1,8 @@
 """From the columns of a Series or DataFrame to 2-D arrays, and from results back to columns."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,50 +10,70 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from .._accessor.refusals import has_infinity
+from .._accessor.refusals import FEW, has_infinity
 from .._api.axes.describe import describe
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
 from .._operands.containers.arrow import has_numpy_twin, is_arrow
-from .._operands.containers.frames import (
-    column_like,
-    column_values,
-    frame_values,
-    numpy_dtype,
+from .._operands.containers.frames import NoNumbers, no_numbers, numpy_dtype
+from .._ops.groups.codes import stretches
+from ._storage import (
+    FIRST,
+    Held,
+    array_like,
+    array_of,
+    distinct_dtypes,
+    end_to_end,
+    frame_of,
+    held,
+    series_of,
+    values_and_mask,
 )
+from ._storage import Data as Data
+from ._storage import dtypes_of as dtypes_of
 
-Data: TypeAlias = Any  # a Series or a DataFrame
 Part: TypeAlias = Any  # of a result: a 2-D ndarray of columns, or one column in an array of pandas'
 
 AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
+AXIS_TYPES = int, str, np.integer
+PLAIN = {*map(np.dtype, "?efd" + np.typecodes["AllInteger"])}  # which need no further look
 
 
 class Block(NamedTuple):
-    values: Array  # with a column for each of pandas'; masked if any is nullable
+    values: Array  # with a column for each of pandas'; pd.NA is masked, or among a few floats NaN
     dtypes: tuple[Any, ...]  # the distinct ones, as pandas has them
+
+    @property
+    def is_nullable(self) -> bool:
+        return not all(isinstance(x, np.dtype | pd.DatetimeTZDtype) for x in self.dtypes)
+
+    def one_by_one(self, result: Array) -> Iterator[tuple["Block", Array]]:
+        """Each column, with its own column of a result."""
+        for i in range(self.values.shape[1]):
+            yield Block(self.values[:, i, None], self.dtypes), result[:, i, None]
+
+    def for_gaps(self) -> Array:
+        """The values, in a form whose results can have new gaps and still keep their dtype."""
+        needs_mask = self.values.dtype.kind != "f" and self.is_nullable
+        return np.ma.asarray(self.values) if needs_mask else self.values
 
 
 def axis_number(data: Data, axis: Any) -> int:
-    if not isinstance(axis, int | np.integer | str) or axis not in AXES or AXES[axis] >= data.ndim:
+    if not isinstance(axis, AXIS_TYPES) or AXES.get(axis, 2) >= data.ndim:
         raise NoKernel(f"the axis is {axis!r}")
     return AXES[axis]
 
 
 def only(data: Data, wanted: Callable[[Any], bool]) -> Data:
     """The columns whose dtype is wanted."""
-    dtypes = dtypes_of(data)
-    unwanted = {dtype for dtype in set(dtypes) if not wanted(dtype)}
+    unwanted = {dtype for dtype in distinct_dtypes(data) if not wanted(dtype)}
     if unwanted and data.ndim == 1:
         raise NoKernel(f"the only column holds {data.dtype}")
-    return data.iloc[:, [dtype not in unwanted for dtype in dtypes]] if unwanted else data
+    return data.iloc[:, [dtype not in unwanted for dtype in dtypes_of(data)]] if unwanted else data
 
 
 def numbers(data: Data, numeric_only: bool) -> Data:
     return only(data, pd.api.types.is_numeric_dtype) if numeric_only else data
-
-
-def dtypes_of(data: Data) -> list[Any]:
-    return [data.dtype] if data.ndim == 1 else data.dtypes.tolist()
 
 
 def require_plain(data: Data) -> None:
@@ -61,13 +83,18 @@ def require_plain(data: Data) -> None:
 
 def require_values(data: Data) -> None:
     require_plain(data)
-    if data.empty:
+    if not (len(array_of(data)) if data.ndim == 1 else len(data.index) and len(data.columns)):
         raise NoKernel("there are no values")
 
 
-def require_kernel(dtype: Any) -> None:
+def require_kernel(dtype: Any, data: Data, place: int) -> None:
+    """For the dtype of the column at that place."""
     if has_own_rules(dtype):
         raise NoKernel(f"{dtype} has its own rules in pandas")
+    try:
+        numpy_dtype(dtype, None)
+    except NoNumbers:
+        raise no_numbers(dtype, data.name if data.ndim == 1 else data.columns[place]) from None
 
 
 def has_own_rules(dtype: Any) -> bool:
@@ -76,35 +103,69 @@ def has_own_rules(dtype: Any) -> bool:
     return bool(dtype.kind == "c")
 
 
+def block_of(data: Data, places: Array, arrays: Sequence[Held]) -> Block:
+    """From the arrays that hold some columns of one dtype. It is a view if there is only one."""
+    dtype = arrays[0].dtype
+    if type(arrays[0]) is np.ndarray and dtype in PLAIN:
+        array = end_to_end(arrays)
+        return Block(array.T if array.ndim == 2 else array[:, None], (dtype,))
+    require_kernel(dtype, data, places[0])
+    values, mask = values_and_mask(end_to_end(arrays))
+    if not isinstance(dtype, np.dtype) and dtype.kind == "f" and not is_finite(values, mask):
+        raise NoKernel("a nullable column holds NaN or an infinity, and NaN is then not a gap")
+    if mask is not None and np.count_nonzero(mask):
+        is_cheap = dtype.kind == "f" and values.size <= FEW  # a copy then costs less than numpy.ma
+        values = np.where(mask, np.nan, values) if is_cheap else np.ma.MaskedArray(values, mask)
+    return Block(values.reshape(len(places), -1).T, (dtype,))
+
+
 def whole(data: Data) -> Block:
     """All the columns, in the dtype to which they promote."""
     require_values(data)
-    dtypes = dtypes_of(data)
-    for dtype in set(dtypes):
-        require_kernel(dtype)
-    values = column_values(data)[:, None] if data.ndim == 1 else frame_values(data)
-    return checked_block(values, dtypes)
+    if data.ndim == 1:
+        return block_of(data, FIRST, [array_of(data)])
+    by_dtype = defaultdict(list)
+    for places, array in sorted(held(data), key=lambda placed: placed[0][0]):
+        by_dtype[array.dtype].append((places, array))
+    own = [np.concatenate([places for places, _ in each]) for each in by_dtype.values()]
+    blocks = [
+        block_of(data, places, [array for _, array in each])
+        for places, each in zip(own, by_dtype.values(), strict=True)
+    ]
+    return blocks[0] if len(own) == 1 and ascends(own[0]) else promoted(blocks, own)
 
 
-def checked_block(values: Array, dtypes: list[Any]) -> Block:
-    """There is a dtype for each column, or one for all."""
-    distinct = tuple(dict.fromkeys(dtypes))
-    if all(isinstance(dtype, np.dtype) for dtype in distinct):
-        return Block(values, distinct)
-    if values.dtype.kind in "mM" and len(distinct) > 1:
-        raise NoKernel("the dates have several dtypes")
-    chosen = [dtype.kind == "f" and not isinstance(dtype, np.dtype) for dtype in dtypes]
-    if any(chosen) and not is_finite(values if all(chosen) else values[:, chosen]):
-        raise NoKernel("a nullable column holds NaN or an infinity, and NaN is then not a gap")
-    return Block(values, distinct)
+def ascends(places: Array) -> bool:
+    return len(places) == 1 or not np.count_nonzero(places[:-1] > places[1:])
 
 
-def is_finite(values: Array) -> bool:
-    """Where they are not masked. A finite total proves it, with no temporary."""
-    plain = np.asarray(values)
-    if np.isfinite(describe(plain, stats="sum").sum):
+def promoted(blocks: Sequence[Block], places: Sequence[Array]) -> Block:
+    """With each block's columns at its places."""
+    dtypes = tuple(block.dtypes[0] for block in blocks)
+    kinds = {dtype.kind for dtype in dtypes}
+    is_plain = len(kinds) == 1 and all(isinstance(dtype, np.dtype) for dtype in dtypes)
+    if kinds & {"m", "M"} and len(dtypes) > 1 and not is_plain:
+        raise NoKernel("there are dates or durations, and another dtype beside them")
+    shape = len(blocks[0].values), sum(map(len, places))
+    values = np.empty(shape, np.result_type(*(block.values.dtype for block in blocks)), "F")
+    has_mask = any(np.ma.isMaskedArray(block.values) for block in blocks)
+    mask = np.zeros(shape if has_mask else 0, bool, "F")
+    for block, own in zip(blocks, places, strict=True):
+        values[:, own] = block.values
+        if np.ma.isMaskedArray(block.values):
+            mask[:, own] = np.ma.getmask(block.values)
+    return Block(np.ma.MaskedArray(values, mask) if has_mask else values, dtypes)
+
+
+def is_finite(values: Array, mask: Array | None) -> bool:
+    """Where they are not masked. A finite total proves it, on all threads."""
+    if mask is None and values.size > FEW and np.isfinite(describe(values, stats="sum").sum):
         return True
-    return bool((np.isfinite(plain) | np.ma.getmask(values)).all())
+    for part in stretches(len(values)):
+        finite = np.isfinite(values[part])
+        if np.count_nonzero(finite if mask is None else finite | mask[part]) < len(finite):
+            return False
+    return True
 
 
 def gaps(values: Array) -> Array:
@@ -115,17 +176,17 @@ def gaps(values: Array) -> Array:
 
 
 def has_gaps(values: Array) -> bool:
-    if np.ma.isMaskedArray(values) or values.dtype.kind != "f":
+    if type(values) is not np.ndarray or values.dtype.kind != "f":
         return bool(gaps(values).any())
-    return bool(np.isnan(describe(values, stats="min").min))  # which needs no temporary
+    return math.isnan(describe(values, stats="min").min)  # which needs no temporary
 
 
 def doubles(values: Array) -> Array:
     """What gives float64 results, with NaN for gaps. Integers stay, and so keep their spread."""
     if values.dtype.kind in "mM":
         raise NoKernel(f"no kernel takes {values.dtype} here")
-    if np.ma.is_masked(values):
-        return np.ma.filled(values.astype(FLOAT64), np.nan)
+    if np.ma.isMaskedArray(values):
+        return np.where(np.ma.getmask(values), np.float64("nan"), np.asarray(values))
     return np.asarray(values, FLOAT64 if values.dtype.kind == "f" else None)
 
 
@@ -137,17 +198,24 @@ def finite(values: Array) -> Array:
 
 def typed(result: Array, dtype: Any) -> list[Part]:
     """Columns of that dtype, or as in pandas of a wider one if it cannot hold them."""
+    has_mask = not isinstance(dtype, np.dtype)
+    if not has_mask and type(result) is np.ndarray and result.dtype == dtype:
+        return [result]
     if dtype.kind == "O":
         raise NoKernel("the result holds objects")
     values, target = np.asarray(result), numpy_dtype(dtype, None)
-    has_mask = not isinstance(dtype, np.dtype)
     missing: Any = gaps(result) if has_mask else np.ma.getmask(result)
     cast = values.astype(target, copy=False)
-    if cast is not values and target.kind in "biu" and not ((cast == values) | missing).all():
-        cast = values
+    if cast is not values and target.kind in "biu":
+        fits = ((cast == values) | missing).all(0)
+        if has_mask and fits.any() and not fits.all():  # pandas takes these columns one by one
+            return [typed(result[:, i, None], dtype)[0] for i in range(len(fits))]
+        cast = cast if fits.all() else values
     if has_mask:
-        columns = zip(cast.T, missing.T, strict=True)
-        return [column_like(dtype, *map(np.ascontiguousarray, each)) for each in columns]
+        joined, rows = array_like(dtype, cast.ravel("F"), missing.ravel("F")), len(cast)
+        if cast.shape[1] == 1:
+            return [joined]
+        return [joined[i * rows : (i + 1) * rows] for i in range(cast.shape[1])]
     if missing.any():
         cast = np.where(missing, np.array("NaT", target) if target.kind in "mM" else np.nan, cast)
     return [cast]
@@ -157,15 +225,34 @@ def assembled(
     parts: Sequence[Part], index: Any, like: Data, columns: Any = None, order: Array | None = None
 ) -> Data:
     """With the name of `like`, or by default its columns."""
-    if like.ndim == 1:
-        return pd.Series(flat(parts[0]), index.view(), name=like.name, copy=False)
-    return framed(parts, index, like.columns if columns is None else columns, order)
+    if like.ndim == 2:
+        return framed(parts, index, like.columns if columns is None else columns, order)
+    if is_bare(parts[0]):
+        return series_of(flat(parts[0]), index.view(), like.name)
+    return pd.Series(flat(parts[0]), index.view(), name=like.name, copy=False)
+
+
+def is_bare(part: Part) -> bool:
+    """Whether a result can hold it as it is. pandas may find another dtype for objects."""
+    return part.dtype.kind != "O" if type(part) is np.ndarray else isinstance(part, ExtensionArray)
 
 
 def framed(parts: Sequence[Part], index: Any, columns: Any, order: Array | None) -> Data:
     """`order` chooses among the parts' columns. Views of the labels keep a later renaming apart."""
-    if len(parts) == 1 and order is None and isinstance(parts[0], np.ndarray):
-        return pd.DataFrame(parts[0], index.view(), columns.view(), copy=False)
+    widths = [part.shape[1] if part.ndim == 2 else 1 for part in parts]
+    if not all(map(is_bare, parts)) or sum(widths) != len(columns):
+        return concatenated(parts, index, columns, order)
+    places, arrays, stop = np.arange(len(columns)) if order is None else order.argsort(), [], 0
+    for part, width in zip(parts, widths, strict=True):
+        start, stop = stop, stop + width
+        if width:
+            is_numpy = type(part) is np.ndarray
+            arrays.append((places[start:stop], np.atleast_2d(part.T) if is_numpy else part))
+    return frame_of(arrays, index.view(), columns.view())
+
+
+def concatenated(parts: Sequence[Part], index: Any, columns: Any, order: Array | None) -> Data:
+    """Likewise, where some parts are pandas' own results, or a column is chosen twice."""
     frames = []
     for are_columns, run in groupby(parts, lambda part: isinstance(part, ExtensionArray)):
         pieces = [*run]

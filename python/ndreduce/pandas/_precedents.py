@@ -5,6 +5,7 @@ gaps, the order of the keys and pandas' version. Asking it once is shorter than 
 go out of date.
 """
 
+import math
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -19,8 +20,10 @@ from .._core.faults import NoKernel
 from .._core.table.statistics import STATISTICS
 from .._operands.containers.frames import column_like, numpy_dtype
 from ._columns import Block, Data, dtypes_of, flat, has_gaps, typed, whole
+from ._storage import gives_python_scalars
 
 ROWS = 4  # the fewest that have a kurtosis
+NUMBERS = np.floating, np.integer, np.bool
 
 
 class Precedent(NamedTuple):
@@ -67,10 +70,19 @@ def rolled(frame: Data) -> Any:
 
 def precedent(name: str, block: Block, via: Any = itself, **options: Any) -> Precedent:
     """For the method of what `via` makes of a frame. It looks for gaps only if they matter."""
-    full, gappy = (ask(name, block.dtypes, via, gap, **options) for gap in (False, True))
-    found = gappy if gappy.dtype != full.dtype and has_gaps(block.values) else full
+    full, gappy = with_and_without_gaps(name, block.dtypes, via, **options)
+    found = gappy if gappy and has_gaps(block.values) else full
     own = block.dtypes[0]  # equal dtypes can have the time zones of different libraries
-    return found._replace(dtype=own) if own == found.dtype else found
+    return found._replace(dtype=own) if own.kind == "M" and own == found.dtype else found
+
+
+@lru_cache(1024)
+def with_and_without_gaps(
+    name: str, dtypes: tuple[Any, ...], via: Any, **options: Any
+) -> tuple[Precedent, Precedent | None]:
+    """The one without, and then the one with if its dtype differs."""
+    full, gappy = (ask(name, dtypes, via, gap, **options) for gap in (False, True))
+    return full, gappy if gappy.dtype != full.dtype else None
 
 
 def of_floats(name: str, via: Any = itself, **options: Any) -> Precedent:
@@ -78,20 +90,22 @@ def of_floats(name: str, via: Any = itself, **options: Any) -> Precedent:
     return ask(name, (FLOAT64,), via, False, **options)
 
 
-def like_pandas(value: Any, name: str, block: Block, ndim: int, skipna: bool) -> Any:
+def like_pandas(value: Any, name: str, dtypes: tuple[Any, ...], ndim: int, skipna: bool) -> Any:
     """A single result. Some of pandas' are Python's numbers, and more are if it has bottleneck."""
-    if isinstance(value, np.timedelta64) and not isinstance(block.dtypes[0], np.dtype):
-        return pd.Timedelta(value)
-    if not (isinstance(value, np.floating | np.integer | np.bool) and hasattr(pd.DataFrame, name)):
+    if isinstance(value, np.timedelta64):
+        return value if isinstance(dtypes[0], np.dtype) else pd.Timedelta(value)
+    if not isinstance(value, NUMBERS):
         return value
-    is_python = gives_python_number(name, block.dtypes, ndim, skipna, bool(np.isnan(value)))
-    return value.item() if is_python else value
+    is_python = gives_python_number(name, dtypes, ndim, skipna, math.isnan(value))
+    return value.item() if is_python or gives_python_scalars() else value
 
 
 @lru_cache(1024)
 def gives_python_number(
     name: str, dtypes: tuple[Any, ...], ndim: int, skipna: bool, is_nan: bool
 ) -> bool:
+    if not hasattr(pd.DataFrame, name):
+        return False
     frame = samples(dtypes, is_nan)
     frame = frame.iloc[:1] if is_nan and skipna else frame
     options: dict[str, Any] = {} if skipna else {"skipna": False}

@@ -6,20 +6,24 @@ import numpy as np
 import pandas as pd
 
 from .._accessor.methods import POSITIONS, from_table
+from .._accessor.refusals import FEW
 from .._accessor.stand_in import Method
 from .._compat.hosts import joined
+from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import rounded_columns
-from ._batches import blocks_along, require_bulk
+from ._batches import blocks_along
 from ._columns import (
+    Block,
     Data,
+    Part,
     assembled,
     axis_number,
-    dtypes_of,
     flat,
+    is_bare,
     numbers,
     only,
     typed,
@@ -27,7 +31,18 @@ from ._columns import (
 )
 from ._lines.modes import mode
 from ._precedents import like_pandas, of_floats, precedent, takes_both_axes
-from ._statistics import NAMES, Options, Reading, Slices, as_shares, name_of, quantiles_of
+from ._statistics import (
+    NAMES,
+    Options,
+    Reading,
+    Slices,
+    as_described,
+    as_shares,
+    name_of,
+    quantiles_of,
+    slices_of,
+)
+from ._storage import distinct_dtypes, series_of
 from ._summaries.frames import Along, aggregate, describe, scalar
 from ._summaries.scope import in_order
 
@@ -51,11 +66,9 @@ def reduce(
 
 def nunique(row: Statistic, data: Data, /, dropna: bool, axis: Any = 0) -> Any:
     axis = axis_number(data, axis)
-    if axis == 0:
-        require_bulk(data)
-    elif rounded_columns(data):
+    if axis == 1 and rounded_columns(data):
         raise NoKernel("the rows have no dtype that holds all their values")
-    elif not (dropna or data.empty) and has_two_gaps(data):
+    if axis == 1 and not (dropna or data.empty) and has_two_gaps(data):
         raise NoKernel("in a row of objects, NaN and pd.NA are two values")
     return along(row, data, axis, Options(dropna=dropna))
 
@@ -67,23 +80,49 @@ def has_two_gaps(frame: Data) -> bool:
 
 
 def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any:
-    scope, name = Along(data, axis, options), name_of(row)
-    if data.ndim == 2 and axis == 0:
+    name = name_of(row)
+    if data.ndim == 1:
+        block = whole(data)
+        if direct := as_described(row, block.dtypes[0], options):
+            value = direct(block.values)
+        else:
+            block = only_present(block) if options.skipna and options.dropna else block
+            value = scalar(Along(data, axis, options).of_all(row, block)[0])
+        return like_pandas(value, name, block.dtypes, 1, options.skipna)
+    scope = Along(data, axis, options)
+    if axis == 0:
         parts, order = in_order(scope.completed(data, [(name,)] * data.shape[1]))
-        result = joined(parts, data.columns)
-        result = result if order is None else result.take(order).set_axis(result.index)
+        result = one_after_another(parts, data.columns, order)
     else:
         parts = scope.of_all(row, block := whole(data))
-        if data.ndim == 1 or axis is None:
-            value = scalar(parts[0]) if data.ndim == 1 else as_scalar(parts[0][0])
-            return like_pandas(value, name, block, data.ndim, options.skipna)
-        result = joined(parts, data.index)
+        if axis is None:
+            return like_pandas(as_scalar(parts[0][0]), name, block.dtypes, 2, options.skipna)
+        result = one_after_another(parts, data.index)
     return of_floats(name, axis=axis).finished(result, data)
+
+
+def only_present(column: Block) -> Block:
+    """A few values are copied in less time than it takes to prepare a call with a mask."""
+    values = column.values
+    if type(values) is np.ndarray or values.size > FEW:
+        return column
+    present = np.asarray(values)[~np.ma.getmask(values)]
+    return Block(present[:, None], column.dtypes) if len(present) else column
+
+
+def one_after_another(parts: list[Part], index: Any, order: Array | None = None) -> Data:
+    """A Series, of the dtype that pandas finds for all the parts."""
+    if len(parts) > 1 and all(type(x) is np.ndarray and x.dtype.kind in "iuf" for x in parts):
+        parts = [np.concatenate(parts)]
+    if len(parts) == 1 and is_bare(parts[0]):
+        return series_of(parts[0] if order is None else parts[0].take(order), index.view(), None)
+    result = joined(parts, index)
+    return result if order is None else result.take(order).set_axis(result.index)
 
 
 def truth(row: Statistic, data: Data, /, axis: Any, bool_only: bool, skipna: bool) -> Any:
     data = only(data, lambda dtype: dtype == np.dtype(bool)) if bool_only else data
-    if {is_arrow(x) for x in dtypes_of(data) if not isinstance(x, np.dtype)} == {False, True}:
+    if {is_arrow(x) for x in distinct_dtypes(data) if not isinstance(x, np.dtype)} == {False, True}:
         raise NoKernel("pandas has its own rule for Arrow's booleans beside its own")
     return reduce(row, data, axis, skipna)
 
@@ -94,11 +133,11 @@ def locate(
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     blocks, order = blocks_along(data, axis)
     found = [
-        Reading(Slices(block.values, axis, None, Options(skipna)), [row]).statistic(row).reshape(-1)
+        Reading(slices_of(block, axis, None, Options(skipna)), [row]).statistic(row).reshape(-1)
         for block in blocks
     ]
     if data.ndim == 1:
-        return as_scalar(data.index[found[0][0]])
+        return scalar([data.index[found[0][0]]])
     positions = np.concatenate(found)
     labels = data.axes[axis].take(positions if order is None else positions[order]).to_flat_index()
     return pd.Series(labels.array, data.axes[1 - axis].view()).__finalize__(data)
@@ -115,13 +154,18 @@ def quantile(
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     shares, parts = as_shares(q, interpolation), []
+    options: dict[str, Any] = {"q": (0.5,), "axis": axis, "interpolation": interpolation}
     blocks, order = blocks_along(data, axis)
     for block in blocks:
-        if axis == 1 and np.ma.isMaskedArray(block.values):
+        if axis == 1 and block.is_nullable:
             raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")
-        model = precedent(row.name, block, q=(0.5,), axis=axis, interpolation=interpolation)
-        found = quantiles_of(Slices(block.values, axis).unmasked(), shares, interpolation)
-        parts += typed(found, model.dtype)
+        model = precedent(row.name, block, **options)
+        found = quantiles_of(Slices(block.values, axis), shares, interpolation)
+        if block.is_nullable and block.values.shape[1] > 1:  # each one's gaps decide its dtype
+            for column, own in block.one_by_one(found):
+                parts += typed(own, precedent(row.name, column, **options).dtype)
+        else:
+            parts += typed(found, model.dtype)
     if np.ndim(q) == 0 and data.ndim == 1:
         return scalar(flat(parts[0]))
     result = assembled(parts, pd.Index(shares), data, data.index if axis else None, order)

@@ -6,16 +6,19 @@ import numpy as np
 
 from .._accessor.stand_in import Kernel, Method
 from .._api.axes.describe import describe
-from .._compat.cumulative import running
+from .._compat import cumulative
 from .._core.domains import Prefixes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic
 from .._core.table.statistics import MAX, MIN, PROD, SUM
 from .._operands.containers.arrow import is_arrow
+from .._ops.prepared import prepared
 from ._batches import blocks_along
 from ._columns import Data, assembled, axis_number, gaps, has_gaps, numbers, typed
 from ._precedents import precedent
+
+running = prepared(cumulative.running)
 
 
 def accumulate(

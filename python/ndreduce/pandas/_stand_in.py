@@ -25,9 +25,9 @@ class Tabular(StandIn):
         if keyword in ("ddof", "min_count") or (keyword == "min_periods" and value is not None):
             as_whole(keyword, value)
 
+    @np.errstate(all="ignore")
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
-        with np.errstate(all="ignore"):
-            return kernel(self._columns(), *self._settings)
+        return kernel(self._columns(), *self._settings)
 
 
 class Shelled(Tabular):

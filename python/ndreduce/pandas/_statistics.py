@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +16,14 @@ from .._compat.arguments import require_statistic
 from .._compat.quantiles import quiet_quantile
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
+from .._core.table.operation import Operation
 from .._core.table.row import Dated, Statistic, Walk
 from .._core.table.statistics import ALL, COUNT, MEAN, NUNIQUE, STATISTICS, STD, find_row
-from ._columns import has_gaps
-from ._precedents import TwoGroups, of_floats
+from .._operands.arguments import as_operation
+from .._operands.containers.adapter import adapt
+from .._operands.pipeline import evaluate
+from ._columns import PLAIN, Block, has_gaps
+from ._precedents import TwoGroups, of_floats, with_and_without_gaps
 
 # pandas' names for the rows that it calls otherwise.
 NAMES = SHORT_NAMES | {"kurtosis": "kurt", "argmin": "idxmin", "argmax": "idxmax"}
@@ -52,6 +56,17 @@ class Options(NamedTuple):
 DEFAULTS = Options()
 
 
+def describing(rows: tuple[Statistic, ...], options: Options) -> dict[str, Any]:
+    """The arguments for `describe`. NaN is true, so to skip it for `all` would only take time."""
+    stats, skipna = [row.name for row in rows], options.skipna and rows != (ALL,)
+    return {"stats": stats, "ddof": options.ddof, "skipna": skipna, "dtype": FLOAT64}
+
+
+@lru_cache(1024)
+def operation_of(rows: tuple[Statistic, ...], options: Options) -> Operation:
+    return as_operation(rows, describing(rows, options)["skipna"], options.ddof, 0, FLOAT64)
+
+
 class Slices(NamedTuple):
     values: Array  # 2-D
     axis: int | None
@@ -60,19 +75,12 @@ class Slices(NamedTuple):
 
     def describe(self, *rows: Statistic) -> Any:
         """A reduced axis stays, with a length of 1, as an axis of groups does."""
-        function: Any = self.groups.describe if self.groups else partial(describe, keepdims=True)
-        # NaN is true, so to skip it for `all` only takes time.
-        skipna = self.options.skipna and rows != (ALL,)
-        options = {"ddof": self.options.ddof, "skipna": skipna, "dtype": FLOAT64}
-        return function(self.values, self.axis, stats=[row.name for row in rows], **options)
-
-    def unmasked(self) -> "Slices":
-        """Without a mask that hides nothing."""
-        if not np.ma.is_masked(self.values):
-            return self._replace(values=np.asarray(self.values))
-        if not self.options.skipna:
-            raise NoKernel("no kernel propagates NA")
-        return self
+        if not self.groups:
+            return describe(self.values, self.axis, keepdims=True, **describing(rows, self.options))
+        if len(self.values) != len(self.groups._partition.codes):
+            raise NoKernel("the number of rows has changed")
+        operand, domain = adapt("groupby", self.values, dates=True), self.groups._along((0,))
+        return evaluate(operation_of(rows, self.options), operand, domain)
 
     def may_be_empty(self) -> bool:
         """In a way that an integer result cannot tell."""
@@ -81,8 +89,9 @@ class Slices(NamedTuple):
 
     def least_count(self, row: Statistic) -> int:
         """With fewer values a result is missing, though its kernel does not say so."""
-        is_whole = math.isnan(row.empty.value) and row.result(self.values.dtype).kind != "f"
-        return max(self.options.min_count, is_whole and self.may_be_empty())
+        if self.options.min_count or not self.may_be_empty():
+            return self.options.min_count
+        return math.isnan(row.empty.value) and row.result(self.values.dtype).kind != "f"
 
     def sources(self, row: Statistic) -> tuple[Statistic, ...]:
         """The rows from which pandas' statistic of that name is made."""
@@ -97,6 +106,12 @@ class Slices(NamedTuple):
         if self.groups:
             return self.groups.count(self.groups.codes)[:, None]
         return np.size(self.values, self.axis)
+
+
+def slices_of(block: Block, axis: int | None, groups: GroupBy | None, options: Options) -> Slices:
+    if not options.skipna and block.is_nullable and has_gaps(block.values):
+        raise NoKernel("no kernel propagates NA")
+    return Slices(block.values, axis, groups, options)
 
 
 class Reading:
@@ -126,12 +141,29 @@ class Reading:
         return result
 
     def read(self) -> None:
-        self.slices = slices = self.slices.unmasked()
-        needed = dict.fromkeys(source for row in self.rows for source in slices.sources(row))
-        self.found = dict(zip(needed, slices.describe(*needed), strict=True))
+        needed = dict.fromkeys(source for row in self.rows for source in self.slices.sources(row))
+        self.found = dict(zip(needed, self.slices.describe(*needed), strict=True))
 
     def keeps_gaps(self) -> bool:
         return not self.slices.options.skipna and has_gaps(self.slices.values)
+
+
+def as_described(row: Statistic, dtype: Any, options: Options) -> Callable[[Array], Any] | None:
+    """A function of a whole column, if pandas' statistic is just `describe`'s in some dtype."""
+    return plainly(row, dtype, options) if isinstance(dtype, np.dtype) and dtype in PLAIN else None
+
+
+@lru_cache(1024)
+def plainly(row: Statistic, dtype: Any, options: Options) -> Callable[[Array], Any] | None:
+    sample = Slices(np.ones((1, 1), dtype), 0, None, options)
+    if row.locates or not row.takes(dtype) or sample.sources(row) != (row,):
+        return None
+    model, gappy = with_and_without_gaps(name_of(row), (dtype,), itself, axis=0)
+    found = sample.describe(row)[0].dtype
+    if gappy or not (found == model.dtype or found.kind == model.dtype.kind == "f"):
+        return None
+    call, cast = partial(describe, **describing((row,), options)), model.dtype.type
+    return (lambda x: call(x)[0]) if found == model.dtype else (lambda x: cast(call(x)[0]))
 
 
 def refuse_overflow(mean: Array, count: Array) -> None:

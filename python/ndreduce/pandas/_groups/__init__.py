@@ -12,5 +12,7 @@ several     agg and ohlc
 describe    describe
 transform   a statistic for each row
 cumulative  running totals, extremes and counts
+neighbours  shift, diff, pct_change, head and tail
+pivots      pivot_table
 pairs       cov and corr
 """

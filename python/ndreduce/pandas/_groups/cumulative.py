@@ -31,7 +31,7 @@ def accumulate(
     via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
-        model, values = precedent(f"cum{row.name}", block, via), block.values
+        model, values = precedent(f"cum{row.name}", block, via), block.for_gaps()
         if values.dtype == np.float16 and not row.selects:
             raise NoKernel("pandas widens the totals of float16 by their values")
         if values.dtype.kind == "m" and may_wrap(row, values):

@@ -10,7 +10,7 @@ from ..._accessor.methods import from_table
 from ..._accessor.stand_in import Method
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
-from .._batches import blocks_along, require_bulk
+from .._batches import blocks_along
 from .._columns import Data, assembled, flat, numbers, typed
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
@@ -38,7 +38,6 @@ def reduce(
 
 
 def nunique(row: Statistic, data: Data, grouped: Grouped, /, dropna: bool = True) -> Data:
-    require_bulk(data)
     return of_each_group(row, data, grouped, Options(dropna=dropna))
 
 
@@ -76,7 +75,7 @@ def quantile(
     blocks, order = blocks_along(data)
     for block in blocks:
         model = scope.precedent(row.name, block, interpolation=interpolation)
-        found = quantiles_of(scope.slices(block).unmasked(), shares, interpolation)
+        found = quantiles_of(scope.slices(block), shares, interpolation)
         parts += typed(found.swapaxes(0, 1).reshape(-1, block.values.shape[1]), model.dtype)
     index = product(grouped.index, pd.Index(shares)) if np.ndim(q) else grouped.index
     result = assembled(parts, index, data, order=order)

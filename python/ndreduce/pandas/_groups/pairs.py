@@ -112,12 +112,17 @@ def matrices(
     if width > 2 and rows * width**2 > size * MANY_PAIRS:
         for group, members in enumerate(each_group(Partition(groups.codes, size))):
             if len(members):
-                result[group] = of_one(values[members], skipna=True, min_count=least)
+                result[group] = of_one(rows_of(values, members), skipna=True, min_count=least)
         return result
     for i in range(width):
         found = of_pairs(of_groups, groups, values[:, i, None], values[:, i:], least)
         result[:, i, i:] = result[:, i:, i] = found
     return result
+
+
+def rows_of(values: Array, places: Array) -> Array:
+    """In the layout of the values, which is several times as quick."""
+    return values.T.take(places, 1).T if values.flags.f_contiguous else values.take(places, 0)
 
 
 def stacked(matrices: Array, data: Data, grouped: Grouped) -> Data:

@@ -15,7 +15,7 @@ from ..._core.table.statistics import NUNIQUE
 from ..._operands.containers.frames import numpy_dtype
 from .._columns import Block, Data, Part, dtypes_of, framed, typed
 from .._precedents import Precedent, TwoGroups, Uneven, ask, precedent
-from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of
+from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of, slices_of
 from .._summaries.scope import Scope, Summary, in_order
 from .grouped import Grouped
 from .keys.levels import distinct_values
@@ -35,13 +35,11 @@ class InGroups(Scope):
     in_order: bool | None = None  # whether the groups are, once that has mattered
 
     def slices(self, block: Block) -> Slices:
-        return Slices(block.values, 0, self.grouped.groups, self.options)
+        return slices_of(block, 0, self.grouped.groups, self.options)
 
     def precedent(self, name: str, block: Block, uneven: bool = False, **options: Any) -> Precedent:
-        ways: list[Any] = [TwoGroups(self.ndim, is_sorted) for is_sorted in (False, True)]
-        scattered, in_order = map(Uneven, ways) if uneven else ways
-        one, other = (ask(name, block.dtypes, x, False, **options) for x in (scattered, in_order))
-        via = in_order if one.dtype != other.dtype and self.is_in_order() else scattered
+        scattered, in_order = miniatures(name, block.dtypes, self.ndim, uneven, **options)
+        via = in_order if in_order and self.is_in_order() else scattered
         return precedent(name, block, via, **options)
 
     def is_in_order(self) -> bool:
@@ -51,10 +49,10 @@ class InGroups(Scope):
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         result, width = reading.statistic(row), block.values.shape[1]
-        if self.ndim == 2 or width == 1 or not depends_on_values(row, block.dtypes[0]):
+        is_one_array = width == 1 or (self.ndim == 2 and not block.is_nullable)  # to pandas
+        if is_one_array or not depends_on_values(row, block.dtypes[0]):
             return self.typed(row, block, result)
-        columns = (block._replace(values=block.values[:, i, None]) for i in range(width))
-        return [self.typed(row, each, result[:, i, None])[0] for i, each in enumerate(columns)]
+        return [self.typed(row, *column)[0] for column in block.one_by_one(result)]
 
     def typed(self, row: Statistic, block: Block, result: Array) -> list[Part]:
         """pandas finds some results in a wider dtype, and keeps that if they would change much."""
@@ -114,6 +112,17 @@ class InGroups(Scope):
         if picks is not None:
             order = np.array(picks) if order is None else order[[*picks]]
         return framed(parts, self.grouped.index, labels, order)
+
+
+@lru_cache(1024)
+def miniatures(
+    name: str, dtypes: tuple[Any, ...], ndim: int, uneven: bool, **options: Any
+) -> tuple[Any, Any]:
+    """Of scattered groups, and of groups in order if pandas gives those another dtype."""
+    ways: list[Any] = [TwoGroups(ndim, is_sorted) for is_sorted in (False, True)]
+    scattered, in_order = map(Uneven, ways) if uneven else ways
+    one, other = (ask(name, dtypes, x, False, **options) for x in (scattered, in_order))
+    return scattered, in_order if one.dtype != other.dtype else None
 
 
 @lru_cache(256)

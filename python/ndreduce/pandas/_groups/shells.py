@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .._columns import Data
+from .._storage import snapshot
 from .._version import VERSION
 from .keys import Key
 from .keys.bins import Bins
@@ -20,18 +21,24 @@ from .keys.levels import is_categorical
 
 # A later version might read its private cache of codes in another way, and give no error.
 TAKES_OUR_CODES = VERSION <= (3, 1)
+NO_KEYS = "no keys"  # in place of pandas' grouper
 
 
 def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **options: Any) -> Any:
-    """pandas decides which of `columns` to leave out of results. `options` become attributes."""
+    """`columns` are the keys that may have to be left out of results. `options` are pandas'."""
+    left_out = columns if data.ndim == 2 else ()
+    if left_out and (type(observed) is not bool or any(isinstance(x, pd.Series) for x in columns)):
+        left_out = exclusions(data, columns, observed)
+    kind = pd.api.typing.DataFrameGroupBy if data.ndim == 2 else pd.api.typing.SeriesGroupBy
+    return kind(data, grouper=NO_KEYS, exclusions=left_out, observed=observed in (True,), **options)
+
+
+def exclusions(data: Data, columns: Sequence[Any], observed: Any) -> Any:
+    """pandas knows whether a Series is a column, and pandas 2 may warn about `observed`."""
     names = data.index.names  # a Grouper may name a column that has the name of a level
     by = [x if isinstance(x, pd.Series) or x not in names else data[x] for x in columns]
-    by = by if data.ndim == 2 else []
     # With these options, pandas does not look at the codes of a categorical.
-    is_observed = observed in (True,)  # pandas 2's default is no bool, and means False
-    shell = data.groupby(by or pd.RangeIndex(len(data)), observed=not is_observed and observed)
-    vars(shell).update(options, observed=is_observed)
-    return shell
+    return data.groupby(by, observed=observed not in (True,) and observed).exclusions
 
 
 class Keying:
@@ -39,8 +46,7 @@ class Keying:
 
     def __init__(self, data: Data, opener: Callable[[Data], Any], key: Key) -> None:
         """`opener` makes pandas' own groupby or resampler from the data as they are now."""
-        # In pandas 2, even a shallow copy makes a frame forget which Series are its own columns.
-        self.data, self.opener, self.key = data.iloc[0:], opener, key
+        self.data, self.opener, self.key = snapshot(data), opener, key
         self._host: Any = None
 
     @property

@@ -13,10 +13,11 @@ from .._stand_in import Shelled
 from .._windows.opening import WINDOWS
 from .grouped import Grouped
 from .methods import GROUP_METHODS, RESAMPLER_METHODS
+from .neighbours import ENDS
 from .resampling import Resampling, resample_groups
 from .shells import Keying, shell_of
 
-OPENERS = {"resample": Method(resample_groups)} | WINDOWS  # which take the stand-in itself
+OPENERS = {"resample": Method(resample_groups)} | WINDOWS | ENDS  # which take the stand-in itself
 
 
 class GroupBy(Shelled):

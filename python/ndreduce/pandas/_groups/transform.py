@@ -15,8 +15,9 @@ from .._lines.ranks import rank_groups
 from .._summaries.requests import as_name
 from .cumulative import RUNNING
 from .grouped import Grouped
+from .neighbours import SHIFTS
 
-FOR_EACH_ROW = RUNNING | GROUP_FILLS | {"rank": Method(rank_groups)}
+FOR_EACH_ROW = RUNNING | GROUP_FILLS | SHIFTS | {"rank": Method(rank_groups)}
 
 
 def transform(

@@ -1,4 +1,4 @@
-"""ffill and bfill, also within groups, and linear interpolation."""
+"""ffill and bfill, also within groups, linear interpolation, and fillna."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ... import _native
 from ..._accessor.refusals import as_reach, ascending_coordinates, require_among
 from ..._accessor.stand_in import Method
-from ..._api.windows.fills import filled
+from ..._api.windows import fills
 from ..._compat.fallback import call_host
 from ..._core.domains import Gaps, Prefixes
 from ..._core.dtypes import FLOAT64, Array
@@ -18,7 +19,8 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
-from .._batches import Batch, batches, blocks_along, frame_at, order_of, require_bulk
+from ..._ops.prepared import prepared
+from .._batches import Batch, batches, blocks_along, frame_at, order_of
 from .._columns import (
     Block,
     Data,
@@ -33,11 +35,13 @@ from .._columns import (
 )
 from .._groups.grouped import Grouped
 from .._precedents import of_floats, precedent
+from .._storage import distinct_dtypes, frame_of, held, series_of
+from .._summaries.requests import place_of
 from .._version import IS_PANDAS_2
 
 AREAS = (None, "inside", "outside")
 DIRECTIONS = {None: (1, 0), "forward": (1, 0), "backward": (0, 1), "both": (1, 1)}
-FEW_ROWS, WIDE = 64, 2**10
+filled = prepared(fills.filled)
 
 
 def fill(row: Statistic, data: Data, /, axis: Any, limit: Any, limit_area: Any) -> Data:
@@ -49,8 +53,6 @@ def fill(row: Statistic, data: Data, /, axis: Any, limit: Any, limit_area: Any) 
         return found
 
     require_among(AREAS, limit_area=limit_area)
-    if data.ndim == 2 and len(data) < FEW_ROWS and data.shape[1] > WIDE:
-        raise NoKernel("pandas fills so few rows in the time that it takes to list their dtypes")
     domain, reach = Prefixes(0 if axis is None else axis_number(data, axis)), as_reach(limit)
     return each_block(row, data, domain.axis, kernel, limit=limit, limit_area=limit_area)
 
@@ -68,7 +70,7 @@ def interpolate(
     require_among(("linear", "time", "index", "values"), method=method)
     require_among(DIRECTIONS, limit_direction=limit_direction)
     require_among(AREAS, limit_area=limit_area)
-    if np.dtype(object) in dtypes_of(data):
+    if np.dtype(object) in distinct_dtypes(data):
         raise NoKernel("a column holds objects")
     axis = axis_number(data, axis)
     domain = Gaps(axis, None if method == "linear" else coordinates(data.axes[axis], method))
@@ -78,6 +80,46 @@ def interpolate(
     options = {"limit": limit, "limit_direction": limit_direction, "limit_area": limit_area}
     kernel = partial(filled, row, domain=domain, reach=reach)
     return each_block(row, data, axis, kernel, method=method, **options)
+
+
+def fillna(data: Data, /, value: Any) -> Data:
+    """Of NumPy's floats, with numbers that they can hold. pandas has a rule for each other case."""
+    require_values(data)
+    constants, arrays = constants_for(data, value), []
+    for places, array in held(data):
+        own = constants[places]
+        if array.dtype in (np.float32, np.float64):
+            if not np.array_equal(narrowed := own.astype(array.dtype), own, equal_nan=True):
+                raise NoKernel(f"{array.dtype} cannot hold a value")
+            series = np.require(array, requirements=["C", "A"]).reshape(len(places), -1)
+            arrays.append((places.copy(), _native.fill_constants(series, narrowed)))
+        elif is_gapless(array.dtype):
+            arrays.append((places.copy(), array.copy()))
+        else:
+            raise NoKernel(f"a column holds {array.dtype}")
+    if data.ndim == 1:
+        return series_of(arrays[0][1].reshape(-1), data.index.view(), data.name).__finalize__(data)
+    return frame_of(arrays, data.index.view(), data.columns.view()).__finalize__(data)
+
+
+def constants_for(data: Data, value: Any) -> Array:
+    """One for each column, which is NaN if it is to keep its gaps."""
+    if not any(dtype.kind == "f" for dtype in distinct_dtypes(data)):
+        raise NoKernel("no column holds floats")
+    if data.ndim == 1 or not isinstance(value, dict | pd.Series):
+        return np.full(len(data.columns) if data.ndim == 2 else 1, as_constant(value))
+    constants = np.full(len(data.columns), np.nan)
+    for label, each in reversed([*value.items()]):  # of those with one label, the first fills
+        if not np.isnan(constant := as_constant(each)):
+            constants[place_of(data.columns, label)] = constant
+    return constants
+
+
+def as_constant(value: Any) -> float:
+    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
+    if not (isinstance(value, float | np.float32) or (is_whole and abs(int(value)) <= 2**24)):
+        raise NoKernel(f"no kernel fills gaps with this {type(value).__name__}")
+    return float(value)
 
 
 def coordinates(index: Any, method: str) -> Array | None:
@@ -114,37 +156,36 @@ def each_block(
         try:
             if not suits(row, batch.dtype):
                 raise NoKernel(f"a column holds {batch.dtype}")
-            return [part for block in batch.blocks(data) for part in parts_of(block)]
+            return parts_of(batch.block(data))
         except NoKernel as reason:
             call = partial(methodcaller(row.name, **options), frame_at(data, batch.places))
             return [call_host(row.name, reason, call).reset_index(drop=True)]
 
     require_values(data)
-    dtypes = dtypes_of(data)
-    distinct = {*dtypes}
+    distinct = distinct_dtypes(data)
     if all(map(is_gapless, distinct)) and (axis == 0 or len(distinct) == 1):
         return data.copy(deep=IS_PANDAS_2)  # later versions copy on writing
     if not any(suits(row, dtype) for dtype in distinct):
-        raise NoKernel(f"the first column holds {dtypes[0]}, and no other has a kernel either")
-    if axis == 1 and (len(distinct) > 1 or not isinstance(dtypes[0], np.dtype)):
+        raise NoKernel(
+            f"the first column holds {dtypes_of(data)[0]}, and no other has a kernel either"
+        )
+    if axis == 1 and (len(distinct) > 1 or not isinstance(next(iter(distinct)), np.dtype)):
         raise NoKernel("the rows are not of one of NumPy's dtypes")
     if axis == 1 or data.ndim == 1:
         parts, order = parts_of(whole(data)), None
     else:
-        require_bulk(data)
-        found = [*batches(data, [True] * len(dtypes))]
+        found = batches(data)
         parts = [part for batch in found for part in of_batch(batch)]
         order = order_of([batch.places for batch in found])
     return of_floats(row.name).finished(assembled(parts, data.index, data, order=order), data)
 
 
 def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> Data:
-    require_bulk(data)
     reach, grouped, parts = as_reach(limit), grouped.observed(), []
     via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
-        model, values = precedent(row.name, block, via), block.values
+        model, values = precedent(row.name, block, via), block.for_gaps()
         if model.dtype.kind == "f" and values.dtype.kind != "f":  # for the rows with no key
             values = values.astype(FLOAT64)
         parts += typed(filled(row, values, grouped.groups._prefixes(0), reach), model.dtype)
@@ -153,4 +194,5 @@ def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> 
 
 FILLS = {row.name: Method(fill, row) for row in (FFILL, BFILL)}
 FILLS["interpolate"] = Method(interpolate, INTERPOLATE)
+FILLS["fillna"] = Method(fillna)
 GROUP_FILLS = {row.name: Method(fill_groups, row) for row in (FFILL, BFILL)}

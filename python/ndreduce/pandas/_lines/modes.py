@@ -17,7 +17,7 @@ from ..._operands.gathering import gather
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.axes import Selecting, select_axes
 from ..._ops.lines.censuses import tally
-from .._batches import Batch, batches, frame_at, order_of, require_bulk
+from .._batches import Batch, batches, order_of
 from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
 from .._groups.keys.levels import distinct_values
 from .._precedents import of_floats
@@ -37,8 +37,7 @@ def mode(
     elif axis == 1:
         result = of_rows(data, dropna)
     else:
-        require_bulk(data)
-        found = [*batches(data, [True] * data.shape[1])]
+        found = batches(data)
         result = pd.concat(
             [of_batch(data, batch, dropna) for batch in found], axis=1, ignore_index=True
         )
@@ -88,7 +87,7 @@ def of_rows(data: Data, dropna: bool) -> Data:
 def of_batch(data: Data, batch: Batch, dropna: bool) -> Data:
     """Columns of integers stay so only if no other column has more modes."""
     if is_plain(batch.dtype) and len(data) <= LONGEST_SORTED:
-        modes, counts = tied(whole(frame_at(data, batch.places)).values, 0, dropna)
+        modes, counts = tied(batch.block(data).values, 0, dropna)
         is_full = counts == len(modes)
         full, short = np.flatnonzero(is_full), np.flatnonzero(~is_full)
         parts = modes[:, full].astype(batch.dtype), padded(modes, counts, batch.dtype)[:, short]

@@ -14,13 +14,12 @@ from ..._core.table.operation import Operation
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import rounded_columns
 from ..._operands.pipeline import compute
-from .._batches import blocks_along, require_bulk
+from .._batches import blocks_along
 from .._columns import Data, assembled, axis_number, numbers, typed
 from .._groups.grouped import Grouped
 from .._precedents import first_column, precedent
 
 METHODS = {name: name for name in (*TIES, "dense")} | {"first": "ordinal"}
-SHORTEST = 2**11  # rows, for `require_bulk`. pandas' own ranks are slow, so few will do
 
 
 def rank(
@@ -55,8 +54,6 @@ def ranked(
     require_among(GAP_RANKS, na_option=na_option)
     if not all(isinstance(flag, int | np.bool) for flag in (ascending, pct)):
         raise NoKernel("ascending and pct must be true or false")
-    if domain.axis == 0:
-        require_bulk(data, SHORTEST)
     row = ranking_row(ranks(METHODS[method], bool(ascending), bool(pct), na_option))
     (blocks, order), parts = blocks_along(data, domain.axis), []
     for block in blocks:

@@ -17,7 +17,8 @@ from ..._operands.containers.frames import as_scalar
 from .._batches import order_of
 from .._columns import Block, Data, Part, axis_number, dtypes_of, flat, gaps, typed
 from .._precedents import like_pandas, precedent
-from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of
+from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of, slices_of
+from .._storage import gives_python_scalars
 from .requests import (
     EVERY_DTYPE,
     Description,
@@ -42,14 +43,14 @@ class Along(Scope):
     options: Options = DEFAULTS
 
     def slices(self, block: Block) -> Slices:
-        return Slices(block.values, self.axis, None, self.options)
+        return slices_of(block, self.axis, None, self.options)
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         if row.locates:
             return [[self.data.index[place] for place in reading.statistic(row)[0]]]
         name, axis = name_of(row), int(self.axis == 1 or len(block.dtypes) > 1)
         dtype, result = precedent(name, block, axis=axis).dtype, reading.statistic(row)
-        of_nullable_frame = self.data.ndim == 2 and is_nullable(block)
+        of_nullable_frame = self.data.ndim == 2 and block.is_nullable
         has_rule = self.options.ddof > 1 and of_nullable_frame and hasattr(pd.DataFrame, name)
         if has_rule and gaps(result).any():
             raise NoKernel("pandas has its own rule for a nullable column of too few values")
@@ -73,7 +74,7 @@ class OneByOne(Along):
         results = scalars(super().parts(row, block, reading))
         if row.locates:
             return [results]
-        return [[like_pandas(x, name_of(row), block, ndim=1, skipna=True) for x in results]]
+        return [[like_pandas(x, name_of(row), block.dtypes, ndim=1, skipna=True) for x in results]]
 
     def tally(self, name: str, columns: Callable[[], Data]) -> list[Part]:
         if name != "size":
@@ -84,13 +85,10 @@ class OneByOne(Along):
         return [[column.agg(name) for _, column in columns.items()]]
 
 
-def is_nullable(block: Block) -> bool:
-    return np.ma.isMaskedArray(block.values)
-
-
 def scalar(part: Part) -> Any:
     """As a Series gives it."""
-    return as_scalar(boxed(part)[0])
+    value = boxed(part)[0]
+    return as_scalar(value) if gives_python_scalars() else value
 
 
 def boxed(part: Part) -> Any:
@@ -167,7 +165,7 @@ def of_frame(data: Data, names: Names) -> Data:
     for summary in summaries:
         # The dtype of what pandas finds for a nullable column can depend on the values.
         block = summary.block
-        if block is None or not summary.found or (summary.refused and is_nullable(block)):
+        if block is None or not summary.found or (summary.refused and block.is_nullable):
             frames.append(alone("agg", data, summary.places, summary.reason, by_pandas))
         else:
             dtype = stacked_dtype(names, block, data.index)
@@ -185,7 +183,7 @@ def stacked_dtype(names: Names, block: Block, index: Any) -> Any:
     if not all(hasattr(pd.Series, name) for name in names):
         return None
     dtype = precedent("agg", block, func=names).dtype
-    may_hold_na = is_nullable(block) and isinstance(dtype, np.dtype)
+    may_hold_na = block.is_nullable and isinstance(dtype, np.dtype)
     return None if may_hold_na and dtype.kind != "O" else dtype
 
 

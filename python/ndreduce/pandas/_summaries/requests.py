@@ -160,7 +160,9 @@ def described(data: Data, include: Any, exclude: Any) -> Data:
 
 def all_labels(labels: Sequence[Collection[str]], summaries: Sequence[Summary]) -> list[str]:
     """From those of each summary. The ones with fewer come first, and then those on the left."""
-    pairs = sorted(zip(labels, summaries, strict=True), key=lambda x: (len(x[0]), x[1].places[0]))
+    pairs = sorted(
+        zip(labels, summaries, strict=True), key=lambda x: (len(x[0]), x[1].places.min())
+    )
     return [*dict.fromkeys(label for own, _ in pairs for label in own)]
 
 

@@ -1,7 +1,7 @@
 """Finds the statistics that are wanted of each column. What has no kernel goes to pandas alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -57,11 +57,7 @@ class Scope(ABC):
     def summaries(self, data: Data, wanted: Wanted) -> list[Summary]:
         """By the kernels. If they find nothing, pandas may as well have the whole call."""
         require_values(data)
-        found = [
-            self.tallied(summary, data)
-            for batch in batches(data, wanted)
-            for summary in self.of_batch(data, batch)
-        ]
+        found = [self.tallied(self.of_batch(data, x), data) for x in batches(data, wanted)]
         if not any(summary.found for summary in found):
             raise NoKernel(found[0].reason if found else "there is no statistic")
         return found
@@ -78,26 +74,20 @@ class Scope(ABC):
             summary.found[name] = alone(name, data, summary.places, reason, by_pandas)
         return summary
 
-    def of_batch(self, data: Data, batch: Batch) -> Iterator[Summary]:
-        places, names = batch.places, batch.wanted
+    def of_batch(self, data: Data, batch: Batch) -> Summary:
+        places, _, names = batch
         try:
-            blocks = [*batch.blocks(data)]
+            block = batch.block(data)
+            slices = self.slices(block)
         except NoKernel as reason:
-            blocks = []
-            yield Summary(places, names, None, {}, dict.fromkeys(names, str(reason)))
-        stop = 0
-        for block in blocks:
-            start, stop = stop, stop + block.values.shape[1]
-            yield self.of_block(block, places[start:stop], names)
-
-    def of_block(self, block: Block, places: Array, names: Names) -> Summary:
+            return Summary(places, names, None, {}, dict.fromkeys(names, str(reason)))
         summary, rows = Summary(places, names, block, {}, {}), {}
         for name in names:
             try:
                 rows[name] = row_of(name)
             except NoKernel as reason:
                 summary.refused[name] = str(reason)
-        reading = Reading(self.slices(block), [*rows.values()])
+        reading = Reading(slices, [*rows.values()])
         for name, row in rows.items():
             try:
                 summary.found[name] = self.parts(row, block, reading)

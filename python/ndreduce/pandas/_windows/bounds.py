@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._api.windows.rolling import Rolling
 from ..._core.domains import Bounds, Partition
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
@@ -20,8 +19,8 @@ from .layout import Layout
 SPANS = str, pd.offsets.BaseOffset, datetime.timedelta
 
 
-def bounded(window: Any, shape: Shape, layout: Layout) -> Rolling:
-    """For a count, a span, or None. With groups, the rows are their members in order."""
+def bounded(window: Any, shape: Shape, layout: Layout) -> tuple[Bounds, int | None]:
+    """For a count, a span or None, and with them any count. Groups have their members in order."""
     members = layout.members
     partition = None if members is None else members.partition
     if isinstance(window, SPANS):
@@ -30,7 +29,7 @@ def bounded(window: Any, shape: Shape, layout: Layout) -> Rolling:
         bounds, count = counted(window or ALL, shape, partition), window
     if members is not None:
         bounds = bounds._replace(length=len(members.places), places=None, strays=None)
-    return Rolling(bounds, count, ())
+    return bounds, count
 
 
 def of_span(window: Any, shape: Shape, times: Any, partition: Partition | None) -> Bounds:

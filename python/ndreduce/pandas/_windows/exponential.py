@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..._accessor.stand_in import Method
-from ..._api.windows.exponential import decaying
+from ..._api.windows import exponential
 from ..._core.domains import Prefixes
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Decay, Statistic
 from ..._core.table.statistics import STATISTICS
+from ..._ops.prepared import prepared
 from .._columns import Data, doubles
 from .columns import each_column
 from .layout import Layout
@@ -21,6 +22,7 @@ SINGLES, PAIRS = (
     {name: STATISTICS[f"ewm_{name}"] for name in names}
     for names in (("mean", "var", "std"), ("cov", "corr"))
 )
+decaying = prepared(exponential.decaying)
 
 
 class Decaying(NamedTuple):
@@ -28,7 +30,7 @@ class Decaying(NamedTuple):
     members: Members | None
 
     def with_bias(self, bias: bool) -> "Decaying":
-        return self._replace(decay=self.decay._replace(biased=bool(bias)))
+        return self._replace(decay=self.decay._replace(biased=True)) if bias else self
 
     def named(self, name: str) -> Statistic:
         if name not in SINGLES:

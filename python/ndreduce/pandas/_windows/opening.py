@@ -3,6 +3,7 @@
 The defaults are for pandas 2, whose groups have no signatures for these.
 """
 
+from functools import lru_cache
 from operator import methodcaller
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..._accessor.stand_in import Method
 from ..._api.windows.exponential import as_alpha, as_decay
 from ..._api.windows.rolling import CLOSED
 from ..._core.faults import NoKernel
+from ..._core.table.row import Decay
 from ..._ops.windows.bounds import ALL, Shape
 from .._columns import Data, require_values
 from .._stand_in import Shelled
@@ -51,7 +53,7 @@ def rolling(
     shape = Shape(bool(center), *CLOSED[closed or "right"])
     least = (1 if is_span else window) if min_periods is None else min_periods
     skips = step not in (None, 1)
-    windows = Moving(bounded(window, shape, layout), least, members, center, skips)
+    windows = Moving(*bounded(window, shape, layout), least, members, center, skips)
     if not members:
         return Rolling(shell, windows, layout)
     opener = methodcaller("rolling", window, min_periods, **options)
@@ -60,7 +62,7 @@ def rolling(
 
 def expanding(source: Any, /, min_periods: Any = 1) -> Expanding:
     data, layout = rows_of(source)
-    windows = Moving(bounded(None, Shape(), layout), min_periods or 0, layout.members)
+    windows = Moving(*bounded(None, Shape(), layout), min_periods or 0, layout.members)
     opener = methodcaller("expanding", min_periods)
     reopening = Reopening(opener, source if layout.members else None)
     return Expanding(opener(data), windows, layout, opener=reopening)
@@ -78,15 +80,23 @@ def ewm(
     ignore_na: bool = False,
 ) -> ExponentialMovingWindow:
     try:
-        rate = as_alpha(alpha, span, halflife, com)
+        decay = decay_of(alpha, span, halflife, com, adjust, ignore_na, min_periods)
     except (TypeError, ValueError) as error:  # pandas has the last word
         raise NoKernel(error) from None
     data, layout = rows_of(source)
-    windows = Decaying(as_decay(rate, adjust, ignore_na, max(min_periods or 0, 0)), layout.members)
+    windows = Decaying(decay, layout.members)
     opener = methodcaller("ewm", com, span, halflife, alpha, min_periods, adjust, ignore_na)
     reopening = Reopening(opener, source if layout.members else None)
     # The shell is an expanding window, since pandas' own ewm makes an array as long as the data.
     return ExponentialMovingWindow(data.expanding(), windows, layout, opener=reopening)
+
+
+@lru_cache(256, typed=True)
+def decay_of(
+    alpha: Any, span: Any, halflife: Any, com: Any, adjust: bool, ignore_na: bool, min_periods: Any
+) -> Decay:
+    rate = as_alpha(alpha, span, halflife, com)
+    return as_decay(rate, adjust, ignore_na, max(min_periods or 0, 0))
 
 
 def rows_of(source: Any) -> tuple[Data, Layout]:

@@ -9,12 +9,14 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import POSITIONS, from_table
 from ..._accessor.refusals import require_among
 from ..._api.windows.rolling import Rolling
+from ..._core.domains import Bounds
 from ..._core.dtypes import Array, inexact
 from ..._core.faults import NoKernel
 from ..._core.line import METHODS as INTERPOLATIONS
 from ..._core.line import TIES, quantiles, ranking
 from ..._core.table.row import Dated, Statistic, Walk, variant
 from ..._core.table.statistics import COUNT, MAX, MIN, STATISTICS, STD, SUM
+from ..._ops.prepared import prepared
 from .._columns import Data, finite, gaps
 from .._precedents import of_floats, rolled
 from .._statistics import NAMES, SHAPES, as_shares, name_of, row_of
@@ -31,7 +33,8 @@ BETWEEN = "linear", "lower", "higher", "midpoint", "nearest"  # pandas' interpol
 
 
 class Moving(NamedTuple):
-    rolling: Rolling  # with groups, over their members in order
+    bounds: Bounds  # with groups, over their members in order
+    length: int | None  # of a window in rows, if that is what was given
     min_periods: int
     members: Members | None
     center: bool = False
@@ -67,16 +70,29 @@ class Moving(NamedTuple):
     ) -> dict[Statistic, Array]:
         if self.members is not None:
             variables = [self.members.take(each, axis) for each in variables]
-        ddof = self.ddof * any(row.takes_ddof for row in rows)
-        found = self.rolling._run(rows, tuple(variables), axis, self.min_periods, ddof)
+        found = roll(self.bounds, self.length, rows, variables, axis, self.min_periods, self.ddof)
         return dict(zip(rows, found, strict=True))
+
+
+@prepared
+def roll(
+    bounds: Bounds,
+    length: int | None,
+    rows: Sequence[Statistic],
+    variables: Sequence[Array],
+    axis: int,
+    least: int,
+    ddof: int,
+) -> list[Array]:
+    ddof *= any(row.takes_ddof for row in rows)
+    return Rolling(bounds, length, ())._run(rows, tuple(variables), axis, least, ddof)
 
 
 def sources(row: Statistic) -> tuple[Statistic, ...]:
     """The rows of the finite values from which pandas' statistic is made."""
     if row.name in SHAPES:
         return row, VALID
-    return {COUNT: (), SEM: (STD,)}.get(row, (row,))
+    return () if row is COUNT else (STD,) if row is SEM else (row,)
 
 
 def unbiased(row: Statistic, result: Array, counts: Array) -> Array:
@@ -99,7 +115,8 @@ def plain(
     numeric_only: bool = False,
 ) -> Data:
     """The {name} of each window. pandas has no such method."""
-    return each_column(row, data, windows._replace(ddof=ddof), layout, numeric_only)
+    windows = windows if ddof == windows.ddof else windows._replace(ddof=ddof)
+    return each_column(row, data, windows, layout, numeric_only)
 
 
 def sem(

@@ -57,12 +57,8 @@ def as_requested(
     parts, cells = [], []
     for batch in batches(data, request.wanted(data)):
         slide = partial(windows.statistics, [*map(windows.named, batch.wanted)])
-        places = batch.places.tolist()
-        for block in batch.blocks(data):
-            width = block.values.shape[1]
-            parts += down_the_rows(slide, block.values)
-            cells += [(place, name) for name in batch.wanted for place in places[:width]]
-            places = places[width:]
+        parts += down_the_rows(slide, batch.block(data).values)
+        cells += [(place, name) for name in batch.wanted for place in batch.places.tolist()]
     return parts, {cell: number for number, cell in enumerate(cells)}
 
 

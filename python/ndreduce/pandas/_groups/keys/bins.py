@@ -1,6 +1,5 @@
-"""Times in the bins of a frequency. pandas knows the calendar, so it is asked about a few rows."""
+"""Times in the bins of a frequency. pandas knows the calendar, so it is asked where they end."""
 
-import math
 from copy import copy
 from typing import Any
 
@@ -12,10 +11,8 @@ from ...._core.dtypes import NAT, Array
 from ...._core.faults import NoKernel
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._operands.containers.frames import column_values, with_nan, zone_of
-from ...._ops.groups.codes import CODE, NO_GROUP, stretches
+from ...._ops.groups.codes import CODE, NO_GROUP
 from ...._ops.groups.sorting import sorting_order
-
-FEW = 2**15  # rows that pandas puts in bins in about the time that a call to it takes anyway
 
 
 class Bins:
@@ -40,7 +37,9 @@ class Bins:
         if grouper.freq.n <= 0:
             raise NoKernel("the frequency is not positive")
         check_bin_count(self.times, grouper.freq)
-        self.ends = self.grouped(ends_of(self.times))  # pandas raises here what it would at once
+        if grouper.offset is not None or grouper.origin != "start_day":
+            pd.Series(0, self.times[:1]).groupby(copy(self.grouper))  # it warns if they do nothing
+        self.of_all = self.ends_of_bins(self.times)  # pandas raises here what it would at once
 
     def in_order(self, data: Any) -> Any:
         """The rows of a Series, a frame or an array, by time."""
@@ -62,30 +61,18 @@ class Bins:
             labels = without_freq(labels)
         return codes, labels if self.arrow is None else labels.astype(self.arrow)
 
-    def grouped(self, times: Any) -> Any:
-        rows = pd.Series(np.empty(len(times), bool), times, copy=False)
-        return rows.groupby(self.grouper)
+    def ends_of_bins(self, times: Any) -> tuple[Array, Any]:
+        """Where each bin stops among some sorted times, and the labels. It takes one quick pass,
+        where the public way would also find the bin of each row."""
+        is_dated = isinstance(times, pd.DatetimeIndex)
+        find = self.grouper._get_time_bins if is_dated else self.grouper._get_time_delta_bins
+        _, ends, labels = find(times)
+        return ends, labels
 
     def binned(self, times: Any) -> tuple[Array, Any]:
         """The codes and the labels of some or all of the sorted times."""
-        if (length := self.length()) and (found := self.divided(times, length)):
-            return found
-        counts, labels = self.counts(times)
-        return np.arange(len(labels), dtype=CODE).repeat(counts), labels
-
-    def divided(self, times: Any, length: int) -> tuple[Array, Any] | None:
-        """By the distance from pandas' first edge, if that puts both ends where pandas does."""
-        ends = self.ends if len(times) == len(self.times) else self.grouped(ends_of(times))
-        sizes, codes = ends.size(), np.empty(len(times), CODE)
-        start = int(sizes.index.asi8[0]) - length * (self.grouper.label == "right")
-        start += self.grouper.closed == "right"
-        expected = {(int(end) - start) // length for end in ends_of(times.asi8)}
-        if expected != {*np.flatnonzero(sizes.to_numpy()).tolist()}:
-            return None
-        ticks = times.asi8.view(np.uint64)  # whose differences are right even beyond 2**63
-        for part in stretches(len(times)):
-            codes[part] = (ticks[part] - np.uint64(start % 2**64)) // np.uint64(length)
-        return codes, sizes.index
+        ends, labels = self.of_all if len(times) == len(self.times) else self.ends_of_bins(times)
+        return np.arange(len(labels), dtype=CODE).repeat(np.diff(ends, prepend=0)), labels
 
     def length(self) -> int | None:
         """That of every bin of dates, in their unit, if the calendar cannot change it."""
@@ -94,23 +81,6 @@ class Bins:
             return None
         length, rest = divmod(freq.nanos, pd.Timedelta(1, times.unit).value)
         return None if rest or (times.tz and isinstance(freq, pd.offsets.Day)) else length
-
-    def counts(self, times: Any) -> tuple[Array, Any]:
-        """The number of those times in each bin, and the labels.
-
-        The rows between two of one bin are in it too. So pandas first sees evenly spaced rows, and
-        then only the stretches between those in which a bin ends.
-        """
-        rows, step = len(times), math.isqrt(len(times) // self.ends.ngroups)
-        if rows <= FEW or step < 4:
-            sizes = self.grouped(times).size()
-            return sizes.to_numpy(), sizes.index
-        asked = np.append(np.arange(0, rows - 1, step), rows - 1)
-        ends = np.unique(self.grouped(times[asked]).size().to_numpy().cumsum())
-        near = asked[ends[(ends > 0) & (ends < len(asked))] - 1, None] + np.arange(1, step + 1)
-        asked = np.concatenate([[0], near.reshape(-1).clip(max=rows - 1), [rows - 1]])
-        sizes = self.grouped(times[asked]).size()
-        return np.diff(np.append(asked, rows)[sizes.to_numpy().cumsum()], prepend=0), sizes.index
 
 
 def from_arrow(times: Any) -> Any:
@@ -123,7 +93,3 @@ def from_arrow(times: Any) -> Any:
 def without_freq(index: Any) -> Any:
     is_regular = isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) and index.freq is not None
     return type(index)(index, freq=None) if is_regular else index
-
-
-def ends_of(times: Any) -> Any:
-    return times[:: max(len(times) - 1, 1)]

@@ -11,6 +11,7 @@ from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._operands.containers.frames import column_like, column_values
 from ...._ops.groups.codes import NO_GROUP, narrowed, recoded
 from ...._ops.groups.keys import compacted, factorize
+from ..._storage import index_of
 from .bins import Bins, without_freq
 from .text import of_text
 
@@ -51,7 +52,9 @@ def level_of(values: Any, options: Options) -> Level:
         narrower = labels.infer_objects()
         if not isinstance(values, pd.Index) or narrower.dtype.kind in "biuf":
             labels = narrower
-    return Level(codes, labels.rename(values.name))
+    labels = labels.view()
+    labels.name = values.name
+    return Level(codes, labels)
 
 
 def distinct_values(column: Any, dropna: bool) -> Level:
@@ -120,7 +123,7 @@ def of_numbers(values: Any, options: Options) -> Level:
 
 def labelled(codes: Array, keys: Any, options: Options) -> Level:
     """With a group for the gaps, if that is wanted."""
-    labels = pd.Index(keys, keys.dtype, copy=False)
+    labels = index_of(keys)
     if not options.dropna:
         codes, picks = with_gaps(codes, np.arange(len(keys)), options.sort)
         if len(picks) > len(keys):

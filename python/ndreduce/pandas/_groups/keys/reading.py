@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ...._core.faults import NoKernel
-from ..._columns import Data
+from ..._columns import PLAIN, Data
+from ..._storage import index_of
 from .bins import Bins
 from .levels import is_categorical
 
@@ -71,7 +72,8 @@ def read_key(data: Data, key: Any) -> Reading:
     if isinstance(key, ARRAYS):
         check_length(data, key)
         key = key.copy()
-        return Reading(pd.Series(key, copy=False), key)
+        is_plain = key.dtype.kind in "biu" and key.dtype in PLAIN  # then an Index is as good
+        return Reading(index_of(key) if is_plain else pd.Series(key, copy=False), key)
     if key is not None and (pd.api.types.is_scalar(key) or isinstance(key, tuple)):
         return read_label(data, key)
     if isinstance(key, dict) or callable(key):
@@ -90,7 +92,7 @@ def as_array(labels: list[Any]) -> Any:
 
 
 def check_length(data: Data, key: Any) -> None:
-    if key.shape != (len(data),):
+    if key.shape != (len(data.index),):
         raise NoKernel("there is not one label for each row")
 
 
