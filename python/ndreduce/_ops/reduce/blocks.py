@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..._core.dtypes import Array
 
 WHOLE_OUTPUTS = 1 << 15  # up to so many are not cut
-BLOCKS = 16  # about the most, so that a call allocates a bounded number of times
+BLOCKS = 16  # a fixed number, so that a call allocates a fixed number of times
 
 Block = tuple[slice, ...]
 

@@ -88,7 +88,7 @@ class Plan:
 
         results: list[Any] = []
         faults = 0
-        most = max(math.ceil(math.prod(shape) / BLOCKS), WHOLE_OUTPUTS)
+        most = math.ceil(math.prod(shape) / BLOCKS)
         for block in blocks(whole, [i for i in inner_first if i not in axes], most):
             outputs, found, tape_faults = _native.sweep(
                 self.program, parts_in(block, arrays), axes, keepdims, parameter, None, ()
