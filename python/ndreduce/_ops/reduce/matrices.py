@@ -5,7 +5,7 @@ that would cost digits are taken again by the reducer of co-moments.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -24,6 +24,7 @@ TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may hav
 # above this share of their means, whose rounding then changes no digit.
 PLAIN, ROUNDED = 2.0**200, 2.0**-24
 AT_ONCE = 2**15  # correlations, whose temporaries then stay in the cache
+ONE_THREAD, FEWEST_ROWS, MANY_ROWS = 2**18, 2**8, 2**14  # products, and rows of a stretch
 MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 
 
@@ -90,14 +91,13 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
     spoiled = ~np.isfinite(std)
     varies = differs & ~spoiled
     exponent = np.frexp(np.where(varies, std, 0))[1].clip(-1000, 1000)
-    centred = distances(table.values, mean, np.ldexp(1.0, -exponent))
-    centred[:, ~varies] = 0
-    count: Any = rows
-    if has_gaps:
-        count, total, product, square = sums_with_gaps(centred, table, rough_squares)
-    else:
-        product = inner(centred, centred)
-        total, square = centred.sum(0)[:, None], product.diagonal()[:, None]
+    scale, sums = np.ldexp(1.0, -exponent), [0, 0, 0, 0]
+    for part in stretches_of(table):
+        centred = distances(part.values, mean, scale)
+        centred[:, ~varies] = 0
+        own = sums_with_gaps(centred, part, rough_squares) if has_gaps else plain_sums(centred)
+        sums = [*map(np.add, sums, own)]
+    count, total, product, square = cast(list[Any], sums)
     central = square - total * total / count
     doubtful = varies[:, None] & (count > 1) & ((central < LEAST_SHARE * square) | (square < TINY))
     product -= total * total.T / count
@@ -107,6 +107,21 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
     return Comoments(
         count, product, central, exponent, doubtful | doubtful.T if doubtful.any() else None
     )
+
+
+def stretches_of(table: Columns) -> Iterator[Columns]:
+    """Of a few columns, as many rows as stay in the cache, and as BLAS gives to one thread."""
+    values, mask = table[:2]
+    step = ONE_THREAD // max(values.shape[1], 1) ** 2
+    step = step if step >= FEWEST_ROWS else MANY_ROWS
+    for start in range(0, max(len(values), 1), step):
+        rows = slice(start, start + step)
+        yield table._replace(values=values[rows], mask=None if mask is None else mask[rows])
+
+
+def plain_sums(centred: Array) -> tuple[Any, ...]:
+    product = inner(centred, centred)
+    return len(centred), centred.sum(0)[:, None], product, product.diagonal()[:, None]
 
 
 def inner(first: Array, second: Array) -> Array:
