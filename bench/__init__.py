@@ -9,10 +9,9 @@ order.py       the suites of medians, quantiles, clipping and filters
 ranks.py       the suites of ranks, best values, modes and distinct values
 groups.py      the suites of groups and histograms
 keys.py        the suites of a frame's groups: finding keys, and agg, transform and resample
-small_series.py  the suite of the accessor's fixed costs
 scans.py       the suite of running totals and exponential windows
 spans.py       the suites of windows with any bounds: spans of time, groups, and expanding
-small.py       the suites of small calls
+small.py       the suites of small calls; small_series.py has that of pandas' accessor
 libraries.py   the contenders: how each is imported, limited to some threads, and given an array
 measure.py     checks our result, then times the contenders in turn
 read.py        the plain read that is the limit of any reduction
@@ -20,7 +19,8 @@ report.py      Markdown tables and JSON records
 compiler.py    the C compiler, for read.c and build_time.py
 
 containers.py  what a masked array, DataFrame, DataArray or tensor costs
-jobs/          whole jobs, the usual way and ours
+jobs           whole jobs, the usual way and ours
+cluster.py     a record that is larger than a local Dask cluster's memory
 scaling.py     what more threads gain on one long series
 overheads.py   what fuse costs: its first call, a cached call, and planning long functions
 build_time.py  what static assertions cost the compiler

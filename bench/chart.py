@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .jobs.timing import Seconds, total
 from .libraries import OURS
 from .measure import READ
 from .report import figure
@@ -17,6 +18,7 @@ WIDTH, TOP, MARGIN = 880, 76, 20
 COLUMNS, HEADING, LINE, GAP = 2, 22, 16, 16  # of the panels
 LABELS, VALUES = 78, 104  # the room to the left and right of the bars
 COLOURS = {OURS: "#0b62c4", READ: "#24292f"}
+WAYS = {"usual": "usual way", "ours": OURS, "polars": "Polars"}
 PEER, INK, FAINT = "#b4bcc6", "#24292f", "#59636e"
 
 
@@ -39,9 +41,16 @@ def std_panels(report: Record) -> Iterator[Panel]:
 
 
 def job_panels(report: Record) -> Iterator[Panel]:
+    """A job with steps that call Python for each group has a second panel, without those."""
     for name, steps in report["jobs"].items():
-        usual, ours = (sum(step[way] for step in steps.values()) for way in ("usual", "ours"))
-        yield Panel(f"{name}: {len(steps)} steps", {"usual way": usual, OURS: ours})
+        yield job_panel(f"{name}: {len(steps)} steps", [*steps.values()])
+        if left_out := report["left_out"][name]:
+            others = [steps[step] for step in steps if step not in left_out]
+            yield job_panel(f"{name}, without its {len(left_out)} lambdas", others)
+
+
+def job_panel(title: str, steps: list[Seconds]) -> Panel:
+    return Panel(title, {WAYS[way]: seconds for way, seconds in total(steps).items()})
 
 
 def bars(panel: Panel, width: float) -> Iterator[str]:
