@@ -5,7 +5,7 @@ that would cost digits are taken again by the reducer of co-moments.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,13 +91,14 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
     spoiled = ~np.isfinite(std)
     varies = differs & ~spoiled
     exponent = np.frexp(np.where(varies, std, 0))[1].clip(-1000, 1000)
-    scale, sums = np.ldexp(1.0, -exponent), [0, 0, 0, 0]
+    scale = np.ldexp(1.0, -exponent)
+    sums: list[Any] = [0, 0, 0, 0]
     for part in stretches_of(table):
         centred = distances(part.values, mean, scale)
         centred[:, ~varies] = 0
         own = sums_with_gaps(centred, part, rough_squares) if has_gaps else plain_sums(centred)
         sums = [*map(np.add, sums, own)]
-    count, total, product, square = cast(list[Any], sums)
+    count, total, product, square = sums
     central = square - total * total / count
     doubtful = varies[:, None] & (count > 1) & ((central < LEAST_SHARE * square) | (square < TINY))
     product -= total * total.T / count
