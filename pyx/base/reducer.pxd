@@ -105,7 +105,8 @@ cdef struct Request:
     double* suffixes  # room for SLIDE_ROWS states of LANES columns
     double min_count
     double[2] exponents  # of each plane's Scaling
-    const char* upcoming  # memory to prefetch, as much as the tile has
+    bint rough  # the values and the results have so few digits that plain sums are exact enough
+    Patch[MAX_PLANES] upcoming  # memory to prefetch: a place in each patch for each result
 
 # Returns the faults of a projection.
 ctypedef int (*Kernel)(const Request* request) noexcept nogil

@@ -75,6 +75,10 @@ cdef inline Patch tile_patch(const void* tile, Py_ssize_t rows, Py_ssize_t colum
     return Patch(<char*>tile, rows, columns, columns * size, size)
 
 
+cdef inline char* place_in(const Patch* patch, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    return patch.data + row * patch.row_stride + column * patch.column_stride
+
+
 cdef inline Patch flipped(Patch patch) noexcept nogil:
     return Patch(patch.data, patch.columns, patch.rows, patch.column_stride, patch.row_stride)
 

@@ -7,7 +7,9 @@ typedef double nr_vec __attribute__((vector_size(8 * NR_WIDTH)));
 typedef float nr_floats __attribute__((vector_size(8 * NR_WIDTH)));
 typedef int64_t nr_integers __attribute__((vector_size(8 * NR_WIDTH)));
 typedef uint32_t nr_words __attribute__((vector_size(8 * NR_WIDTH)));
-typedef uint64_t nr_mask __attribute__((vector_size(8 * NR_WIDTH)));
+typedef uint64_t nr_unsigned __attribute__((vector_size(8 * NR_WIDTH)));
+/* Signed, as a comparison's result is. Only then does gcc keep a condition in AVX-512's mask registers. */
+typedef nr_integers nr_mask;
 
 #define nr_prefetch(address) __builtin_prefetch(address)
 /* Hides where a pointer came from, or the compiler precomputes and spills every row's address. */
@@ -25,6 +27,7 @@ NR_INLINE float nr_bits_float(uint32_t b) { float x; memcpy(&x, &b, 4); return x
 
 NR_INLINE nr_mask nr_bits(nr_vec x) { return (nr_mask)x; }
 NR_INLINE nr_vec nr_from_bits(nr_mask m) { return (nr_vec)m; }
+NR_INLINE nr_mask nr_shift_down(nr_mask m, int places) { return (nr_mask)((nr_unsigned)m >> places); }
 NR_INLINE nr_vec nr_load(const void *p) { nr_vec x; memcpy(&x, p, sizeof x); return x; }
 NR_INLINE void nr_store(void *p, nr_vec x) { memcpy(p, &x, sizeof x); }
 NR_INLINE void nr_store_integers(int32_t *p, nr_vec x) {
@@ -36,7 +39,7 @@ NR_INLINE nr_mask nr_less(nr_vec a, nr_vec b) { return (nr_mask)(a < b); }
 NR_INLINE nr_mask nr_at_most(nr_vec a, nr_vec b) { return (nr_mask)(a <= b); }
 NR_INLINE nr_mask nr_equal(nr_vec a, nr_vec b) { return (nr_mask)(a == b); }
 NR_INLINE nr_mask nr_differ(nr_vec a, nr_vec b) { return (nr_mask)(a != b); }
-NR_INLINE nr_vec nr_abs(nr_vec x) { return (nr_vec)((nr_mask)x & (UINT64_MAX >> 1)); }
+NR_INLINE nr_vec nr_abs(nr_vec x) { return (nr_vec)((nr_mask)x & INT64_MAX); }
 NR_INLINE nr_vec nr_keep(nr_mask m, nr_vec x) { return (nr_vec)(m & (nr_mask)x); }
 
 /* The body of a function that computes each lane i of its result by an expression. */
@@ -64,7 +67,8 @@ NR_INLINE int nr_any(nr_mask m) {
 
 #define NR_BLEND(m, yes, no) (((nr_mask)(m) & (nr_mask)(yes)) | (~(nr_mask)(m) & (nr_mask)(no)))
 #ifndef nr_select
-NR_INLINE nr_vec nr_select(nr_mask m, nr_vec yes, nr_vec no) { return (nr_vec)NR_BLEND(m, yes, no); }
+/* A macro, since in a function gcc would rewrite the blend before it sees the comparison. */
+#define nr_select(m, yes, no) ({ nr_mask nr_chosen = (m); (nr_vec)NR_BLEND(nr_chosen, yes, no); })
 #endif
 #ifndef nr_larger
 #define NR_COMPARISONS(type, suffix) \
@@ -115,14 +119,21 @@ NR_INLINE nr_vec nr_chosen_first(nr_vec m, nr_vec x) {
 /* A condition from a byte for each lane: whether that is zero. */
 NR_INLINE nr_mask nr_zero_bytes(const void *p) {
     uint64_t bytes = 0;
-    nr_mask places;
+    nr_unsigned places;
     memcpy(&bytes, p, NR_WIDTH);
     for (int i = 0; i < NR_WIDTH; i++)
         places[i] = 0xffull << 8 * (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? i : 7 - i);
     return (nr_mask)((places & bytes) == 0);
 }
 
-#ifndef nr_minus
+/* The fused form has the same bits, and leaves the adders free for the sums that follow. */
+#ifdef nr_multiply_subtract
+NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) {
+    nr_vec one = nr_splat(1);
+    __asm__("" : "+v"(one));
+    return nr_multiply_subtract(a, one, b);
+}
+#else
 NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) { return a - b; }
 #endif
 

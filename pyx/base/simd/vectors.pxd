@@ -1,6 +1,7 @@
-# Cython is told that a vector is a number, so kernels are ordinary arithmetic. Three rules follow:
-# compare with the functions below, never with < or ==; assign a constant through splat(); and fill
-# a struct that holds another field by field, since Cython's constructor would go through Python.
+# Cython is told that a vector is a number, so kernels are ordinary arithmetic. Four rules follow:
+# compare with the functions below, never with < or ==; assign a constant through splat(); use
+# shift_down(), since >> would copy the sign; and fill a struct that holds another field by field,
+# since Cython's constructor would go through Python.
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 cdef extern from "simd/vectors.h" nogil:
@@ -51,6 +52,7 @@ cdef extern from "simd/vectors.h" nogil:
 
     mask bits "nr_bits"(vec x)
     vec from_bits "nr_from_bits"(mask m)
+    mask shift_down "nr_shift_down"(mask m, int places)  # with zeros at the top
     uint64_t double_bits "nr_double_bits"(double x)
     double bits_double "nr_bits_double"(uint64_t b)
     uint32_t float_bits "nr_float_bits"(float x)

@@ -1,9 +1,10 @@
 # A scan of one long series. A task is a chunk of it, whose segments go side by side.
 from ...base.machine cimport atomic_load, atomic_store, sched_yield
 from ...base.scan cimport *
+from ..core.arrays cimport Strided
 from ..core.kernels cimport copy_doubles, gather
 from ..core.scratch cimport ceil_divide
-from ..core.slices cimport open_panel, panel_of, read_tile
+from ..core.slices cimport open_panel, panel_of, read_tile, start_of
 from .lanes cimport (CHUNK, PANEL, PANEL_VALUES, SEGMENT, STATES_STRIDE, WIDEST, Plan, Worker,
                      fields_of, hide_masked, output_at, plane_of, run_series, write_results)
 
@@ -28,7 +29,7 @@ cdef inline int scan_chunk(Plan* plan, Worker* worker, Py_ssize_t task, void* _)
     plan.kernel(&scan)
     for panel in range(ceil_divide(segments, PANEL)):
         load_panel(plan, worker, panel, start, min(PANEL, segments - panel * PANEL))
-        run_panel(plan, worker, scan, panel)
+        run_panel(plan, worker, scan, panel, &plan.slices.inputs[0], start + PANEL_VALUES)
 
     wait_turn(&plan.turn, task)
     scan.stage, scan.columns, scan.carry, scan.summing = CHAIN, segments, carry, False
@@ -41,7 +42,7 @@ cdef inline int scan_chunk(Plan* plan, Worker* worker, Py_ssize_t task, void* _)
     atomic_store(&plan.turn, task + 1)
 
     for panel in range(ceil_divide(segments, PANEL)):
-        faults |= run_panel(plan, worker, scan, panel)
+        faults |= run_panel(plan, worker, scan, panel, &plan.output, start)
         count = min(PANEL, segments - panel * PANEL)
         out = output_at(plan, worker, start + panel * PANEL_VALUES, count * SEGMENT)
         if plan.output.type == scan.type:
@@ -77,8 +78,15 @@ cdef inline void load_panel(const Plan* plan, Worker* worker, Py_ssize_t panel, 
                      Patch(line, SEGMENT, segments, 8, 8 * SEGMENT))
 
 
-cdef inline int run_panel(const Plan* plan, Worker* worker, Scan scan,
-                          Py_ssize_t panel) noexcept nogil:
+cdef inline int run_panel(const Plan* plan, Worker* worker, Scan scan, Py_ssize_t panel,
+                          const Strided* upcoming, Py_ssize_t start) noexcept nogil:
+    """Meanwhile it prefetches that panel of a chunk of an array, which begins at `start`."""
+    cdef Py_ssize_t stride = upcoming.strides[plan.slices.ndim - 1]
+    cdef Lookahead ahead
+    ahead.along = (start_of(&plan.slices, upcoming, worker.reader.panel)
+                   + (start + panel * PANEL_VALUES) * stride)
+    ahead.along_stride, ahead.along_size = PANEL * stride, stride
+    scan.ahead = &ahead if plan.slices.ndim == plan.slices.kept + 1 else NULL
     scan.stage, scan.states.data = RUN, worker.states + panel * PANEL
     scan.values, scan.to_second = <char*>(worker.values + panel * PANEL_VALUES), 8 * CHUNK
     scan.rows, scan.columns, scan.stride = SEGMENT, PANEL, 8 * PANEL

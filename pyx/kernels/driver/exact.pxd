@@ -47,7 +47,7 @@ cdef inline Binary taken_apart(vec x) noexcept nogil:
     cdef vec units = power_of_two(52)
     cdef vec normal = select(tiny, x * power_of_two(64), x)
     cdef vec mantissa = from_bits(bits(normal) & ~exponent_bits | bits(splat(1)))
-    cdef vec biased = from_bits((bits(normal) & exponent_bits) >> 52 | bits(units)) - units
+    cdef vec biased = from_bits(shift_down(bits(normal) & exponent_bits, 52) | bits(units)) - units
     cdef mask regular = is_finite(x) & differ(x, splat(0))
     return Binary(select(regular, mantissa, x),
                   keep(regular, biased - (1023 + keep(tiny, splat(64)))))
@@ -88,6 +88,10 @@ cdef inline mask every_lane() noexcept nogil:
     return is_zero(splat(0))
 
 
+cdef inline mask in_every_lane(uint64_t word) noexcept nogil:
+    return bits(splat(bits_double(word)))
+
+
 cdef inline Pair single(vec x) noexcept nogil:
     return Pair(x, splat(-0.0))  # unlike +0, the compiler may drop an addition of it
 
@@ -96,7 +100,7 @@ cdef inline Pair plus(Pair total, vec x) noexcept nogil:
     """Add, and keep the rounding error in the low part (Knuth's two-sum)."""
     cdef vec high = total.high + x
     cdef vec added = high - total.high
-    return Pair(high, total.low + ((total.high - (high - added)) + (x - added)))
+    return Pair(high, total.low + (minus(total.high, minus(high, added)) + minus(x, added)))
 
 
 cdef inline Pair plus_smaller(Pair total, vec x) noexcept nogil:
@@ -142,6 +146,6 @@ cdef inline Pair from_integer(mask x, bint signed) noexcept nogil:
     cdef vec words = power_of_two(84)
     cdef vec units = power_of_two(52)
     cdef mask biased = x ^ bits(splat(-0.0)) if signed else x
-    cdef vec top = from_bits(biased >> 32 | bits(words))
-    cdef vec rest = from_bits(x << 32 >> 32 | bits(units)) - units
+    cdef vec top = from_bits(shift_down(biased, 32) | bits(words))
+    cdef vec rest = from_bits(shift_down(x << 32, 32) | bits(units)) - units
     return plus_smaller(single(top - (words + power_of_two(63) if signed else words)), rest)

@@ -76,7 +76,7 @@ cdef inline void moments_start(Moments* s, const Source* source) noexcept nogil:
 cdef inline vec moments_scale_for(vec peak) noexcept nogil:
     """2**(128 * n), so that like values mostly get the same one, and combine quickly."""
     cdef mask size = bits(larger(smaller(peak, power_of_two(900)), power_of_two(-900)))
-    size = ((size + bits(power_of_two(65 - 1023))) >> 59) << 59  # rounds the exponent
+    size = shift_down(size + bits(power_of_two(65 - 1023)), 59) << 59  # rounds the exponent
     return from_bits(bits(splat(INFINITY)) - size)  # and negates it
 
 

@@ -28,7 +28,7 @@ cdef struct Ending:
 
 
 cdef inline void report(mask* faults, Fault fault, mask lanes) noexcept nogil:
-    faults[0] |= lanes & bits(splat(bits_double(fault)))
+    faults[0] |= lanes & in_every_lane(fault)
 
 
 cdef inline bint gives_integers(const Projection* how) noexcept nogil:

@@ -73,6 +73,13 @@ cdef inline void gather_eight(word* out, const char* data, Py_ssize_t stride) no
         memcpy(out + i, &group[i], sizeof(word))
 
 
+cdef inline void gather_column(word* out, Patch to, Patch of, Py_ssize_t column) noexcept nogil:
+    cdef Py_ssize_t row
+    for row in range(to.rows):
+        memcpy(<char*>(out + column) + row * to.row_stride, place_in(&of, row, column),
+               sizeof(word))
+
+
 cdef inline void gather_transposed(word* out, Patch to, Patch of, Lookahead* ahead) noexcept nogil:
     """Down eight columns at a time. The last eight may overlap those before them."""
     cdef Py_ssize_t column = 0, left, rows
@@ -80,9 +87,7 @@ cdef inline void gather_transposed(word* out, Patch to, Patch of, Lookahead* ahe
     cdef char* line
     while column < to.columns:
         if to.columns - column == 1:
-            for left in range(to.rows):
-                memcpy(<char*>(out + column) + left * to.row_stride,
-                       of.data + column * of.column_stride + left * of.row_stride, sizeof(word))
+            gather_column(out, to, of, column)
             return
         column = min(column, to.columns - 8)
         data, line, left = of.data + column * of.column_stride, <char*>(out + column), to.rows
@@ -106,6 +111,9 @@ cdef void gather_by_shuffles(word* out, Patch to, Patch of, Lookahead* ahead) no
     for steps in range(8):
         offsets[steps] = steps * of.column_stride
     while column < to.columns:
+        if to.columns - column == 1:
+            gather_column(out, to, of, column)
+            return
         column = min(column, to.columns - 8)
         data, line = of.data + column * of.column_stride, <char*>(out + column)
         transpose(line + last * to.row_stride, to.row_stride, data + last * size, offsets, size)

@@ -13,8 +13,8 @@ cdef inline bint all_alike(const uint32_t* counts) noexcept nogil:
     cdef int part
     for part in range(STRIP // <int>sizeof(vec)):
         others |= bits(load(counts + part * 2 * WIDTH)) ^ first
-    return not any_lane(differ(from_bits((others | others >> 32) << 32 >> 12 | bits(splat(1))),
-                               splat(1)))
+    others = shift_down((others | shift_down(others, 32)) << 32, 12)
+    return not any_lane(differ(from_bits(others | bits(splat(1))), splat(1)))
 
 
 cdef inline void pick_quantile(const key* strip, Type type, Rounding rounding,

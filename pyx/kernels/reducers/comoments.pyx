@@ -70,7 +70,7 @@ cdef inline void light_start(LightPairs* s) noexcept nogil:
 
 
 cdef inline mask movement(vec x, vec y) noexcept nogil:
-    return differ(x, splat(0)) >> 63 | differ(y, splat(0)) >> 63 << 1
+    return differ(x, splat(0)) & in_every_lane(1) | differ(y, splat(0)) & in_every_lane(2)
 
 
 cdef inline vec distance_of(LightVariable* v, vec value, mask present, mask first) noexcept nogil:
@@ -81,7 +81,8 @@ cdef inline vec distance_of(LightVariable* v, vec value, mask present, mask firs
 cdef inline void light_push(LightPairs* s, const Source* source,
                             const Scaling* scalings) noexcept nogil:
     cdef vec x = load(source.data), y = load(source.data + source.to_second)
-    cdef mask present = ~bits(either_nan(x, y, 0)), first = present & is_zero(s.count)
+    cdef mask present = equal(x, x) & equal(y, y) if source.gaps else every_lane()
+    cdef mask first = present & is_zero(s.count)
     s.peak = larger(keep(present, larger(absolute(x), absolute(y))), s.peak)
     x, y = distance_of(&s.x, x, present, first), distance_of(&s.y, y, present, first)
     s.moved |= movement(x, y)
@@ -120,7 +121,7 @@ cdef inline mask light_join(LightPairs* s, const LightPairs* other,
     s.peak = larger(other.peak, s.peak)
     s.product = select(is_infinite(s.peak), splat(NAN), s.product)
     return (is_doubtful(s, &s.x, s.moved, &scalings[0])
-            | is_doubtful(s, &s.y, s.moved >> 1, &scalings[1]))
+            | is_doubtful(s, &s.y, shift_down(s.moved, 1), &scalings[1]))
 
 
 cdef inline void light_expand(vec* state, const LightPairs* light,
@@ -159,10 +160,11 @@ cdef inline void light_contract(LightPairs* light, const vec* state,
 cdef int comoments_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Central) == (WEIGHTED_FIELDS + 2) * sizeof(vec))
     cdef Steps steps = Steps(PAIR_FIELDS, 0, pairs_init, plain_reduce, plain_combine, plain_project)
+    cdef int fields = sizeof(LightPairs) // sizeof(vec)
     if request.action in (SLIDE, QUEUE):
         return take_windows(
-            steps, Sliding(sizeof(LightPairs) // sizeof(vec), <Init>light_start, <Push>light_push,
-                           <Join>light_join, <Expand>light_expand, <Contract>light_contract),
+            steps, Sliding(fields, fields, <Init>light_start, <Push>light_push, <Join>light_join,
+                           <Expand>light_expand, <Contract>light_contract),
             request)
     return drive_simply(steps, request)
 

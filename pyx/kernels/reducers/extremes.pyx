@@ -138,10 +138,14 @@ cdef inline void light_start(LightExtreme* s) noexcept nogil:
     s[0] = LightExtreme(splat(0), splat(-INFINITY), splat(INFINITY))
 
 
-cdef inline void light_push(LightExtreme* s, vec x, vec index) noexcept nogil:
-    cdef mask wins = less(s.best, x) | (equal(s.best, x) & less(index, s.index))
-    s[0] = LightExtreme(s.count + keep(equal(x, x), splat(1)), larger(x, s.best),
-                        select(wins, index, s.index))
+cdef inline void light_push(LightExtreme* s, const Source* source, bint negate) noexcept nogil:
+    cdef const char* row = source.data
+    cdef Value value = fetch(source, &row)
+    cdef vec x = -value.high if negate else value.high
+    cdef mask wins = less(s.best, x) | (equal(s.best, x) & less(source.index, s.index))
+    s.count, s.best = s.count + if_present(source, value, splat(1)), larger(x, s.best)
+    if source.fields == POSITION_FIELDS:
+        s.index = select(wins, source.index, s.index)
 
 
 cdef inline mask light_join(LightExtreme* s, const LightExtreme* other,
@@ -165,17 +169,18 @@ cdef inline void light_contract(LightExtreme* light, const Extreme* s,
 
 cdef inline void max_push(LightExtreme* s, const Source* source,
                           const Scaling* scalings) noexcept nogil:
-    light_push(s, load(source.data), source.index)
+    light_push(s, source, False)
 
 
 cdef inline void min_push(LightExtreme* s, const Source* source,
                           const Scaling* scalings) noexcept nogil:
-    light_push(s, -load(source.data), source.index)
+    light_push(s, source, True)
 
 
 cdef inline int extreme_kernel(Steps steps, Push push, const Request* request) noexcept nogil:
+    cdef int fields = steps.fields - 1  # the light state has no low part
     if request.action in (SLIDE, QUEUE):
-        return take_windows(steps, Sliding(steps.fields - 1, <Init>light_start, push,
+        return take_windows(steps, Sliding(fields, fields, <Init>light_start, push,
                                            <Join>light_join, <Expand>light_expand,
                                            <Contract>light_contract), request)
     return drive(steps, request)

@@ -144,11 +144,12 @@ cdef inline Steps moments_steps(int fields) noexcept nogil:
 
 
 cdef int variance_kernel(const Request* request) noexcept nogil:
+    cdef int fields = sizeof(LightMoments) // sizeof(vec)
     if request.action in (SLIDE, QUEUE):
         return take_windows(
             moments_steps(VARIANCE_FIELDS),
-            Sliding(sizeof(LightMoments) // sizeof(vec), <Init>light_start, <Push>light_push,
-                    <Join>light_join, <Expand>light_expand, <Contract>light_contract), request)
+            Sliding(fields, fields, <Init>light_start, <Push>light_push, <Join>light_join,
+                    <Expand>light_expand, <Contract>light_contract), request)
     return drive(moments_steps(VARIANCE_FIELDS), request)
 
 
@@ -156,7 +157,7 @@ cdef int shape_kernel(const Request* request) noexcept nogil:
     if request.action in (SLIDE, QUEUE):
         return take_windows(
             moments_steps(SHAPE_FIELDS),
-            Sliding(sizeof(LightShape) // sizeof(vec), <Init>shape_start, <Push>shape_push,
+            Sliding(sizeof(LightShape) // sizeof(vec), 0, <Init>shape_start, <Push>shape_push,
                     <Join>shape_join, <Expand>shape_expand, <Contract>shape_contract), request)
     return drive(moments_steps(SHAPE_FIELDS), request)
 

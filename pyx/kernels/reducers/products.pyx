@@ -33,7 +33,7 @@ cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil
     cdef Product block = Product(rows.count if source.gaps else splat(source.rows), rows.product,
                                  keep(is_nan(rows.product), splat(NAN)))
     product_combine(s, &block)
-    cdef mask excess = rows.sizes << 1 >> 58  # the exponents' bits above the lowest five
+    cdef mask excess = shift_down(rows.sizes << 1, 58)  # the exponents' bits above the lowest five
     cdef mask doubt = differ(from_bits(excess << 52), splat(0))
     if source.form == FLOATS and unlikely(any_lane(is_nan(rows.product))):
         doubt |= has_infinity(source)  # which a zero among the same four would hide
@@ -63,7 +63,7 @@ cdef inline Factors factors_of_4(const Source* source, const char** row) noexcep
     cdef Factors c = factors_of_1(source, row), d = factors_of_1(source, row)
     cdef Factors four = factors_times(factors_times(a, b), factors_times(c, d))
     if source.form == FLOATS:  # four cannot leave a double's range, so their mean exponent will do
-        four.sizes = size_above(four.product, -4 * MODERATE) << 1 >> 3
+        four.sizes = shift_down(size_above(four.product, -4 * MODERATE) << 1, 3)
     return four
 
 

@@ -164,10 +164,12 @@ cdef inline void light_start(LightSum* s) noexcept nogil:
 
 cdef inline void light_push(LightSum* s, const Source* source,
                             const Scaling* scalings) noexcept nogil:
-    cdef vec x = load(source.data)
-    s.count += keep(equal(x, x), splat(1))
-    s.total = plus(s.total, keep(equal(x, x), x))
-    s.infinities += keep(is_infinite(x), x)
+    cdef const char* row = source.data
+    cdef Value value = fetch(source, &row)
+    s.count += if_present(source, value, splat(1))
+    s.total = plus(s.total, if_present(source, value, value.high))
+    if source.gaps:
+        s.infinities += keep(is_infinite(value.high), value.high)
 
 
 cdef inline mask light_join(LightSum* s, const LightSum* other,
@@ -191,14 +193,50 @@ cdef inline void light_contract(LightSum* light, const Sum* s,
     light.infinities = keep(~is_finite(s.total.high), s.total.high)
 
 
+# For results that are narrower than doubles, plain sums have digits and range to spare.
+cdef struct RoughSum:
+    vec count, total
+
+
+cdef inline void rough_start(RoughSum* s) noexcept nogil:
+    s[0] = RoughSum(splat(0), splat(-0.0))
+
+
+cdef inline void rough_push(RoughSum* s, const Source* source, const Scaling* _) noexcept nogil:
+    cdef const char* row = source.data
+    cdef Value value = fetch(source, &row)
+    s.count += if_present(source, value, splat(1))
+    s.total += if_present(source, value, value.high)
+
+
+cdef inline mask rough_join(RoughSum* s, const RoughSum* other, Scaling* _) noexcept nogil:
+    s[0] = RoughSum(s.count + other.count, s.total + other.total)
+    return ~every_lane()
+
+
+cdef inline void rough_expand(Sum* s, const RoughSum* light, const Scaling* _) noexcept nogil:
+    s.count, s.total.high = light.count, light.total
+
+
+cdef inline Pair rough_project(const Sum* s, const Projection* how, mask* _) noexcept nogil:
+    if how.statistic == SUM_COUNT:
+        return single(s.count)
+    cdef vec total = s.total.high if how.statistic == SUM_AS_IS else s.total.high + 0
+    return single(canonical(total * (1 / s.count) if how.statistic == MEAN else total))
+
+
 cdef int sum_kernel(const Request* request) noexcept nogil:
     static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
     cdef Steps steps = Steps(SUM_FIELDS, 2 * BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
                              <Combine>sum_combine, <Project>sum_project)
+    if request.action == SLIDE and request.rough:
+        steps.project = <Project>rough_project
+        return slide(steps, Sliding(2, 2, <Init>rough_start, <Push>rough_push, <Join>rough_join,
+                                    <Expand>rough_expand, NULL), request)
     if request.action in (SLIDE, QUEUE):
         return take_windows(
-            steps, Sliding(sizeof(LightSum) // sizeof(vec), <Init>light_start, <Push>light_push,
-                           <Join>light_join, <Expand>light_expand, <Contract>light_contract),
+            steps, Sliding(4, 3, <Init>light_start, <Push>light_push, <Join>light_join,
+                           <Expand>light_expand, <Contract>light_contract),
             request)
     return drive(steps, request)
 

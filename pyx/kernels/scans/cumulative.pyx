@@ -77,7 +77,7 @@ cdef inline mask top_bit(const Scan* scan) noexcept nogil:
 
 
 cdef inline void plain_start(vec* s, const Scan* scan) noexcept nogil:
-    cdef mask one = every_lane() >> 63
+    cdef mask one = in_every_lane(1)
     if scan.type == FLOAT64:
         s[0] = splat(NAN if scan.skipna else -INFINITY if scan.statistic == LARGEST else INFINITY)
     elif scan.statistic in (WRAPPED_SUM, WRAPPED_PRODUCT):

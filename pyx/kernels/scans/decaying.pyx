@@ -78,11 +78,13 @@ cdef inline void set_exponent(Variable* v, Decaying* s, vec exponent) noexcept n
 cdef inline vec join_variable(Variable* v, const Variable* other, vec kept, Shares shares,
                               Extent extent) noexcept nogil:
     """Returns the distance between the means."""
+    cdef mask tiny
     if extent == MEANS:  # which are halved, so that their distance is finite
         v.mean.high = joined_mean(v.mean, other.mean, other.mean.high - v.mean.high, shares).high
-        # Zeros would leave it among the denormals for good.
-        v.mean.high = keep(less(power_of_two(-1022), absolute(v.mean.high))
-                           | ~is_zero(other.mean.high) | is_zero(shares.step), v.mean.high)
+        tiny = at_most(absolute(v.mean.high), power_of_two(-1022)) & ~is_zero(v.mean.high)
+        if unlikely(any_lane(tiny)):  # zeros would leave it among the denormals for good
+            v.mean.high = keep(~(tiny & is_zero(other.mean.high)) | is_zero(shares.step),
+                               v.mean.high)
         return splat(0)
     cdef vec delta = difference(other.mean, v.mean)
     cdef Pair mean = joined_mean(v.mean, other.mean, delta, shares)

@@ -34,8 +34,8 @@ cdef inline vec distances(const Scan* scan, Py_ssize_t start, Py_ssize_t stop,
         return load(x + stop) - splat(bits_double(x[start]))
     cdef mask whole = bits(load(x + stop)) - bits(splat(bits_double(x[start])))
     cdef vec high = splat(2.0 ** 84), low = splat(2.0 ** 52)  # whose last bits are 2**32 and 1
-    return ((from_bits(whole >> 32 | bits(high)) - high)
-            + (from_bits(whole << 32 >> 32 | bits(low)) - low))
+    return ((from_bits(shift_down(whole, 32) | bits(high)) - high)
+            + (from_bits(shift_down(whole << 32, 32) | bits(low)) - low))
 
 
 cdef inline void bridge(const Scan* scan, End before, End after, Py_ssize_t start,

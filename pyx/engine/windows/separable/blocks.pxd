@@ -16,6 +16,7 @@ from .passes cimport (FROM_TILE, INTO_TILE, MOST_LANES, SCAN_STRIDE, Lanes, Pass
 
 cdef enum:
     GENERAL = -1
+    ROUGH_WINDOW = 1 << 24  # so many roundings of a double are far less than one of a float32
 
 # How a block is scanned.
 cdef struct Attempt:
@@ -91,10 +92,9 @@ cdef inline Tile load_doubles(const Unit* unit, Lanes lanes, Worker* worker, bin
         memory.cast(<char*>out, FLOAT64, tile.data, tile.type, tile.columns)
         for i in range(tile.columns):
             out[i] = out[i] if fabs(out[i]) < 2.0 ** 53 else 2.0 ** 1000
+    tile.data, tile.type = <char*>out, FLOAT64
     if tile.where != NULL:
-        for i in range(tile.columns):
-            out[i] = out[i] if tile.where[i] else NAN
-    tile.data = <char*>out
+        memory.blank(<char*>out, &tile, &worker.machines[next_block].lookahead)
     return tile
 
 
@@ -125,14 +125,41 @@ cdef inline int slide_piece(const Pass* plan, const Unit* unit, Worker* worker,
     request.projection, request.min_count = method.projection, plan.min_count
     set_scaling(&request, attempt.scaling)
     request.results, request.suffixes = worker.results, worker.suffixes
-    request.upcoming = <char*>values
-    if lanes.offset and input.stride == sizeof(double):  # this piece's share of the next unit
-        request.upcoming = input.data + sizeof(double) * (
-            input.origin + (size + piece.row) * plan.lanes + size)
+    request.rough = (size_of(method.projection.type) < 8 and size <= ROUGH_WINDOW
+                     and among(input.array.type, ALL_FLOATS) and size_of(input.array.type) < 8)
+    aim_ahead(request.upcoming, plan, unit, piece)
     cdef int doubt = method.reducer.uncondensed(&request)
     if piece.checkpoint or not store_results(plan, unit, worker, piece, attempt, doubt != 0):
         return 0
     return doubt
+
+
+cdef inline void aim_ahead(Patch* upcoming, const Pass* plan, const Unit* unit,
+                           const Piece* piece) noexcept nogil:
+    """At the places of the piece's results, and at as many values of what is loaded later."""
+    cdef Py_ssize_t size = plan.geometry.windows[plan.axis].size, row = size + piece.row, lane = 0
+    cdef int i
+    if unit.lanes.offset or piece.rows == size:
+        lane = plan.lanes  # of the next unit
+    else:
+        row += piece.rows
+    upcoming[0] = memory_of(&unit.output, unit.lanes, piece.row, piece.rows, 0)
+    for i in range(1, MAX_PLANES):
+        upcoming[i] = memory_of(&unit.inputs[min(i, plan.geometry.input_count) - 1], unit.lanes,
+                                row, piece.rows, lane)
+
+
+cdef inline Patch memory_of(const Side* side, Lanes lanes, Py_ssize_t row, Py_ssize_t rows,
+                            Py_ssize_t lane) noexcept nogil:
+    """Of some rows, from a lane on. Where the lanes are blocks, it is as much memory in one run."""
+    cdef char* start = side.data + side.origin * side.stride
+    if lanes.offset == 0:
+        return Patch(start + row * side.stride + lane * side.lane_stride, rows, lanes.count,
+                     side.stride, side.lane_stride)
+    if row >= lanes.offset:
+        row, lane = row - lanes.offset, lane + 1
+    start += (lane * lanes.offset + row * lanes.count) * side.stride
+    return Patch(start, rows, lanes.count, LANES * side.stride, rows * side.stride)
 
 
 cdef inline States from_row(States states, const Unit* unit, Py_ssize_t row) noexcept nogil:

@@ -82,19 +82,27 @@ cdef inline bint is_whole(const Side* side, Lanes lanes, Py_ssize_t row,
 cdef inline void transfer(Direction direction, const Side* side, Lanes lanes, Py_ssize_t row,
                           Py_ssize_t rows, void* tile, int size, int field) noexcept nogil:
     """Copy a tile's real values from or to the array, or set their places in a tile of bytes."""
-    cdef bint together = lanes.offset == 0 or is_whole(side, lanes, row, rows)
-    cdef Py_ssize_t lane, pitch = lanes.padded * size, spacing = side.lattice.spacing
+    cdef Py_ssize_t lane = 0, pitch = lanes.padded * size, spacing = side.lattice.spacing
+    cdef Py_ssize_t start, alike
     cdef Patch here, there
     cdef Run run
-    for lane in range(1 if together else lanes.count):
-        run = real_among(&side.lattice, side.origin + (row + lane * lanes.offset) * spacing, rows)
-        if run.count == 0:
-            continue
-        here = Patch(<char*>tile + run.first * pitch + lane * size, run.count,
-                     lanes.count if together else 1, run.period * pitch, size)
+    while lane < lanes.count:
+        start = side.origin + (row + lane * lanes.offset) * spacing
+        run, alike = real_among(&side.lattice, start, rows), 1
+        if lanes.offset == 0:
+            alike = lanes.count
+        elif run.count == rows and spacing % side.lattice.modulus == 0:  # up to the series' end
+            alike = count_below(start + (rows - 1) * spacing, lanes.offset * spacing,
+                                lanes.count - lane,
+                                (side.lattice.length - 1) * side.lattice.modulus + 1)
+        here = Patch(<char*>tile + run.first * pitch + lane * size, run.count, alike,
+                     run.period * pitch, size)
         there = Patch(side.data + run.index * side.stride + field * side.array.plane, here.rows,
                       here.columns, run.index_stride * side.stride,
                       side.lane_stride + lanes.offset * run.index_stride * side.stride)
+        lane += alike
+        if run.count == 0:
+            continue
         if direction == INTO_TILE:
             memory.copy(&here, &there, size, NULL)
         elif direction == FROM_TILE:

@@ -25,6 +25,9 @@ ctypedef void (*Contract)(vec* light, const vec* state, const Scaling* scalings)
 
 cdef struct Sliding:
     int fields  # of the light state, whose first is the count
+    # Besides the count, finite values change only the fields before this one. If it is 0, they have
+    # no loops of their own.
+    int varying
     Init start
     Push push
     Join join
@@ -32,21 +35,40 @@ cdef struct Sliding:
     Contract contract
 
 
+cdef inline void get_fields(vec* light, const double* data, Py_ssize_t stride, int first,
+                            int stop) noexcept nogil:
+    cdef int f
+    for f in range(LIGHT_FIELDS):
+        if first <= f < stop:
+            light[f] = load(data + f * stride)
+
+
+cdef inline void put_fields(double* data, Py_ssize_t stride, const vec* light, int first,
+                            int stop) noexcept nogil:
+    cdef int f
+    for f in range(LIGHT_FIELDS):
+        if first <= f < stop:
+            store(data + f * stride, light[f])
+
+
 cdef inline void get_light(Sliding sliding, vec* light, const double* data,
                            Py_ssize_t stride) noexcept nogil:
-    cdef int f
     sliding.start(light)
-    for f in range(LIGHT_FIELDS):
-        if f < sliding.fields:
-            light[f] = load(data + f * stride)
+    get_fields(light, data, stride, 0, sliding.fields)
 
 
 cdef inline void put_light(Sliding sliding, double* data, Py_ssize_t stride,
                            const vec* light) noexcept nogil:
-    cdef int f
-    for f in range(LIGHT_FIELDS):
-        if f < sliding.fields:
-            store(data + f * stride, light[f])
+    put_fields(data, stride, light, 0, sliding.fields)
+
+
+cdef inline void resume_light(Sliding sliding, vec* light, States states, Py_ssize_t column,
+                              bint stored) noexcept nogil:
+    """From the states if one was stored, or else with no values."""
+    if stored:
+        get_light(sliding, light, states.data + column, states.stride)
+    else:
+        sliding.start(light)
 
 
 cdef inline void start_scalings(Scaling* scalings, const Request* request) noexcept nogil:
@@ -80,61 +102,86 @@ cdef inline int doubts_of(mask doubts, const Scaling* scalings) noexcept nogil:
     return DOUBT if any_lane(doubts) else 0
 
 
-cdef inline int slide(Steps steps, Sliding sliding, const Request* request) noexcept nogil:
+cdef inline int slide(Steps steps, Sliding sliding, const Request* given) noexcept nogil:
     """The tile is some rows of a block, and `others` (unless NULL) the suffix after them.
 
     With `following`, the same rows of the next block, this writes their results, and `states`
     carries the prefix. Without, it only leaves the suffix from their start in `states`.
     """
-    cdef Py_ssize_t rows = request.tile.rows, columns = request.columns, column = 0, row
-    cdef Py_ssize_t pitch = request.tile.stride // 8
-    cdef Source source = row_source(steps, request)
-    cdef Projection how = request.projection
-    cdef States states = request.states, others = request.others
-    cdef double* suffixes = request.suffixes
-    cdef double* doubted = suffixes + sliding.fields * WIDTH
-    cdef Py_ssize_t room = (sliding.fields + 1) * WIDTH  # of a row in those
-    cdef vec[LIGHT_FIELDS] state, window
-    cdef mask doubt, doubts = ~every_lane()
-    cdef vec min_count = splat(request.min_count)
-    cdef const char* upcoming = request.upcoming
-    cdef const double* values = <const double*>request.tile.data
-    cdef const double* following = request.following
-    cdef double* results = request.results
-    cdef double index = request.tile.index, next_index = index + request.tile.index_stride
+    cdef Request request = given[0]  # which no store can then change
+    cdef Py_ssize_t column = 0
+    cdef mask doubts = ~every_lane()
     cdef Scaling[2] scalings
-    start_scalings(scalings, request)
-    check(rows <= SLIDE_ROWS and columns % LANES == 0)
-    while column < columns:
-        if others.data == NULL:
-            sliding.start(state)
+    start_scalings(scalings, &request)
+    check(request.tile.rows <= SLIDE_ROWS and request.columns % LANES == 0)
+    while column < request.columns:
+        if sliding.varying and are_finite(&request, column):
+            doubts |= slide_lanes(steps, sliding, &request, scalings, column, False)
         else:
-            get_light(sliding, state, others.data + column, others.stride)
-        for row in range(rows - 1, -1, -1):
-            source.data, source.index = <char*>(values + row * pitch + column), splat(index - row)
-            sliding.push(state, &source, scalings)
-            put_light(sliding, suffixes + row * room, WIDTH, state)
-        if following != NULL:
-            if request.first:
-                sliding.start(state)
-            else:
-                get_light(sliding, state, states.data + column, states.stride)
-            for row in range(rows):
-                get_light(sliding, window, suffixes + row * room, WIDTH)
-                doubt = sliding.join(window, state, scalings)
-                put_light(sliding, suffixes + row * room, WIDTH, window)
-                store(doubted + row * room, from_bits(doubt))
-                doubts |= doubt
-                source.data = <char*>(following + row * pitch + column)
-                source.index = splat(next_index - row)
-                sliding.push(state, &source, scalings)
-            for row in range(rows):  # apart, since short chains of operations overlap better
-                get_light(sliding, window, suffixes + row * room, WIDTH)
-                doubt = bits(load(doubted + row * room))
-                store(results + row * columns + column,
-                      light_result(steps, sliding, window, scalings, doubt, &how, min_count))
-                prefetch(upcoming)
-                upcoming += sizeof(vec)
-        put_light(sliding, states.data + column, states.stride, state)
+            doubts |= slide_lanes(steps, sliding, &request, scalings, column, True)
         column += WIDTH
     return doubts_of(doubts, scalings)
+
+
+cdef inline bint are_finite(const Request* request, Py_ssize_t column) noexcept nogil:
+    """Whether a vector of columns surely has no gap and no infinity, in either block."""
+    cdef const char* block = request.tile.data
+    cdef const char* following = block if request.following == NULL else <char*>request.following
+    cdef Py_ssize_t at, row
+    cdef vec total = splat(0)
+    cdef int plane
+    for plane in range(request.reducer.planes):
+        at = plane_offset(&request.tile, plane) + column * sizeof(double)
+        for row in range(request.tile.rows):
+            total += load(block + at) + load(following + at)
+            at += request.tile.stride
+    return not any_lane(~is_finite(total))
+
+
+cdef inline mask slide_lanes(Steps steps, Sliding sliding, const Request* request,
+                             Scaling* scalings, Py_ssize_t column, bint gaps) noexcept nogil:
+    """One vector of columns. Returns the lanes that had any doubt.
+
+    Without `gaps` the results have the same bits, but fewer fields are stored, and all the windows
+    have one count. So whatever follows from the others leaves the loop.
+    """
+    cdef Py_ssize_t rows = request.tile.rows, stride = request.tile.stride, row
+    cdef Py_ssize_t room = sliding.fields * WIDTH  # of a row of the suffixes
+    cdef int first = 0 if gaps else 1, stop = sliding.fields if gaps else sliding.varying
+    cdef Source source = row_source(steps, request)
+    cdef vec[LIGHT_FIELDS] suffix, prefix, window
+    cdef mask doubt, doubts = ~every_lane()
+    source.gaps = gaps
+    resume_light(sliding, suffix, request.others, column, request.others.data != NULL)
+    for row in range(rows - 1, -1, -1):
+        source.data = request.tile.data + row * stride + column * sizeof(double)
+        source.index = splat(request.tile.index - row)
+        sliding.push(suffix, &source, scalings)
+        put_fields(request.suffixes + row * room, WIDTH, suffix, first, stop)
+        prefetch(place_in(&request.upcoming[0], row, column))
+    if request.following == NULL:
+        put_light(sliding, request.states.data + column, request.states.stride, suffix)
+        return doubts
+
+    resume_light(sliding, prefix, request.states, column, not request.first)
+    cdef vec count = suffix[0] + prefix[0]
+    for row in range(rows):
+        sliding.start(window)
+        copy_state(window, suffix, sliding.fields)
+        get_fields(window, request.suffixes + row * room, WIDTH, first, stop)
+        if not gaps:
+            window[0] = count - prefix[0]
+        doubt = sliding.join(window, prefix, scalings)
+        if not gaps:
+            window[0] = count
+        doubts |= doubt
+        store(request.results + row * request.columns + column,
+              light_result(steps, sliding, window, scalings, doubt, &request.projection,
+                           splat(request.min_count)))
+        source.data = <char*>(request.following + column) + row * stride
+        source.index = splat(request.tile.index + request.tile.index_stride - row)
+        sliding.push(prefix, &source, scalings)
+        prefetch(place_in(&request.upcoming[1], row, column))
+        prefetch(place_in(&request.upcoming[2], row, column))
+    put_light(sliding, request.states.data + column, request.states.stride, prefix)
+    return doubts
