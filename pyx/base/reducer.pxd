@@ -26,6 +26,7 @@
 #
 #   planes      the number of inputs, if not 1. They are then float64, or 64-bit integers
 #   slides      the set of types for which the kernel takes SLIDE and QUEUE (kernels/driver/windows)
+#   masks       the set of types whose masks it reads in place, which is quicker than with NaN
 #   condensing  how a tile is condensed, and for which set of types (kernels/memory/condense)
 #   settled     entry(a function of type Settled), and for which set of types
 from .kernel cimport *
@@ -124,7 +125,7 @@ cdef struct Reducer:
     Type[MAX_PLANES] types  # of several planes, which may differ if all have 8 bytes
     int count, position  # the fields with those roles; the second may be -1
     int condensing
-    int condensed_types, sliding_types, settling_types
+    int condensed_types, sliding_types, masked_types, settling_types
 
 # (x - edges[0]) * scale is a guess of the bin of x. No edge's is further off than `slack`.
 cdef struct Bins:

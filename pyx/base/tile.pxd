@@ -46,6 +46,7 @@ cdef struct Lookahead:
     Py_ssize_t within, gap
     int inputs
     Py_ssize_t[MAX_PREFETCHED] origins
+    int[MAX_PREFETCHED] shifts  # an input of smaller values, such as a mask, goes 2**shift as slowly
     # Rows that are long and far apart are streams themselves. Then this is memory further along
     # the rows of an input, to be prefetched column by column.
     const char* along  # or NULL
@@ -86,3 +87,4 @@ cdef inline Patch flipped(Patch patch) noexcept nogil:
 cdef inline void aim_at_nothing(Lookahead* ahead) noexcept nogil:
     ahead.position = ahead.end = ahead.due = ahead.pace = 0
     ahead.along = NULL
+    memset(ahead.shifts, 0, sizeof(ahead.shifts))

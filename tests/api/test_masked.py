@@ -89,6 +89,20 @@ def test_many_values_on_any_threads(dtype):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("axis", [None, 0, 1])
+@pytest.mark.parametrize("shape", [(700, 1603), (1603, 700), (90_001, 13)])
+def test_what_is_masked_leaves_no_trace(dtype, axis, shape):
+    rng = np.random.default_rng(0)
+    clean = np.ma.array(rng.normal(100, 1, shape).astype(dtype), mask=rng.random(shape) < 0.3)
+    junk = rng.choice([np.nan, np.inf, -np.inf, np.finfo(dtype).max], shape).astype(dtype)
+    spoiled = np.ma.array(np.where(clean.mask, junk, clean.data), mask=clean.mask)
+    for name in ("sum", "mean", "std"):
+        found, wanted = getattr(nr, name)(spoiled, axis), getattr(clean.astype("f8"), name)(axis)
+        np.testing.assert_array_equal(found, getattr(nr, name)(clean, axis))
+        np.testing.assert_allclose(found, wanted, 1e-12 if dtype == "f8" else 2e-7)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_a_nan_that_is_not_masked_counts(dtype):
     a = np.ma.masked_equal(np.arange(60_000, dtype=dtype).reshape(-1, 20) % 7, 3)
     a[2000, 5] = np.nan

@@ -37,6 +37,35 @@ def test_a_spike_leaves_no_trace(name, window, shape):
     assert_no_trace(lambda a, name=name: move(name, a, window, 1, 0), clean, places, SPIKES)
 
 
+@pytest.mark.parametrize("name", ["sum", "mean"])
+@pytest.mark.parametrize("window", [2, 20, 700])
+def test_a_spike_leaves_no_trace_in_float32(name, window):
+    clean = np.random.default_rng(0).normal(100, 1, 6000).astype("f4")
+    spikes = np.nan, np.inf, -np.inf, 3e38
+    assert_no_trace(lambda a, name=name: move(name, a, window, 1), clean, [0, 3001, 3002], spikes)
+
+
+@pytest.mark.parametrize("function", [nr.move_cov, nr.move_corr])
+@pytest.mark.parametrize("window", [3, 20, 700])
+def test_a_gap_in_a_partner_leaves_no_trace(function, window):
+    a, clean = np.random.default_rng(0).normal(100, 1, (2, 20_000))
+
+    def moving(b, name=None):
+        return move(name, b, window, 1) if name else function(a, b, window, 2)
+
+    assert_no_trace(moving, clean, [0, 3001, 19_999], (np.nan, np.inf))
+
+
+@pytest.mark.parametrize("name", ["sum", "mean"])
+@pytest.mark.parametrize("window", [7, 30_000])
+def test_float32_totals_are_within_an_ulp(name, window):
+    rng = np.random.default_rng(0)
+    a = (rng.normal(1, 1, 600_000) * 10 ** rng.uniform(-30, 30, 600_000)).astype("f4")
+    found = move(name, a, window)
+    for end in (window - 1, window, a.size - 1, *rng.integers(window, a.size, 5)):
+        assert_statistic(name, found[end], a[end + 1 - window : end + 1])
+
+
 @pytest.mark.parametrize("size", [1e-310, 1e-200, 1e-115, 1e110, 1e200])
 @pytest.mark.parametrize("shape", [(6000,), (2500, 9)])
 def test_a_spike_leaves_no_trace_among_extreme_values(size, shape):

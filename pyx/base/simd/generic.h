@@ -118,12 +118,11 @@ NR_INLINE nr_vec nr_chosen_first(nr_vec m, nr_vec x) {
 
 /* A condition from a byte for each lane: whether that is zero. */
 NR_INLINE nr_mask nr_zero_bytes(const void *p) {
-    uint64_t bytes = 0;
-    nr_unsigned places;
+    static const uint8_t places[8][8] __attribute__((aligned(64))) = {
+        {[0] = 255}, {[1] = 255}, {[2] = 255}, {[3] = 255}, {[4] = 255}, {[5] = 255}, {[6] = 255}, {[7] = 255}};
+    int64_t bytes = 0;
     memcpy(&bytes, p, NR_WIDTH);
-    for (int i = 0; i < NR_WIDTH; i++)
-        places[i] = 0xffull << 8 * (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? i : 7 - i);
-    return (nr_mask)((places & bytes) == 0);
+    return (nr_mask)((nr_bits(nr_load(places)) & bytes) == 0);
 }
 
 /* The fused form has the same bits, and leaves the adders free for the sums that follow. */

@@ -62,6 +62,7 @@ cdef Reducer find_reducer(str name, double parameter) except *:
     reducer.count = roles.index("count")
     reducer.position = roles.index("position") if "position" in roles else -1
     reducer.sliding_types = declared.get("slides", 0)
+    reducer.masked_types = declared.get("masks", 0)
     reducer.condensing, reducer.condensed_types = declared.get("condensing", (0, 0))
     reducer.uncondensed = <Kernel>unwrap(declared["kernel"])
     reducer.kernel = memory.condense if reducer.condensed_types else reducer.uncondensed

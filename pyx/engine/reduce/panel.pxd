@@ -74,7 +74,7 @@ cdef inline bint load_tile(void* context, int input, View* view) noexcept nogil:
     if not visit.sweep.in_place[input]:
         gather(view.data, patch, view.column_stride, &visit.worker.machine.lookahead)
         return visit.sweep.swapped[input]
-    if visit.sweep.prefetch.wide and visit.sweep.tape.blanked and input:  # no reducer will
+    if visit.sweep.prefetch.wide and input and view.column_stride == 1:  # no reducer fetches a mask
         fetch_following(patch)
     view.data = patch.data
     if patch.rows > 1:
@@ -109,7 +109,8 @@ cdef inline void reduce_tile(void* context, int number, const Tile* tile) noexce
     if (among(sink.type, WIDE_INTEGERS) and not sink.condenses and tile.where == NULL
             and sink.reducer.planes == 1):
         try_doubles(&request.tile, <double*>(machine.buffers + machine.spare * machine.buffer_size))
-    try_gaps(&request.tile, machine, sink)
+    if sweep.whole or not sink.reads_mask:  # only unmasked rows go straight to results
+        try_gaps(&request.tile, machine, sink)
     machine.lookahead.along = NULL
     if sweep.prefetch.wide and number < sweep.tape.inputs:  # each sink fetches one input
         patch = patch_at(visit, number)

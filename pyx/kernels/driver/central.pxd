@@ -46,7 +46,7 @@ cdef inline void central_init(Central* s) noexcept nogil:
     s.x.mean = s.x.square = s.y.mean = s.y.square = s.product = s.weight.total = zero
 
 
-cdef inline Observation observe(const Source* source, const char** row, Kind kind,
+cdef inline Observation observe(const Source* source, Row* row, Kind kind,
                                 Scales scales) noexcept nogil:
     """A weight of zero leaves it out. Values outside `present` are as they were read."""
     cdef Observation one
@@ -69,7 +69,7 @@ cdef inline vec distance(const Source* source, Value value, const Pair* pivots,
     return value.high - pivots[which].high
 
 
-cdef inline Tally tally_of(const Source* source, const char** row, Kind kind, Scales scales,
+cdef inline Tally tally_of(const Source* source, Row* row, Kind kind, Scales scales,
                            const Pair* pivots) noexcept nogil:
     cdef Observation one = observe(source, row, kind, scales)
     cdef mask present = one.present if source.gaps or kind.weighted else every_lane()
@@ -94,7 +94,7 @@ cdef inline Tally add_tallies(Tally a, Tally b) noexcept nogil:
 cdef inline Tally tally_rows(const Source* source, Kind kind, Scales scales,
                              const Pair* pivots) noexcept nogil:
     """About zero, if the pivots are NULL. Adding in groups keeps the rounding errors down."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Py_ssize_t left = source.rows
     cdef Tally total, group
     total.x = Powers(splat(0), splat(0), splat(0), splat(0), splat(0))
@@ -203,7 +203,7 @@ cdef inline mask rescale(Central* block, const Source* source, mask lanes,
     """Summarise again, with what is huge or tiny brought near 1. Returns the lanes that had any."""
     cdef Scales ones = Scales(splat(1), splat(1), splat(1))
     cdef vec x = splat(0), y = x, weight = x
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Observation one
     for _ in range(source.rows):
         one = observe(source, &row, kind, ones)

@@ -13,9 +13,10 @@ cdef inline void look_ahead(Lookahead* ahead, Py_ssize_t values) noexcept nogil:
     while position < stop:
         offset = (position & ~ahead.within) + <size_t>(position & ahead.within) // STREAMS
         for i in range(ahead.inputs):
-            address = <char*>(ahead.origins[i] + offset)
-            for stream in range(STREAMS):
-                prefetch(address + stream * ahead.gap)
+            if offset & ((LINE << ahead.shifts[i]) - LINE) == 0:
+                address = <char*>(ahead.origins[i] + (offset >> ahead.shifts[i]))
+                for stream in range(STREAMS):
+                    prefetch(address + stream * (ahead.gap >> ahead.shifts[i]))
         position += STREAMS * LINE
     ahead.position = position
 

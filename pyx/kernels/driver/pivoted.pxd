@@ -94,8 +94,8 @@ cdef inline Moments moments_of(const Source* source) noexcept nogil:
     They go in opposite directions, so that rows which compete for the cache mostly stay in it.
     """
     cdef Source backwards = source[0]
-    backwards.data += (source.rows - 1) * source.stride
-    backwards.stride = -source.stride
+    start_at(&backwards, source.rows - 1)
+    backwards.stride, backwards.where_stride = -source.stride, -source.where_stride
     cdef Powers rows = powers(&backwards, NULL)
     cdef vec share = 1 / larger(rows.count, splat(1))
     cdef Pair pivot = single(rows.first * share), better

@@ -12,7 +12,7 @@ cdef inline Powers add_powers(Powers a, Powers b) noexcept nogil:
                   a.third + b.third, a.fourth + b.fourth)
 
 
-cdef inline Powers powers_of_1(const Source* source, const char** row,
+cdef inline Powers powers_of_1(const Source* source, Row* row,
                                const Pair* pivot) noexcept nogil:
     """About zero, if the pivot is NULL."""
     cdef Value value = fetch(source, row)
@@ -23,19 +23,19 @@ cdef inline Powers powers_of_1(const Source* source, const char** row,
     return Powers(if_present(source, value, splat(1)), d, d * d, d * d * d, (d * d) * (d * d))
 
 
-cdef inline Powers powers_of_2(const Source* source, const char** row,
+cdef inline Powers powers_of_2(const Source* source, Row* row,
                                const Pair* pivot) noexcept nogil:
     cdef Powers half = powers_of_1(source, row, pivot)
     return add_powers(half, powers_of_1(source, row, pivot))
 
 
-cdef inline Powers powers_of_4(const Source* source, const char** row,
+cdef inline Powers powers_of_4(const Source* source, Row* row,
                                const Pair* pivot) noexcept nogil:
     cdef Powers half = powers_of_2(source, row, pivot)
     return add_powers(half, powers_of_2(source, row, pivot))
 
 
-cdef inline Powers powers_of_8(const Source* source, const char** row,
+cdef inline Powers powers_of_8(const Source* source, Row* row,
                                const Pair* pivot) noexcept nogil:
     cdef Powers half = powers_of_4(source, row, pivot)
     return add_powers(half, powers_of_4(source, row, pivot))
@@ -45,7 +45,7 @@ cdef inline Powers powers(const Source* source, const Pair* pivot) noexcept nogi
     """Of all the rows, summed in trees of eight."""
     cdef vec zero = splat(-0.0)
     cdef Powers total = Powers(zero, zero, zero, zero, zero)
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     if source.rows & 7:
         if source.rows & 1:
             total = powers_of_1(source, &row, pivot)

@@ -3,6 +3,15 @@
 from .lookahead cimport look_ahead, look_along
 from .steps cimport *
 
+# The optional paths of a kernel.
+cdef enum:
+    STRAIGHT = 1  # from a few rows to their results
+    MASKS = 2  # through masked floats where they lie
+
+# How the values of a tile are marked as absent.
+cdef enum Absence:
+    NEVER, BY_NAN, BY_MASK, BY_STAGING
+
 # A part of a tile, and the states that it goes into.
 cdef struct Block:
     const Request* request
@@ -14,15 +23,20 @@ cdef struct Block:
 
 
 cdef inline int drive(Steps steps, const Request* request) noexcept nogil:
-    return take_action(steps, request, True)
+    return take_action(steps, request, STRAIGHT)
+
+
+cdef inline int drive_with_masks(Steps steps, const Request* request) noexcept nogil:
+    """As drive(), for a reducer that declares `masks`. It takes longer to compile."""
+    return take_action(steps, request, STRAIGHT | MASKS)
 
 
 cdef inline int drive_simply(Steps steps, const Request* request) noexcept nogil:
     """Always through stored states. That compiles in half the time, and costs slow steps little."""
-    return take_action(steps, request, False)
+    return take_action(steps, request, 0)
 
 
-cdef inline int take_action(Steps steps, const Request* request, bint straight) noexcept nogil:
+cdef inline int take_action(Steps steps, const Request* request, int paths) noexcept nogil:
     check(request.columns > 0 and request.columns <= request.states.stride)
     cdef Ending ending
     if request.action == COMBINE:
@@ -33,12 +47,12 @@ cdef inline int take_action(Steps steps, const Request* request, bint straight) 
         return 0
     ending.request, ending.done, ending.faults = request, 0, ~every_lane()
     if request.action != PROJECT:
-        take_tile(steps, request, &ending, straight)
+        take_tile(steps, request, &ending, paths)
     return 0 if request.action == REDUCE else project_columns(steps, &ending)
 
 
 cdef inline void take_tile(Steps steps, const Request* request, Ending* ending,
-                           bint straight) noexcept nogil:
+                           int paths) noexcept nogil:
     cdef Block block
     check(request.tile.rows > 0 and request.tile.columns == request.columns)
     block.tile, block.states, block.first = request.tile, request.states, request.first
@@ -47,10 +61,10 @@ cdef inline void take_tile(Steps steps, const Request* request, Ending* ending,
         block.repeats = request.condensed.repeats
         if request.condensed.located:
             block.offsets = &request.condensed.offsets[0]
-    if request.action == WHOLE and straight:
+    if request.action == WHOLE and paths & STRAIGHT:
         project_block(steps, &block, ending, request.lookahead)
     if block.tile.columns:
-        reduce_block(steps, &block, request.lookahead)
+        reduce_block(steps, &block, paths & MASKS, request.lookahead)
 
 
 cdef inline Tile part_of(const Tile* tile, Py_ssize_t row, Py_ssize_t rows, Py_ssize_t column,
@@ -92,18 +106,18 @@ cdef inline void project_rows(Steps steps, const Block* block, Form form, Ending
     """With the fewest rows, finding out how many there are would take as long as adding them."""
     cdef Py_ssize_t rows = block.tile.rows
     if block.tile.skipna:
-        project_floats(steps, block, form, True, rows, ending, ahead)
+        project_floats(steps, block, form, BY_NAN, rows, ending, ahead)
     elif rows == 1:
-        project_floats(steps, block, form, False, 1, ending, ahead)
+        project_floats(steps, block, form, NEVER, 1, ending, ahead)
     elif rows == 2:
-        project_floats(steps, block, form, False, 2, ending, ahead)
+        project_floats(steps, block, form, NEVER, 2, ending, ahead)
     elif rows == 3:
-        project_floats(steps, block, form, False, 3, ending, ahead)
+        project_floats(steps, block, form, NEVER, 3, ending, ahead)
     else:
-        project_floats(steps, block, form, False, rows, ending, ahead)
+        project_floats(steps, block, form, NEVER, rows, ending, ahead)
 
 
-cdef inline void project_floats(Steps steps, const Block* block, Form form, bint gaps,
+cdef inline void project_floats(Steps steps, const Block* block, Form form, Absence gaps,
                                 Py_ssize_t rows, Ending* ending, Lookahead* ahead) noexcept nogil:
     """Stops where a slow path is needed, so that most of a state is known to the compiler."""
     cdef Source source = source_of(steps, block, form, gaps)
@@ -142,9 +156,11 @@ cdef inline void reduce_afresh(Steps steps, vec* state, Source* source, const Bl
     steps.reduce(state, source)
 
 
-cdef inline Source source_of(Steps steps, const Block* block, Form form, bint gaps) noexcept nogil:
+cdef inline Source source_of(Steps steps, const Block* block, Form form,
+                             Absence gaps) noexcept nogil:
     cdef bint wide = form == STAGED and among(block.tile.type, WIDE_INTEGERS)
-    return Source(form, gaps, True, steps.fields, wide, NULL, block.tile.stride, 0, splat(1),
+    return Source(form, gaps != NEVER, gaps == BY_MASK, True, steps.fields, wide, NULL, NULL,
+                  block.tile.stride, block.tile.where_stride, 0, splat(1),
                   block.repeats, splat(0), block.tile.index_stride, block.tile.to_second,
                   block.tile.to_third, block.request.reducer.parameter, NULL)
 
@@ -155,6 +171,8 @@ cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
     cdef double[WIDTH] offsets
     cdef int lane
     source.data = block.tile.data + row * source.stride + column * size
+    if source.masked:
+        source.where = block.tile.where + row * source.where_stride + column
     source.index = splat(block.tile.index + row * source.index_stride)
     if block.offsets != NULL:
         for lane in range(WIDTH):
@@ -162,19 +180,26 @@ cdef inline void point(Source* source, const Block* block, Py_ssize_t row,
         source.index += load(offsets) * source.index_stride
 
 
-cdef inline void reduce_block(Steps steps, const Block* block, Lookahead* ahead) noexcept nogil:
+cdef inline void reduce_block(Steps steps, const Block* block, bint masks,
+                              Lookahead* ahead) noexcept nogil:
     cdef const Tile* tile = &block.tile
     cdef Py_ssize_t done = 0
     if lies_ready(tile) and (steps.float_rows or tile.type == FLOAT64):
         done = tile.columns if block.request.has_room else tile.columns & ~(LANES - 1)
         if tile.type == FLOAT64 and tile.skipna:
-            reduce_columns(steps, block, done, DOUBLES, True, ahead)
+            reduce_columns(steps, block, done, DOUBLES, BY_NAN, ahead)
         elif tile.type == FLOAT64:
-            reduce_columns(steps, block, done, DOUBLES, False, ahead)
+            reduce_columns(steps, block, done, DOUBLES, NEVER, ahead)
         elif steps.float_rows and tile.skipna:
-            reduce_columns(steps, block, done, FLOATS, True, ahead)
+            reduce_columns(steps, block, done, FLOATS, BY_NAN, ahead)
         elif steps.float_rows:
-            reduce_columns(steps, block, done, FLOATS, False, ahead)
+            reduce_columns(steps, block, done, FLOATS, NEVER, ahead)
+    elif masks and among(tile.type, MACHINE_FLOATS) and not tile.skipna:
+        done = tile.columns & ~(LANES - 1)
+        if tile.type == FLOAT64:
+            reduce_columns(steps, block, done, DOUBLES, BY_MASK, ahead)
+        else:
+            reduce_columns(steps, block, done, FLOATS, BY_MASK, ahead)
     if done < tile.columns:
         reduce_staged(steps, block, done, ahead)
 
@@ -201,13 +226,13 @@ cdef inline void reduce_staged(Steps steps, const Block* block, Py_ssize_t colum
             part.tile.data, part.tile.stride = <char*>request.workspace.staged, padded * 8
             part.tile.to_second, part.tile.to_third = STAGED_PLANE * 8, 2 * STAGED_PLANE * 8
             # The padding too, whatever the WIDTH: a step may change a state without adding to it.
-            reduce_columns(steps, &part, padded, STAGED, True, ahead)
+            reduce_columns(steps, &part, padded, STAGED, BY_STAGING, ahead)
             row += rows
         column += strip
 
 
 cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t columns, Form form,
-                                bint gaps, Lookahead* ahead) noexcept nogil:
+                                Absence gaps, Lookahead* ahead) noexcept nogil:
     cdef Py_ssize_t done = 0
     cdef Source source = source_of(steps, block, form, gaps)
     if block.first:
@@ -248,7 +273,7 @@ cdef inline void reduce_rows(Steps steps, const Block* block, Source source, Py_
             if paced:
                 look_ahead(ahead, source.rows * WIDTH)
             steps.reduce(state, &source)
-            source.data += source.rows * source.stride
+            start_at(&source, source.rows)
             source.index += source.rows * source.index_stride
             left -= source.rows
         put_state(steps, states, column, state)

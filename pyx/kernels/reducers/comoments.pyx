@@ -80,9 +80,10 @@ cdef inline vec distance_of(LightVariable* v, vec value, mask present, mask firs
 
 cdef inline void light_push(LightPairs* s, const Source* source,
                             const Scaling* scalings) noexcept nogil:
-    cdef vec x = load(source.data), y = load(source.data + source.to_second)
-    cdef mask present = equal(x, x) & equal(y, y) if source.gaps else every_lane()
-    cdef mask first = present & is_zero(s.count)
+    cdef Row row = first_row(source)
+    cdef Value second = partner(source, row, 1), value = fetch(source, &row)
+    cdef vec x = value.high, y = second.high
+    cdef mask present = value.present & second.present, first = present & is_zero(s.count)
     s.peak = larger(keep(present, larger(absolute(x), absolute(y))), s.peak)
     x, y = distance_of(&s.x, x, present, first), distance_of(&s.y, y, present, first)
     s.moved |= movement(x, y)

@@ -25,13 +25,13 @@ cdef inline void end_reduce(End* s, const Source* source, bint last) noexcept no
     """Walks towards the wanted end, so that each value replaces those before it."""
     cdef bint forwards = last == (source.index_stride >= 0)
     cdef Py_ssize_t turn, number
-    cdef const char* row
+    cdef Row row
     cdef Value value
     cdef End block, one
     end_init(&block)
     for turn in range(0 if source.gaps else source.rows - 1, source.rows):
         number = turn if forwards else source.rows - 1 - turn
-        row = source.data + number * source.stride
+        row = nth_row(source, number)
         value = fetch(source, &row)
         one.count = block.count + 1 if source.gaps else splat(source.rows)
         one.value, one.index = Pair(value.high, value.low), source.index

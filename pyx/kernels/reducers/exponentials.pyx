@@ -55,7 +55,7 @@ cdef inline void meet_peak(Exponentials* s, vec other) noexcept nogil:
     s.peak = peak
 
 
-cdef inline Value fetch_exponent(const Source* source, const char** row,
+cdef inline Value fetch_exponent(const Source* source, Row* row,
                                  bint weighted) noexcept nogil:
     """w * exp(x) is exp(x + log(w))."""
     cdef vec weight = partner(source, row[0], 1).high if weighted else splat(1)
@@ -69,7 +69,7 @@ cdef inline Value fetch_exponent(const Source* source, const char** row,
 cdef inline void add_exponentials(Exponentials* s, const Source* source,
                                   bint weighted) noexcept nogil:
     """In several short loops, since the CPU cannot overlap the turns of one long one."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef vec[BLOCK_ROWS] x, factors
     cdef vec peak = splat(-INFINITY), pivot
     cdef mask spoiled = ~every_lane(), tied

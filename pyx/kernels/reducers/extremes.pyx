@@ -37,7 +37,7 @@ cdef inline void extreme_combine(Extreme* s, const Extreme* other) noexcept nogi
 
 cdef inline void extreme_of_floats(Extreme* s, const Source* source, bint negate) noexcept nogil:
     """With no position or low part to break a tie, the comparison is one instruction."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef mask spoiled = ~every_lane()
     cdef Value value
     for _ in range(source.rows):
@@ -54,7 +54,7 @@ cdef inline void extreme_of_floats(Extreme* s, const Source* source, bint negate
 
 cdef inline void extreme_in_order(Extreme* s, const Source* source, bint negate) noexcept nogil:
     """A first block of floats, in which a later row never wins a tie."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef vec index = source.index, x = fetch(source, &row).high
     cdef mask wins
     s.count, s.best.high, s.index = splat(source.rows), -x if negate else x, index
@@ -68,7 +68,7 @@ cdef inline void extreme_in_order(Extreme* s, const Source* source, bint negate)
 cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) noexcept nogil:
     cdef Extreme one, nothing
     cdef Value value
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef vec index = source.index
     if source.form != STAGED and source.fields == VALUE_FIELDS:
         extreme_of_floats(s, source, negate)
@@ -139,7 +139,7 @@ cdef inline void light_start(LightExtreme* s) noexcept nogil:
 
 
 cdef inline void light_push(LightExtreme* s, const Source* source, bint negate) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Value value = fetch(source, &row)
     cdef vec x = -value.high if negate else value.high
     cdef mask wins = less(s.best, x) | (equal(s.best, x) & less(source.index, s.index))

@@ -16,7 +16,7 @@ cdef inline void light_start(LightMoments* s) noexcept nogil:
 
 cdef inline void light_push(LightMoments* s, const Source* source,
                             const Scaling* scaling) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Value value = fetch(source, &row)
     s.pivot = select(is_zero(s.count) & value.present, value.high, s.pivot)
     cdef vec d = keep(value.present, (value.high - s.pivot) * scaling.scale)
@@ -84,7 +84,7 @@ cdef inline void shape_start(LightShape* s) noexcept nogil:
 
 
 cdef inline void shape_push(LightShape* s, const Source* source, Scaling* scaling) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Value value = fetch(source, &row)
     cdef vec x = keep(value.present, value.high), scale = moments_scale_for(absolute(x))
     cdef mask only_zeros = is_zero(s.mean.high) & is_zero(s.second)
@@ -150,7 +150,7 @@ cdef int variance_kernel(const Request* request) noexcept nogil:
             moments_steps(VARIANCE_FIELDS),
             Sliding(fields, fields, <Init>light_start, <Push>light_push, <Join>light_join,
                     <Expand>light_expand, <Contract>light_contract), request)
-    return drive(moments_steps(VARIANCE_FIELDS), request)
+    return drive_with_masks(moments_steps(VARIANCE_FIELDS), request)
 
 
 cdef int shape_kernel(const Request* request) noexcept nogil:
@@ -173,6 +173,7 @@ KERNELS = {
         "fields": FIELDS,
         "projections": PROJECTIONS,
         "slides": REALS,
+        "masks": MACHINE_FLOATS,
     },
     "shape": {
         "kernel": entry(<void*>shape_kernel),

@@ -35,7 +35,7 @@ cdef inline void norm_reduce(Norm* s, const Source* source) noexcept nogil:
 
 cdef inline void plain_powers(Norm* s, Source* source) noexcept nogil:
     """Sizes or squares, scaled to the largest. Those of float32 are in range as they are."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef vec peak = splat(0), shift = splat(0)
     cdef Value value
     cdef Powers sums
@@ -48,7 +48,7 @@ cdef inline void plain_powers(Norm* s, Source* source) noexcept nogil:
     sums = powers(source, NULL)
     s.count, s.total = sums.count, total_of(single(sums.second), shift * source.parameter)
     if source.parameter == 1:
-        row, s.total.value = source.data, single(splat(0))
+        row, s.total.value = first_row(source), single(splat(0))
         for _ in range(source.rows):
             value = fetch(source, &row)
             s.total.value = plus_smaller(s.total.value,
@@ -56,7 +56,7 @@ cdef inline void plain_powers(Norm* s, Source* source) noexcept nogil:
 
 
 cdef void any_powers(Norm* s, const Source* source) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Value value
     cdef Binary raised
     cdef Norm one

@@ -23,7 +23,7 @@ cdef inline Product product_of(vec x) noexcept nogil:
 
 cdef inline void product_reduce(Product* s, const Source* source) noexcept nogil:
     """A block of moderate factors can neither overflow nor vanish, and so needs no exponents."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Factors rows = Factors(splat(0), splat(1), ~every_lane(), ~every_lane())
     cdef Product before = s[0]
     for _ in range(source.rows & 3):
@@ -52,13 +52,13 @@ cdef inline Factors factors_times(Factors a, Factors b) noexcept nogil:
                    a.spoiled | b.spoiled)
 
 
-cdef inline Factors factors_of_1(const Source* source, const char** row) noexcept nogil:
+cdef inline Factors factors_of_1(const Source* source, Row* row) noexcept nogil:
     cdef Value value = fetch(source, row)
     cdef vec x = select(value.present, value.high, splat(1)) if source.gaps else value.high
     return Factors(if_present(source, value, splat(1)), x, size_above(x, -MODERATE), is_nan(x))
 
 
-cdef inline Factors factors_of_4(const Source* source, const char** row) noexcept nogil:
+cdef inline Factors factors_of_4(const Source* source, Row* row) noexcept nogil:
     cdef Factors a = factors_of_1(source, row), b = factors_of_1(source, row)
     cdef Factors c = factors_of_1(source, row), d = factors_of_1(source, row)
     cdef Factors four = factors_times(factors_times(a, b), factors_times(c, d))
@@ -72,7 +72,7 @@ cdef inline mask size_above(vec x, int exponent) noexcept nogil:
 
 
 cdef inline mask has_infinity(const Source* source) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef vec peak = splat(0)
     for _ in range(source.rows):
         peak = larger(absolute(factors_of_1(source, &row).product), peak)
@@ -81,7 +81,7 @@ cdef inline mask has_infinity(const Source* source) noexcept nogil:
 
 cdef void product_redo(Product* s, Source* source, mask lanes) noexcept nogil:
     """Multiply by the rows in these lanes, with the exponent taken out of each, or each four."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Product rows, total = s[0]
     cdef Py_ssize_t fours = source.rows >> 2 if source.form == FLOATS else 0
     product_init(&rows)

@@ -44,7 +44,7 @@ cdef inline void ranged_init(Ranged* s) noexcept nogil:
     s.range = no_range()
 
 
-cdef inline Range range_of_1(const Source* source, const char** row) noexcept nogil:
+cdef inline Range range_of_1(const Source* source, Row* row) noexcept nogil:
     cdef Value value = fetch(source, row)
     if not source.gaps:
         return Range(value.high, value.high)
@@ -53,14 +53,14 @@ cdef inline Range range_of_1(const Source* source, const char** row) noexcept no
     return union_of(no_range(), Range(value.high, value.high))
 
 
-cdef inline Range range_of_4(const Source* source, const char** row) noexcept nogil:
+cdef inline Range range_of_4(const Source* source, Row* row) noexcept nogil:
     cdef Range a = range_of_1(source, row), b = range_of_1(source, row)
     cdef Range c = range_of_1(source, row), d = range_of_1(source, row)
     return union_of(union_of(a, b), union_of(c, d))
 
 
 cdef inline Range range_of(const Source* source) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Range total = no_range(), half
     for _ in range(source.rows & 7):
         total = union_of(total, range_of_1(source, &row))

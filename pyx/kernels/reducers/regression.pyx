@@ -58,7 +58,7 @@ cdef inline vec residual_of_rows(const Central* block, const Source* source,
     cdef Scales scales = Scales(two_to_the(-block.x.exponent), two_to_the(-block.y.exponent),
                                 two_to_the(-block.weight.exponent))
     cdef vec slope = slope_of(block), total = splat(0), miss
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Observation one
     for _ in range(source.rows):
         one = observe(source, &row, pairs(weighted), scales)

@@ -51,7 +51,7 @@ cdef inline mask sum_is_safe(Pair total) noexcept nogil:
 
 
 cdef inline void sum_add_rows(Sum* s, const Source* source) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Py_ssize_t left = source.rows
     # The mean of equal values must be exact. Any sum of them is if they have bits to spare, and
     # a tree is if it has no gaps, or only two leaves.
@@ -164,7 +164,7 @@ cdef inline void light_start(LightSum* s) noexcept nogil:
 
 cdef inline void light_push(LightSum* s, const Source* source,
                             const Scaling* scalings) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Value value = fetch(source, &row)
     s.count += if_present(source, value, splat(1))
     s.total = plus(s.total, if_present(source, value, value.high))
@@ -203,7 +203,7 @@ cdef inline void rough_start(RoughSum* s) noexcept nogil:
 
 
 cdef inline void rough_push(RoughSum* s, const Source* source, const Scaling* _) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Value value = fetch(source, &row)
     s.count += if_present(source, value, splat(1))
     s.total += if_present(source, value, value.high)
@@ -238,7 +238,7 @@ cdef int sum_kernel(const Request* request) noexcept nogil:
             steps, Sliding(4, 3, <Init>light_start, <Push>light_push, <Join>light_join,
                            <Expand>light_expand, <Contract>light_contract),
             request)
-    return drive(steps, request)
+    return drive_with_masks(steps, request)
 
 
 SUM = {
@@ -252,6 +252,7 @@ KERNELS = {
         },
         "condensing": (EXACT_SUM, NARROW_INTEGERS),
         "slides": REALS,
+        "masks": MACHINE_FLOATS,
     },
     "wrapped_sum": SUM | {
         "projections": {"sum": SUM_FROM_ZERO, "signed_sum": SUM_FROM_ZERO},

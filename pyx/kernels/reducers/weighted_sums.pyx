@@ -27,7 +27,7 @@ cdef inline void weighted_combine(WeightedSum* s, const WeightedSum* other) noex
     s.total, s.weight = total_plus(s.total, other.total), total_plus(s.weight, other.weight)
 
 
-cdef inline Term fetch_term(const Source* source, const char** row) noexcept nogil:
+cdef inline Term fetch_term(const Source* source, Row* row) noexcept nogil:
     cdef vec weight = partner(source, row[0], 1).high
     cdef Value value = fetch(source, row)
     cdef mask present = value.present & differ(weight, splat(NAN if source.parameter else 0))
@@ -45,7 +45,7 @@ cdef inline Pair product_of(vec x, vec y) noexcept nogil:
 
 
 cdef inline void weighted_reduce(WeightedSum* s, const Source* source) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef Pair total = single(splat(0)), weight = total, product
     cdef vec size = splat(0)
     cdef mask activity = ~every_lane()  # tells zeros from products that vanished
@@ -75,7 +75,7 @@ cdef inline void weighted_reduce(WeightedSum* s, const Source* source) noexcept 
 
 
 cdef inline mask has_nan(const Source* source) noexcept nogil:
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef mask found = ~every_lane()
     cdef Term term
     for _ in range(source.rows):
@@ -90,7 +90,7 @@ cdef inline mask is_extreme(vec size, mask nonzero) noexcept nogil:
 
 cdef void sum_carefully(WeightedSum* s, const Source* source) noexcept nogil:
     """With the exponent taken out of each factor."""
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     cdef WeightedSum one
     cdef Binary x, weight
     cdef Pair product

@@ -13,7 +13,7 @@ cdef inline void wrapped_init(WrappedProduct* s) noexcept nogil:
 
 cdef inline void wrapped_reduce(WrappedProduct* s, const Source* source) noexcept nogil:
     cdef Value value
-    cdef const char* row = source.data
+    cdef Row row = first_row(source)
     for _ in range(source.rows):
         value = fetch(source, &row)
         s.count += keep(value.present, splat(1))

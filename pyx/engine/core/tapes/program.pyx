@@ -120,9 +120,11 @@ cdef class Program:
             raise TypeError(f"{name} takes no initial value")
         sink.initial, sink.output = -1 if initial is None else initial, -1
         sink.first_field, tape.fields = tape.fields, tape.fields + sink.reducer.fields
+        sink.reads_mask = among(sink.type, sink.reducer.masked_types) and not sink.skipna
         tape.sinks[tape.sink_count] = sink
         tape.sink_count += 1
-        tape.blanked += (planes, len(dtypes)) == (1, 2) and among(sink.type, MACHINE_FLOATS)
+        tape.blanked += ((planes, len(dtypes)) == (1, 2) and not sink.reads_mask
+                         and among(sink.type, MACHINE_FLOATS))
         tape.widest = max(tape.widest, size_of(sink.type))
         self.indexed |= sink.reducer.position >= 0
         return tape.sink_count - 1

@@ -37,6 +37,7 @@ cdef struct Sink:
     Type type  # of the tiles that it is given
     bint skipna
     bint condenses  # it takes runs as they lie, and gains from long rows
+    bint reads_mask  # of floats, in place, so that it needs no try_gaps
     int initial  # a scalar operand that counts as one more value, or -1
     int output  # the last that it gives
     int first_field  # among those of all the sinks

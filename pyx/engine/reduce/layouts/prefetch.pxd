@@ -17,7 +17,7 @@ cdef enum:
     STREAM_BYTES = 2048  # of a row, from which the CPU finds the stream by itself
 
 cdef struct Prefetch:
-    int count  # of inputs, which all have the same strides
+    int count  # of inputs, whose strides are those of the first, or a fraction of them
     int[MAX_PREFETCHED] inputs
     bint rows_inner
     bint wide
@@ -30,7 +30,7 @@ cdef struct Prefetch:
 cdef inline void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
                                int readers) noexcept nogil:
     """`readers` is the number of times that each value is handled."""
-    cdef int main = 0, i
+    cdef int main = 0, shift, i
     for i in range(inputs):
         if (layout.rows.strides[i] + layout.columns.strides[i]
                 > layout.rows.strides[main] + layout.columns.strides[main]):
@@ -62,11 +62,12 @@ cdef inline void plan_prefetch(Prefetch* plan, const Layout* layout, int inputs,
     plan.lookahead.within = -1 if plan.jump else STRETCH - 1
     plan.lookahead.gap = jump - stretch // STREAMS
     plan.lookahead.pace = <Py_ssize_t>(256 * plan.value_bytes / readers) + 1
-    for i in range(inputs):
-        if (plan.count < MAX_PREFETCHED and layout.rows.strides[i] == row
-                and layout.columns.strides[i] == column):
-            plan.inputs[plan.count] = i
-            plan.count += 1
+    for shift in range(4):
+        for i in range(inputs):
+            if (plan.count < MAX_PREFETCHED and layout.rows.strides[i] * (1 << shift) == row
+                    and layout.columns.strides[i] * (1 << shift) == column):
+                plan.inputs[plan.count], plan.lookahead.shifts[plan.count] = i, shift
+                plan.count += 1
     plan.lookahead.inputs, plan.wide = plan.count, False
 
 
@@ -98,8 +99,8 @@ cdef inline void aim(Lookahead* ahead, const Prefetch* plan, const Layout* layou
     ahead.position, ahead.due = round_up(start, STREAMS * LINE), start << 8
     ahead.end = start + <Py_ssize_t>(rows * columns * plan.value_bytes)
     for i in range(plan.count):
-        ahead.origins[i] = (origin + plan.lead
-                            + cursor.addresses[plan.inputs[i]] - cursor.addresses[main])
+        ahead.origins[i] = cursor.addresses[plan.inputs[i]] + (
+            (origin + plan.lead - cursor.addresses[main]) >> ahead.shifts[i])
 
 
 cdef inline void aim_along(Lookahead* ahead, Patch patch, bint direct) noexcept nogil:

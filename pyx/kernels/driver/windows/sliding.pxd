@@ -81,8 +81,8 @@ cdef inline void start_scalings(Scaling* scalings, const Request* request) noexc
 
 cdef inline Source row_source(Steps steps, const Request* request) noexcept nogil:
     """For one row, whose data and index the caller sets."""
-    return Source(DOUBLES, True, False, steps.fields, False, NULL, 0, 1, splat(1), 1, splat(0), 0,
-                  request.tile.to_second, 0, request.reducer.parameter, NULL)
+    return Source(DOUBLES, True, False, False, steps.fields, False, NULL, NULL, 0, 0, 1,
+                  splat(1), 1, splat(0), 0, request.tile.to_second, 0, request.reducer.parameter, NULL)
 
 
 cdef inline vec light_result(Steps steps, Sliding sliding, const vec* window,
