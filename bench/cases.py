@@ -111,16 +111,23 @@ PAIRS = [
 ]
 
 SERIES, WINDOWS = 5_000_000, (20, 1000)
+
+
+def moving(name: str, dtype: str, shape: tuple[int, ...], *windows: int) -> list[Case]:
+    (case,) = group("moving", (name, dtype, shape, 0))
+    return [replace(case, constants={"window": size, "min_count": size // 2}) for size in windows]
+
+
 MOVING = [
-    replace(case, constants={"window": window, "min_count": window // 2})
-    for case in group(
-        "moving",
-        ("series", "float64", (SERIES,), 0),
-        ("columns", "float64", (SERIES // 1000, 1000), 0),
-    )
-    for window in WINDOWS
+    *moving("series", "float64", (SERIES,), *WINDOWS),
+    *moving("columns", "float64", (SERIES // 1000, 1000), *WINDOWS),
 ]
 MOVING += [replace(with_nan(case), name=f"{case.name}, 10% NaN") for case in MOVING]
+MOVING_FORMS = [
+    *moving("series", "float64", (SERIES + 1,), 5, 251, 3001),
+    *moving("series", "float32", (SERIES + 1,), 5, 61, 1001),
+    *moving("series in the cache", "float64", (200_001,), 21),
+]
 
 POOLING = Case(
     "pooling",

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 import ndreduce
 
 from .cases import Array
@@ -19,6 +21,7 @@ Names = dict[str, Any]
 class Library:
     module: str
     alias: str  # its name in expressions
+    distribution: str = ""  # its name to pip, if that is not the package's
 
     @property
     def package(self) -> str:
@@ -30,7 +33,7 @@ class Library:
             return None
         if self.package == OURS:  # a build in place has no metadata
             return str(ndreduce.build_info()["version"])
-        return importlib.metadata.version(self.package)
+        return importlib.metadata.version(self.distribution or self.package)
 
     def prepare(
         self, expression: str, inputs: Mapping[str, Array], constants: Mapping[str, Any]
@@ -81,6 +84,16 @@ class Polars(Library):
         return super().prepare(expression, series, constants)
 
 
+class TaLib(Library):
+    """For series of float64 with no gaps, since after one NaN all its results are NaN."""
+
+    def prepare(
+        self, expression: str, inputs: Mapping[str, Array], constants: Mapping[str, Any]
+    ) -> tuple[str, Names]:
+        whole = {name: array for name, array in inputs.items() if not np.isnan(array).any()}
+        return super().prepare(expression, whole, constants)
+
+
 LIBRARIES = {
     OURS: Library("ndreduce", "nr"),
     "NumPy": Library("numpy", "np"),
@@ -92,6 +105,7 @@ LIBRARIES = {
     "numexpr": Library("numexpr", "ne"),
     "Polars": Polars("polars", "pl"),
     "pandas": Library("pandas", "pd"),
+    "TA-Lib": TaLib("talib", "talib", "TA-Lib"),
     "flox": Library("flox", "flox"),
     "fast-histogram": Library("fast_histogram", "fast_histogram"),
     "SciPy": Library("scipy", "scipy"),

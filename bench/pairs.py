@@ -113,11 +113,13 @@ MOVING_PAIRS = Benchmark(
     [
         with_nan(pair("moving", f"{name}, 10% NaN", "float64", shape, shape, window=window))
         for name, shape, window in (("series", (4_000_000,), 40), ("columns", (2500, 1600), 120))
-    ],
+    ]
+    + [pair("moving", "series", "float64", (4_000_000,), (4_000_000,), window=40)],
     {
         "ndreduce": "nr.move_corr(a, b, window, window // 2, 0)",
         "numbagg": "numbagg.move_corr(a, b, window=window, min_count=window // 2, axis=0)",
         "pandas": "rolling_correlation(a, b, window)",
+        "TA-Lib": "talib.CORREL(a, b, window)",
     },
     "rolling_correlation(a, b, window)",
     HELPERS,

@@ -9,10 +9,11 @@ SERIES = case("scans", "series", "float64", (4_000_000,), 0)
 COLUMNS = case("scans", "columns", "float64", (2500, 1600), 0)
 
 
-def by_pandas(name: str, a: Array) -> Any:
+def by_pandas(name: str, a: Array, adjust: bool = True) -> Any:
     import pandas as pd
 
-    return getattr(pd.DataFrame(a, copy=False).ewm(alpha=0.05), name)().to_numpy().reshape(a.shape)
+    windows = pd.DataFrame(a, copy=False).ewm(alpha=0.05, adjust=adjust)
+    return getattr(windows, name)().to_numpy().reshape(a.shape)
 
 
 def exponential(name: str, *cases: Any) -> Benchmark:
@@ -28,6 +29,19 @@ def exponential(name: str, *cases: Any) -> Benchmark:
     )
 
 
+# TA-Lib has only this recursion, which it starts from the mean of the first span of values.
+RECURSION = Benchmark(
+    "ewm_mean without adjust",
+    [SERIES],
+    {
+        "ndreduce": "nr.ewm_mean(a, alpha=0.05, adjust=False)",
+        "pandas": "by_pandas('mean', a, adjust=False)",
+        "Polars": "a.ewm_mean(alpha=0.05, adjust=False)",
+        "TA-Lib": "talib.EMA(a, 39)",
+    },
+    "by_pandas('mean', a, adjust=False)",
+    {"by_pandas": by_pandas},
+)
 SCANS = [
     Benchmark(
         "cumsum",
@@ -45,5 +59,6 @@ SCANS = [
         {"ndreduce": "nr.cummax(a, axis, skipna=True)", "NumPy": "np.fmax.accumulate(a, axis)"},
     ),
     exponential("mean", SERIES, COLUMNS),
+    RECURSION,
     exponential("std", COLUMNS),
 ]

@@ -31,11 +31,13 @@ from .cases import (
     LARGE,
     LOGITS,
     MOVING,
+    MOVING_FORMS,
     PAIRS,
     POOLING,
     SMALL,
     UNPOOLING,
     Benchmark,
+    Case,
     with_nan,
 )
 from .fused import errors, fused_errors, numexpr_errors
@@ -141,15 +143,19 @@ UNPOOL = Benchmark(
 )
 
 
-def moving(name: str) -> Benchmark:
-    """Down axis 0. numbagg has no moving max, and only the sample std."""
+TA_LIB = {"max": "MAX", "std": "STDDEV", "mean": "SMA"}
+
+
+def moving(name: str, cases: list[Case]) -> Benchmark:
+    """Down axis 0. numbagg has no moving max, and only the sample std. TA-Lib has the other."""
     call = f"move_{name}(a, window, min_count, 0{', ddof=1' * (name == 'std')})"
     contenders = {"ndreduce": f"nr.{call}", "bottleneck": f"bn.{call}"}
+    contenders["TA-Lib"] = f"talib.{TA_LIB[name]}(a, window)"
     if name != "max":
         contenders["numbagg"] = (
             f"numbagg.move_{name}(a, window=window, min_count=min_count, axis=0)"
         )
-    cases = [replace(case, group=f"move_{name}") for case in MOVING]
+    cases = [replace(case, group=f"move_{name}") for case in cases]
     oracle = f"windows.moving({name!r}, a, window, min_count)"
     return Benchmark(f"move_{name}", cases, contenders, oracle, {"windows": windows})
 
@@ -167,7 +173,8 @@ SUITES = {
     "logsumexp": [LOGSUMEXP],
     "dask": [DASK],
     "fuse": [FUSE],
-    "moving": [moving("max"), moving("std"), moving("mean")],
+    "moving": [moving(name, MOVING) for name in TA_LIB],
+    "moving-forms": [moving(name, MOVING_FORMS) for name in TA_LIB],
     "pooling": [POOL, UNPOOL],
     "order": order.ORDER,
     "ranks": ranks.RANKS,
