@@ -39,15 +39,14 @@ cdef inline Job plan_sweep(Sweep* sweep) noexcept:
     cdef int readers = tape.sink_count + tape.blanked + copied
     sweep.whole = (tape.one_each and layout.tiles == 1 and not folded and not layout.merged
                    and (layout.runs or layout.tile_rows <= CONDENSED_ROWS))
-    # A few long rows that are read once are streams that the CPU follows best by itself.
-    if (sweep.whole and tape.length == 2 and sweep.in_place[0] and not layout.runs
-            and layout.tile_rows <= BLOCK_ROWS
-            and layout.tile_columns * tape.widest >= STREAM_BYTES):
-        readers = 0
     sweep.prefetch.count, sweep.prefetch.wide = 0, False
     aim_at_nothing(&sweep.prefetch.lookahead)
     if readers and values * tape.widest >= CACHED:
         plan_prefetch(&sweep.prefetch, layout, tape.inputs, readers)
+    # A few distant rows that are read once are streams that the CPU follows best by itself.
+    if (sweep.whole and tape.length == 2 and sweep.in_place[0] and layout.tile_rows <= BLOCK_ROWS
+            and layout.tile_columns * tape.widest >= STREAM_BYTES):
+        sweep.prefetch.wide = False
     sweep.buffer_size = round_up(tile * tape.widest, LINE)
     if tall and sweep.in_place[0]:
         sweep.buffer_size = 0

@@ -3,8 +3,7 @@
 #
 # Without `adjust`, a value's weight depends on the gap before it. So a summary holds its first
 # value apart, until it is known what came before.
-from ..driver.joining cimport (Shares, correlation_of, inverse_of, joined_mean, joined_product,
-                               shares_of)
+from ..driver.joining cimport Shares, correlation_of, joined_mean, joined_product, shares_of
 from ..driver.scanning cimport *
 
 # In units of 2**exponent, which follows the values as they grow or decay.
@@ -50,6 +49,11 @@ cdef inline vec flushed(vec x) noexcept nogil:
     return keep(less(power_of_two(-960), absolute(x)), x)
 
 
+cdef inline mask is_worn_down(vec mean, vec value) noexcept nogil:
+    """Whether a zero meets a denormal mean, which any number of them would leave denormal."""
+    return at_most(larger(absolute(mean), absolute(value) * power_of_two(60)), power_of_two(-1022))
+
+
 cdef inline vec in_units(Variable* v, Decaying* s, vec x) noexcept nogil:
     """The value in a variable's units, which change if either would be huge or both tiny."""
     cdef vec value = x * two_to_the(-v.exponent), size, exponent
@@ -78,13 +82,8 @@ cdef inline void set_exponent(Variable* v, Decaying* s, vec exponent) noexcept n
 cdef inline vec join_variable(Variable* v, const Variable* other, vec kept, Shares shares,
                               Extent extent) noexcept nogil:
     """Returns the distance between the means."""
-    cdef mask tiny
     if extent == MEANS:  # which are halved, so that their distance is finite
         v.mean.high = joined_mean(v.mean, other.mean, other.mean.high - v.mean.high, shares).high
-        tiny = at_most(absolute(v.mean.high), power_of_two(-1022)) & ~is_zero(v.mean.high)
-        if unlikely(any_lane(tiny)):  # zeros would leave it among the denormals for good
-            v.mean.high = keep(~(tiny & is_zero(other.mean.high)) | is_zero(shares.step),
-                               v.mean.high)
         return splat(0)
     cdef vec delta = difference(other.mean, v.mean)
     cdef Pair mean = joined_mean(v.mean, other.mean, delta, shares)
@@ -97,7 +96,8 @@ cdef inline vec join_variable(Variable* v, const Variable* other, vec kept, Shar
 cdef inline void join(Decaying* s, vec kept, const Decaying* other, Extent extent) noexcept nogil:
     """Multiply the weights by `kept`, and add newer ones, which are in the same units."""
     cdef vec mine = s.weight * kept, x, y
-    cdef Shares shares = shares_of(mine, other.weight, inverse_of(mine + other.weight))
+    cdef vec inverse = 1 / larger(mine + other.weight, power_of_two(-1000))  # no weight, no shares
+    cdef Shares shares = shares_of(mine, other.weight, inverse)
     s.weight = mine + other.weight
     s.cross = s.cross * kept * kept + other.cross + 2 * mine * other.weight
     x = join_variable(&s.x, &other.x, kept, shares, extent)
@@ -127,7 +127,10 @@ cdef inline void admit(Decaying* s, vec x, vec y, mask present, const Scan* scan
         one.x.mean.high = in_units(&s.x, s, keep(joins, x))
     if extent == PRODUCTS:
         one.y.mean.high = in_units(&s.y, s, keep(joins, y))
+    cdef mask vanishes = joins & is_worn_down(s.x.mean.high, one.x.mean.high)
     join(s, kept, &one, extent)
+    if extent == MEANS:
+        s.x.mean.high = keep(~vanishes, s.x.mean.high)
     s.count, s.pending = s.count + keep(present, splat(1)), select(present, splat(1), s.pending)
 
 
