@@ -25,7 +25,7 @@
 # and, if they apply:
 #
 #   planes      the number of inputs, if not 1. They are then float64, or 64-bit integers
-#   slides      the set of types for which the kernel takes SLIDE and QUEUE (kernels/driver/windows)
+#   slides      entry(a kernel for SLIDE and QUEUE; see kernels/driver/windows), and for which types
 #   masks       the set of types whose masks it reads in place, which is quicker than with NaN
 #   condensing  how a tile is condensed, and for which set of types (kernels/memory/condense)
 #   settled     entry(a function of type Settled), and for which set of types
@@ -107,7 +107,7 @@ cdef struct Request:
     double min_count
     double[2] exponents  # of each plane's Scaling
     bint rough  # the values and the results have so few digits that plain sums are exact enough
-    Patch[MAX_PLANES] upcoming  # memory to prefetch: a place in each patch for each result
+    Patch[MAX_PLANES] upcoming  # to prefetch, in the tile's shape: the output, then each plane
 
 # Returns the faults of a projection.
 ctypedef int (*Kernel)(const Request* request) noexcept nogil
@@ -118,6 +118,7 @@ ctypedef bint (*Settled)(States states, Py_ssize_t column, Type type) noexcept n
 cdef struct Reducer:
     Kernel kernel  # the one to call
     Kernel uncondensed  # the one that was declared
+    Kernel windows  # for SLIDE and QUEUE. In one function with the rest, its loops would spill
     Settled settled
     const Memory* memory
     double parameter  # the state's own, such as the order of a norm

@@ -46,7 +46,7 @@ cdef struct Lookahead:
     Py_ssize_t within, gap
     int inputs
     Py_ssize_t[MAX_PREFETCHED] origins
-    int[MAX_PREFETCHED] shifts  # an input of smaller values, such as a mask, goes 2**shift as slowly
+    int[MAX_PREFETCHED] shifts  # of the offsets, for inputs of smaller values, such as masks
     # Rows that are long and far apart are streams themselves. Then this is memory further along
     # the rows of an input, to be prefetched column by column.
     const char* along  # or NULL

@@ -17,7 +17,6 @@
 #define nr_load_floats(p) _mm256_cvtps_pd(_mm_loadu_ps((const float *)(p)))
 #define nr_select(m, yes, no) _mm256_blendv_pd(no, yes, (__m256d)(m))
 #define nr_remainder(total, a, b) _mm256_fnmadd_pd(a, b, total)
-#define nr_multiply_subtract _mm256_fmsub_pd
 #define nr_select_words(m, yes, no) ((__m256d)_mm256_blendv_ps((__m256)(no), (__m256)(yes), (__m256)(m)))
 #define nr_chosen_bytes(m) ((size_t)4 * __builtin_popcount(_mm256_movemask_ps((__m256)(m))))
 
@@ -26,4 +25,12 @@ NR_INLINE __m256d nr_chosen_first(__m256d m, __m256d x) {
     __m256i order = _mm256_set1_epi32(orders[(unsigned)_mm256_movemask_ps((__m256)m)]);
     order = _mm256_srlv_epi32(order, _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
     return (__m256d)_mm256_permutevar8x32_ps((__m256)x, order);
+}
+
+/* The fused form has the same bits, and leaves the adders free for the sums that follow. */
+#define nr_minus nr_minus
+NR_INLINE __m256d nr_minus(__m256d a, __m256d b) {
+    __m256d one = nr_splat(1);
+    __asm__("" : "+x"(one));
+    return _mm256_fmsub_pd(a, one, b);
 }

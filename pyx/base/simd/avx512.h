@@ -14,7 +14,6 @@
 #define nr_unordered_floats(a, b) _mm512_movm_epi32(_mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q))
 #define nr_load_floats(p) _mm512_cvtps_pd(_mm256_loadu_ps((const float *)(p)))
 #define nr_remainder(total, a, b) _mm512_fnmadd_pd(a, b, total)
-#define nr_multiply_subtract _mm512_fmsub_pd
 
 #define NR_WORDS(m) _mm512_movepi32_mask((__m512i)(m))
 #define nr_any(m) (NR_WORDS(m) != 0)

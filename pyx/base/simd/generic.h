@@ -125,14 +125,7 @@ NR_INLINE nr_mask nr_zero_bytes(const void *p) {
     return (nr_mask)((nr_bits(nr_load(places)) & bytes) == 0);
 }
 
-/* The fused form has the same bits, and leaves the adders free for the sums that follow. */
-#ifdef nr_multiply_subtract
-NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) {
-    nr_vec one = nr_splat(1);
-    __asm__("" : "+v"(one));
-    return nr_multiply_subtract(a, one, b);
-}
-#else
+#ifndef nr_minus
 NR_INLINE nr_vec nr_minus(nr_vec a, nr_vec b) { return a - b; }
 #endif
 

@@ -61,7 +61,8 @@ cdef Reducer find_reducer(str name, double parameter) except *:
     reducer.planes, reducer.fields = declared.get("planes", 1), len(roles)
     reducer.count = roles.index("count")
     reducer.position = roles.index("position") if "position" in roles else -1
-    reducer.sliding_types = declared.get("slides", 0)
+    windows, reducer.sliding_types = declared.get("slides", (None, 0))
+    reducer.windows = <Kernel>unwrap(windows)
     reducer.masked_types = declared.get("masks", 0)
     reducer.condensing, reducer.condensed_types = declared.get("condensing", (0, 0))
     reducer.uncondensed = <Kernel>unwrap(declared["kernel"])

@@ -100,7 +100,7 @@ cdef inline Pair plus(Pair total, vec x) noexcept nogil:
     """Add, and keep the rounding error in the low part (Knuth's two-sum)."""
     cdef vec high = total.high + x
     cdef vec added = high - total.high
-    return Pair(high, total.low + (minus(total.high, minus(high, added)) + minus(x, added)))
+    return Pair(high, total.low + ((total.high - (high - added)) + (x - added)))
 
 
 cdef inline Pair plus_smaller(Pair total, vec x) noexcept nogil:

@@ -159,10 +159,11 @@ cdef inline void reduce_afresh(Steps steps, vec* state, Source* source, const Bl
 cdef inline Source source_of(Steps steps, const Block* block, Form form,
                              Absence gaps) noexcept nogil:
     cdef bint wide = form == STAGED and among(block.tile.type, WIDE_INTEGERS)
-    return Source(form, gaps != NEVER, gaps == BY_MASK, True, steps.fields, wide, NULL, NULL,
-                  block.tile.stride, block.tile.where_stride, 0, splat(1),
-                  block.repeats, splat(0), block.tile.index_stride, block.tile.to_second,
-                  block.tile.to_third, block.request.reducer.parameter, NULL)
+    cdef bint masked = gaps == BY_MASK
+    return Source(form, gaps != NEVER, masked, True, steps.fields, wide, NULL, NULL,
+                  block.tile.stride, block.tile.where_stride * masked, 0, splat(1), block.repeats,
+                  splat(0), block.tile.index_stride, block.tile.to_second, block.tile.to_third,
+                  block.request.reducer.parameter, NULL)
 
 
 cdef inline void point(Source* source, const Block* block, Py_ssize_t row,

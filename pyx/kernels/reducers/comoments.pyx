@@ -158,16 +158,22 @@ cdef inline void light_contract(LightPairs* light, const vec* state,
     light.peak = keep(~is_finite(s.x.square.high + s.y.square.high), splat(INFINITY))
 
 
-cdef int comoments_kernel(const Request* request) noexcept nogil:
+cdef inline Steps plain_steps() noexcept nogil:
     static_assert(sizeof(Central) == (WEIGHTED_FIELDS + 2) * sizeof(vec))
-    cdef Steps steps = Steps(PAIR_FIELDS, 0, pairs_init, plain_reduce, plain_combine, plain_project)
+    return Steps(PAIR_FIELDS, 0, pairs_init, plain_reduce, plain_combine, plain_project)
+
+
+cdef int comoments_kernel(const Request* request) noexcept nogil:
+    return drive_simply(plain_steps(), request)
+
+
+cdef int comoments_windows(const Request* request) noexcept nogil:
     cdef int fields = sizeof(LightPairs) // sizeof(vec)
-    if request.action in (SLIDE, QUEUE):
-        return take_windows(
-            steps, Sliding(fields, fields, <Init>light_start, <Push>light_push, <Join>light_join,
-                           <Expand>light_expand, <Contract>light_contract),
-            request)
-    return drive_simply(steps, request)
+    return take_windows(
+        plain_steps(),
+        Sliding(planes=2, fields=fields, varying=fields, start=<Init>light_start,
+                push=<Push>light_push, join=<Join>light_join, expand=<Expand>light_expand,
+                contract=<Contract>light_contract), request)
 
 
 cdef int weighted_comoments_kernel(const Request* request) noexcept nogil:
@@ -182,7 +188,7 @@ KERNELS = {
         "planes": 2,
         "fields": pair_fields(False, "x_exponent", "y_exponent"),
         "projections": PROJECTIONS,
-        "slides": FLOAT64,
+        "slides": (entry(<void*>comoments_windows), FLOAT64),
     },
     "weighted_comoments": {
         "kernel": entry(<void*>weighted_comoments_kernel),

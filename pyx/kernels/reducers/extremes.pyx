@@ -177,29 +177,40 @@ cdef inline void min_push(LightExtreme* s, const Source* source,
     light_push(s, source, True)
 
 
-cdef inline int extreme_kernel(Steps steps, Push push, const Request* request) noexcept nogil:
+cdef inline int extreme_windows(Steps steps, Push push, const Request* request) noexcept nogil:
     cdef int fields = steps.fields - 1  # the light state has no low part
-    if request.action in (SLIDE, QUEUE):
-        return take_windows(steps, Sliding(fields, fields, <Init>light_start, push,
-                                           <Join>light_join, <Expand>light_expand,
-                                           <Contract>light_contract), request)
-    return drive(steps, request)
+    return take_windows(
+        steps, Sliding(planes=1, fields=fields, varying=fields, start=<Init>light_start, push=push,
+                       join=<Join>light_join, expand=<Expand>light_expand,
+                       contract=<Contract>light_contract), request)
+
+
+cdef int max_windows(const Request* request) noexcept nogil:
+    if request.reducer.fields == VALUE_FIELDS:
+        return extreme_windows(max_steps(VALUE_FIELDS), <Push>max_push, request)
+    return extreme_windows(max_steps(POSITION_FIELDS), <Push>max_push, request)
+
+
+cdef int min_windows(const Request* request) noexcept nogil:
+    if request.reducer.fields == VALUE_FIELDS:
+        return extreme_windows(min_steps(VALUE_FIELDS), <Push>min_push, request)
+    return extreme_windows(min_steps(POSITION_FIELDS), <Push>min_push, request)
 
 
 cdef int max_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(VALUE_FIELDS), <Push>max_push, request)
+    return drive(max_steps(VALUE_FIELDS), request)
 
 
 cdef int min_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(VALUE_FIELDS), <Push>min_push, request)
+    return drive(min_steps(VALUE_FIELDS), request)
 
 
 cdef int argmax_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(max_steps(POSITION_FIELDS), <Push>max_push, request)
+    return drive(max_steps(POSITION_FIELDS), request)
 
 
 cdef int argmin_kernel(const Request* request) noexcept nogil:
-    return extreme_kernel(min_steps(POSITION_FIELDS), <Push>min_push, request)
+    return drive(min_steps(POSITION_FIELDS), request)
 
 
 cdef bint has_true(States states, Py_ssize_t column, Type _type) noexcept nogil:
@@ -224,8 +235,14 @@ cdef inline bint has_nan(States states, Py_ssize_t column) noexcept nogil:
 
 VALUE = {"fields": {"count": "count", "high": "value", "low": "value"}}
 LOCATED = {"fields": VALUE["fields"] | {"index": "position"}}
-MAXIMUM = {"slides": FLOAT64, "settled": (entry(<void*>max_is_final), BOOL | ALL_FLOATS)}
-MINIMUM = {"slides": FLOAT64, "settled": (entry(<void*>min_is_final), BOOL | ALL_FLOATS)}
+MAXIMUM = {
+    "slides": (entry(<void*>max_windows), FLOAT64),
+    "settled": (entry(<void*>max_is_final), BOOL | ALL_FLOATS),
+}
+MINIMUM = {
+    "slides": (entry(<void*>min_windows), FLOAT64),
+    "settled": (entry(<void*>min_is_final), BOOL | ALL_FLOATS),
+}
 KERNELS = {
     "max": VALUE | MAXIMUM | {
         "kernel": entry(<void*>max_kernel),

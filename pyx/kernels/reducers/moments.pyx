@@ -144,22 +144,28 @@ cdef inline Steps moments_steps(int fields) noexcept nogil:
 
 
 cdef int variance_kernel(const Request* request) noexcept nogil:
-    cdef int fields = sizeof(LightMoments) // sizeof(vec)
-    if request.action in (SLIDE, QUEUE):
-        return take_windows(
-            moments_steps(VARIANCE_FIELDS),
-            Sliding(fields, fields, <Init>light_start, <Push>light_push, <Join>light_join,
-                    <Expand>light_expand, <Contract>light_contract), request)
     return drive_with_masks(moments_steps(VARIANCE_FIELDS), request)
 
 
+cdef int variance_windows(const Request* request) noexcept nogil:
+    cdef int fields = sizeof(LightMoments) // sizeof(vec)
+    return take_windows(
+        moments_steps(VARIANCE_FIELDS),
+        Sliding(planes=1, fields=fields, varying=fields, start=<Init>light_start,
+                push=<Push>light_push, join=<Join>light_join, expand=<Expand>light_expand,
+                contract=<Contract>light_contract), request)
+
+
 cdef int shape_kernel(const Request* request) noexcept nogil:
-    if request.action in (SLIDE, QUEUE):
-        return take_windows(
-            moments_steps(SHAPE_FIELDS),
-            Sliding(sizeof(LightShape) // sizeof(vec), 0, <Init>shape_start, <Push>shape_push,
-                    <Join>shape_join, <Expand>shape_expand, <Contract>shape_contract), request)
     return drive(moments_steps(SHAPE_FIELDS), request)
+
+
+cdef int shape_windows(const Request* request) noexcept nogil:
+    return take_windows(
+        moments_steps(SHAPE_FIELDS),
+        Sliding(planes=1, fields=sizeof(LightShape) // sizeof(vec), varying=0,
+                start=<Init>shape_start, push=<Push>shape_push, join=<Join>shape_join,
+                expand=<Expand>shape_expand, contract=<Contract>shape_contract), request)
 
 
 FIELDS = variance_fields()
@@ -172,13 +178,13 @@ KERNELS = {
         "kernel": entry(<void*>variance_kernel),
         "fields": FIELDS,
         "projections": PROJECTIONS,
-        "slides": REALS,
+        "slides": (entry(<void*>variance_windows), REALS),
         "masks": MACHINE_FLOATS,
     },
     "shape": {
         "kernel": entry(<void*>shape_kernel),
         "fields": FIELDS | {"third": "value", "fourth": "value"},
         "projections": PROJECTIONS | {"skew": SKEW, "kurtosis": KURTOSIS},
-        "slides": FLOAT64,
+        "slides": (entry(<void*>shape_windows), FLOAT64),
     },
 }

@@ -225,20 +225,27 @@ cdef inline Pair rough_project(const Sum* s, const Projection* how, mask* _) noe
     return single(canonical(total * (1 / s.count) if how.statistic == MEAN else total))
 
 
-cdef int sum_kernel(const Request* request) noexcept nogil:
+cdef inline Steps sum_steps(Project project) noexcept nogil:
     static_assert(sizeof(Sum) == SUM_FIELDS * sizeof(vec))
-    cdef Steps steps = Steps(SUM_FIELDS, 2 * BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
-                             <Combine>sum_combine, <Project>sum_project)
+    return Steps(SUM_FIELDS, 2 * BLOCK_ROWS, <Init>sum_init, <Reduce>sum_reduce,
+                 <Combine>sum_combine, project)
+
+
+cdef int sum_kernel(const Request* request) noexcept nogil:
+    return drive_with_masks(sum_steps(<Project>sum_project), request)
+
+
+cdef int sum_windows(const Request* request) noexcept nogil:
     if request.action == SLIDE and request.rough:
-        steps.project = <Project>rough_project
-        return slide(steps, Sliding(2, 2, <Init>rough_start, <Push>rough_push, <Join>rough_join,
-                                    <Expand>rough_expand, NULL), request)
-    if request.action in (SLIDE, QUEUE):
-        return take_windows(
-            steps, Sliding(4, 3, <Init>light_start, <Push>light_push, <Join>light_join,
-                           <Expand>light_expand, <Contract>light_contract),
-            request)
-    return drive_with_masks(steps, request)
+        return slide(
+            sum_steps(<Project>rough_project),
+            Sliding(planes=1, fields=2, varying=2, start=<Init>rough_start, push=<Push>rough_push,
+                    join=<Join>rough_join, expand=<Expand>rough_expand, contract=NULL), request)
+    return take_windows(
+        sum_steps(<Project>sum_project),
+        Sliding(planes=1, fields=4, varying=3, start=<Init>light_start, push=<Push>light_push,
+                join=<Join>light_join, expand=<Expand>light_expand,
+                contract=<Contract>light_contract), request)
 
 
 SUM = {
@@ -251,7 +258,7 @@ KERNELS = {
             "sum": SUM_FROM_ZERO, "signed_sum": SUM_AS_IS, "mean": MEAN, "count": SUM_COUNT,
         },
         "condensing": (EXACT_SUM, NARROW_INTEGERS),
-        "slides": REALS,
+        "slides": (entry(<void*>sum_windows), REALS),
         "masks": MACHINE_FLOATS,
     },
     "wrapped_sum": SUM | {

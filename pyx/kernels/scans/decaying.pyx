@@ -96,7 +96,7 @@ cdef inline vec join_variable(Variable* v, const Variable* other, vec kept, Shar
 cdef inline void join(Decaying* s, vec kept, const Decaying* other, Extent extent) noexcept nogil:
     """Multiply the weights by `kept`, and add newer ones, which are in the same units."""
     cdef vec mine = s.weight * kept, x, y
-    cdef vec inverse = 1 / larger(mine + other.weight, power_of_two(-1000))  # no weight, no shares
+    cdef vec inverse = 1 / larger(mine + other.weight, power_of_two(-1022))  # no weight, no shares
     cdef Shares shares = shares_of(mine, other.weight, inverse)
     s.weight = mine + other.weight
     s.cross = s.cross * kept * kept + other.cross + 2 * mine * other.weight

@@ -128,7 +128,7 @@ cdef inline int slide_piece(const Pass* plan, const Unit* unit, Worker* worker,
     request.rough = (size_of(method.projection.type) < 8 and size <= ROUGH_WINDOW
                      and among(input.array.type, ALL_FLOATS) and size_of(input.array.type) < 8)
     aim_ahead(request.upcoming, plan, unit, piece)
-    cdef int doubt = method.reducer.uncondensed(&request)
+    cdef int doubt = method.reducer.windows(&request)
     if piece.checkpoint or not store_results(plan, unit, worker, piece, attempt, doubt != 0):
         return 0
     return doubt

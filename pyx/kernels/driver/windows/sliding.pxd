@@ -24,9 +24,9 @@ ctypedef void (*Expand)(vec* state, const vec* light, const Scaling* scalings) n
 ctypedef void (*Contract)(vec* light, const vec* state, const Scaling* scalings) noexcept nogil
 
 cdef struct Sliding:
+    int planes
     int fields  # of the light state, whose first is the count
-    # Besides the count, finite values change only the fields before this one. If it is 0, they have
-    # no loops of their own.
+    # Finite values change only so many of the fields. If this is 0, they get no quicker loops.
     int varying
     Init start
     Push push
@@ -81,8 +81,8 @@ cdef inline void start_scalings(Scaling* scalings, const Request* request) noexc
 
 cdef inline Source row_source(Steps steps, const Request* request) noexcept nogil:
     """For one row, whose data and index the caller sets."""
-    return Source(DOUBLES, True, False, False, steps.fields, False, NULL, NULL, 0, 0, 1,
-                  splat(1), 1, splat(0), 0, request.tile.to_second, 0, request.reducer.parameter, NULL)
+    return Source(DOUBLES, True, False, False, steps.fields, False, NULL, NULL, 0, 0, 1, splat(1),
+                  1, splat(0), 0, request.tile.to_second, 0, request.reducer.parameter, NULL)
 
 
 cdef inline vec light_result(Steps steps, Sliding sliding, const vec* window,
@@ -112,76 +112,79 @@ cdef inline int slide(Steps steps, Sliding sliding, const Request* given) noexce
     cdef Py_ssize_t column = 0
     cdef mask doubts = ~every_lane()
     cdef Scaling[2] scalings
-    start_scalings(scalings, &request)
     check(request.tile.rows <= SLIDE_ROWS and request.columns % LANES == 0)
+    start_scalings(scalings, &request)
+    while sliding.varying and column < request.columns:  # for as long as the values are ordinary
+        if any_lane(slide_lanes(steps, sliding, &request, scalings, column, False)):
+            break
+        column += WIDTH
+    start_scalings(scalings, &request)
     while column < request.columns:
-        if sliding.varying and are_finite(&request, column):
-            doubts |= slide_lanes(steps, sliding, &request, scalings, column, False)
-        else:
-            doubts |= slide_lanes(steps, sliding, &request, scalings, column, True)
+        doubts |= slide_lanes(steps, sliding, &request, scalings, column, True)
         column += WIDTH
     return doubts_of(doubts, scalings)
-
-
-cdef inline bint are_finite(const Request* request, Py_ssize_t column) noexcept nogil:
-    """Whether a vector of columns surely has no gap and no infinity, in either block."""
-    cdef const char* block = request.tile.data
-    cdef const char* following = block if request.following == NULL else <char*>request.following
-    cdef Py_ssize_t at, row
-    cdef vec total = splat(0)
-    cdef int plane
-    for plane in range(request.reducer.planes):
-        at = plane_offset(&request.tile, plane) + column * sizeof(double)
-        for row in range(request.tile.rows):
-            total += load(block + at) + load(following + at)
-            at += request.tile.stride
-    return not any_lane(~is_finite(total))
 
 
 cdef inline mask slide_lanes(Steps steps, Sliding sliding, const Request* request,
                              Scaling* scalings, Py_ssize_t column, bint gaps) noexcept nogil:
     """One vector of columns. Returns the lanes that had any doubt.
 
-    Without `gaps` the results have the same bits, but fewer fields are stored, and all the windows
-    have one count. So whatever follows from the others leaves the loop.
+    Without `gaps` the results have the same bits, but fewer fields are stored, and the counts are
+    known, so that the compiler takes what follows from them out of the loops. A value that is not
+    finite is then a doubt too, and any doubt leaves the states as they were, for another try.
     """
     cdef Py_ssize_t rows = request.tile.rows, stride = request.tile.stride, row
     cdef Py_ssize_t room = sliding.fields * WIDTH  # of a row of the suffixes
     cdef int first = 0 if gaps else 1, stop = sliding.fields if gaps else sliding.varying
     cdef Source source = row_source(steps, request)
     cdef vec[LIGHT_FIELDS] suffix, prefix, window
-    cdef mask doubt, doubts = ~every_lane()
+    cdef mask doubt, none = ~every_lane(), doubts = none
+    cdef vec probe = splat(0)  # the sum of all the values
     source.gaps = gaps
     resume_light(sliding, suffix, request.others, column, request.others.data != NULL)
+    cdef vec count = suffix[0] + splat(rows)
     for row in range(rows - 1, -1, -1):
         source.data = request.tile.data + row * stride + column * sizeof(double)
         source.index = splat(request.tile.index - row)
         sliding.push(suffix, &source, scalings)
+        probe += sum_of_planes(sliding, &source)
         put_fields(request.suffixes + row * room, WIDTH, suffix, first, stop)
         prefetch(place_in(&request.upcoming[0], row, column))
+    if not gaps and any_lane(~is_finite(probe)):
+        return every_lane()
+    suffix[0] = suffix[0] if gaps else count
     if request.following == NULL:
         put_light(sliding, request.states.data + column, request.states.stride, suffix)
-        return doubts
+        return none
 
     resume_light(sliding, prefix, request.states, column, not request.first)
-    cdef vec count = suffix[0] + prefix[0]
+    cdef vec before = prefix[0]
+    count += before
     for row in range(rows):
         sliding.start(window)
         copy_state(window, suffix, sliding.fields)
         get_fields(window, request.suffixes + row * room, WIDTH, first, stop)
-        if not gaps:
-            window[0] = count - prefix[0]
+        window[0] = window[0] if gaps else count - prefix[0]
         doubt = sliding.join(window, prefix, scalings)
-        if not gaps:
-            window[0] = count
+        window[0] = window[0] if gaps else count
         doubts |= doubt
         store(request.results + row * request.columns + column,
-              light_result(steps, sliding, window, scalings, doubt, &request.projection,
-                           splat(request.min_count)))
+              light_result(steps, sliding, window, scalings, doubt if gaps else none,
+                           &request.projection, splat(request.min_count)))
         source.data = <char*>(request.following + column) + row * stride
         source.index = splat(request.tile.index + request.tile.index_stride - row)
         sliding.push(prefix, &source, scalings)
+        probe += sum_of_planes(sliding, &source)
         prefetch(place_in(&request.upcoming[1], row, column))
-        prefetch(place_in(&request.upcoming[2], row, column))
+        if sliding.planes == 2:
+            prefetch(place_in(&request.upcoming[2], row, column))
+    if not gaps and any_lane(doubts | ~is_finite(probe)):
+        return every_lane()
+    prefix[0] = prefix[0] if gaps else before + splat(rows)
     put_light(sliding, request.states.data + column, request.states.stride, prefix)
     return doubts
+
+
+cdef inline vec sum_of_planes(Sliding sliding, const Source* source) noexcept nogil:
+    cdef vec x = load(source.data)
+    return x + load(source.data + source.to_second) if sliding.planes == 2 else x

@@ -78,7 +78,7 @@ cdef inline bint try_scalings(Queue* queue, Worker* worker, int sink,
 cdef inline int attempt(Queue* queue, int scaling, double* results) noexcept nogil:
     set_scaling(&queue.request, scaling)
     queue.request.results = results
-    return queue.request.reducer.uncondensed(&queue.request)
+    return queue.request.reducer.windows(&queue.request)
 
 
 cdef inline void settle(double* results, const double* others, Py_ssize_t count) noexcept nogil:
