@@ -78,7 +78,7 @@ cdef struct Scan:
     Py_ssize_t rows, stride, to_second
     char* results  # unless summing
     Py_ssize_t results_stride
-    Lookahead* ahead  # of RUN: NULL, or its `along` is the next rows of the input
+    Lookahead* ahead  # of RUN and ALONG: NULL, or its `along` is memory that is needed later
     # GROUPED
     Grouping groups
     # CHAIN

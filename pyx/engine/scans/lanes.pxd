@@ -88,11 +88,16 @@ cdef inline Patch output_at(const Plan* plan, const Worker* worker, Py_ssize_t p
 
 cdef inline Lookahead* next_rows(const Plan* plan, const Worker* worker,
                                  Lookahead* ahead) noexcept nogil:
-    """Those after the last tile of values, if the CPU cannot foresee them; or else NULL."""
+    """Those after the last tile of values, if the CPU cannot foresee them; or else NULL.
+
+    Along a series that is cut into chunks, it is the same tile of the next chunk.
+    """
     cdef Patch last = worker.reader.patches[0]
     ahead.along = last.data + last.rows * last.row_stride
     ahead.along_stride, ahead.along_size = last.row_stride, size_of(plan.slices.inputs[0].type)
-    return ahead if last.column_stride == ahead.along_size and not plan.along else NULL
+    if plan.along:
+        ahead.along = last.data + CHUNK * last.column_stride if plan.chunks else NULL
+    return ahead if last.column_stride == ahead.along_size and ahead.along != NULL else NULL
 
 
 cdef inline int run_series(const Plan* plan, Worker* worker, Scan* scan, Py_ssize_t place,

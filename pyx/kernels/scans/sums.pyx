@@ -70,7 +70,8 @@ cdef inline bint stays(const Sum* s, const double* x) noexcept nogil:
     return not any_lane(changed & ~is_nan(s.total.high))
 
 
-cdef inline void sum_block(Sum* s, const double* x, double* results) noexcept nogil:
+cdef inline void sum_block(Sum* s, const double* x, double* results, const Lookahead* ahead,
+                           Py_ssize_t place) noexcept nogil:
     """Totals within each LANES values are plain sums, and the last of them is added exactly."""
     cdef const double* group
     cdef vec totals = splat(0)
@@ -79,6 +80,8 @@ cdef inline void sum_block(Sum* s, const double* x, double* results) noexcept no
     cdef int i, part
     for i in range(BLOCK // LANES):
         group = x + i * LANES
+        if ahead != NULL:
+            look_along(ahead, 0, 1, place + i * LANES)
         for part in range(LANES // WIDTH):
             totals = four_so_far(group, 0, part) + four_so_far(group, 4, part)
             store(within + part * WIDTH, totals)
@@ -134,7 +137,7 @@ cdef inline int sum_along(Series series, const Scan* scan) noexcept nogil:
             if scan.summing:
                 total_block(&s, plain)
             else:
-                sum_block(&s, plain, results + start)
+                sum_block(&s, plain, results + start, scan.ahead, start)
         elif whole and stays(&s, plain):
             for i in range(0 if scan.summing else BLOCK // WIDTH):
                 store(results + start + i * WIDTH, canonical(s.total.high))
