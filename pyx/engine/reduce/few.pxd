@@ -15,7 +15,7 @@ cdef enum:
 cdef inline int reduce_few(const Tape* tape, cnp.ndarray array, double parameter, char* result,
                            Workspace* workspace) noexcept:
     """Over all axes. Returns the faults, or -1 unless the tape and the array suit."""
-    cdef Py_ssize_t count = cnp.PyArray_SIZE(array)
+    cdef Py_ssize_t count = array.shape[0] if array.ndim == 1 else cnp.PyArray_SIZE(array)
     cdef const Sink* sink = &tape.sinks[0]
     if (tape.length != 2 or not tape.plain or not tape.one_each or count == 0
             or cnp.PyArray_ISBYTESWAPPED(array) or not (
@@ -61,13 +61,15 @@ cdef inline bint fold_few(Request* request) noexcept nogil:
     cdef double* values = <double*>request.workspace.condensed.values
     cdef Py_ssize_t count = tile.columns, i
     # Each doubling halves the rows, but combining costs as much as some tens of them.
-    cdef int doublings = (count > BLOCK_ROWS) + (count > 2 * BLOCK_ROWS), fold = 1 << doublings
+    cdef int doublings = (count > BLOCK_ROWS) + (count > 2 * BLOCK_ROWS) + (count > 4 * BLOCK_ROWS)
+    cdef int fold = 1 << doublings
     cdef bint skipna = tile.skipna
     static_assert(FEW + LANES <= CONDENSED_VALUES)
     copy_few(values, tile)
     for i in range(LANES):
         values[count + i] = NAN
-    tile[0] = plain_tile(values, fold * 8, count + fold - 1 >> doublings, fold, FLOAT64, True)
+    tile[0] = plain_tile(values, fold * 8, count + fold - 1 >> doublings, fold, FLOAT64,
+                         skipna or count % fold != 0)
     tile.index_stride, request.has_room = fold, True
     reduce_states(request)
     unfold(request.reducer, request.states, 1, fold, 1)

@@ -8,7 +8,8 @@ from ....base.kernel cimport *
 from ....base.machine cimport atomic_load
 from ...core.arrays cimport read_output
 from ...core.calls.launches cimport Run, launch
-from ...core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
+from ...core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
+                                   watch_over)
 from ...core.scratch cimport Arena, Scratch, ceil_divide, even_part, round_up, take
 from ...core.tapes.program cimport Program
 from ...core.tapes.tape cimport Tape, equip_machine
@@ -63,9 +64,10 @@ cdef int run_plan(Separable* plan) except -1:
         job = job_of(plan, <Work>slide_unit, plan.only.units,
                      ceil_divide(TASK_VALUES // 4, plan.only.lanes * plan.longest), <Equip>equip,
                      sizeof(Worker))
+        job.brief = <double>job.units * plan.only.lanes * plan.longest < BRIEF_VALUES
     else:
         job = job_of(plan, <Work>slide_box, plan_boxes(plan), 1, <Equip>equip, sizeof(Worker))
-    plan.geometry.watch = watch_over(&job)
+    plan.geometry.watch = NULL if job.brief else watch_over(&job)
     return run_job(&job)
 
 
