@@ -113,6 +113,7 @@ def test_the_sign_of_a_zero_sum(name):
         zeros = np.full(length, -0.0, dtype)
         assert not np.signbit(getattr(nr, name)(zeros))
         assert np.signbit(getattr(nr, name)(zeros, initial=-0.0))
+        assert np.signbit(nr.sum(zeros, initial=-0.0, where=np.arange(length) % 2 == 0))
 
 
 @pytest.mark.usefixtures("native_only")

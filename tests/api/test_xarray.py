@@ -203,3 +203,9 @@ def test_a_multiindex_stays_or_goes_whole(dim):
         found, wanted = data.nr.max(dim), data.max(dim)
         xr.testing.assert_identical(found, wanted)
         assert [*found.xindexes] == [*wanted.xindexes]
+
+
+def test_a_variable_that_is_not_rolled_is_copied_as_in_xarray():
+    data = xr.Dataset({"p": ("t", [1.0, 2, 3]), "r": ("y", [1.0, 2])})
+    for windows in (data.nr.rolling(t=2), data.nr.cumulative("t")):
+        assert not np.shares_memory(windows.max().r.values, data.r.values)

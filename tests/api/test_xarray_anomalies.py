@@ -130,3 +130,8 @@ def test_other_fits_go_to_xarray(array, fallbacks, call):
     )
     assert ours is theirs if isinstance(theirs, type) else ours.identical(theirs)
     assert len(fallbacks()) == 1
+
+
+def test_the_coordinates_of_a_line_are_in_xarrays_order():
+    x = xr.DataArray(np.arange(6.0).reshape(3, 2) ** 2, {"t": [0, 1, 2], "x": [5, 6]})
+    assert [*x.nr.polyfit("t", 1).coords] == [*x.polyfit("t", 1).coords]

@@ -37,6 +37,8 @@ EDITED = {
 CALLS = {
     **{name: (call, 1) for name, call in (SINGLES | EDITED).items()},
     **{name: (call, 2) for name, call in PAIRS.items()},
+    "mean=": (lambda a, b, axis: nr.nanstd(a, axis, mean=b), 2),
+    "where=": (lambda a, b, axis: nr.describe(a, axis, where=b > 0), 2),
     **{
         f"weighted {name}": (partial(lambda f, a, w, **o: f(a, weights=w, **o), call), 2)
         for name, call in WEIGHTED.items()
@@ -201,3 +203,9 @@ def test_threads_share_prepared_calls():
     for a, result in zip(arrays, found, strict=True):
         with planned_afresh():
             assert result == results(a)
+
+
+def test_a_plan_that_depends_on_the_values_of_a_center_is_not_kept():
+    nr.std(np.ones(4), mean=np.ones(1))
+    found = nr.std(np.array([1e308, 0, 0, 0]), mean=np.array([-1e308]))
+    assert found == pytest.approx(7**0.5 / 2 * 1e308)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _native
 from .._core.dtypes import FLOAT64, Array, DType, native, real
 from .._core.faults import DIVIDED, GIVES_NAN
 from .._core.operand import Signature
@@ -25,6 +26,7 @@ def may_overflow(values: DType, center: Array) -> bool:
         return False
     if type(center) is not np.ndarray:
         return True
+    _native.refuse_preparing()  # since the plan depends on these values
     return any(
         abs(end.reduce(part, None, initial=0)) >= HUGE
         for part in ((center.real, center.imag) if center.dtype.kind == "c" else (center,))

@@ -200,7 +200,7 @@ def polyfit(data: Data, /, dim: Any, deg: Any, skipna: bool | None) -> xr.Datase
             prefix = f"{name}_" if isinstance(data, xr.Dataset) and isinstance(name, str) else ""
             fits[f"{prefix}polyfit_coefficients"] = coefficients(y)
     labels = {each: known[each] for each in shared(all_dims(*fits.values()), known)}
-    coords = indexed(labels | {DEGREE: xr.Variable([DEGREE], [1, 0])})
+    coords = indexed({DEGREE: xr.Variable([DEGREE], [1, 0]), **labels})
     return coords.as_dataset(fits, data.attrs if isinstance(data, xr.Dataset) else None)
 
 

@@ -119,7 +119,7 @@ def rolled(
 
     def apply(variable: xr.Variable) -> xr.Variable:
         if not (dims := shared(windows.sizes, variable.dims)):
-            return variable
+            return variable.copy()
         values, size = values_of(variable), math.prod(windows.sizes[dim] for dim in dims)
         dtype, least = rolled_dtype(row, values.dtype), windows.min_periods or size
         axis, center = variable.get_axis_num(dims[0]), bool(windows.center.get(dims[0]))

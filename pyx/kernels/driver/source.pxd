@@ -72,6 +72,8 @@ cdef inline Value partner(const Source* source, Row row, int plane) noexcept nog
 
 
 cdef inline vec if_present(const Source* source, Value value, vec x) noexcept nogil:
+    if source.masked:  # a sum of negative zeros must stay one
+        return select(value.present, x, splat(-0.0))
     return keep(value.present, x) if source.gaps else x
 
 

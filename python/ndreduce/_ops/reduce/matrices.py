@@ -22,9 +22,10 @@ LEAST_SHARE = 1 / 32  # of a sum of squares, that must be left about the pair's 
 TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may have lost terms
 # Without gaps, columns need only be centred if their spreads are within this factor of 1, and
 # above this share of their means, whose rounding then changes no digit.
-PLAIN, ROUNDED = 2.0**200, 2.0**-24
+SPREAD_RANGE, LEAST_SPREAD = 2.0**200, 2.0**-24
 AT_ONCE = 2**15  # correlations, whose temporaries then stay in the cache
-ONE_THREAD, FEWEST_ROWS, MANY_ROWS = 2**18, 2**8, 2**14  # products, and rows of a stretch
+STRETCH_PRODUCTS = 2**18  # which BLAS does on one thread
+FEWEST_ROWS, MANY_ROWS = 2**8, 2**14  # a stretch that would have too few rows has many instead
 MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 
 
@@ -82,7 +83,7 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
     counts, mean, std, least, most = summary(*table[:3])
     rows, differs = len(table.values), least != most
     has_gaps = NUMPY.count_nonzero(counts < rows)
-    awkward = differs & ((std < abs(mean) * ROUNDED + 1 / PLAIN) | (std > PLAIN))
+    awkward = differs & ((std < abs(mean) * LEAST_SPREAD + 1 / SPREAD_RANGE) | (std > SPREAD_RANGE))
     if not (has_gaps or NUMPY.count_nonzero(awkward) or may_be_wide(table.values)):
         centred = np.subtract(table.values, mean, dtype=FLOAT64)
         product = inner(centred, centred)
@@ -113,7 +114,7 @@ def comoments(table: Columns, rough_squares: bool) -> Comoments:
 def stretches_of(table: Columns) -> Iterator[Columns]:
     """Of a few columns, as many rows as stay in the cache, and as BLAS gives to one thread."""
     values, mask = table[:2]
-    step = ONE_THREAD // max(values.shape[1], 1) ** 2
+    step = STRETCH_PRODUCTS // max(values.shape[1], 1) ** 2
     step = step if step >= FEWEST_ROWS else MANY_ROWS
     for start in range(0, max(len(values), 1), step):
         rows = slice(start, start + step)

@@ -16,7 +16,7 @@ cdef extern from *:
 
 cdef enum:
     MOST_WORDS = 128
-    MOST_BYTES = 1 << 24  # of an array. Python is next to nothing of a larger one's time
+    LARGEST_ARRAY = 1 << 24  # bytes. Python is next to nothing of a larger one's time
 
 cdef struct Key:
     Py_ssize_t length, count  # of the words, and of the arrays
@@ -71,7 +71,7 @@ cdef inline bint add_layout(Key* key, cnp.ndarray array) noexcept:
         size *= array.shape[axis]
         if not add_words(key, <void*>array.shape[axis], array.strides[axis]):
             return False
-    return 0 < size <= MOST_BYTES
+    return 0 < size <= LARGEST_ARRAY
 
 
 cdef inline bint add_value(Key* key, value, tuple constants, list named) except -1:
