@@ -19,6 +19,11 @@ def contiguous(array: Array) -> Array:
     return flat if flat.flags.aligned else flat.copy()
 
 
+def are_all(flags: Array) -> bool:
+    """As `flags.all()`, which takes several times as long for a few."""
+    return bool(np.count_nonzero(flags) == flags.size)
+
+
 def flat_integers(array: Array) -> Array:
     """As the engine reads them. Booleans and dates become the integers that they are stored as."""
     flat = contiguous(array if array.dtype.isnative else array.astype(array.dtype.newbyteorder()))

@@ -17,6 +17,7 @@ from .codes import (
     CODE,
     MOST_GROUPS,
     NO_GROUP,
+    are_all,
     contiguous,
     flat_integers,
     recoded,
@@ -140,7 +141,7 @@ def merged(codes: Array, keys: Array) -> tuple[Array, Array]:
 
 def arranged(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Array, Array]:
     """With only some of the keys, which are sorted if that is asked."""
-    if not wanted.all():
+    if not are_all(wanted):
         kept = np.flatnonzero(wanted)
         kept = taken(kept, sorting_order(taken(keys, kept))) if sort else kept
     elif sort and not are_ascending(keys):

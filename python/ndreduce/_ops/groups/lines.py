@@ -8,7 +8,7 @@ from ..._core.dtypes import FLOAT64, Array, native
 from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
-from ..layout import arrange, each_slice, kept_axes, key_loader
+from ..layout import arrange, each_slice, kept_axes, key_loader, moved
 from ..lines.axes import LONGEST_COPY, Selecting, select_into, with_exact_partner
 from ..lines.shortlists import Shortlist, Shortlisting
 from .members import members_of
@@ -30,14 +30,14 @@ def select_groups(step: Selecting, operand: Operand, groups: Groups) -> list[Arr
         program = key_loader(kernel, loaded, dtype)
         arrays, view = arrange(loaded.whole_arrays(), axes, flat, in_order=True)
         _native.reduce_group_lines(program, arrays, view.ndim - 1, tagged, members, longest, view)
-        for group in np.flatnonzero(np.diff(members.starts) > longest):
+        for group in (members.starts[1:] - members.starts[:-1] > longest).nonzero()[0]:
             if kernel.counts:
                 places = members.places[members.starts[group] : members.starts[group + 1]]
                 for one, results in each_slice(arrays, view[group, None]):
                     _native.count_by_piles(program, one, kernel, places, results)
             else:
                 select_in_place(kernel, operand, axes, partition.codes == group, out[group])
-    return [np.moveaxis(out, 0, 1 + groups.place)]
+    return [moved(out, 0, 1 + groups.place)]
 
 
 def shortlist_groups(step: Shortlisting, operand: Operand, groups: Groups) -> Shortlist:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,22 +13,26 @@ from ..._core.dtypes import Array, DType
 from ..._core.operand import Operand
 from ..._core.system import check_room
 from ..._core.tape import Tape
-from ..layout import SHORT, arrange, empty_outputs, kept_axes, outermost_first
-from ..reduce.plans import Plan, Reducing
+from ..layout import SHORT, arrange, empty_outputs, kept_axes, moved, outermost_first
+from ..reduce.plans import CACHED_PLANS, Plan, Reducing
 from ..reduce.states import States, columns, state_plan
 from .codes import contiguous
 
 
 def reduce_groups(step: Reducing, operand: Operand, groups: Groups) -> Sequence[Any]:
     plan, arrays, (codes, axes) = step.plan, operand.arrays(), groups.ascending()
-    dtypes = [plan.tape.dtype(i) for i in plan.tape.results()]
-    out = empty_results(arrays[0], axes, groups.partition.size, dtypes)
+    out = empty_results(arrays[0], axes, groups.partition.size, result_dtypes(plan.tape))
     faults = sweep(plan.program, plan.tape, arrays, axes, codes, step.ddof, out)
     return step.conclude(plan.finish([first_axis_at(each, groups.place) for each in out]), faults)
 
 
+@lru_cache(CACHED_PLANS)
+def result_dtypes(tape: Tape) -> tuple[DType, ...]:
+    return tuple(map(tape.dtype, tape.results()))
+
+
 def first_axis_at(array: Array, place: int) -> Array:
-    return np.moveaxis(array, 0, place) if place else array
+    return moved(array, 0, place) if place else array
 
 
 def summarise_groups(
@@ -81,6 +86,7 @@ def sweep(
     )
 
 
+@lru_cache(CACHED_PLANS)
 def skips_nan(tape: Tape) -> bool:
     """Whether NaN in the first input is as good as no value."""
     reductions = (each.detail for each in tape.instructions if each.operation == "reduce")

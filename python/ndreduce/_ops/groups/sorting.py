@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._core.domains import Partition
 from ..._core.dtypes import Array
-from .codes import CODE, stretches, taken
+from .codes import CODE, are_all, stretches, taken
 from .members import each_group
 
 # How many keys NumPy sorts in about a tenth of a second.
@@ -16,7 +16,7 @@ SAMPLED = 64  # keys for each range, to choose the bounds of the ranges
 
 def are_ascending(keys: Array) -> bool:
     """It says no where there is no quick way to tell."""
-    return keys.dtype.kind not in "OV" and bool((keys[:-1] < keys[1:]).all())
+    return keys.dtype.kind not in "OV" and are_all(keys[:-1] < keys[1:])
 
 
 def sorting_order(keys: Array, stable: bool = False) -> Array:

@@ -17,7 +17,7 @@ from ..._core.table.operation import Part
 from ..._core.table.sharing import shared_reducers
 from ..._core.table.values import load_values
 from ..._core.tape import Tape
-from ..layout import aligned, arrange
+from ..layout import aligned, arrange, moved
 from ..reduce.plans import CACHED_PLANS, Plan
 from ..reduce.rows import may_be_wide
 
@@ -55,7 +55,7 @@ def empty_windows(values: Array, domain: Bounded, dtype: DType) -> Array:
     """Room for the results, in the layout of the values. A value that is in no group has NaN."""
     out = np.empty_like(values, dtype, subok=False)
     if domain.bounds.strays is not None:
-        np.moveaxis(out, domain.axis, 0)[domain.bounds.strays] = nearest(math.nan, dtype)
+        moved(out, domain.axis, 0)[domain.bounds.strays] = nearest(math.nan, dtype)
     return out
 
 
@@ -65,7 +65,7 @@ def arranged(
     """The operand's arrays with the axis last, and the results, in one layout, with it first."""
     arrays = operand.whole_arrays()
     views, results = zip(
-        *(arrange(arrays, (axis,), np.moveaxis(each, axis, 0)) for each in out), strict=True
+        *(arrange(arrays, (axis,), moved(each, axis, 0)) for each in out), strict=True
     )
     return views[0], results
 

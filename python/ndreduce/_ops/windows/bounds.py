@@ -44,7 +44,9 @@ def counted(count: int, shape: Shape, partition: Partition | None) -> Bounds:
     )
 
 
-def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | None) -> Bounds:
+def spanned(
+    span: Fraction | int, shape: Shape, times: Array, partition: Partition | None
+) -> Bounds:
     """The times are contiguous numbers of 64 bits or dates, and the span is in their own ticks.
 
     As in pandas, a window that includes its right end and is not centred stops at its own row,
@@ -58,14 +60,14 @@ def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | N
     if wrong := _native.find_disorder(numbers, starts, gap):
         raise ValueError(disorder(numbers.view(times.dtype), bounds.places, starts, *wrong))
 
-    def side(offset: Fraction, inclusive: bool, is_after: bool) -> Array:
+    def side(offset: Fraction | int, inclusive: bool, is_after: bool) -> Array:
         """A time that is just at the bound counts as before it if that is `inclusive`."""
         find = partial(_native.find_sides, numbers, starts, is_after=is_after)
         if times.dtype.kind == "f":
             return find(as_float(offset), inclusive=inclusive)
         return find(math.floor(offset) + 1 if inclusive else math.ceil(offset), inclusive=False)
 
-    ahead = span / 2 if shape.center else Fraction(0)
+    ahead = Fraction(span, 2) if shape.center else 0
     if span or shape.left or not shape.right:  # otherwise it starts at its own row
         before = side(ahead - span, inclusive=bool(span) and not shape.left, is_after=False)
         bounds = bounds._replace(before=before)
@@ -74,7 +76,7 @@ def spanned(span: Fraction, shape: Shape, times: Array, partition: Partition | N
     return bounds
 
 
-def as_float(number: Fraction) -> float:
+def as_float(number: Fraction | int) -> float:
     if abs(number) > sys.float_info.max:
         return math.inf if number > 0 else -math.inf
     return float(number)
