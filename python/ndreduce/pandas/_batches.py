@@ -48,16 +48,23 @@ def batches(data: Data, wanted: Sequence[Hashable] | None = None) -> list[Batch]
     A large array of pandas' is read where it lies. Small ones are joined, since a call for each
     would cost more than the copy, unless they have time zones, which differ even in equal dtypes.
     """
-    pieces = [*alike(held(data), wanted)]
+    return batched([*alike(held(data), wanted)], len(data.index))
+
+
+def batched(pieces: Sequence[tuple[Placed, Any]], rows: int) -> list[Batch]:
+    """Likewise for some of pandas' arrays, each with what is wanted of it."""
     if len(pieces) == 1:
         return [Batch(places, [array], own) for (places, array), own in pieces]
-    found, small, rows = [], defaultdict(list), len(data.index)
+    found, small = [], defaultdict(list)
     for (places, array), own in pieces:
         if len(places) * rows >= LONG or zone_of(array.dtype) is not None:
             found.append(Batch(places, [array], own))
         else:
             small[array.dtype, own].append((places, array))
     for (_, own), every in small.items():
+        if len(every) == 1:
+            found.append(Batch(every[0][0], [every[0][1]], own))
+            continue
         step = MOST_JOINED // (max(rows, 1) * max(len(places) for places, _ in every))
         for start in range(0, len(every), step):
             all_places, arrays = zip(*every[start : start + step], strict=True)

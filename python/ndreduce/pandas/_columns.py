@@ -17,9 +17,12 @@ from .._core.faults import NoKernel
 from .._operands.containers.arrow import has_numpy_twin, is_arrow
 from .._operands.containers.frames import NoNumbers, no_numbers, numpy_dtype
 from .._ops.groups.codes import stretches
+from .._ops.reduce.rows import may_be_wide
 from ._storage import (
     FIRST,
+    MASKED,
     Held,
+    Placed,
     array_like,
     array_of,
     distinct_dtypes,
@@ -109,14 +112,18 @@ def block_of(data: Data, places: Array, arrays: Sequence[Held]) -> Block:
     if type(arrays[0]) is np.ndarray and dtype in PLAIN:
         array = end_to_end(arrays)
         return Block(array.T if array.ndim == 2 else array[:, None], (dtype,))
-    require_kernel(dtype, data, places[0])
+    if not isinstance(arrays[0], MASKED):
+        require_kernel(dtype, data, places[0])
     values, mask = values_and_mask(end_to_end(arrays))
     if not isinstance(dtype, np.dtype) and dtype.kind == "f" and not is_finite(values, mask):
         raise NoKernel("a nullable column holds NaN or an infinity, and NaN is then not a gap")
-    if mask is not None and np.count_nonzero(mask):
-        is_cheap = dtype.kind == "f" and values.size <= FEW  # a copy then costs less than numpy.ma
-        values = np.where(mask, np.nan, values) if is_cheap else np.ma.MaskedArray(values, mask)
-    return Block(values.reshape(len(places), -1).T, (dtype,))
+    values = values.reshape(len(places), -1).T
+    if mask is None or not np.count_nonzero(mask):
+        return Block(values, (dtype,))
+    mask = mask.reshape(len(places), -1).T
+    if dtype.kind == "f" and values.size <= FEW:  # a copy then costs less than numpy.ma
+        return Block(np.where(mask, np.nan, values), (dtype,))
+    return Block(np.ma.MaskedArray(values, mask), (dtype,))
 
 
 def whole(data: Data) -> Block:
@@ -133,6 +140,15 @@ def whole(data: Data) -> Block:
         for places, each in zip(own, by_dtype.values(), strict=True)
     ]
     return blocks[0] if len(own) == 1 and ascends(own[0]) else promoted(blocks, own)
+
+
+def may_round(data: Data) -> bool:
+    """Whether `whole` could round an integer. This is far quicker than to find which."""
+    arrays = held(data)
+    kinds = {array.dtype.kind for _, array in arrays}
+    integers = (block_of(data, at, [array]) for at, array in arrays if array.dtype.kind in "iu")
+    promotes = "f" in kinds or {"i", "u"} <= kinds
+    return promotes and any(may_be_wide(np.asarray(block.values)) for block in integers)
 
 
 def ascends(places: Array) -> bool:
@@ -239,16 +255,24 @@ def is_bare(part: Part) -> bool:
 
 def framed(parts: Sequence[Part], index: Any, columns: Any, order: Array | None) -> Data:
     """`order` chooses among the parts' columns. Views of the labels keep a later renaming apart."""
-    widths = [part.shape[1] if part.ndim == 2 else 1 for part in parts]
-    if not all(map(is_bare, parts)) or sum(widths) != len(columns):
+    if not all(map(is_bare, parts)) or sum(map(width_of, parts)) != len(columns):
         return concatenated(parts, index, columns, order)
-    places, arrays, stop = np.arange(len(columns)) if order is None else order.argsort(), [], 0
-    for part, width in zip(parts, widths, strict=True):
-        start, stop = stop, stop + width
-        if width:
-            is_numpy = type(part) is np.ndarray
-            arrays.append((places[start:stop], np.atleast_2d(part.T) if is_numpy else part))
-    return frame_of(arrays, index.view(), columns.view())
+    places = np.arange(len(columns)) if order is None else order.argsort()
+    return frame_of(placed_at(places, parts), index.view(), columns.view())
+
+
+def width_of(part: Part) -> int:
+    return part.shape[1] if part.ndim == 2 else 1  # type: ignore[no-any-return]
+
+
+def placed_at(places: Array, parts: Sequence[Part]) -> list[Placed]:
+    """As pandas holds them. The places are those of all their columns in turn."""
+    arrays, stop = [], 0
+    for part in parts:
+        start, stop = stop, stop + width_of(part)
+        if stop > start:
+            arrays.append((places[start:stop], part.T if type(part) is np.ndarray else part))
+    return arrays
 
 
 def concatenated(parts: Sequence[Part], index: Any, columns: Any, order: Array | None) -> Data:

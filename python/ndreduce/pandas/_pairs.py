@@ -25,6 +25,7 @@ from ._columns import (
     flat,
     gaps,
     has_gaps,
+    may_round,
     numbers,
     typed,
     whole,
@@ -39,10 +40,11 @@ def is_ranked(method: Any) -> bool:
 
 def variables(data: Data, axis: int = 0, method: Any = "pearson") -> Array:
     """The columns, for float64 results. Wide integers keep their spread, or else their order."""
-    if not is_ranked(method):
-        return doubles(whole(data if axis else from_least(data)).values)
-    values = whole(data if axis else from_order(data)).values
-    return values if is_long(values.dtype) else doubles(values)
+    ranked = is_ranked(method)
+    if axis == 0 and may_round(data):
+        data = from_order(data) if ranked else from_least(data)
+    values = whole(data).values
+    return values if ranked and is_long(values.dtype) else doubles(values)
 
 
 def correlates(data: Data, method: Any) -> Array:

@@ -24,6 +24,7 @@ from ._columns import (
     axis_number,
     flat,
     is_bare,
+    may_round,
     numbers,
     only,
     typed,
@@ -42,7 +43,7 @@ from ._statistics import (
     quantiles_of,
     slices_of,
 )
-from ._storage import distinct_dtypes, series_of
+from ._storage import distinct_dtypes, in_common_dtype, series_of
 from ._summaries.frames import Along, aggregate, describe, scalar
 from ._summaries.scope import in_order
 
@@ -66,7 +67,7 @@ def reduce(
 
 def nunique(row: Statistic, data: Data, /, dropna: bool, axis: Any = 0) -> Any:
     axis = axis_number(data, axis)
-    if axis == 1 and rounded_columns(data):
+    if axis == 1 and may_round(data) and rounded_columns(data):
         raise NoKernel("the rows have no dtype that holds all their values")
     if axis == 1 and not (dropna or data.empty) and has_two_gaps(data):
         raise NoKernel("in a row of objects, NaN and pd.NA are two values")
@@ -82,13 +83,7 @@ def has_two_gaps(frame: Data) -> bool:
 def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any:
     name = name_of(row)
     if data.ndim == 1:
-        block = whole(data)
-        if direct := as_described(row, block.dtypes[0], options):
-            value = direct(block.values)
-        else:
-            block = only_present(block) if options.skipna and options.dropna else block
-            value = scalar(Along(data, axis, options).of_all(row, block)[0])
-        return like_pandas(value, name, block.dtypes, 1, options.skipna)
+        return of_series(row, data, options)
     scope = Along(data, axis, options)
     if axis == 0:
         parts, order = in_order(scope.completed(data, [(name,)] * data.shape[1]))
@@ -101,21 +96,29 @@ def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any
     return of_floats(name, axis=axis).finished(result, data)
 
 
+def of_series(row: Statistic, data: Data, options: Options) -> Any:
+    block = whole(data)
+    block = only_present(block) if options.skipna and options.dropna else block
+    direct = as_described(row, block, options)
+    if direct is None or (value := direct(block.values)) is None:
+        value = scalar(Along(data, 0, options).of_all(row, block)[0])
+    return like_pandas(value, name_of(row), block.dtypes, 1, options.skipna)
+
+
 def only_present(column: Block) -> Block:
     """A few values are copied in less time than it takes to prepare a call with a mask."""
     values = column.values
     if type(values) is np.ndarray or values.size > FEW:
         return column
-    present = np.asarray(values)[~np.ma.getmask(values)]
+    present = np.asarray(values)[:, 0][~np.ma.getmask(values)[:, 0]]
     return Block(present[:, None], column.dtypes) if len(present) else column
 
 
 def one_after_another(parts: list[Part], index: Any, order: Array | None = None) -> Data:
     """A Series, of the dtype that pandas finds for all the parts."""
-    if len(parts) > 1 and all(type(x) is np.ndarray and x.dtype.kind in "iuf" for x in parts):
-        parts = [np.concatenate(parts)]
-    if len(parts) == 1 and is_bare(parts[0]):
-        return series_of(parts[0] if order is None else parts[0].take(order), index.view(), None)
+    if all(is_bare(part) and (len(parts) == 1 or part.dtype.kind in "biuf") for part in parts):
+        values = parts[0] if len(parts) == 1 else in_common_dtype(parts)
+        return series_of(values if order is None else values.take(order), index.view(), None)
     result = joined(parts, index)
     return result if order is None else result.take(order).set_axis(result.index)
 

@@ -14,13 +14,14 @@ from .._api.groupby import GroupBy
 from .._api.windows.moving import SHORT_NAMES
 from .._compat.arguments import require_statistic
 from .._compat.quantiles import quiet_quantile
-from .._core.dtypes import FLOAT64, Array
+from .._core.dtypes import FLOAT64, Array, DType
 from .._core.faults import NoKernel
 from .._core.table.operation import Operation
 from .._core.table.row import Dated, Statistic, Walk
 from .._core.table.statistics import ALL, COUNT, MEAN, NUNIQUE, STATISTICS, STD, find_row
 from .._operands.arguments import as_operation
 from .._operands.containers.adapter import adapt
+from .._operands.containers.arrow import is_arrow
 from .._operands.pipeline import evaluate
 from ._columns import PLAIN, Block, has_gaps
 from ._precedents import TwoGroups, of_floats, with_and_without_gaps
@@ -148,22 +149,42 @@ class Reading:
         return not self.slices.options.skipna and has_gaps(self.slices.values)
 
 
-def as_described(row: Statistic, dtype: Any, options: Options) -> Callable[[Array], Any] | None:
-    """A function of a whole column, if pandas' statistic is just `describe`'s in some dtype."""
-    return plainly(row, dtype, options) if isinstance(dtype, np.dtype) and dtype in PLAIN else None
+def as_described(row: Statistic, column: Block, options: Options) -> Callable[[Array], Any] | None:
+    """A function of its values, if pandas' statistic follows from `describe` whatever they are.
+
+    The function gives None where an array of pandas' has a rule of its own for the result.
+    """
+    values, (dtype,) = column
+    if type(values) is not np.ndarray or values.dtype not in PLAIN:
+        return None
+    return plainly(row, dtype, values.dtype, options)
 
 
 @lru_cache(1024)
-def plainly(row: Statistic, dtype: Any, options: Options) -> Callable[[Array], Any] | None:
-    sample = Slices(np.ones((1, 1), dtype), 0, None, options)
-    if row.locates or not row.takes(dtype) or sample.sources(row) != (row,):
+def plainly(
+    row: Statistic, dtype: Any, stored: DType, options: Options
+) -> Callable[[Array], Any] | None:
+    sample, is_nullable = Slices(np.ones((1, 1), stored), 0, None, options), dtype not in PLAIN
+    if row.locates or not row.takes(stored) or (is_nullable and not options.skipna):
+        return None
+    if (sources := sample.sources(row)) != (row,) and row.name not in SHAPES:
         return None
     model, gappy = with_and_without_gaps(name_of(row), (dtype,), itself, axis=0)
-    found = sample.describe(row)[0].dtype
-    if gappy or not (found == model.dtype or found.kind == model.dtype.kind == "f"):
+    found, wanted = sample.describe(row)[0].dtype, getattr(model.dtype, "numpy_dtype", model.dtype)
+    if gappy or not (found == wanted or found.kind == wanted.kind == "f"):
         return None
-    call, cast = partial(describe, **describing((row,), options)), model.dtype.type
-    return (lambda x: call(x)[0]) if found == model.dtype else (lambda x: cast(call(x)[0]))
+    call = partial(describe, **describing(sources, options))
+    shape, cast, gives_python = SHAPES.get(row.name), wanted.type, is_arrow(model.dtype)
+    of_equals = of_floats(name_of(row)).value if shape and not is_nullable else math.nan
+
+    def statistic(values: Array) -> Any:
+        value = shape.of_one(*call(values), of_equals) if shape else call(values)[0]
+        if is_nullable and (value != value or (shape and not value)):
+            return None
+        value = value if type(value) is cast else cast(value)
+        return value.item() if gives_python else value
+
+    return statistic
 
 
 def refuse_overflow(mean: Array, count: Array) -> None:
@@ -175,7 +196,7 @@ class Shape(NamedTuple):
     """A statistic that pandas corrects for bias."""
 
     least: int  # values
-    correction: Callable[[Array], tuple[Any, Any]]  # a factor and a term, for these counts
+    correction: Callable[[Any], tuple[Any, Any]]  # a factor and a term, for these counts
 
     def unbiased(self, biased: Array, count: Array, are_equal: Array, of_equals: float) -> Array:
         factor, term = self.correction(count.astype(FLOAT64, copy=False))
@@ -184,12 +205,19 @@ class Shape(NamedTuple):
         result[~(count >= self.least)] = np.nan  # a count may be NaN
         return result
 
+    def of_one(self, biased: float, std: float, count: int, of_equals: float) -> float:
+        """Likewise for one slice."""
+        if count < self.least:
+            return math.nan
+        factor, term = self.correction(float(count))
+        return of_equals if std == 0 else float(biased * factor + term)
 
-def skew_correction(n: Array) -> tuple[Array, Array]:
-    return np.sqrt(n * (n - 1)) / (n - 2), np.zeros_like(n)
+
+def skew_correction(n: Any) -> tuple[Any, Any]:
+    return np.sqrt(n * (n - 1)) / (n - 2), 0.0
 
 
-def kurtosis_correction(n: Array) -> tuple[Array, Array]:
+def kurtosis_correction(n: Any) -> tuple[Any, Any]:
     share = (n - 1) / ((n - 2) * (n - 3))
     return (n + 1) * share, 6 * share
 

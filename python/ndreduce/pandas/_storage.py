@@ -10,15 +10,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas._libs.internals import BlockPlacement
+from pandas.core.dtypes.concat import concat_compat
+from pandas.core.internals.blocks import ensure_block_shape, new_block_2d
+from pandas.core.internals.managers import BlockManager, SingleBlockManager
 
 from .._core.dtypes import Array
-from .._operands.containers.arrow import has_numpy_twin, is_arrow
+from .._operands.containers.arrow import has_numpy_twin, is_arrow, values_and_nulls
 from .._operands.containers.frames import column_like, column_values
 from .._ops.groups.spreading import gathered
 from ._version import IS_PANDAS_2
-
-if not IS_PANDAS_2:
-    import pandas.api.internals
 
 Data: TypeAlias = Any  # a Series or a DataFrame
 Held: TypeAlias = Any  # an array of NumPy's or of pandas': one column, or 2-D with a row for each
@@ -26,7 +27,8 @@ Placed: TypeAlias = tuple[Array, Held]  # with the places of its columns among a
 
 MASKED = pd.arrays.FloatingArray, pd.arrays.IntegerArray, pd.arrays.BooleanArray
 DATED = pd.arrays.DatetimeArray, pd.arrays.TimedeltaArray
-INDEXED = "?fd" + np.typecodes["AllInteger"]
+NULLABLE = *MASKED, pd.arrays.ArrowExtensionArray
+INDEXED = "?fdO" + np.typecodes["AllInteger"]
 FUTURE = pd._config.config._global_config["future"]
 FIRST = np.broadcast_to(np.intp(0), 1)
 
@@ -58,6 +60,8 @@ def values_and_mask(array: Held) -> tuple[Array, Array | None]:
         return array._data, array._mask
     if isinstance(array, DATED):
         return array._ndarray, None
+    if is_arrow(array.dtype) and has_numpy_twin(array.dtype):
+        return values_and_nulls(array, array.dtype.numpy_dtype)
     values = column_values(array)
     mask: Any = np.ma.getmask(values)
     return np.asarray(values), None if mask is np.ma.nomask else mask
@@ -82,6 +86,11 @@ def end_to_end(arrays: Sequence[Held]) -> Held:
     if isinstance(arrays[0], np.ndarray):
         return np.concatenate(arrays)
     return arrays[0]._concat_same_type(arrays)
+
+
+def in_common_dtype(arrays: Sequence[Held]) -> Held:
+    """Some of one axis, end to end, as `concat` would join their Series."""
+    return concat_compat(arrays)
 
 
 def rows_at(data: Data, places: Array, index: Any, has_gaps: bool = False) -> Data:
@@ -114,15 +123,20 @@ def taken(array: Held, places: Array, has_gaps: bool) -> Held:
 
 def index_of(values: Any, name: Any = None) -> Any:
     """Around the values themselves, in their own dtype."""
-    if type(values) is np.ndarray and values.dtype.char in INDEXED:
+    is_numpy = type(values) is np.ndarray
+    if values.dtype.char in INDEXED if is_numpy else isinstance(values, NULLABLE):
         return pd.Index._simple_new(values, name)
+    if is_numpy and values.dtype.kind == "M":
+        dates = pd.arrays.DatetimeArray._simple_new(values, dtype=values.dtype)
+        return pd.DatetimeIndex._simple_new(dates, name)
     return pd.Index(values, values.dtype, name=name, copy=False, tupleize_cols=False)
 
 
 def snapshot(data: Data) -> Data:
     """With the columns that they have now. In pandas 2, even a shallow copy makes a frame forget
     which Series are its own columns."""
-    return data._slice(slice(0, None))
+    blocks = [block.copy(deep=False) for block in data._mgr.blocks]
+    return around(blocks, data).__finalize__(data)
 
 
 def gives_python_scalars() -> bool:
@@ -132,18 +146,57 @@ def gives_python_scalars() -> bool:
 
 def series_of(array: Held, index: Any, name: Any) -> Data:
     """Around the array itself."""
-    manager = pd.core.internals.SingleBlockManager.from_array(array, index)
+    return named_series(SingleBlockManager.from_array(array, index), name)
+
+
+def frame_of(arrays: Sequence[Placed], index: Any, columns: Any) -> Data:
+    """Around the arrays themselves."""
+    return frame_around([x for placed in arrays for x in blocks_of(*placed)], index, columns)
+
+
+def with_columns(frame: Data, arrays: Sequence[Placed]) -> Data:
+    """A new frame, in which these take the place of some of its whole arrays.
+
+    One of them may be a frame. The other columns are shared, if pandas copies them on writing.
+    """
+    blocks = [block for placed in arrays for block in blocks_of(*placed)]
+    replaced = {place for places, _ in arrays for place in places.tolist()}
+    kept = (block for block in frame._mgr.blocks if block.mgr_locs.as_array[0] not in replaced)
+    return around([*blocks, *(block.copy(deep=IS_PANDAS_2) for block in kept)], frame)
+
+
+def columns_at(frame: Data, places: Array) -> Data:
+    """A view of some of its whole arrays. The places ascend."""
+    chosen = {*places.tolist()}
+    blocks = [x.copy(deep=False) for x in frame._mgr.blocks if x.mgr_locs.as_array[0] in chosen]
+    for block in blocks:
+        block.mgr_locs = BlockPlacement(places.searchsorted(block.mgr_locs.as_array))
+    return frame_around(blocks, frame.index, pd.RangeIndex(len(places)))
+
+
+def blocks_of(places: Array, array: Held) -> list[Any]:
+    """pandas' own records of columns. Those of a frame still know with whom they share values."""
+    if not isinstance(array, pd.DataFrame):
+        return [new_block_2d(ensure_block_shape(array, 2), BlockPlacement(places))]
+    blocks = [block.copy(deep=IS_PANDAS_2) for block in array._mgr.blocks]
+    for block in blocks:
+        block.mgr_locs = BlockPlacement(places[block.mgr_locs.as_array])
+    return blocks
+
+
+def around(blocks: Sequence[Any], like: Data) -> Data:
+    """With views of its labels, which keep a later renaming apart."""
+    if like.ndim == 1:
+        return named_series(SingleBlockManager(blocks[0], like.index.view()), like.name)
+    return frame_around(blocks, like.index.view(), like.columns.view())
+
+
+def named_series(manager: Any, name: Any) -> Data:
     series = pd.Series._from_mgr(manager, manager.axes)
     object.__setattr__(series, "_name", name)
     return series
 
 
-def frame_of(arrays: Sequence[Placed], index: Any, columns: Any) -> Data:
-    """Around the arrays themselves."""
-    if IS_PANDAS_2:
-        internals = pd.core.internals
-        blocks = [internals.api.make_block(array, places, ndim=2) for places, array in arrays]
-        return pd.DataFrame._from_mgr(internals.BlockManager(blocks, [columns, index]), None)
-    return pd.api.internals.create_dataframe_from_blocks(
-        [each[::-1] for each in arrays], index, columns
-    )
+def frame_around(blocks: Sequence[Any], index: Any, columns: Any) -> Data:
+    manager = BlockManager((*blocks,), [columns, index], verify_integrity=False)
+    return pd.DataFrame._from_mgr(manager, manager.axes)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..._accessor.refusals import refuse
 from ..._accessor.stand_in import Method
@@ -14,6 +13,7 @@ from .._batches import blocks_along
 from .._columns import Data, assembled, numbers, typed
 from .._precedents import precedent
 from .._scans import may_wrap, running_methods, scan
+from .._storage import series_of
 from .grouped import Grouped
 
 
@@ -46,7 +46,7 @@ def cumcount(data: Data, grouped: Grouped, /, ascending: bool) -> Data:
     observed = grouped.observed()
     counts = observed.groups.cumsum(np.broadcast_to(1, len(data)))
     counts = counts - 1 if ascending else observed.groups.broadcast(observed.sizes()) - counts
-    return pd.Series(counts, data.index.view(), copy=False)
+    return series_of(counts, data.index.view(), None)
 
 
 RUNNING = running_methods(accumulate) | {"cumcount": Method(cumcount)}

@@ -9,6 +9,10 @@ import pandas as pd
 from ..._api.groupby import GroupBy
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.statistics import COUNT
+from ..._execute import execute
 from ..._operands.spreading import may_stray
 from .._columns import Data
 from .._precedents import TwoGroups
@@ -34,10 +38,12 @@ class Grouped(NamedTuple):
 
     def in_miniature(self, data: Data) -> TwoGroups:
         """For the precedent of a result in each row, whose dtype a row with no key can change."""
-        return TwoGroups(data.ndim, lacks_a_key=may_stray(self.groups.codes))
+        return TwoGroups(data.ndim, lacks_a_key=may_stray(self.groups._partition.codes))
 
     def sizes(self) -> Array:
-        return self.groups.count(self.groups.codes)
+        codes, domain = Operand(self.groups._partition.codes), self.groups._along((0,))
+        sizes: Array = execute(Operation((COUNT,)), codes, domain)[0]
+        return sizes
 
     def with_keys(self, result: Data, data: Data) -> Data:
         """The result has them as its index, and pandas may want them as columns."""

@@ -14,6 +14,7 @@ from .._batches import blocks_along
 from .._columns import Data, assembled, flat, numbers, typed
 from .._precedents import TwoGroups, of_floats
 from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
+from .._storage import series_of
 from .describe import describe
 from .grouped import Grouped, product
 from .pairs import corr, cov
@@ -55,7 +56,7 @@ def size(data: Data, grouped: Grouped, /) -> Data:
     sizes, name = grouped.sizes(), None
     if data.ndim == 1:
         sizes, name = flat(typed(sizes[:, None], tally_dtype("size", data.dtype))[0]), data.name
-    result = pd.Series(sizes, grouped.index.view(), name=name, copy=False)
+    result = series_of(sizes, grouped.index.view(), name)
     return result if grouped.as_index else result.rename("size").reset_index()
 
 

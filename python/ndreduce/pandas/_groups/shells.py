@@ -27,10 +27,19 @@ NO_KEYS = "no keys"  # in place of pandas' grouper
 def shell_of(data: Data, columns: Sequence[Any] = (), observed: Any = False, **options: Any) -> Any:
     """`columns` are the keys that may have to be left out of results. `options` are pandas'."""
     left_out = columns if data.ndim == 2 else ()
-    if left_out and (type(observed) is not bool or any(isinstance(x, pd.Series) for x in columns)):
-        left_out = exclusions(data, columns, observed)
+    if type(observed) is bool:
+        left_out = [key for key in left_out if may_be_column(data, key)]
+    if left_out and (type(observed) is not bool or any(isinstance(x, pd.Series) for x in left_out)):
+        left_out = exclusions(data, left_out, observed)
     kind = pd.api.typing.DataFrameGroupBy if data.ndim == 2 else pd.api.typing.SeriesGroupBy
     return kind(data, grouper=NO_KEYS, exclusions=left_out, observed=observed in (True,), **options)
+
+
+def may_be_column(frame: Data, key: Any) -> bool:
+    """A Series is one only if the frame has a column of its name."""
+    if not (isinstance(key, pd.Series) and isinstance(key.name, str | int | None)):
+        return True
+    return key.name in frame.columns
 
 
 def exclusions(data: Data, columns: Sequence[Any], observed: Any) -> Any:

@@ -1,6 +1,7 @@
 """ffill and bfill, also within groups, linear interpolation, and fillna."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 from operator import methodcaller
 from typing import Any
@@ -20,7 +21,7 @@ from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
 from ..._ops.prepared import prepared
-from .._batches import Batch, batches, blocks_along, frame_at, order_of
+from .._batches import batched, blocks_along
 from .._columns import (
     Block,
     Data,
@@ -29,13 +30,23 @@ from .._columns import (
     axis_number,
     dtypes_of,
     gaps,
+    placed_at,
     require_values,
     typed,
     whole,
 )
 from .._groups.grouped import Grouped
 from .._precedents import of_floats, precedent
-from .._storage import distinct_dtypes, frame_of, held, series_of
+from .._storage import (
+    Placed,
+    columns_at,
+    distinct_dtypes,
+    frame_of,
+    held,
+    series_of,
+    snapshot,
+    with_columns,
+)
 from .._summaries.requests import place_of
 from .._version import IS_PANDAS_2
 
@@ -150,21 +161,25 @@ def each_block(
         dtype = precedent(row.name, block).dtype
         return typed(kernel(block.values), dtype)
 
-    def of_batch(batch: Batch) -> list[Part]:
-        if is_gapless(batch.dtype):
-            return [frame_at(data, batch.places).reset_index(drop=True)]
-        try:
-            if not suits(row, batch.dtype):
-                raise NoKernel(f"a column holds {batch.dtype}")
-            return parts_of(batch.block(data))
-        except NoKernel as reason:
-            call = partial(methodcaller(row.name, **options), frame_at(data, batch.places))
-            return [call_host(row.name, reason, call).reset_index(drop=True)]
+    def of_columns() -> Iterator[Placed]:
+        pieces = [(placed, row) for placed in held(data) if not is_gapless(placed[1].dtype)]
+        refused: dict[str, list[Array]] = defaultdict(list)
+        for batch in batched(pieces, len(data.index)):
+            try:
+                if not suits(row, batch.dtype):
+                    raise NoKernel(f"a column holds {batch.dtype}")
+                yield from placed_at(batch.places.copy(), parts_of(batch.block(data)))
+            except NoKernel as reason:
+                refused[str(reason)].append(batch.places)
+        for why, each in refused.items():
+            places = np.sort(np.concatenate(each))
+            call = partial(methodcaller(row.name, **options), columns_at(data, places))
+            yield places, call_host(row.name, why, call)
 
     require_values(data)
     distinct = distinct_dtypes(data)
     if all(map(is_gapless, distinct)) and (axis == 0 or len(distinct) == 1):
-        return data.copy(deep=IS_PANDAS_2)  # later versions copy on writing
+        return data.copy(deep=True) if IS_PANDAS_2 else snapshot(data)  # which is copied on writing
     if not any(suits(row, dtype) for dtype in distinct):
         raise NoKernel(
             f"the first column holds {dtypes_of(data)[0]}, and no other has a kernel either"
@@ -172,12 +187,10 @@ def each_block(
     if axis == 1 and (len(distinct) > 1 or not isinstance(next(iter(distinct)), np.dtype)):
         raise NoKernel("the rows are not of one of NumPy's dtypes")
     if axis == 1 or data.ndim == 1:
-        parts, order = parts_of(whole(data)), None
+        result = assembled(parts_of(whole(data)), data.index, data)
     else:
-        found = batches(data)
-        parts = [part for batch in found for part in of_batch(batch)]
-        order = order_of([batch.places for batch in found])
-    return of_floats(row.name).finished(assembled(parts, data.index, data, order=order), data)
+        result = with_columns(data, [*of_columns()])
+    return of_floats(row.name).finished(result, data)
 
 
 def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> Data:

@@ -15,7 +15,7 @@ from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import rounded_columns
 from ..._operands.pipeline import compute
 from .._batches import blocks_along
-from .._columns import Data, assembled, axis_number, numbers, typed
+from .._columns import Data, assembled, axis_number, may_round, numbers, typed
 from .._groups.grouped import Grouped
 from .._precedents import first_column, precedent
 
@@ -33,7 +33,7 @@ def rank(
     pct: bool,
 ) -> Data:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
-    if axis == 1 and rounded_columns(data):
+    if axis == 1 and may_round(data) and rounded_columns(data):
         raise NoKernel("a row has both floats and integers that no float can hold")
     via = itself if data.ndim == 2 else first_column
     return ranked(data, Lines(axis), via, method, na_option, ascending, pct)

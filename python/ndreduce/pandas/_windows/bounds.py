@@ -17,6 +17,7 @@ from ..._ops.windows.bounds import ALL, Shape, counted, spanned
 from .layout import Layout
 
 SPANS = str, pd.offsets.BaseOffset, datetime.timedelta
+NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}  # in each of pandas' units
 
 
 def bounded(window: Any, shape: Shape, layout: Layout) -> tuple[Bounds, int | None]:
@@ -36,10 +37,11 @@ def of_span(window: Any, shape: Shape, times: Any, partition: Partition | None) 
     """What pandas refuses raises NoKernel, so that the user gets pandas' own error."""
     try:
         ticks, tick = ticks_of(times)
-        span = pd.Timedelta(pd.tseries.frequencies.to_offset(window).nanos)
-        if span.value < 0 or times.hasnans:
+        nanoseconds = pd.Timedelta(pd.tseries.frequencies.to_offset(window).nanos).value
+        if nanoseconds < 0 or times.hasnans:
             raise NoKernel("the span is negative, or a time is missing")
-        return spanned(Fraction(span.value, tick), shape, contiguous(ticks), partition)
+        span = Fraction(nanoseconds, tick) if nanoseconds % tick else nanoseconds // tick
+        return spanned(span, shape, contiguous(ticks), partition)
     except (TypeError, ValueError, OverflowError) as error:
         raise NoKernel(error) from None
 
@@ -51,4 +53,4 @@ def ticks_of(times: Any) -> tuple[Array, int]:
     if times.dtype.kind not in "mM" or (is_arrow(times.dtype) and not has_numpy_twin(times.dtype)):
         raise NoKernel(f"no kernel takes a span of {times.dtype}")
     values = np.asarray(column_values(times))
-    return values.view(np.int64), pd.Timedelta(1, np.datetime_data(values.dtype)[0]).value
+    return values.view(np.int64), NANOSECONDS[np.datetime_data(values.dtype)[0]]

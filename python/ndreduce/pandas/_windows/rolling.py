@@ -1,6 +1,7 @@
 """pandas' statistics of rolling and expanding windows."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,15 +9,20 @@ from pandas.api import typing as hosts
 
 from ..._accessor.methods import POSITIONS, from_table
 from ..._accessor.refusals import require_among
-from ..._api.windows.rolling import Rolling
+from ..._api.windows.rolling import Rolling, floating_row
 from ..._core.domains import Bounds
-from ..._core.dtypes import Array, inexact
+from ..._core.dtypes import EXACT, Array, inexact
 from ..._core.faults import NoKernel
 from ..._core.line import METHODS as INTERPOLATIONS
 from ..._core.line import TIES, quantiles, ranking
+from ..._core.table.operation import Operation
 from ..._core.table.row import Dated, Statistic, Walk, variant
 from ..._core.table.statistics import COUNT, MAX, MIN, STATISTICS, STD, SUM
+from ..._operands.arguments import as_operation
+from ..._operands.gathering import gather
+from ..._operands.pipeline import compute
 from ..._ops.prepared import prepared
+from ..._ops.windows.bounds import Shape, counted
 from .._columns import Data, finite, gaps
 from .._precedents import of_floats, rolled
 from .._statistics import NAMES, SHAPES, as_shares, name_of, row_of
@@ -29,6 +35,7 @@ from .several import AGGREGATES
 
 SEM = STATISTICS["sem"]
 VALID = variant(COUNT, result=inexact)  # quicker than integers, and NaN below min_periods
+SHORT = 2**12  # rows, up to which expanding windows run as counted ones, whose calls are prepared
 BETWEEN = "linear", "lower", "higher", "midpoint", "nearest"  # pandas' interpolations
 
 
@@ -70,7 +77,10 @@ class Moving(NamedTuple):
     ) -> dict[Statistic, Array]:
         if self.members is not None:
             variables = [self.members.take(each, axis) for each in variables]
-        found = roll(self.bounds, self.length, rows, variables, axis, self.min_periods, self.ddof)
+        bounds, length, longest = self.bounds, self.length, variables[0].shape[axis]
+        if length is None and bounds.length is None and self.min_periods <= longest <= SHORT:
+            bounds, length = counted(longest, Shape(), None), longest  # the same windows
+        found = roll(bounds, length, (*rows,), (*variables,), axis, self.min_periods, self.ddof)
         return dict(zip(rows, found, strict=True))
 
 
@@ -78,14 +88,23 @@ class Moving(NamedTuple):
 def roll(
     bounds: Bounds,
     length: int | None,
-    rows: Sequence[Statistic],
-    variables: Sequence[Array],
+    rows: tuple[Statistic, ...],
+    variables: tuple[Array, ...],
     axis: int,
     least: int,
     ddof: int,
 ) -> list[Array]:
+    """The variables are plain arrays, as long as the bounds are."""
+    operation = operation_of(rows, least, ddof)
+    domain = Rolling(bounds, length, ())._along(axis, operation.rows)
+    return compute(operation, gather("rolling", variables, axis), domain)
+
+
+@lru_cache(256)
+def operation_of(rows: tuple[Statistic, ...], least: int, ddof: int) -> Operation:
     ddof *= any(row.takes_ddof for row in rows)
-    return Rolling(bounds, length, ())._run(rows, tuple(variables), axis, least, ddof)
+    floating = tuple(floating_row(row, EXACT) for row in rows)
+    return as_operation(floating, True, ddof, least)
 
 
 def sources(row: Statistic) -> tuple[Statistic, ...]:

@@ -11,13 +11,14 @@ within.py    bins of time within other groups
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
 from ...._api.groupby import GroupBy
 from ...._core.domains import Partition
 from ...._core.faults import NoKernel
+from ..._columns import ascends
 from .combined import combined
 from .levels import Level, Options, is_categorical, level_of
+
+STEP = 2**14  # codes, that are compared at once
 
 
 class Key:
@@ -42,7 +43,8 @@ class Key:
 
     def is_in_order(self) -> bool:
         """Whether pandas meets the groups one after another, on which some of its dtypes depend."""
-        return bool(pd.Index(self.found[0].codes, copy=False).is_monotonic_increasing)
+        codes = self.found[0]._partition.codes
+        return all(ascends(codes[start : start + STEP + 1]) for start in range(0, len(codes), STEP))
 
     def only_observed(self) -> "Key":
         """Without the categories that don't occur, whose combinations may be too many to hold."""

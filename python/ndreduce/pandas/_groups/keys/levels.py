@@ -8,10 +8,10 @@ import pandas as pd
 from ...._core.dtypes import Array
 from ...._core.faults import NoKernel
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
-from ...._operands.containers.frames import column_like, column_values
+from ...._operands.containers.frames import column_values
 from ...._ops.groups.codes import NO_GROUP, narrowed, recoded
 from ...._ops.groups.keys import compacted, factorize
-from ..._storage import index_of
+from ..._storage import array_like, index_of, values_and_mask
 from .bins import Bins, without_freq
 from .text import of_text
 
@@ -115,9 +115,13 @@ def is_numbers(values: Any) -> bool:
 
 
 def of_numbers(values: Any, options: Options) -> Level:
-    codes, keys = factorize(column_values(values), options.sort)
-    if not isinstance(values.dtype, np.dtype):
-        keys = column_like(values.dtype, keys, np.zeros(len(keys), bool))
+    if isinstance(values.dtype, np.dtype):
+        return labelled(*factorize(column_values(values), options.sort), options)
+    numbers, mask = values_and_mask(values.array)
+    if mask is not None and np.count_nonzero(mask):
+        numbers = np.ma.MaskedArray(numbers, mask)
+    codes, keys = factorize(numbers, options.sort)
+    keys = array_like(values.dtype, keys, np.zeros(len(keys), bool))
     return labelled(codes, keys, options)
 
 

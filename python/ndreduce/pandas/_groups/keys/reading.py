@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...._core.faults import NoKernel
 from ..._columns import PLAIN, Data
-from ..._storage import index_of
+from ..._storage import index_of, snapshot
 from .bins import Bins
 from .levels import is_categorical
 
@@ -61,7 +61,7 @@ def is_column(data: Data, label: Hashable) -> bool:
 def read_key(data: Data, key: Any) -> Reading:
     if isinstance(key, pd.Series):
         is_aligned = key.index.equals(data.index)
-        values = key.copy(deep=False) if is_aligned else key.reindex(data.index)
+        values = snapshot(key) if is_aligned else key.reindex(data.index)
         return Reading(values, values, key if is_aligned else None)
     if isinstance(key, pd.Grouper):
         return read_grouper(data, key)

@@ -17,15 +17,18 @@ def of_text(values: Any, sort: bool) -> tuple[Array, Any] | None:
         return None
     if isinstance(values.array, pd.arrays.ArrowExtensionArray):
         codes, keys = of_arrow(values.array)
-        return in_order(codes, keys) if sort else (codes, keys)
+        codes, keys = in_order(codes, keys) if sort else (codes, keys)
+        return codes, pd.array(keys, values.dtype)
     return of_objects(values, sort)
 
 
 def in_order(codes: Array, keys: Any) -> tuple[Array, Any]:
-    if (keys[1:] > keys[:-1]).all():
+    """For keys in an array of Arrow's."""
+    compute = sys.modules["pyarrow.compute"]
+    if compute.greater(keys[1:], keys[:-1]).false_count == 0:
         return codes, keys
-    order, ranks = keys.argsort(), np.empty(len(keys), CODE)
-    ranks[order] = np.arange(len(keys))
+    order, ranks = compute.array_sort_indices(keys), np.empty(len(keys), CODE)
+    ranks[order.to_numpy()] = np.arange(len(keys))
     return recoded(codes, ranks), keys.take(order)
 
 
@@ -43,7 +46,7 @@ def of_arrow(values: Any) -> tuple[Array, Any]:
     bare = pyarrow.Array.from_buffers(
         array.type, len(array), [None, offsets, data], 0, array.offset
     )
-    return codes, pd.array(bare.take(firsts), values.dtype)
+    return codes, bare.take(firsts)
 
 
 def of_objects(values: Any, sort: bool) -> tuple[Array, Any] | None:
@@ -57,4 +60,4 @@ def of_objects(values: Any, sort: bool) -> tuple[Array, Any] | None:
         return None
     if pd.api.types.infer_dtype(keys, skipna=False) != "string":
         return None
-    return codes, pd.Index(keys, values.dtype, copy=False)
+    return codes, keys if values.dtype == object else pd.array(keys, values.dtype, copy=False)
