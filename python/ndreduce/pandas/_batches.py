@@ -38,6 +38,9 @@ def blocks_along(data: Data, axis: int | None = 0) -> tuple[Iterator[Block], Arr
     if data.ndim == 1 or axis != 0:
         return iter([whole(data)]), None
     require_values(data)
+    if len(arrays := held(data)) == 1:
+        ((places, array),) = arrays
+        return iter([block_of(data, places, [array])]), order_of([places])
     found = batches(data)
     return (batch.block(data) for batch in found), order_of([batch.places for batch in found])
 

@@ -38,6 +38,7 @@ from ._storage import dtypes_of as dtypes_of
 Part: TypeAlias = Any  # of a result: a 2-D ndarray of columns, or one column in an array of pandas'
 
 AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
+NOT_NULLABLE = np.dtype, pd.DatetimeTZDtype
 AXIS_TYPES = int, str, np.integer
 PLAIN = {*map(np.dtype, "?efd" + np.typecodes["AllInteger"])}  # which need no further look
 
@@ -48,16 +49,16 @@ class Block(NamedTuple):
 
     @property
     def is_nullable(self) -> bool:
-        return not all(isinstance(x, np.dtype | pd.DatetimeTZDtype) for x in self.dtypes)
+        return not all(isinstance(dtype, NOT_NULLABLE) for dtype in self.dtypes)
 
     def one_by_one(self, result: Array) -> Iterator[tuple["Block", Array]]:
         """Each column, with its own column of a result."""
         for i in range(self.values.shape[1]):
             yield Block(self.values[:, i, None], self.dtypes), result[:, i, None]
 
-    def for_gaps(self) -> Array:
+    def for_gaps(self, may_get_any: bool) -> Array:
         """The values, in a form whose results can have new gaps and still keep their dtype."""
-        needs_mask = self.values.dtype.kind != "f" and self.is_nullable
+        needs_mask = may_get_any and self.values.dtype.kind != "f" and self.is_nullable
         return np.ma.asarray(self.values) if needs_mask else self.values
 
 
@@ -131,8 +132,10 @@ def whole(data: Data) -> Block:
     require_values(data)
     if data.ndim == 1:
         return block_of(data, FIRST, [array_of(data)])
-    by_dtype = defaultdict(list)
-    for places, array in sorted(held(data), key=lambda placed: placed[0][0]):
+    arrays, by_dtype = held(data), defaultdict(list)
+    if len(arrays) == 1 and ascends(arrays[0][0]):
+        return block_of(data, arrays[0][0], [arrays[0][1]])
+    for places, array in sorted(arrays, key=lambda placed: placed[0][0]):
         by_dtype[array.dtype].append((places, array))
     own = [np.concatenate([places for places, _ in each]) for each in by_dtype.values()]
     blocks = [
@@ -262,7 +265,7 @@ def framed(parts: Sequence[Part], index: Any, columns: Any, order: Array | None)
 
 
 def width_of(part: Part) -> int:
-    return part.shape[1] if part.ndim == 2 else 1  # type: ignore[no-any-return]
+    return part.shape[1] if part.ndim == 2 else 1
 
 
 def placed_at(places: Array, parts: Sequence[Part]) -> list[Placed]:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from .._accessor.refusals import as_count, has_infinity, require_among
 from .._accessor.stand_in import Method
-from .._api.axes.matrices import correlation_matrix, covariance_matrix
+from .._api.axes.matrices import correlation_matrix
 from .._api.axes.pairs import correlation, covariance
 from .._core.dtypes import FLOAT64, Array, is_long
 from .._core.faults import NoKernel
 from .._core.table.statistics import CORRELATIONS
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import from_least, from_order
+from .._ops.reduce.matrices import Columns, correlations, covariances
 from ._columns import (
     Data,
     assembled,
@@ -136,7 +137,7 @@ def with_unshared(result: Data, labels: Any, others: Any) -> Data:
 def frame_cov(data: Data, /, min_periods: int | None, ddof: float, numeric_only: bool) -> Data:
     data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
     values = covariates(data, ddof)
-    return square(covariance_matrix(values, ddof=ddof, skipna=True, min_count=least), data)
+    return square(covariances(table_of(values, least), float(ddof)), data)
 
 
 def covariates(data: Data, ddof: float) -> Array:
@@ -149,7 +150,13 @@ def covariates(data: Data, ddof: float) -> Array:
 def frame_corr(data: Data, /, method: Any, min_periods: int | None, numeric_only: bool) -> Data:
     data, least = numbers(data, numeric_only), as_count("min_periods", min_periods)
     values = correlates(data, method)
-    return square(correlation_matrix(values, method=method, skipna=True, min_count=least), data)
+    if is_ranked(method):
+        return square(correlation_matrix(values, method=method, skipna=True, min_count=least), data)
+    return square(correlations(table_of(values, least)), data)
+
+
+def table_of(values: Array, least: int) -> Columns:
+    return Columns(values, mask=None, skipna=True, min_count=least)
 
 
 def square(matrix: Array, data: Data) -> Data:

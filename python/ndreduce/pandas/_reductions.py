@@ -17,6 +17,7 @@ from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import rounded_columns
 from ._batches import blocks_along
 from ._columns import (
+    PLAIN,
     Block,
     Data,
     Part,
@@ -37,7 +38,7 @@ from ._statistics import (
     Options,
     Reading,
     Slices,
-    as_described,
+    as_plain,
     as_shares,
     name_of,
     quantiles_of,
@@ -86,7 +87,7 @@ def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any
         return of_series(row, data, options)
     scope = Along(data, axis, options)
     if axis == 0:
-        parts, order = in_order(scope.completed(data, [(name,)] * data.shape[1]))
+        parts, order = of_columns(row, scope)
         result = one_after_another(parts, data.columns, order)
     else:
         parts = scope.of_all(row, block := whole(data))
@@ -96,11 +97,20 @@ def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any
     return of_floats(name, axis=axis).finished(result, data)
 
 
+def of_columns(row: Statistic, scope: Along) -> tuple[list[Part], Array | None]:
+    """The parts, and their order. Only a column that is not plain may go to pandas alone."""
+    data = scope.data
+    if not distinct_dtypes(data) <= PLAIN:
+        return in_order(scope.completed(data, [(name_of(row),)] * data.shape[1]))
+    blocks, order = blocks_along(data)
+    return [part for block in blocks for part in scope.of_all(row, block)], order
+
+
 def of_series(row: Statistic, data: Data, options: Options) -> Any:
     block = whole(data)
     block = only_present(block) if options.skipna and options.dropna else block
-    direct = as_described(row, block, options)
-    if direct is None or (value := direct(block.values)) is None:
+    plain = as_plain(row, block, 0, options)
+    if plain is None or (value := plain.of_column(block.values)) is None:
         value = scalar(Along(data, 0, options).of_all(row, block)[0])
     return like_pandas(value, name_of(row), block.dtypes, 1, options.skipna)
 
@@ -110,7 +120,7 @@ def only_present(column: Block) -> Block:
     values = column.values
     if type(values) is np.ndarray or values.size > FEW:
         return column
-    present = np.asarray(values)[:, 0][~np.ma.getmask(values)[:, 0]]
+    present = np.asarray(values)[:, 0][~np.ma.getmaskarray(values)[:, 0]]
     return Block(present[:, None], column.dtypes) if len(present) else column
 
 
@@ -125,7 +135,8 @@ def one_after_another(parts: list[Part], index: Any, order: Array | None = None)
 
 def truth(row: Statistic, data: Data, /, axis: Any, bool_only: bool, skipna: bool) -> Any:
     data = only(data, lambda dtype: dtype == np.dtype(bool)) if bool_only else data
-    if {is_arrow(x) for x in distinct_dtypes(data) if not isinstance(x, np.dtype)} == {False, True}:
+    dtypes = distinct_dtypes(data) if data.ndim == 2 else ()
+    if {is_arrow(x) for x in dtypes if not isinstance(x, np.dtype)} == {False, True}:
         raise NoKernel("pandas has its own rule for Arrow's booleans beside its own")
     return reduce(row, data, axis, skipna)
 
@@ -134,9 +145,9 @@ def locate(
     row: Statistic, data: Data, /, axis: Any = 0, skipna: bool = True, numeric_only: bool = False
 ) -> Any:
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
-    blocks, order = blocks_along(data, axis)
+    (blocks, order), options = blocks_along(data, axis), Options(skipna)
     found = [
-        Reading(slices_of(block, axis, None, Options(skipna)), [row]).statistic(row).reshape(-1)
+        Reading(slices_of(block, axis, None, options), [row]).statistic(row).ravel()
         for block in blocks
     ]
     if data.ndim == 1:

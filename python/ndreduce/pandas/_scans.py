@@ -6,19 +6,31 @@ import numpy as np
 
 from .._accessor.stand_in import Kernel, Method
 from .._api.axes.describe import describe
-from .._compat import cumulative
-from .._core.domains import Prefixes
+from .._core.domains import Gaps, Prefixes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
+from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._core.table.statistics import MAX, MIN, PROD, SUM
+from .._operands.containers.adapter import adapt
 from .._operands.containers.arrow import is_arrow
+from .._operands.pipeline import evaluate
+from .._operands.placing import placed
 from .._ops.prepared import prepared
 from ._batches import blocks_along
 from ._columns import Data, assembled, axis_number, gaps, has_gaps, numbers, typed
 from ._precedents import precedent
 
-running = prepared(cumulative.running)
+
+def at_each_place(operation: Operation, values: Array, domain: Prefixes | Gaps) -> Any:
+    """One row, for the values of a block, which the domain is known to fit."""
+    operand, (row,) = adapt(operation.rows[0].name, values, dates=True), operation.rows
+    return placed(evaluate(operation, operand, domain)[0], row, operand, domain)
+
+
+@prepared
+def running(row: Statistic, values: Array, domain: Prefixes, skipna: bool) -> Any:
+    return at_each_place(Operation((row,), bool(skipna)), values, domain)
 
 
 def accumulate(

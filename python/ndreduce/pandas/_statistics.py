@@ -133,58 +133,75 @@ class Reading:
             return unbiased(row, result, found[STD], found[COUNT], slices)
         if row is NUNIQUE and not slices.options.dropna:
             result = result + (found[COUNT] < slices.sizes())
-        if row.locates and ((result < 0).any() or self.keeps_gaps()):
+        if row.locates and (np.count_nonzero(result < 0) or self.keeps_gaps()):
             raise NoKernel("a position is missing")
         if row.dated is Dated.TOTAL and result.dtype.kind == "m":
             refuse_overflow(found[MEAN], found[COUNT])
-        if (least := slices.least_count(row)) and (missing := found[COUNT] < least).any():
+        if (least := slices.least_count(row)) and np.count_nonzero(missing := found[COUNT] < least):
             return np.ma.array(result, mask=missing)
         return result
 
     def read(self) -> None:
-        needed = dict.fromkeys(source for row in self.rows for source in self.slices.sources(row))
+        needed = {source: None for row in self.rows for source in self.slices.sources(row)}
         self.found = dict(zip(needed, self.slices.describe(*needed), strict=True))
 
     def keeps_gaps(self) -> bool:
         return not self.slices.options.skipna and has_gaps(self.slices.values)
 
 
-def as_described(row: Statistic, column: Block, options: Options) -> Callable[[Array], Any] | None:
-    """A function of its values, if pandas' statistic follows from `describe` whatever they are.
+class Plain(NamedTuple):
+    """A statistic that follows from `describe` in the same way, whatever the values are."""
 
-    The function gives None where an array of pandas' has a rule of its own for the result.
-    """
-    values, (dtype,) = column
+    describe: Callable[..., Any]  # of the values and an axis
+    dtype: DType  # of pandas' result
+    shape: "Shape | None"
+    of_equals: float  # the result of a shape for equal values
+    is_nullable: bool
+    gives_python: bool  # numbers, as Arrow does
+
+    def of_slices(self, values: Array, axis: int) -> Array:
+        result, *others = self.describe(values, axis)
+        if self.shape:
+            std, count = others
+            result = self.shape.unbiased(result, count, std == 0, self.of_equals)
+        return result.astype(self.dtype, copy=False)  # type: ignore[no-any-return]
+
+    def of_column(self, values: Array) -> Any:
+        """None where a nullable array may have a rule of its own for the result."""
+        (value, *others), cast = self.describe(values), self.dtype.type
+        if self.shape:
+            std, count = others
+            value = self.shape.of_one(value, std, count, self.of_equals)
+        if self.is_nullable and (value != value or (self.shape and not value)):
+            return None
+        value = value if type(value) is cast else cast(value)
+        return value.item() if self.gives_python else value
+
+
+def as_plain(row: Statistic, block: Block, axis: int, options: Options) -> Plain | None:
+    values, dtypes = block
     if type(values) is not np.ndarray or values.dtype not in PLAIN:
         return None
-    return plainly(row, dtype, values.dtype, options)
+    return plain_for(row, dtypes, values.dtype, axis, options)
 
 
 @lru_cache(1024)
-def plainly(
-    row: Statistic, dtype: Any, stored: DType, options: Options
-) -> Callable[[Array], Any] | None:
-    sample, is_nullable = Slices(np.ones((1, 1), stored), 0, None, options), dtype not in PLAIN
+def plain_for(
+    row: Statistic, dtypes: tuple[Any, ...], stored: DType, axis: int, options: Options
+) -> Plain | None:
+    sample, is_nullable = Slices(np.ones((1, 1), stored), 0, None, options), not {*dtypes} <= PLAIN
     if row.locates or not row.takes(stored) or (is_nullable and not options.skipna):
         return None
-    if (sources := sample.sources(row)) != (row,) and row.name not in SHAPES:
+    sources, shape = sample.sources(row), SHAPES.get(row.name)
+    if sample.least_count(row) or not (shape or sources == (row,)):
         return None
-    model, gappy = with_and_without_gaps(name_of(row), (dtype,), itself, axis=0)
+    model, gappy = with_and_without_gaps(name_of(row), dtypes, itself, axis=axis)
     found, wanted = sample.describe(row)[0].dtype, getattr(model.dtype, "numpy_dtype", model.dtype)
     if gappy or not (found == wanted or found.kind == wanted.kind == "f"):
         return None
     call = partial(describe, **describing(sources, options))
-    shape, cast, gives_python = SHAPES.get(row.name), wanted.type, is_arrow(model.dtype)
     of_equals = of_floats(name_of(row)).value if shape and not is_nullable else math.nan
-
-    def statistic(values: Array) -> Any:
-        value = shape.of_one(*call(values), of_equals) if shape else call(values)[0]
-        if is_nullable and (value != value or (shape and not value)):
-            return None
-        value = value if type(value) is cast else cast(value)
-        return value.item() if gives_python else value
-
-    return statistic
+    return Plain(call, wanted, shape, of_equals, is_nullable, is_arrow(model.dtype))
 
 
 def refuse_overflow(mean: Array, count: Array) -> None:

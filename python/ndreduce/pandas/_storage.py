@@ -44,6 +44,11 @@ def array_of(series: Data) -> Held:
     return series._mgr.blocks[0].values
 
 
+def labels_of(key: Any) -> Held:
+    """Those in a Series or an Index."""
+    return key._values
+
+
 def dtypes_of(data: Data) -> list[Any]:
     return [data.dtype] if data.ndim == 1 else data._mgr.get_dtypes().tolist()
 
@@ -130,6 +135,11 @@ def index_of(values: Any, name: Any = None) -> Any:
         dates = pd.arrays.DatetimeArray._simple_new(values, dtype=values.dtype)
         return pd.DatetimeIndex._simple_new(dates, name)
     return pd.Index(values, values.dtype, name=name, copy=False, tupleize_cols=False)
+
+
+def categories_at(picks: Array, like: Any) -> Any:
+    """An Index of the categories with these codes, in the dtype of a Categorical."""
+    return pd.CategoricalIndex._simple_new(like._from_backing_data(picks.astype(like.codes.dtype)))
 
 
 def snapshot(data: Data) -> Data:

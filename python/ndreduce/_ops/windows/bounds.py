@@ -77,7 +77,7 @@ def spanned(
 
 
 def as_float(number: Fraction | int) -> float:
-    if abs(number) > sys.float_info.max:
+    if not -sys.float_info.max <= number <= sys.float_info.max:
         return math.inf if number > 0 else -math.inf
     return float(number)
 

@@ -31,14 +31,14 @@ def accumulate(
     via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
-        model, values = precedent(f"cum{row.name}", block, via), block.for_gaps()
+        model, values = precedent(f"cum{row.name}", block, via), block.for_gaps(via.lacks_a_key)
         if values.dtype == np.float16 and not row.selects:
             raise NoKernel("pandas widens the totals of float16 by their values")
         if values.dtype.kind == "m" and may_wrap(row, values):
             raise NoKernel("the durations may overflow")
         if model.dtype.kind == "f" and values.dtype.kind != "f":  # which then don't wrap
             values = values.astype(FLOAT64)
-        parts += typed(scan(row, values, grouped.groups._prefixes(0), skipna), model.dtype)
+        parts += typed(scan(row, values, grouped.prefixes(data), skipna), model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._api.groupby import GroupBy
+from ..._core.domains import Prefixes
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.operand import Operand
@@ -39,6 +40,12 @@ class Grouped(NamedTuple):
     def in_miniature(self, data: Data) -> TwoGroups:
         """For the precedent of a result in each row, whose dtype a row with no key can change."""
         return TwoGroups(data.ndim, lacks_a_key=may_stray(self.groups._partition.codes))
+
+    def prefixes(self, data: Data) -> Prefixes:
+        """Down the rows of each group."""
+        if len(data.index) != len(self.groups._partition.codes):
+            raise NoKernel("the number of rows has changed")
+        return self.groups._prefixes(0)
 
     def sizes(self) -> Array:
         codes, domain = Operand(self.groups._partition.codes), self.groups._along((0,))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import methodcaller
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,12 @@ import pandas as pd
 from ... import _native
 from ..._accessor.refusals import as_reach, ascending_coordinates, require_among
 from ..._accessor.stand_in import Method
-from ..._api.windows import fills
 from ..._compat.fallback import call_host
 from ..._core.domains import Gaps, Prefixes
 from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
-from ..._core.table.row import Reach, Statistic
+from ..._core.table.operation import Operation
+from ..._core.table.row import Reach, ScanKernel, Statistic, variant
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
 from ..._ops.prepared import prepared
@@ -37,6 +37,7 @@ from .._columns import (
 )
 from .._groups.grouped import Grouped
 from .._precedents import of_floats, precedent
+from .._scans import at_each_place
 from .._storage import (
     Placed,
     columns_at,
@@ -52,7 +53,12 @@ from .._version import IS_PANDAS_2
 
 AREAS = (None, "inside", "outside")
 DIRECTIONS = {None: (1, 0), "forward": (1, 0), "backward": (0, 1), "both": (1, 1)}
-filled = prepared(fills.filled)
+
+
+@prepared
+def filled(row: Statistic, values: Array, domain: Prefixes | Gaps, reach: Reach) -> Any:
+    row = variant(row, kernel=cast(ScanKernel, row.kernel)._replace(reach=reach))
+    return at_each_place(Operation((row,)), values, domain)
 
 
 def fill(row: Statistic, data: Data, /, axis: Any, limit: Any, limit_area: Any) -> Data:
@@ -198,10 +204,10 @@ def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> 
     via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
-        model, values = precedent(row.name, block, via), block.for_gaps()
+        model, values = precedent(row.name, block, via), block.for_gaps(via.lacks_a_key)
         if model.dtype.kind == "f" and values.dtype.kind != "f":  # for the rows with no key
             values = values.astype(FLOAT64)
-        parts += typed(filled(row, values, grouped.groups._prefixes(0), reach), model.dtype)
+        parts += typed(filled(row, values, grouped.prefixes(data), reach), model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 

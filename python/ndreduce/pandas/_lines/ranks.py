@@ -43,7 +43,7 @@ def rank_groups(
     data: Data, grouped: Grouped, /, method: str, ascending: bool, na_option: str, pct: bool
 ) -> Data:
     grouped = grouped.observed()
-    domain, via = Lines(*grouped.groups._prefixes(0)), grouped.in_miniature(data)
+    domain, via = Lines(*grouped.prefixes(data)), grouped.in_miniature(data)
     return ranked(data, domain, via, method, na_option, ascending, pct)
 
 

@@ -17,7 +17,17 @@ from ..._operands.containers.frames import as_scalar
 from .._batches import order_of
 from .._columns import Block, Data, Part, axis_number, dtypes_of, flat, gaps, typed
 from .._precedents import like_pandas, precedent
-from .._statistics import DEFAULTS, NAMES, SHAPES, Options, Reading, Slices, name_of, slices_of
+from .._statistics import (
+    DEFAULTS,
+    NAMES,
+    SHAPES,
+    Options,
+    Reading,
+    Slices,
+    as_plain,
+    name_of,
+    slices_of,
+)
 from .._storage import gives_python_scalars
 from .requests import (
     EVERY_DTYPE,
@@ -61,6 +71,10 @@ class Along(Scope):
 
     def of_all(self, row: Statistic, block: Block) -> list[Part]:
         """For columns that stand or fall together."""
+        if self.axis is not None and not block.is_nullable:
+            plain = as_plain(row, block, self.axis, self.options)
+            if plain:
+                return [plain.of_slices(block.values, self.axis)]
         return self.parts(row, block, Reading(self.slices(block), [row]))
 
     def by_pandas(self, name: str, columns: Data) -> list[Part]:

@@ -11,9 +11,9 @@ from ..._core.domains import Bounds, Partition
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._operands.containers.arrow import has_numpy_twin, is_arrow
-from ..._operands.containers.frames import column_values
 from ..._ops.groups.codes import contiguous
 from ..._ops.windows.bounds import ALL, Shape, counted, spanned
+from .._storage import labels_of, values_and_mask
 from .layout import Layout
 
 SPANS = str, pd.offsets.BaseOffset, datetime.timedelta
@@ -52,5 +52,5 @@ def ticks_of(times: Any) -> tuple[Array, int]:
         return times.asi8, times.freq.base.nanos
     if times.dtype.kind not in "mM" or (is_arrow(times.dtype) and not has_numpy_twin(times.dtype)):
         raise NoKernel(f"no kernel takes a span of {times.dtype}")
-    values = np.asarray(column_values(times))
+    values = values_and_mask(labels_of(times))[0]
     return values.view(np.int64), NANOSECONDS[np.datetime_data(values.dtype)[0]]

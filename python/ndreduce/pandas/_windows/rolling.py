@@ -8,10 +8,10 @@ import numpy as np
 from pandas.api import typing as hosts
 
 from ..._accessor.methods import POSITIONS, from_table
-from ..._accessor.refusals import require_among
+from ..._accessor.refusals import FEW, require_among
 from ..._api.windows.rolling import Rolling, floating_row
 from ..._core.domains import Bounds
-from ..._core.dtypes import EXACT, Array, inexact
+from ..._core.dtypes import EXACT, FLOAT64, Array, inexact, is_long
 from ..._core.faults import NoKernel
 from ..._core.line import METHODS as INTERPOLATIONS
 from ..._core.line import TIES, quantiles, ranking
@@ -22,6 +22,7 @@ from ..._operands.arguments import as_operation
 from ..._operands.gathering import gather
 from ..._operands.pipeline import compute
 from ..._ops.prepared import prepared
+from ..._ops.reduce.rows import may_be_wide
 from ..._ops.windows.bounds import Shape, counted
 from .._columns import Data, finite, gaps
 from .._precedents import of_floats, rolled
@@ -35,7 +36,7 @@ from .several import AGGREGATES
 
 SEM = STATISTICS["sem"]
 VALID = variant(COUNT, result=inexact)  # quicker than integers, and NaN below min_periods
-SHORT = 2**12  # rows, up to which expanding windows run as counted ones, whose calls are prepared
+SHORT = 2**10  # rows, up to which expanding windows run as counted ones, whose calls are prepared
 BETWEEN = "linear", "lower", "higher", "midpoint", "nearest"  # pandas' interpolations
 
 
@@ -58,7 +59,7 @@ class Moving(NamedTuple):
         if self.skips and any(row.name in SHAPES or row.dated is Dated.MEMBER for row in rows):
             raise NoKernel("pandas is quicker at this, as it skips the windows between the steps")
         needed = [*dict.fromkeys(source for row in rows for source in sources(row))]
-        found = self.run(needed, [*map(finite, variables)], axis) if needed else {}
+        found = self.run(needed, [*map(for_windows, variables)], axis) if needed else {}
         if COUNT in rows or SEM in rows:
             # To pandas' count an infinity is a value, and its min_periods counts the gaps too.
             tally = self.run([SUM], [~gaps(variables[0])], axis)[SUM]
@@ -105,6 +106,12 @@ def operation_of(rows: tuple[Statistic, ...], least: int, ddof: int) -> Operatio
     ddof *= any(row.takes_ddof for row in rows)
     floating = tuple(floating_row(row, EXACT) for row in rows)
     return as_operation(floating, True, ddof, least)
+
+
+def for_windows(values: Array) -> Array:
+    """A call on 64-bit integers cannot be prepared, so a few become floats if that is exact."""
+    is_few = is_long(values.dtype) and values.size <= FEW and type(values) is np.ndarray
+    return values.astype(FLOAT64) if is_few and not may_be_wide(values) else finite(values)
 
 
 def sources(row: Statistic) -> tuple[Statistic, ...]:

@@ -72,7 +72,9 @@ class Bins:
     def binned(self, times: Any) -> tuple[Array, Any]:
         """The codes and the labels of some or all of the sorted times."""
         ends, labels = self.of_all if len(times) == len(self.times) else self.ends_of_bins(times)
-        return np.arange(len(labels), dtype=CODE).repeat(np.diff(ends, prepend=0)), labels
+        sizes = ends.copy()
+        sizes[1:] -= ends[:-1]
+        return np.arange(len(labels), dtype=CODE).repeat(sizes), labels
 
     def length(self) -> int | None:
         """That of every bin of dates, in their unit, if the calendar cannot change it."""

@@ -8,10 +8,9 @@ import pandas as pd
 from ...._core.dtypes import Array
 from ...._core.faults import NoKernel
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
-from ...._operands.containers.frames import column_values
 from ...._ops.groups.codes import NO_GROUP, narrowed, recoded
 from ...._ops.groups.keys import compacted, factorize
-from ..._storage import array_like, index_of, values_and_mask
+from ..._storage import array_like, categories_at, index_of, labels_of, values_and_mask
 from .bins import Bins, without_freq
 from .text import of_text
 
@@ -98,7 +97,7 @@ def of_categories(values: Any, options: Options) -> Level:
         codes, picks = with_gaps(codes, picks, sort)
     if not (sort or observed):
         picks = np.concatenate([picks, np.setdiff1d(every, picks)])
-    return Level(codes, pd.Index(pd.Categorical.from_codes(picks, dtype=values.dtype)))
+    return Level(codes, categories_at(picks, values))
 
 
 def is_numbers(values: Any) -> bool:
@@ -115,13 +114,12 @@ def is_numbers(values: Any) -> bool:
 
 
 def of_numbers(values: Any, options: Options) -> Level:
-    if isinstance(values.dtype, np.dtype):
-        return labelled(*factorize(column_values(values), options.sort), options)
-    numbers, mask = values_and_mask(values.array)
+    numbers, mask = values_and_mask(labels_of(values))
     if mask is not None and np.count_nonzero(mask):
         numbers = np.ma.MaskedArray(numbers, mask)
     codes, keys = factorize(numbers, options.sort)
-    keys = array_like(values.dtype, keys, np.zeros(len(keys), bool))
+    if not isinstance(values.dtype, np.dtype):
+        keys = array_like(values.dtype, keys, np.zeros(len(keys), bool))
     return labelled(codes, keys, options)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ...._core.dtypes import Array
 from ...._ops.groups.codes import CODE, NO_GROUP, recoded
 from ...._ops.groups.keys import compacted, factorize, factorize_text
+from ..._storage import labels_of
 
 
 def of_text(values: Any, sort: bool) -> tuple[Array, Any] | None:
@@ -18,7 +19,7 @@ def of_text(values: Any, sort: bool) -> tuple[Array, Any] | None:
     if isinstance(values.array, pd.arrays.ArrowExtensionArray):
         codes, keys = of_arrow(values.array)
         codes, keys = in_order(codes, keys) if sort else (codes, keys)
-        return codes, pd.array(keys, values.dtype)
+        return codes, values.dtype.__from_arrow__(keys)
     return of_objects(values, sort)
 
 
@@ -51,7 +52,7 @@ def of_arrow(values: Any) -> tuple[Array, Any]:
 
 def of_objects(values: Any, sort: bool) -> tuple[Array, Any] | None:
     """Of other objects than strings, pandas has its own idea which are equal or missing."""
-    objects = np.asarray(values)
+    objects = np.asarray(labels_of(values))
     if pd.api.types.infer_dtype(objects[:64]) != "string":
         return None
     try:
