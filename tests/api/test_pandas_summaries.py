@@ -350,3 +350,13 @@ def test_a_row_that_pandas_lacks_may_be_named(table, native_only):
 def test_positions_beside_unsigned_nullable_results(index, native_only):
     data = pd.DataFrame({"x": [1, None, 0]}, index, dtype="UInt8")
     compare(data, lambda each: each.agg(["idxmax", "min"]))
+
+
+@pytest.mark.parametrize("func", [["mean", "max"], ["sum"], {"a": "mean"}, {"a": ["min", "max"]}])
+def test_several_statistics_of_bins_keep_attrs_as_in_pandas(func):
+    frame = pd.DataFrame({"a": np.arange(6.0), "b": 1}, pd.date_range("2020", periods=6, freq="s"))
+    frame.attrs = {"unit": "m"}
+    for data in [frame] if isinstance(func, dict) else [frame, frame["a"]]:
+        found, expected = (each.resample("2s").agg(func) for each in (data.nr, data))
+        pd.testing.assert_frame_equal(found, expected)
+        assert found.attrs == expected.attrs

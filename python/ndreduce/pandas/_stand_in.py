@@ -11,6 +11,10 @@ from .._core.faults import NoKernel
 from ._columns import Data
 
 
+def in_one_group(data: Data) -> Any:
+    return data.groupby(np.zeros(len(data), int))
+
+
 class Tabular(StandIn):
     def _columns(self) -> Data:
         return self._data
@@ -35,6 +39,10 @@ class Shelled(Tabular):
 
     def _columns(self) -> Data:
         return self._data._obj_with_exclusions
+
+    def _in_miniature(self, few: Data) -> Any:
+        """pandas' own object for a few rows, which shows whether `agg` keeps their attrs."""
+        return in_one_group(few)
 
     def _gives_column(self, name: str) -> bool:
         data = self._data.obj

@@ -9,12 +9,13 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from .._columns import Block, Data, Part, typed
 from .._precedents import precedent
+from .._stand_in import in_one_group
 from .._statistics import Reading, name_of
 from .._summaries.requests import EVERY_DTYPE, Description, all_labels, described, with_attrs
 from .._summaries.scope import Summary, alone
 from .grouped import Grouped, product
 from .scope import InGroups
-from .several import in_one_group, under_columns
+from .several import under_columns
 
 
 def describe(data: Data, grouped: Grouped, /, percentiles: Any, include: Any, exclude: Any) -> Data:

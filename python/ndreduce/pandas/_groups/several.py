@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..._accessor.methods import by_kernel
 from ..._core.faults import NoKernel
 from .._columns import Data, dtypes_of
-from .._stand_in import Tabular
+from .._stand_in import Shelled, in_one_group
 from .._summaries.requests import (
     Request,
     as_name,
@@ -25,7 +24,7 @@ BARS = {"open": "first", "high": "max", "low": "min", "close": "last"}
 
 
 def aggregate(
-    stand_in: Tabular, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
+    stand_in: Shelled, data: Data, grouped: Grouped, /, func: Any = None, *args: Any, **kwargs: Any
 ) -> Data:
     if isinstance(func, str):
         return by_kernel(stand_in, func, *args, **kwargs)
@@ -43,11 +42,7 @@ def aggregate(
     else:
         raise NoKernel(f"no kernel takes a {type(func).__name__} for the statistics")
     result = grouped.with_keys(result, data)
-    return with_attrs(result, data, lambda few: in_one_group(few).agg(func, **kwargs))
-
-
-def in_one_group(data: Data) -> Any:
-    return data.groupby(np.zeros(len(data), int))
+    return with_attrs(result, data, lambda few: stand_in._in_miniature(few).agg(func, **kwargs))
 
 
 def of_every_column(data: Data, grouped: Grouped, names: Names, labels: Any) -> Data:

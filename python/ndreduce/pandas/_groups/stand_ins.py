@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
 from pandas.api import typing as hosts
 
 from ..._accessor.methods import stands_in_for
@@ -60,6 +61,9 @@ class Resampler(Resampling):
         host = self._opener.host
         host.obj = self._data.obj
         return host
+
+    def _in_miniature(self, few: Data) -> Any:
+        return few.set_axis(pd.date_range("2000", periods=len(few), freq="s")).resample("D")
 
     def _chosen(self, key: Any) -> Shelled:
         """As in pandas, these are groups."""
