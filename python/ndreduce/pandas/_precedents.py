@@ -92,7 +92,7 @@ def of_floats(name: str, via: Any = itself, **options: Any) -> Precedent:
 
 def like_pandas(value: Any, name: str, dtypes: tuple[Any, ...], ndim: int, skipna: bool) -> Any:
     """A single result. Some of pandas' are Python's numbers, and more are if it has bottleneck."""
-    if isinstance(value, np.timedelta64):
+    if type(value) is np.timedelta64:
         return value if isinstance(dtypes[0], np.dtype) else pd.Timedelta(value)
     if not isinstance(value, NUMBERS):
         return value

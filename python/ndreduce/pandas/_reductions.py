@@ -41,6 +41,7 @@ from ._statistics import (
     as_plain,
     as_shares,
     name_of,
+    options_of,
     quantiles_of,
     slices_of,
 )
@@ -63,7 +64,8 @@ def reduce(
     data = numbers(data, numeric_only)
     if axis is not None or not (data.ndim == 1 or takes_both_axes(name_of(row))):
         axis = axis_number(data, axis)
-    return along(row, data, axis, Options(skipna, ddof, max(min_count, 0)))
+    options = options_of(skipna, ddof, min_count)
+    return of_series(row, data, options) if data.ndim == 1 else of_frame(row, data, axis, options)
 
 
 def nunique(row: Statistic, data: Data, /, dropna: bool, axis: Any = 0) -> Any:
@@ -72,7 +74,8 @@ def nunique(row: Statistic, data: Data, /, dropna: bool, axis: Any = 0) -> Any:
         raise NoKernel("the rows have no dtype that holds all their values")
     if axis == 1 and not (dropna or data.empty) and has_two_gaps(data):
         raise NoKernel("in a row of objects, NaN and pd.NA are two values")
-    return along(row, data, axis, Options(dropna=dropna))
+    options = Options(dropna=dropna)
+    return of_series(row, data, options) if data.ndim == 1 else of_frame(row, data, axis, options)
 
 
 def has_two_gaps(frame: Data) -> bool:
@@ -81,11 +84,8 @@ def has_two_gaps(frame: Data) -> bool:
     return {"f", None} <= kinds and frame.iloc[0].dtype == object
 
 
-def along(row: Statistic, data: Data, axis: int | None, options: Options) -> Any:
-    name = name_of(row)
-    if data.ndim == 1:
-        return of_series(row, data, options)
-    scope = Along(data, axis, options)
+def of_frame(row: Statistic, data: Data, axis: int | None, options: Options) -> Any:
+    name, scope = name_of(row), Along(data, axis, options)
     if axis == 0:
         parts, order = of_columns(row, scope)
         result = one_after_another(parts, data.columns, order)
@@ -108,7 +108,8 @@ def of_columns(row: Statistic, scope: Along) -> tuple[list[Part], Array | None]:
 
 def of_series(row: Statistic, data: Data, options: Options) -> Any:
     block = whole(data)
-    block = only_present(block) if options.skipna and options.dropna else block
+    if type(block.values) is not np.ndarray and options.skipna and options.dropna:
+        block = only_present(block)
     plain = as_plain(row, block, 0, options)
     if plain is None or (value := plain.of_column(block.values)) is None:
         value = scalar(Along(data, 0, options).of_all(row, block)[0])
@@ -118,7 +119,7 @@ def of_series(row: Statistic, data: Data, options: Options) -> Any:
 def only_present(column: Block) -> Block:
     """A few values are copied in less time than it takes to prepare a call with a mask."""
     values = column.values
-    if type(values) is np.ndarray or values.size > FEW:
+    if values.size > FEW:
         return column
     present = np.asarray(values)[:, 0][~np.ma.getmaskarray(values)[:, 0]]
     return Block(present[:, None], column.dtypes) if len(present) else column

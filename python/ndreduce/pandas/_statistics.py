@@ -57,6 +57,11 @@ class Options(NamedTuple):
 DEFAULTS = Options()
 
 
+@lru_cache(256, typed=True)
+def options_of(skipna: bool, ddof: float, min_count: int) -> Options:
+    return Options(skipna, ddof, max(min_count, 0))
+
+
 def describing(rows: tuple[Statistic, ...], options: Options) -> dict[str, Any]:
     """The arguments for `describe`. NaN is true, so to skip it for `all` would only take time."""
     stats, skipna = [row.name for row in rows], options.skipna and rows != (ALL,)
@@ -168,27 +173,26 @@ class Plain(NamedTuple):
 
     def of_column(self, values: Array) -> Any:
         """None where a nullable array may have a rule of its own for the result."""
-        (value, *others), cast = self.describe(values), self.dtype.type
-        if self.shape:
-            std, count = others
-            value = self.shape.of_one(value, std, count, self.of_equals)
+        found = self.describe(values)
+        value: Any = self.shape.of_one(found, self.of_equals) if self.shape else found[0]
         if self.is_nullable and (value != value or (self.shape and not value)):
             return None
-        value = value if type(value) is cast else cast(value)
+        value = value if type(value) is self.dtype.type else self.dtype.type(value)
         return value.item() if self.gives_python else value
 
 
 def as_plain(row: Statistic, block: Block, axis: int, options: Options) -> Plain | None:
-    values, dtypes = block
-    if type(values) is not np.ndarray or values.dtype not in PLAIN:
+    if type(block.values) is not np.ndarray:
         return None
-    return plain_for(row, dtypes, values.dtype, axis, options)
+    return plain_for(row, block.dtypes, block.values.dtype, axis, options)
 
 
 @lru_cache(1024)
 def plain_for(
     row: Statistic, dtypes: tuple[Any, ...], stored: DType, axis: int, options: Options
 ) -> Plain | None:
+    if stored not in PLAIN:
+        return None
     sample, is_nullable = Slices(np.ones((1, 1), stored), 0, None, options), not {*dtypes} <= PLAIN
     if row.locates or not row.takes(stored) or (is_nullable and not options.skipna):
         return None
@@ -222,8 +226,9 @@ class Shape(NamedTuple):
         result[~(count >= self.least)] = np.nan  # a count may be NaN
         return result
 
-    def of_one(self, biased: float, std: float, count: int, of_equals: float) -> float:
+    def of_one(self, found: Sequence[Any], of_equals: float) -> float:
         """Likewise for one slice."""
+        biased, std, count = found
         if count < self.least:
             return math.nan
         factor, term = self.correction(float(count))

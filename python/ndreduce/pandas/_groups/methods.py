@@ -13,7 +13,7 @@ from ..._core.table.row import Statistic, Walk
 from .._batches import blocks_along
 from .._columns import Data, assembled, flat, numbers, typed
 from .._precedents import TwoGroups, of_floats
-from .._statistics import NAMES, Options, as_shares, name_of, quantiles_of
+from .._statistics import NAMES, Options, as_shares, name_of, options_of, quantiles_of
 from .._storage import series_of
 from .describe import describe
 from .grouped import Grouped, product
@@ -34,7 +34,7 @@ def reduce(
     min_count: int = 0,
 ) -> Data:
     """The {name} of each group, as `describe` has it. pandas has no such method."""
-    options = Options(skipna, ddof, max(min_count, 0))
+    options = options_of(skipna, ddof, min_count)
     return of_each_group(row, numbers(data, numeric_only), grouped, options)
 
 
