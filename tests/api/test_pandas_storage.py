@@ -110,3 +110,13 @@ def test_a_series_is_left_out_only_if_it_is_the_column(name, native_only):
     data = pd.DataFrame({"key": [1, 2, 1], 0: [3, 3, 4], "value": [1.0, 2, 4]})
     for key in data["key"], data[0], data["key"].rename(name), data["key"].copy().rename(name):
         compare(data, lambda each, key=key: each.groupby(key).sum())
+
+
+@pytest.mark.parametrize("name", ["idxmin", "idxmax"])
+@pytest.mark.parametrize("offset", [0, 2**60])
+def test_positions_among_nullable_integers(name, offset, native_only):
+    values = pd.array([offset + 1, None, offset, offset + 2, offset], "Int64")
+    data = pd.DataFrame({"a": values, "b": values[::-1]})
+    compare(data, methodcaller(name))
+    compare(data["a"], methodcaller(name))
+    compare(data, methodcaller(name, axis=1))

@@ -15,6 +15,7 @@ from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import rounded_columns
+from .._ops.reduce.rows import may_be_wide
 from ._batches import blocks_along
 from ._columns import (
     PLAIN,
@@ -23,6 +24,7 @@ from ._columns import (
     Part,
     assembled,
     axis_number,
+    doubles,
     flat,
     is_bare,
     may_round,
@@ -125,6 +127,15 @@ def only_present(column: Block) -> Block:
     return Block(present[:, None], column.dtypes) if len(present) else column
 
 
+def unmasked(block: Block) -> Block:
+    """Likewise where places matter: a few masked integers become floats, if that is exact."""
+    values = block.values
+    is_few = type(values) is not np.ndarray and values.dtype.kind in "biu" and values.size <= FEW
+    if not is_few or may_be_wide(np.asarray(values)):
+        return block
+    return Block(doubles(values), block.dtypes)
+
+
 def one_after_another(parts: list[Part], index: Any, order: Array | None = None) -> Data:
     """A Series, of the dtype that pandas finds for all the parts."""
     if all(is_bare(part) and (len(parts) == 1 or part.dtype.kind in "biuf") for part in parts):
@@ -149,7 +160,7 @@ def locate(
     (blocks, order), options = blocks_along(data, axis), Options(skipna)
     found = [
         Reading(slices_of(block, axis, None, options), [row]).statistic(row).ravel()
-        for block in blocks
+        for block in map(unmasked, blocks)
     ]
     if data.ndim == 1:
         return scalar([data.index[found[0][0]]])
