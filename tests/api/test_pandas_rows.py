@@ -186,3 +186,25 @@ def test_a_result_shares_nothing_that_can_be_written(dtype):
         if not IS_PANDAS_2:  # whose own results share their labels
             result.index.name = result.columns.name = "changed"
         assert_same(data, before)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: t.groupby("k").pct_change(fill_method=None),
+        lambda t: t.groupby("k").shift(),
+        lambda t: t.describe(),
+        lambda t: t.agg(["min", "sum"]),
+    ],
+)
+def test_flags_are_kept_where_pandas_keeps_them(call):
+    data = pd.DataFrame({"k": [1, 1, 2, 1], "x": [1.0, 2, 3, 4]})
+    data = data.set_flags(allows_duplicate_labels=False)
+    assert call(data.nr).flags == call(data).flags
+
+
+@pytest.mark.filterwarnings("ignore:The '(origin|offset)' keyword")
+@pytest.mark.parametrize("options", [{"origin": "epoch"}, {"offset": "1h"}])
+def test_business_hours_may_start_after_hours(options):
+    data = pd.Series([1.0, 2], pd.to_datetime(["2020-01-06 20:00", "2020-01-08 10:00"]))
+    assert_same(data.nr.resample("bh", **options).sum(), data.resample("bh", **options).sum())

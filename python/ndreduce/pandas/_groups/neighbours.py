@@ -63,7 +63,7 @@ def pct_change(data: Data, grouped: Grouped, /, periods: Any, fill_method: Any) 
         raise NoKernel("only numbers have a relative change")
     result = data / shift(data, grouped, periods) - 1
     if not of_floats("pct_change", TwoGroups(data.ndim), fill_method=None).keeps_attrs:
-        result.attrs = {}
+        result.attrs, result.flags.allows_duplicate_labels = {}, True
     return result
 
 

@@ -166,12 +166,16 @@ def all_labels(labels: Sequence[Collection[str]], summaries: Sequence[Summary]) 
     return [*dict.fromkeys(label for own, _ in pairs for label in own)]
 
 
+def has_attrs(data: Data) -> bool:
+    return bool(data.attrs) or not data.flags.allows_duplicate_labels
+
+
 def with_attrs(result: Data, data: Data, call: Kernel) -> Data:
-    """With the `attrs` of the data, if pandas' own call keeps those of its first rows."""
-    if not data.attrs:
+    """With the `attrs` and flags of the data, if pandas keeps those of its first rows."""
+    if not has_attrs(data):
         return result
     try:
-        keeps = bool(call(data.iloc[:ROWS]).attrs)
+        keeps = has_attrs(call(data.iloc[:ROWS]))
     except REFUSALS:
         keeps = True
     return result.__finalize__(data) if keeps else result

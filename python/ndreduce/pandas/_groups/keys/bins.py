@@ -38,7 +38,8 @@ class Bins:
             raise NoKernel("the frequency is not positive")
         check_bin_count(self.times, grouper.freq)
         if grouper.offset is not None or grouper.origin != "start_day":
-            pd.Series(0, self.times[:1]).groupby(copy(self.grouper))  # it warns if they do nothing
+            ends = pd.Series(0, self.times[[0, -1]])
+            ends.groupby(copy(self.grouper))  # it warns if they do nothing
         self.of_all = self.ends_of_bins(self.times)  # pandas raises here what it would at once
 
     def in_order(self, data: Any) -> Any:
