@@ -15,8 +15,8 @@ class Port(NamedTuple):
 
 
 class Job(NamedTuple):
-    """The steps see `np`, `nr` and the data. They also see the usual result of each earlier step
-    whose name is an identifier, so both ways start from the same values."""
+    """The steps see `np`, `nr` and the data. They also see the result of each earlier step
+    whose name is an identifier. Each way is timed on its own results, and checked on the usual."""
 
     data: Callable[[], Names]
     steps: dict[str, tuple[str, str]]

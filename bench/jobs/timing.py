@@ -33,16 +33,17 @@ def seconds_of(call: Callable[[], Any]) -> float:
 def measure(job: Job, rounds: int, with_polars: bool) -> dict[str, Seconds]:
     """For each step, the best time of each way. The ways run whole, in turn."""
     names = {"np": np, "nr": ndreduce, **job.data()}
+    own = names.copy()
     calls: dict[str, dict[str, Callable[[], Any]]] = {"usual": {}, "ours": {}}
     if job.polars and with_polars:
         converted = job.polars.data(names)
         calls["polars"] = {step: compiled(job.polars.steps[step], converted) for step in job.steps}
     for step, (usual, ours) in job.steps.items():
-        calls["usual"][step], calls["ours"][step] = compiled(usual, names), compiled(ours, names)
+        calls["usual"][step], calls["ours"][step] = compiled(usual, names), compiled(ours, own)
         wanted = calls["usual"][step]()
-        compare(step, calls["ours"][step](), wanted, job.tolerance)
-        if step.isidentifier():
-            names.setdefault(step, wanted)
+        compare(step, compiled(ours, names)(), wanted, job.tolerance)
+        if step.isidentifier() and step not in names:
+            names[step], own[step] = wanted, calls["ours"][step]()
     best = {step: dict.fromkeys(calls, math.inf) for step in job.steps}
     for _ in range(rounds):
         for way, steps in calls.items():
