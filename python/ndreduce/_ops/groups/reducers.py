@@ -23,16 +23,12 @@ def reduce_groups(step: Reducing, operand: Operand, groups: Groups) -> Sequence[
     plan, arrays, (codes, axes) = step.plan, operand.arrays(), groups.ascending()
     out = empty_results(arrays[0], axes, groups.partition.size, result_dtypes(plan.tape))
     faults = sweep(plan.program, plan.tape, arrays, axes, codes, step.ddof, out)
-    return step.conclude(plan.finish([first_axis_at(each, groups.place) for each in out]), faults)
+    return step.conclude(plan.finish([moved(each, 0, groups.place) for each in out]), faults)
 
 
 @lru_cache(CACHED_PLANS)
 def result_dtypes(tape: Tape) -> tuple[DType, ...]:
     return tuple(map(tape.dtype, tape.results()))
-
-
-def first_axis_at(array: Array, place: int) -> Array:
-    return moved(array, 0, place) if place else array
 
 
 def summarise_groups(
@@ -58,8 +54,7 @@ def empty_results(
     shape = [values.shape[i] for i in kept]
     check_room(size * math.prod(shape) * sum(dtype.itemsize for dtype in dtypes))
     if kept and size >= SHORT and outermost_first(values, range(values.ndim))[-1] in axes:
-        order = len(kept), *range(len(kept))
-        return [np.empty((*shape, size), dtype).transpose(order) for dtype in dtypes]
+        return [moved(np.empty((*shape, size), dtype), -1, 0) for dtype in dtypes]
     return [empty_outputs(values, axes, size, dtype) for dtype in dtypes]
 
 

@@ -15,6 +15,7 @@ from ..._core.originals import NUMPY
 from ..._core.table.operation import Operation
 from ..._core.table.statistics import COUNT, MAX, MEAN, MIN, STATISTICS, STD
 from ..float_mode import in_default_mode
+from ..groups.codes import stretches
 from ..prepared import prepared
 from .rows import may_be_wide, reduce_here
 
@@ -62,8 +63,7 @@ def covariances(table: Columns, ddof: float) -> Array:
 def correlations(table: Columns) -> Array:
     with np.errstate(all="ignore"):
         _, matrix, square, *_ = sums = comoments(table, rough_squares=False)
-        step = AT_ONCE // max(len(matrix), 1) + 1
-        for rows in (slice(start, start + step) for start in range(0, len(matrix), step)):
+        for rows in stretches(len(matrix), AT_ONCE // max(len(matrix), 1) + 1):
             other = square.T if square.shape[1] == 1 else square.T[rows]
             block = square[rows] * other
             np.divide(matrix[rows], np.sqrt(block, out=block), out=block)
@@ -116,8 +116,7 @@ def stretches_of(table: Columns) -> Iterator[Columns]:
     values, mask = table[:2]
     step = STRETCH_PRODUCTS // max(values.shape[1], 1) ** 2
     step = step if step >= FEWEST_ROWS else MANY_ROWS
-    for start in range(0, max(len(values), 1), step):
-        rows = slice(start, start + step)
+    for rows in stretches(max(len(values), 1), step):
         yield table._replace(values=values[rows], mask=None if mask is None else mask[rows])
 
 
