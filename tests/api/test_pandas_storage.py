@@ -9,8 +9,7 @@ pd = pytest.importorskip("pandas", "3")
 
 from support.frames import NULLABLE, PLAIN, column, compare, pick, seeded  # noqa: E402
 
-from ndreduce.pandas import _batches, _columns, _reductions  # noqa: E402
-from ndreduce.pandas._windows import rolling  # noqa: E402
+from ndreduce.pandas import _batches, _reductions  # noqa: E402
 
 ARROW = ["double[pyarrow]", "float[pyarrow]", "int64[pyarrow]", "uint8[pyarrow]", "bool[pyarrow]"]
 WHOLE = [
@@ -55,7 +54,6 @@ def test_columns_in_any_arrays(kind, joined, random):
         if joined != "all":
             patch.setattr(_batches, "LONG", 30 if joined == "some" else 1)
             patch.setattr(_batches, "MOST_JOINED", 30)
-            patch.setattr(_columns, "FEW", 0)  # so that floats have masks too
             patch.setattr(_reductions, "FEW", 0)
         compare(data, whole)
         compare(data.iloc[:, 0], whole)
@@ -97,7 +95,7 @@ def test_scalars_of_few_or_equal_values(name, dtype):
 
 
 @pytest.mark.parametrize("name", ["sum", "std", "min", "median", "kurt", "rank", "count", "last"])
-@pytest.mark.parametrize("rows", [1, 5, rolling.SHORT, rolling.SHORT + 1])
+@pytest.mark.parametrize("rows", [1, 5, 1024, 5000])
 def test_expanding_windows_short_and_long(rows, name, native_only):
     numbers = np.random.default_rng(0).permutation(rows)
     data = pd.DataFrame({"whole": numbers, "gappy": np.where(numbers % 3, numbers, np.nan)})

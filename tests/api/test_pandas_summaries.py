@@ -309,7 +309,7 @@ def test_each_block_is_read_once(table, monkeypatch, native_only):
     describe, reads = Slices.describe, []
 
     def counted(self, *rows):
-        reads.append(self.values.shape)
+        reads.append(self.block.numbers.shape)
         return describe(self, *rows)
 
     monkeypatch.setattr(Slices, "describe", counted)

@@ -21,7 +21,7 @@ from .._operands.containers.units import with_units
 from .._operands.containers.wrapping import restored
 from .._operands.gathering import gather
 from .._ops.float_mode import in_default_mode
-from .._ops.reduce.rows import concluding
+from .._ops.reduce.rows import COUNTED, Concluding
 from .._ops.reduce.states import StatePlan, States, squeezed
 from .._streams import stored as formats
 from .._streams.backlog import Backlog, capacity, new_backlog
@@ -109,7 +109,8 @@ class Accumulator:
             self._plan(summary.dtype, summary.weighted) if summary else self._plan(FLOAT64)
         )
         states = summary.states if summary else squeezed(plan.summarise((NOTHING,), (0,)), (0,))
-        results = concluding(parts, parts, min_count)(*plan.project(states, as_ddof(ddof)))
+        conclude = Concluding(len(parts), parts.index(COUNTED), min_count)
+        results = conclude(*plan.project(states, as_ddof(ddof)))
         found, unit = dict(zip(parts, results, strict=True)), summary and summary.tags.get(UNIT)
         finals = zip(finishes, rows_of(self._names), strict=True)
         return description(self._names, (with_units(f(found), [unit], x.units) for f, x in finals))

@@ -24,6 +24,10 @@ class Partition:
     def __reduce__(self) -> tuple[Any, ...]:
         return Partition, (self.codes, self.size)
 
+    def _as_key(self) -> tuple[Array, int]:
+        """Of a prepared call."""
+        return self.codes, self.size
+
 
 class Groups(NamedTuple):
     """The values that have the same code."""

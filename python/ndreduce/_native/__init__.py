@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401
 from .engine.core.arrays import give_errors, reduced_axes
-from .engine.core.calls.launches import pick, refuse_preparing
+from .engine.core.calls.launches import decide, pick, refuse_preparing
 from .engine.core.calls.prepared import Prepared, forget_calls
 from .engine.core.jobs.threads import (
     DefaultMode,

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _native
 from .._core.domains import Axes, Partition, Placed
 from .._core.dtypes import FLOAT64, Array, DType
 from .._core.faults import NoKernel
@@ -14,7 +15,7 @@ from .._core.table.row import Statistic
 from .._execute import execute
 from .._fuse.refusals import unsupported
 from .._ops.groups.spreading import spread
-from .._ops.reduce.rows import may_be_wide
+from .._ops.reduce.rows import extremes, may_be_wide
 from .broadcasting import expanded
 from .containers.adapter import unwrap
 from .containers.arrays import as_bare, stripped
@@ -60,7 +61,11 @@ def gap_for(dtype: DType, codes: Any) -> Array:
 
 def may_stray(codes: Any) -> bool:
     """Whether a label has no group. Lazy ones are not known yet."""
-    return is_lazy(codes) or bool(codes.min(initial=0) < 0)
+    return is_lazy(codes) or _native.decide(has_negatives, codes)
+
+
+def has_negatives(codes: Array) -> bool:
+    return codes.size > 0 and bool(extremes(codes)[0] < 0)
 
 
 def strays_of(domain: Placed, ndim: int) -> Any:

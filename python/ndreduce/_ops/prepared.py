@@ -2,7 +2,8 @@
 
 pyx/engine/core/calls/ records the first call, and sees for itself whether the engine did all the
 work. It cannot see Python warn, look at values, or change results in their place. Code that does
-and then returns what the engine wrote must call `_native.refuse_preparing`.
+and then returns what the engine wrote must call `_native.refuse_preparing`. A plain question about
+the values can go through `_native.decide` instead, and is then asked in each call.
 """
 
 import functools

@@ -10,13 +10,19 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from .._accessor.refusals import FEW, has_infinity
+from .._accessor.refusals import has_infinity
 from .._api.axes.describe import describe
+from .._core.domains import Axes, Domain
 from .._core.dtypes import FLOAT64, Array
 from .._core.faults import NoKernel
+from .._core.masks import HIDING
+from .._core.operand import Operand, Wrapping
+from .._core.table.operation import Operation
+from .._core.table.statistics import MEAN
 from .._operands.containers.arrow import has_numpy_twin, is_arrow
 from .._operands.containers.frames import NoNumbers, no_numbers, numpy_dtype
-from .._ops.groups.codes import stretches
+from .._operands.pipeline import compute
+from .._ops.prepared import prepared
 from .._ops.reduce.rows import may_be_wide
 from ._storage import (
     FIRST,
@@ -41,25 +47,54 @@ AXES = {0: 0, "index": 0, "rows": 0, 1: 1, "columns": 1}
 NOT_NULLABLE = np.dtype, pd.DatetimeTZDtype
 AXIS_TYPES = int, str, np.integer
 PLAIN = {*map(np.dtype, "?efd" + np.typecodes["AllInteger"])}  # which need no further look
+AVERAGING, EVERYTHING = Operation((MEAN,)), Axes()
 
 
 class Block(NamedTuple):
-    values: Array  # with a column for each of pandas'; pd.NA is masked, or among a few floats NaN
+    numbers: Array  # with a column for each of pandas'
+    hidden: Array | None  # where they are pd.NA, if any is
     dtypes: tuple[Any, ...]  # the distinct ones, as pandas has them
 
     @property
     def is_nullable(self) -> bool:
         return not all(isinstance(dtype, NOT_NULLABLE) for dtype in self.dtypes)
 
+    def masked(self) -> Array:
+        """For the public functions. A masked array takes longer to make than a small result."""
+        return self.numbers if self.hidden is None else np.ma.MaskedArray(self.numbers, self.hidden)
+
+    def doubles(self) -> Array:
+        """What gives float64 results, with NaN for gaps. Integers with none keep their spread."""
+        kind = self.numbers.dtype.kind
+        if kind in "mM":
+            raise NoKernel(f"no kernel takes {self.numbers.dtype} here")
+        if self.hidden is not None:
+            return np.where(self.hidden, np.float64("nan"), self.numbers)
+        return np.asarray(self.numbers, FLOAT64 if kind == "f" else None)
+
+    def has_gaps(self) -> bool:
+        return self.hidden is not None or has_gaps(self.numbers)
+
+    def column(self, place: int) -> "Block":
+        hidden = None if self.hidden is None else any_or_none(self.hidden[:, place, None])
+        return Block(self.numbers[:, place, None], hidden, self.dtypes)
+
     def one_by_one(self, result: Array) -> Iterator[tuple["Block", Array]]:
         """Each column, with its own column of a result."""
-        for i in range(self.values.shape[1]):
-            yield Block(self.values[:, i, None], self.dtypes), result[:, i, None]
+        return ((self.column(i), result[:, i, None]) for i in range(self.numbers.shape[1]))
 
-    def for_gaps(self, may_get_any: bool) -> Array:
-        """The values, in a form whose results can have new gaps and still keep their dtype."""
-        needs_mask = may_get_any and self.values.dtype.kind != "f" and self.is_nullable
-        return np.ma.asarray(self.values) if needs_mask else self.values
+
+@prepared
+def computed(operation: Operation, numbers: Array, hidden: Array | None, domain: Domain) -> Any:
+    """A result for each row of the operation, from the fields of a block that the domain fits."""
+    if hidden is None:
+        return compute(operation, Operand(numbers), domain)
+    wrappings = (Wrapping(hidden=hidden),)
+    return compute(operation, Operand(numbers, hidden.view(HIDING), wrappings=wrappings), domain)
+
+
+def any_or_none(mask: Array | None) -> Array | None:
+    return mask if mask is not None and np.count_nonzero(mask) else None
 
 
 def axis_number(data: Data, axis: Any) -> int:
@@ -112,19 +147,15 @@ def block_of(data: Data, places: Array, arrays: Sequence[Held]) -> Block:
     dtype = arrays[0].dtype
     if type(arrays[0]) is np.ndarray and dtype in PLAIN:
         array = end_to_end(arrays)
-        return Block(array.T if array.ndim == 2 else array[:, None], (dtype,))
+        return Block(array.T if array.ndim == 2 else array[:, None], None, (dtype,))
     if not isinstance(arrays[0], MASKED):
         require_kernel(dtype, data, places[0])
     values, mask = values_and_mask(end_to_end(arrays))
+    mask = any_or_none(mask)
     if not isinstance(dtype, np.dtype) and dtype.kind == "f" and not is_finite(values, mask):
         raise NoKernel("a nullable column holds NaN or an infinity, and NaN is then not a gap")
-    values = values.reshape(len(places), -1).T
-    if mask is None or not np.count_nonzero(mask):
-        return Block(values, (dtype,))
-    mask = mask.reshape(len(places), -1).T
-    if dtype.kind == "f" and values.size <= FEW:  # a copy then costs less than numpy.ma
-        return Block(np.where(mask, np.nan, values), (dtype,))
-    return Block(np.ma.MaskedArray(values, mask), (dtype,))
+    hidden = None if mask is None else mask.reshape(len(places), -1).T
+    return Block(values.reshape(len(places), -1).T, hidden, (dtype,))
 
 
 def whole(data: Data) -> Block:
@@ -151,7 +182,7 @@ def may_round(data: Data) -> bool:
     kinds = {array.dtype.kind for _, array in arrays}
     integers = (block_of(data, at, [array]) for at, array in arrays if array.dtype.kind in "iu")
     promotes = "f" in kinds or {"i", "u"} <= kinds
-    return promotes and any(may_be_wide(np.asarray(block.values)) for block in integers)
+    return promotes and any(may_be_wide(block.numbers) for block in integers)
 
 
 def ascends(places: Array) -> bool:
@@ -165,70 +196,60 @@ def promoted(blocks: Sequence[Block], places: Sequence[Array]) -> Block:
     is_plain = len(kinds) == 1 and all(isinstance(dtype, np.dtype) for dtype in dtypes)
     if kinds & {"m", "M"} and len(dtypes) > 1 and not is_plain:
         raise NoKernel("there are dates or durations, and another dtype beside them")
-    shape = len(blocks[0].values), sum(map(len, places))
-    values = np.empty(shape, np.result_type(*(block.values.dtype for block in blocks)), "F")
-    has_mask = any(np.ma.isMaskedArray(block.values) for block in blocks)
-    mask = np.zeros(shape if has_mask else 0, bool, "F")
+    shape = len(blocks[0].numbers), sum(map(len, places))
+    values = np.empty(shape, np.result_type(*(block.numbers.dtype for block in blocks)), "F")
+    mask = None if all(x.hidden is None for x in blocks) else np.zeros(shape, bool, "F")
     for block, own in zip(blocks, places, strict=True):
-        values[:, own] = block.values
-        if np.ma.isMaskedArray(block.values):
-            mask[:, own] = np.ma.getmask(block.values)
-    return Block(np.ma.MaskedArray(values, mask) if has_mask else values, dtypes)
+        values[:, own] = block.numbers
+        if mask is not None and block.hidden is not None:
+            mask[:, own] = block.hidden
+    return Block(values, mask, dtypes)
 
 
 def is_finite(values: Array, mask: Array | None) -> bool:
-    """Where they are not masked. A finite total proves it, on all threads."""
-    if mask is None and values.size > FEW and np.isfinite(describe(values, stats="sum").sum):
-        return True
-    for part in stretches(len(values)):
-        finite = np.isfinite(values[part])
-        if np.count_nonzero(finite if mask is None else finite | mask[part]) < len(finite):
-            return False
-    return True
+    """Where they are not masked. A mean never overflows, and so it tells."""
+    (mean,) = computed(AVERAGING, values, mask, EVERYTHING)
+    return math.isfinite(mean) or not len(values) or (mask is not None and bool(mask.all()))
 
 
 def gaps(values: Array) -> Array:
     """Where they are masked, NaN or NaT."""
     plain = np.asarray(values)
     found: Array = np.isnan(plain) if plain.dtype.kind in "fmM" else np.zeros_like(plain, bool)
-    return found | np.ma.getmask(values) if np.ma.isMaskedArray(values) else found
+    return found if plain is values else found | np.ma.getmask(values)
 
 
 def has_gaps(values: Array) -> bool:
-    if type(values) is not np.ndarray or values.dtype.kind != "f":
-        return bool(gaps(values).any())
+    """Whether a plain array has NaN or NaT."""
+    if values.dtype.kind != "f":
+        return values.dtype.kind in "mM" and bool(np.isnat(values).any())
     return math.isnan(describe(values, stats="min").min)  # which needs no temporary
 
 
-def doubles(values: Array) -> Array:
-    """What gives float64 results, with NaN for gaps. Integers stay, and so keep their spread."""
-    if values.dtype.kind in "mM":
-        raise NoKernel(f"no kernel takes {values.dtype} here")
-    if np.ma.isMaskedArray(values):
-        return np.where(np.ma.getmask(values), np.float64("nan"), np.asarray(values))
-    return np.asarray(values, FLOAT64 if values.dtype.kind == "f" else None)
-
-
 def finite(values: Array) -> Array:
-    """As `doubles`, for the methods in which pandas takes an infinity for a gap."""
-    values = doubles(values)
+    """With NaN for each infinity, for the methods in which pandas takes one for a gap."""
     return np.where(np.isinf(values), np.nan, values) if has_infinity(values) else values
 
 
-def typed(result: Array, dtype: Any) -> list[Part]:
-    """Columns of that dtype, or as in pandas of a wider one if it cannot hold them."""
+def typed(result: Array, dtype: Any, hidden: Array | None = None) -> list[Part]:
+    """Columns of that dtype, or as in pandas of a wider one if it cannot hold them.
+
+    A result is missing where it is `hidden`, masked, NaN or NaT.
+    """
     has_mask = not isinstance(dtype, np.dtype)
-    if not has_mask and type(result) is np.ndarray and result.dtype == dtype:
+    if not has_mask and type(result) is np.ndarray and result.dtype == dtype and hidden is None:
         return [result]
     if dtype.kind == "O":
         raise NoKernel("the result holds objects")
     values, target = np.asarray(result), numpy_dtype(dtype, None)
     missing: Any = gaps(result) if has_mask else np.ma.getmask(result)
+    missing = missing if hidden is None else missing | hidden
     cast = values.astype(target, copy=False)
     if cast is not values and target.kind in "biu":
         fits = ((cast == values) | missing).all(0)
         if has_mask and fits.any() and not fits.all():  # pandas takes these columns one by one
-            return [typed(result[:, i, None], dtype)[0] for i in range(len(fits))]
+            columns = zip(values.T[..., None], missing.T[..., None], strict=True)
+            return [typed(column, dtype, own)[0] for column, own in columns]
         cast = cast if fits.all() else values
     if has_mask:
         joined, rows = array_like(dtype, cast.ravel("F"), missing.ravel("F")), len(cast)

@@ -21,7 +21,6 @@ from ._columns import (
     Data,
     assembled,
     axis_number,
-    doubles,
     finite,
     flat,
     gaps,
@@ -44,8 +43,8 @@ def variables(data: Data, axis: int = 0, method: Any = "pearson") -> Array:
     ranked = is_ranked(method)
     if axis == 0 and may_round(data):
         data = from_order(data) if ranked else from_least(data)
-    values = whole(data).values
-    return values if ranked and is_long(values.dtype) else doubles(values)
+    block = whole(data)
+    return block.masked() if ranked and is_long(block.numbers.dtype) else block.doubles()
 
 
 def correlates(data: Data, method: Any) -> Array:

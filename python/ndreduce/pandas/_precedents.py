@@ -19,7 +19,7 @@ from .._core.dtypes import FLOAT64
 from .._core.faults import NoKernel
 from .._core.table.statistics import STATISTICS
 from .._operands.containers.frames import column_like, numpy_dtype
-from ._columns import Block, Data, dtypes_of, flat, has_gaps, typed, whole
+from ._columns import Block, Data, dtypes_of, flat, typed, whole
 from ._storage import gives_python_scalars
 
 ROWS = 4  # the fewest that have a kurtosis
@@ -71,7 +71,7 @@ def rolled(frame: Data) -> Any:
 def precedent(name: str, block: Block, via: Any = itself, **options: Any) -> Precedent:
     """For the method of what `via` makes of a frame. It looks for gaps only if they matter."""
     full, gappy = with_and_without_gaps(name, block.dtypes, via, **options)
-    found = gappy if gappy and has_gaps(block.values) else full
+    found = gappy if gappy and block.has_gaps() else full
     own = block.dtypes[0]  # equal dtypes can have the time zones of different libraries
     return found._replace(dtype=own) if own.kind == "M" and own == found.dtype else found
 
@@ -147,8 +147,8 @@ def of_corrwith(pairs: tuple[tuple[Any, Any], ...], axis: int) -> Precedent:
 
 def own_dtype(name: Any, block: Block) -> Any:
     """For a statistic that pandas lacks: that of `describe`, and nullable if the values are."""
-    require_statistic(STATISTICS[name], block.values.dtype)
-    found = np.asarray(describe(block.values, 0, stats=name, skipna=True)[0])
+    require_statistic(STATISTICS[name], block.numbers.dtype)
+    found = np.asarray(describe(block.masked(), 0, stats=name, skipna=True)[0])
     for dtype in block.dtypes:
         if not isinstance(dtype, np.dtype):
             return column_like(dtype, found, found != found).dtype

@@ -6,25 +6,22 @@ import numpy as np
 import pandas as pd
 
 from .._accessor.methods import POSITIONS, from_table
-from .._accessor.refusals import FEW
 from .._accessor.stand_in import Method
 from .._compat.hosts import joined
+from .._core.domains import Axes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import rounded_columns
-from .._ops.reduce.rows import may_be_wide
 from ._batches import blocks_along
 from ._columns import (
     PLAIN,
-    Block,
     Data,
     Part,
     assembled,
     axis_number,
-    doubles,
     flat,
     is_bare,
     may_round,
@@ -40,10 +37,10 @@ from ._statistics import (
     Options,
     Reading,
     Slices,
-    as_plain,
     as_shares,
     name_of,
     options_of,
+    plain_for,
     quantiles_of,
     slices_of,
 )
@@ -110,30 +107,10 @@ def of_columns(row: Statistic, scope: Along) -> tuple[list[Part], Array | None]:
 
 def of_series(row: Statistic, data: Data, options: Options) -> Any:
     block = whole(data)
-    if type(block.values) is not np.ndarray and options.skipna and options.dropna:
-        block = only_present(block)
-    plain = as_plain(row, block, 0, options)
-    if plain is None or (value := plain.of_column(block.values)) is None:
+    plain = plain_for(row, block.dtypes, block.numbers.dtype, 0, options)
+    if plain is None or (value := plain.of_column(block)) is None:
         value = scalar(Along(data, 0, options).of_all(row, block)[0])
     return like_pandas(value, name_of(row), block.dtypes, 1, options.skipna)
-
-
-def only_present(column: Block) -> Block:
-    """A few values are copied in less time than it takes to prepare a call with a mask."""
-    values = column.values
-    if values.size > FEW:
-        return column
-    present = np.asarray(values)[:, 0][~np.ma.getmaskarray(values)[:, 0]]
-    return Block(present[:, None], column.dtypes) if len(present) else column
-
-
-def unmasked(block: Block) -> Block:
-    """Likewise where places matter: a few masked integers become floats, if that is exact."""
-    values = block.values
-    is_few = type(values) is not np.ndarray and values.dtype.kind in "biu" and values.size <= FEW
-    if not is_few or may_be_wide(np.asarray(values)):
-        return block
-    return Block(doubles(values), block.dtypes)
 
 
 def one_after_another(parts: list[Part], index: Any, order: Array | None = None) -> Data:
@@ -159,8 +136,7 @@ def locate(
     data, axis = numbers(data, numeric_only), axis_number(data, axis)
     (blocks, order), options = blocks_along(data, axis), Options(skipna)
     found = [
-        Reading(slices_of(block, axis, None, options), [row]).statistic(row).ravel()
-        for block in map(unmasked, blocks)
+        Reading(slices_of(block, Axes(axis), options), (row,)).statistic(row) for block in blocks
     ]
     if data.ndim == 1:
         return scalar([data.index[found[0][0]]])
@@ -186,8 +162,8 @@ def quantile(
         if axis == 1 and block.is_nullable:
             raise NoKernel("pandas gives the quantiles of each nullable row their own dtype")
         model = precedent(row.name, block, **options)
-        found = quantiles_of(Slices(block.values, axis), shares, interpolation)
-        if block.is_nullable and block.values.shape[1] > 1:  # each one's gaps decide its dtype
+        found = quantiles_of(Slices(block, Axes(axis)), shares, interpolation)
+        if block.is_nullable and block.numbers.shape[1] > 1:  # each one's gaps decide its dtype
             for column, own in block.one_by_one(found):
                 parts += typed(own, precedent(row.name, column, **options).dtype)
         else:

@@ -5,32 +5,33 @@ from typing import Any
 import numpy as np
 
 from .._accessor.stand_in import Kernel, Method
-from .._api.axes.describe import describe
-from .._core.domains import Gaps, Prefixes
+from .._core.domains import Prefixes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._core.table.statistics import MAX, MIN, PROD, SUM
-from .._operands.containers.adapter import adapt
 from .._operands.containers.arrow import is_arrow
-from .._operands.pipeline import evaluate
-from .._operands.placing import placed
-from .._ops.prepared import prepared
+from .._operands.spreading import hiding_strays
+from .._ops.groups.codes import are_all
 from ._batches import blocks_along
-from ._columns import Data, assembled, axis_number, gaps, has_gaps, numbers, typed
+from ._columns import (
+    EVERYTHING,
+    Block,
+    Data,
+    Part,
+    any_or_none,
+    assembled,
+    axis_number,
+    computed,
+    gaps,
+    has_gaps,
+    numbers,
+    typed,
+)
 from ._precedents import precedent
 
-
-def at_each_place(operation: Operation, values: Array, domain: Prefixes | Gaps) -> Any:
-    """One row, for the values of a block, which the domain is known to fit."""
-    operand, (row,) = adapt(operation.rows[0].name, values, dates=True), operation.rows
-    return placed(evaluate(operation, operand, domain)[0], row, operand, domain)
-
-
-@prepared
-def running(row: Statistic, values: Array, domain: Prefixes, skipna: bool) -> Any:
-    return at_each_place(Operation((row,), bool(skipna)), values, domain)
+EXTREMES = Operation((MIN, MAX))
 
 
 def accumulate(
@@ -40,44 +41,53 @@ def accumulate(
     blocks, order = blocks_along(data, axis)
     parts = []
     for block in blocks:
-        if block.values.dtype.kind in "mM" and not row.selects:
-            raise NoKernel(f"no kernel accumulates {block.values.dtype}")
-        if any(map(is_arrow, block.dtypes)) and may_wrap(row, block.values):
+        if block.numbers.dtype.kind in "mM" and not row.selects:
+            raise NoKernel(f"no kernel accumulates {block.numbers.dtype}")
+        if any(map(is_arrow, block.dtypes)) and may_wrap(row, block):
             raise NoKernel("the integers may overflow, which Arrow refuses")
         model = precedent(f"cum{row.name}", block, axis=axis)
-        parts += typed(scan(row, block.values, Prefixes(axis), skipna), model.dtype)
+        parts += scan(row, block, Prefixes(axis), skipna, model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 
-def may_wrap(row: Statistic, values: Array) -> bool:
-    if row.selects or values.dtype.kind == "f":
+def may_wrap(row: Statistic, block: Block) -> bool:
+    if row.selects or block.numbers.dtype.kind == "f":
         return False
-    extremes = describe(np.ma.filled(as_masked(values), 0), stats=("min", "max"))
+    values, hidden = in_ticks(block)
+    if hidden is not None and are_all(hidden):
+        return False
+    extremes = computed(EXTREMES, values, hidden, EVERYTHING)
     largest, length = max(abs(int(each)) for each in extremes), max(values.shape)
     bound: int = largest * length if row is SUM else largest ** min(length, 64)
     return bound >= 2**63
 
 
-def as_masked(values: Array) -> Array:
-    """At every gap. Dates become their ticks."""
-    plain = np.asarray(values)
-    numbers = plain.view(np.int64) if plain.dtype.kind in "mM" else plain
-    return np.ma.array(numbers, mask=gaps(values))
+def in_ticks(block: Block) -> tuple[Array, Array | None]:
+    """Its numbers, and where they are hidden. Dates become integers, of which NaT is hidden too."""
+    values, hidden, _ = block
+    if values.dtype.kind not in "mM":
+        return values, hidden
+    return values.view(np.int64), any_or_none(gaps(block.masked()))
 
 
-def scan(row: Statistic, values: Array, domain: Prefixes, skipna: bool) -> Array:
-    is_dated = values.dtype.kind in "mM"
-    if is_dated or np.ma.isMaskedArray(values):
-        values, dtype = as_masked(values), values.dtype
-        result: Any = running(row, values, domain, skipna=False)
-        if not skipna and np.ma.is_masked(values):
-            result.mask |= running(MAX, np.ma.asarray(np.ma.getmask(values)), domain, False).data
-        return result.view(dtype) if is_dated else result  # type: ignore[no-any-return]
-    skipna = skipna and values.dtype.kind == "f" and has_gaps(values)
-    result = running(row, values, domain, skipna)
-    if skipna:
-        np.copyto(result, values, where=gaps(values))
-    return result  # type: ignore[no-any-return]
+def scan(row: Statistic, block: Block, domain: Prefixes, skipna: bool, dtype: Any) -> list[Part]:
+    values, hidden = in_ticks(block)
+    skips_nan = bool(skipna) and hidden is None and has_gaps(values)
+    (result,) = computed(Operation((row,), skips_nan), values, hidden, domain)
+    if skips_nan:
+        np.copyto(result, values, where=np.isnan(values))
+    if hidden is not None and not skipna:
+        (hidden,) = computed(Operation((MAX,)), hidden, None, domain)
+    result = result if values is block.numbers else result.view(block.numbers.dtype)
+    return typed_in_places(result, dtype, hidden, domain)
+
+
+def typed_in_places(
+    result: Array, dtype: Any, hidden: Array | None, domain: Prefixes
+) -> list[Part]:
+    """As `typed`, and missing in the rows that have no group. The walks give floats NaN there."""
+    is_float = result.dtype.kind == "f"
+    return typed(result, dtype, hidden if is_float else hiding_strays(hidden, result, domain))
 
 
 def running_methods(kernel: Kernel) -> dict[str, Method]:

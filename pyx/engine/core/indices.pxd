@@ -16,8 +16,14 @@ cdef inline Py_ssize_t* check_places(cnp.ndarray places, Py_ssize_t length) exce
     """Some places in a slice of that length. None gives NULL."""
     if places is None:
         return NULL
-    cdef Py_ssize_t count = places.size, least = 0, row
-    cdef Py_ssize_t* listed = <Py_ssize_t*>data_of(places, cnp.NPY_INTP, count)
+    cdef Py_ssize_t* listed = <Py_ssize_t*>data_of(places, cnp.NPY_INTP, places.size)
+    check_within(listed, places.size, length)
+    return listed
+
+
+cdef inline int check_within(const Py_ssize_t* listed, Py_ssize_t count,
+                             Py_ssize_t length) except -1:
+    cdef Py_ssize_t least = 0, row
     cdef Stretch part = Stretch(0, 0)
     while next_stretch(&part, count, NULL):
         for row in range(part.start, part.stop):
@@ -25,4 +31,4 @@ cdef inline Py_ssize_t* check_places(cnp.ndarray places, Py_ssize_t length) exce
         PyErr_CheckSignals()
     if least < 0:
         raise ValueError("the places must be within the arrays")
-    return listed
+    return 0

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 
 from ...base.reducer cimport *
+from ..core.calls.launches cimport Run, launch, link
 from ..core.scratch cimport Scratch
 from ..core.slices cimport read_arrays, read_results
 from ..core.tapes.program cimport Program
@@ -32,8 +33,10 @@ def sweep_groups(Program program not None, tuple arrays not None, int kept,
     read_groups(groups, program, arrays, kept, codes, size, out)
     groups.parameter = parameter
     groups.pads = pads and not among(groups.slices.inputs[0].type, INTEGERS)
-    cdef int faults = sweep(groups) if groups.slices.bands * groups.slices.lanes * size else 0
-    return faults | groups.faults
+    if groups.slices.bands * groups.slices.lanes * size == 0:
+        return 0
+    return launch(<Run>run_plan, own, groups.slices.inputs, arrays, groups.outputs, out, program,
+                  link(&groups.codes, codes))
 
 
 cdef int read_groups(Groups* groups, Program program, tuple arrays, int kept,
@@ -56,6 +59,12 @@ cdef int read_groups(Groups* groups, Program program, tuple arrays, int kept,
     groups.codes, groups.size = <int32_t*>codes.data, size
     groups.indexed, groups.faults = program.indexed, 0
     return 0
+
+
+cdef int run_plan(Groups* groups) except -1:
+    """A group with too few values is no fault."""
+    cdef int faults = sweep(groups)
+    return (faults | groups.faults) & ~(EMPTY | NO_FREEDOM)
 
 
 cdef int sweep(Groups* groups) except -1:

@@ -46,7 +46,7 @@ def reduce_lines(Program program not None, tuple arrays not None, int kept, kern
     cdef Scratch levels = open_plan(plan, program, arrays, kept, kernel, out)
     if out.size == 0:
         return 0
-    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out,
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out,),
                   (program, levels))
 
 

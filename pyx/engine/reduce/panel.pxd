@@ -106,8 +106,7 @@ cdef inline void reduce_tile(void* context, int number, const Tile* tile) noexce
     request.tile.index = (visit.addresses[position]
                           - visit.strip * sweep.layout.columns.strides[position])
     request.tile.index_stride = sweep.layout.rows.strides[position]
-    if (among(sink.type, WIDE_INTEGERS) and not sink.condenses and tile.where == NULL
-            and sink.reducer.planes == 1):
+    if among(sink.type, WIDE_INTEGERS) and not sink.condenses and sink.reducer.planes == 1:
         try_doubles(&request.tile, <double*>(machine.buffers + machine.spare * machine.buffer_size))
     if sweep.whole or not sink.reads_mask:  # only unmasked rows go straight to results
         try_gaps(&request.tile, machine, sink)

@@ -53,7 +53,7 @@ def bridge_gaps(Program program not None, tuple arrays not None, int kept, how,
         common.scan.bridging.x_is_real = known_type(x.descr) == FLOAT64
     if out.size == 0:
         return 0
-    return launch(<Run>run_plan, own, common.slices.inputs, arrays, &common.output, out,
+    return launch(<Run>run_plan, own, common.slices.inputs, arrays, &common.output, (out,),
                   (program, x))
 
 

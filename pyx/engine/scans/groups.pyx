@@ -9,6 +9,7 @@ cimport numpy as cnp
 from ...base.machine cimport atomic_load, atomic_store, sched_yield
 from ...base.scan cimport *
 from ..core.arrays cimport dtype_of, give_errors
+from ..core.calls.launches cimport Run, launch, link
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over, workers_for)
 from ..core.kernels cimport copy_doubles
@@ -54,7 +55,7 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
     Returns the last states, if it `keeps` them. A scan of as many series and
     groups can go on from those, as its `carries`.
     """
-    cdef Scratch own = Scratch(sizeof(GroupPlan)), tables, turns
+    cdef Scratch own = Scratch(sizeof(GroupPlan))
     cdef GroupPlan* plan = <GroupPlan*>memset(own.data, 0, sizeof(GroupPlan))
     cdef Plan* common = &plan.common
     open_scan(common, program, arrays, kept, how, absent, out, False)
@@ -74,9 +75,20 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
         carries, plan.resumes = numpy.array(carries, order="C"), True
     elif keeps:
         carries = numpy.empty((panels, plan.table))
-    if carries is not None:
+    if carries is None:
+        launch(<Run>run_plan, own, common.slices.inputs, arrays, &common.output, (out,), program,
+               link(&common.scan.groups.codes, codes))
+    else:
         plan.tables = <double*>carries.data
+        run_plan(plan)
+    return carries if keeps else None
 
+
+cdef int run_plan(GroupPlan* plan) except -1:
+    cdef Plan* common = &plan.common
+    cdef Py_ssize_t panels = count_panels(&common.slices, common.lanes)
+    cdef Py_ssize_t length = common.slices.length
+    cdef Scratch tables, turns
     cdef Job job = job_of(plan, <Work>scan_panel, panels,
                           ceil_divide(TASK_VALUES // 2, plan.width * length), <Equip>equip,
                           sizeof(GroupWorker))
@@ -94,7 +106,7 @@ def scan_groups(Program program not None, tuple arrays not None, int kept, how,
     else:
         common.watch = watch_over(&job)
     give_errors("accumulate", run_job(&job))
-    return carries if keeps else None
+    return 0
 
 
 cdef void lay_out(GroupPlan* plan, const uint32_t* codes, Py_ssize_t size, bint carried) noexcept:

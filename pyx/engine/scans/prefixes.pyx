@@ -60,7 +60,7 @@ def scan_series(Program program not None, tuple arrays not None, int kept, how,
     if series * slices.length == 0:
         return
     if carries is None:
-        launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, out, program)
+        launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out,), program)
     else:
         run_plan(plan)
 

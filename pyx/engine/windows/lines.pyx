@@ -54,7 +54,8 @@ def slide_order(Program program not None, tuple arrays not None, kernel, cnp.nda
     windows.bounds.before, windows.bounds.after = Side(NULL, window - 1), Side(NULL, 0)
     windows.bounds.rows, windows.bounds.longest = windows.row + windows.rows, window
     windows.bounds.reach, windows.bounds.places = 0, NULL
-    launch(<Run>run_plan, own, windows.slices.inputs, arrays, &plan.output, out, (program, levels))
+    launch(<Run>run_plan, own, windows.slices.inputs, arrays, &plan.output, (out,),
+           (program, levels))
 
 
 cdef int run_plan(Plan* plan) except -1:

@@ -20,6 +20,12 @@ cdef enum:
 cdef enum:
     VAR, STD, MOMENTS_COUNT, MEAN_SQUARE, ROOT_MEAN_SQUARE, SKEW, KURTOSIS
 
+# What may be added to the last two.
+cdef enum:
+    UNBIASED = 8
+    FLAT_GIVES_0 = 16  # for equal values, which otherwise give NaN
+    FLAT_GIVES_MINUS_3 = 32
+
 
 cdef inline void moments_init(Moments* s) noexcept nogil:
     cdef vec zero = splat(0)
@@ -249,8 +255,22 @@ cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:
     central.pivot = single(splat(0))
     moments_move(&central, single(rounded(s.first) / s.count))
     cdef vec variance = moments_spread(s) / (s.count * s.count)
-    return shape_of(s.count, select(is_finite(s.second.high), variance, splat(NAN)), central.third,
-                    central.fourth, statistic == SKEW)
+    cdef bint skew = statistic & (UNBIASED - 1) == SKEW
+    variance = select(is_finite(s.second.high), variance, splat(NAN))
+    cdef vec shape = shape_of(s.count, variance, central.third, central.fourth, skew)
+    if not statistic & UNBIASED:
+        return shape
+    shape = unbiased(shape, s.count, skew)
+    if statistic & (FLAT_GIVES_0 | FLAT_GIVES_MINUS_3):
+        shape = select(is_zero(variance), splat(0 if statistic & FLAT_GIVES_0 else -3), shape)
+    return select(less(s.count, splat(3 if skew else 4)), splat(NAN), canonical(shape))
+
+
+cdef inline vec unbiased(vec shape, vec n, bint skew) noexcept nogil:
+    """The estimate for the population from which a sample of n came, as pandas gives it."""
+    if skew:
+        return shape * (sqrt(n * (n - 1)) / (n - 2))
+    return ((n + 1) * shape + 6) * ((n - 1) / ((n - 2) * (n - 3)))
 
 
 cdef inline dict variance_fields():

@@ -90,16 +90,28 @@ cdef inline void extreme_reduce(Extreme* s, const Source* source, bint negate) n
 
 cdef inline Pair extreme_project(const Extreme* s, const Projection* how, mask* faults,
                                  bint negate) noexcept nogil:
-    """With no values: NaN, or 0 for an integer; position -1; `any` false and `all` true."""
+    """With no values: NaN, or an integer's limit; position -1; `any` false and `all` true."""
     cdef mask empty = is_zero(s.count)
-    cdef Pair best = negated(s.best) if negate else s.best
+    cdef Pair best = negated(s.best) if negate else s.best, nothing
     if how.statistic == TRUTH:
         return single(keep(less(splat(0), best.high), splat(1)))
     report(faults, EMPTY, empty)
     if how.statistic == POSITION:
         return single(select(empty, splat(-1), s.index))
-    return Pair(select(empty, splat(0 if gives_integers(how) else NAN), canonical(best.high)),
-                best.low)
+    best.high = canonical(best.high)
+    if unlikely(any_lane(empty)):
+        nothing = limit_of(how.type, negate) if gives_integers(how) else single(splat(NAN))
+        best = Pair(select(empty, nothing.high, best.high), select(empty, nothing.low, best.low))
+    return best
+
+
+cdef inline Pair limit_of(Type type, bint largest) noexcept nogil:
+    cdef bint signed = type & SIGNED != 0
+    cdef int digits = 1 if type == BOOL else 8 * size_of(type) - signed
+    cdef vec beyond = splat(2.0 * (<uint64_t>1 << (digits - 1)))
+    if largest:
+        return plus_smaller(single(beyond), splat(-1))
+    return single(-beyond if signed else splat(0))
 
 
 cdef inline void max_reduce(Extreme* s, const Source* source) noexcept nogil:

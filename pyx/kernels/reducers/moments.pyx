@@ -173,6 +173,12 @@ PROJECTIONS = {
     "var": VAR, "std": STD, "count": MOMENTS_COUNT,
     "mean_square": MEAN_SQUARE, "root_mean_square": ROOT_MEAN_SQUARE,
 }
+SHAPES = {"skew": SKEW, "kurtosis": KURTOSIS}
+UNBIASED_SHAPES = {
+    f"unbiased {name}, or {flat}": shape | UNBIASED | flag
+    for name, shape in SHAPES.items()
+    for flat, flag in (("nan", 0), ("0", FLAT_GIVES_0), ("-3", FLAT_GIVES_MINUS_3))
+}
 KERNELS = {
     "variance": {
         "kernel": entry(<void*>variance_kernel),
@@ -184,7 +190,7 @@ KERNELS = {
     "shape": {
         "kernel": entry(<void*>shape_kernel),
         "fields": FIELDS | {"third": "value", "fourth": "value"},
-        "projections": PROJECTIONS | {"skew": SKEW, "kurtosis": KURTOSIS},
+        "projections": PROJECTIONS | SHAPES | UNBIASED_SHAPES,
         "slides": (entry(<void*>shape_windows), FLOAT64),
     },
 }

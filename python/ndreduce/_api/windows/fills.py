@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, cast
 
 from numpy.typing import ArrayLike, NDArray
@@ -69,5 +70,9 @@ def as_limit(limit: Any) -> int:
 
 
 def filled(row: Statistic, a: Any, domain: Prefixes | Gaps, reach: Reach) -> Any:
-    row = variant(row, kernel=cast(ScanKernel, row.kernel)._replace(reach=reach))
-    return by_columns(row.name, Operation((row,)), domain, a)
+    return by_columns(row.name, filling(row, reach), domain, a)
+
+
+@lru_cache(256)
+def filling(row: Statistic, reach: Reach) -> Operation:
+    return Operation((variant(row, kernel=cast(ScanKernel, row.kernel)._replace(reach=reach)),))

@@ -70,11 +70,8 @@ def sweep(
     if not out[0].size:
         return 0
     whole = [arrays[0], *(np.broadcast_to(array, arrays[0].shape) for array in arrays[1:])]
-    if arrays[0].ndim == 2 and axes == (0,):  # the columns of a table, which need only be turned
-        views, results = (*(each.T for each in whole),), (*out,)
-    else:
-        arranged = [arrange(whole, axes, each, in_order=True) for each in out]
-        views, results = arranged[0][0], (*(each for _, each in arranged),)
+    arranged = [arrange(whole, axes, each, in_order=True) for each in out]
+    views, results = arranged[0][0], (*(each for _, each in arranged),)
     kept, size, flat = results[0].ndim - 1, len(out[0]), contiguous(codes)
     return _native.sweep_groups(
         program, views, kept, flat, size, parameter, results, skips_nan(tape)

@@ -10,7 +10,7 @@ import numpy as np
 from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import BOOL, EXACT, FLOAT32, INDEX, Array, is_long
-from ..._core.faults import EMPTY, GIVES_NAN
+from ..._core.faults import GIVES_NAN
 from ..._core.operand import Operand, Signature
 from ..._core.table.lowering import lower
 from ..._core.table.operation import Operation, Part, parts_of
@@ -52,12 +52,11 @@ def plan_parts(
 def reducing(
     parts: tuple[Part, ...], operation: Operation, signature: Signature, grouped: bool = False
 ) -> Reducing:
-    may_be_empty = grouped or signature.empty or signature.mask is not None
-    may_be_empty |= signature.weights is not None and not signature.positive
-    counts = operation.min_count > 0 or (may_be_empty and signature.values.kind in "biu")
-    counted = with_count(parts) if counts and signature.partner is None else ()
-    plan = plan_parts(counted or parts, signature, operation.skipna, grouped=grouped)
-    conclusion = concluding(parts, counted, operation.min_count, signature.unchecked)
+    least = operation.min_count if signature.partner is None else 0
+    planned = with_count(parts) if least else parts
+    plan = plan_parts(planned, signature, operation.skipna, grouped=grouped)
+    count_place = planned.index(COUNTED) if least else 0
+    conclusion = Concluding(len(parts), count_place, least, signature.unchecked)
     return Reducing(plan, conclusion, operation.ddof)
 
 
@@ -67,37 +66,25 @@ def with_count(parts: tuple[Part, ...]) -> tuple[Part, ...]:
 
 @dataclass(frozen=True)
 class Concluding:
-    """Mends the results of slices that have too few values."""
+    """Gives NaN to the floating results of slices that have too few values."""
 
-    of_nothing: tuple[Any, ...]  # for each part
-    count_place: int | None  # among the results, if any may need mending
-    min_count: int
-    checks_weights: bool  # the last result tells of bad ones
+    wanted: int  # the first so many results
+    count_place: int = 0  # among the results, if there is a `min_count`
+    min_count: int = 0
+    checks_weights: bool = False  # the last result tells of bad ones
 
     def __call__(self, results: list[Any], faults: int) -> list[Any]:
         if self.checks_weights and results[-1].any():
             raise ValueError(BAD_WEIGHTS)
         if faults:
             report_arithmetic(faults)
-        if self.count_place is None:
-            return results[: len(self.of_nothing)]
-        count, final = results[self.count_place], []
-        for nothing, result in zip(self.of_nothing, results, strict=False):
-            if result.dtype.kind in "fc" and self.min_count:
-                result = np.where(count < self.min_count, np.nan, result)[()]
-            elif result.dtype.kind in "biu" and faults & EMPTY:  # no kernel knows their limits
-                result = np.where(count == 0, nothing, result)[()]
-            final.append(result)
-        return final
-
-
-def concluding(
-    parts: Sequence[Part], counted: Sequence[Part], min_count: int, checks_weights: bool = False
-) -> Concluding:
-    """`counted` has the parts that the plan gives, if they may need mending."""
-    of_nothing = tuple(row.of_nothing(dtype) for row, dtype in parts)
-    place = counted.index(COUNTED) if counted else None
-    return Concluding(of_nothing, place, min_count, checks_weights)
+        if not self.min_count:
+            return results[: self.wanted]
+        short = results[self.count_place] < self.min_count
+        return [
+            np.where(short, np.nan, result)[()] if result.dtype.kind in "fc" else result
+            for result in results[: self.wanted]
+        ]
 
 
 @lru_cache(CACHED_PLANS)
@@ -122,4 +109,9 @@ def may_be_wide(values: Any) -> bool:
     """Whether it has integers that float64 cannot hold. Lazy and traced ones are not known yet."""
     if not is_long(values.dtype) or values.size == 0:
         return False
-    return type(values) is not np.ndarray or max(abs(int(x)) for x in extremes(values)) >= EXACT
+    return type(values) is not np.ndarray or _native.decide(is_wide, values)
+
+
+def is_wide(values: Array) -> bool:
+    least, most = extremes(values)
+    return int(least) <= -EXACT or int(most) >= EXACT

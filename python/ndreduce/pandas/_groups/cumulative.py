@@ -10,7 +10,7 @@ from ..._core.dtypes import FLOAT64
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from .._batches import blocks_along
-from .._columns import Data, assembled, numbers, typed
+from .._columns import Data, assembled, numbers
 from .._precedents import precedent
 from .._scans import may_wrap, running_methods, scan
 from .._storage import series_of
@@ -31,14 +31,14 @@ def accumulate(
     via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
-        model, values = precedent(f"cum{row.name}", block, via), block.for_gaps(via.lacks_a_key)
-        if values.dtype == np.float16 and not row.selects:
+        model, dtype = precedent(f"cum{row.name}", block, via), block.numbers.dtype
+        if dtype == np.float16 and not row.selects:
             raise NoKernel("pandas widens the totals of float16 by their values")
-        if values.dtype.kind == "m" and may_wrap(row, values):
+        if dtype.kind == "m" and may_wrap(row, block):
             raise NoKernel("the durations may overflow")
-        if model.dtype.kind == "f" and values.dtype.kind != "f":  # which then don't wrap
-            values = values.astype(FLOAT64)
-        parts += typed(scan(row, values, grouped.prefixes(data), skipna), model.dtype)
+        if model.dtype.kind == "f" and dtype.kind != "f":  # which then don't wrap
+            block = block._replace(numbers=block.numbers.astype(FLOAT64))
+        parts += scan(row, block, grouped.prefixes(data), skipna, model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 

@@ -7,16 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ..._api.groupby import GroupBy
-from ..._core.domains import Prefixes
+from ..._core.domains import Groups, Prefixes
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
-from ..._core.operand import Operand
-from ..._core.table.operation import Operation
-from ..._core.table.statistics import COUNT
-from ..._execute import execute
 from ..._operands.spreading import may_stray
 from .._columns import Data
 from .._precedents import TwoGroups
+from .._statistics import sizes_of
 from .keys import Key
 
 
@@ -41,16 +38,18 @@ class Grouped(NamedTuple):
         """For the precedent of a result in each row, whose dtype a row with no key can change."""
         return TwoGroups(data.ndim, lacks_a_key=may_stray(self.groups._partition.codes))
 
-    def prefixes(self, data: Data) -> Prefixes:
-        """Down the rows of each group."""
-        if len(data.index) != len(self.groups._partition.codes):
+    def domain(self, rows: int) -> Groups:
+        """Down so many rows."""
+        partition = self.groups._partition
+        if rows != len(partition.codes):
             raise NoKernel("the number of rows has changed")
-        return self.groups._prefixes(0)
+        return Groups((0,), partition)
+
+    def prefixes(self, data: Data) -> Prefixes:
+        return Prefixes(0, self.domain(len(data.index)).partition)
 
     def sizes(self) -> Array:
-        codes, domain = Operand(self.groups._partition.codes), self.groups._along((0,))
-        sizes: Array = execute(Operation((COUNT,)), codes, domain)[0]
-        return sizes
+        return sizes_of(self.groups._partition)
 
     def with_keys(self, result: Data, data: Data) -> Data:
         """The result has them as its index, and pandas may want them as columns."""

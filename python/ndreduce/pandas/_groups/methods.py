@@ -77,7 +77,7 @@ def quantile(
     for block in blocks:
         model = scope.precedent(row.name, block, interpolation=interpolation)
         found = quantiles_of(scope.slices(block), shares, interpolation)
-        parts += typed(found.swapaxes(0, 1).reshape(-1, block.values.shape[1]), model.dtype)
+        parts += typed(found.swapaxes(0, 1).reshape(-1, block.numbers.shape[1]), model.dtype)
     index = product(grouped.index, pd.Index(shares)) if np.ndim(q) else grouped.index
     result = assembled(parts, index, data, order=order)
     return model.finished(grouped.with_keys(result, data), data)

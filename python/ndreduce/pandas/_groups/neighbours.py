@@ -13,7 +13,7 @@ from ..._ops.groups.codes import MOST_GROUPS
 from ..._ops.groups.members import neighbours
 from ..._ops.groups.spreading import gathered
 from .._batches import blocks_along
-from .._columns import Data, assembled, require_values, typed
+from .._columns import Block, Data, Part, assembled, require_values, typed
 from .._precedents import TwoGroups, of_floats
 from .._stand_in import Shelled
 from .._storage import distinct_dtypes, rows_at, taken
@@ -41,19 +41,17 @@ def diff(data: Data, grouped: Grouped, /, periods: Any) -> Data:
     if any(dtype.kind != "f" for dtype in dtypes):  # pandas decides what overflows, or is refused
         return data - shift(data, grouped, periods)
     places, (blocks, order) = earlier(data, grouped, periods), blocks_along(data)
-    parts = [part for x in blocks for part in typed(differences(x.values, places), x.dtypes[0])]
+    parts = [part for block in blocks for part in differences(block, places)]
     return assembled(parts, data.index, data, order=order).__finalize__(data)
 
 
-def differences(values: Array, places: Array) -> Array:
+def differences(block: Block, places: Array) -> list[Part]:
     """Of floats. Even in nullable ones, NaN can stand for a gap."""
-    plain = np.asarray(values)
-    result: Array = taken(plain.T, places, has_gaps=True).T
-    np.subtract(plain, result, out=result)
-    if not np.ma.isMaskedArray(values):
-        return result
-    mask = np.ma.getmaskarray(values)
-    return np.ma.MaskedArray(result, mask | gathered(mask.T, places, 1).T)
+    values, hidden, (dtype,) = block
+    result = taken(values.T, places, has_gaps=True).T
+    np.subtract(values, result, out=result)
+    hidden = None if hidden is None else hidden | gathered(hidden.T, places, 1).T
+    return typed(result, dtype, hidden)
 
 
 def pct_change(data: Data, grouped: Grouped, /, periods: Any, fill_method: Any) -> Data:

@@ -15,7 +15,7 @@ from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.system import check_room
 from ..._ops.groups.members import each_group
-from .._columns import Data, assembled, gaps, has_gaps, numbers
+from .._columns import Data, assembled, gaps, numbers
 from .._pairs import correlates, covariates, is_ranked, variables
 from .._version import IS_PANDAS_2
 from .grouped import Grouped, product
@@ -59,7 +59,7 @@ def corr(
         return paired(GroupBy.correlation, data, grouped, other, least, method=method)
     data = numbers(data, numeric_only)
     values = correlates(data, method)
-    if is_ranked(method) and not has_gaps(values):  # so each column is ranked only once
+    if is_ranked(method) and not gaps(values).any():  # so each column is ranked only once
         values, method = grouped.groups.rankdata(np.asarray(values), axis=0), "pearson"
     of_groups, of_one = (
         partial(f, method=method) for f in (GroupBy.correlation, correlation_matrix)

@@ -35,7 +35,8 @@ class InGroups(Scope):
     in_order: bool | None = None  # whether the groups are, once that has mattered
 
     def slices(self, block: Block) -> Slices:
-        return slices_of(block, 0, self.grouped.groups, self.options)
+        domain, key = self.grouped.domain(len(block.numbers)), self.grouped.key
+        return slices_of(block, domain, self.options, key.may_have_empty_groups())
 
     def precedent(self, name: str, block: Block, uneven: bool = False, **options: Any) -> Precedent:
         scattered, in_order = miniatures(name, block.dtypes, self.ndim, uneven, **options)
@@ -48,7 +49,7 @@ class InGroups(Scope):
         return self.in_order
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
-        result, width = reading.statistic(row), block.values.shape[1]
+        result, width = reading.statistic(row), block.numbers.shape[1]
         is_one_array = width == 1 or (self.ndim == 2 and not block.is_nullable)  # to pandas
         if is_one_array or not depends_on_values(row, block.dtypes[0]):
             return self.typed(row, block, result)

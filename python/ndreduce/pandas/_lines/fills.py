@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import methodcaller
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,14 @@ import pandas as pd
 from ... import _native
 from ..._accessor.refusals import as_reach, ascending_coordinates, require_among
 from ..._accessor.stand_in import Method
+from ..._api.windows.fills import filling
 from ..._compat.fallback import call_host
 from ..._core.domains import Gaps, Prefixes
-from ..._core.dtypes import FLOAT64, Array
+from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
-from ..._core.table.operation import Operation
-from ..._core.table.row import Reach, ScanKernel, Statistic, variant
+from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
-from ..._ops.prepared import prepared
 from .._batches import batched, blocks_along
 from .._columns import (
     Block,
@@ -28,6 +27,7 @@ from .._columns import (
     Part,
     assembled,
     axis_number,
+    computed,
     dtypes_of,
     gaps,
     placed_at,
@@ -37,7 +37,7 @@ from .._columns import (
 )
 from .._groups.grouped import Grouped
 from .._precedents import of_floats, precedent
-from .._scans import at_each_place
+from .._scans import typed_in_places
 from .._storage import (
     Placed,
     columns_at,
@@ -55,18 +55,16 @@ AREAS = (None, "inside", "outside")
 DIRECTIONS = {None: (1, 0), "forward": (1, 0), "backward": (0, 1), "both": (1, 1)}
 
 
-@prepared
-def filled(row: Statistic, values: Array, domain: Prefixes | Gaps, reach: Reach) -> Any:
-    row = variant(row, kernel=cast(ScanKernel, row.kernel)._replace(reach=reach))
-    return at_each_place(Operation((row,)), values, domain)
+def filled(row: Statistic, block: Block, domain: Prefixes | Gaps, reach: Reach) -> Any:
+    return computed(filling(row, reach), block.numbers, block.hidden, domain)[0]
 
 
 def fill(row: Statistic, data: Data, /, axis: Any, limit: Any, limit_area: Any) -> Data:
-    def kernel(values: Array) -> Any:
-        found = filled(row, values, domain, reach)
+    def kernel(block: Block) -> Any:
+        found = filled(row, block, domain, reach)
         if limit_area is not None:
-            outside = gaps(filled(BFILL if row is FFILL else FFILL, values, domain, Reach()))
-            np.copyto(found, values, where=outside == (limit_area == "inside"))
+            outside = gaps(filled(BFILL if row is FFILL else FFILL, block, domain, Reach()))
+            np.copyto(found, block.numbers, where=outside == (limit_area == "inside"))
         return found
 
     require_among(AREAS, limit_area=limit_area)
@@ -159,13 +157,13 @@ def suits(row: Statistic, dtype: Any) -> bool:
 
 
 def each_block(
-    row: Statistic, data: Data, axis: int, kernel: Callable[[Array], Array], **options: Any
+    row: Statistic, data: Data, axis: int, kernel: Callable[[Block], Array], **options: Any
 ) -> Data:
     """Columns that have no kernel go to pandas alone, with the options."""
 
     def parts_of(block: Block) -> list[Part]:
         dtype = precedent(row.name, block).dtype
-        return typed(kernel(block.values), dtype)
+        return typed(kernel(block), dtype)
 
     def of_columns() -> Iterator[Placed]:
         pieces = [(placed, row) for placed in held(data) if not is_gapless(placed[1].dtype)]
@@ -204,10 +202,10 @@ def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> 
     via = grouped.in_miniature(data)
     blocks, order = blocks_along(data)
     for block in blocks:
-        model, values = precedent(row.name, block, via), block.for_gaps(via.lacks_a_key)
-        if model.dtype.kind == "f" and values.dtype.kind != "f":  # for the rows with no key
-            values = values.astype(FLOAT64)
-        parts += typed(filled(row, values, grouped.prefixes(data), reach), model.dtype)
+        model, domain, hidden = precedent(row.name, block, via), grouped.prefixes(data), None
+        if block.hidden is not None and block.numbers.dtype.kind in "biu":  # which have no NaN
+            hidden = filled(row, block._replace(numbers=block.hidden.copy()), domain, reach)
+        parts += typed_in_places(filled(row, block, domain, reach), model.dtype, hidden, domain)
     return model.finished(assembled(parts, data.index, data, order=order), data)
 
 

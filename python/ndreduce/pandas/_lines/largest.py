@@ -66,7 +66,7 @@ def chosen(
     require_among(KEEPS, keep=keep)
     if as_whole("n", n) < 1:
         raise NoKernel(f"no kernel takes n={n}")
-    values = whole(column).values[:, 0]
+    values = whole(column).masked()[:, 0]
     partition = grouped.groups._partition if grouped else None
     sizes = (grouped.sizes() if grouped else np.array([len(values)]))[:, None]
     step = Shortlisting(min(int(n), int(sizes.max())), largest)

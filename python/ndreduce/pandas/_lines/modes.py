@@ -75,7 +75,7 @@ def padded(modes: Array, counts: Array, dtype: Any) -> Array:
 def of_rows(data: Data, dropna: bool) -> Data:
     if not all(map(is_plain, {*dtypes_of(data)})):
         raise NoKernel("pandas has its own rules for the dtype of such rows")
-    values = whole(data).values
+    values = whole(data).numbers
     modes, counts = tied(values, 1, dropna)
     if not len(modes):
         raise NoKernel("pandas has its own labels where no row has a mode")
@@ -87,7 +87,7 @@ def of_rows(data: Data, dropna: bool) -> Data:
 def of_batch(data: Data, batch: Batch, dropna: bool) -> Data:
     """Columns of integers stay so only if no other column has more modes."""
     if is_plain(batch.dtype) and len(data) <= LONGEST_SORTED:
-        modes, counts = tied(batch.block(data).values, 0, dropna)
+        modes, counts = tied(batch.block(data).numbers, 0, dropna)
         is_full = counts == len(modes)
         full, short = np.flatnonzero(is_full), np.flatnonzero(~is_full)
         parts = modes[:, full].astype(batch.dtype), padded(modes, counts, batch.dtype)[:, short]
@@ -106,7 +106,7 @@ def of_column(column: Data, dropna: bool) -> Data:
     if len(column) <= LONGEST_SORTED:
         if not is_plain(column.dtype):
             raise NoKernel(f"pandas is as quick for a short column of {column.dtype}")
-        modes, _ = tied(whole(column).values, 0, dropna)
+        modes, _ = tied(whole(column).numbers, 0, dropna)
         return pd.Series(modes[:, 0].astype(column.dtype), name=column.name, copy=False)
     keys, counts = counted(column, dropna)
     gaps = 0 if dropna else len(column) - counts.sum()
@@ -122,7 +122,7 @@ def of_column(column: Data, dropna: bool) -> Data:
 def counted(column: Data, dropna: bool) -> tuple[Any, Array]:
     """An array of pandas' with all the values but the gaps, and how often each occurs."""
     if column.dtype.kind in "biu":
-        values = whole(column).values[:, 0]
+        values = whole(column).masked()[:, 0]
         if tallied := tally(gather("mode", (values,), 0), (0,)):
             low, counts = tallied
             keys = np.arange(low, low + len(counts)).astype(values.dtype)

@@ -11,11 +11,9 @@ from ..._core.domains import Lines
 from ..._core.faults import NoKernel
 from ..._core.line import GAP_RANKS, TIES, ranks
 from ..._core.table.operation import Operation
-from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import rounded_columns
-from ..._operands.pipeline import compute
 from .._batches import blocks_along
-from .._columns import Data, assembled, axis_number, may_round, numbers, typed
+from .._columns import Data, assembled, axis_number, computed, may_round, numbers, typed
 from .._groups.grouped import Grouped
 from .._precedents import first_column, precedent
 
@@ -58,6 +56,6 @@ def ranked(
     (blocks, order), parts = blocks_along(data, domain.axis), []
     for block in blocks:
         model = precedent("rank", block, via, method=method, na_option=na_option, pct=pct)
-        operand = adapt("rank", block.values, dates=True)
-        parts += typed(compute(Operation((row,), skipna=True), operand, domain)[0], model.dtype)
+        (found,) = computed(Operation((row,), skipna=True), block.numbers, block.hidden, domain)
+        parts += typed(found, model.dtype)
     return model.finished(assembled(parts, data.index, data, order=order), data)

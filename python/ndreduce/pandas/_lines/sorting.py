@@ -55,7 +55,7 @@ def by_values(key: Data, rising: bool, kind: Any) -> Array:
     if key.dtype.kind == "b":
         raise NoKernel("pandas has its own sort for booleans")
     kind = "stable" if is_arrow(key.dtype) else kind
-    values = whole(key).values[:, 0]
+    values = whole(key).masked()[:, 0]
     plain, missing = np.asarray(values), gaps(values)
     if not missing.any():
         return order_of(plain, rising, kind)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..._accessor.methods import POSITIONS, by_kernel
 from ..._accessor.stand_in import StandIn
+from ..._core.domains import Axes
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.arrow import is_arrow
@@ -24,8 +25,8 @@ from .._statistics import (
     Options,
     Reading,
     Slices,
-    as_plain,
     name_of,
+    plain_for,
     slices_of,
 )
 from .._storage import gives_python_scalars
@@ -53,7 +54,7 @@ class Along(Scope):
     options: Options = DEFAULTS
 
     def slices(self, block: Block) -> Slices:
-        return slices_of(block, self.axis, None, self.options)
+        return slices_of(block, Axes(self.axis, keepdims=True), self.options)
 
     def parts(self, row: Statistic, block: Block, reading: Reading) -> list[Part]:
         if row.locates:
@@ -72,10 +73,10 @@ class Along(Scope):
     def of_all(self, row: Statistic, block: Block) -> list[Part]:
         """For columns that stand or fall together."""
         if self.axis is not None and not block.is_nullable:
-            plain = as_plain(row, block, self.axis, self.options)
+            plain = plain_for(row, block.dtypes, block.numbers.dtype, self.axis, self.options)
             if plain:
-                return [plain.of_slices(block.values, self.axis)]
-        return self.parts(row, block, Reading(self.slices(block), [row]))
+                return [plain.of_slices(block, self.axis)]
+        return self.parts(row, block, Reading(self.slices(block), (row,)))
 
     def by_pandas(self, name: str, columns: Data) -> list[Part]:
         return [columns.agg(name, **self.options.given()).reset_index(drop=True)]
@@ -193,7 +194,7 @@ def stacked_dtype(names: Names, block: Block, index: Any) -> Any:
     if positions and index.dtype != np.int64:
         if index.dtype.kind in "biuf" or len(positions) == len(names):
             raise NoKernel("pandas has its own rules for the dtype of such labels")
-        return None if block.values.dtype.kind in "mM" else np.dtype(object)
+        return None if block.numbers.dtype.kind in "mM" else np.dtype(object)
     if not all(hasattr(pd.Series, name) for name in names):
         return None
     dtype = precedent("agg", block, func=names).dtype

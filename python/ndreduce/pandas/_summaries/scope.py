@@ -87,7 +87,7 @@ class Scope(ABC):
                 rows[name] = row_of(name)
             except NoKernel as reason:
                 summary.refused[name] = str(reason)
-        reading = Reading(slices, [*rows.values()])
+        reading = Reading(slices, (*rows.values(),))
         for name, row in rows.items():
             try:
                 summary.found[name] = self.parts(row, block, reading)

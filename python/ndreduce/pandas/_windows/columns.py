@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-import numpy as np
-
 from ..._core.dtypes import Array
 from ..._core.table.row import Statistic
 from .._batches import blocks_along
-from .._columns import Data, assembled, doubles
+from .._columns import Data, assembled
 from .layout import Layout
 
 
@@ -25,8 +23,6 @@ class AnyWindows(Protocol):
 
 def down_the_rows(slide: Callable[..., list[Array]], values: Array, *others: Array) -> list[Array]:
     """With the results in the layout of the values, so that nothing is transposed in memory."""
-    if np.ma.isMaskedArray(values) and values.dtype.kind not in "mM":
-        values = doubles(values)
     if abs(values.strides[0]) > abs(values.strides[1]):
         return slide(values, *others, axis=0)
     return [each.T for each in slide(values.T, *(other.T for other in others), axis=1)]
@@ -38,5 +34,5 @@ def each_column(
     columns = layout.columns(data, numeric_only)
     slide = partial(windows.statistics, [row])
     blocks, order = blocks_along(columns)
-    parts = [layout.rows(*down_the_rows(slide, block.values)) for block in blocks]
+    parts = [layout.rows(*down_the_rows(slide, block.doubles())) for block in blocks]
     return layout.finished(assembled(parts, layout.labels(data.index), columns, order=order), data)

@@ -11,7 +11,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Decay, Statistic
 from ..._core.table.statistics import STATISTICS
 from ..._ops.prepared import prepared
-from .._columns import Data, doubles
+from .._columns import Data
 from .columns import each_column
 from .layout import Layout
 from .members import Members
@@ -38,7 +38,7 @@ class Decaying(NamedTuple):
         return SINGLES[name]
 
     def statistics(self, rows: Sequence[Statistic], *variables: Array, axis: int) -> list[Array]:
-        variables, members = tuple(map(doubles, variables)), self.members
+        members = self.members
         domain = Prefixes(axis, members.partition if members else None)
         found = (decaying(row.name, variables, self.decay, domain) for row in rows)
         return [members.take(each, axis) if members else each for each in found]

@@ -40,7 +40,7 @@ def each_pair(
     matched = other.ndim == 1 or (data.columns.is_unique and data.columns.identical(other.columns))
     if not matched and other is not data:
         raise NoKernel("other does not have the same columns, each once")
-    found = down_the_rows(slide, whole(data).values, whole(other).values)
+    found = down_the_rows(slide, whole(data).doubles(), whole(other).doubles())
     result = assembled(found, layout.labels_of_pairs(layout.in_order(data.index)), data)
     if data.ndim == 1:
         result.name = (data.iloc[:0] + other.iloc[:0]).name
@@ -51,6 +51,6 @@ def every_pair(slide: Callable[..., list[Array]], data: Data, other: Data, layou
     """A matrix for each row, one below another."""
     if data.index.nlevels > 1 or other.columns.nlevels > 1:
         raise NoKernel("the labels have several levels")
-    (found,) = slide(whole(data).values[:, None, :], whole(other).values[:, :, None], axis=0)
+    (found,) = slide(whole(data).doubles()[:, None], whole(other).doubles()[..., None], axis=0)
     index = pd.MultiIndex.from_product([layout.in_order(data.index), other.columns])
     return assembled([found.reshape(len(index), -1)], layout.labels_of_pairs(index), data)

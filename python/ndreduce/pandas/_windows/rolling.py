@@ -8,10 +8,10 @@ import numpy as np
 from pandas.api import typing as hosts
 
 from ..._accessor.methods import POSITIONS, from_table
-from ..._accessor.refusals import FEW, require_among
+from ..._accessor.refusals import require_among
 from ..._api.windows.rolling import Rolling, floating_row
 from ..._core.domains import Bounds
-from ..._core.dtypes import EXACT, FLOAT64, Array, inexact, is_long
+from ..._core.dtypes import EXACT, Array
 from ..._core.faults import NoKernel
 from ..._core.line import METHODS as INTERPOLATIONS
 from ..._core.line import TIES, quantiles, ranking
@@ -22,11 +22,9 @@ from ..._operands.arguments import as_operation
 from ..._operands.gathering import gather
 from ..._operands.pipeline import compute
 from ..._ops.prepared import prepared
-from ..._ops.reduce.rows import may_be_wide
-from ..._ops.windows.bounds import Shape, counted
 from .._columns import Data, finite, gaps
-from .._precedents import of_floats, rolled
-from .._statistics import NAMES, SHAPES, as_shares, name_of, row_of
+from .._precedents import rolled
+from .._statistics import NAMES, SHAPES, as_in_pandas, as_shares, row_of
 from .._version import IS_PANDAS_2
 from .columns import each_column
 from .layout import Layout
@@ -35,8 +33,6 @@ from .pairs import each_pair
 from .several import AGGREGATES
 
 SEM = STATISTICS["sem"]
-VALID = variant(COUNT, result=inexact)  # quicker than integers, and NaN below min_periods
-SHORT = 2**10  # rows, up to which expanding windows run as counted ones, whose calls are prepared
 BETWEEN = "linear", "lower", "higher", "midpoint", "nearest"  # pandas' interpolations
 
 
@@ -58,30 +54,22 @@ class Moving(NamedTuple):
         """All but pandas' count come of one read."""
         if self.skips and any(row.name in SHAPES or row.dated is Dated.MEMBER for row in rows):
             raise NoKernel("pandas is quicker at this, as it skips the windows between the steps")
-        needed = [*dict.fromkeys(source for row in rows for source in sources(row))]
-        found = self.run(needed, [*map(for_windows, variables)], axis) if needed else {}
+        needed = [*dict.fromkeys(STD if row is SEM else row for row in rows if row is not COUNT)]
+        found = self.run(needed, [*map(finite, variables)], axis) if needed else {}
         if COUNT in rows or SEM in rows:
             # To pandas' count an infinity is a value, and its min_periods counts the gaps too.
-            tally = self.run([SUM], [~gaps(variables[0])], axis)[SUM]
-
-        def statistic(row: Statistic) -> Array:
-            if row.name in SHAPES:
-                return unbiased(row, found[row], found[VALID])
-            if row is SEM:
-                return np.divide(found[STD], np.sqrt(tally))
-            return tally if row is COUNT else found[row]
-
-        return [*map(statistic, rows)]
+            found[COUNT] = self.run([SUM], [~gaps(variables[0])], axis)[SUM]
+        if SEM in rows:
+            found[SEM] = np.divide(found[STD], np.sqrt(found[COUNT]))
+        return [found[row] for row in rows]
 
     def run(
         self, rows: Sequence[Statistic], variables: Sequence[Array], axis: int
     ) -> dict[Statistic, Array]:
         if self.members is not None:
             variables = [self.members.take(each, axis) for each in variables]
-        bounds, length, longest = self.bounds, self.length, variables[0].shape[axis]
-        if length is None and bounds.length is None and self.min_periods <= longest <= SHORT:
-            bounds, length = counted(longest, Shape(), None), longest  # the same windows
-        found = roll(bounds, length, (*rows,), (*variables,), axis, self.min_periods, self.ddof)
+        bounds, length, least = self[:3]
+        found = roll(bounds, length, (*rows,), (*variables,), axis, least, self.ddof)
         return dict(zip(rows, found, strict=True))
 
 
@@ -104,31 +92,8 @@ def roll(
 @lru_cache(256)
 def operation_of(rows: tuple[Statistic, ...], least: int, ddof: int) -> Operation:
     ddof *= any(row.takes_ddof for row in rows)
-    floating = tuple(floating_row(row, EXACT) for row in rows)
+    floating = tuple(floating_row(as_in_pandas(row, rolled), EXACT) for row in rows)
     return as_operation(floating, True, ddof, least)
-
-
-def for_windows(values: Array) -> Array:
-    """A call on 64-bit integers cannot be prepared, so a few become floats if that is exact."""
-    is_few = is_long(values.dtype) and values.size <= FEW and type(values) is np.ndarray
-    return values.astype(FLOAT64) if is_few and not may_be_wide(values) else finite(values)
-
-
-def sources(row: Statistic) -> tuple[Statistic, ...]:
-    """The rows of the finite values from which pandas' statistic is made."""
-    if row.name in SHAPES:
-        return row, VALID
-    return () if row is COUNT else (STD,) if row is SEM else (row,)
-
-
-def unbiased(row: Statistic, result: Array, counts: Array) -> Array:
-    """In place, a few at a time, so that the temporaries stay in the cache."""
-    shape, of_equals = SHAPES[row.name], of_floats(name_of(row), rolled).value
-    access: Any = ["readwrite"], ["readonly"]
-    with np.nditer([result, counts], ["external_loop", "buffered"], access) as pieces:
-        for biased, count in pieces:
-            biased[...] = shape.unbiased(biased, count, np.isnan(biased), of_equals)
-    return result
 
 
 def plain(

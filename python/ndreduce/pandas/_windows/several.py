@@ -57,7 +57,7 @@ def as_requested(
     parts, cells = [], []
     for batch in batches(data, request.wanted(data)):
         slide = partial(windows.statistics, [*map(windows.named, batch.wanted)])
-        parts += down_the_rows(slide, batch.block(data).values)
+        parts += down_the_rows(slide, batch.block(data).doubles())
         cells += [(place, name) for name in batch.wanted for place in batch.places.tolist()]
     return parts, {cell: number for number, cell in enumerate(cells)}
 

@@ -28,7 +28,8 @@ cdef struct Key:
 cdef inline bint read_key(Key* key, PyObject** args, Py_ssize_t count, PyObject* names,
                           tuple constants, list named) except -1:
     """Whether the call has a key. Instances of `constants` never change, and are named by their
-    addresses, as types are. Those objects are added to `named`, unless it is None."""
+    addresses, as types are. Those objects are added to `named`, unless it is None. Any other
+    object needs a method `_as_key`, which gives the fields that it keeps."""
     cdef Py_ssize_t i
     key.length = key.count = 0
     if names != NULL:
@@ -103,7 +104,7 @@ cdef inline bint add_value(Key* key, value, tuple constants, list named) except 
         cnp.PyArray_ScalarAsCtype(value, &bits)
         return value.dtype.kind != "m" and add_words(key, <void*>kind, bits)
     if not isinstance(value, constants):
-        return False
+        return hasattr(kind, "_as_key") and add_value(key, value._as_key(), constants, named)
     if named is not None:
         named.append(value)
     return add_words(key, <void*>value, 0)

@@ -4,6 +4,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
+from libc.stdint cimport uintptr_t
 
 from ..arrays cimport Strided
 from ..scratch cimport Scratch
@@ -41,8 +42,13 @@ cdef class Launch:
 
 
 cdef Recording open_recording()
-cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* output,
-                cnp.ndarray out, object kept) except -1
+cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* outputs, tuple out,
+                object kept, tuple links=*) except -1
+
+
+cdef inline tuple link(const void* pointer, array):
+    """A pointer in a plan, to a list such as the codes of groups if that is an array."""
+    return ((<uintptr_t>pointer, array),) if isinstance(array, cnp.ndarray) else ()
 
 
 cdef inline void put(PyObject** results, Py_ssize_t number, result) noexcept:

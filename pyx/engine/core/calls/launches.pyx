@@ -4,7 +4,7 @@ from cpython.mem cimport PyMem_RawFree
 
 from ....base.kernel cimport *
 from ..scratch cimport align, allocate
-from ..tapes.tape cimport MAX_INPUTS
+from .forms cimport Form
 
 cdef extern from *:
     """
@@ -109,50 +109,99 @@ cdef class Launch:
 
 
 @cython.final
+cdef class Decision(Launch):
+    """Not a walk, but a question about an argument's values, by whose answer Python has planned."""
+
+    cdef object question, answer, view
+    cdef Form form
+    cdef Place source
+
+    cdef int bind(self, Recording recording) except -1:
+        self.source = place_among(recording.arguments, self.view)
+        recording.refused |= self.source.array < 0
+        self.form, self.view = Form(self.view), None
+        return 0
+
+    cdef int run(self, PyObject** arguments, PyObject** results) except -1:
+        """Another answer counts as a fault."""
+        return self.question(self.form.array(address(arguments, self.source))) != self.answer
+
+
+def decide(question, values):
+    """`question(values)`. A prepared call asks again, and is good while the answer is the same."""
+    global this_threads
+    cdef Recording recording = open_recording()
+    if recording is None or type(values) is not cnp.ndarray:
+        return question(values)
+    cdef Decision own = Decision.__new__(Decision)
+    this_threads = NULL
+    try:
+        own.question, own.answer, own.view = question, question(values), values
+    finally:
+        this_threads = <PyObject*>recording
+    recording.launches.append(own)
+    return own.answer
+
+
+cdef inline char* address(PyObject** arrays, Place place) noexcept:
+    return (<cnp.ndarray>arrays[place.array]).data + place.offset
+
+
+cdef struct Link:
+    Py_ssize_t pointer  # its offset in the plan
+    Place place
+
+
+@cython.final
 cdef class PlanLaunch(Launch):
-    """Of a walk whose plan reaches its arrays only through their Strided."""
+    """Of a walk whose plan reaches each of its arrays through one pointer."""
 
     cdef Run walk
     cdef bytes plan  # as it was before it ran
-    cdef object kept, arrays
-    cdef Py_ssize_t count, inputs, output  # the last two are offsets in the plan
-    cdef Place[MAX_INPUTS] sources
-    cdef Place target
+    cdef object kept
+    cdef list arrays  # those that it reads, and then those that it writes
+    cdef Scratch links  # one for each of those
+    cdef Py_ssize_t reads, count
 
     cdef int bind(self, Recording recording) except -1:
+        cdef Link* links = <Link*>self.links.data
         cdef Py_ssize_t i
         for i in range(self.count):
-            self.sources[i] = recording.read(self.arrays[i])
-        self.target, self.arrays = recording.write(self.arrays[self.count]), None
+            links[i].place = (recording.read(self.arrays[i]) if i < self.reads
+                              else recording.write(self.arrays[i]))
+        self.arrays = None
         return 0
 
     cdef int run(self, PyObject** arguments, PyObject** results) except -1:
         cdef void* memory = allocate(self.size)
         cdef char* plan = <char*>memcpy(align(memory), <char*>self.plan, self.size)
-        cdef Strided* inputs = <Strided*>(plan + self.inputs)
-        cdef Strided* output = <Strided*>(plan + self.output)
+        cdef const Link* links = <Link*>self.links.data
         cdef Py_ssize_t i
         for i in range(self.count):
-            inputs[i].data = ((<cnp.ndarray>arguments[self.sources[i].array]).data
-                              + self.sources[i].offset)
-        output.data = (<cnp.ndarray>results[self.target.array]).data + self.target.offset
+            (<char**>(plan + links[i].pointer))[0] = address(
+                arguments if i < self.reads else results, links[i].place)
         try:
             return self.walk(plan)
         finally:
             PyMem_RawFree(memory)
 
 
-cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* output,
-                cnp.ndarray out, object kept) except -1:
-    """Runs a plan that has read the arrays into `inputs`, and `out` into `output`. It may point to
-    what is `kept`, but not into itself."""
+cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* outputs, tuple out,
+                object kept, tuple links=()) except -1:
+    """Runs a plan that has read the arrays into `inputs`, and `out` into `outputs`. It may point to
+    what is `kept` and to the lists in `links`, but not into itself. Only `run` may read those."""
     cdef Recording recording = open_recording()
+    cdef Py_ssize_t i
     if recording is None:
         return run(plan.data)
+    links += (*[(<uintptr_t>&inputs[i].data, arrays[i]) for i in range(len(arrays))],
+              *[(<uintptr_t>&outputs[i].data, out[i]) for i in range(len(out))])
     cdef PlanLaunch own = PlanLaunch.__new__(PlanLaunch)
-    own.walk, own.plan, own.kept, own.arrays = run, plan.data[:plan.size], kept, (*arrays, out)
-    own.count, own.size = len(arrays), plan.size
-    own.inputs, own.output = <char*>inputs - plan.data, <char*>output - plan.data
+    own.walk, own.plan, own.size, own.kept = run, plan.data[:plan.size], plan.size, kept
+    own.count, own.reads = len(links), len(links) - len(out)
+    own.arrays, own.links = [array for _, array in links], Scratch(own.count * sizeof(Link))
+    for i in range(own.count):
+        (<Link*>own.links.data)[i].pointer = <char*><uintptr_t>links[i][0] - plan.data
     cdef int faults = run(plan.data)
     recording.launches.append(own)
     recording.faulted |= faults != 0

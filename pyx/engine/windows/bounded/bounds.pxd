@@ -6,7 +6,8 @@ from libc.stdint cimport INT32_MAX
 from ....base.bounds cimport *
 from ....base.kernel cimport *
 from ...core.arrays cimport Strided
-from ...core.indices cimport check_places, data_of
+from ...core.calls.launches cimport link
+from ...core.indices cimport check_within, data_of
 from ...core.places cimport write_places
 from ...core.slices cimport Panel, Slices, results_of, write_patch
 
@@ -23,15 +24,25 @@ cdef inline void write_rows(const Bounds* bounds, const Slices* slices, const St
                      results, pitch, given, buffer)
 
 
-cdef inline int read_bounds(Bounds* bounds, given, Py_ssize_t length) except -1:
-    """For an axis of that length. The bounds point into the arrays of `given`."""
-    cdef Stretch part = Stretch(0, 0)
-    cdef bint valid = True
-    bounds.places = check_places(given.places, length)
-    bounds.rows, bounds.longest = length if given.places is None else len(given.places), 0
+cdef inline tuple read_bounds(Bounds* bounds, given, Py_ssize_t length):
+    """For an axis of that length. Returns the links to the arrays of `given`."""
+    bounds.rows, bounds.longest, bounds.places = length, 0, NULL
+    if given.places is not None:
+        bounds.rows = len(given.places)
+        bounds.places = <Py_ssize_t*>data_of(given.places, cnp.NPY_INTP, bounds.rows)
     bounds.before = read_side(given.before, bounds.rows)
     bounds.after = read_side(given.after, bounds.rows)
     bounds.reach = min(given.reach, 2 ** 62)
+    return (link(&bounds.places, given.places) + link(&bounds.before.each, given.before)
+            + link(&bounds.after.each, given.after))
+
+
+cdef inline int check_bounds(Bounds* bounds, Py_ssize_t length) except -1:
+    """Reads their lists, and finds the longest window."""
+    cdef Stretch part = Stretch(0, 0)
+    cdef bint valid = True
+    if bounds.places != NULL:
+        check_within(bounds.places, bounds.rows, length)
     while valid and next_stretch(&part, bounds.rows, NULL):
         valid = measure(bounds, part)
         PyErr_CheckSignals()

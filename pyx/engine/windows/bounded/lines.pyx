@@ -2,6 +2,7 @@
 cimport numpy as cnp
 
 from ....base.bounds cimport start_of, stop_of
+from ...core.calls.launches cimport Run, launch
 from ...core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
 from ...core.kernels cimport find_line_kernel
 from ...core.lines cimport (MOST_LINES, Worker, list_positions, read_lines, take_line, take_room,
@@ -10,7 +11,7 @@ from ...core.scratch cimport Arena, Scratch, ceil_divide, round_up, take, take_z
 from ...core.slices cimport (TILE_VALUES, Panel, count_panels, equip_reader, open_panel, panel_of,
                              read_results, read_slices, results_of, write_patch)
 from ...core.tapes.program cimport Program
-from .bounds cimport read_bounds, write_rows
+from .bounds cimport check_bounds, read_bounds, write_rows
 from .pieces cimport capacity_for, cut_near, earliest_of, end_of_piece
 
 cnp.import_array()
@@ -31,24 +32,31 @@ cdef struct Plan:
 def roll_order(Program program not None, tuple arrays not None, kernel, bounds, tuple out not None,
                Py_ssize_t min_count):
     """Along the last axis. Each of `out` has that axis first, and then the kept ones."""
-    cdef Scratch own = Scratch(sizeof(Windows)), outputs = Scratch(len(out) * sizeof(Strided))
+    cdef Scratch own = Scratch(sizeof(Windows) + len(out) * sizeof(Strided))
     cdef Windows* windows = <Windows*>own.data
+    cdef Strided* outputs = <Strided*>(windows + 1)
     cdef const Slices* slices = &windows.slices
     cdef Py_ssize_t i
     if not (arrays and out):
         raise ValueError("there must be values and results")
     read_slices(&windows.slices, program, arrays, (<cnp.ndarray?>arrays[0]).ndim - 1)
     for i in range(len(out)):
-        read_results(<Strided*>outputs.data + i, slices, <cnp.ndarray?>out[i], slices.length, False)
-    read_bounds(&windows.bounds, bounds, slices.length)
-    windows.outputs = <Strided*>outputs.data
-    windows.row, windows.rows = 0, windows.bounds.rows
-    cdef Scratch _levels = find_line_kernel(&windows.kernel, kernel, slices.type,
-                                            windows.outputs.type, windows.bounds.longest)
+        read_results(&outputs[i], slices, <cnp.ndarray?>out[i], slices.length, False)
+    links = read_bounds(&windows.bounds, bounds, slices.length)
+    windows.outputs, windows.row, windows.rows = outputs, 0, windows.bounds.rows
+    levels = find_line_kernel(&windows.kernel, kernel, slices.type, outputs.type, slices.length)
     check_kernel(windows, len(out))
     windows.min_count = max(min_count, 0 if windows.kernel.takes & GAPS else 1)
-    if slices.bands * slices.lanes * windows.rows:
+    launch(<Run>run_plan, own, windows.slices.inputs, arrays, outputs, out, (program, levels),
+           links)
+
+
+cdef int run_plan(Windows* windows) except -1:
+    windows.outputs = <Strided*>(windows + 1)  # of this copy of the plan
+    check_bounds(&windows.bounds, windows.slices.length)
+    if windows.slices.bands * windows.slices.lanes * windows.rows:
         slide_lines(windows)
+    return 0
 
 
 cdef int check_kernel(const Windows* windows, Py_ssize_t outputs) except -1:

@@ -47,7 +47,7 @@ def pool_windows(Program program not None, tuple arrays not None, cnp.ndarray ou
     plan.pad = NULL if pad is None else scalar_data(pad, arrays[0].dtype)
     if out.size:
         launch(<Run>run_pooling, own, plan.boxes.geometry.inputs, arrays,
-               &plan.boxes.geometry.output, out, (program, pad, initial))
+               &plan.boxes.geometry.output, (out,), (program, pad, initial))
 
 
 cdef int run_pooling(Pooling* plan) except -1:

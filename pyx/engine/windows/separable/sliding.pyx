@@ -53,7 +53,7 @@ def slide_windows(Program program not None, tuple arrays not None, cnp.ndarray o
         if tuple(windows[axis])[1:] != (1, 1, 0, 1, 1, windows[axis][0]):
             raise ValueError(f"axis {axis} has a window, but no pass")
     if out.size:
-        launch(<Run>run_plan, own, plan.geometry.inputs, arrays, &plan.geometry.output, out,
+        launch(<Run>run_plan, own, plan.geometry.inputs, arrays, &plan.geometry.output, (out,),
                (program, initial))
 
 

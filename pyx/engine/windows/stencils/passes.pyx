@@ -48,7 +48,7 @@ def run_stencil(tuple arrays not None, cnp.ndarray out not None, windows, modes,
     plan.buffer_bytes = size_of_buffer(plan) if plan.count > 1 else 0
     for i, name in enumerate(("encode", "decode", "add_taps", "run_circuit", "slide_ranks")):
         (<void**>&plan.kernels)[i] = unwrap(declarations["stencils", name])
-    launch(<Run>run_plan, own, plan.geometry.inputs, arrays, &plan.geometry.output, out,
+    launch(<Run>run_plan, own, plan.geometry.inputs, arrays, &plan.geometry.output, (out,),
            (constant, passes, own_passes))
 
 

@@ -15,6 +15,7 @@ from ...._api.groupby import GroupBy
 from ...._core.domains import Partition
 from ...._core.faults import NoKernel
 from ..._columns import ascends
+from .bins import Bins
 from .combined import combined
 from .levels import Level, Options, is_categorical, level_of
 
@@ -45,6 +46,10 @@ class Key:
         """Whether pandas meets the groups one after another, on which some of its dtypes depend."""
         codes = self.found[0]._partition.codes
         return all(ascends(codes[start : start + STEP + 1]) for start in range(0, len(codes), STEP))
+
+    def may_have_empty_groups(self) -> bool:
+        has_bins = any(isinstance(each, Bins) for each in self.values)
+        return has_bins or self.only_observed() is not self
 
     def only_observed(self) -> "Key":
         """Without the categories that don't occur, whose combinations may be too many to hold."""

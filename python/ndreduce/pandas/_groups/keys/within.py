@@ -37,6 +37,9 @@ class Within(Key):
     def is_in_order(self) -> bool:
         return True  # pandas takes each outer group alone
 
+    def may_have_empty_groups(self) -> bool:
+        return True
+
     def find(self) -> Level:
         (groups, keys), bins = self.outer.found, self.bins
         owners = bins.in_order(groups.codes)[bins.gaps :]

@@ -3,6 +3,7 @@
 cimport numpy as cnp
 
 from .....base.queue cimport *
+from ....core.calls.launches cimport Run, launch
 from ....core.jobs.threads cimport TASK_VALUES, Equip, Job, Work, job_of, run_job, watch_over
 from ....core.scratch cimport Arena, Scratch, ceil_divide, even_part, take
 from ....core.sinks cimport stride_for, take_states
@@ -10,7 +11,7 @@ from ....core.slices cimport (Slices, count_panels, equip_reader, lanes_nearer, 
                               read_results)
 from ....core.tapes.program cimport Program
 from ....core.tapes.tape cimport Tape
-from ..bounds cimport newest_of, read_bounds, start_of, write_rows
+from ..bounds cimport check_bounds, newest_of, read_bounds, start_of, write_rows
 from .general cimport run_generally
 from .light cimport is_light, run_lightly
 from .plan cimport COLUMNS, MOST_LANES, TILE, Plan, Worker, results_for
@@ -36,10 +37,15 @@ def roll_reducers(Program program not None, tuple arrays not None, bounds, tuple
     cdef const Slices* slices = &plan.slices
     read_arrays(&plan.slices, program, arrays, (<cnp.ndarray?>arrays[0]).ndim - 1 if arrays else 0)
     read_outputs(plan, out, locating, min_count)
-    read_bounds(&plan.bounds, bounds, slices.length)
-    plan.parameter = parameter
+    links, plan.parameter = read_bounds(&plan.bounds, bounds, slices.length), parameter
+    launch(<Run>run_plan, own, plan.slices.inputs, arrays, plan.outputs, out, program, links)
+
+
+cdef int run_plan(Plan* plan) except -1:
+    cdef const Slices* slices = &plan.slices
+    check_bounds(&plan.bounds, slices.length)
     if slices.bands * slices.lanes * plan.bounds.rows == 0:
-        return
+        return 0
     plan_tasks(plan)
     cdef Py_ssize_t panels = count_panels(slices, plan.lanes)
     cdef Py_ssize_t nodes = stride_for(2 * plan.cells * panels)
@@ -50,6 +56,7 @@ def roll_reducers(Program program not None, tuple arrays not None, bounds, tuple
         run(plan, <Work>find_branches, panels, plan.cells * COLUMNS)
     run(plan, <Work>run_task, panels * ceil_divide(plan.bounds.rows, plan.task_rows),
         plan.lanes * plan.task_rows)
+    return 0
 
 
 cdef int read_outputs(Plan* plan, tuple out, tuple locating, double min_count) except -1:
