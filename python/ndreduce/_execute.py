@@ -88,7 +88,14 @@ def execute_bare(
 
 def run(step: Step, operand: Operand, domain: Domain, out: Array | None = None) -> Sequence[Any]:
     """`out` is used if it suits; the caller must look, and must be in the default float mode."""
-    return run_all([step], operand, domain, out)[0]
+    return run_bare(step, operand[:BARE_FIELDS], domain, out)
+
+
+@prepared
+def run_bare(
+    step: Step, fields: tuple[Any, ...], domain: Domain, out: Array | None
+) -> Sequence[Any]:
+    return run_all([step], Operand(*fields), domain, out)[0]
 
 
 def run_all(

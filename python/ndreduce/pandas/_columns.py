@@ -59,6 +59,12 @@ class Block(NamedTuple):
     def is_nullable(self) -> bool:
         return not all(isinstance(dtype, NOT_NULLABLE) for dtype in self.dtypes)
 
+    @property
+    def is_plainly_full(self) -> bool:
+        """Whether it has no gaps, to judge without its numbers. Nullable floats have no NaN."""
+        kinds = "biu" if isinstance(self.dtypes[0], np.dtype) or self.dtypes[1:] else "biuf"
+        return self.hidden is None and self.numbers.dtype.kind in kinds
+
     def masked(self) -> Array:
         """For the public functions. A masked array takes longer to make than a small result."""
         return self.numbers if self.hidden is None else np.ma.MaskedArray(self.numbers, self.hidden)
@@ -73,7 +79,7 @@ class Block(NamedTuple):
         return np.asarray(self.numbers, FLOAT64 if kind == "f" else None)
 
     def has_gaps(self) -> bool:
-        return self.hidden is not None or has_gaps(self.numbers)
+        return self.hidden is not None or (not self.is_plainly_full and has_gaps(self.numbers))
 
     def column(self, place: int) -> "Block":
         hidden = None if self.hidden is None else any_or_none(self.hidden[:, place, None])

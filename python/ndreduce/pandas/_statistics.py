@@ -157,10 +157,8 @@ class Reading:
 
     def read(self) -> dict[Statistic, Array]:
         slices, needed = self.slices, sources(self.rows, *self.facts)
-        numbers, hidden, _ = slices.block
-        is_full = hidden is None and numbers.dtype.kind in "biu"
-        if needed == (COUNT,) and is_full and type(slices.domain) is Groups:
-            self.found = {COUNT: slices.sizes().repeat(numbers.shape[1], 1)}
+        if needed == (COUNT,) and type(slices.domain) is Groups and slices.block.is_plainly_full:
+            self.found = {COUNT: slices.sizes().repeat(slices.block.numbers.shape[1], 1)}
         else:
             self.found = dict(zip(needed, slices.describe(*needed), strict=True))
         return self.found

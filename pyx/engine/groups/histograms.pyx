@@ -5,6 +5,7 @@ cimport numpy as cnp
 from ...base.reducer cimport *
 from ...base.simd.vectors cimport prefetch
 from ..core.arrays cimport Strided
+from ..core.calls.launches cimport Run, launch, link
 from ..core.jobs.threads cimport TASK_VALUES, Collect, Equip, Job, Work, job_of, run_job, watch_over
 from ..core.kernels cimport copy_doubles, memory
 from ..core.scratch cimport Arena, Scratch, ceil_divide
@@ -56,14 +57,19 @@ cdef int read_bins(Bins* bins, cnp.ndarray edges, bint right) except -1:
     if (edges.dtype != numpy.float64 or edges.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(edges)
             or not 2 <= len(edges) < 2 ** 31):
         raise ValueError("the edges must be a contiguous array of two or more float64")
-    cdef const double* at = <double*>edges.data
-    cdef Py_ssize_t count = len(edges) - 1, i
+    bins.edges, bins.count, bins.right = <double*>edges.data, len(edges) - 1, right
+    return 0
+
+
+cdef int measure_bins(Bins* bins) except -1:
+    cdef const double* at = bins.edges
+    cdef Py_ssize_t count = bins.count, i
     cdef double scale = count / (at[count] - at[0]), slack = 0
     for i in range(count):
         if not at[i] <= at[i + 1]:
             raise ValueError("the edges must not decrease")
         slack = max(slack, fabs((at[i + 1] - at[0]) * scale - (i + 1)))
-    bins[0] = Bins(at, count, scale, slack + 1e-6 if isfinite(scale) and scale > 0 else 1, right)
+    bins.scale, bins.slack = scale, slack + 1e-6 if isfinite(scale) and scale > 0 else 1
     return 0
 
 
@@ -71,6 +77,7 @@ def find_bins(cnp.ndarray values not None, cnp.ndarray edges not None, bint righ
     """The bin of each value, or -1."""
     cdef Search search
     read_bins(&search.bins, edges, right)
+    measure_bins(&search.bins)
     if values.dtype != numpy.float64 or values.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(values):
         raise TypeError("the values must be a contiguous array of float64")
     cdef cnp.ndarray codes = numpy.empty(len(values), numpy.int32)
@@ -108,13 +115,22 @@ def count_bins(Program program not None, tuple arrays not None, int kept,
     if (slices.type not in (FLOAT64, UINT8)
             or plan.output.type != (INT64 if slices.weights < 0 else FLOAT64)):
         raise TypeError("there is no histogram of these types")
-    if out.size == 0:
-        return
-    if slices.type == UINT8:
+    launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out,), program,
+           link(&plan.bins.edges, edges) + link(&plan.second_bins.edges, second_edges))
+
+
+cdef int run_plan(Plan* plan) except -1:
+    measure_bins(&plan.bins)
+    if plan.second >= 0:
+        measure_bins(&plan.second_bins)
+    if plan.slices.bands * plan.slices.lanes == 0:
+        return 0
+    if plan.slices.type == UINT8:
         memory.locate(plan.of_bytes, <double*>EVERY_BYTE.data, 256, &plan.bins)
     cdef Job job = plan_tasks(plan)
     plan.watch = watch_over(&job)
     run_job(&job)
+    return 0
 
 
 cdef int read_second(Plan* plan, cnp.ndarray edges) except -1:

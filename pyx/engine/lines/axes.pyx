@@ -30,7 +30,7 @@ cdef enum:
 cdef struct Plan:
     Slices slices
     LineKernel kernel
-    Strided output, marks, copy  # each has NULL data if it is not wanted
+    Strided output, marks, copy  # in the order of a launch. Each has NULL data if it is not wanted
     bint side_by_side
     Network network  # with NULL steps unless they are sorted so
     Position* positions
@@ -55,13 +55,16 @@ def mark_lines(Program program not None, tuple arrays not None, int kept, kernel
     """Likewise, with the kernel's marks and a copy of the values. `out` and `copy` may be None."""
     cdef Scratch own = Scratch(sizeof(Plan))
     cdef Plan* plan = <Plan*>own.data
-    cdef Scratch _levels = open_plan(plan, program, arrays, kept, kernel, out)
+    cdef Scratch levels = open_plan(plan, program, arrays, kept, kernel, out)
     if plan.kernel.mark == NULL:
         raise TypeError(f"{kernel.name} has no marks")
     read_like(&plan.marks, marks, arrays[0].shape, bool)
     if copy is not None:
         read_like(&plan.copy, copy, arrays[0].shape, arrays[0].dtype)
-    return run_plan(plan) if plan.slices.bands * plan.slices.lanes else 0
+    if plan.slices.bands * plan.slices.lanes == 0:
+        return 0
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out, marks, copy),
+                  (program, levels))
 
 
 cdef int read_like(Strided* strided, array, shape, dtype) except -1:

@@ -27,7 +27,7 @@ class Marking(NamedTuple):
 
 class Marked(NamedTuple):
     marks: Array  # true for gaps too
-    outputs: Any  # doubles, with the reduced axes kept; or None, if they are not wanted
+    outputs: Any  # doubles, with the reduced axes kept. There may be none unless they are wanted
     values: Array  # a copy, if one is wanted
 
 
@@ -51,7 +51,7 @@ def mark_axes(step: Marking, operand: Operand, domain: Axes) -> Marked:
         own_marks,
         own_copy if step.copy else None,
     )
-    return Marked(marks, walk.with_kept_dims(out, axes) if step.outputs else None, copy)
+    return Marked(marks, walk.with_kept_dims(out, axes), copy)
 
 
 def outside(operand: Operand, least: Any, most: Any) -> Array:

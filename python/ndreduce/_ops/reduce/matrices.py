@@ -1,9 +1,11 @@
 """The covariance or correlation of every pair of columns, from NumPy's matrix product.
 
 Each column is centred once, but a pair's shared rows have their own means. The few pairs in which
-that would cost digits are taken again by the reducer of co-moments.
+that would cost digits are taken again by the reducer of co-moments. That takes all the pairs of a
+table that is small or narrow.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,11 +15,14 @@ from ..._core.dtypes import FLOAT32, FLOAT64, Array, inexact, native
 from ..._core.operand import Operand
 from ..._core.originals import NUMPY
 from ..._core.table.operation import Operation
-from ..._core.table.statistics import COUNT, MAX, MEAN, MIN, STATISTICS, STD
+from ..._core.table.row import Statistic
+from ..._core.table.statistics import COUNT, MAX, MEAN, MIN, STD, rows_of
 from ..float_mode import in_default_mode
 from ..groups.codes import stretches
 from ..prepared import prepared
-from .rows import may_be_wide, reduce_here
+from .rows import extremes, may_be_wide, reduce_here
+
+COVARIANCE, CORRELATION, PAIRS = rows_of(("covariance", "correlation", "pairs"))
 
 LEAST_SHARE = 1 / 32  # of a sum of squares, that must be left about the pair's own mean
 TINY = 2.0**-80  # a sum of squares below this, in a column's own units, may have lost terms
@@ -28,6 +33,10 @@ AT_ONCE = 2**15  # correlations, whose temporaries then stay in the cache
 STRETCH_PRODUCTS = 2**18  # which BLAS does on one thread
 FEWEST_ROWS, MANY_ROWS = 2**8, 2**14  # a stretch that would have too few rows has many instead
 MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
+# In the time that the reducer takes for one pair of values: what it needs for each pair of columns,
+# and what the way through the matrix product needs for each call and for each value.
+PAIR_COST, CALL_COST, VALUE_COST = 30, 2**14, 2
+GAPS_COST = 6  # times as much, for both of the last
 
 
 class Columns(NamedTuple):
@@ -49,6 +58,8 @@ class Comoments(NamedTuple):
 
 @in_default_mode
 def covariances(table: Columns, ddof: float) -> Array:
+    if suits_reducer(table):
+        return pair_by_pair(table, COVARIANCE, ddof)
     with np.errstate(all="ignore"):
         shared, matrix, _, exponent, doubtful = sums = comoments(table, rough_squares=True)
         matrix /= np.where(shared > ddof, shared - ddof, np.nan)
@@ -56,11 +67,13 @@ def covariances(table: Columns, ddof: float) -> Array:
         matrix[doubtful] = 0
     if exponent is not None:
         matrix = np.ldexp(matrix, np.add.outer(exponent, exponent), out=matrix)
-    return finished(matrix, sums, table, "covariance", ddof)
+    return finished(matrix, sums, table, COVARIANCE, ddof)
 
 
 @in_default_mode
 def correlations(table: Columns) -> Array:
+    if suits_reducer(table):
+        return pair_by_pair(table, CORRELATION, 0)
     with np.errstate(all="ignore"):
         _, matrix, square, *_ = sums = comoments(table, rough_squares=False)
         for rows in stretches(len(matrix), AT_ONCE // max(len(matrix), 1) + 1):
@@ -69,7 +82,34 @@ def correlations(table: Columns) -> Array:
             np.divide(matrix[rows], np.sqrt(block, out=block), out=block)
             np.maximum(np.minimum(block, 1, out=block), -1, out=matrix[rows])  # clip is slow at NaN
     matrix.flat[:: len(matrix) + 1] = matrix.diagonal() * 0 + 1  # which keeps a NaN
-    return finished(matrix, sums, table, "correlation", 0)
+    return finished(matrix, sums, table, CORRELATION, 0)
+
+
+def suits_reducer(table: Columns) -> bool:
+    values, mask, skipna, _ = table
+    own = values.shape[1] ** 2 * (len(values) + PAIR_COST)
+    other = CALL_COST + VALUE_COST * values.size
+    if not values.size or own > GAPS_COST * other:
+        return False
+    return own <= other or mask is not None or (skipna and math.isnan(extremes(values)[0]))
+
+
+@np.errstate(all="ignore")
+def pair_by_pair(table: Columns, row: Statistic, ddof: float) -> Array:
+    values, mask, skipna, min_count = table
+    shared = None if mask is None else mask[:, :, None] & mask[:, None]
+    rows = (row, PAIRS) if min_count > 1 else (row,)
+    matrix, *counts = of_all_pairs(Operation(rows, skipna, ddof), values, shared)
+    if counts:
+        matrix[counts[0] < min_count] = np.nan
+    return np.minimum(matrix, matrix.T)  # type: ignore[no-any-return]  # their last bits may differ
+
+
+@prepared
+def of_all_pairs(operation: Operation, values: Array, mask: Array | None) -> Sequence[Array]:
+    first = np.broadcast_to(values[:, :, None], (*values.shape, values.shape[1]))
+    pairs = Operand(first, mask, partner=values[:, None], wide=may_be_wide(values))
+    return reduce_here(operation, pairs, 0)
 
 
 @prepared
@@ -157,7 +197,7 @@ def sums_with_gaps(centred: Array, table: Columns, rough_squares: bool) -> tuple
     return count.astype(FLOAT64), total, product, inner(squares, ones)
 
 
-def finished(matrix: Array, sums: Comoments, table: Columns, name: str, ddof: float) -> Array:
+def finished(matrix: Array, sums: Comoments, table: Columns, row: Statistic, ddof: float) -> Array:
     """With the doubtful pairs taken again, a column's at a time."""
     values, mask, skipna, min_count = table
     again = (
@@ -166,7 +206,7 @@ def finished(matrix: Array, sums: Comoments, table: Columns, name: str, ddof: fl
     for i, partners in again:
         shared = None if mask is None else mask[:, partners] & mask[:, [i]]
         pairs = Operand(values[:, partners], shared, partner=values[:, [i]])
-        (found,) = reduce_here(Operation((STATISTICS[name],), skipna, ddof), pairs, 0)
+        (found,) = reduce_here(Operation((row,), skipna, ddof), pairs, 0)
         matrix[i, partners] = matrix[partners, i] = found
     if min_count:
         np.copyto(matrix, np.nan, where=sums.shared < min_count)

@@ -15,6 +15,7 @@ from ..groups.codes import contiguous
 from ..groups.members import members_of
 
 ALL = 2**65  # more rows or ticks than there can be
+MOST_ROWS = 2**62  # which is as good, and fits the key of a prepared call
 
 
 class Shape(NamedTuple):
@@ -34,7 +35,7 @@ def counted_sides(count: int, shape: Shape) -> tuple[int, int]:
 def counted(count: int, shape: Shape, partition: Partition | None) -> Bounds:
     before, after = counted_sides(count, shape)
     if partition is None:
-        return Bounds(before, after, reach=after)
+        return Bounds(min(before, MOST_ROWS), after, reach=after)
     bounds, starts = grouped_rows(partition)
     side = partial(_native.find_sides, None, starts, inclusive=False)
     return bounds._replace(

@@ -84,7 +84,7 @@ def suits_stencil(windows: Sequence[Window]) -> bool:
 
 def stencil_is_quicker(windows: Sequence[Window]) -> bool:
     sizes = [each.size for each in windows if each.size > 1]
-    return len(sizes) > 1 and math.prod(sizes) in STENCIL_TAPS
+    return not sizes or (len(sizes) > 1 and math.prod(sizes) in STENCIL_TAPS)
 
 
 def passes_are_quicker(windows: Sequence[Window]) -> bool:

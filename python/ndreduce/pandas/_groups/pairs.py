@@ -14,6 +14,7 @@ from ..._core.domains import Partition
 from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.system import check_room
+from ..._ops.groups.codes import stretches
 from ..._ops.groups.members import each_group
 from .._columns import Data, assembled, gaps, numbers
 from .._pairs import correlates, covariates, is_ranked, variables
@@ -22,6 +23,7 @@ from .grouped import Grouped, product
 
 # The pairs of values in an average group, from which a call for each group's matrix is quicker.
 MANY_PAIRS = 2**15
+AT_ONCE = 2**16  # pairs of values, from which a call takes the pairs of only one column
 
 
 def cov(
@@ -105,7 +107,7 @@ def matrices(
     grouped: Grouped,
     least: int,
 ) -> Array:
-    """One for each group: a call for each column, or for each group if the groups are large."""
+    """One for each group: a call for some columns, or for each group if the groups are large."""
     (rows, width), groups, size = values.shape, grouped.groups, len(grouped.index)
     check_room(size * width**2 * FLOAT64.itemsize)
     result = np.full((size, width, width), np.nan)
@@ -114,10 +116,10 @@ def matrices(
             if len(members):
                 result[group] = of_one(rows_of(values, members), skipna=True, min_count=least)
         return result
-    for i in range(width):
-        found = of_pairs(of_groups, groups, values[:, i, None], values[:, i:], least)
-        result[:, i, i:] = result[:, i:, i] = found
-    return result
+    for part in stretches(width, AT_ONCE // (rows * width) + 1):
+        x, y = values[:, part, None], values[:, None, part.start :]
+        result[:, part, part.start :] = of_pairs(of_groups, groups, x, y, least)
+    return np.where(np.tri(width, dtype=bool), result.swapaxes(1, 2), result)
 
 
 def rows_of(values: Array, places: Array) -> Array:

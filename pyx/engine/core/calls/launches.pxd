@@ -47,7 +47,7 @@ cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* o
 
 
 cdef inline tuple link(const void* pointer, array):
-    """A pointer in a plan, to a list such as the codes of groups if that is an array."""
+    """A pointer in a plan and its array, such as the codes of groups; or nothing, for no array."""
     return ((<uintptr_t>pointer, array),) if isinstance(array, cnp.ndarray) else ()
 
 

@@ -194,11 +194,14 @@ cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* o
     cdef Py_ssize_t i
     if recording is None:
         return run(plan.data)
-    links += (*[(<uintptr_t>&inputs[i].data, arrays[i]) for i in range(len(arrays))],
-              *[(<uintptr_t>&outputs[i].data, out[i]) for i in range(len(out))])
     cdef PlanLaunch own = PlanLaunch.__new__(PlanLaunch)
+    for i in range(len(arrays)):
+        links += link(&inputs[i].data, arrays[i])
+    own.reads = len(links)
+    for i in range(len(out)):
+        links += link(&outputs[i].data, out[i])
     own.walk, own.plan, own.size, own.kept = run, plan.data[:plan.size], plan.size, kept
-    own.count, own.reads = len(links), len(links) - len(out)
+    own.count = len(links)
     own.arrays, own.links = [array for _, array in links], Scratch(own.count * sizeof(Link))
     for i in range(own.count):
         (<Link*>own.links.data)[i].pointer = <char*><uintptr_t>links[i][0] - plan.data

@@ -1,6 +1,7 @@
 # A box is some rows and columns of outputs, along two axes, taken as one row of a tile. Its taps
 # are visited in row-major order, leaving out those that are real in none of its windows.
 from ....base.kernel cimport *
+from ....base.simd.vectors cimport prefetch
 from ...core.jobs.threads cimport TASK_VALUES
 from ...core.kernels cimport fill_truth, gather, memory
 from ...core.scratch cimport ceil_divide, even_part
@@ -169,7 +170,11 @@ cdef inline void load_tap(const Tap* tap, int input, char* row, Py_ssize_t count
             memset(row, 0, count * size)
         else:
             gather(row, Patch(pad, 1, count, 0, 0), size, NULL)
-    memory.copy(&places, &tap.values[input], size, NULL)
+    cdef const Patch* values = &tap.values[input]
+    cdef Py_ssize_t length = values.columns * size, line
+    for line in range(length // LINE if values.rows == 1 and values.column_stride == size else 0):
+        prefetch(values.data + length + line * LINE)  # the next box's
+    memory.copy(&places, values, size, NULL)
 
 
 cdef inline void mark_tap(const Tap* tap, char* present, Py_ssize_t count) noexcept nogil:

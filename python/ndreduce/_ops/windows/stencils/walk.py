@@ -69,6 +69,8 @@ def stencil_of(step: Sliding, operand: Operand, boxes: Boxes, result: DType) -> 
         if counted or 0 < (rank := rank_of(percent, taps)) < taps - 1:
             return Stencil(target, Form.KEYS, dtype, taps, counted=counted, percent=percent)
         target = Target.MAXIMUM if rank else Target.MINIMUM
+    if target is Target.MEAN and modes and taps == 1 and operand.mask is None and result == dtype:
+        target = Target.MAXIMUM  # which is then only a copy
     if target in (Target.MINIMUM, Target.MAXIMUM):
         return Stencil(target, Form.KEYS, dtype, taps, skipna)
     form = Form.DOUBLES if target is Target.COUNT else form_of_sums(dtype, result, taps)
