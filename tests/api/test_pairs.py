@@ -11,6 +11,7 @@ from support.lazy import computed, never_computing
 from support.pairs import VALUES, WEIGHTS, ExactPairs
 
 import ndreduce as nr
+from ndreduce._ops.reduce import matrices
 
 OF_TWO = (
     nr.covariance,
@@ -19,6 +20,12 @@ OF_TWO = (
     lambda a, b: nr.move_cov(a, b, 2),
     lambda a, b: nr.move_corr(a, b, 2),
 )
+
+
+@pytest.fixture(params=[True, False], ids=["pair by pair", "by product"])
+def either_way(request, monkeypatch):
+    """Whatever the shape of a table is, unless it is empty."""
+    monkeypatch.setattr(matrices, "suits_reducer", lambda x: request.param and x.values.size > 0)
 
 
 def assert_bounds(covariance, correlation, exact, most_ulps=8, error=2e-15):
@@ -242,7 +249,7 @@ def test_moving_pairs_on_dask(window):
 @pytest.mark.parametrize("values", VALUES)
 @pytest.mark.parametrize("share", [0, 0.2, 0.8])
 @np.errstate(over="ignore")
-def test_matrix_bounds(values, share):
+def test_matrix_bounds(values, share, either_way):
     rng = np.random.default_rng(0)
     table = with_gaps(rng, VALUES[values](rng, (400, 5)), share)
     if share:  # the rows of the last column are far from the first's mean, and flat in the second
@@ -257,7 +264,7 @@ def test_matrix_bounds(values, share):
 
 
 @pytest.mark.parametrize("min_count", [0, 30])
-def test_matrices_are_pandas(min_count):
+def test_matrices_are_pandas(min_count, either_way):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(with_gaps(rng, rng.normal(size=(50, 6))).filled(np.nan))
     frame[5] = np.nan
@@ -274,7 +281,7 @@ def test_a_wide_correlation_matrix_is_numpys():
     assert_allclose(nr.correlation_matrix(table), np.corrcoef(table.T), 0, 1e-14)
 
 
-def test_nan_and_infinity_spoil_only_their_own_pairs():
+def test_nan_and_infinity_spoil_only_their_own_pairs(either_way):
     table = np.float32([[1, 1, np.inf], [2, 3, 1], [3, 2, 3], [4, 4, 2]])
     spoiled = np.isnan(nr.covariance_matrix(table))
     assert_array_equal(spoiled, [[0, 0, 1], [0, 0, 1], [1, 1, 1]])

@@ -17,6 +17,7 @@ from support.planning import planned_afresh
 from support.values import any_scale, equal, few, sprinkled, whole_range
 
 import ndreduce as nr
+from ndreduce._native import forget_calls
 
 # These have Python warn, or change or look at what the kernels wrote, if only for some options.
 EDITED = {
@@ -99,15 +100,77 @@ def test_it_does_not_matter_which_values_prepared_a_call(name):
                 assert result == seen(call, *each, axis=axis), (dtype, shape, axis)
 
 
-def is_planned(call):
-    """Whether the call goes through its Python wrapper."""
+def labelled_calls(rng, rows):
+    """On new labels, times and edges of one shape. Some labels may have no group."""
+    groups = nr.groupby(rng.integers(-rng.integers(2), rng.integers(1, 6), rows), size=5)
+    times = rng.integers(0, pick(rng, (2, 9, 1000)), rows).cumsum()
+    edges = pick(rng, (np.sort(rng.normal(0, 50, 4)), np.linspace(0, rng.integers(1, 99), 4)))
+    spans, within = nr.rolling(8, times=times, center=True), nr.rolling(3, groups=groups)
+    return [
+        *(
+            partial(getattr(groups, x), axis=0)
+            for x in ("mean", "min", "median", "cumsum", "bfill")
+        ),
+        partial(groups.describe, axis=0, stats=("var", "argmax", "count", "last"), skipna=True),
+        *(partial(getattr(groups, x), axis=0) for x in ("rankdata", "cummax")),
+        partial(groups.ewm_var, span=3, axis=0),
+        *(partial(getattr(w, x), axis=0) for w in (spans, within) for x in ("std", "first", "p10")),
+        partial(spans.describe, axis=0, stats=("sum", "max", "p10", "p90")),
+        partial(nr.histogram, bins=edges, axis=0),
+    ]
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i8", "u8", "i2", "?"])
+@pytest.mark.parametrize("shape", [(9,), (40, 12), (5000,)])
+def test_it_does_not_matter_which_labels_prepared_a_call(dtype, shape):
+    rng = np.random.default_rng(0)
+    with np.errstate(all="ignore"):
+        values = [
+            np.asarray(pick(rng, FILLS)(rng, shape, np.dtype(dtype)), dtype) for _ in range(8)
+        ]
+    trials = [(call, a) for a in values for call in labelled_calls(rng, shape[0])]
+    with planned_afresh():
+        found = [seen(*trial) for trial in trials]
+    for trial, result in zip(trials, found, strict=True):
+        with planned_afresh():
+            assert result == seen(*trial), trial[0]
+
+
+def test_a_call_on_small_integers_is_no_guide_for_wide_ones():
+    small, wide = np.arange(6), 2**62 + np.arange(6)
+    for a in small, small, wide, wide, small, wide:
+        assert_array_equal(nr.move_var(a, 2)[1:], 0.25)
+        assert_array_equal(nr.rolling().var(a)[1], 0.25)
+        assert nr.covariance_matrix(a[:2, None]) == 0.25
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("g.mean(m, 0)", "g.describe(m, 0)", "g.max(i)", "g.cumsum(i)", "g.ffill(m, 0)"),
+        *("w.mean(i)", "w.describe(m, 0, stats=('last', 'std', 'median'))", "nr.rolling().sum(i)"),
+        *("nr.histogram(m, 5)", "nr.histogram2d(i, m[:, 0])", "nr.sigma_clip(m, axis=0)"),
+    ],
+)
+def test_the_walks_with_labels_and_bounds_are_prepared(line):
+    rng = np.random.default_rng(0)
+    names = {"nr": nr, "m": rng.random((30, 40)), "i": rng.integers(9, size=30)}
+    forget_calls()
+    for is_first in True, False:
+        g, w = nr.groupby(rng.permutation(30) % 4), nr.rolling(5, times=rng.random(30).cumsum())
+        call = eval(f"lambda: {line}", names | {"g": g, "w": w})
+        assert is_planned(call, "ndreduce._ops.layout") == is_first
+
+
+def is_planned(call, by="ndreduce._api"):
+    """Whether the call goes through its Python wrapper, or another module."""
     modules = []
     sys.setprofile(lambda frame, *_: modules.append(frame.f_globals.get("__name__", "")))
     try:
         call()
     finally:
         sys.setprofile(None)
-    return any(module.startswith("ndreduce._api") for module in modules)
+    return any(module.startswith(by) for module in modules)
 
 
 @pytest.mark.parametrize(

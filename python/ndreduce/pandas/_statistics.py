@@ -204,7 +204,8 @@ def plain_for(
     operation = operation_of((row,), options, False)
     found = computed(operation, np.ones(1, stored), None, EVERYTHING)[0].dtype
     wanted = getattr(model.dtype, "numpy_dtype", model.dtype)
-    if gappy or not (found == wanted or found.kind == wanted.kind == "f"):
+    fits = found == wanted or found.kind == wanted.kind == "f" or stored.kind + wanted.kind == "bu"
+    if gappy or not fits:
         return None
     return Plain(operation, wanted, is_nullable, is_arrow(model.dtype))
 

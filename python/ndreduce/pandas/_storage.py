@@ -72,6 +72,15 @@ def values_and_mask(array: Held) -> tuple[Array, Array | None]:
     return np.asarray(values), None if mask is np.ma.nomask else mask
 
 
+def lacks_gaps(array: Held) -> bool:
+    """Whether that shows without a look at the values."""
+    if type(array) is np.ndarray:
+        return array.dtype.kind in "biu"
+    if isinstance(array, MASKED):
+        return not np.count_nonzero(array._mask)
+    return is_arrow(array.dtype) and not array._pa_array.null_count
+
+
 def array_like(dtype: Any, values: Array, missing: Array) -> Held:
     """As `column_like`. Arrow is given numbers as buffers, since it is slow to read a mask."""
     if not (is_arrow(dtype) and values.dtype.kind in "iuf"):

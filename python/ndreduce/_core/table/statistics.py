@@ -153,7 +153,8 @@ MODE = add("mode", census(mode=True), twins.mode, same, Walk.DESCRIBE, units=SAM
 NUNIQUE = add("nunique", census(mode=False), twins.nunique, index, Walk.DESCRIBE, Empty(0),
               dated=Dated.NUMBER)
 ANY = logical("any", "any", np.any, boolean, Walk.DESCRIBE, Empty(0))
-ALL = logical("all", "all", np.all, boolean, Walk.DESCRIBE, Empty(1))
+ALL = logical("all", "all", np.all, boolean, Walk.DESCRIBE, Empty(1),
+              prepare=partial(truth, of_absent=True))
 logical("count_nonzero", "nonzero", np.count_nonzero, index, empty=Empty(0))
 ROWS = tuple(STATISTICS.values())
 

@@ -104,12 +104,18 @@ def magnitude(tape: Tape, values: Values) -> Values:
     return values._replace(data=tape.call(np.absolute, tape.cast(values.data, widest(dtype))))
 
 
-def truth(tape: Tape, values: Values) -> Values:
-    """Whether each value is nonzero."""
+def truth(tape: Tape, values: Values, of_absent: bool = False) -> Values:
+    """Whether each value is nonzero. To give those that take no part the truth which changes
+    nothing is quicker than a mask."""
     values = without_nan(tape, values)
     if values.condensed and values.where is None and tape.dtype(values.data).kind != "c":
         return values
-    return values._replace(data=tape.cast(values.data, BOOL))
+    data = tape.cast(values.data, BOOL)
+    if values.where is not None and of_absent:
+        data = tape.call(np.logical_or, data, tape.call(np.logical_not, values.where))
+    elif values.where is not None:
+        data = tape.call(np.logical_and, data, values.where)
+    return values._replace(data=data, where=None)
 
 
 def distance(tape: Tape, x: int, center: int) -> int:

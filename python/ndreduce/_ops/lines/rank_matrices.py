@@ -6,7 +6,7 @@ from ..._core.dtypes import Array
 from ..._core.line import SPEARMAN_OF_RANKS
 from ..._core.operand import Operand
 from ..float_mode import in_default_mode
-from ..reduce.matrices import Columns, correlations, partners_among
+from ..reduce.matrices import Columns, from_product, partners_among
 from .axes import select_into
 
 
@@ -17,7 +17,7 @@ def rank_correlations(ranks: Columns) -> Array:
     Pearson's matrix of those is right for the pairs whose gaps are in the same rows, and it has
     NaN in the right places. The other pairs are ranked anew, a column's at a time.
     """
-    matrix, patterns = correlations(ranks), patterns_of_gaps(ranks.values)
+    matrix, patterns = from_product(ranks), patterns_of_gaps(ranks.values)
     again = np.not_equal.outer(patterns, patterns) & ~np.isnan(matrix)
     lines = np.ascontiguousarray(ranks.values.T) if again.any() else ranks.values.T
     for i, partners in partners_among(again):

@@ -72,8 +72,11 @@ def covariances(table: Columns, ddof: float) -> Array:
 
 @in_default_mode
 def correlations(table: Columns) -> Array:
-    if suits_reducer(table):
-        return pair_by_pair(table, CORRELATION, 0)
+    return pair_by_pair(table, CORRELATION, 0) if suits_reducer(table) else from_product(table)
+
+
+def from_product(table: Columns) -> Array:
+    """The correlations. For ranks, all the sums are then exact."""
     with np.errstate(all="ignore"):
         _, matrix, square, *_ = sums = comoments(table, rough_squares=False)
         for rows in stretches(len(matrix), AT_ONCE // max(len(matrix), 1) + 1):
@@ -102,7 +105,7 @@ def pair_by_pair(table: Columns, row: Statistic, ddof: float) -> Array:
     matrix, *counts = of_all_pairs(Operation(rows, skipna, ddof), values, shared)
     if counts:
         matrix[counts[0] < min_count] = np.nan
-    return np.minimum(matrix, matrix.T)  # type: ignore[no-any-return]  # their last bits may differ
+    return np.minimum(matrix, matrix.T)  # their last bits may differ
 
 
 @prepared

@@ -1,5 +1,6 @@
 """ffill and bfill, also within groups, linear interpolation, and fillna."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,11 +16,12 @@ from ..._accessor.stand_in import Method
 from ..._api.windows.fills import filling
 from ..._compat.fallback import call_host
 from ..._core.domains import Gaps, Prefixes
-from ..._core.dtypes import Array
+from ..._core.dtypes import FLOAT32, FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
+from ..._ops.groups.codes import contiguous
 from .._batches import batched, blocks_along
 from .._columns import (
     Block,
@@ -28,7 +30,6 @@ from .._columns import (
     assembled,
     axis_number,
     computed,
-    dtypes_of,
     gaps,
     placed_at,
     require_values,
@@ -39,11 +40,12 @@ from .._groups.grouped import Grouped
 from .._precedents import of_floats, precedent
 from .._scans import typed_in_places
 from .._storage import (
+    Held,
     Placed,
     columns_at,
     distinct_dtypes,
-    frame_of,
     held,
+    lacks_gaps,
     series_of,
     snapshot,
     with_columns,
@@ -102,30 +104,34 @@ def fillna(data: Data, /, value: Any) -> Data:
     require_values(data)
     constants, arrays = constants_for(data, value), []
     for places, array in held(data):
-        own = constants[places]
-        if array.dtype in (np.float32, np.float64):
-            if not np.array_equal(narrowed := own.astype(array.dtype), own, equal_nan=True):
-                raise NoKernel(f"{array.dtype} cannot hold a value")
-            series = np.require(array, requirements=["C", "A"]).reshape(len(places), -1)
-            arrays.append((places.copy(), _native.fill_constants(series, narrowed)))
-        elif is_gapless(array.dtype):
-            arrays.append((places.copy(), array.copy()))
-        else:
+        if lacks_gaps(array):
+            continue
+        if type(array) is not np.ndarray or array.dtype not in (FLOAT32, FLOAT64):
             raise NoKernel(f"a column holds {array.dtype}")
+        own = constants[places].astype(array.dtype, copy=False)
+        if array.dtype == FLOAT32 and not np.array_equal(own, constants[places], equal_nan=True):
+            raise NoKernel("float32 cannot hold a value")
+        series = contiguous(array).reshape(len(places), -1)
+        arrays.append((places.copy(), _native.fill_constants(series, own)))
+    if not arrays:
+        return unchanged(data)
     if data.ndim == 1:
         return series_of(arrays[0][1].reshape(-1), data.index.view(), data.name).__finalize__(data)
-    return frame_of(arrays, data.index.view(), data.columns.view()).__finalize__(data)
+    return with_columns(data, arrays).__finalize__(data)
+
+
+def unchanged(data: Data) -> Data:
+    """pandas 3 copies them on writing."""
+    return data.copy(deep=True) if IS_PANDAS_2 else snapshot(data)
 
 
 def constants_for(data: Data, value: Any) -> Array:
     """One for each column, which is NaN if it is to keep its gaps."""
-    if not any(dtype.kind == "f" for dtype in distinct_dtypes(data)):
-        raise NoKernel("no column holds floats")
     if data.ndim == 1 or not isinstance(value, dict | pd.Series):
-        return np.full(len(data.columns) if data.ndim == 2 else 1, as_constant(value))
+        return np.array([as_constant(value)] * (len(data.columns) if data.ndim == 2 else 1))
     constants = np.full(len(data.columns), np.nan)
     for label, each in reversed([*value.items()]):  # of those with one label, the first fills
-        if not np.isnan(constant := as_constant(each)):
+        if not math.isnan(constant := as_constant(each)):
             constants[place_of(data.columns, label)] = constant
     return constants
 
@@ -145,8 +151,9 @@ def coordinates(index: Any, method: str) -> Array | None:
     return ascending_coordinates(index)[0]
 
 
-def is_gapless(dtype: Any) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "biu"
+def stays(row: Statistic, array: Held) -> bool:
+    """To interpolate nullable integers makes them floats, even if they have no gap."""
+    return lacks_gaps(array) and (row is not INTERPOLATE or type(array) is np.ndarray)
 
 
 def suits(row: Statistic, dtype: Any) -> bool:
@@ -166,9 +173,8 @@ def each_block(
         return typed(kernel(block), dtype)
 
     def of_columns() -> Iterator[Placed]:
-        pieces = [(placed, row) for placed in held(data) if not is_gapless(placed[1].dtype)]
         refused: dict[str, list[Array]] = defaultdict(list)
-        for batch in batched(pieces, len(data.index)):
+        for batch in batched([(placed, row) for placed in gappy], len(data.index)):
             try:
                 if not suits(row, batch.dtype):
                     raise NoKernel(f"a column holds {batch.dtype}")
@@ -181,15 +187,13 @@ def each_block(
             yield places, call_host(row.name, why, call)
 
     require_values(data)
-    distinct = distinct_dtypes(data)
-    if all(map(is_gapless, distinct)) and (axis == 0 or len(distinct) == 1):
-        return data.copy(deep=True) if IS_PANDAS_2 else snapshot(data)  # which is copied on writing
-    if not any(suits(row, dtype) for dtype in distinct):
-        raise NoKernel(
-            f"the first column holds {dtypes_of(data)[0]}, and no other has a kernel either"
-        )
-    if axis == 1 and (len(distinct) > 1 or not isinstance(next(iter(distinct)), np.dtype)):
+    dtypes = distinct_dtypes(data) if axis == 1 else ()
+    if len(dtypes) > 1 or not all(isinstance(dtype, np.dtype) for dtype in dtypes):
         raise NoKernel("the rows are not of one of NumPy's dtypes")
+    if not (gappy := [placed for placed in held(data) if not stays(row, placed[1])]):
+        return unchanged(data)
+    if not any(suits(row, array.dtype) for _, array in gappy):
+        raise NoKernel(f"a column holds {gappy[0][1].dtype}, and no other with gaps has a kernel")
     if axis == 1 or data.ndim == 1:
         result = assembled(parts_of(whole(data)), data.index, data)
     else:

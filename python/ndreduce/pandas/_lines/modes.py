@@ -13,18 +13,21 @@ from ..._core.faults import NoKernel
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.row import Statistic
+from ..._execute import run
 from ..._operands.gathering import gather
 from ..._ops.float_mode import in_default_mode
-from ..._ops.lines.axes import Selecting, select_axes
+from ..._ops.lines.axes import Selecting
 from ..._ops.lines.censuses import tally
 from .._batches import Batch, batches, order_of
 from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
 from .._groups.keys.levels import distinct_values
 from .._precedents import of_floats
+from .._storage import series_of
 from .._summaries.scope import alone
 
 LONGEST_SORTED = 2**14  # rows. The values of longer columns are counted
 USUAL_TIES = 4  # more take a second read
+FEW = 2**11  # values, of which all may tie
 
 
 def mode(
@@ -56,14 +59,15 @@ def is_plain(dtype: Any) -> bool:
 @in_default_mode
 def tied(values: Array, axis: int, dropna: bool) -> tuple[Array, Array]:
     """A column of modes for each line, and how many each has. Any NaN is the last of them."""
-    dtype, width = native(values.dtype) if is_long(values.dtype) else FLOAT64, USUAL_TIES
+    dtype, length = native(values.dtype) if is_long(values.dtype) else FLOAT64, values.shape[axis]
+    width = length if values.size <= FEW else USUAL_TIES
     while True:
         kernel = LineKernel("modes", skipna=dropna, width=2 + width)
-        (found,) = select_axes(Selecting(kernel, dtype), Operand(values), Axes(axis))
+        (found,) = run(Selecting(kernel, dtype), Operand(values), Axes(axis))
         counts = (found[0] + found[1]).astype(np.intp)
-        if counts.max() <= width:
-            return found[2 : 2 + counts.max()], counts
-        width = int(counts.max())
+        if (most := int(counts[counts.argmax()])) <= width:
+            return found[2 : 2 + most], counts
+        width = most
 
 
 def padded(modes: Array, counts: Array, dtype: Any) -> Array:
@@ -107,7 +111,7 @@ def of_column(column: Data, dropna: bool) -> Data:
         if not is_plain(column.dtype):
             raise NoKernel(f"pandas is as quick for a short column of {column.dtype}")
         modes, _ = tied(whole(column).numbers, 0, dropna)
-        return pd.Series(modes[:, 0].astype(column.dtype), name=column.name, copy=False)
+        return series_of(modes[:, 0].astype(column.dtype), pd.RangeIndex(len(modes)), column.name)
     keys, counts = counted(column, dropna)
     gaps = 0 if dropna else len(column) - counts.sum()
     most = counts.max(initial=max(gaps, 1))

@@ -54,11 +54,14 @@ cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogi
 
 cdef inline void compute_with_faults(Machine* machine,
                                      const Instruction* instruction) noexcept nogil:
-    if not (machine.quiet or machine.clean):
+    """A test of real numbers has none, and to read the flags takes as long as a small tile."""
+    cdef bint quiet = machine.quiet or (
+        instruction.type == BOOL and among(machine.views[instruction.arguments[0]].type, REALS))
+    if not (quiet or machine.clean):
         take_faults()
-        machine.clean = True
+    machine.clean = not quiet
     compute(machine, instruction)
-    if not machine.quiet:
+    if not quiet:
         machine.faults |= take_faults()  # now: NumPy's loops may clear the flags
 
 
