@@ -203,6 +203,7 @@ def test_flags_are_kept_where_pandas_keeps_them(call):
     assert call(data.nr).flags == call(data).flags
 
 
+@pytest.mark.skipif(IS_PANDAS_2, reason="pandas 2 itself fails")
 @pytest.mark.filterwarnings("ignore:The '(origin|offset)' keyword")
 @pytest.mark.parametrize("options", [{"origin": "epoch"}, {"offset": "1h"}])
 def test_business_hours_may_start_after_hours(options):

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Hashable
 from functools import partial
 from numbers import Real
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -59,9 +60,17 @@ def interpolate_na(
 
 def with_labels_of(data: Data, apply: Any, dim: Hashable, keep_attrs: Any) -> Job:
     """xarray transposes a DataArray's result back, and its coordinates with it."""
-    coords = coords_of(data) if keeps(keep_attrs) else coords_of(data).without_attrs()
+    coords = coords_of(data)
+    coords = coords if keeps(keep_attrs) or not strips_coordinates() else coords.without_attrs()
     coords = coords.transposed(data.dims) if isinstance(data, xr.DataArray) else coords
     return Job(data, apply, coords, [dim], keep_attrs, coords.variables)
+
+
+@cache
+def strips_coordinates() -> bool:
+    """Of their attributes, without `keep_attrs`. Older versions of xarray leave those."""
+    sample = xr.DataArray([0.0, 1.0], {"x": ("x", [0, 1], {"kept": True})})
+    return not sample.interpolate_na("x", keep_attrs=False).x.attrs
 
 
 def along(
