@@ -281,6 +281,13 @@ def test_a_wide_correlation_matrix_is_numpys():
     assert_allclose(nr.correlation_matrix(table), np.corrcoef(table.T), 0, 1e-14)
 
 
+@pytest.mark.parametrize("dtype, size", [("f8", 1e200), ("f4", 1e30)])
+def test_a_covariance_that_overflows_warns(dtype, size, either_way):
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        found = nr.covariance_matrix(np.array([[size, 1], [-size, 2], [0, 3]], dtype))
+    assert np.isinf(found).tolist() == [[True, False], [False, False]]
+
+
 def test_nan_and_infinity_spoil_only_their_own_pairs(either_way):
     table = np.float32([[1, 1, np.inf], [2, 3, 1], [3, 2, 3], [4, 4, 2]])
     spoiled = np.isnan(nr.covariance_matrix(table))

@@ -510,6 +510,7 @@ def test_keys_are_found_once(by, trades, monkeypatch):
     def refuse(*args, **kwargs):
         pytest.fail("the keys were found again")
 
+    trades.nr.groupby(by)[["k", "x"]].max()  # the first call asks pandas about a few rows
     groups = trades.nr.groupby(by)
     groups["x"].sum()
     monkeypatch.setattr("ndreduce.pandas._groups.keys.level_of", refuse)

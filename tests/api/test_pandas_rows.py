@@ -203,6 +203,17 @@ def test_flags_are_kept_where_pandas_keeps_them(call):
     assert call(data.nr).flags == call(data).flags
 
 
+@pytest.mark.filterwarnings("ignore:The behavior of")
+def test_a_column_with_no_position_beside_a_row_with_no_key():
+    data = pd.DataFrame({"a": [1.0, 2], "t": pd.to_datetime([None, None])})
+    compare(data, lambda each: each.groupby(pd.Categorical(["x", None]), observed=True).idxmax())
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3, 4], [1, 2, 4, 4], [1, 2, None, 4]])
+def test_the_skew_of_nullable_integers_in_a_short_group(values):
+    compare(pd.Series(values, dtype="Int64"), lambda x: x.groupby(np.array([0, 0, 0, 1])).skew())
+
+
 @pytest.mark.skipif(IS_PANDAS_2, reason="pandas 2 itself fails")
 @pytest.mark.filterwarnings("ignore:The '(origin|offset)' keyword")
 @pytest.mark.parametrize("options", [{"origin": "epoch"}, {"offset": "1h"}])

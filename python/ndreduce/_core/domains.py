@@ -25,7 +25,7 @@ class Partition:
         return Partition, (self.codes, self.size)
 
     def _as_key(self) -> tuple[Array, int]:
-        """Of a prepared call."""
+        """What stands for it in the key of a prepared call."""
         return self.codes, self.size
 
 

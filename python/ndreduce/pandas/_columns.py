@@ -61,7 +61,7 @@ class Block(NamedTuple):
 
     @property
     def is_plainly_full(self) -> bool:
-        """Whether it has no gaps, to judge without its numbers. Nullable floats have no NaN."""
+        """Whether its mask and dtype show that it has no gaps. Nullable floats have no NaN."""
         kinds = "biu" if isinstance(self.dtypes[0], np.dtype) or self.dtypes[1:] else "biuf"
         return self.hidden is None and self.numbers.dtype.kind in kinds
 
@@ -213,7 +213,7 @@ def promoted(blocks: Sequence[Block], places: Sequence[Array]) -> Block:
 
 
 def is_finite(values: Array, mask: Array | None) -> bool:
-    """Where they are not masked. A mean never overflows, and so it tells."""
+    """Where they are not masked. Their mean is then finite too, since it never overflows."""
     (mean,) = computed(AVERAGING, values, mask, EVERYTHING)
     return math.isfinite(mean) or not len(values) or (mask is not None and bool(mask.all()))
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import _native
 from .._accessor.refusals import require_quantiles
 from .._accessor.stand_in import itself
 from .._api.windows.moving import SHORT_NAMES
@@ -72,8 +73,10 @@ def as_in_pandas(row: Statistic, via: Any) -> Statistic:
     """pandas corrects the shapes for bias. What equal values give depends on its version."""
     if row.name not in SHAPES:
         return row
-    flat = of_floats(name_of(row), via).value + 0
-    return variant(row, projection=f"unbiased {row.name}, or {flat:g}")
+    projection = f"unbiased {row.name}, or {of_floats(name_of(row), via).value:zg}"
+    if projection not in _native.projections(row.reducer):
+        raise NoKernel(f"no kernel gives the {projection} for equal values")
+    return variant(row, projection=projection)
 
 
 class Slices(NamedTuple):
@@ -137,11 +140,11 @@ class Reading:
 
     def __init__(self, slices: Slices, rows: tuple[Statistic, ...]) -> None:
         self.slices, self.rows = slices, rows
-        self.facts = slices.block.numbers.dtype, slices.options, slices.may_be_empty()
+        self.dtype, self.may_be_empty = slices.block.numbers.dtype, slices.may_be_empty()
         self.found: dict[Statistic, Array] = {}
 
     def statistic(self, row: Statistic) -> Array:
-        require_statistic(row, self.facts[0])
+        require_statistic(row, self.dtype)
         slices, found = self.slices, self.found or self.read()
         result = found[row]
         if row is NUNIQUE and not slices.options.dropna:
@@ -150,13 +153,14 @@ class Reading:
             raise NoKernel("a position is missing")
         if row.dated is Dated.TOTAL and result.dtype.kind == "m":
             refuse_overflow(found[MEAN], found[COUNT])
-        least = least_count(row, *self.facts)
+        least = least_count(row, self.dtype, slices.options, self.may_be_empty)
         if least and np.count_nonzero(missing := found[COUNT] < least):
             return np.ma.array(result, mask=missing)
         return result
 
     def read(self) -> dict[Statistic, Array]:
-        slices, needed = self.slices, sources(self.rows, *self.facts)
+        slices = self.slices
+        needed = sources(self.rows, self.dtype, slices.options, self.may_be_empty)
         if needed == (COUNT,) and type(slices.domain) is Groups and slices.block.is_plainly_full:
             self.found = {COUNT: slices.sizes().repeat(slices.block.numbers.shape[1], 1)}
         else:
@@ -204,8 +208,8 @@ def plain_for(
     operation = operation_of((row,), options, False)
     found = computed(operation, np.ones(1, stored), None, EVERYTHING)[0].dtype
     wanted = getattr(model.dtype, "numpy_dtype", model.dtype)
-    fits = found == wanted or found.kind == wanted.kind == "f" or stored.kind + wanted.kind == "bu"
-    if gappy or not fits:
+    counts_truths = stored.kind == "b" and wanted.kind == "u"  # as Arrow's totals of booleans do
+    if gappy or not (found == wanted or found.kind == wanted.kind == "f" or counts_truths):
         return None
     return Plain(operation, wanted, is_nullable, is_arrow(model.dtype))
 
@@ -226,7 +230,8 @@ def as_shares(q: Any, interpolation: Any) -> Array:
 def quantiles_of(slices: Slices, shares: Array, interpolation: str) -> Array:
     """The first axis is that of the shares, and the others are as from `describe`."""
     row, places = quantile_row((*shares.tolist(),), interpolation)
-    found = computed(Operation((row,), skipna=True), *slices.block[:2], slices.domain)[0][places]
+    values, hidden, _ = slices.block
+    found = computed(Operation((row,), skipna=True), values, hidden, slices.domain)[0][places]
     if slices.may_be_empty() and not are_all(counts := slices.describe(COUNT)[0]):
         return np.ma.array(found, mask=np.broadcast_to(counts == 0, found.shape).copy())
     return found  # type: ignore[no-any-return]

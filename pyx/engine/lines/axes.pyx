@@ -27,10 +27,13 @@ cdef enum:
     MOST_UNSORTED = 65  # outputs of a kernel that takes slices side by side, in their own order
     LINE_OVERHEAD = 400  # what a line costs beside its values, in reads of a strip's row
 
+cdef enum:
+    RESULTS, MARKS, COPY
+
 cdef struct Plan:
     Slices slices
     LineKernel kernel
-    Strided output, marks, copy  # in the order of a launch. Each has NULL data if it is not wanted
+    Strided[3] outputs  # each has NULL data if it is not wanted
     bint side_by_side
     Network network  # with NULL steps unless they are sorted so
     Position* positions
@@ -46,7 +49,7 @@ def reduce_lines(Program program not None, tuple arrays not None, int kept, kern
     cdef Scratch levels = open_plan(plan, program, arrays, kept, kernel, out)
     if out.size == 0:
         return 0
-    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out,),
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, plan.outputs, (out,),
                   (program, levels))
 
 
@@ -58,12 +61,12 @@ def mark_lines(Program program not None, tuple arrays not None, int kept, kernel
     cdef Scratch levels = open_plan(plan, program, arrays, kept, kernel, out)
     if plan.kernel.mark == NULL:
         raise TypeError(f"{kernel.name} has no marks")
-    read_like(&plan.marks, marks, arrays[0].shape, bool)
+    read_like(&plan.outputs[MARKS], marks, arrays[0].shape, bool)
     if copy is not None:
-        read_like(&plan.copy, copy, arrays[0].shape, arrays[0].dtype)
+        read_like(&plan.outputs[COPY], copy, arrays[0].shape, arrays[0].dtype)
     if plan.slices.bands * plan.slices.lanes == 0:
         return 0
-    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out, marks, copy),
+    return launch(<Run>run_plan, own, plan.slices.inputs, arrays, plan.outputs, (out, marks, copy),
                   (program, levels))
 
 
@@ -80,9 +83,9 @@ cdef Scratch open_plan(Plan* plan, Program program, tuple arrays, int kept, kern
     read_slices(&plan.slices, program, arrays, kept)
     cdef Type result = FLOAT64 if out is None else known_type(out.descr)
     cdef Scratch levels = find_line_kernel(&plan.kernel, kernel, slices.type, result, slices.length)
-    plan.output.data = plan.marks.data = plan.copy.data = NULL
+    plan.outputs[RESULTS].data = plan.outputs[MARKS].data = plan.outputs[COPY].data = NULL
     if out is not None:
-        read_results(&plan.output, slices, out, plan.kernel.outputs, False)
+        read_results(&plan.outputs[RESULTS], slices, out, plan.kernel.outputs, False)
     if plan.kernel.line == NULL or (slices.weights >= 0 and not plan.kernel.takes & WEIGHTS):
         raise TypeError(f"{kernel.name} cannot take these lines")
     return levels
@@ -148,7 +151,7 @@ cdef void equip(const Plan* plan, Worker* worker, Arena* arena) noexcept nogil:
     worker.results = <Number*>(take_zeros(arena, results) if plan.pitch > 1
                                else take(arena, results))
     worker.buffer = <char*>take(arena, min(results, 8 * WATCHED_STEPS * plan.pitch))
-    worker.marks = <unsigned char*>take(arena, 0 if plan.marks.data == NULL else TILE_VALUES)
+    worker.marks = <unsigned char*>take(arena, TILE_VALUES * (plan.outputs[MARKS].data != NULL))
     if plan.side_by_side:
         take_columns(arena, worker, slices.length + 1, plan.pitch)
     for lane in range(0 if plan.side_by_side else plan.lanes):
@@ -161,17 +164,18 @@ cdef int run_panel(const Plan* plan, Worker* worker, Py_ssize_t unit, void* _) n
     cdef int faults = 0
     open_panel(&worker.reader, panel)
     worker.columns.upcoming = cache_lines(slices, &slices.inputs[0], panel, panel.lanes)
-    if plan.marks.data != NULL:
-        worker.columns.written[0] = cache_lines(slices, &plan.marks, panel, 0)
-    if plan.copy.data != NULL:
-        worker.columns.written[1] = cache_lines(slices, &plan.copy, panel, 0)
+    if plan.outputs[MARKS].data != NULL:
+        worker.columns.written[0] = cache_lines(slices, &plan.outputs[MARKS], panel, 0)
+    if plan.outputs[COPY].data != NULL:
+        worker.columns.written[1] = cache_lines(slices, &plan.outputs[COPY], panel, 0)
     if plan.side_by_side and plan.network.steps == NULL:
         run_unsorted(worker, &plan.kernel, plan.pitch)
     else:
         faults = run_slices(worker, &plan.kernel, plan.network, slices.length, plan.pitch)
-    if plan.output.data != NULL:
-        write_results(worker, &plan.kernel, &plan.output, 0, plan.kernel.outputs, plan.pitch)
-    if plan.marks.data != NULL:
+    if plan.outputs[RESULTS].data != NULL:
+        write_results(worker, &plan.kernel, &plan.outputs[RESULTS], 0, plan.kernel.outputs,
+                      plan.pitch)
+    if plan.outputs[MARKS].data != NULL:
         mark_panel(plan, worker)
     return faults
 
@@ -184,14 +188,14 @@ cdef void mark_panel(const Plan* plan, Worker* worker) noexcept nogil:
     cdef Tile tile
     while place < plan.slices.length and not interrupted(plan.watch):
         tile = read_tile(reader, place, plan.slices.length, across)
-        to = patch_of(reader, &plan.marks, place, &tile, across)
+        to = patch_of(reader, &plan.outputs[MARKS], place, &tile, across)
         marks = to if to.column_stride == 1 else tile_patch(worker.marks, to.rows, to.columns, 1)
         plan.kernel.mark(&tile, across, worker.results, plan.pitch, &marks)
         if marks.data != to.data:
             memory.copy(&to, &marks, 1, NULL)
-        if plan.copy.data != NULL:
-            to = patch_of(reader, &plan.copy, place, &tile, across)
-            memory.copy(&to, &reader.patches[0], size_of(plan.copy.type), NULL)
+        if plan.outputs[COPY].data != NULL:
+            to = patch_of(reader, &plan.outputs[COPY], place, &tile, across)
+            memory.copy(&to, &reader.patches[0], size_of(plan.outputs[COPY].type), NULL)
         place += tile.rows if across else tile.columns
 
 

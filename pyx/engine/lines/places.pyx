@@ -9,7 +9,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from ...base.order cimport *
 from ..core.arrays cimport Strided, known_type
 from ..core.indices cimport check_places, data_of
-from ..core.calls.launches cimport Run, launch, link
+from ..core.calls.launches cimport Run, launch
 from ..core.jobs.threads cimport (BRIEF_VALUES, TASK_VALUES, Equip, Job, Work, job_of, run_job,
                                   watch_over)
 from ..core.kernels cimport find_line_kernel, ordering
@@ -58,8 +58,10 @@ def place_lines(Program program not None, tuple arrays not None, kernel, cnp.nda
     plan.rows = read_starts(plan, starts, slices.length if places is None else len(places))
     if out.size == 0 or plan.rows == 0:
         return 0
+    if places is not None:  # the plan depends on the groups' sizes, so it is not to be kept
+        return run_plan(plan)
     return launch(<Run>run_plan, own, plan.slices.inputs, arrays, &plan.output, (out,),
-                  (program, levels, starts), link(&plan.places, places))
+                  (program, levels, starts))
 
 
 cdef int run_plan(Plan* plan) except -1:

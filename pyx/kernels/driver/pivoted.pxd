@@ -20,7 +20,7 @@ cdef enum:
 cdef enum:
     VAR, STD, MOMENTS_COUNT, MEAN_SQUARE, ROOT_MEAN_SQUARE, SKEW, KURTOSIS
 
-# What may be added to the last two.
+# Flags that go with SKEW and KURTOSIS.
 cdef enum:
     UNBIASED = 8
     FLAT_GIVES_0 = 16  # for equal values, which otherwise give NaN

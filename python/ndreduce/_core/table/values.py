@@ -105,8 +105,11 @@ def magnitude(tape: Tape, values: Values) -> Values:
 
 
 def truth(tape: Tape, values: Values, of_absent: bool = False) -> Values:
-    """Whether each value is nonzero. To give those that take no part the truth which changes
-    nothing is quicker than a mask."""
+    """Whether each value is nonzero.
+
+    A value that takes no part gets the truth `of_absent`, which must not change the statistic: true
+    for `all`, and false for the others. That is quicker than a mask.
+    """
     values = without_nan(tape, values)
     if values.condensed and values.where is None and tape.dtype(values.data).kind != "c":
         return values

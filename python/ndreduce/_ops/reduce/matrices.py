@@ -36,7 +36,7 @@ MOST_PRODUCTS = 2**31  # in one call to BLAS, which Ctrl-C cannot stop
 # In the time that the reducer takes for one pair of values: what it needs for each pair of columns,
 # and what the way through the matrix product needs for each call and for each value.
 PAIR_COST, CALL_COST, VALUE_COST = 30, 2**14, 2
-GAPS_COST = 6  # times as much, for both of the last
+GAPS_COST = 6  # with gaps, the way through the product takes so many times as long
 
 
 class Columns(NamedTuple):
@@ -97,7 +97,7 @@ def suits_reducer(table: Columns) -> bool:
     return own <= other or mask is not None or (skipna and math.isnan(extremes(values)[0]))
 
 
-@np.errstate(all="ignore")
+@np.errstate(invalid="ignore")
 def pair_by_pair(table: Columns, row: Statistic, ddof: float) -> Array:
     values, mask, skipna, min_count = table
     shared = None if mask is None else mask[:, :, None] & mask[:, None]

@@ -65,6 +65,8 @@ class InGroups(Scope):
             whole = np.round(result)
             if np.allclose(whole, result, 0):
                 return typed(whole, block.dtypes[0])
+            if dtype.kind != "f" and np.isnan(result).any():
+                raise NoKernel("pandas 2 has its own dtype for shapes that are missing")
         if result.dtype.kind != "f" or dtype.kind != "f" or dtype.itemsize == 8:
             return typed(result, dtype)
         if (wide := self.precedent(name, block, uneven=True).dtype) == dtype:
@@ -103,7 +105,7 @@ class InGroups(Scope):
         """pandas' own groups, which need not find the keys again."""
         numbers = pd.CategoricalDtype(pd.RangeIndex(len(self.grouped.index)))
         codes = pd.Categorical.from_codes(self.grouped.groups.codes, dtype=numbers, validate=False)
-        return columns.groupby(codes, observed=False)
+        return columns.groupby(codes, observed=not self.grouped.key.may_have_empty_groups())
 
     def table(
         self, summaries: Sequence[Summary], labels: Any, picks: Sequence[int] | None = None

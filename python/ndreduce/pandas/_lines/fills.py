@@ -121,7 +121,7 @@ def fillna(data: Data, /, value: Any) -> Data:
 
 
 def unchanged(data: Data) -> Data:
-    """pandas 3 copies them on writing."""
+    """A result with the same values. In pandas 3 it shares them until either is written to."""
     return data.copy(deep=True) if IS_PANDAS_2 else snapshot(data)
 
 
@@ -207,7 +207,9 @@ def fill_groups(row: Statistic, data: Data, grouped: Grouped, /, limit: Any) -> 
     blocks, order = blocks_along(data)
     for block in blocks:
         model, domain, hidden = precedent(row.name, block, via), grouped.prefixes(data), None
-        if block.hidden is not None and block.numbers.dtype.kind in "biu":  # which have no NaN
+        if block.hidden is not None and block.numbers.dtype.kind in "biu":
+            # These have no NaN to show which gaps are left, so their mask is filled too.
+            # A call that is given one array twice would not be prepared.
             hidden = filled(row, block._replace(numbers=block.hidden.copy()), domain, reach)
         parts += typed_in_places(filled(row, block, domain, reach), model.dtype, hidden, domain)
     return model.finished(assembled(parts, data.index, data, order=order), data)

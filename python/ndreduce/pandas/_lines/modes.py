@@ -27,7 +27,7 @@ from .._summaries.scope import alone
 
 LONGEST_SORTED = 2**14  # rows. The values of longer columns are counted
 USUAL_TIES = 4  # more take a second read
-FEW = 2**11  # values, of which all may tie
+ALL_MAY_TIE = 2**11  # values: the first read of no more has room for every tie
 
 
 def mode(
@@ -60,7 +60,7 @@ def is_plain(dtype: Any) -> bool:
 def tied(values: Array, axis: int, dropna: bool) -> tuple[Array, Array]:
     """A column of modes for each line, and how many each has. Any NaN is the last of them."""
     dtype, length = native(values.dtype) if is_long(values.dtype) else FLOAT64, values.shape[axis]
-    width = length if values.size <= FEW else USUAL_TIES
+    width = length if values.size <= ALL_MAY_TIE else USUAL_TIES
     while True:
         kernel = LineKernel("modes", skipna=dropna, width=2 + width)
         (found,) = run(Selecting(kernel, dtype), Operand(values), Axes(axis))

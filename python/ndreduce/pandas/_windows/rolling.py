@@ -68,7 +68,7 @@ class Moving(NamedTuple):
     ) -> dict[Statistic, Array]:
         if self.members is not None:
             variables = [self.members.take(each, axis) for each in variables]
-        bounds, length, least = self[:3]
+        bounds, length, least = self.bounds, self.length, self.min_periods
         found = roll(bounds, length, (*rows,), (*variables,), axis, least, self.ddof)
         return dict(zip(rows, found, strict=True))
 

@@ -2,9 +2,8 @@
 
 import datetime
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cache, partial
 from numbers import Real
-from functools import cache
 from typing import Any
 
 import numpy as np

@@ -189,7 +189,8 @@ cdef class PlanLaunch(Launch):
 cdef int launch(Run run, Scratch plan, Strided* inputs, tuple arrays, Strided* outputs, tuple out,
                 object kept, tuple links=()) except -1:
     """Runs a plan that has read the arrays into `inputs`, and `out` into `outputs`. It may point to
-    what is `kept` and to the lists in `links`, but not into itself. Only `run` may read those."""
+    what is `kept`, and to the lists in `links`, whose values only `run` may read. `run` is also
+    what must set any pointer into the plan itself."""
     cdef Recording recording = open_recording()
     cdef Py_ssize_t i
     if recording is None:

@@ -54,7 +54,7 @@ cdef inline bint is_flat(const Machine* machine, const View* view) noexcept nogi
 
 cdef inline void compute_with_faults(Machine* machine,
                                      const Instruction* instruction) noexcept nogil:
-    """A test of real numbers has none, and to read the flags takes as long as a small tile."""
+    """To read the flags takes as long as a small tile does, and a truth of reals sets none."""
     cdef bint quiet = machine.quiet or (
         instruction.type == BOOL and among(machine.views[instruction.arguments[0]].type, REALS))
     if not (quiet or machine.clean):
