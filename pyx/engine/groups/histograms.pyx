@@ -222,10 +222,21 @@ cdef inline void count_row(const Plan* plan, Worker* worker, Tile row, Py_ssize_
         for i in range(row.columns):
             found[i] = found[i] if row.where[i] else plan.size
     if weights == NULL:
-        count_each(totals, found, row.columns, worker.reader.patches[0])
+        count_each(totals, found, thin_out(found, row.columns, plan.size), worker.reader.patches[0])
     if weights != NULL:
         for i in range(row.columns):
             add_to(totals + found[i], weights[i])
+
+
+cdef inline Py_ssize_t thin_out(int32_t* bins, Py_ssize_t count, int32_t outside) noexcept nogil:
+    """Drops the values that are in no bin, if they seem to be most, since each addition to their
+    total would wait for the last. Returns how many are left."""
+    cdef Py_ssize_t kept = 0, i
+    if not bins[0] == bins[count // 2] == outside:
+        return count
+    for i in range(count):
+        bins[kept], kept = bins[i], kept + (bins[i] != outside)
+    return kept
 
 
 cdef inline void count_each(Total* totals, const int32_t* bins, Py_ssize_t count,
