@@ -221,11 +221,9 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
         result = spread / (larger(s.count, splat(1)) * freedom)
     elif how.statistic == MOMENTS_COUNT:
         return single(s.count)
-    elif how.statistic in (MEAN_SQUARE, ROOT_MEAN_SQUARE):
+    else:
         spread = rounded(s.second) + pivot * (2 * rounded(s.first) + s.count * pivot)
         result = spread / freedom
-    else:
-        return single(moments_shape(s, how.statistic))
     if root:
         result = sqrt(result)
 
@@ -248,6 +246,14 @@ cdef inline Pair moments_project(const Moments* s, const Projection* how,
             return single(select(bound & is_zero(spread), splat(-0.0), result))
         report(faults, INVALID, bound & is_zero(spread))
     return single(result)
+
+
+cdef inline Pair shape_project(const Moments* s, const Projection* how,
+                               mask* faults) noexcept nogil:
+    """For a state that has the higher powers too."""
+    if how.statistic < SKEW:
+        return moments_project(s, how, faults)
+    return single(moments_shape(s, how.statistic))
 
 
 cdef inline vec moments_shape(const Moments* s, int statistic) noexcept nogil:

@@ -139,8 +139,11 @@ cdef inline void reduce(Moments* s, const Source* source) noexcept nogil:
 
 cdef inline Steps moments_steps(int fields) noexcept nogil:
     static_assert(sizeof(Moments) == SHAPE_FIELDS * sizeof(vec))
-    return Steps(fields, 2 * BLOCK_ROWS, <Init>moments_init, <Reduce>reduce,
-                 <Combine>moments_combine, <Project>moments_project)
+    cdef Steps steps = Steps(fields, 2 * BLOCK_ROWS, <Init>moments_init, <Reduce>reduce,
+                             <Combine>moments_combine, <Project>moments_project)
+    if fields == SHAPE_FIELDS:
+        steps.project = <Project>shape_project
+    return steps
 
 
 cdef int variance_kernel(const Request* request) noexcept nogil:
