@@ -108,8 +108,9 @@ def of_columns(row: Statistic, scope: Along) -> tuple[list[Part], Array | None]:
 def of_series(row: Statistic, data: Data, options: Options) -> Any:
     block = whole(data)
     plain = plain_for(row, block.dtypes, block.numbers.dtype, 0, options)
-    if plain is None or (value := plain.of_column(block)) is None:
-        value = scalar(Along(data, 0, options).of_all(row, block)[0])
+    if plain and (value := plain.of_column(block)) is not None:
+        return value
+    value = scalar(Along(data, 0, options).of_all(row, block)[0])
     return like_pandas(value, name_of(row), block.dtypes, 1, options.skipna)
 
 

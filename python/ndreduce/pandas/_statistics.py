@@ -22,7 +22,14 @@ from .._operands.arguments import as_operation
 from .._operands.containers.arrow import is_arrow
 from .._ops.groups.codes import are_all
 from ._columns import EVERYTHING, PLAIN, Block, computed
-from ._precedents import TwoGroups, of_floats, with_and_without_gaps
+from ._precedents import (
+    TwoGroups,
+    gives_python_number,
+    like_pandas,
+    of_floats,
+    with_and_without_gaps,
+)
+from ._storage import gives_python_scalars
 
 # pandas' names for the rows that it calls otherwise.
 NAMES = SHORT_NAMES | {"kurtosis": "kurt", "argmin": "idxmin", "argmax": "idxmax"}
@@ -177,14 +184,14 @@ class Plain(NamedTuple):
     operation: Operation
     dtype: DType  # of pandas' result
     is_nullable: bool
-    gives_python: bool  # numbers, as Arrow does
+    gives_python: bool  # numbers for a Series, as Arrow and bottleneck do
 
     def of_slices(self, block: Block, axis: int) -> Array:
         (result,) = computed(self.operation, block.numbers, None, Axes(axis))
         return result.astype(self.dtype, copy=False)  # type: ignore[no-any-return]
 
     def of_column(self, block: Block) -> Any:
-        """None where a nullable array may have a rule of its own for the result."""
+        """As a Series gives it. None where a nullable array may have a rule of its own."""
         numbers, hidden, _ = block
         (value,) = computed(self.operation, numbers, hidden, EVERYTHING)
         if self.is_nullable:
@@ -192,7 +199,10 @@ class Plain(NamedTuple):
             if is_empty or value != value or (not value and self.operation.rows[0].name in SHAPES):
                 return None
         value = value if type(value) is self.dtype.type else self.dtype.type(value)
-        return value.item() if self.gives_python else value
+        if value != value:
+            name, skipna = name_of(self.operation.rows[0]), self.operation.skipna
+            return like_pandas(value, name, block.dtypes, 1, skipna)
+        return value.item() if self.gives_python or gives_python_scalars() else value
 
 
 @lru_cache(1024)
@@ -211,7 +221,8 @@ def plain_for(
     counts_truths = stored.kind == "b" and wanted.kind == "u"  # as Arrow's totals of booleans do
     if gappy or not (found == wanted or found.kind == wanted.kind == "f" or counts_truths):
         return None
-    return Plain(operation, wanted, is_nullable, is_arrow(model.dtype))
+    is_python = gives_python_number(name_of(row), dtypes, 1, options.skipna, False)
+    return Plain(operation, wanted, is_nullable, is_python or is_arrow(model.dtype))
 
 
 def refuse_overflow(mean: Array, count: Array) -> None:
