@@ -2,7 +2,6 @@
 
 import datetime
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,18 +37,13 @@ def of_span(window: Any, shape: Shape, times: Any, partition: Partition | None) 
     """What pandas refuses raises NoKernel, so that the user gets pandas' own error."""
     try:
         ticks, tick = ticks_of(times)
-        nanoseconds = nanoseconds_in(window)
+        nanoseconds = pd.Timedelta(pd.tseries.frequencies.to_offset(window).nanos).value
         if nanoseconds < 0 or times.hasnans:
             raise NoKernel("the span is negative, or a time is missing")
         span = Fraction(nanoseconds, tick) if nanoseconds % tick else nanoseconds // tick
         return spanned(span, shape, contiguous(ticks), partition)
     except (TypeError, ValueError, OverflowError) as error:
         raise NoKernel(error) from None
-
-
-@lru_cache(64, typed=True)
-def nanoseconds_in(window: Any) -> int:
-    return int(pd.Timedelta(pd.tseries.frequencies.to_offset(window).nanos).value)
 
 
 def ticks_of(times: Any) -> tuple[Array, int]:
