@@ -49,12 +49,13 @@ cdef inline bint pays(const Request* request) noexcept nogil:
     cdef Condensing how = <Condensing>request.reducer.condensing
     if tile.where != NULL or not among(tile.type, request.reducer.condensed_types):
         return False
+    if not request.runs and tile.columns > CONDENSED_VALUES:  # a window's tile may be so wide
+        return False
     if request.runs or is_of_truth(how):
         return True
     if request.action == WHOLE:  # no more doubles fit in a vector, so a few rows are taken at once
         return tile.type != FLOAT64 or tile.skipna or tile.rows > BLOCK_ROWS
-    return (LANES <= tile.columns <= CONDENSED_VALUES
-            and (tile.rows >= 4 or among(tile.type, NARROW_INTEGERS)))
+    return tile.columns >= LANES and (tile.rows >= 4 or among(tile.type, NARROW_INTEGERS))
 
 
 cdef inline void condense_tile(const Request* request) noexcept nogil:
