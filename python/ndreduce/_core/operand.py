@@ -32,7 +32,6 @@ class Signature(NamedTuple):
     wide: bool = True
     positive: bool = False
     unchecked: bool = False  # the weights are traced, so the plan must check them
-    empty: bool = False  # there may be no values at all
 
     @property
     def common(self) -> DType:
@@ -88,7 +87,6 @@ class Operand(NamedTuple):
             self.wide,
             self.positive,
             weights is not None and is_traced(weights),
-            not values.size > 0,  # a lazy size can be NaN
         )
 
     def arrays(self) -> tuple[Array, ...]:

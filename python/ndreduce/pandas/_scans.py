@@ -8,15 +8,16 @@ from .._accessor.stand_in import Kernel, Method
 from .._core.domains import Prefixes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
+from .._core.masks import HIDING
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._core.table.statistics import MAX, MIN, PROD, SUM
 from .._operands.containers.arrow import is_arrow
 from .._operands.spreading import hiding_strays
 from .._ops.groups.codes import are_all
+from .._ops.reduce.rows import extremes
 from ._batches import blocks_along
 from ._columns import (
-    EVERYTHING,
     Block,
     Data,
     Part,
@@ -25,13 +26,10 @@ from ._columns import (
     axis_number,
     computed,
     gaps,
-    has_gaps,
     numbers,
     typed,
 )
 from ._precedents import precedent
-
-EXTREMES = Operation((MIN, MAX))
 
 
 def accumulate(
@@ -56,8 +54,8 @@ def may_wrap(row: Statistic, block: Block) -> bool:
     values, hidden = in_ticks(block)
     if hidden is not None and are_all(hidden):
         return False
-    extremes = computed(EXTREMES, values, hidden, EVERYTHING)
-    largest, length = max(abs(int(each)) for each in extremes), max(values.shape)
+    ends = extremes(values, None if hidden is None else hidden.view(HIDING))
+    largest, length = max(abs(int(each)) for each in ends), max(values.shape)
     bound: int = largest * length if row is SUM else largest ** min(length, 64)
     return bound >= 2**63
 
@@ -72,7 +70,7 @@ def in_ticks(block: Block) -> tuple[Array, Array | None]:
 
 def scan(row: Statistic, block: Block, domain: Prefixes, skipna: bool, dtype: Any) -> list[Part]:
     values, hidden = in_ticks(block)
-    skips_nan = bool(skipna) and hidden is None and has_gaps(values)
+    skips_nan = bool(skipna) and hidden is None and values.dtype.kind == "f" and block.has_gaps()
     (result,) = computed(Operation((row,), skips_nan), values, hidden, domain)
     if skips_nan:
         np.copyto(result, values, where=np.isnan(values))

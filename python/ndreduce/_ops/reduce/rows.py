@@ -69,8 +69,8 @@ class Concluding:
     """Gives NaN to the floating results of slices that have too few values."""
 
     wanted: int  # the first so many results
-    count_place: int = 0  # among the results, if there is a `min_count`
-    min_count: int = 0
+    count_place: int  # among the results, if there is a `min_count`
+    min_count: int
     checks_weights: bool = False  # the last result tells of bad ones
 
     def __call__(self, results: list[Any], faults: int) -> list[Any]:

@@ -119,7 +119,9 @@ def matrices(
     for part in stretches(width, AT_ONCE // (rows * width) + 1):
         x, y = values[:, part, None], values[:, None, part.start :]
         result[:, part, part.start :] = of_pairs(of_groups, groups, x, y, least)
-    return np.where(np.tri(width, dtype=bool), result.swapaxes(1, 2), result)
+    for i in range(width):
+        result[:, i:, i] = result[:, i, i:]
+    return result
 
 
 def rows_of(values: Array, places: Array) -> Array:
