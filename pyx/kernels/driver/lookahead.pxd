@@ -12,7 +12,9 @@ cdef inline void look_ahead(Lookahead* ahead, Py_ssize_t values) noexcept nogil:
     stop = min(ahead.due >> 8, ahead.end)
     while position < stop:
         offset = (position & ~ahead.within) + <size_t>(position & ahead.within) // STREAMS
-        for i in range(ahead.inputs):
+        for stream in range(STREAMS):  # the first input has no shift, and is most often alone
+            prefetch(<char*>(ahead.origins[0] + offset) + stream * ahead.gap)
+        for i in range(1, ahead.inputs):
             if offset & ((LINE << ahead.shifts[i]) - LINE) == 0:
                 address = <char*>(ahead.origins[i] + (offset >> ahead.shifts[i]))
                 for stream in range(STREAMS):
