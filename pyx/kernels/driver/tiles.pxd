@@ -240,9 +240,9 @@ cdef inline void reduce_columns(Steps steps, const Block* block, Py_ssize_t colu
         done = min(block.tile.rows, BLOCK_ROWS)
         reduce_rows(steps, block, source, 0, done, columns, ahead, True)
     source.first = False
-    if form != STAGED and block.tile.rows - done == WIDE_ROWS and ahead.pace == 0:
+    if form != STAGED and block.tile.rows - done == WIDE_ROWS:
         # Constants make the commonest wide tile a tenth faster.
-        reduce_rows(steps, block, source, done, WIDE_ROWS, columns, ahead, False)
+        reduce_rows(steps, block, source, done, WIDE_ROWS, columns, ahead, ahead.pace != 0)
         return
     # Vectors side by side share cache lines, so one goes down only so far before the next.
     cdef Py_ssize_t most = block.tile.rows if columns <= WIDTH else 4 * BLOCK_ROWS
