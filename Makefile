@@ -1,4 +1,4 @@
-# Every target works in a virtual environment that it creates. See docs/building.md.
+# Every target works in a virtual environment that it creates. See docs/internals/building.md.
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
@@ -16,7 +16,7 @@ NEWEST_PYTHON ?= python3.13
 FREE_THREADED_PYTHON ?= python3.14t
 MATRIX = matrix-oldest matrix-clang matrix-portable matrix-wide matrix-free-threaded
 
-.PHONY: compare test lint bench install clean sanitize matrix $(MATRIX) hosts hosts-here arm wheel
+.PHONY: compare test lint docs bench install clean sanitize matrix $(MATRIX) hosts hosts-here arm wheel
 .NOTPARALLEL:
 
 # These are for any CPU, or test every target. The others build for this machine's CPU.
@@ -34,6 +34,9 @@ lint: $(VENV)/lint.txt
 	$(BIN)/ruff format --check .
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find pyx -name '*.pyx' -o -name '*.px[di]')
 	$(BIN)/mypy
+
+docs: $(VENV)/docs.txt install
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/site
 
 bench: $(VENV)/bench.txt install
 	$(BIN)/python -m bench $(or $(ARGS),all)

@@ -98,7 +98,7 @@ def chart(report: Record, subject: str, panels: list[Panel]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.chart", description=__doc__)
     parser.add_argument("results", type=Path, metavar="FILE.json")
-    parser.add_argument("--output", type=Path, metavar="FILE.svg", help="default: in docs/")
+    parser.add_argument("--output", type=Path, metavar="FILE.svg", help="default: in docs/images/")
     options = parser.parse_args()
     try:
         report = json.loads(options.results.read_text())
@@ -108,7 +108,7 @@ def main() -> None:
         parser.error(f"cannot read results from {options.results}: {error}")
     if not panels:
         parser.error(f"{options.results} has none of the large float cases of the std suite")
-    output = options.output or Path("docs/jobs.svg" if of_jobs else "docs/speed.svg")
+    output = options.output or Path("docs/images/jobs.svg" if of_jobs else "docs/images/speed.svg")
     output.write_text(chart(report, "whole jobs" if of_jobs else "std", panels), encoding="utf-8")
 
 

@@ -19,7 +19,7 @@ BLOCK = re.compile(r"^ *```pycon\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 MODULES = ["ndreduce", *(each.name for each in pkgutil.walk_packages(nr.__path__, "ndreduce."))]
 PAGES = [
     page
-    for page in (*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md")))
+    for page in (*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md")))
     if BLOCK.search(page.read_text())
 ]
 
@@ -49,7 +49,7 @@ def test_docstrings(name):
         assert_examples_hold(test.docstring, test.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_pages(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert_examples_hold("\n".join(BLOCK.findall(page.read_text())), page.name)
