@@ -40,9 +40,11 @@ def no_prepared_calls():
 
 @pytest.fixture
 def fallbacks(caplog):
-    """A function that lists the reasons for which calls have gone to NumPy."""
+    """A function that lists the reasons for which calls have gone to NumPy or a host."""
     caplog.set_level(logging.DEBUG, "ndreduce")
-    return lambda: [each.getMessage() for each in caplog.records if each.name == "ndreduce"]
+    return lambda: [
+        each.getMessage().split(": ", 1)[1] for each in caplog.records if each.name == "ndreduce"
+    ]
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """What has no kernel goes to NumPy, which is said once on the logger."""
 
+import importlib
+import logging
 from fractions import Fraction
 from functools import partial
 
@@ -156,3 +158,27 @@ def test_a_mask_counts_where_numpy_would_ignore_it():
 def test_numpy_gets_the_values_of_a_tensor():
     tensor = pytest.importorskip("torch").tensor([1.0, 3.0])
     assert nr.mean(tensor, dtype=np.longdouble) == 2
+
+
+@pytest.mark.parametrize(
+    ("library", "call"),
+    [
+        ("NumPy", lambda _: nr.sum(FOREIGN["object"])),
+        ("NumPy", lambda _: nr.fuse(lambda x: x.sum())(FOREIGN["object"])),
+        ("pandas", lambda pd: pd.Series(["a", "b"]).nr.max()),
+        ("pandas", lambda pd: pd.Series([1.0, 2.0]).nr.groupby([0, 1]).transform(lambda x: x)),
+        ("pandas", lambda pd: pd.DataFrame({"a": ["x", None], "b": 1.0}).nr.ffill()),
+        ("xarray", lambda xr: xr.DataArray(FOREIGN["object"]).nr.sum()),
+        ("xarray", lambda xr: xr.DataArray(GRID).nr.copy()),
+    ],
+)
+def test_the_log_names_the_line_of_the_caller(library, call, caplog):
+    host = pytest.importorskip(library.lower())
+    if host is not np:
+        importlib.import_module(f"ndreduce.{library}")
+    with caplog.at_level(logging.DEBUG, "ndreduce"):
+        call(host)
+    [record], line = caplog.records, call.__code__.co_firstlineno
+    assert (record.pathname, record.lineno) == (__file__, line)
+    assert record.getMessage().startswith(f"{__file__}:{line}: ")
+    assert f" goes to {library}: " in record.getMessage()

@@ -45,7 +45,9 @@ def dtypes_for(random, name, skipna=True):
     times = name in ("count", "min", "max", "mean", "median", "first", "last", "idxmin", "idxmax")
     families = [FLOATS, PLAIN[:-1], ["bool"]]
     families += [NO_BOOLEANS, NULLABLE[:-1]] if skipna else []
-    families += [["boolean"]] if skipna and not name.startswith("idx") else []  # see docs/pandas.md
+    families += (
+        [["boolean"]] if skipna and not name.startswith("idx") else []
+    )  # see docs/reference/pandas.md
     return pick(random, families + ([[pick(random, TIMES)]] if times else []))
 
 

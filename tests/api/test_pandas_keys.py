@@ -199,7 +199,7 @@ def timed(random, rows, durations=False):
         times = (start.as_unit("s") + times).tz_localize("UTC").tz_convert(pick(random, ZONES))
         present = random.random(rows) < pick(
             random, [0.9, 1, 1]
-        )  # for durations, see docs/pandas.md
+        )  # for durations, see docs/reference/pandas.md
         times = times.where(present | (np.arange(rows) == 0))
     sides = ["left", "right"]
     options = some(random, label=sides) | (some(random, closed=sides) if rows % 2 else {})

@@ -1,6 +1,6 @@
 """Every operation, in every domain, on every kind of input.
 
-Each such cell agrees with its twin, or is a clear refusal that docs/statistics.md shows.
+Each such cell agrees with its twin, or is a clear refusal that docs/reference/statistics.md shows.
 """
 
 import itertools

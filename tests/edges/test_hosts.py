@@ -156,7 +156,7 @@ def test_every_public_method_is_reachable(data, fallbacks):
     assert methods & {*dir(data)} <= {*dir(data.nr)}
     assert all(callable(getattr(data.nr, name)) for name in methods)
     assert data.nr.copy().equals(data)
-    assert "copy goes to the container's own method" in fallbacks()[-1]
+    assert fallbacks()[-1].startswith(f"copy goes to {type(data).__module__.partition('.')[0]}:")
 
 
 @pytest.mark.parametrize("keys", ["np.arange(8) % 2", "np.arange(8) // 4"])

@@ -227,7 +227,7 @@ def test_the_picture_in_the_docs_has_the_boxes_of_its_plan():
         return (np.abs(z) > limit).sum(0)
 
     dot = explain(outliers, np.empty((100_000, 3)), 3.0).to_dot()
-    svg = ElementTree.parse(Path(__file__).parents[2] / "docs/fuse.svg")
+    svg = ElementTree.parse(Path(__file__).parents[2] / "docs/images/fuse.svg")
     drawn = [
         "\\n".join(text.text for text in group.findall("{*}text"))
         for group in svg.findall(".//{*}g[@class='node']")

@@ -1,6 +1,7 @@
-"""Runs pandas' and xarray's own installed tests through the accessors. See docs/building.md.
+"""Runs pandas' and xarray's own installed tests through the accessors.
 
 The arguments are pytest's, and paths start at the folder where the hosts are installed.
+See docs/internals/building.md.
 """
 
 import os

@@ -52,7 +52,9 @@ class Rerouting:
             patch.setitem(WALKS, kind, self.counted(walk))
         logger = logging.getLogger("ndreduce")
         logger.setLevel(logging.DEBUG)
-        logger.addFilter(lambda record: self.fallbacks.update([record.getMessage()]))
+        logger.addFilter(
+            lambda record: self.fallbacks.update([record.getMessage().split(": ", 1)[1]])
+        )
         disguise_stand_ins(patch)
         # pandas blames a warning on the first frame outside itself, which is now the accessor's.
         patch.setattr(_warnings, "_assert_raised_with_correct_stacklevel", lambda warning: None)

@@ -16,7 +16,7 @@ operations   every operation with its twin; the named statistics come from the t
 domains      how to call one along an axis, in groups or in windows, and which values meet there
 kinds        the same numbers in every container and dtype
 cells        one operation in one domain on one kind of input, checked against its twin
-page         docs/statistics.md, from what each cell does
+page         docs/reference/statistics.md, from what each cell does
 pickled      the calls whose results earlier releases pickled
 outcomes     all that a call does: result, exception and warnings
 workloads    one call for each way through the package

@@ -112,7 +112,7 @@ def assert_clear_refusal(cell, error):
 
 
 def assert_container(cell, result):
-    """By the first table of docs/containers.md."""
+    """By the first table of docs/reference/containers.md."""
     a, domain = sample(cell.kind).a, DOMAINS[cell.domain]
     if cell.kind.has(*MASKED):
         masks = domain.keeps_shape or domain.name == "reduce_window"

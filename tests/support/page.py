@@ -1,4 +1,4 @@
-"""docs/statistics.md, from what each cell does."""
+"""docs/reference/statistics.md, from what each cell does."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -10,7 +10,7 @@ from .domains import DOMAINS
 from .kinds import KINDS
 from .operations import OPERATIONS
 
-PAGE = Path(__file__).parents[2] / "docs/statistics.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/statistics.md"
 HOW_TO_WRITE = "cd tests && python -m support.page"
 TEXT = """# Statistics
 

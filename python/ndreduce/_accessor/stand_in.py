@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from .._compat.fallback import call_host
+from .._compat.fallback import fall_back
 from .._core.table.row import Statistic
 
 Kernel = Callable[..., Any]
@@ -50,6 +50,7 @@ class StandIn:
     All that a stand-in holds must pickle.
     """
 
+    _library: ClassVar[str]  # the host's name, for the log
     _data: Any
     _settings: tuple[Any, ...]
     _opener: Callable[[Any], Any]
@@ -84,7 +85,9 @@ class StandIn:
             function = call.method.substitute(call.method.row, host)
         if function is None:
             raise TypeError(f"{call.name} cannot take this input: {reason}")
-        return call_host(call.name, reason, partial(function, *call.args, **call.kwargs))
+        return fall_back(
+            call.name, self._library, reason, partial(function, *call.args, **call.kwargs)
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name == "_host":  # not a cached_property, whose lock a forked child could inherit held
@@ -92,7 +95,7 @@ class StandIn:
         if name.startswith("_"):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         found = getattr(self._host, name)
-        return call_host(name, "it has no kernel", lambda: found)
+        return fall_back(name, self._library, "it has no kernel", lambda: found)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):  # neither the kernels nor the host would see it
@@ -114,7 +117,9 @@ def forward(owner: type[StandIn], **functions: Callable[..., Any]) -> None:
 
     def forwarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def special(self: StandIn, *args: Any) -> Any:
-            return call_host(name, "it has no kernel", lambda: function(self._host, *args))
+            return fall_back(
+                name, self._library, "it has no kernel", lambda: function(self._host, *args)
+            )
 
         return special
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._core.faults import NoKernel
+from .._core.faults import NoKernel, find_caller
 from .._core.lazy import is_traced
 from .._core.table.statistics import find_row
 from .._fuse.refusals import unsupported
@@ -31,13 +31,12 @@ FOR_SPARSE = ("sum", "mean", "min", "max", "argmin", "argmax")
 def fall_back(
     name: str, target: str, reason: Exception | str, call: Callable[[], Result]
 ) -> Result:
-    logger.debug("%s goes to %s: %s", name, target, reason)
+    """Makes the call of NumPy, pandas or xarray, and logs why, with the user's line."""
+    if logger.isEnabledFor(logging.DEBUG):
+        frame, level = find_caller()
+        line = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+        logger.debug("%s: %s goes to %s: %s", line, name, target, reason, stacklevel=level)
     return call()
-
-
-def call_host(name: str, reason: Exception | str, call: Callable[[], Any]) -> Any:
-    """For an accessor, which leaves a call to the method of xarray or pandas."""
-    return fall_back(name, "the container's own method", reason, call)
 
 
 def drop_in(function: str, kernels: Callable[..., Any], a: Any, axis: Any, **options: Any) -> Any:

@@ -1,5 +1,6 @@
-"""The stored form of an Accumulator (docs/streams.md). Every later release must read it.
+"""The stored form of an Accumulator, which every later release must read.
 
+docs/reference/topics/streams.md describes it.
 The format says which states there are, and the plan follows it. Format 1 is the tables below, which
 must never change. Format 2 is for any other statistic: it adds the state of the row's own reducer,
 with the fields that the kernel declares. It is also for weights, with which the reducers that take

@@ -1,6 +1,6 @@
 """From states without weights to states with them, in which each value has the weight 1.
 
-docs/streams.md says what the fields mean.
+docs/reference/topics/streams.md says what the fields mean.
 """
 
 from collections.abc import Callable

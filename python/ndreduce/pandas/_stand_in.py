@@ -6,7 +6,7 @@ import numpy as np
 
 from .._accessor.refusals import as_whole
 from .._accessor.stand_in import Call, Kernel, StandIn, forward
-from .._compat.fallback import call_host
+from .._compat.fallback import fall_back
 from .._core.faults import NoKernel
 from ._columns import Data
 
@@ -16,6 +16,8 @@ def in_one_group(data: Data) -> Any:
 
 
 class Tabular(StandIn):
+    _library = "pandas"
+
     def _columns(self) -> Data:
         return self._data
 
@@ -60,7 +62,7 @@ class Shelled(Tabular):
             return self._chosen(key)
         except NoKernel as refusal:
             reason = str(refusal)
-        return call_host("[]", reason, lambda: self._host[key])
+        return fall_back("[]", self._library, reason, lambda: self._host[key])
 
     def _chosen(self, key: Any) -> "Shelled":
         """The stand-in for a choice of columns."""

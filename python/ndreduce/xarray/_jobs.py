@@ -41,6 +41,8 @@ def mapped(
 
 
 class Labelled(StandIn):
+    _library = "xarray"
+
     def _domain(self, dim: Dims) -> Along:
         """For the methods that xarray lacks."""
         return Along(as_dims(dim, self._data.dims))

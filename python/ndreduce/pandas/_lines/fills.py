@@ -14,7 +14,7 @@ from ... import _native
 from ..._accessor.refusals import as_reach, ascending_coordinates, require_among
 from ..._accessor.stand_in import Method
 from ..._api.windows.fills import filling
-from ..._compat.fallback import call_host
+from ..._compat.fallback import fall_back
 from ..._core.domains import Gaps, Prefixes
 from ..._core.dtypes import FLOAT32, FLOAT64, Array
 from ..._core.faults import NoKernel
@@ -184,7 +184,7 @@ def each_block(
         for why, each in refused.items():
             places = np.sort(np.concatenate(each))
             call = partial(methodcaller(row.name, **options), columns_at(data, places))
-            yield places, call_host(row.name, why, call)
+            yield places, fall_back(row.name, "pandas", why, call)
 
     require_values(data)
     dtypes = distinct_dtypes(data) if axis == 1 else ()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from ..._compat.fallback import call_host
+from ..._compat.fallback import fall_back
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
@@ -107,7 +107,9 @@ def alone(name: str, data: Data, places: Array, reason: str, call: Callable[[Dat
     """Gives just those columns to pandas. If it refuses, it is to say why for the whole call."""
     columns = frame_at(data, places)
     try:
-        return call_host(f"{name} of {columns.columns.tolist()}", reason, partial(call, columns))
+        return fall_back(
+            f"{name} of {columns.columns.tolist()}", "pandas", reason, partial(call, columns)
+        )
     except REFUSALS:
         raise NoKernel(reason) from None
 

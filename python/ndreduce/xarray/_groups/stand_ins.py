@@ -14,7 +14,7 @@ from xarray.typing import DataArrayGroupBy
 from ..._accessor.methods import stands_in_for
 from ..._accessor.refusals import refuse
 from ..._accessor.stand_in import forward
-from ..._compat.fallback import call_host
+from ..._compat.fallback import fall_back
 from ..._core.faults import NoKernel
 from .._describe import Describing
 from .._jobs import Labelled, Opened
@@ -84,7 +84,7 @@ def operation(name: str, function: Operator) -> Callable[[Groups, Any], Any]:
             reason = str(refusal)
         else:
             return function(groups._data, partner)
-        return call_host(name, reason, lambda: function(groups._host, other))
+        return fall_back(name, "xarray", reason, lambda: function(groups._host, other))
 
     return operate
 
