@@ -9,7 +9,7 @@ pd = pytest.importorskip("pandas", "3")
 
 from support.frames import NULLABLE, PLAIN, column, compare, pick, seeded  # noqa: E402
 
-from ndreduce.pandas import _batches  # noqa: E402
+from ndreduce.pandas._columns import batches  # noqa: E402
 
 ARROW = ["double[pyarrow]", "float[pyarrow]", "int64[pyarrow]", "uint8[pyarrow]", "bool[pyarrow]"]
 WHOLE = [
@@ -52,8 +52,8 @@ def test_columns_in_any_arrays(kind, joined, random):
     whole, grouped = (methodcaller(pick(random, names)) for names in (WHOLE, GROUPED))
     with pytest.MonkeyPatch.context() as patch:
         if joined != "all":
-            patch.setattr(_batches, "LONG", 30 if joined == "some" else 1)
-            patch.setattr(_batches, "MOST_JOINED", 30)
+            patch.setattr(batches, "LONG", 30 if joined == "some" else 1)
+            patch.setattr(batches, "MOST_JOINED", 30)
         compare(data, whole)
         compare(data.iloc[:, 0], whole)
         compare(data, lambda each: grouped(each.groupby(np.arange(12) % 2)))

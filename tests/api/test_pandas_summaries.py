@@ -25,7 +25,7 @@ from support.frames import (  # noqa: E402
     some,
 )
 
-from ndreduce.pandas._statistics import Slices  # noqa: E402
+from ndreduce.pandas._statistics.slices import Slices  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:assert_index_equal will check the 'freq'")
 

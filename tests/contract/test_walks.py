@@ -17,7 +17,7 @@ import ndreduce.pandas
 import ndreduce.xarray
 from ndreduce._core.table.row import Walk
 from ndreduce._core.table.statistics import ROWS, STATISTICS, offered
-from ndreduce.pandas._statistics import SHAPES
+from ndreduce.pandas._statistics.definitions import SHAPES
 
 pytestmark = pytest.mark.usefixtures("native_only")
 

@@ -3,15 +3,13 @@
 _accessor     the methods of `.nr`
 _stand_in     the stand-ins for pandas' objects, and the options that they take
 _version      which pandas this is
-_storage      the arrays in which pandas holds columns
-_columns      from columns to arrays, and from results to columns
-_batches      which columns are read together
-_precedents   the dtypes and attrs of pandas' own results
-_statistics   pandas' definitions, in terms of the table of statistics
+_columns/     from columns to arrays, and from results to columns
+_statistics/  pandas' definitions, in terms of the table of statistics
 _summaries/   several of those at once, for agg and describe
 _reductions   those along an axis
 _pairs        cov, corr and corrwith
 _scans        running totals and extremes
+_lines/       the methods that take whole columns or rows, such as ranks and fills
 _windows/     rolling, expanding and ewm
 _groups/      groupby and resample
 """

@@ -5,7 +5,7 @@ import pandas as pd
 from .._accessor.attribute import NAME, install
 from .._accessor.methods import stands_in_for
 from .._accessor.stand_in import Method
-from ._columns import Data
+from ._columns.storage import Data
 from ._groups.opening import groupby, resample
 from ._groups.pivots import pivot_table
 from ._lines.fills import FILLS

@@ -17,20 +17,12 @@ from .._core.table.statistics import CORRELATIONS
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import from_least, from_order
 from .._ops.reduce.matrices import Columns, correlations, covariances
-from ._columns import (
-    Data,
-    assembled,
-    axis_number,
-    finite,
-    flat,
-    gaps,
-    has_gaps,
-    may_round,
-    numbers,
-    typed,
-    whole,
-)
-from ._precedents import of_corrwith
+from ._columns.blocks import may_round, whole
+from ._columns.gaps import finite, gaps, has_gaps
+from ._columns.results import assembled, flat, typed
+from ._columns.selection import axis_number, numbers
+from ._columns.storage import Data
+from ._statistics.precedents import of_corrwith
 
 
 def is_ranked(method: Any) -> bool:

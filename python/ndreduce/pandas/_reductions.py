@@ -15,36 +15,16 @@ from .._core.table.row import Statistic, Walk
 from .._operands.containers.arrow import is_arrow
 from .._operands.containers.frames import as_scalar
 from .._operands.containers.mixed_frames import rounded_columns
-from ._batches import blocks_along
-from ._columns import (
-    PLAIN,
-    Data,
-    Part,
-    assembled,
-    axis_number,
-    flat,
-    is_bare,
-    may_round,
-    numbers,
-    only,
-    typed,
-    whole,
-)
+from ._columns.batches import blocks_along
+from ._columns.blocks import PLAIN, may_round, whole
+from ._columns.results import Part, assembled, flat, is_bare, typed
+from ._columns.selection import axis_number, numbers, only
+from ._columns.storage import Data, distinct_dtypes, in_common_dtype, series_of
 from ._lines.modes import mode
-from ._precedents import like_pandas, of_floats, precedent, takes_both_axes
-from ._statistics import (
-    NAMES,
-    Options,
-    Reading,
-    Slices,
-    as_shares,
-    name_of,
-    options_of,
-    plain_for,
-    quantiles_of,
-    slices_of,
-)
-from ._storage import distinct_dtypes, in_common_dtype, series_of
+from ._statistics.definitions import NAMES, Options, name_of, options_of
+from ._statistics.plain import plain_for
+from ._statistics.precedents import like_pandas, of_floats, precedent, takes_both_axes
+from ._statistics.slices import Reading, Slices, as_shares, quantiles_of, slices_of
 from ._summaries.frames import Along, aggregate, describe, scalar
 from ._summaries.scope import in_order
 

@@ -16,20 +16,13 @@ from .._operands.containers.arrow import is_arrow
 from .._operands.spreading import hiding_strays
 from .._ops.groups.codes import are_all
 from .._ops.reduce.rows import extremes
-from ._batches import blocks_along
-from ._columns import (
-    Block,
-    Data,
-    Part,
-    any_or_none,
-    assembled,
-    axis_number,
-    computed,
-    gaps,
-    numbers,
-    typed,
-)
-from ._precedents import precedent
+from ._columns.batches import blocks_along
+from ._columns.blocks import Block, any_or_none, computed
+from ._columns.gaps import gaps
+from ._columns.results import Part, assembled, typed
+from ._columns.selection import axis_number, numbers
+from ._columns.storage import Data
+from ._statistics.precedents import precedent
 
 
 def accumulate(

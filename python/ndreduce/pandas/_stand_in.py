@@ -8,7 +8,7 @@ from .._accessor.refusals import as_whole
 from .._accessor.stand_in import Call, Kernel, StandIn, forward
 from .._compat.fallback import fall_back
 from .._core.faults import NoKernel
-from ._columns import Data
+from ._columns.storage import Data
 
 
 def in_one_group(data: Data) -> Any:

@@ -9,11 +9,12 @@ from ..._accessor.stand_in import Method
 from ..._core.dtypes import FLOAT64
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from .._batches import blocks_along
-from .._columns import Data, assembled, numbers
-from .._precedents import precedent
+from .._columns.batches import blocks_along
+from .._columns.results import assembled
+from .._columns.selection import numbers
+from .._columns.storage import Data, series_of
 from .._scans import may_wrap, running_methods, scan
-from .._storage import series_of
+from .._statistics.precedents import precedent
 from .grouped import Grouped
 
 

@@ -7,10 +7,13 @@ import pandas as pd
 
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from .._columns import Block, Data, Part, typed
-from .._precedents import precedent
+from .._columns.blocks import Block
+from .._columns.results import Part, typed
+from .._columns.storage import Data
 from .._stand_in import in_one_group
-from .._statistics import Reading, name_of
+from .._statistics.definitions import name_of
+from .._statistics.precedents import precedent
+from .._statistics.slices import Reading
 from .._summaries.requests import EVERY_DTYPE, Description, all_labels, described, with_attrs
 from .._summaries.scope import Summary, alone
 from .grouped import Grouped, product

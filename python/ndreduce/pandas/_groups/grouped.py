@@ -11,9 +11,9 @@ from ..._core.domains import Groups, Prefixes
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._operands.spreading import may_stray
-from .._columns import Data
-from .._precedents import TwoGroups
-from .._statistics import sizes_of
+from .._columns.storage import Data
+from .._statistics.precedents import TwoGroups
+from .._statistics.slices import sizes_of
 from .keys import Key
 
 

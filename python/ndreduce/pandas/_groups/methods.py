@@ -10,11 +10,13 @@ from ..._accessor.methods import from_table
 from ..._accessor.stand_in import Method
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic, Walk
-from .._batches import blocks_along
-from .._columns import Data, assembled, flat, numbers, typed
-from .._precedents import TwoGroups, of_floats
-from .._statistics import NAMES, Options, as_shares, name_of, options_of, quantiles_of
-from .._storage import series_of
+from .._columns.batches import blocks_along
+from .._columns.results import assembled, flat, typed
+from .._columns.selection import numbers
+from .._columns.storage import Data, series_of
+from .._statistics.definitions import NAMES, Options, name_of, options_of
+from .._statistics.precedents import TwoGroups, of_floats
+from .._statistics.slices import as_shares, quantiles_of
 from .describe import describe
 from .grouped import Grouped, product
 from .pairs import corr, cov

@@ -12,11 +12,13 @@ from ..._core.faults import NoKernel
 from ..._ops.groups.codes import MOST_GROUPS
 from ..._ops.groups.members import neighbours
 from ..._ops.groups.spreading import gathered
-from .._batches import blocks_along
-from .._columns import Block, Data, Part, assembled, require_values, typed
-from .._precedents import TwoGroups, of_floats
+from .._columns.batches import blocks_along
+from .._columns.blocks import Block
+from .._columns.results import Part, assembled, typed
+from .._columns.selection import require_values
+from .._columns.storage import Data, distinct_dtypes, rows_at, taken
 from .._stand_in import Shelled
-from .._storage import distinct_dtypes, rows_at, taken
+from .._statistics.precedents import TwoGroups, of_floats
 from .grouped import Grouped
 
 

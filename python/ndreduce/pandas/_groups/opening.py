@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ..._core.faults import NoKernel
-from .._columns import Data, require_plain
+from .._columns.selection import require_plain
+from .._columns.storage import Data
 from .._version import IS_PANDAS_2
 from .grouped import Grouped
 from .keys import Key

@@ -16,7 +16,10 @@ from ..._core.faults import NoKernel
 from ..._core.system import check_room
 from ..._ops.groups.codes import stretches
 from ..._ops.groups.members import each_group
-from .._columns import Data, assembled, gaps, numbers
+from .._columns.gaps import gaps
+from .._columns.results import assembled
+from .._columns.selection import numbers
+from .._columns.storage import Data
 from .._pairs import correlates, covariates, is_ranked, variables
 from .._version import IS_PANDAS_2
 from .grouped import Grouped, product

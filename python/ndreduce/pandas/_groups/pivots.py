@@ -4,7 +4,8 @@ from typing import Any
 
 from ..._accessor.methods import by_kernel
 from ..._core.faults import NoKernel
-from .._columns import Data, require_values
+from .._columns.selection import require_values
+from .._columns.storage import Data
 from .._summaries.requests import as_name, place_of
 from .keys.levels import is_categorical
 from .opening import groupby

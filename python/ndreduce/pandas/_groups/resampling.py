@@ -13,7 +13,8 @@ from ..._accessor.methods import stands_in_for
 from ..._accessor.refusals import refuse
 from ..._accessor.stand_in import Call, Kernel
 from ..._core.faults import NoKernel
-from .._columns import Data, dtypes_of, only
+from .._columns.selection import only
+from .._columns.storage import Data, dtypes_of
 from .._stand_in import Shelled
 from .._version import IS_PANDAS_2
 from .grouped import Grouped

@@ -13,9 +13,12 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import NUNIQUE
 from ..._operands.containers.frames import numpy_dtype
-from .._columns import Block, Data, Part, dtypes_of, framed, typed
-from .._precedents import Precedent, TwoGroups, Uneven, ask, precedent
-from .._statistics import DEFAULTS, SHAPES, Options, Reading, Slices, name_of, slices_of
+from .._columns.blocks import Block
+from .._columns.results import Part, framed, typed
+from .._columns.storage import Data, dtypes_of
+from .._statistics.definitions import DEFAULTS, SHAPES, Options, name_of
+from .._statistics.precedents import Precedent, TwoGroups, Uneven, ask, precedent
+from .._statistics.slices import Reading, Slices, slices_of
 from .._summaries.scope import Scope, Summary, in_order
 from .grouped import Grouped
 from .keys.levels import distinct_values

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..._accessor.methods import by_kernel
 from ..._core.faults import NoKernel
-from .._columns import Data, dtypes_of
+from .._columns.storage import Data, dtypes_of
 from .._stand_in import Shelled, in_one_group
 from .._summaries.requests import (
     Request,

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._columns import Data
-from .._storage import snapshot
+from .._columns.storage import Data, snapshot
 from .._version import VERSION
 from .keys import Key
 from .keys.bins import Bins

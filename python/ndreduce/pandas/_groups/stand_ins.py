@@ -8,7 +8,7 @@ from pandas.api import typing as hosts
 
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
-from .._columns import Data
+from .._columns.storage import Data
 from .._lines.largest import GROUPS_LARGEST
 from .._stand_in import Shelled
 from .._windows.opening import WINDOWS

@@ -9,7 +9,8 @@ from ..._accessor.methods import by_kernel
 from ..._accessor.stand_in import Method, StandIn
 from ..._api.groupby import GroupBy
 from ..._core.faults import NoKernel
-from .._columns import Data, assembled, dtypes_of
+from .._columns.results import assembled
+from .._columns.storage import Data, dtypes_of
 from .._lines.fills import GROUP_FILLS
 from .._lines.ranks import rank_groups
 from .._summaries.requests import as_name

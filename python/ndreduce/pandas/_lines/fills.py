@@ -22,24 +22,13 @@ from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
 from ..._ops.groups.codes import contiguous
-from .._batches import batched, blocks_along
-from .._columns import (
-    Block,
+from .._columns.batches import batched, blocks_along
+from .._columns.blocks import Block, computed, whole
+from .._columns.gaps import gaps
+from .._columns.results import Part, assembled, placed_at, typed
+from .._columns.selection import axis_number, require_values
+from .._columns.storage import (
     Data,
-    Part,
-    assembled,
-    axis_number,
-    computed,
-    gaps,
-    placed_at,
-    require_values,
-    typed,
-    whole,
-)
-from .._groups.grouped import Grouped
-from .._precedents import of_floats, precedent
-from .._scans import typed_in_places
-from .._storage import (
     Held,
     Placed,
     columns_at,
@@ -50,6 +39,9 @@ from .._storage import (
     snapshot,
     with_columns,
 )
+from .._groups.grouped import Grouped
+from .._scans import typed_in_places
+from .._statistics.precedents import of_floats, precedent
 from .._summaries.requests import place_of
 from .._version import IS_PANDAS_2
 

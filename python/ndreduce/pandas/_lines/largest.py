@@ -14,7 +14,10 @@ from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._operands.gathering import gather
 from ..._ops.lines.shortlists import Shortlist, Shortlisting
-from .._columns import Data, gaps, require_values, whole
+from .._columns.blocks import whole
+from .._columns.gaps import gaps
+from .._columns.selection import require_values
+from .._columns.storage import Data
 from .._groups.grouped import Grouped, levels_and_codes
 from .._groups.keys.bins import without_freq
 from .._summaries.requests import place_of

@@ -18,11 +18,13 @@ from ..._operands.gathering import gather
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.axes import Selecting
 from ..._ops.lines.censuses import tally
-from .._batches import Batch, batches, order_of
-from .._columns import Data, axis_number, dtypes_of, framed, numbers, require_values, whole
+from .._columns.batches import Batch, batches, order_of
+from .._columns.blocks import whole
+from .._columns.results import framed
+from .._columns.selection import axis_number, numbers, require_values
+from .._columns.storage import Data, dtypes_of, series_of
 from .._groups.keys.levels import distinct_values
-from .._precedents import of_floats
-from .._storage import series_of
+from .._statistics.precedents import of_floats
 from .._summaries.scope import alone
 
 LONGEST_SORTED = 2**14  # rows. The values of longer columns are counted

@@ -12,10 +12,13 @@ from ..._core.faults import NoKernel
 from ..._core.line import GAP_RANKS, TIES, ranks
 from ..._core.table.operation import Operation
 from ..._operands.containers.mixed_frames import rounded_columns
-from .._batches import blocks_along
-from .._columns import Data, assembled, axis_number, computed, may_round, numbers, typed
+from .._columns.batches import blocks_along
+from .._columns.blocks import computed, may_round
+from .._columns.results import assembled, typed
+from .._columns.selection import axis_number, numbers
+from .._columns.storage import Data
 from .._groups.grouped import Grouped
-from .._precedents import first_column, precedent
+from .._statistics.precedents import first_column, precedent
 
 METHODS = {name: name for name in (*TIES, "dense")} | {"first": "ordinal"}
 

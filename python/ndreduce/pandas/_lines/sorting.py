@@ -13,9 +13,11 @@ from ..._ops.groups.codes import CODE, MOST_GROUPS, recoded
 from ..._ops.groups.combinations import combinations
 from ..._ops.groups.members import members_of
 from ..._ops.groups.sorting import sorting_order
-from .._columns import Data, gaps, require_values, whole
+from .._columns.blocks import whole
+from .._columns.gaps import gaps
+from .._columns.selection import require_values
+from .._columns.storage import Data, rows_at
 from .._groups.keys.levels import Options, is_categorical, is_numbers, level_of
-from .._storage import rows_at
 from .._summaries.requests import place_of
 from .._version import IS_PANDAS_2
 

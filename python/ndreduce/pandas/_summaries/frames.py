@@ -15,21 +15,16 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._operands.containers.arrow import is_arrow
 from ..._operands.containers.frames import as_scalar
-from .._batches import order_of
-from .._columns import Block, Data, Part, axis_number, dtypes_of, flat, gaps, typed
-from .._precedents import like_pandas, precedent
-from .._statistics import (
-    DEFAULTS,
-    NAMES,
-    SHAPES,
-    Options,
-    Reading,
-    Slices,
-    name_of,
-    plain_for,
-    slices_of,
-)
-from .._storage import gives_python_scalars
+from .._columns.batches import order_of
+from .._columns.blocks import Block
+from .._columns.gaps import gaps
+from .._columns.results import Part, flat, typed
+from .._columns.selection import axis_number
+from .._columns.storage import Data, dtypes_of, gives_python_scalars
+from .._statistics.definitions import DEFAULTS, NAMES, SHAPES, Options, name_of
+from .._statistics.plain import plain_for
+from .._statistics.precedents import like_pandas, precedent
+from .._statistics.slices import Reading, Slices, slices_of
 from .requests import (
     EVERY_DTYPE,
     Description,

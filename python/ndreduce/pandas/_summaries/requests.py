@@ -11,9 +11,10 @@ from ..._accessor.stand_in import Kernel, StandIn
 from ..._core.faults import NoKernel
 from ..._core.table.row import Walk
 from ..._core.table.statistics import MODE, STD, offered
-from .._columns import Data, dtypes_of
-from .._precedents import ROWS
-from .._statistics import NAMES, as_shares
+from .._columns.storage import Data, dtypes_of
+from .._statistics.definitions import NAMES
+from .._statistics.precedents import ROWS
+from .._statistics.slices import as_shares
 from .scope import REFUSALS, Names, Summary, Wanted
 
 # The methods that give one result for a column or a group, whether or not they have a kernel.

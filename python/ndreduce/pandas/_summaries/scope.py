@@ -12,9 +12,13 @@ from ..._compat.fallback import fall_back
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from .._batches import Batch, batches, frame_at, order_of
-from .._columns import Block, Data, Part, require_values
-from .._statistics import Reading, Slices, row_of
+from .._columns.batches import Batch, batches, frame_at, order_of
+from .._columns.blocks import Block
+from .._columns.results import Part
+from .._columns.selection import require_values
+from .._columns.storage import Data
+from .._statistics.definitions import row_of
+from .._statistics.slices import Reading, Slices
 
 Names: TypeAlias = tuple[str, ...]  # of pandas' methods, or of percentiles such as "p25"
 Wanted: TypeAlias = Sequence[Names]  # for each column

@@ -13,7 +13,7 @@ from ..._core.faults import NoKernel
 from ..._operands.containers.arrow import has_numpy_twin, is_arrow
 from ..._ops.groups.codes import contiguous
 from ..._ops.windows.bounds import ALL, Shape, counted, spanned
-from .._storage import labels_of, values_and_mask
+from .._columns.storage import labels_of, values_and_mask
 from .layout import Layout
 
 SPANS = str, pd.offsets.BaseOffset, datetime.timedelta

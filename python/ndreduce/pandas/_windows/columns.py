@@ -6,8 +6,9 @@ from typing import Protocol
 
 from ..._core.dtypes import Array
 from ..._core.table.row import Statistic
-from .._batches import blocks_along
-from .._columns import Data, assembled
+from .._columns.batches import blocks_along
+from .._columns.results import assembled
+from .._columns.storage import Data
 from .layout import Layout
 
 

@@ -11,7 +11,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Decay, Statistic
 from ..._core.table.statistics import STATISTICS
 from ..._ops.prepared import prepared
-from .._columns import Data
+from .._columns.storage import Data
 from .columns import each_column
 from .layout import Layout
 from .members import Members

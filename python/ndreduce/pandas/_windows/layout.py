@@ -6,7 +6,8 @@ import pandas as pd
 
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
-from .._columns import Data, numbers, only
+from .._columns.selection import numbers, only
+from .._columns.storage import Data
 from .._version import IS_PANDAS_2
 from .members import Members
 

@@ -14,7 +14,8 @@ from ..._api.windows.rolling import CLOSED
 from ..._core.faults import NoKernel
 from ..._core.table.row import Decay
 from ..._ops.windows.bounds import ALL, Shape
-from .._columns import Data, require_values
+from .._columns.selection import require_values
+from .._columns.storage import Data
 from .._stand_in import Shelled
 from .bounds import SPANS, bounded
 from .exponential import Decaying

@@ -9,7 +9,9 @@ import pandas as pd
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
-from .._columns import Data, assembled, whole
+from .._columns.blocks import whole
+from .._columns.results import assembled
+from .._columns.storage import Data
 from .columns import AnyWindows, down_the_rows
 from .layout import Layout, window_numbers
 

@@ -22,9 +22,11 @@ from ..._operands.arguments import as_operation
 from ..._operands.gathering import gather
 from ..._operands.pipeline import compute
 from ..._ops.prepared import prepared
-from .._columns import Data, finite, gaps
-from .._precedents import rolled
-from .._statistics import NAMES, SHAPES, as_in_pandas, as_shares, row_of
+from .._columns.gaps import finite, gaps
+from .._columns.storage import Data
+from .._statistics.definitions import NAMES, SHAPES, as_in_pandas, row_of
+from .._statistics.precedents import rolled
+from .._statistics.slices import as_shares
 from .._version import IS_PANDAS_2
 from .columns import each_column
 from .layout import Layout

@@ -10,8 +10,10 @@ from ..._accessor.methods import by_kernel
 from ..._accessor.stand_in import Method, StandIn
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
-from .._batches import batches
-from .._columns import Data, dtypes_of, framed, require_values
+from .._columns.batches import batches
+from .._columns.results import framed
+from .._columns.selection import require_values
+from .._columns.storage import Data, dtypes_of
 from .._groups.several import under_columns
 from .._summaries.requests import Request, as_names, by_labels, is_list
 from .columns import AnyWindows, down_the_rows

@@ -13,7 +13,7 @@ from pandas.api import typing as hosts
 
 from ..._accessor.methods import stands_in_for
 from ..._core.faults import NoKernel
-from .._columns import Data
+from .._columns.storage import Data
 from .._stand_in import Shelled
 from . import exponential, rolling
 

@@ -14,7 +14,7 @@ from typing import Any
 from ...._api.groupby import GroupBy
 from ...._core.domains import Partition
 from ...._core.faults import NoKernel
-from ..._columns import ascends
+from ..._columns.blocks import ascends
 from .bins import Bins
 from .combined import combined
 from .levels import Level, Options, is_categorical, level_of

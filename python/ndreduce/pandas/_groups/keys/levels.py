@@ -10,7 +10,7 @@ from ...._core.faults import NoKernel
 from ...._operands.containers.arrow import has_numpy_twin, is_arrow
 from ...._ops.groups.codes import NO_GROUP, narrowed, recoded
 from ...._ops.groups.keys import compacted, factorize
-from ..._storage import array_like, categories_at, index_of, labels_of, values_and_mask
+from ..._columns.storage import array_like, categories_at, index_of, labels_of, values_and_mask
 from .bins import Bins, without_freq
 from .text import of_text
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ...._core.faults import NoKernel
-from ..._columns import PLAIN, Data
-from ..._storage import index_of, snapshot
+from ..._columns.blocks import PLAIN
+from ..._columns.storage import Data, index_of, snapshot
 from .bins import Bins
 from .levels import is_categorical
 

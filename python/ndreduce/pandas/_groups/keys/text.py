@@ -9,7 +9,7 @@ import pandas as pd
 from ...._core.dtypes import Array
 from ...._ops.groups.codes import CODE, NO_GROUP, recoded
 from ...._ops.groups.keys import compacted, factorize, factorize_text
-from ..._storage import labels_of
+from ..._columns.storage import labels_of
 
 
 def of_text(values: Any, sort: bool) -> tuple[Array, Any] | None:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import Array
-from .._operands.containers.frames import LONG, zone_of
-from ._columns import Block, Data, ascends, block_of, require_values, whole
-from ._storage import Held, Placed, held
+from ..._core.dtypes import Array
+from ..._operands.containers.frames import LONG, zone_of
+from .blocks import Block, ascends, block_of, whole
+from .selection import require_values
+from .storage import Data, Held, Placed, held
 
 MOST_JOINED = 2**21  # values, that are copied into one block
 

@@ -12,15 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._accessor.stand_in import itself
-from .._api.axes.describe import describe
-from .._compat.arguments import require_statistic
-from .._core.dtypes import FLOAT64
-from .._core.faults import NoKernel
-from .._core.table.statistics import STATISTICS
-from .._operands.containers.frames import column_like, numpy_dtype
-from ._columns import Block, Data, dtypes_of, flat, typed, whole
-from ._storage import gives_python_scalars
+from ..._accessor.stand_in import itself
+from ..._api.axes.describe import describe
+from ..._compat.arguments import require_statistic
+from ..._core.dtypes import FLOAT64
+from ..._core.faults import NoKernel
+from ..._core.table.statistics import STATISTICS
+from ..._operands.containers.frames import column_like, numpy_dtype
+from .._columns.blocks import Block, whole
+from .._columns.results import flat, typed
+from .._columns.storage import Data, dtypes_of, gives_python_scalars
 
 ROWS = 4  # the fewest that have a kurtosis
 NUMBERS = np.floating, np.integer, np.bool

@@ -15,11 +15,11 @@ from pandas.core.dtypes.concat import concat_compat
 from pandas.core.internals.blocks import ensure_block_shape, new_block_2d
 from pandas.core.internals.managers import BlockManager, SingleBlockManager
 
-from .._core.dtypes import Array
-from .._operands.containers.arrow import has_numpy_twin, is_arrow, values_and_nulls
-from .._operands.containers.frames import column_like, column_values
-from .._ops.groups.spreading import gathered
-from ._version import IS_PANDAS_2
+from ..._core.dtypes import Array
+from ..._operands.containers.arrow import has_numpy_twin, is_arrow, values_and_nulls
+from ..._operands.containers.frames import column_like, column_values
+from ..._ops.groups.spreading import gathered
+from .._version import IS_PANDAS_2
 
 Data: TypeAlias = Any  # a Series or a DataFrame
 Held: TypeAlias = Any  # an array of NumPy's or of pandas': one column, or 2-D with a row for each
