@@ -11,7 +11,7 @@ from support.pickled import LABELS, ROWS, made
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._operands import labels
+from ndreduce._operands.groups import labels
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SAMPLE = SAMPLES / "results-and-functions.pickle"

@@ -10,7 +10,7 @@ from support.descriptions import random_fill
 from support.fingerprints import near_one
 from support.lazy import random_sizes
 
-from ndreduce._compat.plans import plan_statistic
+from ndreduce._compat.reductions.plans import plan_statistic
 from ndreduce._core.dtypes import same
 from ndreduce._core.table.statistics import ROWS, STATISTICS
 from ndreduce._ops.reduce.states import merge, positions, squeezed, state_plan

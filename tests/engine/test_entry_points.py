@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from support.processes import run_python
 
 from ndreduce import _native
-from ndreduce._compat.plans import plan_statistic
+from ndreduce._compat.reductions.plans import plan_statistic
 from ndreduce._core.domains import Bounds, Window
 from ndreduce._core.dtypes import BOOL, FLOAT64
 from ndreduce._core.line import (

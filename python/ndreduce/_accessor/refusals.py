@@ -10,7 +10,7 @@ from .._core.dtypes import Array
 from .._core.faults import NoKernel
 from .._core.line import METHODS
 from .._core.table.row import Reach
-from .._operands.times import as_coordinates
+from .._operands.windows.times import as_coordinates
 
 FEW = 2**16  # values, which NumPy tests in less time than it takes to prepare a kernel
 

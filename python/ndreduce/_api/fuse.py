@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _native
 from .._compat.fallback import fall_back
-from .._compat.routing import REDUCTIONS
+from .._compat.reductions.routing import REDUCTIONS
 from .._core.faults import NoKernel
 from .._core.system import ProcessLock
 from .._fuse.explain import Plan

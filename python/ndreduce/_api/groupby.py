@@ -20,9 +20,9 @@ from .._core.table.statistics import offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
 from .._operands.arguments import as_correlation, as_operation
-from .._operands.keys import one_key, several_keys
+from .._operands.groups.keys import one_key, several_keys
+from .._operands.groups.spreading import broadcast_result
 from .._operands.pipeline import apply
-from .._operands.spreading import broadcast_result
 from .axes.pairs import REGRESSION
 from .results import (
     STATS,

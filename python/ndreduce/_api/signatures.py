@@ -19,7 +19,7 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._compat.routing import REDUCTIONS
+from .._compat.reductions.routing import REDUCTIONS
 from .._ops.prepared import prepared
 
 Floating: TypeAlias = "np.floating[Any]"

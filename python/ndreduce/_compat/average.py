@@ -24,7 +24,7 @@ from .._ops.float_mode import in_default_mode
 from .._ops.reduce.plans import CACHED_PLANS, Plan, Reducing
 from .._ops.reduce.rows import may_be_wide
 from .arguments import as_axis_tuple
-from .masked import empty_slices, reduce_gappy
+from .reductions.masked import empty_slices, reduce_gappy
 from .reports import report
 
 ZERO_TAKES_PART = 1  # the parameter of the weighted sum

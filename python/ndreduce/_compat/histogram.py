@@ -24,10 +24,10 @@ from .._operands.arguments import as_integer
 from .._operands.broadcasting import expanded, same_shape
 from .._operands.containers.adapter import unpack
 from .._operands.containers.arrays import as_float32, hides_values, is_foreign
-from .._operands.labels import suit_kernels
+from .._operands.groups.labels import suit_kernels
 from .._ops.float_mode import in_default_mode
 from .._ops.groups.histograms import Binning
-from .masked import empty_slices
+from .reductions.masked import empty_slices
 
 NEEDS_EDGES = "a lazy histogram needs its edges, or a number of bins and a range"
 

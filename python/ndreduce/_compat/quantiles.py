@@ -33,7 +33,7 @@ from .._ops.lines.axes import Selecting
 from .._ops.reduce.rows import reduce_here
 from .arguments import deliver
 from .fallback import drop_in
-from .masked import empty_slices
+from .reductions.masked import empty_slices
 from .reports import report, report_each_empty
 
 

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 from .._core.domains import Bounded, Gaps, Lines, Placed, Prefixes, Windows
 from .._core.operand import Operand
 from .alignment import Labels, meet
-from .geometry import check_sizes_are_known, one_axis
-from .labels import grouped_axes
+from .groups.labels import grouped_axes
+from .windows.geometry import check_sizes_are_known, one_axis
 
 OneAxis: TypeAlias = Placed | Gaps | Windows | Bounded
 

@@ -17,7 +17,7 @@ from .broadcasting import common_shape, expanded
 from .containers.adapter import adapt, restricted
 from .containers.arrays import as_float32
 from .containers.units import is_neutral
-from .geometry import DefaultAxis, refuse_frames
+from .windows.geometry import DefaultAxis, refuse_frames
 
 
 def gather(

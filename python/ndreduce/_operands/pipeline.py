@@ -31,14 +31,14 @@ from .containers.wrapping import (
     masked,
     restored,
 )
-from .dates import execute_on_dates
-from .fills import fill_marked, is_marked
+from .encodings.dates import execute_on_dates
+from .encodings.fills import fill_marked, is_marked
+from .encodings.origins import execute_from_origins
 from .fitting import OneAxis, fitted, prefixes_of
 from .gathering import gather, loadable
-from .labels import grouped_axes
-from .origins import execute_from_origins
+from .groups.labels import grouped_axes
+from .groups.spreading import with_gaps
 from .placing import placed
-from .spreading import with_gaps
 
 
 @reading_files

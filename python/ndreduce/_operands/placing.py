@@ -11,8 +11,8 @@ from .._core.operand import Operand
 from .._core.table.row import Statistic
 from .broadcasting import raveled, same_shape
 from .containers.wrapping import is_pandas, labelled, masked, masked_array, still_masked
-from .fills import fill_marked, is_marked
-from .spreading import hiding_strays
+from .encodings.fills import fill_marked, is_marked
+from .groups.spreading import hiding_strays
 
 
 def placed(result: Any, row: Statistic, operand: Operand, domain: Domain) -> Any:

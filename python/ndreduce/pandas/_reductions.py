@@ -7,7 +7,7 @@ import pandas as pd
 
 from .._accessor.methods import POSITIONS, from_table
 from .._accessor.stand_in import Method
-from .._compat.hosts import joined
+from .._compat.reductions.hosts import joined
 from .._core.domains import Axes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel

@@ -13,7 +13,7 @@ from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._core.table.statistics import MAX, MIN, PROD, SUM
 from .._operands.containers.arrow import is_arrow
-from .._operands.spreading import hiding_strays
+from .._operands.groups.spreading import hiding_strays
 from .._ops.groups.codes import are_all
 from .._ops.reduce.rows import extremes
 from ._columns.batches import blocks_along

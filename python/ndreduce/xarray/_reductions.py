@@ -14,8 +14,8 @@ from .._api.axes import reductions
 from .._api.axes.describe import describe
 from .._api.windows import cumulative
 from .._compat.arguments import require_statistic
-from .._compat.masked import refuse_no_position
 from .._compat.quantiles import quiet_quantile
+from .._compat.reductions.masked import refuse_no_position
 from .._core.dtypes import DType
 from .._core.faults import NoKernel
 from .._core.lazy import checked

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..._compat.arguments import as_axis_tuple
 from ..._compat.average import average_values
 from ..._compat.fallback import drop_in
-from ..._compat.routing import REDUCTIONS
+from ..._compat.reductions.routing import REDUCTIONS
 from ..._core.dtypes import NO_VALUE, Axis, has_kernel
 from ..._ops.prepared import prepared
 from ..signatures import Inexact, Labelled, Lazy

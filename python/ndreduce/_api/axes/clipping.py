@@ -36,8 +36,8 @@ from ..._operands.containers.mixed_frames import (
     rounded_columns,
 )
 from ..._operands.containers.wrapping import masked, restored
+from ..._operands.encodings.origins import origins_of
 from ..._operands.gathering import gather, loadable
-from ..._operands.origins import origins_of
 from ..._operands.pipeline import evaluate
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.marks import Marking

@@ -20,8 +20,8 @@ from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import from_least, from_order, is_down_the_rows
 from ..._operands.containers.wrapping import restored
 from ..._operands.gathering import loadable
-from ..._operands.geometry import one_axis
 from ..._operands.pipeline import compute
+from ..._operands.windows.geometry import one_axis
 from ..._ops.lines.rank_matrices import rank_correlations
 from ..._ops.reduce.matrices import Columns, correlations, covariances
 from ..signatures import Correlation, Floating

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ..._compat.routing import REDUCTIONS, reduce
+from ..._compat.reductions.routing import REDUCTIONS, reduce
 from ..._core.dtypes import NO_VALUE, Array, Axis
 from ..signatures import Floating, Inexact, Number, numpy_family, numpy_reduction
 

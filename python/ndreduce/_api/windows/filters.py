@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..._core.dtypes import Array
 from ..._core.table.row import Percentile, variant
 from ..._core.table.statistics import MAX, MEAN, MIN, PERCENTILE
-from ..._operands.filtering import apply_filter
-from ..._operands.footprints import Neighbourhood
+from ..._operands.windows.filtering import apply_filter
+from ..._operands.windows.footprints import Neighbourhood
 from ..._ops.prepared import prepared
 
 Sizes = int | Sequence[int] | Array

@@ -18,8 +18,8 @@ from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, variant
 from ..._core.table.statistics import QUANTILES, STATISTICS
 from ..._operands.arguments import as_flag, as_integer, as_real
-from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
+from ..._operands.windows.geometry import LAST
 from ..._ops.windows.bounds import Shape, counted_sides
 from ..signatures import Floating, moving, moving_family
 

@@ -18,8 +18,14 @@ from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.units import check_keeps_unit
 from ..._operands.gathering import gather
-from ..._operands.geometry import as_scalar, geometry, is_sequence, limit_absent_taps, refuse_frames
 from ..._operands.pipeline import evaluate_boxes
+from ..._operands.windows.geometry import (
+    as_scalar,
+    geometry,
+    is_sequence,
+    limit_absent_taps,
+    refuse_frames,
+)
 from ..._ops.float_mode import in_default_mode
 from ..._ops.prepared import prepared
 

@@ -17,9 +17,9 @@ from ..._core.table.statistics import offered, rows_of
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import Labels, labels_of, meet
 from ..._operands.arguments import as_ddof, as_flag, as_integer
-from ..._operands.geometry import LAST
 from ..._operands.pipeline import apply
-from ..._operands.times import as_times, in_ticks
+from ..._operands.windows.geometry import LAST
+from ..._operands.windows.times import as_times, in_ticks
 from ..._ops.windows.bounds import ALL, Shape, counted, spanned
 from ..._ops.windows.moving import can_move
 from ..axes.pairs import REGRESSION

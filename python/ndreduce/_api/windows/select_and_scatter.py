@@ -21,7 +21,7 @@ from ..._operands.containers.adapter import adapt
 from ..._operands.containers.units import check_keeps_unit
 from ..._operands.containers.wrapping import restored
 from ..._operands.gathering import loadable
-from ..._operands.geometry import (
+from ..._operands.windows.geometry import (
     as_scalar,
     geometry,
     is_sequence,

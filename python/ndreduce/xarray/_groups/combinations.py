@@ -12,7 +12,7 @@ from ..._core.domains import Partition
 from ..._core.lazy import is_lazy
 from ..._core.system import check_room
 from ..._operands.broadcasting import common_shape, expanded
-from ..._operands.keys import product_of
+from ..._operands.groups.keys import product_of
 from ..._ops.groups.combinations import product_size
 from .._variables import all_dims, shared, values_along, without
 from .keys import Key

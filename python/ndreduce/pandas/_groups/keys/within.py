@@ -10,7 +10,7 @@ from ...._core.domains import Partition
 from ...._core.dtypes import INDEX, Array
 from ...._core.faults import NoKernel
 from ...._core.system import check_room
-from ...._operands.labels import as_size
+from ...._operands.groups.labels import as_size
 from ...._ops.groups.codes import CODE, NO_GROUP, recoded
 from ...._ops.groups.keys import compacted, factorize
 from ...._ops.groups.members import each_group

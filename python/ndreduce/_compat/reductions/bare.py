@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import FLOAT64, NO_VALUE, Array, DType, for_loading, native, real
-from .._core.faults import EMPTY, NoKernel
-from .._core.lazy import refuse_lazy
-from .._core.operand import Operand
-from .._execute import run
-from .._operands.arguments import as_axes, as_ddof
-from .._operands.containers.arrays import as_array, as_mask, broadcasts, is_plain_lazy
-from .._ops.reduce.plans import Reducing
-from .arguments import (
+from ..._core.dtypes import FLOAT64, NO_VALUE, Array, DType, for_loading, native, real
+from ..._core.faults import EMPTY, NoKernel
+from ..._core.lazy import refuse_lazy
+from ..._core.operand import Operand
+from ..._execute import run
+from ..._operands.arguments import as_axes, as_ddof
+from ..._operands.containers.arrays import as_array, as_mask, broadcasts, is_plain_lazy
+from ..._ops.reduce.plans import Reducing
+from ..arguments import (
     as_initial,
     check_axis,
     computed_dtype,
@@ -24,8 +24,8 @@ from .arguments import (
     row_of,
     slice_length,
 )
+from ..reports import report, report_without_results
 from .plans import HALF, may_overflow, plan_statistic
-from .reports import report, report_without_results
 
 
 def reduce_array(

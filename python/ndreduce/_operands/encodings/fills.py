@@ -2,11 +2,11 @@
 
 from typing import Any, cast
 
-from .._core.domains import Domain, Prefixes
-from .._core.operand import Operand
-from .._core.table.operation import Operation
-from .._core.table.row import ScanKernel, Statistic, variant
-from .._execute import execute
+from ..._core.domains import Domain, Prefixes
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import ScanKernel, Statistic, variant
+from ..._execute import execute
 
 
 def is_marked(operand: Operand, domain: Domain) -> bool:

@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import NO_VALUE, Array
-from .._core.lazy import holds_lazy
-from .._operands.alignment import check_labels
-from .._operands.arguments import as_integer
-from .._operands.containers.adapter import as_condition, unpack
-from .._operands.containers.arrays import is_plain
-from .._operands.containers.frames import down_columns, goes_by_columns
-from .._operands.containers.mixed_frames import exact_in_columns
-from .._operands.containers.wrapping import is_xarray, restored, with_true_attrs
-from .._ops.float_mode import in_default_mode
-from .arguments import is_given, row_of
-from .fallback import drop_in
+from ..._core.dtypes import NO_VALUE, Array
+from ..._core.lazy import holds_lazy
+from ..._operands.alignment import check_labels
+from ..._operands.arguments import as_integer
+from ..._operands.containers.adapter import as_condition, unpack
+from ..._operands.containers.arrays import is_plain
+from ..._operands.containers.frames import down_columns, goes_by_columns
+from ..._operands.containers.mixed_frames import exact_in_columns
+from ..._operands.containers.wrapping import is_xarray, restored, with_true_attrs
+from ..._ops.float_mode import in_default_mode
+from ..arguments import is_given, row_of
+from ..fallback import drop_in
+from .bare import reduce_array
 from .hosts import keeps_labels, reduce_labelled
 from .masked import reduce_gappy
-from .reductions import reduce_array
 
 # By NumPy's names. A fused function calls these in place of NumPy's own.
 REDUCTIONS: dict[str, Callable[..., Any]] = {}

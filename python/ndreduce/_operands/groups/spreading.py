@@ -4,25 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._core.domains import Axes, Partition, Placed
-from .._core.dtypes import FLOAT64, Array, DType
-from .._core.faults import NoKernel
-from .._core.lazy import checked, choose, is_lazy, is_traced
-from .._core.operand import Operand
-from .._core.table.operation import Operation
-from .._core.table.row import Statistic
-from .._execute import execute
-from .._fuse.refusals import unsupported
-from .._ops.groups.spreading import spread
-from .._ops.reduce.rows import extremes, may_be_wide
-from .broadcasting import expanded
-from .containers.adapter import unwrap
-from .containers.arrays import as_bare, stripped
-from .containers.tensors import is_bfloat16
-from .containers.units import with_units
-from .containers.wrapping import masked
-from .geometry import one_axis
+from ... import _native
+from ..._core.domains import Axes, Partition, Placed
+from ..._core.dtypes import FLOAT64, Array, DType
+from ..._core.faults import NoKernel
+from ..._core.lazy import checked, choose, is_lazy, is_traced
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import Statistic
+from ..._execute import execute
+from ..._fuse.refusals import unsupported
+from ..._ops.groups.spreading import spread
+from ..._ops.reduce.rows import extremes, may_be_wide
+from ..broadcasting import expanded
+from ..containers.adapter import unwrap
+from ..containers.arrays import as_bare, stripped
+from ..containers.tensors import is_bfloat16
+from ..containers.units import with_units
+from ..containers.wrapping import masked
+from ..windows.geometry import one_axis
 
 
 def broadcast_result(partition: Partition, result: Any, axis: Any) -> Any:
@@ -112,6 +112,6 @@ def refuse_rounding(result: Array) -> None:
 def spread_anywhere(result: Any, codes: Any, axis: int, gap: Array) -> Any:
     if not (is_lazy(result) or is_lazy(codes)):
         return spread(result, codes, axis, gap)
-    from .._dask.groups.spreading import spread_lazily
+    from ..._dask.groups.spreading import spread_lazily
 
     return spread_lazily(result, codes, axis, gap)

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._core.domains import Axes, Boxes, Domain, Groups
-from .._core.dtypes import Array, is_long, native
-from .._core.masks import all_of
-from .._core.operand import Operand
-from .._core.table.operation import Operation
-from .._core.table.row import Spread, Statistic
-from .._execute import execute
-from .._ops.reduce.rows import may_be_wide
-from .broadcasting import expanded, without_axes
-from .spreading import of_each_line
+from ... import _native
+from ..._core.domains import Axes, Boxes, Domain, Groups
+from ..._core.dtypes import Array, is_long, native
+from ..._core.masks import all_of
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import Spread, Statistic
+from ..._execute import execute
+from ..._ops.reduce.rows import may_be_wide
+from ..broadcasting import expanded, without_axes
+from ..groups.spreading import of_each_line
 
 
 def execute_from_origins(operation: Operation, operand: Operand, domain: Domain) -> list[Any]:

@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Axes
-from .._core.dtypes import Array, DType, has_kernel
-from .._core.faults import NoKernel
-from .._core.lazy import holds_lazy
-from .._core.table.operation import Operation
-from .._core.table.row import Derived, Statistic
-from .._operands import arguments
-from .._operands.containers import frames
-from .._operands.containers.adapter import adapt
-from .._operands.containers.arrays import as_bare
-from .._operands.containers.arrow import is_arrow
-from .._operands.containers.tensors import is_bfloat16
-from .._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
-from .._operands.pipeline import evaluate
-from .arguments import is_given, require_statistic, row_of
-from .fallback import has_own_method
+from ..._core.domains import Axes
+from ..._core.dtypes import Array, DType, has_kernel
+from ..._core.faults import NoKernel
+from ..._core.lazy import holds_lazy
+from ..._core.table.operation import Operation
+from ..._core.table.row import Derived, Statistic
+from ..._operands import arguments
+from ..._operands.containers import frames
+from ..._operands.containers.adapter import adapt
+from ..._operands.containers.arrays import as_bare
+from ..._operands.containers.arrow import is_arrow
+from ..._operands.containers.tensors import is_bfloat16
+from ..._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
+from ..._operands.pipeline import evaluate
+from ..arguments import is_given, require_statistic, row_of
+from ..fallback import has_own_method
 
 
 def joined(parts: list[Any], index: Any) -> Any:

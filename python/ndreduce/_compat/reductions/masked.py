@@ -5,24 +5,24 @@ from typing import Any, cast
 
 import numpy as np
 
-from .. import _native
-from .._core.domains import Axes
-from .._core.dtypes import BOOL, FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, native, real
-from .._core.faults import EMPTY, NoKernel
-from .._core.lazy import checked, choose, is_lazy
-from .._core.masks import all_of
-from .._core.operand import Operand
-from .._core.table.operation import Operation
-from .._core.table.row import Statistic
-from .._core.table.statistics import ALL, ANY
-from .._execute import execute
-from .._files.unread import Unread, is_unread
-from .._operands.arguments import as_axes, as_ddof
-from .._operands.containers.arrays import as_mask
-from .._operands.containers.wrapping import in_own_dtype, masked, restored
-from .._operands.pipeline import compute
-from .arguments import check_axis, computed_dtype, deliver, is_given, require_values, row_of
-from .reports import report
+from ... import _native
+from ..._core.domains import Axes
+from ..._core.dtypes import BOOL, FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, native, real
+from ..._core.faults import EMPTY, NoKernel
+from ..._core.lazy import checked, choose, is_lazy
+from ..._core.masks import all_of
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import Statistic
+from ..._core.table.statistics import ALL, ANY
+from ..._execute import execute
+from ..._files.unread import Unread, is_unread
+from ..._operands.arguments import as_axes, as_ddof
+from ..._operands.containers.arrays import as_mask
+from ..._operands.containers.wrapping import in_own_dtype, masked, restored
+from ..._operands.pipeline import compute
+from ..arguments import check_axis, computed_dtype, deliver, is_given, require_values, row_of
+from ..reports import report
 
 
 def reduce_gappy(

@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Boxes, Domain, Lines, Prefixes
-from .._core.dtypes import NAT, Array, DType, accumulated, same
-from .._core.lazy import choose, elementwise, is_lazy, viewed
-from .._core.masks import all_of
-from .._core.operand import Operand
-from .._core.table.operation import Operation
-from .._core.table.row import Dated, Statistic, variant
-from .._core.table.statistics import ARGMIN, COUNT, MAX, MIN, SUM
-from .._execute import execute
-from .._files.unread import is_unread
-from .._ops.reduce.plans import CACHED_PLANS
-from .._ops.reduce.rows import extremes
-from .broadcasting import expanded, raveled
-from .spreading import of_each_line
+from ..._core.domains import Boxes, Domain, Lines, Prefixes
+from ..._core.dtypes import NAT, Array, DType, accumulated, same
+from ..._core.lazy import choose, elementwise, is_lazy, viewed
+from ..._core.masks import all_of
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import Dated, Statistic, variant
+from ..._core.table.statistics import ARGMIN, COUNT, MAX, MIN, SUM
+from ..._execute import execute
+from ..._files.unread import is_unread
+from ..._ops.reduce.plans import CACHED_PLANS
+from ..._ops.reduce.rows import extremes
+from ..broadcasting import expanded, raveled
+from ..groups.spreading import of_each_line
 
 TICKS: DType = np.dtype(np.int64)
 LARGEST = 2.0**63 - 1024  # of the doubles that are ticks

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from .._core.domains import Partition
-from .._core.dtypes import Array
-from .._core.lazy import refuse_lazy
-from .._core.masks import presence
-from .._ops.groups.codes import contiguous
-from .arguments import as_real
-from .containers.adapter import adapt
-from .containers.frames import column_values, zone_of
-from .containers.units import unit_of
-from .containers.wrapping import is_xarray
-from .gathering import loadable
+from ..._core.domains import Partition
+from ..._core.dtypes import Array
+from ..._core.lazy import refuse_lazy
+from ..._core.masks import presence
+from ..._ops.groups.codes import contiguous
+from ..arguments import as_real
+from ..containers.adapter import adapt
+from ..containers.frames import column_values, zone_of
+from ..containers.units import unit_of
+from ..containers.wrapping import is_xarray
+from ..gathering import loadable
 
 MONTHS = {"Y": 12, "M": 1}
 SECONDS: dict[str, Any] = {"W": 604_800, "D": 86_400, "h": 3600, "m": 60, "s": 1} | {

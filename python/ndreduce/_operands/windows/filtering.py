@@ -6,23 +6,23 @@ from typing import Any, cast
 
 import numpy as np
 
-from .._core.domains import Boxes, Mode, Window
-from .._core.dtypes import Array, DType, always, has_kernel, native, nearest, widest
-from .._core.lazy import is_lazy
-from .._core.operand import Operand
-from .._core.table.operation import Operation
-from .._core.table.row import Statistic, variant
-from .._files.unread import is_unread
-from .._ops.float_mode import in_default_mode
-from .._ops.prepared import warn_of_options
-from .containers.files import reading_files
-from .containers.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
-from .containers.units import in_unit
-from .containers.wrapping import in_own_dtype, is_frame, labelled
+from ..._core.domains import Boxes, Mode, Window
+from ..._core.dtypes import Array, DType, always, has_kernel, native, nearest, widest
+from ..._core.lazy import is_lazy
+from ..._core.operand import Operand
+from ..._core.table.operation import Operation
+from ..._core.table.row import Statistic, variant
+from ..._files.unread import is_unread
+from ..._ops.float_mode import in_default_mode
+from ..._ops.prepared import warn_of_options
+from ..containers.files import reading_files
+from ..containers.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
+from ..containers.units import in_unit
+from ..containers.wrapping import in_own_dtype, is_frame, labelled
+from ..gathering import gather
+from ..pipeline import evaluate_boxes
 from .footprints import Neighbourhood, extreme_boxes, footprint_boxes, separable_boxes
-from .gathering import gather
 from .geometry import check_sizes_are_known, is_sequence
-from .pipeline import evaluate_boxes
 
 
 @reading_files

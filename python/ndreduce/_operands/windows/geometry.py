@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from .._core.domains import Window
-from .._core.dtypes import Array
-from .arguments import as_integer, refuse_dimension
-from .containers.wrapping import is_frame
+from ..._core.domains import Window
+from ..._core.dtypes import Array
+from ..arguments import as_integer, refuse_dimension
+from ..containers.wrapping import is_frame
 
 # These keep every position, and every product of two steps, well within 64 bits.
 MAX_STEP = 2**31 - 1

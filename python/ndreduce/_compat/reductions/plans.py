@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._core.dtypes import FLOAT64, Array, DType, native, real
-from .._core.faults import DIVIDED, GIVES_NAN
-from .._core.operand import Signature
-from .._core.table.lowering import lower
-from .._core.table.row import Statistic
-from .._core.table.values import distance, load_values, without_nan
-from .._core.tape import Instruction, Tape
-from .._ops.reduce.plans import CACHED_PLANS, Plan
+from ... import _native
+from ..._core.dtypes import FLOAT64, Array, DType, native, real
+from ..._core.faults import DIVIDED, GIVES_NAN
+from ..._core.operand import Signature
+from ..._core.table.lowering import lower
+from ..._core.table.row import Statistic
+from ..._core.table.values import distance, load_values, without_nan
+from ..._core.tape import Instruction, Tape
+from ..._ops.reduce.plans import CACHED_PLANS, Plan
 
 HUGE = 2.0**969  # a center below this is too small to round any difference up to infinity
 HALF = np.array(0.5)

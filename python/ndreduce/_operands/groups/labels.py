@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from .. import _native
-from .._core.domains import Groups, Partition
-from .._core.dtypes import EXACT, FLOAT64, Array, has_kernel
-from .._core.faults import NoKernel
-from .._core.lazy import is_lazy, refuse_lazy
-from .._core.operand import Operand
-from .._ops.float_mode import in_default_mode
-from .._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP, narrowed, stretches, where_unmasked
-from .._ops.groups.keys import are_keys
-from .alignment import Labels, meet
-from .arguments import as_integer
-from .containers.adapter import as_masked, quantity_in, stacked
-from .containers.arrays import hides_values, stripped
-from .containers.units import in_unit, is_pint, unit_of
-from .dates import in_common_unit
+from ... import _native
+from ..._core.domains import Groups, Partition
+from ..._core.dtypes import EXACT, FLOAT64, Array, has_kernel
+from ..._core.faults import NoKernel
+from ..._core.lazy import is_lazy, refuse_lazy
+from ..._core.operand import Operand
+from ..._ops.float_mode import in_default_mode
+from ..._ops.groups.codes import CODE, MOST_GROUPS, NO_GROUP, narrowed, stretches, where_unmasked
+from ..._ops.groups.keys import are_keys
+from ..alignment import Labels, meet
+from ..arguments import as_integer
+from ..containers.adapter import as_masked, quantity_in, stacked
+from ..containers.arrays import hides_values, stripped
+from ..containers.units import in_unit, is_pint, unit_of
+from ..encodings.dates import in_common_unit
 
 
 def as_labels(labels: Any) -> tuple[Any, Any]:
