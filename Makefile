@@ -43,7 +43,7 @@ bench: $(VENV)/bench.txt install
 
 # Python is not built with AddressSanitizer, so its runtime is preloaded, and libstdc++ with it
 # for the modules that throw. Python's own leaks would drown ours, which
-# tests/engine/test_leaks.py finds. With --capture=sys, a report survives the end of the process.
+# tests/engine/memory/test_leaks.py finds. With --capture=sys, a report outlives the process.
 sanitize:
 	CC=gcc CFLAGS="$(SANITIZERS)" LDFLAGS="$(SANITIZERS)" NDREDUCE_BUILD=debug NDREDUCE_OPENMP=1 \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \

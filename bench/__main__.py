@@ -9,10 +9,10 @@ from typing import Any
 
 import ndreduce
 
-from . import report
-from .libraries import LIBRARIES, OURS, use_threads
-from .measure import measure
-from .suites import SUITES
+from .harness import report
+from .harness.libraries import LIBRARIES, OURS, use_threads
+from .harness.measure import measure
+from .suites.table import SUITES
 
 
 def positive(text: str) -> int:

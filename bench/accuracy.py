@@ -10,8 +10,8 @@ import numpy as np
 
 import ndreduce
 
-from .cases import Array
-from .report import table
+from .harness.cases import Array
+from .harness.report import table
 
 
 def cases() -> Iterator[tuple[str, str, Array, int]]:

@@ -16,8 +16,8 @@ from build_config.modes import MODES
 from build_config.modules import extensions, is_engine, translate
 from build_config.targets import compiler
 
-from .compiler import openmp
-from .report import processor, table
+from .harness.compiler import openmp
+from .harness.report import processor, table
 
 VARIANTS = {"on": [], "off": ["-DNDREDUCE_NO_STATIC_ASSERTIONS"]}
 

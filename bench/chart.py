@@ -7,10 +7,10 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .harness.libraries import OURS
+from .harness.measure import READ
+from .harness.report import figure
 from .jobs.timing import Seconds, total
-from .libraries import OURS
-from .measure import READ
-from .report import figure
 
 Record = dict[str, Any]
 

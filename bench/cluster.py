@@ -16,8 +16,8 @@ import xarray as xr
 from distributed import Client, KilledWorker, get_client
 from distributed.diagnostics import MemorySampler
 
+from .harness.report import figure, processor, table
 from .jobs.comparing import compare
-from .report import figure, processor, table
 
 WORKERS = 2
 SIDE = 1024

@@ -9,9 +9,9 @@ import numpy as np
 
 import ndreduce as nr
 
-from .cases import sample
-from .measure import best_in_turn, check
-from .report import figure, processor, table
+from .harness.cases import sample
+from .harness.measure import best_in_turn, check
+from .harness.report import figure, processor, table
 
 SHAPE = (4000, 2500)
 # The container, a call on it as `c`, the same on the bare array `a`, and the usual way.

@@ -11,9 +11,9 @@ import numpy as np
 
 import ndreduce as nr
 
-from .cases import Array, sample
-from .report import figure, processor, table
-from .spans import irregular_times, seconds
+from .harness.cases import Array, sample
+from .harness.report import figure, processor, table
+from .suites.windows.spans import irregular_times, seconds
 
 COLUMNS = 2500
 ROWS, SPANS = 4_000_000, [10**power for power in range(1, 7)]

@@ -13,9 +13,9 @@ import numpy as np
 
 import ndreduce as nr
 
-from .cases import Array, sample
-from .libraries import use_threads
-from .report import figure, processor, table
+from .harness.cases import Array, sample
+from .harness.libraries import use_threads
+from .harness.report import figure, processor, table
 
 SIZES = (10**4, 10**5, 3 * 10**5, 10**6, 3 * 10**6, 10**7, 3 * 10**7)
 ROUNDS = 3

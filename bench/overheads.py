@@ -10,10 +10,10 @@ import numpy as np
 
 import ndreduce
 
-from .cases import Array, sample
-from .fused import errors
-from .measure import best_in_turn
-from .report import figure, processor, table
+from .harness.cases import Array, sample
+from .harness.measure import best_in_turn
+from .harness.report import figure, processor, table
+from .suites.fused import errors
 
 Function = Callable[[Array, Array], Any]
 LONG = (300, 3000)

@@ -9,10 +9,10 @@ from typing import Any
 
 import ndreduce
 
-from .cases import SERIES, WINDOWS, sample
-from .measure import take_turn
-from .report import figure, processor, table
-from .spans import irregular_times, seconds
+from .harness.cases import SERIES, WINDOWS, sample
+from .harness.measure import take_turn
+from .harness.report import figure, processor, table
+from .suites.windows.spans import irregular_times, seconds
 
 
 def best(call: Callable[[], Any], counts: tuple[int, ...], rounds: int) -> list[float]:

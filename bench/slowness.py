@@ -9,9 +9,9 @@ import numpy as np
 
 import ndreduce as nr
 
-from .kinds import KINDS
-from .measure import best_in_turn
-from .report import processor, table
+from .harness.kinds import KINDS
+from .harness.measure import best_in_turn
+from .harness.report import processor, table
 
 CALLS = (
     *(f"nr.{name}(a, axis)" for name in ("sum", "prod", "std", "nanstd", "max", "argmax")),

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, Phase, settings
 
 pytest.register_assert_rewrite("support")
 
-from support.allocations import AllocationCounter  # noqa: E402
 from support.host import GLIBC, SANITIZED  # noqa: E402
+from support.memory.allocations import AllocationCounter  # noqa: E402
 from support.planning import planned_afresh  # noqa: E402
 
 import ndreduce as nr  # noqa: E402

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import ndreduce
 
-from ..report import processor
+from ..harness.report import processor
 from . import arrays, chosen, crops, tables
 from .timing import counted, measure, print_steps, print_together, total
 

@@ -10,8 +10,8 @@ import numpy as np
 
 import ndreduce
 
-from ..measure import PAUSE
-from ..report import figure, table
+from ..harness.measure import PAUSE
+from ..harness.report import figure, table
 from .comparing import compare
 from .job import Job, Names
 

@@ -15,7 +15,7 @@ import numpy as np
 
 import ndreduce
 
-from ..report import figure, processor, table
+from ..harness.report import figure, processor, table
 from .trials import Trial, between
 
 FAMILIES = ("functions", "frames", "labelled")

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, special, stats
 
-from ..cases import Array
-from ..kinds import KINDS, ORDINARY
+from ..harness.cases import Array
+from ..harness.kinds import KINDS, ORDINARY
 from .trials import (
     FLOATS,
     LAYOUTS,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..cases import Array
+from ..harness.cases import Array
 
 T = TypeVar("T")
 Random: TypeAlias = np.random.Generator

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from support.rolling import Definition, irregular_times, random_definition
-from support.twins import assert_close, every_row, sample, twin
+from support.oracles.rolling import Definition, irregular_times, random_definition
+from support.oracles.twins import assert_close, every_row, sample, twin
 
 import ndreduce as nr
 from ndreduce._core.table.row import Walk

@@ -9,10 +9,10 @@ import dask
 import pandas as pd
 import pytest
 from support import page
-from support.cells import Cell, check, offered, works
-from support.domains import DOMAINS
-from support.kinds import KINDS, LONG_KINDS
-from support.operations import OPERATIONS
+from support.contract.cells import Cell, check, offered, works
+from support.contract.domains import DOMAINS
+from support.contract.kinds import KINDS, LONG_KINDS
+from support.contract.operations import OPERATIONS
 
 import ndreduce as nr
 

@@ -6,10 +6,10 @@ import itertools
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support.domains import groups_of, stream
-from support.kinds import FAR, lazy
-from support.lazy import computed, never_computing
-from support.twins import sample
+from support.containers.lazy import computed, never_computing
+from support.contract.domains import groups_of, stream
+from support.contract.kinds import FAR, lazy
+from support.oracles.twins import sample
 
 import ndreduce as nr
 from ndreduce._core.table.row import Walk

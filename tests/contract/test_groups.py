@@ -3,9 +3,9 @@
 import dask.array as da
 import numpy as np
 import pytest
-from support.groups import assert_groups_match, codes_for
-from support.lazy import computed, never_computing
-from support.twins import assert_close, every_row, sample
+from support.containers.lazy import computed, never_computing
+from support.oracles.groups import assert_groups_match, codes_for
+from support.oracles.twins import assert_close, every_row, sample
 
 import ndreduce as nr
 from ndreduce._core.table.row import Walk

@@ -6,9 +6,9 @@ from hypothesis import given, note
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
 from support.arrays import FLOATS, REALS, pick, scramble, seeds
-from support.descriptions import random_fill
+from support.containers.lazy import random_sizes
 from support.fingerprints import near_one
-from support.lazy import random_sizes
+from support.oracles.descriptions import random_fill
 
 from ndreduce._compat.reductions.plans import plan_statistic
 from ndreduce._core.dtypes import same

@@ -8,9 +8,16 @@ import pandas as pd
 import pytest
 import xarray as xr
 from numpy.testing import assert_array_equal
-from support.lazy import computed, never_computing
-from support.twins import assert_close, assert_matches_twin, compute, every_row, sample, twin
-from support.windows import ENGINES, forced, move
+from support.containers.lazy import computed, never_computing
+from support.oracles.twins import (
+    assert_close,
+    assert_matches_twin,
+    compute,
+    every_row,
+    sample,
+    twin,
+)
+from support.oracles.windows import ENGINES, forced, move
 
 import ndreduce as nr
 import ndreduce.pandas

@@ -5,9 +5,9 @@ import pickle
 import dask.array as da
 import numpy as np
 import pytest
-from support.exact import slices
-from support.lazy import computed, never_computing
-from support.twins import assert_close, every_row, sample, twin
+from support.containers.lazy import computed, never_computing
+from support.oracles.exact import slices
+from support.oracles.twins import assert_close, every_row, sample, twin
 
 import ndreduce as nr
 from ndreduce._core.table.row import Walk

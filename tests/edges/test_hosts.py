@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from support.frames import assert_same
-from support.lazy import never_computing
-from support.xarrays import assert_alike, plain_xarray
+from support.containers.frames import assert_same
+from support.containers.lazy import never_computing
+from support.containers.xarrays import assert_alike, plain_xarray
 
 import ndreduce.pandas
 import ndreduce.xarray  # noqa: F401

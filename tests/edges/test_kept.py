@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from support.frames import assert_same
-from support.xarrays import assert_alike, plain_xarray
+from support.containers.frames import assert_same
+from support.containers.xarrays import assert_alike, plain_xarray
 
 import ndreduce as nr
 import ndreduce.pandas

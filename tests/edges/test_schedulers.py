@@ -5,8 +5,8 @@ from pathlib import Path
 import dask
 import dask.array as da
 import pytest
-from support.everywhere import CALLS, VALUES, check
-from support.lazy import Sending
+from support.containers.everywhere import CALLS, VALUES, check
+from support.containers.lazy import Sending
 from support.processes import run_python
 
 
@@ -34,7 +34,7 @@ def test_query_planning():
         import dask
 
         dask.config.set({"array.query-planning": True})
-        from support.everywhere import check_all
+        from support.containers.everywhere import check_all
 
         check_all()
     """

@@ -5,7 +5,7 @@ import dask.array as da
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support.lazy import computed, never_computing
+from support.containers.lazy import computed, never_computing
 
 import ndreduce as nr
 

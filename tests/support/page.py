@@ -5,10 +5,10 @@ from pathlib import Path
 
 import ndreduce as nr
 
-from .cells import Cell, offered, works
-from .domains import DOMAINS
-from .kinds import KINDS
-from .operations import OPERATIONS
+from .contract.cells import Cell, offered, works
+from .contract.domains import DOMAINS
+from .contract.kinds import KINDS
+from .contract.operations import OPERATIONS
 
 PAGE = Path(__file__).parents[2] / "docs/reference/statistics.md"
 HOW_TO_WRITE = "cd tests && python -m support.page"
