@@ -29,7 +29,7 @@ from ..harness.cases import (
 from ..harness.libraries import compute, in_chunks
 from . import fills, groups, keys, order, pairs, ranks, scans, small, small_series
 from .fused import errors, fused_errors, numexpr_errors
-from .windows import filters, spans
+from .windows import filters, spans, twins
 
 # bottleneck and numbagg have only the forms that skip NaN, which is what their users call.
 STD = {
