@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from . import _native
+from ._core.blockwise import choose
 from ._core.domains import (
     Axes,
     Bounded,
@@ -19,7 +20,7 @@ from ._core.domains import (
     Windows,
 )
 from ._core.dtypes import Array
-from ._core.lazy import choose, is_lazy, is_traced
+from ._core.lazy import is_lazy, is_traced
 from ._core.operand import BARE_FIELDS, Operand
 from ._core.table.operation import Operation, Part
 from ._core.table.row import Fold

@@ -27,9 +27,9 @@ from ndreduce._core.table.row import Target
 from ndreduce._core.table.statistics import CLIPPING, STATISTICS
 from ndreduce._core.tape import Instruction, Project, Reduce
 from ndreduce._fuse.functions import trace_function
-from ndreduce._ops.layout import loader
+from ndreduce._ops.loading import loader
 from ndreduce._ops.scans.prefixes import Scanning
-from ndreduce._ops.windows.boxes import compile_fold
+from ndreduce._ops.windows.folds import compile_fold
 from ndreduce._ops.windows.reducers import plan_window
 from ndreduce._ops.windows.stencils.plans import Form, Pass, Stencil
 

@@ -67,8 +67,9 @@ def test_an_optional_argument_takes_four_bytes():
 
 def test_the_planner_imports_nothing_compiled():
     folder = Path(nr.__file__).parent
-    planner = {file.stem for file in folder.glob("_fuse/[a-z]*.py")} - {"runner", "functions"}
-    modules = [f"ndreduce._fuse.{name}" for name in planner]
+    files = (file.relative_to(folder.parent) for file in folder.glob("_fuse/**/[a-z]*.py"))
+    planner = (file.with_suffix("") for file in files if file.stem not in ("runner", "functions"))
+    modules = [".".join(file.parts) for file in planner]
     code = f"""
         import importlib, sys, types
         sys.modules["ndreduce"] = package = types.ModuleType("ndreduce")  # without its __init__

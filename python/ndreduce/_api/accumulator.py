@@ -14,7 +14,8 @@ from .._core.table.operation import Finish, Part
 from .._core.table.row import Walk
 from .._core.table.statistics import rows_of
 from .._execute import summarise
-from .._operands.arguments import as_ddof, as_integer, refuse_dimension
+from .._operands.arguments import as_ddof, as_integer
+from .._operands.axes import refuse_dimension
 from .._operands.containers.files import reading_files
 from .._operands.containers.mixed_frames import is_down_the_rows, rounded_columns
 from .._operands.containers.units import with_units

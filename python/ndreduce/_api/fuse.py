@@ -11,15 +11,15 @@ import numpy as np
 from .. import _native
 from .._compat.fallback import fall_back
 from .._compat.reductions.routing import REDUCTIONS
+from .._core.dtypes import Shape
 from .._core.faults import NoKernel
 from .._core.system import ProcessLock
 from .._fuse.explain import Plan
 from .._fuse.host import Unplanned
-from .._fuse.nodes import Shape
 from .._fuse.refusals import revealing_calls
 from .._fuse.runner import Runner, planned, program_of
-from .._fuse.tracer import Tracer
-from .._fuse.tracing import NUMBERS, Trace
+from .._fuse.tracing.trace import NUMBERS, Trace
+from .._fuse.tracing.tracer import Tracer
 from .._operands.containers.arrays import as_array
 from .._ops.float_mode import in_default_mode
 

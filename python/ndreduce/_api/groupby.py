@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._compat.quantiles import as_quantiles, in_given_order
+from .._compat.levels import as_quantiles, in_given_order
 from .._core.domains import Groups, Partition
 from .._core.dtypes import Array, Axis
 from .._core.faults import NoKernel

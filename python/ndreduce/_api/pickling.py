@@ -7,7 +7,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from .._operands.groups.labels import bin_codes, checked_codes, encode, exact_bin_codes
+from .._operands.groups.bins import bin_codes, exact_bin_codes
+from .._operands.groups.labels import checked_codes, encode
 from .._ops.groups.combinations import product_codes
 from .results import ClippedStats, Regression, TopK, description
 from .windows.rolling import Rolling

@@ -21,8 +21,8 @@ from .._operands.containers.adapter import unpack
 from .._operands.containers.arrays import as_float32
 from .._operands.containers.wrapping import in_own_dtype, masked, restored
 from .._ops.float_mode import in_default_mode
+from .._ops.reduce.extremes import may_be_wide
 from .._ops.reduce.plans import CACHED_PLANS, Plan, Reducing
-from .._ops.reduce.rows import may_be_wide
 from .arguments import as_axis_tuple
 from .reductions.masked import empty_slices, reduce_gappy
 from .reports import report

@@ -15,13 +15,8 @@ from .._core.table.row import Statistic, variant
 from .._execute import execute
 from .._operands.arguments import as_operation
 from .._operands.containers.adapter import unpack
-from .._operands.containers.wrapping import (
-    in_own_dtype,
-    is_xarray,
-    restored,
-    still_masked,
-    with_true_attrs,
-)
+from .._operands.containers.hosts import is_xarray, with_true_attrs
+from .._operands.containers.wrapping import in_own_dtype, restored, still_masked
 from .._operands.fitting import prefixes_of
 from .._operands.pipeline import by_columns, evaluate
 from .arguments import computed_dtype, deliver

@@ -16,8 +16,8 @@ from .._operands.containers.adapter import for_numpy
 from .._operands.containers.arrays import is_sparse
 from .._operands.containers.files import reading_files
 from .._operands.containers.frames import is_bare_dates
+from .._operands.containers.hosts import is_pandas, is_xarray
 from .._operands.containers.tensors import asks_for_bfloat16, by_way_of_float32
-from .._operands.containers.wrapping import is_pandas, is_xarray
 from .arguments import is_given
 from .substitutes import SUBSTITUTES, Call, Unsafe, numpy_call
 

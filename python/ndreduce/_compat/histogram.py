@@ -7,10 +7,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _native
+from .._core.blockwise import viewed
 from .._core.domains import Axes
 from .._core.dtypes import FLOAT64, INDEX, Array, native
 from .._core.faults import NoKernel, warn
-from .._core.lazy import is_lazy, is_traced, refuse_lazy, viewed
+from .._core.lazy import is_lazy, is_traced, refuse_lazy
 from .._core.masks import all_of, presence
 from .._core.operand import Operand
 from .._core.originals import NUMPY
@@ -24,7 +25,7 @@ from .._operands.arguments import as_integer
 from .._operands.broadcasting import expanded, same_shape
 from .._operands.containers.adapter import unpack
 from .._operands.containers.arrays import as_float32, hides_values, is_foreign
-from .._operands.groups.labels import suit_kernels
+from .._operands.groups.bins import suit_kernels
 from .._ops.float_mode import in_default_mode
 from .._ops.groups.histograms import Binning
 from .reductions.masked import empty_slices

@@ -21,7 +21,7 @@ from .._operands.containers.adapter import for_numpy, unmask
 from .._operands.containers.arrays import hides_values, is_sparse
 from .._operands.containers.units import is_neutral, is_pint, unit_of, with_units
 from .._operands.containers.wrapping import masked
-from .._operands.encodings.dates import in_common_unit
+from .._operands.encodings.resolutions import in_common_unit
 from .arguments import as_axis_tuple, row_of
 from .reports import report
 

@@ -8,6 +8,7 @@ tape.py       the instructions that the engine runs on each tile
 masks.py      the two kinds of mask
 dtypes.py     names for types, and the dtypes that have kernels
 lazy.py       recognises Dask's arrays and traced data
+blockwise.py  functions of arrays that stay lazy on Dask's
 faults.py     what can go wrong in a call, and in a result
 system.py     what Linux can tell of this process, and a lock that is safe across a fork
 originals.py  NumPy's functions as they were at import

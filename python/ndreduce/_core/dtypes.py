@@ -9,6 +9,7 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, Any]
 DType: TypeAlias = np.dtype[Any]
+Shape: TypeAlias = tuple[int, ...]
 Axis: TypeAlias = int | tuple[int, ...] | None
 
 NO_VALUE: Any = np._NoValue  # NumPy's mark for "not given"

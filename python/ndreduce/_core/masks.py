@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from .blockwise import elementwise
 from .dtypes import BOOL, Array, DType
-from .lazy import elementwise
 from .tape import Tape
 
 HIDING: DType = np.dtype(np.uint8)

@@ -9,9 +9,10 @@ from typing import Any, cast
 import dask.array as da
 import numpy as np
 
+from .._core.blockwise import same_sizes
 from .._core.domains import Domain
 from .._core.dtypes import Array, DType, for_loading
-from .._core.lazy import UNKNOWN_CHUNKS, is_lazy, same_sizes
+from .._core.lazy import UNKNOWN_CHUNKS, is_lazy
 from .._core.operand import Operand
 from .._ops.float_mode import in_default_mode
 from .._ops.steps import WALKS, Step

@@ -66,7 +66,7 @@ def cuts_into(old: Chunks, new: Chunks) -> Cuts:
 
 
 def in_one_block(array: Any, axes: Sequence[int]) -> Cuts:
-    """It has each of the axes, even one that is whole already, so that none is `narrowed`."""
+    """It has each of the axes, even one that is whole already, so that none is `subdivided`."""
     divided = [i for i in axes if array.numblocks[i] > 1]
     if divided and math.isnan(array.size):
         raise ValueError(UNKNOWN_CHUNKS)
@@ -107,7 +107,7 @@ def batches_of(parts: list[Excerpt], longest: int) -> Cut:
     return batches
 
 
-def narrowed(cuts: Cuts, chunks: Chunks, size: int) -> Cuts:
+def subdivided(cuts: Cuts, chunks: Chunks, size: int) -> Cuts:
     """With cuts along the other axes too, the outer ones first, so that no block has more values.
 
     Those divide the chunks, and never join them.

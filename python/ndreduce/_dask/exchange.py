@@ -25,8 +25,8 @@ from .cuts import (
     cuts_into,
     divided,
     largest,
-    narrowed,
     ordinary_size,
+    subdivided,
 )
 from .graphs import Chunks, from_graph, name_for
 
@@ -45,7 +45,7 @@ def on_cluster() -> bool:
 def in_ordinary_blocks(arrays: Sequence[Any], cuts: Cuts) -> tuple[Sequence[Any], Cuts]:
     """Arrays and cuts for `assembling`, whose blocks are as `cuts` has them along its axes."""
     chunks, size = arrays[0].chunks, ordinary_size(arrays[0])
-    narrow = narrowed(cuts, chunks, size)
+    narrow = subdivided(cuts, chunks, size)
     wanted, undivided = chunks_after(narrow, chunks), chunks_after(cuts, chunks)
     most = MOST_READ_ON_CLUSTER if on_cluster() else MOST_READ
     if not largest(undivided) > most * size or wanted == undivided:

@@ -5,12 +5,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from .._core.dtypes import Shape
 from .._ops.reduce.blocks import Block
 
 BLOCK_BYTES = 2**24
 RUN_BYTES = 2**16  # of a contiguous variable, which are read in one piece
-
-Shape = tuple[int, ...]
 
 
 def grown(unit: Sequence[int], shape: Shape, axes: Iterable[int], most: int) -> Shape:

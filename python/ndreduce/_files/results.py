@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._core.domains import Axes, Domain, Groups
-from .._core.dtypes import Array
+from .._core.dtypes import Array, Shape
 from .._ops.groups.histograms import Binning
 from .._ops.lines.shortlists import Shortlisting
 from .._ops.reduce.blocks import Block
 from .._ops.steps import Step
-from .grid import Shape, shape_of
+from .grid import shape_of
 from .reader import Reader
 
 # For each of a result's last axes, the kept axis of the values that it is, or else None.

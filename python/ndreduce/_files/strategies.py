@@ -45,11 +45,11 @@ def in_blocks(
             yield column, [merge(step, reader, blocks, domain)]
         return
     for block, operand in reader.lines():
-        own = fitted(domain, operand)
+        own = domain_in_block(domain, operand)
         yield block, [WALKS[type(step), type(domain)](step, operand, own) for step in steps]
 
 
-def fitted(domain: Domain, operand: Operand) -> Domain:
+def domain_in_block(domain: Domain, operand: Operand) -> Domain:
     """To the operand of a block. Only boxes know the lengths of the kept axes."""
     if not isinstance(domain, Boxes):
         return domain

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from .._core.dtypes import Array, DType
+from .._core.dtypes import Array, DType, Shape
 from .._core.lazy import is_lazy, is_traced
 from .._ops.reduce.blocks import Block, parts_in
-from .grid import Grid, Shape, all_of_shape, tiles
+from .grid import Grid, all_of_shape, tiles
 
 
 class Unread(NDArrayOperatorsMixin):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from .._core.table.statistics import BY_PROJECTION
+from .compilation import Compilation
 from .nodes import Graph, Node, NodeId
-from .schedule import Compilation
 
 COLORS = {"input": "#dbe9f6", "reduce": "#fde3c4", "project": "#fef4e6", "constant": "#f0f0f0"}
 

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Mapping, Sequence
 
 from . import drawing
+from .compilation import Compilation, Sweep
 from .nodes import Graph, NodeId
-from .schedule import Compilation, Sweep
 
 LISTED = 8  # names in a line
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from .._core.dtypes import DType
 from .._core.table.row import Fold
+from .compilation import Sweep
 from .host import Unplanned
 from .runner import planned
-from .schedule import Sweep
-from .tracing import Trace
+from .tracing.trace import Trace
 
 Function = Callable[[Any, Any], Any]
 SHAPE = (1 << 20,)  # any, so long as the planner takes it for large

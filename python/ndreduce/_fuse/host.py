@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.dtypes import DType
-from .nodes import Node, Reduction, Shape
+from .._core.dtypes import DType, Shape
+from .nodes import Node, Reduction
 
 
 class Unplanned(Exception):

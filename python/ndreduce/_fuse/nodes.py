@@ -22,13 +22,13 @@ from functools import partial
 from itertools import accumulate, chain
 from typing import Any, NamedTuple, NewType
 
+from .._core.dtypes import Shape
 from .._core.tape import Reduce, Tape
 
 NodeId = NewType("NodeId", int)  # from 0 to 2**31 - 1; only its graph knows what it means
 NO_NODE = NodeId(-1)
 MAX_NODES = 100_000
 
-Shape = tuple[int, ...]
 
 OPERATIONS = (
     *("input", "constant", "python", "view", "cast", "call", "select", "part"),

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from .._core.table.sharing import serving
+from .compilation import Compilation
 from .host import function_of
 from .nodes import ELEMENTWISE, NO_NODE, Graph, Node, NodeId, State, broadcast
-from .schedule import Compilation, assign_scratch, schedule
+from .schedule import assign_scratch, schedule
 
 
 def lower(compilation: Compilation) -> None:

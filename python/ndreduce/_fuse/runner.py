@@ -13,11 +13,11 @@ from .._core.lazy import is_traced
 from .._core.operand import Operand
 from .._ops.reduce.plans import Reducing
 from .._ops.reports import report_elementwise
+from .compilation import Compilation, Sweep
 from .host import function_of
 from .nodes import NO_NODE, Graph, NodeId, Reduction, broadcast
 from .passes import run_passes
-from .schedule import Compilation, Sweep
-from .tracer import Tracer
+from .tracing.tracer import Tracer
 
 Stage = Callable[[list[Any]], None]  # reads and writes the values of the nodes
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.lazy import UNKNOWN_CHUNKS, is_traced
-from .arguments import refuse_dimension
+from .axes import refuse_dimension
 from .broadcasting import Shape, broadcast_shapes
 from .containers.adapter import is_list
-from .containers.wrapping import is_pandas, is_xarray
+from .containers.hosts import is_pandas, is_xarray
 
 Places = tuple[int, ...]
 WAYS_OUT = (

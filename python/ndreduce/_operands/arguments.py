@@ -75,18 +75,6 @@ def as_floating(dtype: Any) -> DType:
     return native(wanted)
 
 
-def refuse_dimension(axis: Any) -> None:
-    if axis is None or issubclass(type(axis), int):
-        return
-    refuse_lazy(axis=axis)
-    for each in axis if isinstance(axis, tuple | list) else (axis,):
-        if isinstance(each, str):
-            raise TypeError(
-                f"axis must be a number, and {each!r} is a name; the accessor .nr takes the "
-                f"names of dimensions, and a DataArray's get_axis_num({each!r}) gives the number"
-            )
-
-
 def as_flag(name: str, value: Any) -> bool:
     if type(value) is bool or value is NO_VALUE:
         return value is True

@@ -1,12 +1,15 @@
-"""Whether a domain that runs along one axis suits an operand, and which axis that is."""
+"""Whether a domain suits an operand, and which of its axes the domain runs along."""
 
+import math
 from typing import Any, TypeAlias
 
-from .._core.domains import Bounded, Gaps, Lines, Placed, Prefixes, Windows
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from .._core.domains import Bounded, Gaps, Groups, Lines, Placed, Prefixes, Windows
+from .._core.lazy import check_sizes_are_known
 from .._core.operand import Operand
 from .alignment import Labels, meet
-from .groups.labels import grouped_axes
-from .windows.geometry import check_sizes_are_known, one_axis
+from .axes import one_axis
 
 OneAxis: TypeAlias = Placed | Gaps | Windows | Bounded
 
@@ -45,3 +48,21 @@ def check_length(
             f"has the length {shape[domain.axis]}"
         )
     meet(operand.labels, [*map(Labels._make, domain.labels)], (domain.axis - len(shape),))
+
+
+def grouped_axes(groups: Groups, operand: Operand) -> tuple[int, ...]:
+    """Those of the operand, once their lengths and labels are seen to be those of the groups."""
+    shape, wanted = operand.values.shape, groups.partition.codes.shape
+    if groups.axis is None:
+        axes = tuple(range(len(shape)))[-len(wanted) :]
+    else:
+        axes = normalize_axis_tuple(groups.axis, len(shape))
+    found = tuple(shape[i] for i in axes)
+    if math.isnan(sum(found) + sum(wanted)):
+        raise ValueError("groups need the chunk sizes; call compute_chunk_sizes() first")
+    if found != wanted:
+        raise ValueError(
+            f"labels of shape {wanted} do not match axes {axes} of values of shape {shape}"
+        )
+    meet(operand.labels, [*map(Labels._make, groups.labels)], tuple(i - len(shape) for i in axes))
+    return axes

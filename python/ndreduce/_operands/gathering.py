@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from .._core.blockwise import checked
 from .._core.dtypes import Array
-from .._core.lazy import checked, is_lazy, is_traced
+from .._core.lazy import is_lazy, is_traced
 from .._core.masks import all_of, presence
 from .._core.operand import Operand
 from .._files.unread import is_unread
-from .._ops.reduce.rows import BAD_WEIGHTS, extremes, may_be_wide
+from .._ops.reduce.extremes import extremes, may_be_wide
+from .._ops.reduce.rows import BAD_WEIGHTS
 from .alignment import Seen, check_axis_of, labels_of, laid_along, meet, places_of
+from .axes import DefaultAxis, refuse_frames
 from .broadcasting import common_shape, expanded
 from .containers.adapter import adapt, restricted
 from .containers.arrays import as_float32
 from .containers.units import is_neutral
-from .windows.geometry import DefaultAxis, refuse_frames
 
 
 def gather(

@@ -1,8 +1,6 @@
 """The one pipeline: container, Operand, execute, result, container."""
 
-from typing import Any, cast
-
-import numpy as np
+from typing import Any
 
 from .._core.domains import (
     Axes,
@@ -19,25 +17,19 @@ from .._core.dtypes import Array
 from .._core.operand import Operand
 from .._core.table.operation import Operation
 from .._core.table.row import Statistic
-from .._core.table.statistics import COUNT, MIN
 from .._execute import execute
 from .arguments import as_axes, as_operation
 from .containers.files import reading_files
+from .containers.hosts import is_frame
 from .containers.mixed_frames import each_dtype, exact_in_columns, is_down_the_rows, places_by_dtype
 from .containers.units import with_units
-from .containers.wrapping import (
-    in_own_dtype,
-    is_frame,
-    masked,
-    restored,
-)
+from .containers.wrapping import in_own_dtype, restored
 from .encodings.dates import execute_on_dates
 from .encodings.fills import fill_marked, is_marked
 from .encodings.origins import execute_from_origins
-from .fitting import OneAxis, fitted, prefixes_of
+from .fitting import OneAxis, fitted, grouped_axes, prefixes_of
 from .gathering import gather, loadable
-from .groups.labels import grouped_axes
-from .groups.spreading import with_gaps
+from .groups.strays import with_gaps
 from .placing import placed
 
 
@@ -114,32 +106,6 @@ def compute(
     if operation.rows[0].origin:
         return execute_from_origins(operation, operand, domain)
     return execute(operation, operand, domain, out)
-
-
-def evaluate_boxes(
-    operation: Operation, operand: Operand, boxes: Boxes, out: Array | None = None
-) -> Any:
-    """One row, masked where a box has no values. With no axes, the values are taken to have one."""
-    index = ... if operand.values.ndim else 0
-    if not operand.values.ndim:
-        mask = None if operand.mask is None else operand.mask[None]
-        operand = operand._replace(values=operand.values[None], mask=mask)
-    (result,) = evaluate(operation, operand, boxes, out)
-    if operand.wrapping.masker is None:
-        return result if index else result[0]
-    return masked(result[index], is_empty(operation, operand, boxes)[index], operand.wrapping)
-
-
-def is_empty(operation: Operation, operand: Operand, boxes: Boxes) -> Any:
-    """For each box, whether it has no values. A filter's has none if all its taps are hidden."""
-    if not boxes.modes:
-        counting = operation._replace(rows=(COUNT,))
-        return compute(counting, operand, boxes._replace(initial=None))[0] == 0
-    if operand.mask is None:
-        return np.zeros(boxes.shape, bool)
-    hidden = cast(Array, operand.wrapping.hidden)
-    hidden = hidden if hidden.ndim else hidden[None]
-    return execute(Operation((MIN,)), Operand(hidden), boxes._replace(constant=np.array(False)))[0]
 
 
 def check_weight_unit(operation: Operation, unit: Any) -> None:

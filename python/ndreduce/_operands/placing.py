@@ -10,9 +10,10 @@ from .._core.lazy import holds_lazy, is_lazy
 from .._core.operand import Operand
 from .._core.table.row import Statistic
 from .broadcasting import raveled, same_shape
-from .containers.wrapping import is_pandas, labelled, masked, masked_array, still_masked
+from .containers.hosts import is_pandas, labelled
+from .containers.wrapping import masked, masked_array, still_masked
 from .encodings.fills import fill_marked, is_marked
-from .groups.spreading import hiding_strays
+from .groups.strays import hiding_strays
 
 
 def placed(result: Any, row: Statistic, operand: Operand, domain: Domain) -> Any:

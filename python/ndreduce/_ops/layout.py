@@ -2,64 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from .. import _native
-from .._core.dtypes import FLOAT64, Array, DType, is_long, native
-from .._core.line import LineKernel
-from .._core.masks import load_mask
-from .._core.operand import Operand
-from .._core.table.values import distance
-from .._core.tape import Instruction, Tape
-from .reduce.plans import CACHED_PLANS, compile_tape
+from .._core.dtypes import Array, DType, Shape
+from .reduce.plans import CACHED_PLANS
 
 Record = TypeVar("Record", bound=NamedTuple)
-Shape = tuple[int, ...]
 
 SHORT = 16  # an axis of less makes poor tiles
-
-
-def loader(operand: Operand, loaded: DType) -> _native.Program:
-    """The tape that gives the values in that dtype, any mask, and a partner or weights as doubles.
-
-    Any extras are the origins that the variables of 64-bit integers are measured from.
-    """
-    return plan_loading(operand.signature[:4], bool(operand.extras), loaded)
-
-
-def key_loader(kernel: LineKernel, operand: Operand, result: DType) -> _native.Program:
-    """The one that gives a line kernel its keys."""
-    return loader(operand, kernel.key_dtype(native(operand.values.dtype), result))
-
-
-@lru_cache(CACHED_PLANS)
-def plan_loading(dtypes: tuple[Any, ...], has_origins: bool, loaded: DType) -> _native.Program:
-    tape = Tape()
-    for plane in load_planes(tape, dtypes, has_origins, loaded):  # last, so no register is reused
-        tape.add(Instruction("store", (plane,), tape.dtype(plane)))
-    return compile_tape(tape)
-
-
-def load_planes(tape: Tape, dtypes: Sequence[Any], has_origins: bool, loaded: DType) -> list[int]:
-    """The dtypes are the first four fields of a Signature."""
-    dtype, mask, *others = dtypes
-    planes = [tape.load(dtype)]
-    masks = [] if mask is None else [load_mask(tape, mask)]
-    planes += [tape.load(other) for other in others if other is not None]
-    for i, plane in enumerate(planes):
-        if has_origins and is_long(tape.dtype(plane)):
-            plane = offset(tape, plane, tape.load(tape.dtype(plane)))
-        planes[i] = tape.cast(plane, FLOAT64 if i else loaded)
-    return [planes[0], *masks, *planes[1:]]
-
-
-def offset(tape: Tape, x: int, origin: int) -> int:
-    """The difference of two integers as a double, rounded once."""
-    size = tape.cast(distance(tape, x, origin), FLOAT64)
-    choice = tape.call(np.less, x, origin), tape.call(np.negative, size), size
-    return tape.add(Instruction("select", choice, FLOAT64))
 
 
 def aligned(record: Record) -> Record:
@@ -72,13 +24,6 @@ def aligned(record: Record) -> Record:
 
 def outermost_first(array: Array, axes: Sequence[int]) -> list[int]:
     return sorted(axes, key=lambda axis: -abs(array.strides[axis]))
-
-
-def moved(array: Array, axis: int, to: int) -> Array:
-    """numpy.moveaxis of one axis that is known to exist, in a tenth of the time."""
-    order = [*range(array.ndim)]
-    order.insert(to % array.ndim, order.pop(axis))
-    return array.transpose(order)
 
 
 def kept_axes(array: Array, axes: Sequence[int]) -> list[int]:
@@ -130,7 +75,7 @@ def plan_views(
 
     def along(axes: Sequence[int], *more: Sequence[int]) -> list[int]:
         own = [[each[axis] for axis in axes] for each in of_arrays]
-        return merged([shape[axis] for axis in axes], [*own, *more])
+        return merged_shape([shape[axis] for axis in axes], [*own, *more])
 
     places = [*map(kept.index, order)]
     outer, inner = along(order, [of_results[i] for i in places]), along(reduced)
@@ -148,7 +93,7 @@ def each_slice(arrays: Sequence[Array], out: Array) -> Iterator[tuple[tuple[Arra
         yield tuple(array[index][None] for array in arrays), out[:, *index]
 
 
-def merged(shape: Sequence[int], strides: Sequence[Sequence[int]]) -> list[int]:
+def merged_shape(shape: Sequence[int], strides: Sequence[Sequence[int]]) -> list[int]:
     """The shape with the fewest axes that views of arrays with these strides can have."""
     lengths: list[int] = []
     last = 0

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.dtypes import FLOAT64, Array, for_loading
-from .._ops.reduce.states import StatePlan, fields_of, squeezed
+from .._core.dtypes import Array, for_loading
+from .._ops.reduce.states import StatePlan, squeezed
 from .summaries import Summary, check_fit
 
 FEWEST, MOST = 4, 64  # batches in a backlog
@@ -48,8 +48,7 @@ def capacity(plan: StatePlan, outline: Summary, batch: Array) -> int:
     results = math.prod(outline.states.shape)
     if results < FEWEST_RESULTS or not batch.size or batch.ndim > 32:
         return 0
-    fields = sum(len(fields_of(key)) for key in plan.keys.values())
-    count = min(2 * fields * results * FLOAT64.itemsize // batch.nbytes, MOST)
+    count = min(2 * results * plan.state_bytes // batch.nbytes, MOST)
     return count if count >= FEWEST else 0
 
 

@@ -60,7 +60,7 @@ def joined(old: Summary | None, new: Summary) -> Summary:
         each.states if each.weighted == weighted else with_unit_weights(each.states)
         for each in (old, new)
     )
-    states = merge(renumbered(earlier, 0), renumbered(later, 1))
+    states = merge(at_one_position(earlier, 0), at_one_position(later, 1))
     return Summary(states, old.dtypes | new.dtypes, old.axes, True, weighted, old.tags | new.tags)
 
 
@@ -68,7 +68,7 @@ def is_same(first: Any, second: Any) -> bool:
     return (first is None) == (second is None) and bool(first == second)
 
 
-def renumbered(states: States, position: int) -> States:
+def at_one_position(states: States, position: int) -> States:
     """With all its values at one position. A stream needs only to know which came earlier."""
     copies = {key: table.copy() for key, table in states.tables.items() if has_position(key)}
     for column in positions(states._replace(tables=copies)):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._core.operand import Wrapping
-from .._operands.containers.wrapping import is_xarray
+from .._operands.containers.hosts import is_xarray
 from .summaries import UNIT, Tags
 
 

@@ -13,9 +13,9 @@ from .._core.table.operation import Operation
 from .._core.table.row import Statistic
 from .._core.table.statistics import MAX, MIN, PROD, SUM
 from .._operands.containers.arrow import is_arrow
-from .._operands.groups.spreading import hiding_strays
-from .._ops.groups.codes import are_all
-from .._ops.reduce.rows import extremes
+from .._operands.groups.strays import hiding_strays
+from .._ops.arrays import are_all
+from .._ops.reduce.extremes import extremes
 from ._columns.batches import blocks_along
 from ._columns.blocks import Block, any_or_none, computed
 from ._columns.gaps import gaps

@@ -13,10 +13,11 @@ from .._accessor.methods import stands_in_for
 from .._accessor.refusals import has_infinity
 from .._accessor.stand_in import Method
 from .._api.windows import cumulative, exponential
+from .._core.blockwise import choose, elementwise
 from .._core.domains import Prefixes
 from .._core.dtypes import Array
 from .._core.faults import NoKernel
-from .._core.lazy import choose, elementwise, is_lazy
+from .._core.lazy import is_lazy
 from .._core.table.row import Decay, Spread, Statistic
 from .._core.table.statistics import STATISTICS
 from .._ops.prepared import prepared

@@ -8,7 +8,7 @@ import xarray as xr
 
 from .._accessor.stand_in import Call, Kernel, StandIn, itself
 from .._core.faults import NoKernel
-from .._operands.containers.wrapping import RANGES, UNITS, drop_attrs
+from .._operands.containers.hosts import RANGES, UNITS, drop_attrs
 from ._coordinates import Coords, data_variables, each_after_its_coordinates
 from ._domains import Along
 from ._variables import Data, Dims, as_dims

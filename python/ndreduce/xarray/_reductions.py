@@ -16,9 +16,9 @@ from .._api.windows import cumulative
 from .._compat.arguments import require_statistic
 from .._compat.quantiles import quiet_quantile
 from .._compat.reductions.masked import refuse_no_position
+from .._core.blockwise import checked
 from .._core.dtypes import DType
 from .._core.faults import NoKernel
-from .._core.lazy import checked
 from .._core.table.row import Dated, Statistic, Walk
 from .._core.table.statistics import STATISTICS
 from .._operands.containers.arrays import is_plain

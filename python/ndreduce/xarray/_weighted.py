@@ -11,7 +11,7 @@ from xarray.typing import DataArrayWeighted
 from .._accessor.methods import from_table, stands_in_for
 from .._accessor.stand_in import Method
 from .._api.axes.describe import describe
-from .._compat.quantiles import distinct_levels, in_given_order
+from .._compat.levels import distinct_levels, in_given_order
 from .._core import line
 from .._core.domains import Axes
 from .._core.dtypes import DType, inexact

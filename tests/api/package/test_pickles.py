@@ -11,7 +11,7 @@ from support.pickled import LABELS, ROWS, made
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._operands.groups import labels
+from ndreduce._operands.groups import bins, labels
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 SAMPLE = SAMPLES / "results-and-functions.pickle"
@@ -147,4 +147,5 @@ def test_groups_of_several_keys_name_only_the_package():
 @pytest.mark.parametrize("name", ["encode", "checked_codes", "bin_codes"])
 def test_the_tasks_of_earlier_lazy_groups_are_found(name):
     """Most of such a pickle is Dask's, so a sample would open only with the Dask that made it."""
-    assert pickle.loads(f"cndreduce._inputs.labels\n{name}\n.".encode()) is getattr(labels, name)
+    function = getattr(bins if "bin" in name else labels, name)
+    assert pickle.loads(f"cndreduce._inputs.labels\n{name}\n.".encode()) is function

@@ -11,9 +11,9 @@ from support.containers.xarrays import weighted_quantile
 from support.processes import run_python
 
 import ndreduce as nr
-from ndreduce._ops.groups import codes as group_codes
+from ndreduce._ops import arrays
 from ndreduce._ops.groups import sorting
-from ndreduce._ops.windows import lines
+from ndreduce._ops.windows import box_lines
 
 SCRIPT = """
     import math, pickle, signal
@@ -228,7 +228,7 @@ def test_a_call_that_was_stopped_can_be_made_again(name):
 @pytest.mark.parametrize("dtype", ["i1", "i8", "u8", ">f4", "c16", "M8[D]", "U5", "T", object])
 @pytest.mark.parametrize("spread", [3, 2000, 10**6])
 def test_labels_that_are_taken_in_stretches_give_numpys_keys(monkeypatch, dtype, spread):
-    monkeypatch.setattr(group_codes, "STRETCH", 70)
+    monkeypatch.setattr(arrays, "STRETCH", 70)
     monkeypatch.setattr(sorting, "NUMBERS_AT_ONCE", 70)
     monkeypatch.setattr(sorting, "OTHERS_AT_ONCE", 70)
     labels = (integers(spread, 1500) - spread // 2).astype(dtype)
@@ -247,6 +247,6 @@ def test_a_large_box_in_the_padding_is_read_in_place(monkeypatch, dilation, base
     options = {"window_dilation": dilation, "base_dilation": base_dilation}
     call = partial(nr.reduce_window, uniform((4, 5)), "median", 3, 1, [(7, 2), (1, 6)], **options)
     expected = call()
-    monkeypatch.setattr(lines, "MOST_GATHERED", 0)
-    monkeypatch.delattr(lines, "gathered")
+    monkeypatch.setattr(box_lines, "MOST_GATHERED", 0)
+    monkeypatch.delattr(box_lines, "copied_boxes")
     np.testing.assert_array_equal(call(), expected)

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import _native
+from ..._core.blockwise import choose, elementwise
 from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT32, FLOAT64, Array, Axis, inexact, native
-from ..._core.lazy import choose, elementwise
 from ..._core.line import LineKernel, clipping
 from ..._core.masks import all_of
 from ..._core.operand import Operand, Wrapping

@@ -16,12 +16,12 @@ from ..._core.table.statistics import RANKS, SQUARED
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import check_axis_of
 from ..._operands.arguments import as_correlation, as_flag, as_integer, as_real
+from ..._operands.axes import one_axis
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.mixed_frames import from_least, from_order, is_down_the_rows
 from ..._operands.containers.wrapping import restored
 from ..._operands.gathering import loadable
 from ..._operands.pipeline import compute
-from ..._operands.windows.geometry import one_axis
 from ..._ops.lines.rank_matrices import rank_correlations
 from ..._ops.reduce.matrices import Columns, correlations, covariances
 from ..signatures import Correlation, Floating

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._core.blockwise import checked
 from ..._core.domains import Axes, Lines
 from ..._core.dtypes import FLOAT64, INDEX, DType, always
-from ..._core.lazy import checked, is_lazy
+from ..._core.lazy import is_lazy
 from ..._core.line import RANKINGS, LineKernel, ranks
 from ..._core.masks import all_of
 from ..._core.operand import Operand

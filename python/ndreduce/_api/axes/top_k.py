@@ -9,12 +9,12 @@ from ..._core.domains import Axes, Groups
 from ..._core.operand import Operand
 from ..._execute import run
 from ..._operands.arguments import as_flag, as_integer
+from ..._operands.axes import LAST, one_axis
 from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.wrapping import masked, restored
 from ..._operands.encodings.dates import as_ticks, dated
 from ..._operands.gathering import gather
-from ..._operands.windows.geometry import LAST, one_axis
 from ..._ops.lines.shortlists import Shortlist, Shortlisting
 from ..results import TopK
 from ..signatures import Lazy

@@ -13,8 +13,8 @@ from ..._core.table.operation import Operation
 from ..._core.table.row import Decay, ScanKernel, variant
 from ..._core.table.statistics import STATISTICS
 from ..._operands.arguments import as_integer, as_real
+from ..._operands.axes import LAST
 from ..._operands.pipeline import apply
-from ..._operands.windows.geometry import LAST
 from ..signatures import Floating, moving, moving_family
 
 

@@ -13,8 +13,8 @@ from ..._core.table.row import UNLIMITED, Reach, ScanKernel, Statistic, variant
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.alignment import labels_of
 from ..._operands.arguments import as_integer
+from ..._operands.axes import LAST
 from ..._operands.pipeline import by_columns
-from ..._operands.windows.geometry import LAST
 from ..._operands.windows.times import as_coordinates
 from ..signatures import moving
 

@@ -10,7 +10,7 @@ from ..._compat.cumulative import running
 from ..._core.domains import Lines, Partition, Prefixes
 from ..._core.table.row import Reach
 from ..._core.table.statistics import BFILL, FFILL, MAX, MIN, PROD, SUM
-from ..._operands.windows.geometry import LAST
+from ..._operands.axes import LAST
 from ..axes.ranks import ranked
 from ..signatures import Lazy
 from .exponential import as_alpha, as_decay, decaying

@@ -18,9 +18,9 @@ from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, variant
 from ..._core.table.statistics import QUANTILES, STATISTICS
 from ..._operands.arguments import as_flag, as_integer, as_real
+from ..._operands.axes import LAST
 from ..._operands.pipeline import apply
-from ..._operands.windows.geometry import LAST
-from ..._ops.windows.bounds import Shape, counted_sides
+from ..._ops.windows.bounds import Placement, counted_sides
 from ..signatures import Floating, moving, moving_family
 
 SHORT_NAMES = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
@@ -229,7 +229,7 @@ def moved(
     min_count = window if min_count is None else as_integer("min_count", min_count, least=1)
     if min_count > window:
         raise ValueError(f"min_count must be at most the window, {window}, not {min_count}")
-    sides = counted_sides(window, Shape(as_flag("center", center)))
+    sides = counted_sides(window, Placement(as_flag("center", center)))
     row = variant(row, result=floats_up_to(window if row.locates else 0))
     operation = Operation((row,), skipna=True, ddof=as_integer("ddof", ddof), min_count=min_count)
     caller = f"move_{SHORT_NAMES.get(row.name, row.name)}"

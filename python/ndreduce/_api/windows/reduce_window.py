@@ -14,18 +14,13 @@ from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, Walk
 from ..._core.table.statistics import SAME, offered
 from ..._fuse.functions import Function, trace_function
+from ..._operands.axes import refuse_frames
 from ..._operands.containers.files import reading_files
 from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.containers.units import check_keeps_unit
 from ..._operands.gathering import gather
-from ..._operands.pipeline import evaluate_boxes
-from ..._operands.windows.geometry import (
-    as_scalar,
-    geometry,
-    is_sequence,
-    limit_absent_taps,
-    refuse_frames,
-)
+from ..._operands.windows.boxes import evaluate_boxes
+from ..._operands.windows.geometry import as_number_in, geometry, is_sequence, limit_absent_taps
 from ..._ops.float_mode import in_default_mode
 from ..._ops.prepared import prepared
 
@@ -81,7 +76,7 @@ def reduce_window(
         raise TypeError(f"op must be a name or a function, not {op!r}")
     if not all(part.reducer for part in row.parts):
         limit_absent_taps(windows)
-    start = None if initial is None else as_scalar("initial", initial, row.result(native(dtype)))
+    start = None if initial is None else as_number_in("initial", initial, row.result(native(dtype)))
     return evaluate_boxes(Operation((row,), skipna), operand, Boxes(tuple(windows), start))  # type: ignore[no-any-return]
 
 

@@ -17,10 +17,11 @@ from ..._core.table.statistics import offered, rows_of
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import Labels, labels_of, meet
 from ..._operands.arguments import as_ddof, as_flag, as_integer
+from ..._operands.axes import LAST
 from ..._operands.pipeline import apply
-from ..._operands.windows.geometry import LAST
-from ..._operands.windows.times import as_times, in_ticks
-from ..._ops.windows.bounds import ALL, Shape, counted, spanned
+from ..._operands.windows.spans import in_ticks
+from ..._operands.windows.times import as_times
+from ..._ops.windows.bounds import ALL, Placement, counted, spanned
 from ..._ops.windows.moving import can_move
 from ..axes.pairs import REGRESSION
 from ..groupby import GroupBy
@@ -71,8 +72,8 @@ def rolling(
         raise unsupported("a rolling window")
     if not (isinstance(closed, str) and closed in CLOSED):
         raise ValueError(f"closed must be one of {', '.join(CLOSED)}, not {closed!r}")
-    shape = Shape(as_flag("center", center), *CLOSED[closed])
-    if shape.center and window is None:
+    placement = Placement(as_flag("center", center), *CLOSED[closed])
+    if placement.center and window is None:
         raise ValueError("a window of all the rows so far cannot be centred; give window")
     partition, labels = None, labels_of(times)
     if groups is not None:
@@ -85,9 +86,9 @@ def rolling(
         labels = [*meet(meet({}, [*map(Labels._make, own)]), labels).values()]
     if times is None:
         count = None if window is None else as_count(window)
-        return Rolling(counted(count or ALL, shape, partition), count, labels)
+        return Rolling(counted(count or ALL, placement, partition), count, labels)
     span, moments = in_ticks(window, as_times(times, partition))
-    return Rolling(spanned(span, shape, moments, partition), None, labels)
+    return Rolling(spanned(span, placement, moments, partition), None, labels)
 
 
 def as_count(window: Any) -> int:

@@ -17,22 +17,22 @@ from ..._core.table.statistics import STATISTICS
 from ..._fuse.functions import Function, trace_function
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import check_axis_of, check_labels
+from ..._operands.axes import refuse_frames
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.units import check_keeps_unit
 from ..._operands.containers.wrapping import restored
 from ..._operands.gathering import loadable
 from ..._operands.windows.geometry import (
-    as_scalar,
+    as_number_in,
     geometry,
     is_sequence,
     limit_absent_taps,
     output_shape,
-    refuse_frames,
     with_an_axis,
 )
 from ..._ops.float_mode import in_default_mode
 from ..._ops.reports import report_elementwise
-from ..._ops.windows.boxes import compile_fold
+from ..._ops.windows.folds import compile_fold
 from ..._ops.windows.reducers import locator
 from .reduce_window import Padding, Sizes, refuse_statistic
 
@@ -85,9 +85,11 @@ def select_and_scatter(
             f"source has shape {values.shape}, "
             f"but the windows have shape {output_shape(windows, array.ndim)}"
         )
-    as_scalar("initial", initial, np.dtype(complex))  # result_type would take a string for a dtype
+    as_number_in(
+        "initial", initial, np.dtype(complex)
+    )  # result_type would take a string for a dtype
     dtype = np.result_type(native(values.dtype), initial)
-    start = as_scalar("initial", initial, dtype)
+    start = as_number_in("initial", initial, dtype)
     chooser = traced("select", select, SELECTS, native(array.dtype), BOOL)
     combiner = traced("scatter", scatter, SCATTERS, dtype, dtype)
     check_keeps_unit(

@@ -19,8 +19,8 @@ from ..._operands.containers import frames
 from ..._operands.containers.adapter import adapt
 from ..._operands.containers.arrays import as_bare
 from ..._operands.containers.arrow import is_arrow
+from ..._operands.containers.hosts import is_pandas, is_xarray, with_true_attrs
 from ..._operands.containers.tensors import is_bfloat16
-from ..._operands.containers.wrapping import is_pandas, is_xarray, with_true_attrs
 from ..._operands.pipeline import evaluate
 from ..arguments import is_given, require_statistic, row_of
 from ..fallback import has_own_method

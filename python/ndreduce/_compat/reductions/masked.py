@@ -6,10 +6,11 @@ from typing import Any, cast
 import numpy as np
 
 from ... import _native
+from ..._core.blockwise import checked, choose
 from ..._core.domains import Axes
 from ..._core.dtypes import BOOL, FLOAT64, NO_VALUE, PLAIN_ARRAYS, Array, DType, native, real
 from ..._core.faults import EMPTY, NoKernel
-from ..._core.lazy import checked, choose, is_lazy
+from ..._core.lazy import is_lazy
 from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..._core.table.operation import Operation

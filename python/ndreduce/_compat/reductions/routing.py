@@ -13,8 +13,9 @@ from ..._operands.arguments import as_integer
 from ..._operands.containers.adapter import as_condition, unpack
 from ..._operands.containers.arrays import is_plain
 from ..._operands.containers.frames import down_columns, goes_by_columns
+from ..._operands.containers.hosts import is_xarray, with_true_attrs
 from ..._operands.containers.mixed_frames import exact_in_columns
-from ..._operands.containers.wrapping import is_xarray, restored, with_true_attrs
+from ..._operands.containers.wrapping import restored
 from ..._ops.float_mode import in_default_mode
 from ..arguments import is_given, row_of
 from ..fallback import drop_in

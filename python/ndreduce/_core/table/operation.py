@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..blockwise import choose
 from ..dtypes import INDEX, DType, widest
-from ..lazy import choose
 from ..operand import Signature
 from .row import Derived, Statistic
 from .statistics import COUNT

@@ -13,9 +13,10 @@ from ..._core.operand import Operand
 from ..._core.table.operation import Operation
 from ..._core.table.statistics import STATISTICS, SUM
 from ..._ops.float_mode import in_default_mode
-from ..._ops.layout import arrange, kept_axes, loader
+from ..._ops.layout import arrange, kept_axes
 from ..._ops.lines.axes import Selecting
 from ..._ops.lines.long_slices import Known, Pass, Search, conclude
+from ..._ops.loading import loader
 from ..._ops.reduce.rows import reduce_here
 from ..chunks import operand_in
 from ..graphs import Index, Task, added, from_graph, key_finder, name_for, tree

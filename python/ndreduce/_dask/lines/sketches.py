@@ -18,9 +18,9 @@ from ... import _native
 from ..._core.dtypes import Array, DType, nearest
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
-from ..._ops.layout import loader
 from ..._ops.lines.long_slices import Finding, Focus, Known, Search
 from ..._ops.lines.sampling import Neighbours, ranked, values_in
+from ..._ops.loading import loader
 from ..graphs import Chunks, Index
 
 MOST_BYTES = 2**28  # of the sketches of all the slices. Their brackets hold about as much

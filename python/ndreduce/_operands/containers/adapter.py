@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.blockwise import choose, without_spare_chunks
 from ..._core.dtypes import BFLOAT16, has_kernel
 from ..._core.faults import NoKernel
-from ..._core.lazy import choose, holds_lazy, is_lazy, without_spare_chunks
+from ..._core.lazy import holds_lazy, is_lazy
 from ..._core.masks import HIDING, all_of
 from ..._core.operand import BARE, Operand, Wrapping
 from ..._files.unread import is_unread
 from . import frames
 from .arrays import as_bare, as_mask, is_foreign, is_plain, stripped
 from .files import Source, is_large_variable, with_true_dtype
+from .hosts import is_pandas, is_xarray
 from .tensors import is_bfloat16, is_tensor, readable, tensor_values
 from .units import is_pint, unit_of
-from .wrapping import is_pandas, is_xarray, masked_array
+from .wrapping import masked_array
 
 LISTS = (list, tuple, deque)
 

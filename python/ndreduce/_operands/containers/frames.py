@@ -9,9 +9,9 @@ import numpy as np
 
 from ..._core.dtypes import FLOAT64, NO_VALUE, Array, has_kernel, inexact, is_long
 from ..._core.faults import NoKernel
-from ..._ops.reduce.rows import may_be_wide
+from ..._ops.reduce.extremes import may_be_wide
 from .arrow import arrow_column, arrow_values, has_numpy_twin, is_arrow
-from .wrapping import is_pandas
+from .hosts import is_pandas
 
 LONG = 2**15  # values in a column, from which a call for each costs less than a copy of them all
 
@@ -124,7 +124,7 @@ def blocks_of_dtype(frame: Any, declared: Any) -> Iterator[Array]:
     if isinstance(declared, np.dtype) and (len(frame) < LONG or lies_together(frame)):
         yield frame.to_numpy(dtype)
     elif frame.shape[1] > 1 and len(frame) < LONG and shares_a_block(declared):
-        yield stacked([column_values(x) for _, x in frame.items()])
+        yield side_by_side([column_values(x) for _, x in frame.items()])
     else:
         yield from (column_values(column)[:, None] for _, column in frame.items())
 
@@ -138,7 +138,7 @@ def shares_a_block(declared: Any) -> bool:
     return isinstance(declared, np.dtype) or getattr(declared, "numpy_dtype", bool) == FLOAT64
 
 
-def stacked(columns: list[Any]) -> Array:
+def side_by_side(columns: list[Any]) -> Array:
     """numpy.ma's own way is several times as slow."""
     values, masks = ([*map(part, columns)] for part in (np.asarray, np.ma.getmaskarray))
     return np.ma.array(np.array(values).T, mask=np.array(masks).T)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..._core.dtypes import EXACT, is_long, nearest
 from .frames import blocks
-from .wrapping import is_frame
+from .hosts import is_frame
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

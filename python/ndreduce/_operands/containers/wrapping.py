@@ -1,7 +1,6 @@
 """What the adapter took off some values, and how it goes back on their results."""
 
-import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,10 +11,6 @@ from ..._core.lazy import is_lazy
 from ..._core.operand import Operand, Wrapping
 from ..broadcasting import expanded, raveled
 from .units import Powers, is_pint, with_units
-
-# xarray's attributes that a result may outdate. Readers mask what is outside a valid range.
-UNITS = ("units",)
-RANGES = ("valid_range", "valid_min", "valid_max", "actual_range")
 
 
 def restored(result: Any, operand: Operand, powers: Powers = (1,)) -> Array:
@@ -31,18 +26,6 @@ def restored(result: Any, operand: Operand, powers: Powers = (1,)) -> Array:
 def in_own_dtype(operand: Operand) -> Operand:
     """For results that are not to be rounded to bfloat16."""
     return operand._replace(wrappings=tuple(x._replace(narrow=None) for x in operand.wrappings))
-
-
-def labelled(result: Any, host: Any, powers: Powers) -> Any:
-    """A result that has the shape of a Series, DataFrame or DataArray, with its labels."""
-    if is_xarray(host):
-        copy = host.copy(deep=False, data=result)
-        copy.encoding = {}  # or a saved result would be packed as the values were
-        return with_true_attrs(copy, powers == (1,))
-    pandas: Any = sys.modules["pandas"]
-    if host.ndim == 1:
-        return pandas.Series(result, host.index, name=host.name, copy=False)
-    return pandas.DataFrame(result, host.index, host.columns, copy=False)
 
 
 def masked(result: Any, hidden: Any, wrapping: Wrapping) -> Any:
@@ -75,34 +58,9 @@ def still_masked(result: Array, wrapping: Wrapping) -> Array:
     return masked(result, np.ma.nomask if hidden is None else hidden, wrapping)  # type: ignore[no-any-return]
 
 
-def drop_attrs(labelled: Any, names: Collection[str]) -> None:
-    if any(name in labelled.attrs for name in names):
-        labelled.attrs = {name: x for name, x in labelled.attrs.items() if name not in names}
-
-
-def with_true_attrs(result: Array, same_units: bool) -> Array:
-    """For a new result, which may be a DataArray. xarray's option can ask for all of them."""
-    if is_xarray(result) and sys.modules["xarray"].get_options()["keep_attrs"] is not True:
-        drop_attrs(result, RANGES if same_units else RANGES + UNITS)
-    return result
-
-
 def masked_array(values: Any, hidden: Any) -> Any:
     """As in numpy.ma's reductions, one number is itself, or else `masked`."""
     if np.ndim(values):
         unknown = values.dtype.kind == "V"  # numpy.ma would fill bfloat16 with text, and fail
         return np.ma.array(values, mask=hidden, fill_value=1e20 if unknown else None)
     return np.ma.masked if hidden else values[()]
-
-
-def is_pandas(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return isinstance(value, (getattr(pandas, "Series", ()), getattr(pandas, "DataFrame", ())))
-
-
-def is_frame(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("pandas"), "DataFrame", ()))
-
-
-def is_xarray(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("xarray"), "DataArray", ()))

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.blockwise import choose, elementwise, viewed
 from ..._core.domains import Boxes, Domain, Lines, Prefixes
-from ..._core.dtypes import NAT, Array, DType, accumulated, same
-from ..._core.lazy import choose, elementwise, is_lazy, viewed
+from ..._core.dtypes import NAT, DType, accumulated, same
+from ..._core.lazy import is_lazy
 from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..._core.table.operation import Operation
@@ -19,8 +20,8 @@ from ..._core.table.row import Dated, Statistic, variant
 from ..._core.table.statistics import ARGMIN, COUNT, MAX, MIN, SUM
 from ..._execute import execute
 from ..._files.unread import is_unread
+from ..._ops.reduce.extremes import extremes
 from ..._ops.reduce.plans import CACHED_PLANS
-from ..._ops.reduce.rows import extremes
 from ..broadcasting import expanded, raveled
 from ..groups.spreading import of_each_line
 
@@ -119,24 +120,6 @@ def sources(row: Statistic, skipna: bool) -> tuple[Statistic, ...]:
 
 def dated(ticks: Any, missing: Any, dtype: DType) -> Any:
     return viewed(choose(missing, NAT, ticks), dtype.newbyteorder("="))[()]
-
-
-def in_common_unit(first: Array, second: Array) -> tuple[Array, Array]:
-    """For comparing them. NumPy would wrap what the finer unit cannot hold; here it saturates."""
-    if first.dtype.kind != second.dtype.kind:
-        return first, second
-    common, most = np.result_type(first.dtype, second.dtype), np.iinfo(TICKS).max
-
-    def converted(dates: Array) -> Array:
-        if dates.dtype == common:
-            return dates
-        reach = np.array(most).view(common).astype(dates.dtype).astype(TICKS)
-        ticks = dates.astype(TICKS)
-        beyond = abs(ticks) > reach  # which NaT, the least integer, is not
-        result = np.where(beyond, 0, ticks).astype(dates.dtype).astype(common)
-        return np.where(beyond, (np.sign(ticks) * most).astype(common), result)
-
-    return converted(first), converted(second)
 
 
 def truncated(ticks: Any) -> Any:

@@ -15,7 +15,7 @@ from ..._core.operand import Operand
 from ..._core.table.operation import Operation
 from ..._core.table.row import Spread, Statistic
 from ..._execute import execute
-from ..._ops.reduce.rows import may_be_wide
+from ..._ops.reduce.extremes import may_be_wide
 from ..broadcasting import expanded, without_axes
 from ..groups.spreading import of_each_line
 

@@ -10,13 +10,15 @@ from ..._core.domains import Partition
 from ..._core.dtypes import INDEX
 from ..._core.lazy import is_lazy
 from ..._core.system import check_room
-from ..._ops.groups.codes import CODE, recoded, taken
+from ..._ops.arrays import taken
+from ..._ops.groups.codes import CODE, recoded
 from ..._ops.groups.combinations import all_combinations, combinations, product_codes, product_size
 from ..._ops.groups.keys import factorize
 from ..alignment import Labels, Seen, labels_of, meet
 from ..broadcasting import expanded, same_shape
 from ..containers.frames import is_encoded
-from .labels import as_edges, as_labels, as_size, from_bins, from_codes
+from .bins import as_edges, from_bins
+from .labels import as_labels, as_size, from_codes
 
 
 class Keyed(NamedTuple):

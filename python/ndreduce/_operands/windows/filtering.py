@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._core.domains import Boxes, Mode, Window
 from ..._core.dtypes import Array, DType, always, has_kernel, native, nearest, widest
-from ..._core.lazy import is_lazy
+from ..._core.lazy import check_sizes_are_known, is_lazy
 from ..._core.operand import Operand
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, variant
@@ -16,13 +16,14 @@ from ..._files.unread import is_unread
 from ..._ops.float_mode import in_default_mode
 from ..._ops.prepared import warn_of_options
 from ..containers.files import reading_files
+from ..containers.hosts import is_frame, labelled
 from ..containers.mixed_frames import each_dtype, is_down_the_rows, places_by_dtype
 from ..containers.units import in_unit
-from ..containers.wrapping import in_own_dtype, is_frame, labelled
+from ..containers.wrapping import in_own_dtype
 from ..gathering import gather
-from ..pipeline import evaluate_boxes
+from .boxes import evaluate_boxes
 from .footprints import Neighbourhood, extreme_boxes, footprint_boxes, separable_boxes
-from .geometry import check_sizes_are_known, is_sequence
+from .geometry import is_sequence
 
 
 @reading_files

@@ -10,7 +10,7 @@ import numpy as np
 from ..._core.domains import Boxes, Mode, Window
 from ..._core.dtypes import Array
 from ..._ops.prepared import warn_of_options
-from ..arguments import refuse_dimension
+from ..axes import refuse_dimension
 
 MODES = {mode.name.lower(): mode for mode in Mode} | {
     "grid-constant": Mode.CONSTANT,

@@ -9,8 +9,9 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..._core.domains import Window
 from ..._core.dtypes import Array
-from ..arguments import as_integer, refuse_dimension
-from ..containers.wrapping import is_frame
+from ..._core.lazy import check_sizes_are_known
+from ..arguments import as_integer
+from ..axes import one_axis, refuse_dimension
 
 # These keep every position, and every product of two steps, well within 64 bits.
 MAX_STEP = 2**31 - 1
@@ -21,22 +22,6 @@ MAX_ABSENT = 2**26
 # Nor may all the windows together, where each tap is visited.
 MAX_ABSENT_IN_ALL = 2**32
 TAPS_FOR_EACH_REAL = 2**10
-
-
-class DefaultAxis(int):
-    """An axis that the caller left out."""
-
-
-LAST: int = DefaultAxis(-1)
-
-
-def refuse_frames(caller: str, *inputs: Any) -> None:
-    """For a window that was given no axis, and so would mix a table's columns."""
-    if any(map(is_frame, inputs)):
-        raise ValueError(
-            f"{caller} has no default axis for a DataFrame: give axis=0 to run down the rows, "
-            "as pandas does, or axis=1 to run across the columns"
-        )
 
 
 def geometry(
@@ -77,11 +62,6 @@ def geometry(
     return windows
 
 
-def check_sizes_are_known(shape: Sequence[float]) -> None:
-    if any(map(math.isnan, shape)):
-        raise ValueError("this needs the chunk sizes; call compute_chunk_sizes() first")
-
-
 def limit_absent_taps(windows: Sequence[Window]) -> None:
     """For a call that has no quicker way than tap by tap."""
     taps = math.prod(each.outputs * each.size for each in windows)
@@ -99,14 +79,6 @@ def chosen_axes(axis: Any, ndim: int) -> Sequence[int]:
     refuse_dimension(axis)
     axes = [one_axis(each, ndim) for each in (axis if is_sequence(axis) else [axis])]
     return normalize_axis_tuple(axes, ndim, "axis")
-
-
-def one_axis(axis: Any, ndim: int) -> int:
-    refuse_dimension(axis)
-    number = as_integer("axis", axis)
-    if not -ndim <= number < ndim:
-        raise np.exceptions.AxisError(number, ndim)
-    return number % ndim
 
 
 def trimmed(window: Window) -> Window:
@@ -175,7 +147,7 @@ def with_an_axis(array: Array) -> Array:
     return array if array.ndim else array[None]
 
 
-def as_scalar(name: str, value: Any, dtype: Any) -> Array:
+def as_number_in(name: str, value: Any, dtype: Any) -> Array:
     """The value in a dtype, which must be able to hold it."""
     given = np.asarray(value)
     if given.ndim or given.dtype.kind not in "biufc":

@@ -6,22 +6,11 @@ import numpy as np
 
 from ... import _native
 from ..._core.dtypes import Array
+from ..arrays import contiguous
 
 NO_GROUP = -1
 MOST_GROUPS = 2**31 - 1
 CODE = np.dtype(np.int32)
-STRETCH = 2**18  # items for one call of NumPy, which Ctrl-C cannot stop
-
-
-def contiguous(array: Array) -> Array:
-    """Flat and aligned too. For a short array numpy.require would be most of the time."""
-    flat = array.ravel()
-    return flat if flat.flags.aligned else flat.copy()
-
-
-def are_all(flags: Array) -> bool:
-    """As `flags.all()`, which takes several times as long for a few."""
-    return bool(np.count_nonzero(flags) == flags.size)
 
 
 def flat_integers(array: Array) -> Array:
@@ -54,19 +43,3 @@ def where_unmasked(coder: Callable[[Array], Array], labels: Array) -> Array:
     codes, present = np.full(labels.shape, NO_GROUP, CODE), ~np.ma.getmask(labels)
     codes[present] = coder(np.asarray(labels)[present])
     return codes
-
-
-def stretches(count: int, length: int | None = None) -> list[slice]:
-    """Cuts a long step in NumPy into short ones, between which Python notices Ctrl-C."""
-    length = length or STRETCH
-    return [slice(start, start + length) for start in range(0, count, length)]
-
-
-def taken(array: Array, places: Array) -> Array:
-    """`array.take(places)` of a contiguous array, a stretch at a time."""
-    if len(places) <= STRETCH:
-        return array.take(places)
-    out = np.empty(len(places), array.dtype)
-    for part in stretches(len(places)):
-        out[part] = array.take(places[part])
-    return out

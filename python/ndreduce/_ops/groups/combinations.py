@@ -7,7 +7,8 @@ import numpy as np
 
 from ..._core.domains import Partition
 from ..._core.dtypes import Array
-from .codes import MOST_GROUPS, mixed, stretches, taken
+from ..arrays import stretches, taken
+from .codes import MOST_GROUPS, mixed
 from .keys import compacted
 
 MOST_COMBINATIONS = 2**63 - 1  # that have a number in int64

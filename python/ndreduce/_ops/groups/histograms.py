@@ -10,8 +10,10 @@ from ... import _native
 from ..._core.domains import Axes
 from ..._core.dtypes import EXACT, FLOAT64, Array, DType
 from ..._core.operand import Operand
-from ..layout import aligned, arrange, loader, moved
-from ..reduce.rows import extremes
+from ..arrays import moved
+from ..layout import aligned, arrange
+from ..loading import loader
+from ..reduce.extremes import extremes
 from .reducers import empty_results
 
 COUNTS, BYTES = np.dtype(np.int64), np.dtype(np.uint8)

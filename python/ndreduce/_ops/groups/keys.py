@@ -11,20 +11,10 @@ import numpy as np
 
 from ... import _native
 from ..._core.dtypes import Array
+from ..arrays import are_all, contiguous, stretches, taken
 from ..float_mode import in_default_mode
-from ..reduce.rows import extremes
-from .codes import (
-    CODE,
-    MOST_GROUPS,
-    NO_GROUP,
-    are_all,
-    contiguous,
-    flat_integers,
-    recoded,
-    stretches,
-    taken,
-    where_unmasked,
-)
+from ..reduce.extremes import extremes
+from .codes import CODE, MOST_GROUPS, NO_GROUP, flat_integers, recoded, where_unmasked
 from .sorting import are_ascending, sorting_order
 
 STRINGS = np.dtypes.StringDType()  # with no value for a missing one
@@ -42,8 +32,8 @@ def factorize(labels: Array, sort: bool = True) -> tuple[Array, Array]:
 
     def coder(flat: Array) -> Array:
         nonlocal keys
-        codes, keys = merged(*distinct(flat, sort))
-        codes, keys = arranged(codes, keys, are_keys(keys), sort)
+        codes, keys = without_equals(*distinct(flat, sort))
+        codes, keys = chosen_keys(codes, keys, are_keys(keys), sort)
         return codes
 
     try:
@@ -67,7 +57,7 @@ def compacted(codes: Array, size: int, sort: bool = True) -> tuple[Array, Array]
         found, former = _native.number_range(flat, 0, size, sort)
     else:
         found, former = distinct(flat, sort)
-        found, former = arranged(found, former, (former >= 0) & (former < size), sort)
+        found, former = chosen_keys(found, former, (former >= 0) & (former < size), sort)
     return found.reshape(codes.shape), former.astype(np.int64, copy=False)
 
 
@@ -123,7 +113,7 @@ def sorted_keys(labels: Array) -> tuple[Array, Array]:
     return codes, keys
 
 
-def merged(codes: Array, keys: Array) -> tuple[Array, Array]:
+def without_equals(codes: Array, keys: Array) -> tuple[Array, Array]:
     """With one key, the first, for any that are equal but have other bits."""
     if keys.dtype.kind in "iumMSUO" or keys.dtype == STRINGS:
         return codes, keys
@@ -139,7 +129,7 @@ def merged(codes: Array, keys: Array) -> tuple[Array, Array]:
     return (codes, keys) if len(firsts) == len(keys) else (recoded(codes, numbers), keys[firsts])
 
 
-def arranged(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Array, Array]:
+def chosen_keys(codes: Array, keys: Array, wanted: Array, sort: bool) -> tuple[Array, Array]:
     """With only some of the keys, which are sorted if that is asked."""
     if not are_all(wanted):
         kept = np.flatnonzero(wanted)

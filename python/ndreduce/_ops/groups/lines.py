@@ -8,9 +8,11 @@ from ..._core.dtypes import FLOAT64, Array, native
 from ..._core.line import LineKernel
 from ..._core.masks import all_of
 from ..._core.operand import Operand
-from ..layout import arrange, each_slice, kept_axes, key_loader, moved
+from ..arrays import moved
+from ..layout import arrange, each_slice, kept_axes
 from ..lines.axes import LONGEST_COPY, Selecting, select_into, with_exact_partner
 from ..lines.shortlists import Shortlist, Shortlisting
+from ..loading import key_loader
 from .members import members_of
 from .reducers import empty_results
 

@@ -7,7 +7,7 @@ from typing import Any
 from ... import _native
 from ..._core.domains import Partition
 from ..._core.dtypes import Array
-from .codes import contiguous
+from ..arrays import contiguous
 
 
 def members_of(partition: Partition) -> Any:

@@ -13,10 +13,10 @@ from ..._core.dtypes import Array, DType
 from ..._core.operand import Operand
 from ..._core.system import check_room
 from ..._core.tape import Tape
-from ..layout import SHORT, arrange, empty_outputs, kept_axes, moved, outermost_first
+from ..arrays import contiguous, moved
+from ..layout import SHORT, arrange, empty_outputs, kept_axes, outermost_first
 from ..reduce.plans import CACHED_PLANS, Plan, Reducing
 from ..reduce.states import States, columns, state_plan
-from .codes import contiguous
 
 
 def reduce_groups(step: Reducing, operand: Operand, groups: Groups) -> Sequence[Any]:

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..._core.domains import Partition
 from ..._core.dtypes import Array
-from .codes import CODE, are_all, stretches, taken
+from ..arrays import are_all, stretches, taken
+from .codes import CODE
 from .members import each_group
 
 # How many keys NumPy sorts in about a tenth of a second.

@@ -8,7 +8,8 @@ import numpy as np
 from ... import _native
 from ..._core.dtypes import Array
 from ..._core.system import check_room
-from .codes import flat_integers, taken
+from ..arrays import taken
+from .codes import flat_integers
 
 
 def spread(result: Array, codes: Array, axis: int, gap: Array) -> Array:

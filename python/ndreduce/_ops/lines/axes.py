@@ -9,7 +9,8 @@ from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, Array, DType, is_long, native
 from ..._core.line import TAGS, LineKernel
 from ..._core.operand import Operand
-from ..layout import arrange, each_slice, empty_outputs, key_loader, loader
+from ..layout import arrange, each_slice, empty_outputs
+from ..loading import key_loader, loader
 from . import long_slices
 from .censuses import LONGEST_UNTALLIED, count_slices, tally_slices
 from .long_pairs import correlate_slices

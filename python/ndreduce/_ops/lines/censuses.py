@@ -10,8 +10,9 @@ from ..._core.dtypes import EXACT, FLOAT64, Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..groups.histograms import Binning, count_bins
-from ..layout import arrange, each_slice, key_loader
-from ..reduce.rows import extremes
+from ..layout import arrange, each_slice
+from ..loading import key_loader
+from ..reduce.extremes import extremes
 
 LONGEST_UNTALLIED = 2**15  # values in a slice
 SHARE = 4  # of a line's length: the most bins

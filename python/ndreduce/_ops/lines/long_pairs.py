@@ -11,7 +11,8 @@ from ..._core.masks import all_of
 from ..._core.operand import Operand
 from ..._core.table.operation import Operation
 from ..._core.table.statistics import CORRELATIONS
-from ..layout import arrange, each_slice, key_loader
+from ..layout import arrange, each_slice
+from ..loading import key_loader
 from ..reduce.rows import reduce_here
 
 

@@ -12,7 +12,8 @@ from ..._core.dtypes import BOOL, FLOAT64, Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.tape import Instruction, Tape
-from ..layout import arrange, empty_outputs, key_loader, load_planes
+from ..layout import arrange, empty_outputs
+from ..loading import key_loader, load_planes
 from ..reduce.plans import CACHED_PLANS, compile_tape
 from . import axes as walk
 

@@ -10,7 +10,8 @@ from ..._core.dtypes import FLOAT64, Array, nearest
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..groups.members import members_of
-from ..layout import arrange, each_slice, kept_axes, key_loader
+from ..layout import arrange, each_slice, kept_axes
+from ..loading import key_loader
 from .axes import Selecting
 
 LONGEST_LINE = 2**17  # values; a longer one is dealt into piles, if its kernel takes those

@@ -9,7 +9,7 @@ from ..._core.domains import Axes
 from ..._core.dtypes import FLOAT64, INDEX, Array, DType, is_long, native
 from ..._core.line import LineKernel
 from ..._core.operand import BARE_FIELDS, Operand
-from ..layout import moved
+from ..arrays import moved
 from ..prepared import prepared
 from .axes import Selecting, select_into
 

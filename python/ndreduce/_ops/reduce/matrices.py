@@ -17,10 +17,11 @@ from ..._core.originals import NUMPY
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import COUNT, MAX, MEAN, MIN, STD, rows_of
+from ..arrays import stretches
 from ..float_mode import in_default_mode
-from ..groups.codes import stretches
 from ..prepared import prepared
-from .rows import extremes, may_be_wide, reduce_here
+from .extremes import extremes, may_be_wide
+from .rows import reduce_here
 
 COVARIANCE, CORRELATION, PAIRS = rows_of(("covariance", "correlation", "pairs"))
 

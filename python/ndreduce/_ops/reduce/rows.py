@@ -9,16 +9,15 @@ import numpy as np
 
 from ... import _native
 from ..._core.domains import Axes
-from ..._core.dtypes import BOOL, EXACT, FLOAT32, INDEX, Array, is_long
+from ..._core.dtypes import BOOL, FLOAT32, INDEX
 from ..._core.faults import GIVES_NAN
 from ..._core.operand import Operand, Signature
 from ..._core.table.lowering import lower
 from ..._core.table.operation import Operation, Part, parts_of
 from ..._core.table.sharing import shared_reducers
-from ..._core.table.statistics import ANY, COUNT, MAX, MIN
+from ..._core.table.statistics import ANY, COUNT
 from ..._core.table.values import bad_weights, load_values
 from ..._core.tape import Tape
-from ..prepared import prepared
 from ..reports import report_arithmetic
 from .plans import CACHED_PLANS, Plan, Reducing, reduce_axes
 
@@ -95,23 +94,3 @@ def reducing_all(operation: Operation, signature: Signature) -> Reducing:
 
 def reduce_here(operation: Operation, operand: Operand, axis: Any = None) -> Sequence[Any]:
     return reduce_axes(reducing_all(operation, operand.signature), operand, Axes(axis))
-
-
-@prepared
-def extremes(values: Array, mask: Array | None = None) -> Sequence[Any]:
-    """The least and the greatest. A broadcast view is read once."""
-    if mask is None:
-        values = values[(*(slice(None if step else 1) for step in values.strides), ...)]
-    return reduce_here(Operation((MIN, MAX)), Operand(values, mask))
-
-
-def may_be_wide(values: Any) -> bool:
-    """Whether it has integers that float64 cannot hold. Lazy and traced ones are not known yet."""
-    if not is_long(values.dtype) or values.size == 0:
-        return False
-    return type(values) is not np.ndarray or _native.decide(is_wide, values)
-
-
-def is_wide(values: Array) -> bool:
-    least, most = extremes(values)
-    return int(least) <= -EXACT or int(most) >= EXACT

@@ -12,9 +12,10 @@ from ..._core.dtypes import Array, DType, nearest
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
 from ..._core.table.row import Decay, Reach, ScanKernel
-from ..groups.codes import contiguous
+from ..arrays import contiguous
 from ..groups.keys import compacted
-from ..layout import aligned, arrange, kept_axes, loader, merged
+from ..layout import aligned, arrange, kept_axes, merged_shape
+from ..loading import loader
 
 
 class Scanning(NamedTuple):
@@ -56,7 +57,7 @@ def scan(
     if out is None or not suits(out, step.dtype, shape, arrays):
         out = np.empty_like(values, step.dtype, subok=False, shape=shape)
     if axis is None:
-        flat = merged(values.shape, [array.strides for array in arrays])
+        flat = merged_shape(values.shape, [array.strides for array in arrays])
         run_scan(step, operand, tuple(array.reshape(1, *flat) for array in arrays), out[None])
     elif values.size:
         views, target = as_series(arrays, out, axis)

@@ -17,9 +17,10 @@ from ..._core.table.operation import Part
 from ..._core.table.sharing import shared_reducers
 from ..._core.table.values import load_values
 from ..._core.tape import Tape
-from ..layout import aligned, arrange, moved
+from ..arrays import moved
+from ..layout import aligned, arrange
+from ..reduce.extremes import may_be_wide
 from ..reduce.plans import CACHED_PLANS, Plan
-from ..reduce.rows import may_be_wide
 
 
 class RollingReducers(NamedTuple):

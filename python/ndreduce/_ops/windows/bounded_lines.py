@@ -8,7 +8,8 @@ from ..._core.dtypes import Array
 from ..._core.line import LineKernel
 from ..._core.operand import Operand
 from ..._core.table.operation import Part
-from ..layout import aligned, key_loader
+from ..layout import aligned
+from ..loading import key_loader
 from .bounded import arranged, empty_windows
 
 

@@ -11,14 +11,14 @@ import numpy as np
 from ... import _native
 from ..._core.domains import Bounds, Partition
 from ..._core.dtypes import NAT, Array
-from ..groups.codes import contiguous
+from ..arrays import contiguous
 from ..groups.members import members_of
 
 ALL = 2**65  # more rows or ticks than there can be
 MOST_ROWS = 2**62  # which is as good, and fits the key of a prepared call
 
 
-class Shape(NamedTuple):
+class Placement(NamedTuple):
     """Where a window lies about its own row, and which of its ends it includes."""
 
     center: bool = False
@@ -26,14 +26,14 @@ class Shape(NamedTuple):
     right: bool = True
 
 
-def counted_sides(count: int, shape: Shape) -> tuple[int, int]:
+def counted_sides(count: int, placement: Placement) -> tuple[int, int]:
     """The rows before and after a window's own. An even count has one more before, as in pandas."""
-    after = (count - 1) // 2 if shape.center else 0
-    return count - 1 - after + shape.left, after - (not shape.right)
+    after = (count - 1) // 2 if placement.center else 0
+    return count - 1 - after + placement.left, after - (not placement.right)
 
 
-def counted(count: int, shape: Shape, partition: Partition | None) -> Bounds:
-    before, after = counted_sides(count, shape)
+def counted(count: int, placement: Placement, partition: Partition | None) -> Bounds:
+    before, after = counted_sides(count, placement)
     if partition is None:
         return Bounds(min(before, MOST_ROWS), after, reach=after)
     bounds, starts = grouped_rows(partition)
@@ -46,7 +46,7 @@ def counted(count: int, shape: Shape, partition: Partition | None) -> Bounds:
 
 
 def spanned(
-    span: Fraction | int, shape: Shape, times: Array, partition: Partition | None
+    span: Fraction | int, placement: Placement, times: Array, partition: Partition | None
 ) -> Bounds:
     """The times are contiguous numbers of 64 bits or dates, and the span is in their own ticks.
 
@@ -68,12 +68,12 @@ def spanned(
             return find(as_float(offset), inclusive=inclusive)
         return find(math.floor(offset) + 1 if inclusive else math.ceil(offset), inclusive=False)
 
-    ahead = Fraction(span, 2) if shape.center else 0
-    if span or shape.left or not shape.right:  # otherwise it starts at its own row
-        before = side(ahead - span, inclusive=bool(span) and not shape.left, is_after=False)
+    ahead = Fraction(span, 2) if placement.center else 0
+    if span or placement.left or not placement.right:  # otherwise it starts at its own row
+        before = side(ahead - span, inclusive=bool(span) and not placement.left, is_after=False)
         bounds = bounds._replace(before=before)
-    if shape.center or not shape.right:
-        bounds = bounds._replace(after=side(ahead, inclusive=shape.right, is_after=True))
+    if placement.center or not placement.right:
+        bounds = bounds._replace(after=side(ahead, inclusive=placement.right, is_after=True))
     return bounds
 
 

@@ -9,12 +9,11 @@ import numpy as np
 from ... import _native
 from ..._core.domains import Boxes, Window
 from ..._core.dtypes import Array, nearest
-from ..._core.masks import presence
 from ..._core.operand import Operand
 from ..._core.table.row import Fold
 from ..layout import outermost_first
-from ..reports import report_elementwise
-from .lines import pool_order
+from .box_lines import pool_order
+from .folds import fold
 from .reducers import Sliding, pass_order, pool, slide
 from .stencils.walk import run_stencil
 
@@ -24,7 +23,6 @@ BOX_OUTPUTS = 512
 PASS_COST = 40  # of each position, in a pass
 
 STENCIL_TAPS = range(9, 2**22)
-MOST_FILLED = 2**18  # values that are copied at a time, to fill in the masked ones
 
 
 def reduce_boxes(
@@ -52,11 +50,8 @@ def reduce_boxes(
             (slide if passes_are_quicker(windows) else pool)(step, operand, out, windows, inside)
         if row.selects and row.identity is not None and out.size:
             fill_empty(out, windows, nearest(row.identity, dtype))
-        if (
-            (join := (skipna and row.nan_ufunc) or row.ufunc)
-            and row.selects
-            and initial is not None
-        ):
+        join = (skipna and row.nan_ufunc) or row.ufunc
+        if join and row.selects and initial is not None:
             _native.refuse_preparing()
             join(out, initial, out=out)
     return [out]
@@ -110,27 +105,3 @@ def fill_empty(out: Array, windows: Sequence[Window], value: Any) -> None:
             if empty.any():
                 _native.refuse_preparing()
                 np.copyto(np.moveaxis(out, axis, -1), value, where=empty)
-
-
-def compile_fold(kernel: Fold) -> "_native.Traced":
-    dtypes = [kernel.dtype] * len(kernel.arguments)
-    program = _native.compile_tape(dtypes, kernel.instructions, kernel.registers)
-    return program, kernel.arguments, kernel.scalars
-
-
-def fold(
-    kernel: Fold, operand: Operand, out: Array, windows: Sequence[Window], identity: Array
-) -> None:
-    """The walk takes no mask, so the identity stands in for masked values, a slab at a time."""
-    function, faults = compile_fold(kernel), 0
-    if operand.mask is None or not operand.values.size:
-        faults = _native.fold_windows(operand.values, out, windows, function, identity)
-        return report_elementwise("op", faults)
-    (values, mask), (first, *others) = operand.whole_arrays(), windows
-    rows = max(MOST_FILLED * first.length // values.size, first.reach, 1)
-    for start in range(0, first.length, rows):
-        outputs, taps = first.part(start, start + rows)
-        slab = slice(start, start + taps.length)
-        filled = np.where(presence(mask[slab]), values[slab].astype(out.dtype), identity)
-        faults |= _native.fold_windows(filled, out[outputs], [taps, *others], function, identity)
-    report_elementwise("op", faults)

@@ -20,9 +20,9 @@ from ..._core.table.sharing import RICHER
 from ..._core.table.statistics import STATISTICS
 from ..._core.table.values import load_values
 from ..._core.tape import Tape
-from ..layout import merged
+from ..layout import merged_shape
+from ..reduce.extremes import may_be_wide
 from ..reduce.plans import CACHED_PLANS, compile_tape
-from ..reduce.rows import may_be_wide
 
 
 class Sliding(NamedTuple):
@@ -60,7 +60,7 @@ def with_fewer_axes(arrays: list[Array], windows: list[Window]) -> tuple[list[Ar
         pair = slice(axis, axis + 2)
         if any(window.moves for window in windows[pair]):
             continue
-        length, *more = merged(arrays[0].shape[pair], [each.strides[pair] for each in arrays])
+        length, *more = merged_shape(arrays[0].shape[pair], [each.strides[pair] for each in arrays])
         if not more:
             arrays = [x.reshape(*x.shape[:axis], length, *x.shape[axis + 2 :]) for x in arrays]
             windows[pair] = [Window.none(length)]

@@ -19,7 +19,7 @@ from ..._operands.containers.arrow import has_numpy_twin, is_arrow
 from ..._operands.containers.frames import NoNumbers, no_numbers, numpy_dtype
 from ..._operands.pipeline import compute
 from ..._ops.prepared import prepared
-from ..._ops.reduce.rows import may_be_wide
+from ..._ops.reduce.extremes import may_be_wide
 from .gaps import has_gaps
 from .selection import require_values
 from .storage import (

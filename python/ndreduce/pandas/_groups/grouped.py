@@ -10,7 +10,7 @@ from ..._api.groupby import GroupBy
 from ..._core.domains import Groups, Prefixes
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
-from ..._operands.groups.spreading import may_stray
+from ..._operands.groups.strays import may_stray
 from .._columns.storage import Data
 from .._statistics.precedents import TwoGroups
 from .._statistics.slices import sizes_of

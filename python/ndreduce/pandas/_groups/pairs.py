@@ -14,7 +14,7 @@ from ..._core.domains import Partition
 from ..._core.dtypes import FLOAT64, Array
 from ..._core.faults import NoKernel
 from ..._core.system import check_room
-from ..._ops.groups.codes import stretches
+from ..._ops.arrays import stretches
 from ..._ops.groups.members import each_group
 from .._columns.gaps import gaps
 from .._columns.results import assembled

@@ -21,7 +21,7 @@ from ..._core.faults import NoKernel
 from ..._core.table.row import Reach, Statistic
 from ..._core.table.statistics import BFILL, FFILL, INTERPOLATE
 from ..._operands.containers.arrow import is_arrow
-from ..._ops.groups.codes import contiguous
+from ..._ops.arrays import contiguous
 from .._columns.batches import batched, blocks_along
 from .._columns.blocks import Block, computed, whole
 from .._columns.gaps import gaps

@@ -11,7 +11,7 @@ from ..._core.dtypes import Array, DType
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic
 from ..._operands.containers.arrow import is_arrow
-from ..._ops.groups.codes import are_all
+from ..._ops.arrays import are_all
 from .._columns.blocks import EVERYTHING, PLAIN, Block, computed
 from .._columns.storage import gives_python_scalars
 from .definitions import SHAPES, Options, name_of, operation_of

@@ -8,14 +8,14 @@ import numpy as np
 
 from ..._accessor.refusals import require_quantiles
 from ..._compat.arguments import require_statistic
-from ..._compat.quantiles import as_quantiles
+from ..._compat.levels import as_quantiles
 from ..._core.domains import Axes, Groups, Partition
 from ..._core.dtypes import FLOAT64, Array, DType
 from ..._core.faults import NoKernel
 from ..._core.table.operation import Operation
 from ..._core.table.row import Dated, Statistic
 from ..._core.table.statistics import COUNT, MEAN, NUNIQUE
-from ..._ops.groups.codes import are_all
+from ..._ops.arrays import are_all
 from .._columns.blocks import Block, computed
 from .definitions import DEFAULTS, Options, operation_of
 

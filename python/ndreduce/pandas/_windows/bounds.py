@@ -11,8 +11,8 @@ from ..._core.domains import Bounds, Partition
 from ..._core.dtypes import Array
 from ..._core.faults import NoKernel
 from ..._operands.containers.arrow import has_numpy_twin, is_arrow
-from ..._ops.groups.codes import contiguous
-from ..._ops.windows.bounds import ALL, Shape, counted, spanned
+from ..._ops.arrays import contiguous
+from ..._ops.windows.bounds import ALL, Placement, counted, spanned
 from .._columns.storage import labels_of, values_and_mask
 from .layout import Layout
 
@@ -20,20 +20,20 @@ SPANS = str, pd.offsets.BaseOffset, datetime.timedelta
 NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}  # in each of pandas' units
 
 
-def bounded(window: Any, shape: Shape, layout: Layout) -> tuple[Bounds, int | None]:
+def bounded(window: Any, placement: Placement, layout: Layout) -> tuple[Bounds, int | None]:
     """For a count, a span or None, and with them any count. Groups have their members in order."""
     members = layout.members
     partition = None if members is None else members.partition
     if isinstance(window, SPANS):
-        bounds, count = of_span(window, shape, layout.times, partition), None
+        bounds, count = of_span(window, placement, layout.times, partition), None
     else:
-        bounds, count = counted(window or ALL, shape, partition), window
+        bounds, count = counted(window or ALL, placement, partition), window
     if members is not None:
         bounds = bounds._replace(length=len(members.places), places=None, strays=None)
     return bounds, count
 
 
-def of_span(window: Any, shape: Shape, times: Any, partition: Partition | None) -> Bounds:
+def of_span(window: Any, placement: Placement, times: Any, partition: Partition | None) -> Bounds:
     """What pandas refuses raises NoKernel, so that the user gets pandas' own error."""
     try:
         ticks, tick = ticks_of(times)
@@ -41,7 +41,7 @@ def of_span(window: Any, shape: Shape, times: Any, partition: Partition | None) 
         if nanoseconds < 0 or times.hasnans:
             raise NoKernel("the span is negative, or a time is missing")
         span = Fraction(nanoseconds, tick) if nanoseconds % tick else nanoseconds // tick
-        return spanned(span, shape, contiguous(ticks), partition)
+        return spanned(span, placement, contiguous(ticks), partition)
     except (TypeError, ValueError, OverflowError) as error:
         raise NoKernel(error) from None
 

@@ -13,7 +13,7 @@ from ..._api.windows.exponential import as_alpha, as_decay
 from ..._api.windows.rolling import CLOSED
 from ..._core.faults import NoKernel
 from ..._core.table.row import Decay
-from ..._ops.windows.bounds import ALL, Shape
+from ..._ops.windows.bounds import ALL, Placement
 from .._columns.selection import require_values
 from .._columns.storage import Data
 from .._stand_in import Shelled
@@ -51,10 +51,10 @@ def rolling(
     times = shell._on if is_span or on is not None else layout.times
     as_index = not members or source._settings[0].as_index  # which expanding and ewm ignore
     layout = Layout(on=on, times=times, step=step, members=members, as_index=as_index)
-    shape = Shape(bool(center), *CLOSED[closed or "right"])
+    placement = Placement(bool(center), *CLOSED[closed or "right"])
     least = (1 if is_span else window) if min_periods is None else min_periods
     skips = step not in (None, 1)
-    windows = Moving(*bounded(window, shape, layout), least, members, center, skips)
+    windows = Moving(*bounded(window, placement, layout), least, members, center, skips)
     if not members:
         return Rolling(shell, windows, layout)
     opener = methodcaller("rolling", window, min_periods, **options)
@@ -63,7 +63,7 @@ def rolling(
 
 def expanding(source: Any, /, min_periods: Any = 1) -> Expanding:
     data, layout = rows_of(source)
-    windows = Moving(*bounded(None, Shape(), layout), min_periods or 0, layout.members)
+    windows = Moving(*bounded(None, Placement(), layout), min_periods or 0, layout.members)
     opener = methodcaller("expanding", min_periods)
     reopening = Reopening(opener, source if layout.members else None)
     return Expanding(opener(data), windows, layout, opener=reopening)

@@ -7,7 +7,7 @@ from typing import Any
 import xarray as xr
 
 from ..._core.faults import NoKernel
-from ..._operands.groups.spreading import may_stray
+from ..._operands.groups.strays import may_stray
 from ..._ops.groups.spreading import gathered
 from .._coordinates import Coords, coords_of, data_variables
 from .._variables import DATES, NUMBERS, Data, shared, values_of

@@ -11,7 +11,7 @@ from ..._core.domains import Prefixes
 from ..._core.faults import NoKernel
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import PROD, SUM
-from ..._operands.groups.spreading import may_stray
+from ..._operands.groups.strays import may_stray
 from .._coordinates import coords_of, data_variables
 from .._jobs import Job
 from .._variables import Data, Dims, all_dims, as_host_dims, shared, values_of

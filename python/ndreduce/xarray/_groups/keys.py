@@ -22,7 +22,8 @@ from ..._core.dtypes import EXACT, Array
 from ..._core.faults import NoKernel
 from ..._core.lazy import is_lazy
 from ..._operands.containers.arrays import is_plain
-from ..._operands.groups.labels import from_bins, from_codes
+from ..._operands.groups.bins import from_bins
+from ..._operands.groups.labels import from_codes
 from ..._ops.groups.codes import CODE, recoded
 from ..._ops.groups.keys import factorize
 from .._coordinates import Coords, coords_of

@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...._core.domains import Window
-from ...._core.dtypes import INDEX, Array, DType
+from ...._core.dtypes import INDEX, Array, DType, Shape
 from ...._core.table.row import Target
 from .circuits import GREATEST, LEAST, combining, selecting
-
-Shape = tuple[int, ...]
 
 LINE = 64  # bytes
 LANES = 8
@@ -65,7 +63,7 @@ class Pass(NamedTuple):
     runs: Array | None = None  # where it goes by ranks, and so has no gates
 
 
-class Plan(NamedTuple):
+class Tiling(NamedTuple):
     box: Shape
     passes: tuple[Pass, ...]
 
@@ -84,28 +82,28 @@ def sorting_is_quicker(stencil: Stencil, windows: Sequence[Window]) -> bool:
 
 
 @lru_cache(64)
-def plan_passes(stencil: Stencil, windows: tuple[Window, ...], marks: bytes | None) -> Plan:
+def plan_passes(stencil: Stencil, windows: tuple[Window, ...], marks: bytes | None) -> Tiling:
     """`marks` are those of any footprint. The outer axes go first, which is quicker."""
     sizes, shape = tuple(w.size for w in windows), tuple(w.outputs for w in windows)
     turns = [[axis] for axis, size in enumerate(sizes) if size > 1]
     if marks is not None or stencil.target is Target.PERCENTILE or len(turns) < 2:
         box = tile_outputs(stencil, shape, sizes)
-        return Plan(box, (plan_pass(stencil, box, sizes, marks),))
+        return Tiling(box, (plan_pass(stencil, box, sizes, marks),))
     values = BOX_BYTES // stencil.width
     if stencil.adds:  # then one pass can take several axes, unless their margins are too wide
-        box = fitted(shape, sizes, values, ROW_BYTES / stencil.loaded.itemsize, values)
+        box = outputs_reaching(shape, sizes, values, ROW_BYTES / stencil.loaded.itemsize, values)
         if math.prod(reached(box, sizes)) < MOST_REACHED * math.prod(box):
-            return Plan(box, (plan_pass(stencil, box, sizes, None),))
+            return Tiling(box, (plan_pass(stencil, box, sizes, None),))
         if len(turns) > 2 and all(sizes[axis] < shape[axis] for (axis,) in turns[-2:]):
             turns[-2:] = [turns[-2] + turns[-1]]
-    box = fitted(shape, sizes, values, 4 * ROW_BYTES / stencil.width, math.inf)
+    box = outputs_reaching(shape, sizes, values, 4 * ROW_BYTES / stencil.width, math.inf)
     kept = [min(n + w.size - 1, max(w.length + 2, n)) for n, w in zip(box, windows, strict=True)]
     passes = []
     for axes in turns:
         kept = [box[i] if i in axes else n for i, n in enumerate(kept)]
         own = tuple(size if i in axes else 1 for i, size in enumerate(sizes))
         passes.append(plan_pass(stencil, tile_outputs(stencil, tuple(kept), own), own, None))
-    return Plan(box, tuple(passes))
+    return Tiling(box, tuple(passes))
 
 
 def tile_outputs(stencil: Stencil, shape: Shape, sizes: Shape) -> Shape:
@@ -113,7 +111,7 @@ def tile_outputs(stencil: Stencil, shape: Shape, sizes: Shape) -> Shape:
     if stencil.adds:
         values, row_cost = SUMS_BYTES // stencil.width, 4 * row_cost
         values *= 4 if LANES * sizes[-1] > values else 1  # each lane of a long line has a margin
-    return fitted(shape, sizes, values, row_cost)
+    return outputs_reaching(shape, sizes, values, row_cost)
 
 
 def plan_pass(stencil: Stencil, outputs: Shape, sizes: Shape, marks: bytes | None) -> Pass:
@@ -143,20 +141,20 @@ def padded(tile: Shape, per_line: int, odd: bool) -> Shape:
 
 
 @lru_cache(64)
-def plan_ranks(windows: tuple[Window, ...], marks: bytes | None) -> Plan:
+def plan_ranks(windows: tuple[Window, ...], marks: bytes | None) -> Tiling:
     """It slides along the last axis, which should have the longest window."""
     sizes, shape = tuple(w.size for w in windows), tuple(w.outputs for w in windows)
-    box = fitted(shape, sizes, RANKED_VALUES, sizes[-1] / 2)
+    box = outputs_reaching(shape, sizes, RANKED_VALUES, sizes[-1] / 2)
     tile = reached(box, sizes)
     runs = runs_of(sizes, marks, len(sizes) - 1, tile)
-    return Plan(box, (Pass(sizes, tile, runs=runs[:, :1] + runs[:, 1:]),))
+    return Tiling(box, (Pass(sizes, tile, runs=runs[:, :1] + runs[:, 1:]),))
 
 
 def reached(outputs: Sequence[int], sizes: Shape) -> Shape:
     return tuple(n + size - 1 for n, size in zip(outputs, sizes, strict=True))
 
 
-def fitted(
+def outputs_reaching(
     shape: Shape, sizes: Shape, values: int, row_cost: float, most: float = MOST_VALUES
 ) -> Shape:
     """Some outputs that reach about so many values, or more if their margins would be too wide.

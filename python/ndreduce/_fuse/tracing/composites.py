@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .refusals import unsupported
+from ..refusals import unsupported
 
 BY_PARTS = "apply it to .real and .imag"
 

@@ -8,13 +8,13 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from .._core.dtypes import DType, real
-from .._core.lazy import Traced
-from .._core.originals import NUMPY
-from .._core.table.statistics import STATISTICS
+from ..._core.dtypes import DType, Shape, real
+from ..._core.lazy import Traced
+from ..._core.originals import NUMPY
+from ..._core.table.statistics import STATISTICS
+from ..nodes import Graph, Node, NodeId, Reduction
+from ..refusals import ALTERNATIVES, unsupported
 from .composites import COMPOSITES
-from .nodes import Graph, Node, NodeId, Reduction, Shape
-from .refusals import ALTERNATIVES, unsupported
 
 OPERATORS: dict[str, np.ufunc] = {
     **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.true_divide},

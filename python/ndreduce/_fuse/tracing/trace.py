@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy._core.umath import clip as clip_ufunc  # type: ignore[attr-defined]
 
-from .._core.dtypes import BOOL, PLAIN_ARRAYS, DType, has_kernel, native
-from .host import Reshape
-from .nodes import ELEMENTWISE, NO_NODE, Graph, Node, NodeId, Reduction
-from .refusals import unsupported
+from ..._core.dtypes import BOOL, PLAIN_ARRAYS, DType, has_kernel, native
+from ..host import Reshape
+from ..nodes import ELEMENTWISE, NO_NODE, Graph, Node, NodeId, Reduction
+from ..refusals import unsupported
 from .tracer import COMPARISONS, OPERATORS, Tracer
 
 NUMBERS = (bool, int, float, complex)
