@@ -13,6 +13,7 @@ from support.containers.xarrays import (
     plain_xarray,
     random_array,
     random_data,
+    without_optional_packages,  # noqa: F401
 )
 from xarray.testing import assert_identical
 

@@ -10,6 +10,7 @@ from support.containers.xarrays import (
     assert_alike,
     plain_xarray,
     random_array,
+    without_optional_packages,  # noqa: F401
 )
 from xarray.testing import assert_identical
 

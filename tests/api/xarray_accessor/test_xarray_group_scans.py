@@ -14,6 +14,7 @@ from support.containers.xarrays import (
     plain_xarray,
     some_dims,
     some_options,
+    without_optional_packages,  # noqa: F401
 )
 
 import ndreduce.xarray  # noqa: F401

@@ -20,6 +20,7 @@ from support.containers.xarrays import (
     some_of,
     some_options,
     variables_of,
+    without_optional_packages,  # noqa: F401
 )
 from xarray.groupers import BinGrouper, UniqueGrouper
 from xarray.testing import assert_identical

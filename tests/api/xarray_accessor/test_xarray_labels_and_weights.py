@@ -17,6 +17,7 @@ from support.containers.xarrays import (
     some_of,
     some_options,
     weighted_quantile,
+    without_optional_packages,  # noqa: F401
 )
 
 import ndreduce.xarray  # noqa: F401
