@@ -14,28 +14,45 @@ PAGE = Path(__file__).parents[2] / "docs/reference/statistics.md"
 HOW_TO_WRITE = "cd tests && python -m support.page"
 TEXT = """# Statistics
 
-Where each statistic is offered, and which inputs it refuses. `tests/contract/test_cells.py` checks
-every case against plain NumPy, and `{command}` writes this page.
+Most statistics can be computed in several ways: along axes, in groups, in windows and so on. Use
+this page to find out whether the way that you need is offered, and whether it takes your input.
 
 ## Where each one is offered
+
+Each row is a statistic, and each column is a way to compute it. A cell has the name of the function
+to call, or "yes" if you ask for the statistic by name or as a method. An empty cell means that it
+is not offered.
+
+The columns are the [plain functions](api.md), [`describe`](topics/streams.md#describe),
+[groups](topics/groups.md), the [`Accumulator`](topics/streams.md#accumulator),
+[fused functions](topics/fuse.md), three kinds of [windows](topics/windows.md), and
+[running totals and exponential windows](topics/scans.md).
 
 {offers}
 
 A star marks a function that also has a `nan` form, such as `nansum`. In `describe`, groups and
-`rolling`, a percentile is any name from `"p0"` to `"p100"`, such as `"p2.5"`, whose field is
-`p2_5`. `inverted_cdf` is `quantile` with that method, the only one that takes weights.
+`rolling`, you ask for a percentile by a name from `"p0"` to `"p100"`, such as `"p2.5"`. The row
+`inverted_cdf` is `quantile` with that method, which is the only one that takes weights, and the row
+`spearman` is `correlation` with that method.
 
 ## What is refused
 
-Everything above takes masked arrays, Dask arrays, a Series, DataFrame or DataArray, quantities of
-astropy and pint, dates, durations, integers beyond 2⁵³, complex values and bfloat16. It can also
-take weights, and skip gaps (NaN or NaT). The exceptions are below: each raises an error, or the
-function has no such parameter. [containers.md](containers.md) describes the results.
+As a rule, everything in the table above takes masked arrays, Dask arrays, a Series, a DataFrame, a
+DataArray, and the quantities of astropy and pint. The values may be dates, durations, integers
+beyond 2⁵³, complex numbers or bfloat16. You can give weights, and you can have gaps (NaN or NaT)
+skipped. [Containers](containers.md) describes the results.
+
+The table below lists the exceptions. Find your input in the first column, and the others say which
+statistics refuse it, and where. In each case the call raises an error, or the function has no
+parameter for it. "Its function" means the statistic's own function, such as `nr.sum`. If that has
+no `weights` or `skipna`, try `describe`, which often does.
 
 {refusals}
 
-A histogram refuses those integers only where its edges are also beyond 2⁵³. Where a function has no
-`weights` or `skipna`, `describe` often does.
+A histogram refuses integers beyond 2⁵³ only if its edges are also beyond 2⁵³.
+
+`tests/contract/test_cells.py` checks every case on this page against plain NumPy, and
+`{command}` writes the page.
 """
 QUOTED = {
     name: f"`{name}`" for name in ("describe", "Accumulator", "fuse", "rolling", "reduce_window")
@@ -121,7 +138,7 @@ def refusals():
     for (phrase, middle, last, _), first in firsts.items():
         parts = [worded(each) for each in (first, middle, last) if each]
         rows.append([capitalised(" with ".join(parts)), *phrase])
-    return table([["Input", "Refused", "Where"], *rows])
+    return table([["Input", "Is refused by", "Where"], *rows])
 
 
 def page():
