@@ -14,9 +14,10 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fr
 OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.13
 FREE_THREADED_PYTHON ?= python3.14t
+PLATFORMS = arm windows macos
 MATRIX = matrix-oldest matrix-clang matrix-portable matrix-wide matrix-free-threaded
 
-.PHONY: compare test lint docs bench install clean sanitize matrix $(MATRIX) hosts hosts-here arm wheel
+.PHONY: compare test lint docs bench install clean sanitize matrix $(MATRIX) hosts hosts-here $(PLATFORMS) wheel
 .NOTPARALLEL:
 
 # These are for any CPU, or test every target. The others build for this machine's CPU.
@@ -80,8 +81,10 @@ hosts:
 hosts-here: $(VENV)/hosts.txt install
 	$(BIN)/python tests/hosts $(ARGS)
 
-arm: $(VENV)/test.txt install
-	tests/arm/run $(abspath $(BIN))/python $(abspath $(VENV))-arm $(ARGS)
+# Each gets the Python that cross-builds, and a folder to work in. Two compare their bits with ours.
+arm windows: $(VENV)/test.txt install
+$(PLATFORMS): $(VENV)/build.txt
+	tests/platforms/$@ $(abspath $(BIN))/python $(abspath $(VENV))-$@ $(ARGS)
 
 # `build` makes the wheel from the sdist. auditwheel looks for patchelf on the PATH.
 wheel: ISOLATED = $(abspath $(VENV))-wheel

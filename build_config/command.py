@@ -4,9 +4,9 @@ import copy
 import hashlib
 import os
 import sys
-import sysconfig
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy
 from setuptools import Extension
@@ -15,6 +15,7 @@ from setuptools.command.build_ext import build_ext
 from .modes import EXACT, requested_mode
 from .modules import DIRECTIVES, PACKAGE, has_quick_baseline, is_engine, translate
 from .openmp import find_openmp
+from .toolchain import check_compiler, system_flags
 
 QUICK_NOTE = "quick_baseline.txt"  # an import looks for it, to warn if it must use that baseline
 
@@ -24,13 +25,22 @@ class BuildExtensions(build_ext):
 
     build_lib: str
     build_temp: str
+    compiler: Any  # its kind, until `run` has made one
     parallel: int | None
+
+    def run(self) -> None:
+        check_compiler(self.compiler)
+        if sys.platform == "win32":
+            self.compiler = self.compiler or "mingw32"
+        super().run()
 
     def build_extensions(self) -> None:
         mode, openmp = requested_mode(), find_openmp(self.compiler)
+        compile_flags, link_flags = system_flags()
         for extension in self.extensions:
             extension.extra_compile_args[:0] = mode.flags  # or they would undo a kernel's own
-            extension.extra_link_args += [*EXACT, "-O3"]  # which undoes -Ofast
+            extension.extra_compile_args += compile_flags
+            extension.extra_link_args += [*link_flags, *EXACT, "-O3"]  # the last undoes -Ofast
             if is_engine(extension):
                 extension.extra_compile_args += openmp.compile_flags
                 extension.extra_link_args += openmp.link_flags
@@ -47,7 +57,7 @@ class BuildExtensions(build_ext):
         private, translated = copy.copy(self), copy.copy(extension)
         folder = self.folder_of(extension)
         private.build_lib = str(folder / "lib")
-        private.build_temp = str(folder / "objects" / extension.name)
+        private.build_temp = str(folder / "objects")
         translated.sources = [self.sources[extension.name]]
         build_ext.build_extension(private, translated)
         target = self.get_ext_fullpath(extension.name)
@@ -61,7 +71,7 @@ class BuildExtensions(build_ext):
     def prepare_package(self) -> None:
         """Remove the modules of earlier builds, which an import would load, and make folders."""
         package = Path(self.get_ext_fullpath(PACKAGE)).with_name(PACKAGE.rpartition(".")[2])
-        for module in [*package.rglob(f"*{sysconfig.get_config_var('EXT_SUFFIX')}")]:
+        for module in [*package.rglob(self.get_ext_filename("*"))]:
             module.unlink()
         for folder in sorted(package.glob("*/**/"), reverse=True):
             if not any(folder.iterdir()):

@@ -1,9 +1,9 @@
 """The CPU targets. The engine picks the best that the machine can run, at import."""
 
 import os
-import shlex
-import subprocess
 import sysconfig
+
+from .toolchain import macros
 
 AVX2 = ("avx2", "fma")
 FEATURES = {"avx2": AVX2, "avx512": (*AVX2, "avx512f", "avx512dq", "avx512bw", "avx512vl")}
@@ -36,17 +36,11 @@ def tuned_targets() -> list[str]:
 
 def native_targets(offered: list[str]) -> list[str]:
     """The best for this CPU. All of them if the compiler cannot tell, as in a cross build."""
-    command = [*compiler(), "-march=native", "-dM", "-E", "-xc", os.devnull]
-    try:
-        macros = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    except (OSError, subprocess.CalledProcessError):
+    defined = macros("-march=native")
+    if not defined:
         return offered
     return [
         name
         for name in offered
-        if all(f"__{each.upper()}__" in macros for each in FEATURES.get(name, ()))
+        if all(f"__{each.upper()}__" in defined for each in FEATURES.get(name, ()))
     ][-1:]
-
-
-def compiler() -> list[str]:
-    return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))

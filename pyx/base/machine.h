@@ -1,10 +1,34 @@
-/* OpenMP with serial stand-ins, and what the engine needs to know of the CPU. */
+/* OpenMP with serial stand-ins, and what the engine needs of the system and the CPU. */
 #ifndef NDREDUCE_MACHINE_H
 #define NDREDUCE_MACHINE_H
 
 #include <fenv.h>
 #include <sched.h>
 #include <stdint.h>
+#include <time.h>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#define nr_prefer_huge_pages(start, size) ((void)madvise((void *)(start), size, MADV_HUGEPAGE))
+#else
+#define nr_prefer_huge_pages(start, size) ((void)(start))
+#endif
+
+/* The addresses that glibc reserves at a thread's first malloc. LLVM's threads call that as they
+ * start, and so take the room of the next ones' stacks. A guard takes as many, and no memory. */
+#ifdef __GLIBC__
+#define nr_reserve_heap(options) pthread_attr_setguardsize(options, 128 << 20)
+#else
+#define nr_reserve_heap(options) ((void)0)
+#endif
+
+/* How long a thread has worked. Windows counts CPU time in steps of 16 ms, by which most jobs would
+ * seem to do nothing but wait. */
+#ifdef _WIN32
+#define NR_WORK_CLOCK CLOCK_MONOTONIC
+#else
+#define NR_WORK_CLOCK CLOCK_THREAD_CPUTIME_ID
+#endif
 
 #ifdef _OPENMP
 #include <omp.h>

@@ -1,6 +1,7 @@
 cdef extern from "machine.h" nogil:
     enum:
         OPENMP "NR_OPENMP"
+        WORK_CLOCK "NR_WORK_CLOCK"
     const char* COMPILER "NR_COMPILER"
     bint has_avx2 "nr_has_avx2"()
     bint has_avx512 "nr_has_avx512"()
@@ -11,6 +12,8 @@ cdef extern from "machine.h" nogil:
     void release_threads "nr_release_threads"()
     int* team_size "nr_team_size"()
     int sched_yield()
+    void reserve_heap "nr_reserve_heap"(void* thread_options)
+    void prefer_huge_pages "nr_prefer_huge_pages"(size_t start, size_t size)
 
     Py_ssize_t fetch_add "nr_fetch_add"(Py_ssize_t* counter, Py_ssize_t amount)
     void add_flags "nr_add_flags"(unsigned char* flags, unsigned char more)

@@ -2,7 +2,7 @@
 # types is some kinds and some sizes.
 #
 # Whatever takes `*` from base/ also gets these names of C's, and the checks.
-from libc.math cimport INFINITY, NAN, fabs, floor, fma, isfinite, isnan
+from libc.math cimport INFINITY, NAN, fabs, floor, isfinite, isnan
 from libc.stdint cimport (INT64_MAX, INT64_MIN, int8_t, int16_t, int32_t, int64_t, uint8_t,
                           uint16_t, uint32_t, uint64_t, uintptr_t)
 from libc.stdlib cimport llabs

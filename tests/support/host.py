@@ -1,8 +1,8 @@
 """What some tests need of the build and the machine."""
 
 import ctypes
-import os
 import platform
+import sys
 import sysconfig
 
 import pytest
@@ -11,11 +11,11 @@ import ndreduce as nr
 
 OPENMP = nr.build_info()["openmp"]
 GLIBC = platform.libc_ver()[0] == "glibc"
-SANITIZED = hasattr(ctypes.CDLL(None), "__asan_init")
+SANITIZED = GLIBC and hasattr(ctypes.CDLL(None), "__asan_init")
 # For PYTHONMALLOC. Free-threaded Python keeps its objects in an allocator of its own, and so there
 # malloc sees only arrays and the engine's memory.
 MALLOC = "default" if sysconfig.get_config_var("Py_GIL_DISABLED") else "malloc"
 
 needs_openmp = pytest.mark.skipif(not OPENMP, reason="a serial build")
-needs_linux = pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="not Linux")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="not Linux")
 needs_glibc_malloc = pytest.mark.skipif(SANITIZED or not GLIBC, reason="not glibc's allocator")

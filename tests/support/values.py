@@ -46,7 +46,7 @@ def drift(rng, shape, dtype):
 def outliers(rng, shape, dtype):
     values = np.array(1 + noise(rng, shape, dtype) / 1000)
     if values.size:
-        spike = 2.0 ** rng.uniform(5, min(np.finfo(dtype).maxexp - 1, 60))
+        spike = np.ldexp(rng.uniform(1, 2), rng.integers(5, min(np.finfo(dtype).maxexp - 1, 60)))
         values.flat[[pick(rng, (0, -1)), rng.integers(values.size)]] = spike
     return values
 

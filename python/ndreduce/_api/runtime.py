@@ -88,6 +88,6 @@ _native.choose_threads(DEFAULT_THREADS)
 _native.limit_default_threads(
     min(system.cpu_quota() or MAX_THREADS, MAX_THREADS), system.openmp_stack_size(os.environ)
 )
-os.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
+system.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
 if system.is_forked():
     _native.after_fork()

@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import re
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -14,10 +15,12 @@ from typing import Any
 FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC
 UNITS = {"B": 1, "": 2**10, "K": 2**10, "M": 2**20, "G": 2**30}
 
+register_at_fork = getattr(os, "register_at_fork", lambda **_: None)  # Windows has no forks
+
 
 def read(path: Path) -> str:
     try:
-        return path.read_text(errors="replace")
+        return path.read_text(errors="replace") if sys.platform == "linux" else ""
     except OSError:
         return ""
 
@@ -86,7 +89,7 @@ def count_fork() -> None:
     generation += 1
 
 
-os.register_at_fork(after_in_child=count_fork)
+register_at_fork(after_in_child=count_fork)
 
 
 class ProcessLock:

@@ -12,8 +12,9 @@ NR_INLINE void nr_transpose(char *out, ptrdiff_t pitch, const char *x, const ptr
     __m256 columns[4];
     for (int i = 0; i < 4; i++) {
         int low = size == 4 ? i : i + (i & 2);
-        columns[i] = _mm256_loadu2_m128((const float *)(x + offsets[low + 16 / size]),
-                                        (const float *)(x + offsets[low]));
+        columns[i] = _mm256_insertf128_ps(
+            _mm256_castps128_ps256(_mm_loadu_ps((const float *)(x + offsets[low]))),
+            _mm_loadu_ps((const float *)(x + offsets[low + 16 / size])), 1);
     }
     __m256d a = (__m256d)columns[0], b = (__m256d)columns[1];
     __m256d c = (__m256d)columns[2], d = (__m256d)columns[3];

@@ -1,16 +1,7 @@
 cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 
-cdef extern from *:
-    """
-    #include <sys/mman.h>
-    #ifdef MADV_HUGEPAGE
-    #define nr_prefer_huge_pages(start, size) ((void)madvise((void *)(start), size, MADV_HUGEPAGE))
-    #else
-    #define nr_prefer_huge_pages(start, size) ((void)0)
-    #endif
-    """
-    void prefer_huge_pages "nr_prefer_huge_pages"(uintptr_t start, size_t size)
+from ...base.machine cimport prefer_huge_pages
 
 cdef enum:
     HUGE_PAGE = 1 << 21

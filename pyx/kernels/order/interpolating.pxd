@@ -83,5 +83,9 @@ cdef inline uint64_t whole_share(uint64_t whole, double fraction) noexcept nogil
     """Rounded down. The fraction is at most a half."""
     cdef uint64_t rest = whole % 2048 if whole >> 53 else 0
     cdef double top = whole - rest, product = top * fraction, share = floor(product)
-    cdef double error = fma(top, fraction, -product) + rest * fraction if whole >> 53 else 0
+    cdef double error = 0
+    cdef double[WIDTH] excess
+    if whole >> 53:  # not by C's fma, which is not exact on every system
+        store(excess, remainder(splat(product), splat(top), splat(fraction)))
+        error = rest * fraction - excess[0]
     return <uint64_t>share + <int64_t>floor(product - share + error)

@@ -1,4 +1,6 @@
 # OpenMP ends the process if it cannot start a thread, so we try first.
+from ....base.machine cimport reserve_heap
+
 cdef extern from "pthread.h" nogil:
     ctypedef struct pthread_t:
         pass
@@ -8,7 +10,6 @@ cdef extern from "pthread.h" nogil:
         pass
     int pthread_attr_init(pthread_attr_t* options)
     int pthread_attr_setstacksize(pthread_attr_t* options, size_t size)
-    int pthread_attr_setguardsize(pthread_attr_t* options, size_t size)
     int pthread_attr_destroy(pthread_attr_t* options)
     int pthread_create(pthread_t* thread, const pthread_attr_t* options,
                        void* (*run)(void*) noexcept nogil, void* argument)
@@ -20,9 +21,6 @@ cdef extern from "pthread.h" nogil:
 
 cdef enum:
     MAX_THREADS = 256
-    # The addresses that glibc reserves at a thread's first malloc. LLVM's threads call that as they
-    # start, and so take the room of the next ones' stacks.
-    HEAP_ADDRESSES = 128 << 20
 
 
 cdef inline void* wait_at(void* gate) noexcept nogil:
@@ -40,7 +38,7 @@ cdef inline int room_for_threads(int wanted, size_t stack) noexcept nogil:
     pthread_attr_init(&options)
     if stack:
         pthread_attr_setstacksize(&options, stack)
-    pthread_attr_setguardsize(&options, HEAP_ADDRESSES)  # which takes no memory
+    reserve_heap(&options)
     pthread_mutex_init(&gate, NULL)
     pthread_mutex_lock(&gate)
     while (started < min(wanted, MAX_THREADS)

@@ -3,10 +3,9 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawFree
 from cython.parallel cimport prange
-from posix.time cimport (CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, clockid_t,
-                         timespec)
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, clockid_t, timespec
 
-from ....base.machine cimport (OPENMP, FloatMode, add_flags, atomic_load, atomic_store,
+from ....base.machine cimport (OPENMP, WORK_CLOCK, FloatMode, add_flags, atomic_load, atomic_store,
                                enter_default_mode, fetch_add, omp_get_max_threads,
                                omp_get_num_procs, omp_in_parallel, release_threads, restore_mode,
                                sched_yield, team_size)
@@ -235,7 +234,7 @@ cdef Py_ssize_t run_parallel(Job* job, Py_ssize_t first, nanoseconds* lost) noex
 cdef nanoseconds claim_tasks(Job* job, int worker, Team* team, Py_ssize_t first,
                              Py_ssize_t stop, nanoseconds deadline) noexcept nogil:
     """Take tasks in order until they or the time run out. Returns the CPU time used."""
-    cdef nanoseconds start = read_clock(CLOCK_THREAD_CPUTIME_ID)
+    cdef nanoseconds start = read_clock(<clockid_t>WORK_CLOCK)
     fetch_add(&team.working, 1)
     cdef Py_ssize_t task = fetch_add(&team.claimed, 1)
     cdef FloatMode mode
@@ -244,7 +243,7 @@ cdef nanoseconds claim_tasks(Job* job, int worker, Team* team, Py_ssize_t first,
         run_task(job, task, worker, task - first)
         task = fetch_add(&team.claimed, 1) if read_clock() < deadline else stop
     restore_mode(&mode)
-    cdef nanoseconds used = read_clock(CLOCK_THREAD_CPUTIME_ID) - start
+    cdef nanoseconds used = read_clock(<clockid_t>WORK_CLOCK) - start
     fetch_add(&team.working, -1)
     while worker == 0 and job.watched and atomic_load(&team.working):
         poll(&job.watch)  # OpenMP's own wait would be deaf
