@@ -12,7 +12,7 @@ import numpy
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
-from .modes import EXACT, requested_mode
+from .modes import LINKING, requested_mode
 from .modules import DIRECTIVES, PACKAGE, has_quick_baseline, is_engine, translate
 from .openmp import find_openmp
 from .toolchain import check_compiler, system_flags
@@ -40,7 +40,7 @@ class BuildExtensions(build_ext):
         for extension in self.extensions:
             extension.extra_compile_args[:0] = mode.flags  # or they would undo a kernel's own
             extension.extra_compile_args += compile_flags
-            extension.extra_link_args += [*link_flags, *EXACT, "-O3"]  # the last undoes -Ofast
+            extension.extra_link_args += [*link_flags, *LINKING]
             if is_engine(extension):
                 extension.extra_compile_args += openmp.compile_flags
                 extension.extra_link_args += openmp.link_flags

@@ -3,15 +3,14 @@
 import os
 from typing import NamedTuple
 
-# These undo a user's -ffast-math, which would break the compensated arithmetic. Given to the
-# linker, that flag would also make an import set flush-to-zero.
-EXACT = ("-fno-fast-math", "-fno-unsafe-math-optimizations")
+# Given to the linker, a user's -ffast-math or -Ofast would make an import set flush-to-zero.
+LINKING = ("-fno-fast-math", "-fno-unsafe-math-optimizations", "-O3")
 
 # Fusing a multiply with an add would give other bits on targets that have the instruction.
 # These come after Python's own flags and win. They repeat -fwrapv and -DNDEBUG, because
 # setuptools drops Python's flags when CFLAGS is set.
 COMMON = (
-    *EXACT,
+    "-fno-fast-math",  # which would break the compensated arithmetic
     *("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv", "-Wall"),
 )
 # A thread's stack may be as small as 128 KiB, so whatever is large belongs in scratch memory.
@@ -19,7 +18,7 @@ SMALL_FRAMES = "-Wframe-larger-than=8192"
 
 # The kernels are small steps that a shared driver calls through constant pointers. They are
 # fast only if all of them are inlined, which the compiler's size limits would not allow.
-FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
+FORCE_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline, unused))"
 # That inlining is most of the build's time. A baseline that is only a fallback has these instead.
 QUICK = ("-O1",)
 

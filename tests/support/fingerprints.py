@@ -31,7 +31,7 @@ def cancelling(rng, shape):
 
 def near_one(rng, shape, dtype):
     """Factors whose product rounds, and stays in range."""
-    return 1 + rng.standard_normal(shape) / 1000 if dtype.kind == "f" else rough(rng, shape, dtype)
+    return 1 + values.normal(rng, shape) / 1000 if dtype.kind == "f" else rough(rng, shape, dtype)
 
 
 def seeded_call(name, seed, sizes, offset=None):

@@ -26,9 +26,15 @@ def whole_range(rng, shape, dtype):
     return rng.integers(low, high, shape, dtype, endpoint=True)
 
 
-def noise(rng, shape, dtype):
+def normal(rng, shape):
+    """NumPy's tails come from the system's logarithm, so their last bits are dropped."""
     values = rng.standard_normal(shape)
-    return values + 1j * rng.standard_normal(shape) if dtype.kind == "c" else values
+    return np.where(abs(values) > 3.6, values.astype(np.float32), values)
+
+
+def noise(rng, shape, dtype):
+    values = normal(rng, shape)
+    return values + 1j * normal(rng, shape) if dtype.kind == "c" else values
 
 
 def offset(rng, shape, dtype):

@@ -59,7 +59,7 @@ cdef inline void list_places(double* tags, const key* x, Py_ssize_t count, doubl
         places += splat(WIDTH)
     for i in range(count & -WIDTH, count):
         tags[0] = first + i
-        tags += x[i] == x[i]
+        tags += not isnan(<double>x[i])
 
 
 cdef void select_keys(const Line* line, const Room* room, Py_ssize_t ranks) noexcept nogil:
