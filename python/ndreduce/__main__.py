@@ -1,6 +1,6 @@
 import sys
 
-from ._api.command_line import main
+from ._api.comparison.command_line import main
 
 if __name__ == "__main__":
     try:

@@ -13,12 +13,10 @@ import pytest
 from support.host import SANITIZED
 
 import ndreduce as nr
-from ndreduce._api import command_line as command
-from ndreduce._api import reference as _reference
+from ndreduce._api.comparison import command_line as command
+from ndreduce._api.comparison import reference as _reference
+from ndreduce._api.comparison.wide import Wide
 
-needs_long_double = pytest.mark.skipif(
-    _reference.SIGNIFICANT_BITS < 64, reason="long double is no wider than float64"
-)
 VALUES = np.random.default_rng(0).normal(1e6, 1, (5, 6, 7))
 
 
@@ -56,7 +54,6 @@ def refusal(capsys, *arguments):
     return err
 
 
-@needs_long_double
 def test_built_in_cases_show_the_build_times_and_errors():
     done = run("-m", "ndreduce")
     assert (done.returncode, done.stderr) == (0, "")
@@ -67,7 +64,6 @@ def test_built_in_cases_show_the_build_times_and_errors():
     assert max(map(float, rows)) <= 4
 
 
-@needs_long_double
 @pytest.mark.parametrize(
     ("array", "options"),
     [
@@ -84,6 +80,8 @@ def test_built_in_cases_show_the_build_times_and_errors():
         (np.array([1e300, -1e300]), ""),
         (np.array([[1, np.nan], [2, np.inf], [3, 4]]), "--axis 1"),
         (np.array(3.0), ""),
+        (np.array([3e-320, 1e-321]), ""),
+        (np.array([-(2**63), 2**63 - 1, 5]), ""),
     ],
 )
 def test_a_file(path, capsys, array, options):
@@ -175,7 +173,6 @@ def test_a_bad_axis(path, capsys, axis):
     assert "axis" in refusal(capsys, path, "--axis", *axis.split())
 
 
-@needs_long_double
 @pytest.mark.parametrize("block", [1, 4, 20, 100, 1000])
 @pytest.mark.parametrize("axes", [(0,), (1,), (2,), (2, 0), (0, 1, 2)])
 @pytest.mark.parametrize("order", ["C", "F"])
@@ -183,10 +180,10 @@ def test_the_reference_is_finer_than_float64(monkeypatch, block, axes, order):
     monkeypatch.setattr(_reference, "BLOCK", block)
     a = np.asarray(VALUES + 1e13, order=order)
     found = _reference.reference_std(a, axes, ddof=1)
-    rows = np.moveaxis(a, axes, range(-len(axes), 0)).reshape(found.size, -1)
-    for value, row in zip(found.flat, rows, strict=True):
+    rows = np.moveaxis(a, axes, range(-len(axes), 0)).reshape(found.high.size, -1)
+    for high, low, row in zip(found.high.flat, found.low.flat, rows, strict=True):
         variance = statistics.variance(map(Fraction, row))
-        assert abs(Fraction(*value.as_integer_ratio()) ** 2 / variance - 1) < 2**-58
+        assert abs((Fraction(high) + Fraction(low)) ** 2 / variance - 1) < 2**-90
 
 
 @pytest.mark.parametrize(
@@ -195,5 +192,5 @@ def test_the_reference_is_finer_than_float64(monkeypatch, block, axes, order):
 )
 def test_errors_are_in_ulps_of_the_result(result, reference, error):
     with np.errstate(all="ignore"):
-        found = _reference.worst_error(np.float32([1, result]), np.longdouble([1, reference]))
+        found = _reference.worst_error(np.float32([1, result]), Wide.of(np.array([1, reference])))
     assert found == error

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from .._core.dtypes import Array
-from .._core.originals import NUMPY
-from .axes.reductions import std
-from .reference import SIGNIFICANT_BITS, reference_std, worst_error
-from .runtime import build_info, get_num_threads
+from ..._core.dtypes import Array
+from ..._core.originals import NUMPY
+from ..axes.reductions import std
+from .reference import reference_std, worst_error
+from ..runtime import build_info, get_num_threads
 
 Axis = tuple[int, ...] | None
 
@@ -66,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error("the results do not fit in memory; reduce more axes")
     print(
         "\nErrors are the worst over all results, in units in the last place (ulp), against a"
-        f"\nreference in long double ({SIGNIFICANT_BITS} significant bits here; float64 has 53)."
+        "\nreference that has about twice the digits of float64."
     )
 
 

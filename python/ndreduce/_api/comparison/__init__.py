@@ -1,0 +1,1 @@
+"""`python -m ndreduce`, which compares `std` with NumPy's in time and in error."""
