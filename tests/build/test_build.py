@@ -194,6 +194,32 @@ def test_a_bad_setting_lists_the_valid_ones(checkout, variable, value, valid):
     assert "Traceback" not in output
 
 
+@pytest.mark.parametrize(
+    ("macros", "complaint"),
+    [
+        ("__GNUC__ 8", "this is gcc 8"),
+        ("__GNUC__ 4,__clang__ 1,__clang_major__ 13", "this is clang 13"),
+        ("_MSC_VER 1940", "cannot use"),
+    ],
+)
+def test_another_compiler_is_refused_before_anything_is_built(checkout, macros, complaint):
+    lines = shlex.join(f"#define {each}" for each in macros.split(","))
+    output = checkout.refusal(CC=checkout.compiler(f"printf '%s\\n' {lines}; exit"))
+    assert "needs gcc 9 or clang 14" in output
+    assert complaint in output
+    assert "Traceback" not in output
+    assert not [*checkout.path.glob("build/cython-*")]
+
+
+@pytest.mark.parametrize("chosen", ["by setuptools", "for want of gcc"])
+def test_msvc_is_refused_with_the_way_that_works(checkout, chosen):
+    settings = checkout.write("msvc.cfg", "[build_ext]\ncompiler = msvc\n")
+    how = {"DIST_EXTRA_CONFIG": str(settings)} if chosen == "by setuptools" else {"CC": "absent"}
+    output = checkout.refusal(_PYTHON_HOST_PLATFORM="win-amd64", **how)
+    assert "MSVC cannot build it" in output
+    assert "MinGW-w64" in output
+
+
 def test_a_wheel_has_the_version_and_the_stubs(used_checkout):
     used_checkout.install()
     assert (used_checkout.path / "site/ndreduce-1.2.3.dist-info").is_dir()
