@@ -45,7 +45,7 @@ def computed_dtype(row: Statistic, values: DType, dtype: Any = None, out: Any = 
     if out is None:
         return result
     if type(out) not in PLAIN_ARRAYS:
-        raise NoKernel(f"out is a {type(out).__name__}")
+        raise NoKernel("out is not a plain array in memory")
     wanted = same_arithmetic(result, out.dtype, "out")
     if row.locates and not np.can_cast(wanted, result):
         raise TypeError(f"Cannot cast array data from {wanted!r} to {result!r} safely")

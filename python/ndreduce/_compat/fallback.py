@@ -66,7 +66,10 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
         raise TypeError(f"{function} cannot take this sparse input: {reason}")
     given = {name: value for name, value in options.items() if is_given(name, value)}
     given |= {} if axis is None else {"axis": axis}
-    if not has_own_method(function, a, given):
+    target = "NumPy"
+    if has_own_method(function, a, given):
+        target = "xarray" if is_xarray(a) else "pandas"
+    else:
         a = for_numpy(a.data if is_xarray(a) else a)
     substitute: Callable[..., Call] = SUBSTITUTES.get(function, numpy_call)
     try:
@@ -74,7 +77,7 @@ def call_numpy(function: str, reason: NoKernel, a: Any, axis: Any, options: dict
     except Unsafe as what:
         raise TypeError(f"{function} cannot take {what}: {reason}") from None
     try:
-        return fall_back(function, "NumPy", reason, call)
+        return fall_back(function, target, reason, call)
     except (TypeError, ValueError) as error:
         if isinstance(reason, TypeError):  # it names the column, which NumPy's error does not
             error.args = (f"{error} ({reason})",)

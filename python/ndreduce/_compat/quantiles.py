@@ -80,7 +80,7 @@ def select_array(
     if values.dtype.kind == "c" or not (values.size or is_lazy(values) or operand.is_dated):
         raise NoKernel("the values are complex, or there are none")
     if out is not None and type(out) not in PLAIN_ARRAYS:
-        raise NoKernel(f"out is a {type(out).__name__}")
+        raise NoKernel("out is not a plain array in memory")
     if out is not None and is_lazy(values):
         raise TypeError(f"{function} cannot fill out= lazily")
     whole = 100 if function.endswith("percentile") else 1  # the q of the largest value

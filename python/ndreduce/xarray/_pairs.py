@@ -186,8 +186,10 @@ def polyfit(data: Data, /, dim: Any, deg: Any, skipna: bool | None) -> xr.Datase
         return xr.Variable([DEGREE, *without(y.dims, [along])], np.stack([slope / unit, intercept]))
 
     known = coords_of(data).variables
-    if as_whole("deg", deg) != 1 or DEGREE in data.dims:
-        raise NoKernel(f"the degree is not 1, or the name {DEGREE!r} is taken")
+    if as_whole("deg", deg) != 1:
+        raise NoKernel("deg is not 1")
+    if DEGREE in data.dims:
+        raise NoKernel(f"a dimension is already named {DEGREE!r}")
     if not (isinstance(dim, Hashable) and dim in known and known[dim].ndim == 1):
         raise NoKernel("dim is not a coordinate along one dimension")
     (along,), kind = known[dim].dims, known[dim].dtype.kind

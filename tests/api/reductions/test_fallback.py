@@ -165,6 +165,7 @@ def test_numpy_gets_the_values_of_a_tensor():
     [
         ("NumPy", lambda _: nr.sum(FOREIGN["object"])),
         ("NumPy", lambda _: nr.fuse(lambda x: x.sum())(FOREIGN["object"])),
+        ("pandas", lambda pd: nr.cumsum(pd.Series([1.0, 2.0]))),
         ("pandas", lambda pd: pd.Series(["a", "b"]).nr.max()),
         ("pandas", lambda pd: pd.Series([1.0, 2.0]).nr.groupby([0, 1]).transform(lambda x: x)),
         ("pandas", lambda pd: pd.DataFrame({"a": ["x", None], "b": 1.0}).nr.ffill()),

@@ -438,3 +438,10 @@ def test_dates_take_a_footprint(name, hidden):
     ticks = np.ma.array(ticks, mask=rng.random(ticks.shape) < hidden) if hidden else ticks
     found, wanted = call(ticks.astype("M8[s]")), call(ticks).astype("M8[s]")
     assert found.tolist() == wanted.tolist()
+
+
+def test_an_output_that_would_be_filled_only_as_a_copy_is_refused(tmp_path):
+    with pytest.importorskip("h5py").File(tmp_path / "image.h5", "w") as file:
+        for output in (file.create_dataset("smooth", IMAGE.shape, float), IMAGE.tolist()):
+            with pytest.raises(TypeError, match="an array in memory"):
+                nr.median_filter(IMAGE, 3, output=output)

@@ -80,7 +80,10 @@ def destination(output: Any, operand: Operand) -> tuple[Array | None, DType]:
     if output is None:
         return None, dtype
     if not is_dtype(output):
-        out = np.asarray(output)
+        try:
+            out = np.asarray(output, copy=False)
+        except ValueError:  # a list or a file's variable would never see what its copy is given
+            raise TypeError("output must be a dtype, or an array in memory") from None
         if out.shape != values.shape:
             raise RuntimeError("output shape not correct")
         if not out.flags.writeable:

@@ -26,8 +26,10 @@ def earlier(data: Data, grouped: Grouped, distance: Any) -> Array:
     """For each row, the place of the one so many before it in its group, or else -1."""
     require_values(data)
     partition = grouped.observed().groups._partition
-    if not as_whole("periods", distance) or not len(partition.codes) == len(data) < MOST_GROUPS:
-        raise NoKernel("the distance is 0, or the number of rows has changed or is beyond int32")
+    if not as_whole("periods", distance):
+        raise NoKernel("periods is 0")
+    if not len(partition.codes) == len(data) < MOST_GROUPS:
+        raise NoKernel("the number of rows has changed since the groupby, or is beyond int32")
     return neighbours(partition, int(distance))
 
 
