@@ -28,18 +28,37 @@ from .._streams import stored as formats
 from .._streams.backlog import Backlog, capacity, new_backlog
 from .._streams.summaries import UNIT, Summary, check_fit, joined
 from .._streams.tags import tags_of
+from .docstrings.glossary import documented, of_several
+from .docstrings.statistics import bullets
 from .results import STATS, Arrays, Names, as_names, description
 
 NOTHING = np.empty(0, FLOAT64)
 
 
+of_streams = (documented | of_several).extended(f"""
+Parameters
+----------
+stats : str or sequence of str
+    The names of the statistics, from these:
+
+{bullets(Walk.STREAMS)}
+""")
+
+
+@of_streams
 class Accumulator:
-    """The statistics of `describe` that a stream can keep, over batches along `axis`.
+    """Statistics of data that comes in batches, without keeping the data.
 
-    The result is that of the batches joined together, as accurate as from one array. They must
-    agree on the lengths and any labels of the other axes, and on any unit; their dtypes promote.
-    An accumulator can be updated from several threads, and pickled.
+    The result is that of `describe` on the batches joined together, and is as accurate. An
+    accumulator can be updated from several threads, pickled, and merged with another.
 
+    Parameters
+    ----------
+    axis : int or tuple of int
+        The axes of each batch to reduce. By default, all of them.
+
+    Examples
+    --------
     >>> total = nr.Accumulator(axis=0, stats=("count", "mean"))
     >>> total.update([[1.0, 10.0], [2.0, 20.0]])
     >>> total.update([[6.0, 60.0]])
@@ -63,12 +82,34 @@ class Accumulator:
         return f"Accumulator(axis={self._axis}, stats={self._names}, skipna={self._skipna})"
 
     @reading_files
+    @of_streams
     def update(
         self, batch: ArrayLike, *, weights: ArrayLike | None = None, where: ArrayLike = True
     ) -> None:
-        """Add a batch. One that does not fit raises ValueError, and changes nothing.
+        """Add a batch of values. Batches with and without weights mix: without, each is 1.
 
-        `weights` and `where` are as in `describe`. In a batch without weights, each is 1.
+        Parameters
+        ----------
+        batch : array_like
+            Numbers, in memory or in a file. All batches must agree on the lengths and any labels of
+            the axes that are not reduced, and on any unit. Their dtypes promote together.
+
+        Returns
+        -------
+        None
+
+        Raises
+        ------
+        ValueError
+            If the batch does not fit. The accumulator is then unchanged.
+
+        Examples
+        --------
+        >>> total = nr.Accumulator(stats="mean")
+        >>> total.update([1.0, 2.0])
+        >>> total.update([4.5, 99.0], weights=[2, 0])
+        >>> total.result().mean
+        np.float64(3.0)
         """
         refuse_lazy(batch=batch, weights=weights, where=where)
         try:
@@ -90,7 +131,31 @@ class Accumulator:
             self._add(outline._replace(states=squeezed(states, axes)))
 
     def merge(self, other: "Accumulator") -> None:
-        """Add all that another has seen. One that does not fit raises ValueError."""
+        """Add all that another accumulator has seen, such as one from another process.
+
+        Parameters
+        ----------
+        other : Accumulator
+            It has the same axes, `stats` and `skipna`, and is left as it was.
+
+        Returns
+        -------
+        None
+
+        Raises
+        ------
+        ValueError
+            If its settings or its batches don't fit. This accumulator is then unchanged.
+
+        Examples
+        --------
+        >>> total, part = nr.Accumulator(stats="max"), nr.Accumulator(stats="max")
+        >>> total.update([1, 5])
+        >>> part.update([8, 2])
+        >>> total.merge(part)
+        >>> total.result().max
+        np.int64(8)
+        """
         if not isinstance(other, Accumulator):
             raise TypeError(f"can merge only an Accumulator, not {type(other).__name__}")
         summary = other._summary()
@@ -102,8 +167,23 @@ class Accumulator:
             self._add(summary)
 
     @in_default_mode
+    @of_streams
     def result(self, ddof: float = 0, min_count: int = 0) -> Arrays:
-        """The statistics so far, as `describe` gives them. Before any batch, they are scalars."""
+        """The statistics of all the batches so far. More batches may follow.
+
+        Returns
+        -------
+        Description
+            A named tuple with a field for each of `stats`, as from `describe`. Before any batch,
+            the fields are scalars.
+
+        Examples
+        --------
+        >>> total = nr.Accumulator(stats=("count", "var"))
+        >>> total.update([1.0, 3.0])
+        >>> total.result(ddof=1)
+        Description(count=np.int64(2), var=np.float64(2.0))
+        """
         min_count = as_integer("min_count", min_count, least=0)
         summary = self._summary()
         plan, parts, finishes = (

@@ -34,12 +34,31 @@ Rebuild = Callable[[Iterator[Any]], Any]  # puts the values of the outputs into 
 
 
 def fuse(function: Callable[Arguments, Result]) -> "Fused[Arguments, Result]":
-    """Run a function of NumPy expressions and reductions with no full-size temporary.
+    """Run a function of NumPy expressions and reductions with no full-size temporary array.
 
-    The function is traced once for each combination of dtypes and, where they matter, shapes.
-    Arrays and numbers that it is given are read at each call; True and False each get a plan; what
-    it captures is frozen. `explain(*args)` on the result returns the plan.
+    Its steps run on one cache-sized piece of the arrays after another. It is traced once for each
+    combination of dtypes and, where they matter, shapes.
 
+    Parameters
+    ----------
+    function : callable
+        It may use operators other than ``@``, NumPy's ufuncs, `numpy.where`, `numpy.clip`,
+        `astype`, indexing with ``:``, ``...`` and None, and the reductions of NumPy and ndreduce.
+        What cannot be fused, such as slicing or an ``if`` on the data, is a TypeError when called.
+
+    Returns
+    -------
+    Fused
+        A function with the same arguments and results, and the method `explain`.
+
+    Notes
+    -----
+    Arrays and numbers that are arguments are read at each call. True, False, None and strings each
+    get a plan of their own. Defaults, globals and other captured values are frozen when a plan is
+    made. With a masked array, a Dask array or an object of pandas, the function runs unfused.
+
+    Examples
+    --------
     >>> @nr.fuse
     ... def rmse(a, b):
     ...     return np.sqrt(((a - b) ** 2).mean())
@@ -52,6 +71,15 @@ def fuse(function: Callable[Arguments, Result]) -> "Fused[Arguments, Result]":
 
 
 class Fused(Generic[Arguments, Result]):
+    """A fused function, as `fuse` gives it. Call it as you would the original.
+
+    Examples
+    --------
+    >>> spread = nr.fuse(lambda x: abs(x - x.mean()).max())
+    >>> spread(np.array([1.0, 2.0, 6.0]))
+    np.float64(3.0)
+    """
+
     def __init__(self, function: Callable[Arguments, Result]) -> None:
         functools.update_wrapper(self, function, updated=())
         self._function = function
@@ -91,7 +119,37 @@ class Fused(Generic[Arguments, Result]):
         return call() if reason is None else fall_back(self._name, "NumPy", reason, call)
 
     def explain(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Plan:
-        """The plan for arguments like these, without running it. Print it, or draw `to_dot()`."""
+        """The plan for arguments like these, without running it.
+
+        Parameters
+        ----------
+        *args : tuple
+            The function's positional arguments.
+        **kwargs : dict
+            Its keyword arguments.
+
+        Returns
+        -------
+        Plan
+            Print it to see what each read of the inputs makes.
+
+        Raises
+        ------
+        TypeError
+            If the function would run unfused on these arguments.
+
+        Examples
+        --------
+        >>> @nr.fuse
+        ... def energy(x):
+        ...     return (x * x).sum()
+        >>> print(energy.explain(np.ones(100_000)))
+        energy: 1 sweep
+        sweep 1: shape (100000,), reducing axes (0,)
+          reads    x (800,000 bytes)
+          makes    sum
+          scratch  ... bytes of tiles for each thread, and 1 state for each column
+        """
         try:
             history, *_ = self._plan(args, kwargs)
         except (NoKernel, Unplanned) as reason:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
@@ -16,14 +16,18 @@ from .._core.dtypes import Array, Axis
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy, is_traced, refuse_lazy
 from .._core.table.row import Walk
-from .._core.table.statistics import offered, rows_of
+from .._core.table.statistics import STATISTICS, offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
 from .._operands.arguments import as_correlation, as_operation
 from .._operands.groups.keys import one_key, several_keys
 from .._operands.groups.spreading import broadcast_result
 from .._operands.pipeline import apply
-from .axes.pairs import REGRESSION
+from .axes.pairs import REGRESSION, of_pairs
+from .axes.quantiles import of_quantiles
+from .docstrings.glossary import documented, of_several
+from .docstrings.statistics import worded
+from .docstrings.template import Template
 from .results import (
     STATS,
     Arrays,
@@ -38,7 +42,29 @@ from .results import (
 from .signatures import Correlation, Floating, Lazy, Number, Scalar
 from .windows.grouped import Scans
 
+in_groups = Template("""
+Parameters
+----------
+axis : int or tuple of int
+    The axes of the values that the labels lie along, in the order of the labels' own. By default,
+    the last ones.
 
+Returns
+-------
+ndarray
+    One axis of groups, in the order of `keys`, takes the place of the grouped axes.
+""")
+of_statistics = (documented | of_several | in_groups).extended("""
+Notes
+-----
+A group with no values is like an empty slice in `ndreduce.describe`. Positions are along the
+grouped axes of `a`, and flat if there are several. Weights don't go with prod, median, mad, mode,
+nunique or the percentiles.
+""")
+of_group_pairs = of_pairs | in_groups
+
+
+@documented
 def groupby(
     labels: ArrayLike | Lazy,
     *more: ArrayLike | Lazy,
@@ -46,17 +72,34 @@ def groupby(
     bins: ArrayLike | tuple[ArrayLike | None, ...] | None = None,
     right: bool = False,
 ) -> GroupBy:
-    """Groups, prepared once, with `describe`, a method for each statistic, and running ones.
+    """Prepare groups from a label for each value, for any number of statistics and arrays.
 
-    The keys are the sorted distinct `labels`: numbers, dates or strings. NaN, NaT, None and masked
-    labels join no group. With `size`, the labels are codes below it, and a negative one is no
-    group. With `bins`, they are binned as by `numpy.histogram`, or as by `pandas.cut` if `right`,
-    and the keys are the left edges. Labels in a Dask array need `size` or `bins`.
+    Parameters
+    ----------
+    labels : array_like
+        Numbers, dates or strings, with the shape of the axes to group. The keys are the distinct
+        labels, sorted. NaN, NaT, None and masked labels join no group. Labels in a Dask array need
+        `size` or `bins`.
+    *more : array_like
+        Further labels of the same shape. The groups are then the combinations that occur, sorted,
+        or all the combinations if every array has a size or bins.
+    size : int or tuple
+        The number of groups, if the labels are already codes from 0 to ``size - 1``. A negative
+        code joins no group. With several arrays it is a tuple, with None for one that has no size.
+    bins : array_like or tuple
+        In place of `size`, ascending edges by which to bin the labels. The keys are the left edges,
+        and a label outside the bins joins no group. With several arrays it is a tuple, likewise.
+    right : bool
+        Whether a bin includes its right edge, as in `pandas.cut`. Otherwise it includes its left
+        one, and the last bin both, as in `numpy.histogram`.
 
-    With several arrays of labels, `size` and `bins` are tuples, with None for an array that has
-    none. The groups are the combinations that occur, sorted, or all the combinations if every
-    array has a size or bins. `keys` is then a tuple.
+    Returns
+    -------
+    GroupBy
+        The groups, with their `keys` and a method for each statistic.
 
+    Examples
+    --------
     >>> g = nr.groupby(["b", "a", "b"])
     >>> g.keys, g.mean([1.0, 5.0, 2.0])
     (array(['a', 'b'], dtype='<U1'), array([5. , 1.5]))
@@ -95,10 +138,20 @@ class Method(Protocol[Scalar]):
 
 
 class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[np.bool]], Scans):
-    """What `groupby` gives.
+    """Prepared groups, as `groupby` gives them.
 
-    The labels have the shape of the grouped axes of the values, which are the last ones unless
-    `axis` names others. In a result, one axis of groups takes the place of the first of them.
+    There is a method for each statistic of `describe`, and for any percentile, such as `p90` or
+    `p2_5`. Those give a result for each group. The running totals, exponential windows, fills and
+    ranks start anew in each group, and give a result for each value.
+
+    Examples
+    --------
+    >>> g = nr.groupby(["b", "a", "b"])
+    >>> g.sum([[1, 5, 2], [10, 50, 20]])
+    array([[ 5,  3],
+           [50, 30]])
+    >>> g.cumsum([1, 5, 2])
+    array([1, 5, 3])
     """
 
     def __init__(
@@ -118,7 +171,18 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
 
     @property
     def keys(self) -> Any:
-        """The label of each group, or with several keys a tuple of such arrays. It is read-only."""
+        """The label of each group, in the order of the results.
+
+        Returns
+        -------
+        ndarray or tuple of ndarray
+            It is read-only. With several arrays of labels, there is one array of keys for each.
+
+        Examples
+        --------
+        >>> nr.groupby([30, 10, 30]).keys
+        array([10, 30])
+        """
         if not isinstance(self._keys, tuple):
             keys = np.arange(self._partition.size) if self._keys is None else self._keys
             return in_unit(read_only(keys), self._unit)
@@ -127,7 +191,18 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
 
     @property
     def codes(self) -> NDArray[np.int32]:
-        """For each label, the number of its group, or -1. It is read-only."""
+        """The number of each label's group, which is its index in `keys`, or -1 if it has none.
+
+        Returns
+        -------
+        ndarray of int32
+            It has the shape of the labels, and is read-only.
+
+        Examples
+        --------
+        >>> nr.groupby([30, 10, np.nan, 30]).codes
+        array([ 1,  0, -1,  1], dtype=int32)
+        """
         return read_only(self._partition.codes)
 
     @overload
@@ -138,6 +213,7 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
     def describe(
         self, a: ArrayLike, axis: Axis = None, *, stats: Names = STATS, **options: Unpack[Options]
     ) -> Arrays: ...
+    @of_statistics
     def describe(
         self,
         a: ArrayLike | Lazy,
@@ -150,11 +226,16 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         weights: ArrayLike | None = None,
         dtype: DTypeLike | None = None,
     ) -> Description[Any, Any, Any]:
-        """Several statistics of each group, with the names and options of `ndreduce.describe`.
+        """Several statistics of each group, in one read.
 
-        A group with no values is like an empty slice there. Positions are along the grouped axes
-        of `a`, and flat if there are several.
+        Returns
+        -------
+        Description
+            A named tuple with a field for each of `stats`. In each, one axis of groups takes the
+            place of the grouped axes.
 
+        Examples
+        --------
         >>> nr.groupby([0, 2, 0], size=3).describe([1.0, 5.0, 2.0], stats=("max", "argmax"))
         Description(max=array([ 2., nan,  5.]), argmax=array([ 2, -1,  1]))
         """
@@ -164,6 +245,7 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
             names, apply("groupby", operation, self._along(axis), a, weights=weights)
         )
 
+    @of_quantiles | in_groups
     def quantile(
         self,
         a: ArrayLike | Lazy,
@@ -174,12 +256,17 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         skipna: bool = False,
         weights: ArrayLike | None = None,
     ) -> NDArray[Number]:
-        """The quantiles of each group, by any of NumPy's methods. The axes of `q` come first.
+        """The quantiles of each group, by any of NumPy's methods.
 
-        A group with no values gives NaN, or 0 where a method that picks a value gives integers.
-        As in NumPy, `weights` need the method "inverted_cdf". A group whose weights are all zero
-        has no values.
+        Returns
+        -------
+        ndarray
+            The axes of `q` come first, and one axis of groups takes the place of the grouped axes.
+            A group with no values, or whose weights are all zero, gives NaN; or 0, where a method
+            that picks a value gives integers.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0]).quantile([1.0, 5.0, 2.0], 0.75)
         array([1.75, 5.  ])
         """
@@ -193,6 +280,7 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         (found,) = apply("groupby", operation, self._along(axis), a, weights=weights)
         return in_given_order(found, places)
 
+    @of_group_pairs
     def covariance(
         self,
         a: ArrayLike | Lazy,
@@ -203,14 +291,17 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         weights: ArrayLike | None = None,
         skipna: bool = False,
     ) -> NDArray[Floating]:
-        """The covariance in each group, with the options of `ndreduce.covariance`.
+        """The covariance of two arrays in each group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 0, 1, 1]).covariance([1, 3, 1, 3], [0, 4, 5, 3], ddof=1)
         array([ 4., -2.])
         """
         operation = as_operation(rows_of(["covariance"]), skipna, ddof)
         return apply("groupby", operation, self._along(axis), a, b, weights=weights)[0]  # type: ignore[no-any-return]
 
+    @of_group_pairs
     def correlation(
         self,
         a: ArrayLike | Lazy,
@@ -221,14 +312,17 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         weights: ArrayLike | None = None,
         skipna: bool = False,
     ) -> NDArray[Floating]:
-        """The correlation in each group, with the options of `ndreduce.correlation`.
+        """The correlation of two arrays in each group, or NaN if either is constant in it.
 
+        Examples
+        --------
         >>> nr.groupby([0, 0, 1, 1]).correlation([1, 3, 1, 3], [0, 4, 5, 3])
         array([ 1., -1.])
         """
         operation = as_operation((as_correlation(method),), skipna)
         return apply("groupby", operation, self._along(axis), a, b, weights=weights)[0]  # type: ignore[no-any-return]
 
+    @of_group_pairs
     def regression(
         self,
         x: ArrayLike | Lazy,
@@ -238,20 +332,42 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
         weights: ArrayLike | None = None,
         skipna: bool = False,
     ) -> Regression:
-        """The least-squares line in each group, as `ndreduce.regression` gives it.
+        """The least-squares line of `y` on `x` in each group.
 
+        Returns
+        -------
+        Regression
+            The named tuple (slope, intercept, rvalue, stderr, count). In each field, one axis of
+            groups takes the place of the grouped axes.
+
+        Examples
+        --------
         >>> nr.groupby([0, 0, 1, 1]).regression([1, 3, 1, 3], [0, 4, 5, 3]).slope
         array([ 2., -1.])
         """
         operation = as_operation(rows_of(REGRESSION), skipna)
         return Regression(*apply("groupby", operation, self._along(axis), x, y, weights=weights))
 
+    @documented
     def broadcast(self, result: ArrayLike | Lazy, axis: int = -1) -> NDArray[Any]:
-        """Gives each label its group's result. The axes of the labels take the place of `axis`.
+        """Give each label its group's result, as for subtracting the mean of each group.
 
-        A label with no group gets NaN or NaT, or is masked if the result is a masked array.
-        Integers and booleans become float64 where they need NaN, or may need it for lazy labels.
+        Parameters
+        ----------
+        result : array_like
+            A value for each group along `axis`, such as the other methods give.
+        axis : int
+            The axis of groups in `result`.
 
+        Returns
+        -------
+        ndarray
+            The axes of the labels take the place of `axis`. A label with no group gets NaN or NaT,
+            or is masked if `result` is a masked array. Integers and booleans become float64 where
+            they need NaN, or may need it for lazy labels.
+
+        Examples
+        --------
         >>> g = nr.groupby(["b", "a", None, "b"])
         >>> g.broadcast(g.mean([1.0, 5.0, 9.0, 2.0]))
         array([1.5, 5. , nan, 1.5])
@@ -275,6 +391,7 @@ def in_unit(keys: Array, unit: Any) -> Any:
     return keys if unit is None else keys * unit
 
 
+@lru_cache(256)
 def method_for(name: Any) -> Callable[..., Any]:
     def method(
         self: GroupBy,
@@ -287,14 +404,23 @@ def method_for(name: Any) -> Callable[..., Any]:
         weights: ArrayLike | None = None,
         dtype: DTypeLike | None = None,
     ) -> NDArray[Number]:
+        """The {meaning} in each group.
+
+        Examples
+        --------
+        >>> g = nr.groupby(["a", "a", "a", "a", "b", "b", "b", "b"])
+        >>> g.{name}({both}){shown}
+        {in_groups}
+        """
         options = Options(
             ddof=ddof, skipna=skipna, min_count=min_count, weights=weights, dtype=dtype
         )
         return self.describe(a, axis, stats=name, **options)[0]
 
-    method.__name__, method.__qualname__ = name, f"{GroupBy.__name__}.{name}"
-    method.__doc__ = f"The {name} of each group: `describe` with only that statistic."
-    return method
+    method.__name__ = name.replace(".", "_")
+    method.__qualname__ = f"{GroupBy.__name__}.{method.__name__}"
+    method.__doc__ = worded(method.__doc__, STATISTICS[name])
+    return of_statistics(method)
 
 
 for _name in offered(Walk.DESCRIBE):

@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.table.row import Statistic, Walk
-from .._core.table.statistics import find_row, offered
+from .._core.table.statistics import find_row, offered, rows_of
 from .._ops.reduce.plans import CACHED_PLANS
+from .docstrings.statistics import meaning
+from .docstrings.template import with_fields
 from .signatures import Floating, Number
 
 # fmt: off
@@ -82,7 +84,18 @@ class Fields(Generic[Index, Real, Value, Truth]):
 
 
 class Description(Fields[Index, Real, Value, Any], tuple[Value, ...]):  # type: ignore[misc]
-    """For type checkers. A result has only the fields that were asked for."""
+    """A named tuple of statistics, as `describe` gives it.
+
+    It has a field for each name in `stats`, in that order, and no others. The field of a percentile
+    such as "p2.5" is `p2_5`. Each set of names has a class of its own, for which this one stands in
+    annotations.
+
+    Examples
+    --------
+    >>> low, high = found = nr.describe([4, 9, 1], stats=("min", "max"))
+    >>> found.max, found._fields
+    (np.int64(9), ('min', 'max'))
+    """
 
     _fields: tuple[str, ...]
     _asdict: Callable[[], dict[str, Value]]
@@ -92,7 +105,30 @@ Scalars: TypeAlias = "Description[np.intp, Floating, Number]"
 Arrays: TypeAlias = "Description[NDArray[np.intp], NDArray[Floating], NDArray[Number]]"
 
 
+@with_fields
 class Regression(NamedTuple):
+    """A least-squares line for each slice, group or window, as `regression` gives it.
+
+    Attributes
+    ----------
+    slope : ndarray or scalar
+        How much `y` rises for each unit of `x`.
+    intercept : ndarray or scalar
+        The value of the line where `x` is 0.
+    rvalue : ndarray or scalar
+        Pearson's correlation of `x` and `y`.
+    stderr : ndarray or scalar
+        The standard error of the slope.
+    count : ndarray of intp, or scalar
+        The number of pairs that took part.
+
+    Examples
+    --------
+    >>> fit = nr.regression([0, 1, 2], [1, 3, 5])
+    >>> fit.intercept + fit.slope * 10
+    np.float64(21.0)
+    """
+
     slope: Any
     intercept: Any
     rvalue: Any
@@ -100,13 +136,48 @@ class Regression(NamedTuple):
     count: Any
 
 
+@with_fields
 class ClippedStats(NamedTuple):
+    """The statistics that `sigma_clipped_stats` gives for each slice.
+
+    Attributes
+    ----------
+    mean : ndarray or scalar
+        The mean of the values that are left.
+    median : ndarray or scalar
+        The median of the values that are left.
+    std : ndarray or scalar
+        The standard deviation of the values that are left.
+
+    Examples
+    --------
+    >>> mean, median, std = nr.sigma_clipped_stats([9.0, 11.0] * 6 + [500.0])
+    >>> mean, std
+    (np.float64(10.0), np.float64(1.0))
+    """
+
     mean: NDArray[Floating]
     median: NDArray[Floating]
     std: NDArray[Floating]
 
 
+@with_fields
 class TopK(NamedTuple):
+    """The best values along an axis, as `top_k` gives them.
+
+    Attributes
+    ----------
+    values : ndarray
+        The values, with the best first.
+    indices : ndarray of intp
+        Their positions along the axis.
+
+    Examples
+    --------
+    >>> nr.top_k([4, 9, 1, 7], 2).indices
+    array([1, 3])
+    """
+
     values: Any
     indices: Any
 
@@ -152,5 +223,9 @@ def description_type(names: tuple[str, ...]) -> Callable[..., Description[Any, A
     def pickled(results: Iterable[Any]) -> tuple[Any, ...]:
         return description, (names, tuple(results))
 
-    fields = namedtuple("Description", [name.replace(".", "_") for name in names])  # type: ignore[misc]
-    return type("Description", (fields,), {"__slots__": (), "__reduce__": pickled})
+    attributes = [name.replace(".", "_") for name in names]
+    fields = namedtuple("Description", attributes)  # type: ignore[misc]
+    for field, row in zip(attributes, rows_of(names), strict=True):
+        getattr(fields, field).__doc__ = f"The {meaning(row)}."
+    own = {"__slots__": (), "__reduce__": pickled, "__doc__": Description.__doc__}
+    return type("Description", (fields,), own)

@@ -20,12 +20,21 @@ QUICK_WARNING = (
 
 
 def set_num_threads(n: int | None) -> None:
-    """Set the number of threads for the whole process, from 1 to 256. None restores the default.
+    """Set the number of threads for the whole process. Results never depend on it.
 
-    The default is NDREDUCE_NUM_THREADS if that was set at import. Otherwise it is OpenMP's number
-    (OMP_NUM_THREADS, threadpoolctl), capped by the CPU affinity and the container's quota.
-    Results never depend on it.
+    Parameters
+    ----------
+    n : int or None
+        From 1 to 256, which may exceed the cores. None restores the default. That is
+        NDREDUCE_NUM_THREADS if it was set at import, and otherwise OpenMP's number
+        (OMP_NUM_THREADS, threadpoolctl), capped by the CPU affinity and the container's quota.
 
+    Returns
+    -------
+    None
+
+    Examples
+    --------
     >>> nr.set_num_threads(1)
     >>> nr.get_num_threads()
     1
@@ -42,8 +51,15 @@ def set_num_threads(n: int | None) -> None:
 
 
 def get_num_threads() -> int:
-    """The most threads that a call would use now: 1 in a forked child, or without OpenMP.
+    """The most threads that a call would use now. A call on a small array uses one.
 
+    Returns
+    -------
+    int
+        It is 1 in a forked child process, and in a build without OpenMP.
+
+    Examples
+    --------
     >>> nr.get_num_threads() >= 1
     True
     """
@@ -51,8 +67,22 @@ def get_num_threads() -> int:
 
 
 def build_info() -> dict[str, Any]:
-    """The version, mode, openmp, compiler, isa (in use) and isas (usable here) of this build.
+    """How this copy of ndreduce was built, and which kernels it uses on this machine.
 
+    Returns
+    -------
+    dict
+        It has these keys:
+
+        - "version": that of ndreduce
+        - "mode": "release" or "debug"
+        - "openmp": whether it has threads
+        - "compiler": its name and version
+        - "isa": the CPU target in use, which is "baseline", "avx2" or "avx512"
+        - "isas": the targets that this machine can run, the best last
+
+    Examples
+    --------
     >>> nr.build_info()["isas"][0]
     'baseline'
     """

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
 from types import FunctionType
 from typing import (
     Any,
@@ -21,6 +20,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._compat.reductions.routing import REDUCTIONS
 from .._ops.prepared import prepared
+from .docstrings.template import Template
 
 Floating: TypeAlias = "np.floating[Any]"
 Inexact: TypeAlias = "np.inexact[Any]"
@@ -29,7 +29,7 @@ Correlation: TypeAlias = Literal["pearson", "spearman"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Template: TypeAlias = Callable[Concatenate[str, Arguments], Result]
+Prototype: TypeAlias = Callable[Concatenate[str, Arguments], Result]
 Scalar = TypeVar("Scalar", bound=np.generic, covariant=True)
 
 
@@ -131,35 +131,48 @@ def moving(function: Callable[Arguments, NDArray[Floating]]) -> Moving[Arguments
     return cast("Moving[Arguments]", prepared(function))
 
 
-def member(
-    template: Template[Arguments, Result], name: str, doc: str
-) -> Callable[Arguments, Result]:
-    """One of a family of functions with the same arguments. The template takes the name first."""
-    # Python's errors for bad arguments name the function that they are given to.
-    named = FunctionType(template.__code__, template.__globals__, name, template.__defaults__)
-    named.__qualname__, named.__kwdefaults__ = name, template.__kwdefaults__
+def members(
+    prototype: Prototype[Arguments, Result],
+) -> Callable[[str, str], Callable[Arguments, Result]]:
+    """Makes functions with the same arguments, each from its name and its own part of a docstring.
 
-    def function(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
-        return named(name, *args, **options)  # type: ignore[no-any-return]
+    The prototype takes the name first, and its docstring has what they share.
+    """
 
-    function.__name__, function.__qualname__, function.__doc__ = name, name, doc
-    vars(function)["__signature__"] = inspect.signature(partial(template, name))
-    return function
+    def member(name: str, doc: str) -> Callable[Arguments, Result]:
+        # Python's errors for bad arguments name the function that they are given to.
+        named = FunctionType(code, prototype.__globals__, name, prototype.__defaults__)
+        named.__qualname__, named.__kwdefaults__ = name, prototype.__kwdefaults__
+
+        def function(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+            return named(name, *args, **options)  # type: ignore[no-any-return]
+
+        function.__name__, function.__qualname__, function.__doc__ = name, name, doc
+        vars(function).update(__signature__=signature, __wrapped__=named)  # for inspect.getsource
+        return documented(function)
+
+    code, whole = prototype.__code__, inspect.signature(prototype)
+    signature = whole.replace(parameters=[*whole.parameters.values()][1:])
+    documented = Template(prototype.__doc__)
+    return member
 
 
 def family(
-    template: Template[Arguments, Result],
+    prototype: Prototype[Arguments, Result],
 ) -> Callable[[str, str], Callable[Arguments, Result]]:
-    return lambda name, doc: prepared(member(template, name, doc))
+    member = members(prototype)
+    return lambda name, doc: prepared(member(name, doc))
 
 
 def numpy_family(
-    template: Template[Arguments, NDArray[Scalar]],
+    prototype: Prototype[Arguments, NDArray[Scalar]],
 ) -> Callable[[str, str], Reduction[Arguments, Scalar]]:
-    return lambda name, doc: numpy_reduction(member(template, name, doc))
+    member = members(prototype)
+    return lambda name, doc: numpy_reduction(member(name, doc))
 
 
 def moving_family(
-    template: Template[Arguments, NDArray[Floating]],
+    prototype: Prototype[Arguments, NDArray[Floating]],
 ) -> Callable[[str, str], Moving[Arguments]]:
-    return lambda name, doc: moving(member(template, name, doc))
+    member = members(prototype)
+    return lambda name, doc: moving(member(name, doc))

@@ -12,7 +12,23 @@ LISTED = 8  # names in a line
 
 
 class Plan:
-    """`sweeps` describes each read of the full-size inputs, and `passes` names the passes."""
+    """How a fused function runs on some arguments, as its `explain` gives it.
+
+    Print it for a description. A notebook draws it, if Graphviz is installed.
+
+    Attributes
+    ----------
+    sweeps : tuple of str
+        A description of each read of the full-size inputs.
+    passes : tuple of str
+        The names of the planner's passes, in their order.
+
+    Examples
+    --------
+    >>> plan = nr.fuse(lambda x: abs(x - x.mean()).max()).explain(np.ones(100_000))
+    >>> len(plan.sweeps), plan.passes[0]
+    (2, 'lower')
+    """
 
     def __init__(
         self, name: str, history: Mapping[str, Compilation], scratch: Sequence[int]
@@ -32,7 +48,24 @@ class Plan:
         return "\n".join([f"{self._name}: {count} sweep{'s' * (count != 1)}", *self.sweeps])
 
     def to_dot(self, after: str | None = None) -> str:
-        """The graph for Graphviz: the final one, or that which one of `passes` left."""
+        """The graph of the plan, for Graphviz to draw.
+
+        Parameters
+        ----------
+        after : str, optional
+            One of `passes`, for the graph that it left. By default, the final graph.
+
+        Returns
+        -------
+        str
+            The graph in the DOT language.
+
+        Examples
+        --------
+        >>> plan = nr.fuse(lambda x: (x * x).sum()).explain(np.ones(100_000))
+        >>> plan.to_dot().split()[0]
+        'digraph'
+        """
         if after is not None and after not in self.passes:
             raise ValueError(f"after is {after!r}; the passes are {', '.join(self.passes)}")
         title = self._name if after is None else f"{self._name}, after {after}"

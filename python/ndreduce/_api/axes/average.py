@@ -13,6 +13,7 @@ from ..._compat.fallback import drop_in
 from ..._compat.reductions.routing import REDUCTIONS
 from ..._core.dtypes import NO_VALUE, Axis, has_kernel
 from ..._ops.prepared import prepared
+from ..docstrings.glossary import documented
 from ..signatures import Inexact, Labelled, Lazy
 from . import reductions
 
@@ -50,6 +51,7 @@ def average(
     skipna: bool = False,
 ) -> tuple[NDArray[Inexact], NDArray[Inexact]]: ...
 @prepared
+@documented
 def average(
     a: Any,
     axis: Axis = None,
@@ -59,11 +61,31 @@ def average(
     keepdims: bool = NO_VALUE,
     skipna: bool = False,
 ) -> Any:
-    """The weighted mean, as `numpy.average`, with no temporary.
+    """The weighted mean, as `numpy.average` gives it, with no temporary array.
 
-    `weights` has the shape of `a`, or that of the reduced axes. With `skipna`, a NaN in `a` is
-    left out together with its weight, and a slice of only NaN gives NaN.
+    Parameters
+    ----------
+    weights : array_like
+        The weight of each value, with the shape of `a` or that of the reduced axes. They may be
+        negative, but a total of zero is a ZeroDivisionError. By default all are 1.
+    returned : bool
+        Whether to give the total weight too.
+    skipna : bool
+        Whether a NaN in `a` is left out, together with its weight. A slice of only NaN gives NaN.
 
+    Returns
+    -------
+    average : ndarray or scalar
+        The weighted mean of each slice.
+    total : ndarray or scalar
+        The total weight of each slice, only with `returned`.
+
+    See Also
+    --------
+    describe : Other statistics with weights.
+
+    Examples
+    --------
     >>> nr.average([1.0, np.nan, 4.0], weights=[2, 5, 1], skipna=True, returned=True)
     (np.float64(2.0), np.float64(3.0))
     """

@@ -41,9 +41,33 @@ from ..._operands.gathering import gather, loadable
 from ..._operands.pipeline import evaluate
 from ..._ops.float_mode import in_default_mode
 from ..._ops.lines.marks import Marking
+from ..docstrings.glossary import documented
 from ..results import ClippedStats
 
+of_clipping = documented.extended("""
+Parameters
+----------
+data : array_like
+    The values, which are real. NaN, infinities and masked values take no part.
+sigma : float
+    Each round drops the values that lie more than this many spreads from the center.
+sigma_lower : float
+    That limit below the center. None and 0 stand for `sigma`.
+sigma_upper : float
+    That limit above the center. None and 0 stand for `sigma`.
+maxiters : int or None
+    The most rounds to make. With None, they go on until one drops nothing.
+cenfunc : {"median", "mean"}
+    The measure of the center.
+stdfunc : {"std", "mad_std"}
+    The measure of the spread: the standard deviation, or the median absolute deviation scaled to
+    estimate that of a normal distribution.
+axis : int or tuple of int
+    The axes of each slice that is clipped by itself. By default, all the values are one slice.
+""")
 
+
+@of_clipping
 def sigma_clip(
     data: ArrayLike,
     sigma: float = 3,
@@ -56,13 +80,29 @@ def sigma_clip(
     masked: bool = True,
     return_bounds: bool = False,
 ) -> Any:
-    """A masked copy of the data, in which sigma clipping has hidden the outliers, as in astropy.
+    """A copy of the data in which the outliers are masked, as astropy's `sigma_clip` gives it.
 
-    The rounds are those of `sigma_clipped_stats`. NaN and infinities are hidden too, and what was
-    masked stays so. With `masked=False` the hidden values become NaN, or without an `axis` are left
-    out of a flat array. With `return_bounds`, the result is followed by the lower and upper bounds
-    of each slice's last round.
+    Parameters
+    ----------
+    masked : bool
+        Whether to give a masked array. If not, the outliers become NaN and integers become float32;
+        or without an `axis`, the outliers are left out of a flat array.
+    return_bounds : bool
+        Whether to give the bounds too.
 
+    Returns
+    -------
+    clipped : MaskedArray or ndarray
+        The data, with the outliers, NaN and infinities hidden. What was masked stays so.
+    lower, upper : ndarray or scalar
+        The bounds of each slice's last round, only with `return_bounds`.
+
+    See Also
+    --------
+    sigma_clipped_stats : Statistics of what is left, with no copy.
+
+    Examples
+    --------
     >>> clipped, low, high = nr.sigma_clip([9.0, 11.0] * 6 + [500.0], return_bounds=True)
     >>> clipped.mask.nonzero(), low, high
     ((array([12]),), np.float64(7.0), np.float64(13.0))
@@ -77,6 +117,7 @@ def sigma_clip(
 
 @exact_in_columns
 @reading_files
+@of_clipping
 def sigma_clipped_stats(
     data: ArrayLike,
     mask: ArrayLike | None = None,
@@ -90,13 +131,29 @@ def sigma_clipped_stats(
     std_ddof: float = 0,
     axis: Axis = None,
 ) -> ClippedStats:
-    """The mean, median and std of what sigma clipping leaves, as in astropy.
+    """The mean, median and standard deviation of what sigma clipping leaves, as in astropy.
 
-    Each round drops what lies more than `sigma` spreads below or above the center, until nothing
-    changes or `maxiters` rounds are done. `cenfunc` is "median" or "mean", and `stdfunc` is "std"
-    or "mad_std". NaN, infinities, values where `mask` is true and those close to `mask_value`
-    take no part. A slice with no values gives NaN.
+    Parameters
+    ----------
+    mask : array_like of bool
+        The values where this is true take no part. It broadcasts to the shape of `data`.
+    mask_value : float
+        Values equal to this take no part, nor do floats that are close to it.
+    std_ddof : float
+        The variance of what is left divides by the number of values less this. It has no effect on
+        the clipping.
 
+    Returns
+    -------
+    ClippedStats
+        The named tuple (mean, median, std). A slice with no values gives NaN.
+
+    See Also
+    --------
+    sigma_clip : Shows which values are dropped.
+
+    Examples
+    --------
     >>> nr.sigma_clipped_stats([9.0, 10.0, 11.0] * 5 + [500.0], std_ddof=5)
     ClippedStats(mean=np.float64(10.0), median=np.float64(10.0), std=np.float64(1.0))
     """

@@ -12,6 +12,7 @@ from ..._core.table.statistics import rows_of
 from ..._operands.arguments import as_axes, as_operation
 from ..._operands.pipeline import apply
 from ..._ops.prepared import prepared
+from ..docstrings.glossary import documented, of_several
 from ..results import STATS, Arrays, Description, Names, Scalars, as_names, description
 from ..signatures import Lazy
 
@@ -39,6 +40,7 @@ def describe(
     a: ArrayLike, axis: Axis = None, *, keepdims: bool = False, **options: Unpack[Options]
 ) -> Arrays: ...
 @prepared
+@documented | of_several
 def describe(
     a: ArrayLike | Lazy,
     axis: Axis = None,
@@ -52,31 +54,43 @@ def describe(
     dtype: DTypeLike | None = None,
     weights: ArrayLike | None = None,
 ) -> Description[Any, Any, Any]:
-    """Several statistics in one read of `a`, as a named tuple in the order of `stats`.
+    """Several statistics of an array, in one read.
 
-    They are count, sum, prod, mean, var, std, sem (the standard error of the mean), min, max,
-    argmin, argmax, skew and kurtosis (biased, and excess), first and last (in row-major order),
-    logsumexp, norm (Euclidean), median, mad (the median absolute deviation), mode (the smallest of
-    the commonest values), nunique (the number of distinct ones), any, all, and any percentile, such
-    as "p90" or "p2.5" (whose field is p2_5). `ddof` applies to var, std and sem. Without `skipna`,
-    all NaNs are one value to mode and nunique.
-    `dtype` is that of the floating results; complex ones get its precision. Where fewer than
-    `min_count` values remain, floating results are NaN.
+    Medians, percentiles, mad, mode and nunique need all the values at once, and take further reads.
 
-    `weights` with just the shape of the reduced axes lie along those, and others broadcast against
-    `a`. They count as repeats: a variance divides by their total less `ddof`, and a value of zero
-    weight takes no part. `count` stays the number of values. They must be finite and not negative,
-    and don't go with prod, median, mad, mode, nunique or the percentiles.
+    Returns
+    -------
+    Description
+        A named tuple with a field for each of `stats`, in that order. Each is an array, or a scalar
+        if no axes are left.
+
+    See Also
+    --------
+    Accumulator : The same for data that comes in batches.
+    groupby : The same for each group.
+    rolling : The same for each window.
+
+    Notes
+    -----
+    Over several axes, first, last and the positions go by row-major order, and a position is flat.
+    Without `skipna`, all NaNs are one value to mode and nunique. With weights, count and
+    `min_count` still count the values. Weights don't go with prod, median, mad, mode, nunique or
+    the percentiles.
 
     A slice with no values gives count, nunique, sum and norm 0, prod 1, any False, all True,
-    logsumexp -inf, index -1 and otherwise NaN, without a warning. Of integers, its min is the
+    logsumexp -inf, position -1 and otherwise NaN, without a warning. Of integers, its min is the
     dtype's largest value, its max the smallest, and its first, last and mode are 0.
 
     Dates and durations have the count, the extremes and their positions, first, last, mean, std,
     sem, median, mode, nunique and the percentiles, and durations the sum. NaT is their NaN.
 
+    Examples
+    --------
     >>> nr.describe([1.0, np.nan, 3.0], stats=("count", "mean", "argmax"), skipna=True)
     Description(count=np.int64(2), mean=np.float64(2.0), argmax=np.int64(2))
+    >>> rows = nr.describe([[1, 2, 6], [5, 5, 5]], axis=1, stats=("mean", "p75"))
+    >>> rows.mean, rows.p75
+    (array([3., 5.]), array([4., 5.]))
     """
     names, axes = as_names(stats, Walk.DESCRIBE), as_axes(axis, keepdims)
     operation = as_operation(rows_of(names), skipna, ddof, min_count, dtype)

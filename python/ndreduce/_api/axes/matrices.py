@@ -24,17 +24,44 @@ from ..._operands.gathering import loadable
 from ..._operands.pipeline import compute
 from ..._ops.lines.rank_matrices import rank_correlations
 from ..._ops.reduce.matrices import Columns, correlations, covariances
+from ..docstrings.glossary import documented
 from ..signatures import Correlation, Floating
 
+of_matrices = documented.extended("""
+Parameters
+----------
+a : array_like
+    A table of real values with two axes, in memory. Masked values are gaps.
+axis : int
+    The axis that runs over the observations. With 0, each column is a variable.
+skipna : bool
+    Whether NaN is a gap. Each pair of variables uses the observations at which neither has one.
+min_count : int
+    A pair that shares fewer observations than this gives NaN.
 
+Returns
+-------
+ndarray
+    A symmetric matrix, with a row and a column for each variable.
+""")
+
+
+@of_matrices
 def covariance_matrix(
     a: ArrayLike, axis: int = 0, *, ddof: float = 0, skipna: bool = False, min_count: int = 0
 ) -> NDArray[Floating]:
-    """The covariance of each pair of variables of a 2-D array. `axis` runs over observations.
+    """The covariance of each pair of variables in a table.
 
-    Masked values are gaps, and with `skipna` so is NaN. As in pandas, each pair then uses the
-    observations that it shares, and gives NaN with fewer than `min_count` of them.
+    See Also
+    --------
+    covariance : Of two arrays, along any axes.
 
+    Notes
+    -----
+    By default `ddof` is 0 and the variables are columns, whereas `numpy.cov` has 1 and rows.
+
+    Examples
+    --------
     >>> nr.covariance_matrix([[1, 2], [3, 8], [5, np.nan]], ddof=1, skipna=True)
     array([[ 4.,  6.],
            [ 6., 18.]])
@@ -43,6 +70,7 @@ def covariance_matrix(
     return restored(covariances(table, as_real("ddof", ddof)), operand, SQUARED)
 
 
+@of_matrices
 def correlation_matrix(
     a: ArrayLike,
     axis: int = 0,
@@ -51,11 +79,21 @@ def correlation_matrix(
     skipna: bool = False,
     min_count: int = 0,
 ) -> NDArray[Floating]:
-    """The correlation of each pair of variables, with the arguments of `covariance_matrix`.
+    """The correlation of each pair of variables in a table.
 
-    It is NaN where either is constant in the observations that they share. The method is
-    "pearson" or "spearman", which ranks just those observations.
+    It is NaN where either variable is constant in the observations that the two share.
 
+    Parameters
+    ----------
+    method : {"pearson", "spearman"}
+        Whether to correlate the values, or their ranks among the observations that a pair shares.
+
+    See Also
+    --------
+    correlation : Of two arrays, along any axes.
+
+    Examples
+    --------
     >>> nr.correlation_matrix([[1, 1], [2, 3], [3, 2]])
     array([[1. , 0.5],
            [0.5, 1. ]])

@@ -19,18 +19,24 @@ from ..._operands.arguments import as_order
 from ..._operands.containers.adapter import for_numpy, unpack
 from ..._operands.containers.files import is_large_variable
 from ..._operands.pipeline import statistic
+from ..docstrings.glossary import documented
 from ..signatures import Floating, reduction
 
 
 @reduction
+@documented
 def logsumexp(
     a: ArrayLike, axis: Axis = None, *, keepdims: bool = False, skipna: bool = False
 ) -> NDArray[Floating]:
-    """log(sum(exp(a))) of real values, in one read and without overflow.
+    """``log(sum(exp(a)))`` of real values, in one read and without overflow.
 
-    `axis` and `keepdims` are as in `sum`. Masked values are left out, and with `skipna` so is NaN.
-    A slice with no values gives -inf. Integers give float64.
+    Returns
+    -------
+    ndarray or scalar
+        A result for each slice, which is -inf if it has no values. Integers give float64.
 
+    Examples
+    --------
     >>> nr.logsumexp([[1000.0, -np.inf], [0.0, 0.0]], axis=1)
     array([1.00000000e+03, 6.93147181e-01])
     """
@@ -38,15 +44,26 @@ def logsumexp(
 
 
 @reduction
+@documented
 def vector_norm(
     a: ArrayLike, axis: Axis = None, *, keepdims: bool = False, ord: float = 2, skipna: bool = False
 ) -> NDArray[Floating]:
-    """sum(abs(a) ** ord) ** (1 / ord), as `numpy.linalg.vector_norm`, with no needless overflow.
+    """The norm of each slice, as `numpy.linalg.vector_norm` gives it, with no needless overflow.
 
-    `ord` is any real number: 0 counts the nonzero values, and inf and -inf give the largest and
-    the smallest magnitude. Masked values are left out, and with `skipna` so is NaN. A slice with
-    no values gives 0, or inf if `ord` is negative. Integers give float64.
+    Parameters
+    ----------
+    ord : float
+        Any real number p, for ``sum(abs(a) ** p) ** (1 / p)``. 0 counts the nonzero values, and inf
+        and -inf give the largest and the smallest magnitude.
 
+    Returns
+    -------
+    ndarray or scalar
+        A result for each slice. One with no values gives 0, or inf if `ord` is negative; but for
+        -inf an axis of length 0 is a ValueError. Integers give float64.
+
+    Examples
+    --------
     >>> nr.vector_norm([3 * 2.0**600, -4 * 2.0**600]) / 2.0**600
     np.float64(5.0)
     """

@@ -9,13 +9,30 @@ from ..._core.table.statistics import rows_of
 from ..._operands.arguments import as_axes, as_correlation, as_operation
 from ..._operands.pipeline import apply
 from ..._ops.prepared import prepared
+from ..docstrings.glossary import documented
 from ..results import Regression
 from ..signatures import Correlation, Floating, paired
 
 REGRESSION = ("slope", "intercept", "correlation", "stderr", "pairs")  # the rows of its fields
 
 
+of_pairs = documented.extended("""
+Parameters
+----------
+axis : int or tuple of int
+    The axes to reduce, counted in the array that has the most. By default, all of them.
+method : {"pearson", "spearman"}
+    Whether to correlate the values or their ranks. Spearman's ranks only the pairs that take part,
+    gives equal values their mean rank, and takes no weights.
+ddof : float
+    The divisor is the number of pairs less `ddof`. Unless that is positive, the result is NaN.
+skipna : bool
+    Whether a NaN in either array removes its pair, as a masked value always does.
+""")
+
+
 @paired
+@of_pairs
 def covariance(
     a: ArrayLike,
     b: ArrayLike,
@@ -26,13 +43,20 @@ def covariance(
     skipna: bool = False,
     keepdims: bool = False,
 ) -> NDArray[Floating]:
-    """The covariance of `a` and `b` along `axis`, which counts in the one with more axes.
+    """The covariance of two arrays along some axes, in one read.
 
-    An array with just the shape of the reduced axes lies along those, and any other broadcasts.
-    The same goes for `weights`, which count as repeats. It divides by the number of pairs, or
-    their total weight, less `ddof`, and is NaN unless that is positive. A masked value removes its
-    pair, and with `skipna` so does NaN.
+    Returns
+    -------
+    ndarray or scalar
+        The covariance of each slice. It is exactly zero if either variable is constant.
 
+    See Also
+    --------
+    covariance_matrix : Of every pair of columns.
+    move_cov : In a moving window.
+
+    Examples
+    --------
     >>> nr.covariance([[1, 2, 3], [5, 5, 5]], [2, 4, 9], axis=1, ddof=1)
     array([3.5, 0. ])
     """
@@ -41,6 +65,7 @@ def covariance(
 
 
 @paired
+@of_pairs
 def correlation(
     a: ArrayLike,
     b: ArrayLike,
@@ -51,11 +76,20 @@ def correlation(
     skipna: bool = False,
     keepdims: bool = False,
 ) -> NDArray[Floating]:
-    """Pearson's or Spearman's correlation, from -1 to 1, with the arguments of `covariance`.
+    """Pearson's or Spearman's correlation of two arrays along some axes.
 
-    It is NaN where either variable is constant. Spearman's ranks only the pairs that take part,
-    gives equal values their mean rank, and takes no weights.
+    Returns
+    -------
+    ndarray or scalar
+        The correlation of each slice, from -1 to 1. It is NaN if either variable is constant.
 
+    See Also
+    --------
+    correlation_matrix : Of every pair of columns.
+    move_corr : In a moving window.
+
+    Examples
+    --------
     >>> nr.correlation([[1, 2, 3], [5, 5, 5]], [1, 3, 2], axis=1)
     array([0.5, nan])
     >>> float(nr.correlation([1, 2, 3], [1, 1000, 2], method="spearman"))
@@ -66,6 +100,7 @@ def correlation(
 
 
 @prepared
+@of_pairs
 def regression(
     x: ArrayLike,
     y: ArrayLike,
@@ -75,12 +110,16 @@ def regression(
     skipna: bool = False,
     keepdims: bool = False,
 ) -> Regression:
-    """The least-squares line of `y` on `x`, with the other arguments of `covariance`.
+    """The least-squares line of `y` on `x` along some axes, in one read.
 
-    Gives a named tuple: slope, intercept, rvalue and stderr (of the slope) as
-    `scipy.stats.linregress` defines them, and count, the number of pairs. Where `x` is constant,
-    all but the count are NaN.
+    Returns
+    -------
+    Regression
+        The named tuple (slope, intercept, rvalue, stderr, count), with a line for each slice. Where
+        `x` is constant, all but the count are NaN.
 
+    Examples
+    --------
     >>> fit = nr.regression([0, 1, 2], [[1, 3, 5], [4, np.nan, 3]], axis=1, skipna=True)
     >>> fit.slope, fit.intercept, fit.count
     (array([ 2. , -0.5]), array([1., 4.]), array([3, 2]))

@@ -6,10 +6,35 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._compat.quantiles import select
 from ..._core.dtypes import NO_VALUE, Array, Axis
+from ..docstrings.glossary import documented
 from ..signatures import Inexact, Number, family, reduction
+
+of_quantiles = documented.extended("""
+Parameters
+----------
+q : array_like of float
+    The quantiles, from 0 to 1. Several share one read of the values.
+overwrite_input : bool
+    Accepted as in NumPy, and ignored: the input is never changed.
+method : str
+    Which of NumPy's definitions to follow. "linear" interpolates between the two nearest values,
+    and "lower", "higher", "nearest" and "midpoint" take one of them or their mean. The others are
+    "inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf",
+    "hazen", "weibull", "median_unbiased" and "normal_unbiased".
+weights : array_like
+    The weight of each value, which is not negative. They have the shape of `a` or that of the
+    reduced axes, and need the method "inverted_cdf".
+
+Returns
+-------
+ndarray or scalar
+    The axes of `q` come first, and then those that are not reduced. A result next to an infinity
+    is that infinity.
+""")
 
 
 @reduction
+@of_quantiles
 def median(
     a: ArrayLike,
     axis: Axis = None,
@@ -17,8 +42,20 @@ def median(
     overwrite_input: bool = False,
     keepdims: bool = False,
 ) -> NDArray[Inexact]:
-    """The median, as `numpy.median`. `overwrite_input` is accepted, and not needed.
+    """The middle value, or the mean of the two middle ones, as `numpy.median` gives it.
 
+    Returns
+    -------
+    ndarray or scalar
+        The median of each slice, or NaN if it has a NaN. Integers and booleans give float64.
+
+    See Also
+    --------
+    nanmedian : Leaves out NaN.
+    move_median : In a moving window.
+
+    Examples
+    --------
     >>> nr.median([[1, 7, 2], [4, 3, 9]], axis=0)
     array([2.5, 5. , 5.5])
     """
@@ -26,6 +63,7 @@ def median(
 
 
 @reduction
+@of_quantiles
 def nanmedian(
     a: ArrayLike,
     axis: Axis = None,
@@ -33,8 +71,15 @@ def nanmedian(
     overwrite_input: bool = False,
     keepdims: bool = NO_VALUE,
 ) -> NDArray[Inexact]:
-    """The median of what is not NaN, as `numpy.nanmedian`.
+    """The median of the values that are not NaN, as `numpy.nanmedian`.
 
+    Returns
+    -------
+    ndarray or scalar
+        The median of each slice. One of only NaN gives NaN and a RuntimeWarning.
+
+    Examples
+    --------
     >>> nr.nanmedian([1.0, np.nan, 4.0])
     np.float64(2.5)
     """
@@ -42,6 +87,7 @@ def nanmedian(
 
 
 @family
+@of_quantiles
 def levels(
     function: str,
     a: ArrayLike,
@@ -59,19 +105,34 @@ def levels(
 
 quantile = levels(
     "quantile",
-    """The quantiles at `q`, from 0 to 1, as `numpy.quantile`, with all its methods.
+    """The quantiles of the values, as `numpy.quantile` gives them, by any of its methods.
 
-    The axes of `q` come first in the result. Several quantiles share one read of `a`. `weights`
-    need the method "inverted_cdf". A quantile next to an infinity is that infinity.
+    A slice with a NaN gives NaN.
 
+    See Also
+    --------
+    nanquantile : Leaves out NaN.
+    percentile : Takes `q` from 0 to 100.
+
+    Examples
+    --------
     >>> nr.quantile([1, 2, 3, 10], [0.25, 0.5])
     array([1.75, 2.5 ])
     """,
 )
 percentile = levels(
     "percentile",
-    """As `quantile`, with `q` from 0 to 100.
+    """The percentiles of the values, as `numpy.percentile` gives them, by any of its methods.
 
+    A slice with a NaN gives NaN.
+
+    Parameters
+    ----------
+    q : array_like of float
+        The percentiles, from 0 to 100. Several share one read of the values.
+
+    Examples
+    --------
     >>> nr.percentile([1, 2, 3, 10], 50, method="lower")
     np.int64(2)
     """,
@@ -79,6 +140,7 @@ percentile = levels(
 
 
 @family
+@of_quantiles
 def levels_among_gaps(
     function: str,
     a: ArrayLike,
@@ -96,16 +158,29 @@ def levels_among_gaps(
 
 nanquantile = levels_among_gaps(
     "nanquantile",
-    """As `quantile`, of what is not NaN.
+    """The quantiles of the values that are not NaN, as `numpy.nanquantile`.
 
+    A slice of only NaN gives NaN and a RuntimeWarning.
+
+    Examples
+    --------
     >>> nr.nanquantile([1.0, np.nan, 3.0], 0.75)
     np.float64(2.5)
     """,
 )
 nanpercentile = levels_among_gaps(
     "nanpercentile",
-    """As `percentile`, of what is not NaN.
+    """The percentiles of the values that are not NaN, as `numpy.nanpercentile`.
 
+    A slice of only NaN gives NaN and a RuntimeWarning.
+
+    Parameters
+    ----------
+    q : array_like of float
+        The percentiles, from 0 to 100. Several share one read of the values.
+
+    Examples
+    --------
     >>> nr.nanpercentile([1.0, np.nan, 3.0], [0, 100])
     array([1., 3.])
     """,

@@ -22,12 +22,33 @@ from ..._operands.containers.mixed_frames import exact_in_columns
 from ..._operands.gathering import gather
 from ..._operands.pipeline import compute, in_places
 from ..._ops.prepared import prepared
+from ..docstrings.glossary import through_all
+from ..docstrings.template import Template
 from ..signatures import Lazy
 
 NAN_POLICIES = ("propagate", "omit", "raise")
 
 
+of_ranks = Template("""
+Parameters
+----------
+method : {"average", "min", "max", "dense", "ordinal"}
+    What equal values get: the mean, the least or the greatest of the ranks that they take up; one
+    rank for all of them, with none skipped after it; or distinct ranks in their own order.
+nan_policy : {"propagate", "omit", "raise"}
+    Whether a NaN or NaT makes NaN of all the ranks that it is among, gets NaN alone, or is a
+    ValueError. Masked values are always left out.
+
+Returns
+-------
+ndarray
+    The rank of each value, in its place. Average ranks are float64. The others are int64, unless
+    the result may need NaN.
+""")
+
+
 @prepared
+@through_all | of_ranks
 def rankdata(
     a: ArrayLike | Lazy,
     method: str = "average",
@@ -35,12 +56,10 @@ def rankdata(
     axis: int | None = None,
     nan_policy: str = "propagate",
 ) -> Any:
-    """The rank of each value along `axis`, from 1 on, as in SciPy. With no axis, `a` is flattened.
+    """The rank of each value, from 1 for the smallest, as `scipy.stats.rankdata` gives it.
 
-    Equal values get the "average", "min" or "max" of the ranks that they take up, or with "dense"
-    they take up only one, and with "ordinal" they are ranked in their order. A NaN makes all the
-    ranks of its line NaN, unless `nan_policy` is "omit" or "raise". Masked values are left out.
-
+    Examples
+    --------
     >>> nr.rankdata([30, 10, 30, 20])
     array([3.5, 1. , 3.5, 2. ])
     >>> nr.rankdata([[3, np.nan, 1], [7, 7, 9]], "min", axis=1, nan_policy="omit")

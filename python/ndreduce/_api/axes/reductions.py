@@ -9,10 +9,26 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ..._compat.reductions.routing import REDUCTIONS, reduce
 from ..._core.dtypes import NO_VALUE, Array, Axis
+from ..docstrings.glossary import documented
 from ..signatures import Floating, Inexact, Number, numpy_family, numpy_reduction
+
+locating = documented.extended("""
+Parameters
+----------
+axis : int
+    The axis to search along. By default the array is flattened, in row-major order.
+fill_value : int
+    The result for a slice of only NaN, which is otherwise a ValueError.
+
+Returns
+-------
+ndarray of intp, or scalar
+    The indices along `axis`, or one index into the flattened array.
+""")
 
 
 @numpy_family
+@documented
 def total(
     function: str,
     a: ArrayLike,
@@ -23,13 +39,35 @@ def total(
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
 ) -> NDArray[Number]:
+    """
+    Parameters
+    ----------
+    initial : scalar
+        One more term, or factor, in each result.
+
+    Returns
+    -------
+    ndarray or scalar
+        A result for each slice. An empty one has the sum 0 and the product 1. Booleans and narrow
+        integers give 64-bit integers, which wrap if they overflow.
+    """
     return reduce(**locals())
 
 
 sum = total(
     "sum",
-    """The sum, as `numpy.sum`, with compensated rounding on every axis.
+    """The sum of the values, as `numpy.sum` gives it, but accurate along every axis.
 
+    Floats are added in float64, with a correction for rounding, so the error does not grow with
+    their number.
+
+    See Also
+    --------
+    nansum : Leaves out NaN.
+    cumsum : Running totals.
+
+    Examples
+    --------
     >>> nr.sum(np.full(10, 0.1))
     np.float64(1.0)
     """,
@@ -38,14 +76,22 @@ nansum = total(
     "nansum",
     """The sum of the values that are not NaN, as `numpy.nansum`.
 
+    Examples
+    --------
     >>> nr.nansum([1.5, np.nan, 2.5])
     np.float64(4.0)
     """,
 )
 prod = total(
     "prod",
-    """The product, as `numpy.prod`. It overflows only if the result does.
+    """The product of the values, as `numpy.prod` gives it. It overflows only if the result does.
 
+    See Also
+    --------
+    nanprod : Leaves out NaN.
+
+    Examples
+    --------
     >>> nr.prod([2.0**600, 2.0**600, 2.0**-599, 2.0**-599])
     np.float64(4.0)
     """,
@@ -54,6 +100,8 @@ nanprod = total(
     "nanprod",
     """The product of the values that are not NaN, as `numpy.nanprod`.
 
+    Examples
+    --------
     >>> nr.nanprod([1.5, np.nan, 2.0])
     np.float64(3.0)
     """,
@@ -61,6 +109,7 @@ nanprod = total(
 
 
 @numpy_family
+@documented
 def center(
     function: str,
     a: ArrayLike,
@@ -71,13 +120,29 @@ def center(
     *,
     where: ArrayLike = NO_VALUE,
 ) -> NDArray[Inexact]:
+    """
+    Returns
+    -------
+    ndarray or scalar
+        The mean of each slice. One with no values gives NaN and a RuntimeWarning. Floats keep
+        their dtype, and integers and booleans give float64.
+    """
     return reduce(**locals())
 
 
 mean = center(
     "mean",
-    """The mean, as `numpy.mean`. That of equal values is exactly their value.
+    """The arithmetic mean, as `numpy.mean` gives it, but accurate along every axis.
 
+    The mean of equal values is exactly their value, and a total that would overflow does no harm.
+
+    See Also
+    --------
+    nanmean : Leaves out NaN.
+    average : Takes weights.
+
+    Examples
+    --------
     >>> nr.mean(np.full(4, 1e308))
     np.float64(1e+308)
     """,
@@ -86,6 +151,8 @@ nanmean = center(
     "nanmean",
     """The mean of the values that are not NaN, as `numpy.nanmean`.
 
+    Examples
+    --------
     >>> nr.nanmean([1.0, np.nan, 2.0])
     np.float64(1.5)
     """,
@@ -93,6 +160,7 @@ nanmean = center(
 
 
 @numpy_family
+@documented
 def spread(
     function: str,
     a: ArrayLike,
@@ -106,13 +174,37 @@ def spread(
     mean: ArrayLike = NO_VALUE,
     correction: float = NO_VALUE,
 ) -> NDArray[Floating]:
+    """
+    Parameters
+    ----------
+    mean : array_like
+        The center to measure from, in place of each slice's own mean. It has the shape of a mean
+        with ``keepdims=True``.
+    correction : float
+        Another name for `ddof`. Give only one of the two.
+
+    Returns
+    -------
+    ndarray or scalar
+        A result for each slice. One with too few values for `ddof` gives a RuntimeWarning. Floats
+        keep their dtype, complex values give real ones, and integers and booleans give float64.
+    """
     return reduce(**locals())
 
 
 var = spread(
     "var",
-    """The variance, as `numpy.var`, in one read and with no temporary.
+    """The variance, as `numpy.var` gives it, in one read and with no temporary array.
 
+    It stays accurate however far the values are from zero, and is exactly zero for equal values.
+
+    See Also
+    --------
+    nanvar : Leaves out NaN.
+    describe : Several statistics in one read, and weights.
+
+    Examples
+    --------
     >>> nr.var(2**60 + np.arange(5))
     np.float64(2.0)
     """,
@@ -121,22 +213,38 @@ nanvar = spread(
     "nanvar",
     """The variance of the values that are not NaN, as `numpy.nanvar`.
 
+    Examples
+    --------
     >>> nr.nanvar([1.0, np.nan, 5.0], ddof=1)
     np.float64(8.0)
     """,
 )
 std = spread(
     "std",
-    """The standard deviation, as `numpy.std`, in one read and with no temporary.
+    """The standard deviation, as `numpy.std` gives it, in one read and with no temporary array.
 
+    It stays accurate however far the values are from zero, and is exactly zero for equal values.
+
+    See Also
+    --------
+    nanstd : Leaves out NaN.
+    describe : Several statistics in one read, and weights.
+    move_std : In a moving window.
+
+    Examples
+    --------
     >>> nr.std([[1.0, 3.0], [2.0, 8.0]], axis=1)
     array([1., 3.])
+    >>> nr.std(1e15 + np.array([1.0, 2.0, 3.0]), ddof=1)
+    np.float64(1.0)
     """,
 )
 nanstd = spread(
     "nanstd",
     """The standard deviation of the values that are not NaN, as `numpy.nanstd`.
 
+    Examples
+    --------
     >>> nr.nanstd([1.0, np.nan, 5.0])
     np.float64(2.0)
     """,
@@ -144,6 +252,7 @@ nanstd = spread(
 
 
 @numpy_family
+@documented
 def extreme(
     function: str,
     a: ArrayLike,
@@ -153,13 +262,31 @@ def extreme(
     initial: Any = NO_VALUE,
     where: ArrayLike = NO_VALUE,
 ) -> NDArray[Number]:
+    """
+    Parameters
+    ----------
+    initial : scalar
+        One more value in each slice. It is needed with `where`, and if the slices are empty.
+
+    Returns
+    -------
+    ndarray or scalar
+        A result for each slice, in the dtype of `a`.
+    """
     return reduce(**locals())
 
 
 min = extreme(
     "min",
-    """The smallest value, or NaN if there is one, as `numpy.min`.
+    """The smallest value, or NaN if there is one, as `numpy.min`. `amin` is the same function.
 
+    See Also
+    --------
+    nanmin : Leaves out NaN.
+    argmin : The index of that value.
+
+    Examples
+    --------
     >>> nr.min([[3, 1], [2, 4]], axis=0)
     array([2, 1])
     """,
@@ -168,14 +295,26 @@ nanmin = extreme(
     "nanmin",
     """The smallest value that is not NaN, as `numpy.nanmin`.
 
+    A slice of only NaN gives NaN and a RuntimeWarning.
+
+    Examples
+    --------
     >>> nr.nanmin([np.nan, 2.0, 1.0])
     np.float64(1.0)
     """,
 )
 max = extreme(
     "max",
-    """The largest value, or NaN if there is one, as `numpy.max`.
+    """The largest value, or NaN if there is one, as `numpy.max`. `amax` is the same function.
 
+    See Also
+    --------
+    nanmax : Leaves out NaN.
+    argmax : The index of that value.
+    top_k : Several of the largest values.
+
+    Examples
+    --------
     >>> nr.max([3, 9, 4], where=[True, False, True], initial=0)
     np.int64(4)
     """,
@@ -184,6 +323,10 @@ nanmax = extreme(
     "nanmax",
     """The largest value that is not NaN, as `numpy.nanmax`.
 
+    A slice of only NaN gives NaN and a RuntimeWarning.
+
+    Examples
+    --------
     >>> nr.nanmax([np.nan, 2.0, 1.0])
     np.float64(2.0)
     """,
@@ -191,6 +334,7 @@ nanmax = extreme(
 
 
 @numpy_family
+@locating
 def position(
     function: str,
     a: ArrayLike,
@@ -206,6 +350,8 @@ argmin = position(
     "argmin",
     """The index of the first NaN, or else of the first smallest value, as `numpy.argmin`.
 
+    Examples
+    --------
     >>> nr.argmin([3, 1, 1])
     np.int64(1)
     """,
@@ -214,6 +360,8 @@ argmax = position(
     "argmax",
     """The index of the first NaN, or else of the first largest value, as `numpy.argmax`.
 
+    Examples
+    --------
     >>> nr.argmax([[1, 5], [7, 5]], axis=0)
     array([1, 0])
     """,
@@ -221,6 +369,7 @@ argmax = position(
 
 
 @numpy_family
+@locating
 def position_among_gaps(
     function: str,
     a: ArrayLike,
@@ -237,8 +386,8 @@ nanargmin = position_among_gaps(
     "nanargmin",
     """The index of the first smallest value that is not NaN, as `numpy.nanargmin`.
 
-    A slice of only NaN raises ValueError, or gives `fill_value` if there is one.
-
+    Examples
+    --------
     >>> nr.nanargmin([np.nan, np.inf])
     np.int64(1)
     """,
@@ -247,8 +396,8 @@ nanargmax = position_among_gaps(
     "nanargmax",
     """The index of the first largest value that is not NaN, as `numpy.nanargmax`.
 
-    A slice of only NaN raises ValueError, or gives `fill_value` if there is one.
-
+    Examples
+    --------
     >>> nr.nanargmax([[np.nan, np.nan], [1.0, 2.0]], axis=1, fill_value=-1)
     array([-1,  1])
     """,
@@ -256,6 +405,7 @@ nanargmax = position_among_gaps(
 
 
 @numpy_family
+@documented
 def truth(
     function: str,
     a: ArrayLike,
@@ -265,6 +415,12 @@ def truth(
     *,
     where: ArrayLike = NO_VALUE,
 ) -> NDArray[np.bool]:
+    """
+    Returns
+    -------
+    ndarray of bool, or scalar
+        The answer for each slice. NaN counts as nonzero.
+    """
     return reduce(**locals())
 
 
@@ -272,6 +428,8 @@ any = truth(
     "any",
     """Whether any value is nonzero, as `numpy.any`. It stops once it knows.
 
+    Examples
+    --------
     >>> nr.any([0.0, np.nan])
     np.True_
     """,
@@ -280,6 +438,8 @@ all = truth(
     "all",
     """Whether every value is nonzero, as `numpy.all`. It stops once it knows.
 
+    Examples
+    --------
     >>> nr.all([[1, 0], [2, 3]], axis=1)
     array([False,  True])
     """,
@@ -287,11 +447,19 @@ all = truth(
 
 
 @numpy_reduction
+@documented
 def ptp(
     a: ArrayLike, axis: Axis = None, out: Array | None = None, keepdims: bool = NO_VALUE
 ) -> NDArray[Number]:
     """The largest value minus the smallest, as `numpy.ptp`, in one read.
 
+    Returns
+    -------
+    ndarray or scalar
+        The range of each slice, in the dtype of `a`. As in NumPy, that of signed integers can wrap.
+
+    Examples
+    --------
     >>> nr.ptp([3, 9, 4])
     np.int64(6)
     """
@@ -299,9 +467,17 @@ def ptp(
 
 
 @numpy_reduction
+@documented
 def count_nonzero(a: ArrayLike, axis: Axis = None, *, keepdims: bool = False) -> NDArray[np.intp]:
     """The number of nonzero values, as `numpy.count_nonzero`.
 
+    Returns
+    -------
+    ndarray of intp, or scalar
+        The count for each slice. NaN is nonzero.
+
+    Examples
+    --------
     >>> nr.count_nonzero([0.0, -0.0, 2.0, np.nan])
     np.int64(2)
     """

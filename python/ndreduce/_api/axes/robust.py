@@ -10,10 +10,12 @@ from ..._core.dtypes import Axis
 from ..._core.line import NORMAL_STD
 from ..._core.table.statistics import STATISTICS
 from ..._operands.pipeline import statistic
+from ..docstrings.glossary import documented
 from ..signatures import Floating, reduction
 
 
 @reduction
+@documented
 def median_abs_deviation(
     a: ArrayLike,
     axis: Axis = None,
@@ -22,11 +24,21 @@ def median_abs_deviation(
     skipna: bool = False,
     keepdims: bool = False,
 ) -> NDArray[Floating]:
-    """The median of the distances from the median, divided by `scale`, as in SciPy.
+    """The median of the distances from the median: a measure of spread that outliers don't move.
 
-    With `scale="normal"` it estimates the std of a normal distribution. Masked values are left
-    out, and with `skipna` so is NaN. A slice with no values, or an infinite median, gives NaN.
+    Parameters
+    ----------
+    scale : array_like or "normal"
+        The result is divided by this. With "normal", it estimates the standard deviation of a
+        normal distribution.
 
+    Returns
+    -------
+    ndarray or scalar
+        A result for each slice. One with no values, or with an infinite median, gives NaN.
+
+    Examples
+    --------
     >>> nr.median_abs_deviation([1, 2, 3, 4, 100])
     np.float64(1.0)
     """

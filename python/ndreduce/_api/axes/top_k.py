@@ -16,18 +16,35 @@ from ..._operands.containers.wrapping import masked, restored
 from ..._operands.encodings.dates import as_ticks, dated
 from ..._operands.gathering import gather
 from ..._ops.lines.shortlists import Shortlist, Shortlisting
+from ..docstrings.glossary import along_a_line
 from ..results import TopK
 from ..signatures import Lazy
 
 
 @reading_files
 @exact_in_columns
+@along_a_line
 def top_k(a: ArrayLike | Lazy, k: int, axis: int = LAST, *, largest: bool = True) -> TopK:
-    """The `k` largest or smallest values along `axis`, and their indices, as a named tuple.
+    """The `k` largest or smallest values along an axis, and their indices.
 
     The best comes first, and equal values keep their order. NaN, NaT and masked values come last
-    from either end. Both results have the shape of `a`, but with the length `k` along the axis.
+    from either end.
 
+    Parameters
+    ----------
+    k : int
+        How many values to take, from 0 to the length of the axis.
+    largest : bool
+        Whether to take the largest values, or else the smallest.
+
+    Returns
+    -------
+    TopK
+        The named tuple (values, indices). Both have the shape of `a`, but with the length `k` along
+        the axis.
+
+    Examples
+    --------
     >>> nr.top_k([3.0, np.nan, 7.0, 3.0, 1.0], 3)
     TopK(values=array([7., 3., 3.]), indices=array([2, 0, 3]))
     """

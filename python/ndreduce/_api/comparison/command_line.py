@@ -13,8 +13,8 @@ from numpy.lib.format import open_memmap
 from ..._core.dtypes import Array
 from ..._core.originals import NUMPY
 from ..axes.reductions import std
-from .reference import reference_std, worst_error
 from ..runtime import build_info, get_num_threads
+from .reference import reference_std, worst_error
 
 Axis = tuple[int, ...] | None
 

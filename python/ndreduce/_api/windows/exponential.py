@@ -15,10 +15,46 @@ from ..._core.table.statistics import STATISTICS
 from ..._operands.arguments import as_integer, as_real
 from ..._operands.axes import LAST
 from ..._operands.pipeline import apply
+from ..docstrings.glossary import along_a_line
 from ..signatures import Floating, moving, moving_family
+
+of_decay = along_a_line.extended("""
+Parameters
+----------
+alpha : float
+    Each step multiplies the older weights by ``1 - alpha``. It is above 0 and at most 1. Give
+    exactly one of `alpha`, `span`, `halflife` and `com`.
+span : float
+    At least 1, for ``alpha = 2 / (span + 1)``.
+halflife : float
+    The number of steps in which a weight halves.
+com : float
+    The center of mass, at least 0, for ``alpha = 1 / (1 + com)``.
+adjust : bool
+    If true, each value starts with the weight 1, and results divide by the total weight so far.
+    If false, they follow the recursion ``mean = (1 - alpha) * mean + alpha * value``.
+ignore_na : bool
+    Whether the weights stay as they are across a gap, instead of decaying.
+min_count : int
+    The result is NaN until there have been this many values.
+bias : bool
+    Whether to leave out the correction for the effective number of values.
+
+Returns
+-------
+ndarray
+    A result in the place of each value, with any labels of the input. Floats keep their dtype, and
+    other numbers give float64.
+
+Notes
+-----
+The definitions are those of pandas' `ewm`. NaN, infinities and masked values are gaps, at which
+the last result stays.
+""")
 
 
 @moving
+@of_decay
 def ewm_mean(
     a: ArrayLike,
     *,
@@ -31,14 +67,10 @@ def ewm_mean(
     min_count: int = 0,
     axis: int = LAST,
 ) -> NDArray[Floating]:
-    """The mean so far, in which each step multiplies the older weights by 1 - alpha.
+    """The exponentially weighted mean of the values so far.
 
-    Give one of `alpha`, `span` (alpha = 2 / (span + 1)), `halflife` (in steps) and `com`
-    (alpha = 1 / (1 + com)). With `adjust=False` it is the recursion
-    mean = (1 - alpha) * mean + alpha * value. NaN and the infinities are gaps, at which the last
-    result stays; the weights decay across them unless `ignore_na`. Fewer than `min_count` values
-    so far give NaN.
-
+    Examples
+    --------
     >>> nr.ewm_mean([2.0, 4.0, np.nan, 7.0], alpha=0.5, adjust=False, ignore_na=True)
     array([2., 3., 3., 5.])
     """
@@ -47,6 +79,7 @@ def ewm_mean(
 
 
 @moving_family
+@of_decay
 def spread(
     function: str,
     a: ArrayLike,
@@ -67,16 +100,20 @@ def spread(
 
 ewm_var = spread(
     "ewm_var",
-    """The variance under the weights of `ewm_mean`; unbiased, unless `bias`.
+    """The exponentially weighted variance of the values so far.
 
+    Examples
+    --------
     >>> nr.ewm_var([1.0, 3.0], span=3)
     array([nan,  2.])
     """,
 )
 ewm_std = spread(
     "ewm_std",
-    """The square root of `ewm_var`.
+    """The exponentially weighted standard deviation of the values so far: the root of `ewm_var`.
 
+    Examples
+    --------
     >>> nr.ewm_std([1.0, 3.0], alpha=0.5, adjust=False, bias=True)
     array([0., 1.])
     """,
@@ -84,6 +121,7 @@ ewm_std = spread(
 
 
 @moving
+@of_decay
 def ewm_cov(
     a: ArrayLike,
     b: ArrayLike,
@@ -98,8 +136,10 @@ def ewm_cov(
     axis: int = LAST,
     bias: bool = False,
 ) -> NDArray[Floating]:
-    """The covariance under the weights of `ewm_mean`. A gap in either array removes the pair.
+    """The exponentially weighted covariance of the pairs so far.
 
+    Examples
+    --------
     >>> nr.ewm_cov([1.0, 3.0], [5.0, 1.0], span=3)
     array([nan, -4.])
     """
@@ -108,6 +148,7 @@ def ewm_cov(
 
 
 @moving
+@of_decay
 def ewm_corr(
     a: ArrayLike,
     b: ArrayLike,
@@ -121,8 +162,10 @@ def ewm_corr(
     min_count: int = 0,
     axis: int = LAST,
 ) -> NDArray[Floating]:
-    """The correlation under the weights of `ewm_mean`. A gap in either array removes the pair.
+    """The exponentially weighted correlation of the pairs so far.
 
+    Examples
+    --------
     >>> nr.ewm_corr([1.0, 3.0], [5.0, 1.0], span=3)
     array([nan, -1.])
     """

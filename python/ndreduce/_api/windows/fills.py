@@ -16,15 +16,34 @@ from ..._operands.arguments import as_integer
 from ..._operands.axes import LAST
 from ..._operands.pipeline import by_columns
 from ..._operands.windows.times import as_coordinates
+from ..docstrings.glossary import along_a_line
 from ..signatures import moving
+
+of_fills = along_a_line.extended("""
+Parameters
+----------
+limit : int
+    The most places to fill in each gap, next to the value that fills them. It is at least 1. By
+    default there is no limit.
+
+Returns
+-------
+ndarray
+    A copy of `a`, with its dtype and any labels.
+
+Notes
+-----
+NaN, NaT and masked values are gaps. One that is not filled stays as it was.
+""")
 
 
 @moving
+@of_fills
 def ffill(a: ArrayLike, axis: int = LAST, *, limit: int | None = None) -> NDArray[Any]:
-    """Fills each gap with the last value before it, in the dtype and container of `a`.
+    """Fill each gap with the last value before it.
 
-    NaN, NaT and masked values are gaps. With a `limit`, only so many in a row are filled.
-
+    Examples
+    --------
     >>> nr.ffill([np.nan, 1.0, np.nan, np.nan, 4.0], limit=1)
     array([nan,  1.,  1., nan,  4.])
     """
@@ -32,9 +51,12 @@ def ffill(a: ArrayLike, axis: int = LAST, *, limit: int | None = None) -> NDArra
 
 
 @moving
+@of_fills
 def bfill(a: ArrayLike, axis: int = LAST, *, limit: int | None = None) -> NDArray[Any]:
-    """Fills each gap with the next value after it. See `ffill`.
+    """Fill each gap with the next value after it.
 
+    Examples
+    --------
     >>> nr.bfill([np.nan, 1.0, np.nan, 4.0, np.nan])
     array([ 1.,  1.,  4.,  4., nan])
     """
@@ -42,6 +64,7 @@ def bfill(a: ArrayLike, axis: int = LAST, *, limit: int | None = None) -> NDArra
 
 
 @moving
+@of_fills
 def interpolate(
     a: ArrayLike,
     axis: int = LAST,
@@ -50,13 +73,25 @@ def interpolate(
     limit: int | None = None,
     max_gap: Any = None,
 ) -> NDArray[Any]:
-    """Fills each gap that lies between two values from the straight line through them.
+    """Fill each gap that lies between two values from the straight line through them.
 
-    `x` has a number, date or duration for each place along the axis, in strictly ascending order.
-    By default the places are one apart. With a `limit`, only the first so many of a gap are filled.
-    A gap stays open if the values on its two sides are more than `max_gap` apart in `x`.
-    Integers and booleans give float64.
+    Parameters
+    ----------
+    x : array_like
+        A number, date or duration for each place along the axis, in strictly ascending order. By
+        default the places are one apart.
+    limit : int
+        The most places to fill at the start of each gap. By default there is no limit.
+    max_gap : float or duration
+        A gap stays open if the values on its two sides are further apart than this in `x`.
 
+    Returns
+    -------
+    ndarray
+        A copy of `a`, with any labels. Integers and booleans give float64.
+
+    Examples
+    --------
     >>> nr.interpolate([0.0, np.nan, 8.0, np.nan, 0.0, np.nan], x=[0, 1, 4, 5, 9, 10], max_gap=4)
     array([ 0.,  2.,  8., nan,  0., nan])
     """

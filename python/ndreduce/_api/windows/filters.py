@@ -13,13 +13,55 @@ from ..._core.table.statistics import MAX, MEAN, MIN, PERCENTILE
 from ..._operands.windows.filtering import apply_filter
 from ..._operands.windows.footprints import Neighbourhood
 from ..._ops.prepared import prepared
+from ..docstrings.template import Template
 
 Sizes = int | Sequence[int] | Array
 Modes = str | Sequence[str]
 Output = Array | DTypeLike | None
 
 
+of_filters = Template("""
+Parameters
+----------
+input : array_like
+    The values. They may also be a masked array, a Dask array, or an object of pandas or xarray.
+size : int or sequence of int
+    The length of the window along each of `axes`, or one length for all.
+footprint : array_like of bool
+    In place of `size`, an array whose true places are the window.
+output : ndarray or dtype
+    An array to fill, which may be the input, or the dtype of the result. By default the result has
+    the input's dtype.
+mode : str or sequence of str
+    What lies beyond the edges. Before the values ``a b c d``, "reflect" puts ``c b a``, "mirror"
+    ``d c b``, "nearest" ``a a a``, "wrap" ``b c d``, and "constant" `cval`. A mean, and an extreme
+    of a full box, may have a mode for each axis.
+cval : scalar
+    The value beyond the edges, in the mode "constant".
+origin : int or sequence of int
+    Moves the window towards the start of each axis. That of the index i starts at
+    ``i - size // 2 - origin``.
+axes : int or sequence of int
+    The axes that have windows. By default, all of them.
+
+Returns
+-------
+ndarray
+    A result in the place of each value, with any labels of the input.
+
+See Also
+--------
+reduce_window : Other statistics, strides, and windows that shrink at the edges.
+
+Notes
+-----
+A window with a NaN gives NaN, and no other window is affected. Masked values are left out, and the
+result is then masked where a window has no others.
+""")
+
+
 @prepared
+@of_filters
 def median_filter(
     input: ArrayLike,
     size: Sizes | None = None,
@@ -33,15 +75,10 @@ def median_filter(
 ) -> Array:
     """The median of the window around each value, as `scipy.ndimage.median_filter` gives it.
 
-    Of an even number of values it is the upper middle one. The window is a box with a `size` for
-    each of the `axes`, or one for all; or it is the true places of a `footprint`. `origin` moves
-    it towards the start of each axis. `mode` says what lies beyond the edges: "reflect", "mirror",
-    "nearest", "wrap", or "constant", which is `cval`. The result has the input's dtype, unless
-    `output` is another dtype or an array to fill.
+    Of an even number of values it is the upper middle one. Give `size` or `footprint`.
 
-    A window with a NaN gives NaN. Masked values are left out, and the result is then masked where
-    a window has no others.
-
+    Examples
+    --------
     >>> nr.median_filter([1, 9, 2, 3, 8], 3)
     array([1, 2, 3, 3, 8])
     """
@@ -50,6 +87,7 @@ def median_filter(
 
 
 @prepared
+@of_filters
 def percentile_filter(
     input: ArrayLike,
     percentile: float,
@@ -64,9 +102,14 @@ def percentile_filter(
 ) -> Array:
     """A percentile of the window around each value, as in `scipy.ndimage.percentile_filter`.
 
-    Of n sorted values it is the one at the index `int(n * percentile / 100)`, or else the last. A
-    negative percentile counts from 100. The other arguments are those of `median_filter`.
+    Parameters
+    ----------
+    percentile : float
+        From 0 to 100; a negative one counts back from 100. Of n sorted values, the result is the
+        one at the index ``int(n * percentile / 100)``, or else the last.
 
+    Examples
+    --------
     >>> nr.percentile_filter([1, 9, 2, 3, 8], 25, 4, mode="nearest")
     array([1, 1, 2, 3, 3])
     """
@@ -78,6 +121,7 @@ def percentile_filter(
 
 
 @prepared
+@of_filters
 def minimum_filter(
     input: ArrayLike,
     size: Sizes | None = None,
@@ -89,10 +133,10 @@ def minimum_filter(
     *,
     axes: Sizes | None = None,
 ) -> Array:
-    """The least value in the window around each, as in `scipy.ndimage.minimum_filter`.
+    """The smallest value in the window around each, as in `scipy.ndimage.minimum_filter`.
 
-    The arguments are those of `median_filter`. A box may have a `mode` for each axis.
-
+    Examples
+    --------
     >>> nr.minimum_filter([4, 9, 2, 3, 8], 3, mode="wrap")
     array([4, 2, 2, 2, 3])
     """
@@ -101,6 +145,7 @@ def minimum_filter(
 
 
 @prepared
+@of_filters
 def maximum_filter(
     input: ArrayLike,
     size: Sizes | None = None,
@@ -112,10 +157,10 @@ def maximum_filter(
     *,
     axes: Sizes | None = None,
 ) -> Array:
-    """The greatest value in the window around each, as in `scipy.ndimage.maximum_filter`.
+    """The largest value in the window around each, as in `scipy.ndimage.maximum_filter`.
 
-    The arguments are those of `median_filter`. A box may have a `mode` for each axis.
-
+    Examples
+    --------
     >>> nr.maximum_filter([4, 9, 2, 3, 8], footprint=[True, False, True])
     array([9, 4, 9, 8, 8])
     """
@@ -124,6 +169,7 @@ def maximum_filter(
 
 
 @prepared
+@of_filters
 def uniform_filter(
     input: ArrayLike,
     size: Sizes = 3,
@@ -136,10 +182,11 @@ def uniform_filter(
 ) -> Array:
     """The mean of the box around each value, as in `scipy.ndimage.uniform_filter`.
 
-    The arguments are those of `median_filter`, with a `mode` for each axis or one for all. Each
-    mean comes from its own box alone. An integer result is the exact mean rounded towards zero;
-    give `output=float` for the mean itself.
+    Each mean comes from its own box alone. An integer result is the exact mean rounded towards
+    zero; give ``output=float`` for the mean itself.
 
+    Examples
+    --------
     >>> nr.uniform_filter([1e17, 1.0, 2.0, 3.0, 7.0], 3)[2:]
     array([2.        , 4.        , 5.66666667])
     """

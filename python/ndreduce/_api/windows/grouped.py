@@ -11,10 +11,34 @@ from ..._core.domains import Lines, Partition, Prefixes
 from ..._core.table.row import Reach
 from ..._core.table.statistics import BFILL, FFILL, MAX, MIN, PROD, SUM
 from ..._operands.axes import LAST
-from ..axes.ranks import ranked
+from ..axes.ranks import of_ranks, ranked
+from ..docstrings.glossary import along_a_line
+from ..docstrings.template import Template
 from ..signatures import Lazy
-from .exponential import as_alpha, as_decay, decaying
-from .fills import as_limit, filled
+from .exponential import as_alpha, as_decay, decaying, of_decay
+from .fills import as_limit, filled, of_fills
+
+in_each_group = Template("""
+Parameters
+----------
+axis : int, default -1
+    The axis along which the labels lie. They must have only one. A DataFrame has no default.
+
+Returns
+-------
+ndarray
+    A result in the place of each value, with any labels of the input. A value with no group gets
+    NaN or NaT, or is masked if `a` is a masked array. Integers and booleans become float64 where
+    they need NaN.
+""")
+of_totals = (along_a_line | in_each_group).extended("""
+Parameters
+----------
+skipna : bool
+    Whether the result is carried across a NaN. Otherwise the rest of its group is NaN.
+""")
+of_group_decay = of_decay | in_each_group
+of_group_fills = of_fills | in_each_group
 
 
 class Scans:
@@ -23,6 +47,7 @@ class Scans:
     _partition: Partition
     _axes: list[Any]
 
+    @of_totals
     def cumsum(
         self,
         a: ArrayLike | Lazy,
@@ -31,16 +56,19 @@ class Scans:
         dtype: DTypeLike | None = None,
         skipna: bool = False,
     ) -> Any:
-        """The running total in each group. With `skipna`, NaN counts as zero.
+        """The running total in each group.
 
-        A value with no group gets NaN or NaT, or is masked if `a` is a masked array. Integers and
-        booleans become float64 where they need NaN, and it is a ValueError if that could round one.
+        If integers must become float64 for a value with no group, a result that this could round is
+        a ValueError.
 
+        Examples
+        --------
         >>> nr.groupby(["a", "b", "a", "b"]).cumsum([1, 10, 2, 20])
         array([ 1, 10,  3, 30])
         """
         return running(SUM, a, self._prefixes(axis), skipna, dtype)
 
+    @of_totals
     def cumprod(
         self,
         a: ArrayLike | Lazy,
@@ -49,29 +77,38 @@ class Scans:
         dtype: DTypeLike | None = None,
         skipna: bool = False,
     ) -> Any:
-        """The running product in each group. With `skipna`, NaN counts as one. See `cumsum`.
+        """The running product in each group.
 
+        Examples
+        --------
         >>> nr.groupby(["a", None, "a"]).cumprod([2, 10, 3])
         array([ 2., nan,  6.])
         """
         return running(PROD, a, self._prefixes(axis), skipna, dtype)
 
+    @of_totals
     def cummin(self, a: ArrayLike | Lazy, axis: int = LAST, *, skipna: bool = False) -> Any:
-        """The smallest value so far in each group, as `ndreduce.cummin` has it. See `cumsum`.
+        """The smallest value so far in each group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0, 1]).cummin([2.0, 5.0, np.nan, 4.0], skipna=True)
         array([2., 5., 2., 4.])
         """
         return running(MIN, a, self._prefixes(axis), skipna)
 
+    @of_totals
     def cummax(self, a: ArrayLike | Lazy, axis: int = LAST, *, skipna: bool = False) -> Any:
-        """The largest value so far in each group, as `ndreduce.cummax` has it. See `cumsum`.
+        """The largest value so far in each group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0, 1]).cummax([2, 5, 3, 4])
         array([2, 5, 3, 5])
         """
         return running(MAX, a, self._prefixes(axis), skipna)
 
+    @of_group_decay
     def ewm_mean(
         self,
         a: ArrayLike | Lazy,
@@ -85,14 +122,17 @@ class Scans:
         ignore_na: bool = False,
         min_count: int = 0,
     ) -> Any:
-        """The exponential mean in each group, with the options of `ndreduce.ewm_mean`.
+        """The exponentially weighted mean in each group. A step is one member of the group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0]).ewm_mean([2.0, 9.0, 4.0], alpha=0.5, adjust=False)
         array([2., 9., 3.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
         return decaying("ewm_mean", (a,), decay, self._prefixes(axis))
 
+    @of_group_decay
     def ewm_var(
         self,
         a: ArrayLike | Lazy,
@@ -107,14 +147,17 @@ class Scans:
         min_count: int = 0,
         bias: bool = False,
     ) -> Any:
-        """The exponential variance in each group, with the options of `ndreduce.ewm_var`.
+        """The exponentially weighted variance in each group. A step is one member of the group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0]).ewm_var([1.0, 9.0, 3.0], span=3)
         array([nan, nan,  2.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
         return decaying("ewm_var", (a,), decay, self._prefixes(axis))
 
+    @of_group_decay
     def ewm_std(
         self,
         a: ArrayLike | Lazy,
@@ -129,14 +172,17 @@ class Scans:
         min_count: int = 0,
         bias: bool = False,
     ) -> Any:
-        """The square root of `ewm_var`, with the options of `ndreduce.ewm_std`.
+        """The exponentially weighted standard deviation in each group: the root of `ewm_var`.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0]).ewm_std([1.0, 9.0, 3.0], alpha=0.5, adjust=False, bias=True)
         array([0., 0., 1.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
         return decaying("ewm_std", (a,), decay, self._prefixes(axis))
 
+    @of_group_decay
     def ewm_cov(
         self,
         a: ArrayLike | Lazy,
@@ -152,14 +198,17 @@ class Scans:
         min_count: int = 0,
         bias: bool = False,
     ) -> Any:
-        """The exponential covariance in each group, with the options of `ndreduce.ewm_cov`.
+        """The exponentially weighted covariance in each group. A step is one member of the group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0]).ewm_cov([1.0, 9.0, 3.0], [5.0, 9.0, 1.0], span=3)
         array([nan, nan, -4.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count, bias)
         return decaying("ewm_cov", (a, b), decay, self._prefixes(axis))
 
+    @of_group_decay
     def ewm_corr(
         self,
         a: ArrayLike | Lazy,
@@ -174,32 +223,39 @@ class Scans:
         ignore_na: bool = False,
         min_count: int = 0,
     ) -> Any:
-        """The exponential correlation in each group, with the options of `ndreduce.ewm_corr`.
+        """The exponentially weighted correlation in each group. A step is one member of the group.
 
+        Examples
+        --------
         >>> nr.groupby([0, 1, 0]).ewm_corr([1.0, 9.0, 3.0], [5.0, 9.0, 1.0], span=3)
         array([nan, nan, -1.])
         """
         decay = as_decay(as_alpha(alpha, span, halflife, com), adjust, ignore_na, min_count)
         return decaying("ewm_corr", (a, b), decay, self._prefixes(axis))
 
+    @of_group_fills
     def ffill(self, a: ArrayLike | Lazy, axis: int = LAST, *, limit: int | None = None) -> Any:
-        """Fills each gap with the last value of its group, as `ndreduce.ffill` does.
+        """Fill each gap with the last value of its group. `limit` counts members of the group.
 
-        The `limit` counts members of the group. See `cumsum` for the values that have no group.
-
+        Examples
+        --------
         >>> nr.groupby(["a", "b", "a", "b"]).ffill([1.0, 2.0, np.nan, np.nan])
         array([1., 2., 1., 2.])
         """
         return filled(FFILL, a, self._prefixes(axis), Reach(as_limit(limit)))
 
+    @of_group_fills
     def bfill(self, a: ArrayLike | Lazy, axis: int = LAST, *, limit: int | None = None) -> Any:
-        """Fills each gap with the next value of its group. See `ffill`.
+        """Fill each gap with the next value of its group. `limit` counts members of the group.
 
+        Examples
+        --------
         >>> nr.groupby(["a", "b", "a", "b"]).bfill([np.nan, 2.0, 3.0, np.nan])
         array([ 3.,  2.,  3., nan])
         """
         return filled(BFILL, a, self._prefixes(axis), Reach(as_limit(limit)))
 
+    @along_a_line | of_ranks | in_each_group
     def rankdata(
         self,
         a: ArrayLike | Lazy,
@@ -208,10 +264,10 @@ class Scans:
         axis: int = LAST,
         nan_policy: str = "propagate",
     ) -> Any:
-        """The rank of each value in its group, with the options of `ndreduce.rankdata`.
+        """The rank of each value within its group, from 1 for the smallest.
 
-        A NaN that propagates spoils only its own group. A value with no group gets NaN.
-
+        Examples
+        --------
         >>> nr.groupby(["a", "b", "a", "b", "a"]).rankdata([5.0, 1.0, 2.0, 1.0, 9.0])
         array([2. , 1.5, 1. , 1.5, 3. ])
         """

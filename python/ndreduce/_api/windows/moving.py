@@ -1,9 +1,4 @@
-"""Moving statistics, with bottleneck's signatures.
-
-A window ends at its output, or with `center` lies around it as in pandas. NaN is a gap, and an
-infinity is a value. Fewer than `min_count` values, by default the whole window, give NaN. The axis
-is the last by default, but must be given for a DataFrame.
-"""
+"""Moving statistics, with bottleneck's signatures."""
 
 from __future__ import annotations
 
@@ -21,12 +16,38 @@ from ..._operands.arguments import as_flag, as_integer, as_real
 from ..._operands.axes import LAST
 from ..._operands.pipeline import apply
 from ..._ops.windows.bounds import Placement, counted_sides
+from ..docstrings.glossary import in_windows
 from ..signatures import Floating, moving, moving_family
 
 SHORT_NAMES = {"covariance": "cov", "correlation": "corr"}  # as the functions abbreviate them
 
 
+of_moving = in_windows.extended("""
+Parameters
+----------
+ddof : int
+    The divisor is the number of values in the window less `ddof`. Unless that is positive, the
+    result is NaN.
+
+Returns
+-------
+ndarray
+    A result in the place of each value, with any labels of the input. Floats keep their dtype, and
+    integers and booleans give float64.
+
+See Also
+--------
+rolling : Windows by time, within groups, or of all the values so far.
+
+Notes
+-----
+NaN and masked values are gaps, and an infinity is a value. A value that has left a window leaves
+no trace in later results.
+""")
+
+
 @moving_family
+@of_moving
 def statistic(
     function: str,
     a: ArrayLike,
@@ -42,80 +63,106 @@ def statistic(
 
 move_sum = statistic(
     "move_sum",
-    """The sum of each window, skipping NaN. A value that has left it leaves no trace.
+    """The sum of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_sum([1e17, 1.0, 1.0, 1.0], 2)
     array([   nan, 1.e+17, 2.e+00, 2.e+00])
     """,
 )
 move_mean = statistic(
     "move_mean",
-    """The mean of each window, skipping NaN.
+    """The mean of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_mean([3.0, np.nan, 5.0], 3, min_count=1)
     array([3., 3., 4.])
     """,
 )
 move_skew = statistic(
     "move_skew",
-    """The biased skewness of each window, skipping NaN. Equal values give NaN.
+    """The biased skewness of each moving window, skipping NaN. Equal values give NaN.
 
+    Examples
+    --------
     >>> nr.move_skew([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
     array([nan, 1.5])
     """,
 )
 move_kurtosis = statistic(
     "move_kurtosis",
-    """The biased excess kurtosis of each window, skipping NaN. Equal values give NaN.
+    """The biased excess kurtosis of each moving window, skipping NaN. Equal values give NaN.
 
+    Examples
+    --------
     >>> nr.move_kurtosis([1, 1, 1, 1, 1, 6], 5)[-2:].round(3)
     array([ nan, 0.25])
     """,
 )
 move_min = statistic(
     "move_min",
-    """The smallest value of each window, skipping NaN.
+    """The smallest value of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_min([4, 2, 6, 8], 3, min_count=1, center=True)
     array([2., 2., 2., 6.])
     """,
 )
 move_max = statistic(
     "move_max",
-    """The largest value of each window, skipping NaN.
+    """The largest value of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_max([4, 2, 6, 5], 2)
     array([nan,  4.,  6.,  6.])
     """,
 )
 move_argmin = statistic(
     "move_argmin",
-    """How far each window's newest smallest value is from its end.
+    """The position of the smallest value of each moving window, counted back from its end.
 
+    Of equal values, the newest wins.
+
+    Examples
+    --------
     >>> nr.move_argmin([4, 2, 6, 5], 2)
     array([nan,  0.,  1.,  0.])
     """,
 )
 move_argmax = statistic(
     "move_argmax",
-    """How far each window's newest largest value is from its end.
+    """The position of the largest value of each moving window, counted back from its end.
 
+    Of equal values, the newest wins.
+
+    Examples
+    --------
     >>> nr.move_argmax([4, 2, 6, 5], 2)
     array([nan,  1.,  0.,  1.])
     """,
 )
 move_median = statistic(
     "move_median",
-    """The median of each window, skipping NaN.
+    """The median of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_median([4, 2, 60, 5], 3, min_count=2)
     array([nan,  3.,  4.,  5.])
     """,
 )
 move_rank = statistic(
     "move_rank",
-    """The rank of each window's last value in it, from -1 to 1. Ties share their mean rank.
+    """The rank of the last value of each moving window among the others, from -1 to 1.
 
+    Equal values share their mean rank. Where the last place is a gap, the result is NaN.
+
+    Examples
+    --------
     >>> nr.move_rank([4, 2, 6, 5], 3)
     array([nan, nan,  1.,  0.])
     """,
@@ -123,6 +170,7 @@ move_rank = statistic(
 
 
 @moving_family
+@of_moving
 def spread(
     function: str,
     a: ArrayLike,
@@ -139,16 +187,20 @@ def spread(
 
 move_var = spread(
     "move_var",
-    """The variance of each window, skipping NaN.
+    """The variance of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_var([1.0, 3.0, 7.0], 2, ddof=1)
     array([nan,  2.,  8.])
     """,
 )
 move_std = spread(
     "move_std",
-    """The standard deviation of each window, skipping NaN.
+    """The standard deviation of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_std([1.0, 3.0, 7.0], 2)
     array([nan,  1.,  2.])
     """,
@@ -156,6 +208,7 @@ move_std = spread(
 
 
 @moving
+@of_moving
 def move_quantile(
     a: ArrayLike,
     window: int,
@@ -165,8 +218,10 @@ def move_quantile(
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
-    """The quantile at `q`, from 0 to 1, of each window, skipping NaN. It interpolates linearly.
+    """A quantile of each moving window, skipping NaN.
 
+    Examples
+    --------
     >>> nr.move_quantile([4, 2, 6, 5], 3, 0.25)
     array([nan, nan, 3. , 3.5])
     """
@@ -180,6 +235,7 @@ def quantile_row(q: Any) -> Statistic:
 
 
 @moving
+@of_moving
 def move_cov(
     a: ArrayLike,
     b: ArrayLike,
@@ -190,8 +246,10 @@ def move_cov(
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
-    """The covariance of each window. They pair up as in `covariance`, and NaN removes a pair.
+    """The covariance of two arrays in each moving window.
 
+    Examples
+    --------
     >>> nr.move_cov([1.0, 3.0, 7.0], [2.0, 4.0, 0.0], 2)
     array([nan,  1., -4.])
     """
@@ -199,6 +257,7 @@ def move_cov(
 
 
 @moving
+@of_moving
 def move_corr(
     a: ArrayLike,
     b: ArrayLike,
@@ -208,8 +267,10 @@ def move_corr(
     *,
     center: bool = False,
 ) -> NDArray[Floating]:
-    """The correlation of each window, with pairs as in `move_cov`. A flat window gives NaN.
+    """Pearson's correlation of two arrays in each moving window, or NaN if either is constant.
 
+    Examples
+    --------
     >>> nr.move_corr([1.0, 3.0, 7.0, 8.0], [2.0, 4.0, 0.0, 0.0], 2)
     array([nan,  1., -1., nan])
     """

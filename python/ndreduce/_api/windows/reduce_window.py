@@ -23,6 +23,7 @@ from ..._operands.windows.boxes import evaluate_boxes
 from ..._operands.windows.geometry import as_number_in, geometry, is_sequence, limit_absent_taps
 from ..._ops.float_mode import in_default_mode
 from ..._ops.prepared import prepared
+from ..docstrings.glossary import documented
 
 Sizes = int | Sequence[int]
 Padding = str | Sequence[int] | Sequence[Sequence[int]]
@@ -30,10 +31,26 @@ Padding = str | Sequence[int] | Sequence[Sequence[int]]
 NAMES = offered(Walk.BOXES)
 
 
+of_boxes = documented.extended("""
+Parameters
+----------
+window : int or sequence of int
+    The length of the window along each axis, or one length for all.
+strides : int or sequence of int
+    The distance from each window to the next, likewise. By default it is 1.
+padding : "valid", "same", or pairs of int
+    How far the windows reach beyond the edges: not at all, enough for one window for each stride,
+    or by (low, high) along each axis or all. A negative number crops. Padding holds no values.
+axis : int or tuple of int
+    The axes that have windows. By default, all of them.
+""")
+
+
 @prepared
 @in_default_mode
 @exact_in_columns
 @reading_files
+@of_boxes
 def reduce_window(
     a: ArrayLike,
     op: str | Function,
@@ -46,17 +63,36 @@ def reduce_window(
     base_dilation: Sizes | None = None,
     initial: Any = None,
 ) -> Array:
-    """Reduce each window of `a`, with the geometry of XLA's ReduceWindow.
+    """Reduce each window of any number of dimensions, as in pooling. The geometry is XLA's.
 
-    `op` names a statistic of `describe`, such as "sum", "mean", "max" or "median", or a form that
-    skips NaN, such as "nanmean"; the error for any other name lists them all. Or `op` is an
-    associative function of two arrays, with `initial` as its identity.
+    Parameters
+    ----------
+    op : str or callable
+        One of "sum", "prod", "mean", "var", "std", "sem", "min", "max", "median", "logsumexp" and
+        "norm", or a form that skips NaN, such as "nanmean". Or an associative function of two
+        arrays, made of elementwise NumPy operations.
+    window_dilation : int or sequence of int
+        The distance between the places of a window. By default it is 1.
+    base_dilation : int or sequence of int
+        The distance to which the values of `a` are first spread, with nothing between them. By
+        default it is 1.
+    initial : scalar
+        One more value in each window of a sum, prod, min or max. A function as `op` needs it, as
+        its identity.
 
-    `window`, `strides` and the dilations have an integer for each axis (of `axis`, if given), or
-    one for all. `padding` is "valid", "same" or (low, high) pairs. Padding is absent data: it
-    counts in no mean, and an empty window gives the identity, or NaN for mean, var and std. So is
-    a masked value, and the result is then masked where a window has none.
+    Returns
+    -------
+    ndarray
+        A result for each window. One with no values gives the identity of a sum, prod, min or max,
+        and NaN for mean, var and std. For a masked array, it is masked.
 
+    See Also
+    --------
+    select_and_scatter : The gradient of max pooling.
+    median_filter : Windows that extend the values beyond the edges.
+
+    Examples
+    --------
     >>> nr.reduce_window([1.0, 5.0, 3.0, 4.0], "mean", 3, padding="same")
     array([3. , 3. , 4. , 3.5])
     >>> nr.reduce_window([12, 18, 27], np.gcd, 2, initial=0)

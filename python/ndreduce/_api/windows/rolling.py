@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, Protocol, overload
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..._core.dtypes import EXACT, boolean, floats_up_to, index
 from ..._core.lazy import is_traced, refuse_lazy
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, Walk, variant
-from ..._core.table.statistics import offered, rows_of
+from ..._core.table.statistics import STATISTICS, offered, rows_of
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import Labels, labels_of, meet
 from ..._operands.arguments import as_ddof, as_flag, as_integer
@@ -24,6 +25,8 @@ from ..._operands.windows.times import as_times
 from ..._ops.windows.bounds import ALL, Placement, counted, spanned
 from ..._ops.windows.moving import can_move
 from ..axes.pairs import REGRESSION
+from ..docstrings.glossary import documented, in_windows, of_several
+from ..docstrings.statistics import worded
 from ..groupby import GroupBy
 from ..results import (
     STATS,
@@ -46,6 +49,27 @@ CLOSED = {
 }
 
 
+of_rolling = in_windows.extended("""
+Parameters
+----------
+min_count : int
+    A window with fewer values than this, not counting gaps, gives NaN. By default it is the window
+    if that is a count, and otherwise 1. It does not apply to count, any and all.
+
+Returns
+-------
+ndarray
+    A result in the place of each value, with any labels of the input.
+""")
+of_statistics = (of_rolling | of_several).extended("""
+Notes
+-----
+The count is an integer, any and all are booleans, and the other statistics of numbers are floating.
+Positions count back from the end of the window, and of equal values the newest wins.
+""")
+
+
+@documented
 def rolling(
     window: Any = None,
     *,
@@ -54,15 +78,32 @@ def rolling(
     center: bool = False,
     closed: Literal["right", "left", "both", "neither"] = "right",
 ) -> Rolling:
-    """Windows, prepared once, with `describe` and a method for each statistic.
+    """Prepare windows by count, by time, within groups, or of all the values so far.
 
-    `window` is a count of rows or, with `times`, a span of them. None takes all the rows so far.
-    The times are dates, durations or numbers, which rise or fall within each group. `groups` is
-    what `groupby` gives: no window leaves its group, and the results keep the order of the values.
+    Parameters
+    ----------
+    window : int, float or duration
+        A count of rows or, with `times`, a span of them. By default a window has all the rows so
+        far.
+    times : array_like
+        A date, duration or number for each row. They rise or fall within each group, and may
+        repeat.
+    groups : GroupBy
+        What `groupby` gives for labels with one axis. No window leaves its group, and the results
+        keep the order of the values.
+    center : bool
+        Whether a window lies around its own row, instead of ending there.
+    closed : {"right", "left", "both", "neither"}
+        Which ends of its span a window includes, as in pandas. For a count, "both" adds a row at
+        the start, "neither" drops the row at the end, and "left" does both.
 
-    A window ends at its own row, or with `center` lies around it. `closed` says which of its two
-    ends it includes. Both are as in pandas.
+    Returns
+    -------
+    Rolling
+        The windows, with a method for each statistic. They serve any number of arrays.
 
+    Examples
+    --------
     >>> nr.rolling(2.5, times=[0, 1, 2, 6]).sum([1, 2, 4, 8])
     array([1., 3., 7., 8.])
     >>> nr.rolling(groups=nr.groupby(["a", "b", "a", "b"])).max([3, 1, 2, 8])
@@ -111,11 +152,16 @@ class Method(Protocol[Scalar]):
 
 
 class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method[np.bool]]):
-    """What `rolling` gives. Each result has the shape and the container of the values.
+    """Prepared windows, as `rolling` gives them.
 
-    NaN is a gap. A window with fewer than `min_count` values gives NaN; that is by default the
-    window if it is a count, and otherwise 1. The axis is the last by default, but must be given for
-    a DataFrame.
+    There is a method for each statistic of `describe`, and for any percentile, such as `p90` or
+    `p2_5`. NaN and masked values are gaps. The axis must have the length of any times and groups.
+
+    Examples
+    --------
+    >>> last_two = nr.rolling(2)
+    >>> last_two.mean([1, 3, 7]), last_two.p75([1, 3, 7])
+    (array([nan,  2.,  5.]), array([nan, 2.5, 6. ]))
     """
 
     def __init__(self, bounds: Sequence[Any], count: int | None, labels: Sequence[Any]) -> None:
@@ -131,6 +177,7 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
         length = "" if self._bounds.length is None else f" over {self._bounds.length} values"
         return f"<rolling windows{size}{length}>"
 
+    @of_statistics
     def describe(
         self,
         a: ArrayLike,
@@ -140,35 +187,49 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
         ddof: float = 0,
         min_count: int | None = None,
     ) -> Description[Any, Any, Any]:
-        """Several statistics of each window, with the names of `ndreduce.describe`.
+        """Several statistics of each window.
 
-        `count` is an integer and `any` and `all` are booleans, whatever `min_count` is. The others
-        are floating. `argmin` and `argmax` count back from the window's end, as in `move_argmin`.
+        Returns
+        -------
+        Description
+            A named tuple with a field for each of `stats`. Each has the shape and any labels of
+            `a`.
 
+        Examples
+        --------
         >>> nr.rolling(2).describe([1.0, 5.0, np.nan], stats=("count", "mean"))
         Description(count=array([1, 2, 1]), mean=array([nan,  3., nan]))
         """
         names = as_names(stats, Walk.DESCRIBE)
         return description(names, self._run(rows_of(names), (a,), axis, min_count, ddof))
 
+    @of_rolling
     def quantile(
         self, a: ArrayLike, q: float, axis: int = LAST, *, min_count: int | None = None
     ) -> Any:
-        """The quantile at `q`, from 0 to 1, of each window. It interpolates linearly.
+        """A quantile of each window.
 
+        Examples
+        --------
         >>> nr.rolling().quantile([4, 2, 6, 5], 0.25)
         array([4. , 2.5, 3. , 3.5])
         """
         return self._run([quantile_row(q)], (a,), axis, min_count)[0]
 
+    @of_rolling
     def rank(self, a: ArrayLike, axis: int = LAST, *, min_count: int | None = None) -> Any:
-        """The rank of each window's last value in it, from -1 to 1, as in `move_rank`.
+        """The rank of the last value of each window among the others, from -1 to 1.
 
+        Equal values share their mean rank.
+
+        Examples
+        --------
         >>> nr.rolling().rank([4, 2, 6, 4])
         array([ 0., -1.,  1.,  0.])
         """
         return self._run(rows_of(["rank"]), (a,), axis, min_count)[0]
 
+    @of_rolling
     def covariance(
         self,
         a: ArrayLike,
@@ -178,28 +239,41 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
         ddof: float = 0,
         min_count: int | None = None,
     ) -> Any:
-        """The covariance of each window. They pair up as in `covariance`, and NaN removes a pair.
+        """The covariance of two arrays in each window.
 
+        Examples
+        --------
         >>> nr.rolling(2).covariance([1.0, 3.0, 7.0], [2.0, 4.0, 0.0])
         array([nan,  1., -4.])
         """
         return self._run(rows_of(["covariance"]), (a, b), axis, min_count, ddof)[0]
 
+    @of_rolling
     def correlation(
         self, a: ArrayLike, b: ArrayLike, axis: int = LAST, *, min_count: int | None = None
     ) -> Any:
-        """Pearson's correlation of each window. A flat window gives NaN.
+        """Pearson's correlation of two arrays in each window, or NaN if either is constant.
 
+        Examples
+        --------
         >>> nr.rolling(2).correlation([1.0, 3.0, 7.0, 8.0], [2.0, 4.0, 0.0, 0.0])
         array([nan,  1., -1., nan])
         """
         return self._run(rows_of(["correlation"]), (a, b), axis, min_count)[0]
 
+    @of_rolling
     def regression(
         self, x: ArrayLike, y: ArrayLike, axis: int = LAST, *, min_count: int | None = None
     ) -> Regression:
-        """The least-squares line in each window, as `ndreduce.regression` gives it.
+        """The least-squares line of `y` on `x` in each window.
 
+        Returns
+        -------
+        Regression
+            The named tuple (slope, intercept, rvalue, stderr, count), with a line for each window.
+
+        Examples
+        --------
         >>> nr.rolling(2).regression([1.0, 3.0, 7.0], [2.0, 4.0, 0.0]).slope
         array([nan,  1., -1.])
         """
@@ -240,6 +314,7 @@ def floating_row(row: Statistic, longest: int) -> Statistic:
     return variant(row, result=floats_up_to(longest if row.locates else 0))
 
 
+@lru_cache(256)
 def method_for(name: Any) -> Callable[..., Any]:
     def method(
         self: Rolling,
@@ -249,11 +324,19 @@ def method_for(name: Any) -> Callable[..., Any]:
         ddof: float = 0,
         min_count: int | None = None,
     ) -> Any:
+        """The {meaning} in each window.
+
+        Examples
+        --------
+        >>> nr.rolling(4).{name}({series})[3:]{shown}
+        {in_windows}
+        """
         return self.describe(a, axis, stats=name, ddof=ddof, min_count=min_count)[0]
 
-    method.__name__, method.__qualname__ = name, f"{Rolling.__name__}.{name}"
-    method.__doc__ = f"The {name} of each window: `describe` with only that statistic."
-    return method
+    method.__name__ = name.replace(".", "_")
+    method.__qualname__ = f"{Rolling.__name__}.{method.__name__}"
+    method.__doc__ = worded(method.__doc__, STATISTICS[name])
+    return of_statistics(method)
 
 
 for _name in offered(Walk.DESCRIBE):

@@ -34,7 +34,7 @@ from ..._ops.float_mode import in_default_mode
 from ..._ops.reports import report_elementwise
 from ..._ops.windows.folds import compile_fold
 from ..._ops.windows.reducers import locator
-from .reduce_window import Padding, Sizes, refuse_statistic
+from .reduce_window import Padding, Sizes, of_boxes, refuse_statistic
 
 SELECTS: Mapping[str, Function] = {
     "max": lambda kept, new: (kept >= new) | (kept != kept),
@@ -49,6 +49,7 @@ SCATTERS: Mapping[str, Function] = {
 
 
 @in_default_mode
+@of_boxes
 def select_and_scatter(
     a: ArrayLike,
     source: ArrayLike,
@@ -61,15 +62,31 @@ def select_and_scatter(
     scatter: str | Function = "sum",
     initial: Any = 0,
 ) -> Array:
-    """XLA's SelectAndScatter, which by default is the gradient of max pooling.
+    """Send a value to one selected place in each window: by default, the gradient of max pooling.
 
-    In each window of `a`, one element is selected, and the window's value in `source` is combined
-    into its place in a result that has the shape of `a` and starts as `initial`. `select` is "max"
-    or "min" (the first tie and the first NaN win), or a function select(kept, new) that is true to
-    keep the earlier element. `scatter` is "sum", "prod", "max", "min" or a function
-    scatter(so_far, value). Elements and windows are taken in row-major order. The result's dtype
-    is np.result_type(source, initial).
+    This is XLA's SelectAndScatter. Places and windows are both taken in row-major order.
 
+    Parameters
+    ----------
+    a : array_like
+        The values among which each window selects. They are in memory, and none is masked.
+    source : array_like
+        The value to send for each window, in the shape that `reduce_window` would give.
+    select : {"max", "min"} or callable
+        Which place to select; the first of a tie and the first NaN win. A function
+        ``select(kept, new)`` is true to keep the earlier one.
+    scatter : {"sum", "prod", "max", "min"} or callable
+        How a value joins what its place already holds. A function is ``scatter(so_far, value)``.
+    initial : scalar
+        What each place holds at first.
+
+    Returns
+    -------
+    ndarray
+        It has the shape of `a`, and the dtype ``np.result_type(source, initial)``.
+
+    Examples
+    --------
     >>> nr.select_and_scatter([1.0, 5.0, 3.0, 4.0], [10.0, 20.0, 30.0], 2)
     array([ 0., 30.,  0., 30.])
     """
