@@ -1,14 +1,16 @@
 """Makes the methods of a stand-in. Each tries its kernel, and on NoKernel calls the host's."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
+from .._api.docstrings.template import KEEPS_DOCSTRINGS
 from .._api.windows.moving import SHORT_NAMES
 from .._core.faults import NoKernel
 from .._core.table.row import Walk
 from .._core.table.statistics import STATISTICS
+from .manual import Manual
 from .stand_in import Call, Kernel, Method, StandIn
 
 Class = TypeVar("Class", bound=type[StandIn])
@@ -33,12 +35,12 @@ def from_table(
     return {names.get(x, x): Method(each, STATISTICS[x]) for x, each in kernels.items() if each}
 
 
-def stands_in_for(host: type, methods: Methods) -> Callable[[Class], Class]:
+def stands_in_for(host: type, methods: Methods, manual: Manual) -> Callable[[Class], Class]:
     """Gives a class its methods. Where the host's class has one, it has that one's signature."""
 
     def decorate(owner: Class) -> Class:
         for name, method in methods.items():
-            function = method_of(host, name, method)
+            function = method_of(host, name, method, manual)
             function.__name__, function.__qualname__ = name, f"{owner.__name__}.{name}"
             setattr(owner, name, function if hasattr(host, name) else Added(function))
         return owner
@@ -58,6 +60,7 @@ class Added:
         return self.function.__get__(stand_in, owner)
 
 
+@cache
 def signature_of(kernel: Kernel) -> Signature:
     """That of a method with the kernel's options."""
     parameters = Signature.from_callable(kernel).parameters.values()
@@ -65,7 +68,7 @@ def signature_of(kernel: Kernel) -> Signature:
     return Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *options])
 
 
-def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
+def method_of(host: type, name: str, method: Method, manual: Manual) -> Callable[..., Any]:
     def call_of(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
         given = dict(zip(options.positional, args, strict=False), **kwargs) if args else kwargs
         return Call(name, method, is_hosts, args, kwargs, given)
@@ -86,17 +89,17 @@ def method_of(host: type, name: str, method: Method) -> Callable[..., Any]:
         return self._by_host(call_of(args, kwargs), self._host, reason)
 
     kernel = partial(method.kernel, method.row) if method.row else method.kernel
-    if (is_hosts := hasattr(host, name)) and not method.extends:
-        signature, library = Signature.from_callable(getattr(host, name)), host.__module__
-        doc = (
-            f"`{name}` of {host.__name__} in {library.split('.')[0]}, by kernels where they apply."
-        )
-    else:
-        signature, doc = signature_of(kernel), (method.kernel.__doc__ or "").format(name=name)
-    options = Options(signature, signature_of(kernel))
+    own, is_hosts = signature_of(method.kernel), hasattr(host, name)
+    mirrors = is_hosts and not method.extends
+    signature = Signature.from_callable(getattr(host, name)) if mirrors else own
+    options = Options(signature, own)
     needs_arguments = options.required or method.composite
     plainest = None if needs_arguments else (call_of((), {}), partial(kernel, **options.honoured))
-    run.__doc__ = doc
+    if KEEPS_DOCSTRINGS and mirrors:
+        taken = signature.parameters if method.composite else options.taken
+        run.__doc__ = manual.of_mirror(host, name, method, signature, taken)
+    elif KEEPS_DOCSTRINGS:
+        run.__doc__ = manual.of_kernel(method, signature)
     vars(run).update(__signature__=signature, attempt=attempt)
     return run
 
@@ -122,6 +125,12 @@ class Options:
         self.defaults = {x.name: x.default for x in named}
         self.honoured = {x.name: x.default for x in named if x.name in kernel.parameters}
         self.takes_others = any(x.kind is x.VAR_KEYWORD for x in kernel.parameters.values())
+        # The method's own parameters whose arguments reach the kernel, for its docstring.
+        self.taken = {*self.honoured} | {
+            x.name
+            for x in method.parameters.values()
+            if x.kind is x.VAR_KEYWORD and self.takes_others
+        }
 
     def for_kernel(self, stand_in: StandIn, call: Call) -> dict[str, Any]:
         """With the method's defaults. An option that is not honoured must have its default."""

@@ -2,6 +2,7 @@
 
 _accessor     the methods of `.nr`
 _stand_in     the stand-ins for pandas' objects, and the options that they take
+_manual       what the docstrings of their methods are made of
 _version      which pandas this is
 _columns/     from columns to arrays, and from results to columns
 _statistics/  pandas' definitions, in terms of the table of statistics

@@ -12,6 +12,7 @@ from ._lines.fills import FILLS
 from ._lines.largest import FRAME_LARGEST, SERIES_LARGEST
 from ._lines.ranks import rank
 from ._lines.sorting import sort_values
+from ._manual import FRAME, SERIES
 from ._pairs import FRAME_PAIRS, SERIES_PAIRS
 from ._reductions import REDUCTIONS
 from ._scans import RUNNING
@@ -25,14 +26,26 @@ FRAME_ONLY = {"pivot_table": Method(pivot_table)}
 LONGEST_ROW = 2**16
 
 
-@stands_in_for(pd.Series, METHODS | SERIES_PAIRS | SERIES_LARGEST)
+@stands_in_for(pd.Series, METHODS | SERIES_PAIRS | SERIES_LARGEST, SERIES)
 class SeriesAccessor(Tabular):
-    """The statistics of a Series, by ndreduce's kernels. All else goes to pandas."""
+    """The methods of a Series, run by ndreduce's kernels. Any other goes to pandas.
+
+    Examples
+    --------
+    >>> pd.Series([1.0, 3.0, 8.0]).nr.cumsum().tolist()
+    [1.0, 4.0, 12.0]
+    """
 
 
-@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS | FRAME_LARGEST | FRAME_ONLY)
+@stands_in_for(pd.DataFrame, METHODS | FRAME_PAIRS | FRAME_LARGEST | FRAME_ONLY, FRAME)
 class DataFrameAccessor(Tabular):
-    """The statistics of a DataFrame, by ndreduce's kernels. All else goes to pandas."""
+    """The methods of a DataFrame, run by ndreduce's kernels. Any other goes to pandas.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"a": [1, 3], "b": [2, 8]}).nr.mean().to_dict()
+    {'a': 2.0, 'b': 5.0}
+    """
 
 
 def clash(data: Data) -> str | None:

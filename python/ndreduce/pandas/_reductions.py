@@ -39,7 +39,21 @@ def reduce(
     ddof: float = 1,
     min_count: int = 0,
 ) -> Any:
-    """The {name} along an axis, as `describe` has it. pandas has no such method."""
+    """The {meaning} along an axis. pandas has no such method.
+
+    Returns
+    -------
+    Series or scalar
+        A Series for the columns or rows of a DataFrame. It is nullable if they are.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({{"a": {first}, "b": {second}}})
+    >>> data.nr.{name}(){shown}
+    {results}
+    >>> data["a"].nr.{name}(){shown}
+    {results[0]}
+    """
     data = numbers(data, numeric_only)
     if axis is not None or not (data.ndim == 1 or takes_both_axes(name_of(row))):
         axis = axis_number(data, axis)

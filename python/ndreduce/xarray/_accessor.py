@@ -13,6 +13,7 @@ from ._groups.stand_ins import groupby, groupby_bins, resample
 from ._lines.extremes import LABELLING
 from ._lines.fills import FILLS
 from ._lines.ranks import RANKING
+from ._manual import MANUAL
 from ._pairs import Pairs
 from ._reductions import REDUCTIONS
 from ._rolling import MOVING, cumulative, rolling
@@ -34,9 +35,15 @@ OPENERS = {
 }
 
 
-@stands_in_for(xr.DataArray, REDUCTIONS | MOVING | RANKING | FILLS | LABELLING | OPENERS)
+@stands_in_for(xr.DataArray, REDUCTIONS | MOVING | RANKING | FILLS | LABELLING | OPENERS, MANUAL)
 class Accessor(Pairs, Describing):
-    """xarray's statistics, by ndreduce's kernels. What has no kernel goes to xarray."""
+    """The methods of a DataArray or Dataset, run by ndreduce's kernels. Any other goes to xarray.
+
+    Examples
+    --------
+    >>> xr.DataArray([[1, 3], [2, 8]], dims=("site", "time")).nr.mean("time").values
+    array([2., 5.])
+    """
 
 
 def clash(data: Data) -> str | None:

@@ -14,6 +14,7 @@ from .._core.lazy import is_lazy
 from .._core.table.row import Dated, Statistic, Walk
 from ._coordinates import Coords, coords_of, indexed
 from ._jobs import Job, Opened
+from ._manual import MANUAL
 from ._reductions import skips, statistic
 from ._rolling import check_windows, ddof_in
 from ._variables import Data, as_mapping, shared, values_of
@@ -72,7 +73,25 @@ class Blocks(NamedTuple):
 def coarsened(
     row: Statistic, data: Data, blocks: Blocks, /, keep_attrs: bool | None = None, **kwargs: Any
 ) -> Job:
-    """The {name} of each block."""
+    """The {meaning} in each block. xarray has no such method.
+
+    Parameters
+    ----------
+    **kwargs : dict
+        `skipna`, which is true by default, for all but `nunique`; and `ddof`, which is 0 by
+        default, for the standard error of the mean.
+
+    Returns
+    -------
+    DataArray or Dataset
+        It has a place for each block, with the coordinates that xarray gives those.
+
+    Examples
+    --------
+    >>> data = xr.DataArray({both}, dims="time")
+    >>> data.nr.coarsen(time=4).{name}().values{shown}
+    {results}
+    """
 
     def apply(variable: xr.Variable) -> xr.Variable:
         if not shared(blocks.sizes, variable.dims):
@@ -109,9 +128,18 @@ def split(
     return blocks, tuple(axis for axis, dim in enumerate(sizes) if dim not in variable.dims)
 
 
-@stands_in_for(DataArrayCoarsen, from_table(Walk.DESCRIBE, coarsened, dict.fromkeys(POSITIONS)))
+METHODS = from_table(Walk.DESCRIBE, coarsened, dict.fromkeys(POSITIONS))
+
+
+@stands_in_for(DataArrayCoarsen, METHODS, MANUAL.after(".coarsen(time=2)"))
 class Coarsen(Opened):
-    """What `.nr.coarsen` gives."""
+    """What `.nr.coarsen` gives. It has all that xarray's blocks have.
+
+    Examples
+    --------
+    >>> xr.DataArray([1, 2, 4, 8], dims="time").nr.coarsen(time=2).sum().values
+    array([ 3, 12])
+    """
 
 
 def coarsen(

@@ -12,10 +12,12 @@ from .._core.table.statistics import rows_of
 from ._coordinates import data_variables
 from ._domains import Along
 from ._jobs import Labelled, drop_outdated, keeps, remainder
+from ._manual import GLOSSARY
 from ._variables import DATES, NUMBERS, Dims, values_of, without
 
 
 class Describing(Labelled):
+    @GLOSSARY
     def describe(
         self,
         dim: Dims = None,
@@ -26,7 +28,30 @@ class Describing(Labelled):
         min_count: int = 0,
         keep_attrs: bool | None = None,
     ) -> xr.Dataset:
-        """A Dataset with a variable for each statistic, or for each "variable_statistic"."""
+        """Several statistics over some dimensions, or of each group, in one read.
+
+        Parameters
+        ----------
+        skipna : bool
+            Whether NaN and NaT are left out, as they are by default.
+
+        Returns
+        -------
+        Dataset
+            It has a variable for each statistic. For a Dataset, they are named
+            "variable_statistic".
+
+        See Also
+        --------
+        ndreduce.describe : The rules for empty slices, dates and positions.
+
+        Examples
+        --------
+        >>> data = xr.DataArray([[1.0, 3.0], [5.0, np.nan]], dims=("site", "time"))
+        >>> found = data.nr.describe("time", stats=("count", "mean"))
+        >>> found["count"].values, found["mean"].values
+        (array([2, 1]), array([2., 5.]))
+        """
         data, rows = self._data, rows_of(as_names(stats, Walk.DESCRIBE))
         domain, single = self._domain(dim), isinstance(data, xr.DataArray)
         coords, variables = domain.coords(data), {}

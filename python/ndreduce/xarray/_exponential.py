@@ -23,6 +23,7 @@ from .._core.table.statistics import STATISTICS
 from .._ops.prepared import prepared
 from ._coordinates import kept_coordinates
 from ._jobs import Job, Opened, keeps
+from ._manual import MANUAL
 from ._variables import Data, only_item, shared, values_along
 
 HIGH_HALF = np.uint64(2**32)
@@ -96,9 +97,26 @@ METHODS = {
 }
 
 
-@stands_in_for(hosts.RollingExp, METHODS)
+RESULTS = {  # of the examples in their docstrings
+    "mean": "array([1.  , 1.  , 2.6 , 5.31])",
+    "var": "array([ nan,  nan, 2.  , 9.27])",
+    "std": "array([ nan,  nan, 1.41, 3.05])",
+    "cov": "array([  nan,   nan, -2.  , -9.27])",
+    "corr": "array([nan, nan, -1., -1.])",
+}
+
+
+@stands_in_for(
+    hosts.RollingExp, METHODS, MANUAL.after(".rolling_exp(time=3)")._replace(results=RESULTS)
+)
 class RollingExp(Opened):
-    """What `.nr.rolling_exp` gives. Its kernels need no numbagg, and take any chunks."""
+    """What `.nr.rolling_exp` gives. Its kernels need no numbagg, and take any chunks.
+
+    Examples
+    --------
+    >>> xr.DataArray([1.0, 4.0], dims="time").nr.rolling_exp(time=3).mean().values
+    array([1., 3.])
+    """
 
 
 def rolling_exp(data: Data, /, window: Any, window_type: str, **window_kwargs: Any) -> RollingExp:

@@ -18,6 +18,7 @@ from .._core.table.statistics import STATISTICS
 from ._coordinates import coords_of, data_variables, indexed
 from ._domains import Along, Compute
 from ._jobs import Labelled, drop_outdated, keeps
+from ._manual import GLOSSARY, MANUAL
 from ._variables import (
     DATES,
     Data,
@@ -75,7 +76,14 @@ def corr(
     dim: Dims = None,
     weights: xr.DataArray | None = None,
 ) -> Data:
-    """`xarray.corr` of this and `other`, or of each variable and its namesake or `other`."""
+    """Pearson's correlation with another variable, as `xarray.corr` gives it.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([[1, 2, 3], [3, 2, 1]], dims=("site", "time"))
+    >>> data.nr.corr(xr.DataArray([1, 3, 2], dims="time"), "time").values
+    array([ 0.5, -0.5])
+    """
     if isinstance(data, xr.Dataset):
         dims = named_dims(dim, data, other)
         return each_pair(data, other, dims, lambda a, b: Pairs(a).corr(b, dims, weights))
@@ -91,7 +99,19 @@ def cov(
     ddof: int = 1,
     weights: xr.DataArray | None = None,
 ) -> Data:
-    """`xarray.cov` of this and `other`, or of each variable and its namesake or `other`."""
+    """The covariance with another variable, as `xarray.cov` gives it.
+
+    Parameters
+    ----------
+    ddof : int
+        The divisor is the number of pairs less this.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([[1, 2, 3], [5, 5, 5]], dims=("site", "time"))
+    >>> data.nr.cov(xr.DataArray([2, 4, 9], dims="time"), "time").values
+    array([3.5, 0. ])
+    """
     if isinstance(data, xr.Dataset):
         dims = named_dims(dim, data, other)
         return each_pair(data, other, dims, lambda a, b: Pairs(a).cov(b, dims, ddof, weights))
@@ -218,18 +238,27 @@ METHODS = {
 }
 
 
-@stands_in_for(xr.DataArray, METHODS)
+@stands_in_for(xr.DataArray, METHODS, MANUAL)
 class Pairs(Labelled):
+    @GLOSSARY
     def regression(
         self,
         dim: Dims,
         x: xr.DataArray | Hashable | None = None,
         weights: xr.DataArray | None = None,
     ) -> xr.Dataset:
-        """The least-squares line on `x` along `dim`: slope, intercept, rvalue, stderr and count.
+        """The least-squares line of the data on `x`, along some dimensions. NaN is left out.
 
-        `x` is a DataArray or the name of a variable, by default the coordinate of `dim`. Dates
-        count in days since 1970, and weights as repeats. For a Dataset, the results are named
-        "variable_statistic".
+        Returns
+        -------
+        Dataset
+            It has the variables slope, intercept, rvalue, stderr and count. For a Dataset, they are
+            named "variable_statistic".
+
+        Examples
+        --------
+        >>> fit = xr.DataArray([1.0, 4.0, np.nan, 10.0], {"day": [0, 1, 2, 3]}).nr.regression("day")
+        >>> fit["slope"].round(3).item(), fit["count"].item()
+        (3.0, 3)
         """
         return regression(self._data, self._domain(dim), x, weights)

@@ -137,7 +137,16 @@ def reduced(
     min_count: int | None = None,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {name} over `dim`, as `describe` has it."""
+    """The {meaning} over some dimensions.
+
+    Where xarray has a method of this name, this gives its result, and takes more options.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([{first}, {second}], dims=("site", "time"))
+    >>> data.nr.{name}("time").values{shown}
+    {results}
+    """
 
     def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
         if not variable.size and row.empty.error:
@@ -150,7 +159,14 @@ def reduced(
 def truth(
     row: Statistic, data: Data, /, dim: Dims = None, *, keep_attrs: bool | None = None
 ) -> Job:
-    """ndreduce.{name} over `dim`, to which NaN is true."""
+    """The {meaning} over some dimensions. NaN counts as nonzero.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([{first}, {second}], dims=("site", "time"))
+    >>> data.nr.{name}("time").values{shown}
+    {results}
+    """
 
     def reduce(variable: xr.Variable, axes: tuple[int, ...]) -> Any:
         return getattr(reductions, row.name)(values_of(variable, NUMBERS), axes)

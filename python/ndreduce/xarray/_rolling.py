@@ -22,6 +22,7 @@ from .._core.lazy import is_lazy
 from .._core.table.row import Dated, Statistic, Walk
 from ._coordinates import coords_of, data_variables, each_after_its_coordinates
 from ._jobs import Job, Opened
+from ._manual import MANUAL
 from ._reductions import quirks
 from ._variables import NUMBERS, Data, as_mapping, shared, values_of
 
@@ -56,7 +57,30 @@ def moving(
     keep_attrs: bool | None = None,
     **options: Any,
 ) -> Job:
-    """ndreduce.{name} along `dim`, with its other keywords."""
+    """The {meaning} in each moving window along a dimension.
+
+    NaN is a gap. Positions count back from the end of the window.
+
+    Parameters
+    ----------
+    dim : str
+        The dimension to go along.
+    min_count : int
+        A window with fewer values than this gives NaN. By default it is `window`.
+    **options : dict
+        `ddof`, for a variance or a standard deviation. By default it is 0.
+
+    Returns
+    -------
+    DataArray or Dataset
+        It has the shape and the coordinates of the data. A variable without `dim` is unchanged.
+
+    Examples
+    --------
+    >>> data = xr.DataArray({series}, dims="time")
+    >>> data.nr.move_{name}("time", 4).values[3:]{shown}
+    {in_windows}
+    """
 
     def apply(variable: xr.Variable) -> xr.Variable:
         if dim not in variable.dims:
@@ -115,7 +139,24 @@ class Windows(NamedTuple):
 def rolled(
     row: Statistic, data: Data, windows: Windows, /, keep_attrs: bool | None = None, **kwargs: Any
 ) -> Job:
-    """The {name} of each window."""
+    """The {meaning} in each window, skipping NaN. xarray has no such method.
+
+    Parameters
+    ----------
+    **kwargs : dict
+        `ddof`, for the standard error of the mean. By default it is 0.
+
+    Returns
+    -------
+    DataArray or Dataset
+        It has the shape and the coordinates of the data.
+
+    Examples
+    --------
+    >>> data = xr.DataArray({series}, dims="time")
+    >>> data.nr.rolling(time=4).{name}().values[3:]{shown}
+    {in_windows}
+    """
 
     def apply(variable: xr.Variable) -> xr.Variable:
         if not (dims := shared(windows.sizes, variable.dims)):
@@ -195,9 +236,15 @@ METHODS = from_table(
 )
 
 
-@stands_in_for(DataArrayRolling, METHODS)
+@stands_in_for(DataArrayRolling, METHODS, MANUAL.after(".rolling(time=3, min_periods=1)"))
 class Rolling(Opened):
-    """What `.nr.rolling` and `.nr.cumulative` give."""
+    """What `.nr.rolling` and `.nr.cumulative` give. It has all that xarray's windows have.
+
+    Examples
+    --------
+    >>> xr.DataArray([1.0, 3.0, 7.0], dims="time").nr.rolling(time=2).mean().values
+    array([nan,  2.,  5.])
+    """
 
 
 forward(Rolling, iter=iter, len=len)

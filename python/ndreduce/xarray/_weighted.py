@@ -31,6 +31,7 @@ from ._coordinates import (
     kept_coordinates,
 )
 from ._jobs import Job, Opened, mapped
+from ._manual import MANUAL
 from ._reductions import SHARES, as_quantiles, is_arithmetic
 from ._variables import Data, Dims, all_dims, as_host_dims, shared, values_along, values_of, without
 
@@ -100,7 +101,17 @@ def reduced(
     ddof: float = 0,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {name} over `dim`, as `describe` has it with these weights."""
+    """The {meaning} over some dimensions, with weights that count as repeats.
+
+    xarray has no such method. With weights, `ddof` is taken from their total.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([[1.0, 3.0, 7.0], [7.0, 3.0, 2.0]], dims=("site", "time"))
+    >>> weights = xr.DataArray([1, 2, 1], dims="time")
+    >>> data.nr.weighted(weights).{name}("time").values{shown}
+    {results}
+    """
 
     def apply(variable: xr.Variable) -> xr.Variable:
         order = all_dims(variable, weights)
@@ -176,9 +187,20 @@ METHODS = {
 }
 
 
-@stands_in_for(DataArrayWeighted, METHODS | {"quantile": Method(quantile, WEIGHTED_QUANTILES)})
+@stands_in_for(
+    DataArrayWeighted,
+    METHODS | {"quantile": Method(quantile, WEIGHTED_QUANTILES)},
+    MANUAL.after(".weighted(data.time.dt.day)"),
+)
 class Weighted(Opened):
-    """What `.nr.weighted` gives."""
+    """What `.nr.weighted` gives. It has all that xarray's weighted data have.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([1.0, 5.0], dims="site")
+    >>> data.nr.weighted(xr.DataArray([3, 1], dims="site")).mean().item()
+    2.0
+    """
 
 
 def weighted(data: Data, /, weights: xr.DataArray) -> Weighted:

@@ -35,7 +35,21 @@ def reduce(
     ddof: float = 1,
     min_count: int = 0,
 ) -> Data:
-    """The {name} of each group, as `describe` has it. pandas has no such method."""
+    """The {meaning} in each group. pandas has no such method.
+
+    Returns
+    -------
+    Series or DataFrame
+        A row for each group, labelled as by the groups' `mean`. It is nullable if the column is.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({{"key": [*"aaaabbbb"], "x": {both}}})
+    >>> data.nr.groupby("key").{name}()["x"]{shown}
+    {results}
+    >>> data.nr.groupby("key")["x"].{name}(){shown}
+    {results}
+    """
     options = options_of(skipna, ddof, min_count)
     return of_each_group(row, numbers(data, numeric_only), grouped, options)
 

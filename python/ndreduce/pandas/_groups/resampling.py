@@ -15,6 +15,7 @@ from ..._accessor.stand_in import Call, Kernel
 from ..._core.faults import NoKernel
 from .._columns.selection import only
 from .._columns.storage import Data, dtypes_of
+from .._manual import GROUPED, SERIES
 from .._stand_in import Shelled
 from .._version import IS_PANDAS_2
 from .grouped import Grouped
@@ -45,9 +46,16 @@ class Resampling(Shelled):
         return str(self._host)
 
 
-@stands_in_for(hosts.Resampler, METHODS)
+@stands_in_for(hosts.Resampler, METHODS, SERIES.after(GROUPED).after('.resample("4D")'))
 class GroupsResampler(Resampling):
-    """What `resample` of groups gives. It has all that pandas' own has."""
+    """What `resample` of groups gives. It has all that pandas' own has.
+
+    Examples
+    --------
+    >>> data = pd.Series([1, 2, 4, 8], pd.date_range("2030", periods=4))
+    >>> data.nr.groupby(["a", "b", "a", "b"]).resample("W").sum().tolist()
+    [5, 10]
+    """
 
     def __init__(self, shell: Any, grouped: Grouped, on: Any, opener: Callable[[Any], Any]) -> None:
         super().__init__(shell, grouped, opener=opener)

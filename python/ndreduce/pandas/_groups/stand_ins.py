@@ -10,6 +10,7 @@ from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
 from .._columns.storage import Data
 from .._lines.largest import GROUPS_LARGEST
+from .._manual import FRAME, GROUPED, SERIES
 from .._stand_in import Shelled
 from .._windows.opening import WINDOWS
 from .grouped import Grouped
@@ -35,14 +36,26 @@ class GroupBy(Shelled):
         return len(self._host)
 
 
-@stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS | OPENERS | GROUPS_LARGEST)
+@stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS | OPENERS | GROUPS_LARGEST, SERIES.after(GROUPED))
 class SeriesGroupBy(GroupBy):
-    """What `.nr.groupby` gives for one column. It has all that pandas' SeriesGroupBy has."""
+    """What `.nr.groupby` gives for one column. It has all that pandas' SeriesGroupBy has.
+
+    Examples
+    --------
+    >>> pd.Series([1, 5, 2]).nr.groupby(["b", "a", "b"]).sum().to_dict()
+    {'a': 5, 'b': 3}
+    """
 
 
-@stands_in_for(hosts.DataFrameGroupBy, GROUP_METHODS | OPENERS)
+@stands_in_for(hosts.DataFrameGroupBy, GROUP_METHODS | OPENERS, FRAME.after(GROUPED))
 class DataFrameGroupBy(GroupBy):
-    """What `.nr.groupby` gives for a frame. It has all that pandas' DataFrameGroupBy has."""
+    """What `.nr.groupby` gives for a frame. It has all that pandas' DataFrameGroupBy has.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"key": ["b", "a", "b"], "x": [1, 5, 2]}).nr.groupby("key").sum().to_dict()
+    {'x': {'a': 5, 'b': 3}}
+    """
 
 
 def groups_of(shell: Any, grouped: Grouped, keying: Callable[[Any], Any]) -> GroupBy:
@@ -50,9 +63,16 @@ def groups_of(shell: Any, grouped: Grouped, keying: Callable[[Any], Any]) -> Gro
     return kind(shell, grouped, opener=keying)
 
 
-@stands_in_for(hosts.Resampler, RESAMPLER_METHODS)
+@stands_in_for(hosts.Resampler, RESAMPLER_METHODS, SERIES.after('.resample("2D")'))
 class Resampler(Resampling):
-    """What `.nr.resample` gives. It has all that pandas' Resampler has."""
+    """What `.nr.resample` gives. It has all that pandas' Resampler has.
+
+    Examples
+    --------
+    >>> data = pd.Series([1, 2, 4, 8], pd.date_range("2030", periods=4))
+    >>> data.nr.resample("2D").sum().tolist()
+    [3, 12]
+    """
 
     _opener: Keying
 

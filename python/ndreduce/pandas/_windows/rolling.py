@@ -107,7 +107,6 @@ def plain(
     ddof: int = 1,
     numeric_only: bool = False,
 ) -> Data:
-    """The {name} of each window. pandas has no such method."""
     windows = windows if ddof == windows.ddof else windows._replace(ddof=ddof)
     return each_column(row, data, windows, layout, numeric_only)
 

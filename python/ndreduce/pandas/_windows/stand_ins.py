@@ -14,6 +14,7 @@ from pandas.api import typing as hosts
 from ..._accessor.methods import stands_in_for
 from ..._core.faults import NoKernel
 from .._columns.storage import Data
+from .._manual import SERIES
 from .._stand_in import Shelled
 from . import exponential, rolling
 
@@ -59,19 +60,37 @@ class Window(Shelled):
         return repr(self._host)
 
 
-@stands_in_for(hosts.Rolling, rolling.METHODS)
+@stands_in_for(hosts.Rolling, rolling.METHODS, SERIES.after(".rolling(4, min_periods=2)"))
 class Rolling(Window):
-    """What `.nr.rolling` gives. It has all that pandas' Rolling has."""
+    """What `.nr.rolling` gives. It has all that pandas' Rolling has.
+
+    Examples
+    --------
+    >>> pd.Series([1, 3, 7]).nr.rolling(2).mean().tolist()
+    [nan, 2.0, 5.0]
+    """
 
 
-@stands_in_for(hosts.Expanding, rolling.METHODS)
+@stands_in_for(hosts.Expanding, rolling.METHODS, SERIES.after(".expanding()"))
 class Expanding(Window):
-    """What `.nr.expanding` gives. It has all that pandas' Expanding has."""
+    """What `.nr.expanding` gives. It has all that pandas' Expanding has.
+
+    Examples
+    --------
+    >>> pd.Series([1, 3, 8]).nr.expanding().mean().tolist()
+    [1.0, 2.0, 4.0]
+    """
 
 
-@stands_in_for(hosts.ExponentialMovingWindow, exponential.METHODS)
+@stands_in_for(hosts.ExponentialMovingWindow, exponential.METHODS, SERIES.after(".ewm(span=3)"))
 class ExponentialMovingWindow(Window):
-    """What `.nr.ewm` gives. It has all that pandas' ExponentialMovingWindow has."""
+    """What `.nr.ewm` gives. It has all that pandas' ExponentialMovingWindow has.
+
+    Examples
+    --------
+    >>> pd.Series([2, 4, 7]).nr.ewm(alpha=0.5, adjust=False).mean().tolist()
+    [2.0, 3.0, 5.0]
+    """
 
     def _is_attribute(self, name: str) -> bool:
         return hasattr(type(self._host), name) or name in vars(self._host)

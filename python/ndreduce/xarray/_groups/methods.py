@@ -61,7 +61,17 @@ def reduced(
     min_count: int | None = None,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {name} of each group, as `describe` has it."""
+    """The {meaning} in each group. xarray has no such method.
+
+    A position is that among all the values, or -1 for a group that has none.
+
+    Examples
+    --------
+    >>> keys = {{"key": ("time", [*"aaaabbbb"])}}
+    >>> data = xr.DataArray({both}, keys, "time")
+    >>> data.nr.groupby("key").{name}().values{shown}
+    {in_groups}
+    """
 
     def compute(groups: Any, axes: tuple[int, ...], values: Any) -> list[Any]:
         return [statistic(row, values, axes, skipna, ddof, min_count, groups.describe)]
@@ -112,7 +122,27 @@ def weighted_quantile(
     keep_attrs: bool | None = None,
     skipna: bool | None = None,
 ) -> Job:
-    """NumPy's weighted quantiles of each group, for which `method` must be "inverted_cdf"."""
+    """The weighted quantiles of each group, as `numpy.quantile` defines them.
+
+    Parameters
+    ----------
+    q : float or sequence of float
+        The quantiles, from 0 to 1.
+    method : str
+        It must be given as "inverted_cdf", the only method for which NumPy takes weights.
+
+    Returns
+    -------
+    DataArray or Dataset
+        As for `mean`, with the coordinate "quantile".
+
+    Examples
+    --------
+    >>> data = xr.DataArray([1.0, 5.0, 2.0, 6.0], {"key": ("time", [*"aabb"])}, "time")
+    >>> groups = data.nr.groupby("key").weighted(xr.DataArray([3, 1, 1, 3], dims="time"))
+    >>> groups.quantile(0.5, method="inverted_cdf").values
+    array([1., 6.])
+    """
     domain = InGroups(data, keys, dim, suits_flox=False)
     data, weights = domain.aligned(data, weights=weights)
     return quantiles(row, data, domain, q, method, keep_attrs, skipna, weights)
@@ -153,7 +183,18 @@ def weighted(
     ddof: float = 0,
     keep_attrs: bool | None = None,
 ) -> Job:
-    """The {name} of each group, as `describe` has it with these weights."""
+    """The {meaning} in each group, with weights that count as repeats.
+
+    With weights, `ddof` is taken from their total.
+
+    Examples
+    --------
+    >>> keys = {{"key": ("time", [*"aaabbb"])}}
+    >>> data = xr.DataArray([1.0, 3.0, 7.0, 7.0, 3.0, 2.0], keys, "time")
+    >>> weights = xr.DataArray([1, 2, 1, 1, 2, 1], dims="time")
+    >>> data.nr.groupby("key").weighted(weights).{name}().values{shown}
+    {results}
+    """
 
     def compute(groups: Any, axes: tuple[int, ...], values: Any, repeats: Any) -> Any:
         dtype = result_dtype(row, values.dtype, repeats.dtype)
@@ -176,7 +217,14 @@ def corr(
     dim: Dims = None,
     weights: xr.DataArray | None = None,
 ) -> Data:
-    """The accessor's `corr` in each group."""
+    """Pearson's correlation with another variable in each group.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([1, 3, 1, 3], {"key": ("time", [*"aabb"])}, "time")
+    >>> data.nr.groupby("key").corr(xr.DataArray([0, 4, 5, 3], dims="time")).values
+    array([ 1., -1.])
+    """
     return paired(row, correlation, InGroups(data, keys, dim), data, other, weights)
 
 
@@ -190,7 +238,19 @@ def cov(
     ddof: int = 1,
     weights: xr.DataArray | None = None,
 ) -> Data:
-    """The accessor's `cov` in each group."""
+    """The covariance with another variable in each group.
+
+    Parameters
+    ----------
+    ddof : int
+        The divisor is the number of pairs less this.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([1, 3, 1, 3], {"key": ("time", [*"aabb"])}, "time")
+    >>> data.nr.groupby("key").cov(xr.DataArray([0, 4, 5, 3], dims="time")).values
+    array([ 4., -2.])
+    """
     return paired(row, partial(covariance, ddof), InGroups(data, keys, dim), data, other, weights)
 
 

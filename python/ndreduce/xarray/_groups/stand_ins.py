@@ -18,6 +18,7 @@ from ..._compat.fallback import fall_back
 from ..._core.faults import NoKernel
 from .._describe import Describing
 from .._jobs import Labelled, Opened
+from .._manual import GLOSSARY, MANUAL
 from .._pairs import regression
 from .._variables import Data, Dims, as_mapping, only_item, shared, without
 from .arithmetic import OPERATORS, Operator, for_each_label
@@ -35,9 +36,19 @@ FLOX_HINTS = {
 }
 
 
-@stands_in_for(DataArrayGroupBy, METHODS | RUNNING)
+@stands_in_for(DataArrayGroupBy, METHODS | RUNNING, MANUAL.after('.groupby("time.month")'))
 class Groups(Opened, Describing):
-    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give."""
+    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give.
+
+    It has all that xarray's groups have. Where xarray would use flox, the keywords `method` and
+    `engine` only choose how that works, so the kernels ignore them.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([1.0, 5.0, 2.0], {"key": ("time", ["b", "a", "b"])}, "time")
+    >>> data.nr.groupby("key").mean().values
+    array([5. , 1.5])
+    """
 
     def __init__(self, data: Data, keys: Keys, *, opener: Opener) -> None:
         if taken := shared(keys.names, without(data.dims, keys.dims)):
@@ -56,17 +67,45 @@ class Groups(Opened, Describing):
     def _domain(self, dim: Dims) -> InGroups:
         return InGroups(self._data, self._settings[0], dim)
 
+    @GLOSSARY
     def regression(
         self,
         dim: Dims = None,
         x: xr.DataArray | Hashable | None = None,
         weights: xr.DataArray | None = None,
     ) -> xr.Dataset:
-        """The accessor's `regression` in each group."""
+        """The least-squares line of the data on `x` in each group. NaN is left out.
+
+        Returns
+        -------
+        Dataset
+            It has the variables slope, intercept, rvalue, stderr and count, for each group. For a
+            Dataset, they are named "variable_statistic".
+
+        Examples
+        --------
+        >>> coords = {"day": [1, 3, 5, 7], "key": ("day", [*"aabb"])}
+        >>> data = xr.DataArray([0, 4, 5, 3], coords, "day")
+        >>> data.nr.groupby("key").regression()["slope"].values
+        array([ 2., -1.])
+        """
         return regression(self._data, self._domain(dim), x, weights)
 
+    @GLOSSARY
     def weighted(self, weights: xr.DataArray) -> "WeightedGroups":
-        """Weighted statistics of each group. The weights count as repeats."""
+        """The same groups, with a weight for each value. xarray has no such method.
+
+        Returns
+        -------
+        WeightedGroups
+            Its methods give the weighted statistics of each group.
+
+        Examples
+        --------
+        >>> data = xr.DataArray([1.0, 5.0, 2.0], {"key": ("time", [*"aab"])}, "time")
+        >>> data.nr.groupby("key").weighted(xr.DataArray([3, 1, 2], dims="time")).mean().values
+        array([2., 2.])
+        """
         checked = self._data.weighted(weights).weights  # lazily, if need be
         return WeightedGroups(self._data, *self._settings, checked)
 
@@ -94,9 +133,16 @@ for _name, _function in OPERATORS.items():
     setattr(Groups, f"__{_name}__", operation(_name, _function))
 
 
-@stands_in_for(object, WEIGHTED)
+@stands_in_for(object, WEIGHTED, MANUAL)
 class WeightedGroups(Labelled):
-    """What `weighted` gives after groups. xarray has nothing like it."""
+    """What `weighted` gives after groups. xarray has nothing like it.
+
+    Examples
+    --------
+    >>> data = xr.DataArray([1.0, 5.0, 2.0], {"key": ("time", [*"aab"])}, "time")
+    >>> data.nr.groupby("key").weighted(xr.DataArray([3, 1, 2], dims="time")).sum().values
+    array([8., 4.])
+    """
 
     def __getattr__(self, name: str) -> Any:
         if name == "_host":
