@@ -4,6 +4,7 @@ arrays        the one generator of awkward arrays, axes and masks
 values        what to fill them with
 calls         the NumPy-style reductions, with random arguments
 catalogue     every public function that takes values
+public        every public function, class and method, for the tests of docstrings
 workloads     one call for each way through the package
 expressions   random NumPy functions, for fuse
 outcomes      all that a call does: result, exception and warnings
