@@ -133,7 +133,7 @@ METHODS = from_table(Walk.DESCRIBE, coarsened, dict.fromkeys(POSITIONS))
 
 @stands_in_for(DataArrayCoarsen, METHODS, MANUAL.after(".coarsen(time=2)"))
 class Coarsen(Opened):
-    """What `.nr.coarsen` gives. It has all that xarray's blocks have.
+    """What ``.nr.coarsen`` gives. It has all that xarray's blocks have.
 
     Examples
     --------

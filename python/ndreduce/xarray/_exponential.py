@@ -110,7 +110,7 @@ RESULTS = {  # of the examples in their docstrings
     hosts.RollingExp, METHODS, MANUAL.after(".rolling_exp(time=3)")._replace(results=RESULTS)
 )
 class RollingExp(Opened):
-    """What `.nr.rolling_exp` gives. Its kernels need no numbagg, and take any chunks.
+    """What ``.nr.rolling_exp`` gives. Its kernels need no numbagg, and take any chunks.
 
     Examples
     --------

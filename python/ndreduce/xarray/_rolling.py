@@ -238,7 +238,7 @@ METHODS = from_table(
 
 @stands_in_for(DataArrayRolling, METHODS, MANUAL.after(".rolling(time=3, min_periods=1)"))
 class Rolling(Opened):
-    """What `.nr.rolling` and `.nr.cumulative` give. It has all that xarray's windows have.
+    """What ``.nr.rolling`` and ``.nr.cumulative`` give. It has all that xarray's windows have.
 
     Examples
     --------

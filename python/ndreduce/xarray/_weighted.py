@@ -193,7 +193,7 @@ METHODS = {
     MANUAL.after(".weighted(data.time.dt.day)"),
 )
 class Weighted(Opened):
-    """What `.nr.weighted` gives. It has all that xarray's weighted data have.
+    """What ``.nr.weighted`` gives. It has all that xarray's weighted data have.
 
     Examples
     --------

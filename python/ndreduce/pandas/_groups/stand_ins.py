@@ -1,4 +1,4 @@
-"""What `.nr.groupby` and `.nr.resample` give."""
+"""What ``.nr.groupby`` and ``.nr.resample`` give."""
 
 from collections.abc import Callable
 from typing import Any
@@ -38,7 +38,7 @@ class GroupBy(Shelled):
 
 @stands_in_for(hosts.SeriesGroupBy, GROUP_METHODS | OPENERS | GROUPS_LARGEST, SERIES.after(GROUPED))
 class SeriesGroupBy(GroupBy):
-    """What `.nr.groupby` gives for one column. It has all that pandas' SeriesGroupBy has.
+    """What ``.nr.groupby`` gives for one column. It has all that pandas' SeriesGroupBy has.
 
     Examples
     --------
@@ -49,7 +49,7 @@ class SeriesGroupBy(GroupBy):
 
 @stands_in_for(hosts.DataFrameGroupBy, GROUP_METHODS | OPENERS, FRAME.after(GROUPED))
 class DataFrameGroupBy(GroupBy):
-    """What `.nr.groupby` gives for a frame. It has all that pandas' DataFrameGroupBy has.
+    """What ``.nr.groupby`` gives for a frame. It has all that pandas' DataFrameGroupBy has.
 
     Examples
     --------
@@ -65,7 +65,7 @@ def groups_of(shell: Any, grouped: Grouped, keying: Callable[[Any], Any]) -> Gro
 
 @stands_in_for(hosts.Resampler, RESAMPLER_METHODS, SERIES.after('.resample("2D")'))
 class Resampler(Resampling):
-    """What `.nr.resample` gives. It has all that pandas' Resampler has.
+    """What ``.nr.resample`` gives. It has all that pandas' Resampler has.
 
     Examples
     --------

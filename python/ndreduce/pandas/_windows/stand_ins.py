@@ -62,7 +62,7 @@ class Window(Shelled):
 
 @stands_in_for(hosts.Rolling, rolling.METHODS, SERIES.after(".rolling(4, min_periods=2)"))
 class Rolling(Window):
-    """What `.nr.rolling` gives. It has all that pandas' Rolling has.
+    """What ``.nr.rolling`` gives. It has all that pandas' Rolling has.
 
     Examples
     --------
@@ -73,7 +73,7 @@ class Rolling(Window):
 
 @stands_in_for(hosts.Expanding, rolling.METHODS, SERIES.after(".expanding()"))
 class Expanding(Window):
-    """What `.nr.expanding` gives. It has all that pandas' Expanding has.
+    """What ``.nr.expanding`` gives. It has all that pandas' Expanding has.
 
     Examples
     --------
@@ -84,7 +84,7 @@ class Expanding(Window):
 
 @stands_in_for(hosts.ExponentialMovingWindow, exponential.METHODS, SERIES.after(".ewm(span=3)"))
 class ExponentialMovingWindow(Window):
-    """What `.nr.ewm` gives. It has all that pandas' ExponentialMovingWindow has.
+    """What ``.nr.ewm`` gives. It has all that pandas' ExponentialMovingWindow has.
 
     Examples
     --------

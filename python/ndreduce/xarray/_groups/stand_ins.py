@@ -38,7 +38,7 @@ FLOX_HINTS = {
 
 @stands_in_for(DataArrayGroupBy, METHODS | RUNNING, MANUAL.after('.groupby("time.month")'))
 class Groups(Opened, Describing):
-    """What `.nr.groupby`, `.nr.groupby_bins` and `.nr.resample` give.
+    """What ``.nr.groupby``, ``.nr.groupby_bins`` and ``.nr.resample`` give.
 
     It has all that xarray's groups have. Where xarray would use flox, the keywords `method` and
     `engine` only choose how that works, so the kernels ignore them.
