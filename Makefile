@@ -104,7 +104,7 @@ install: $(VENV)/build.txt
 	$(PIP) install --no-build-isolation --no-deps --force-reinstall .
 
 clean:
-	rm -rf build dist python/*.egg-info
+	rm -rf build dist docs/generated python/*.egg-info
 
 $(VENV)/%.txt: pyproject.toml | $(VENV)/bin/pip
 	$(BIN)/python -c '$(REQUIREMENTS)' $* > $@.new
