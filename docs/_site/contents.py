@@ -8,7 +8,7 @@ import xarray as xr
 
 import ndreduce as nr
 import ndreduce.pandas
-import ndreduce.xarray  # noqa: F401
+import ndreduce.xarray
 from ndreduce._api.results import Description
 
 FAMILIES = {
