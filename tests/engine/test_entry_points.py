@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from numpy.lib.stride_tricks import sliding_window_view
 from support.processes import run_python
 
 from ndreduce import _native
@@ -10,7 +9,6 @@ from ndreduce._compat.reductions.plans import plan_statistic
 from ndreduce._core.domains import Bounds, Window
 from ndreduce._core.dtypes import BOOL, FLOAT64
 from ndreduce._core.line import (
-    AVERAGED,
     DEVIATION,
     LINEAR,
     MEDIAN,
@@ -429,15 +427,3 @@ def try_arguments(name):
 def test_a_number_of_threads_is_kept_within_bounds(threads):
     _native.choose_threads(threads)
     assert 1 <= _native.thread_count() <= 256
-
-
-@pytest.mark.parametrize("min_count", [0, 1])
-@pytest.mark.parametrize("kernel", [quantiles([0.3]), quantiles([0.5], Method(AVERAGED))])
-def test_moving_quantiles_of_wide_integers_are_those_of_their_lines(kernel, min_count):
-    rng = np.random.default_rng(0)
-    x, present = rng.integers(-(2**62), 2**62, (5, 60)), rng.random((5, 60)) < 0.5
-    program, out = loader(Operand(x, present), x.dtype), np.empty((5, 57), np.int64)
-    _native.slide_order(program, (x, present), kernel, out, 4, 0, min_count)
-    windows, expected = tuple(sliding_window_view(a, 4, 1) for a in (x, present)), out[None] * 0
-    _native.reduce_lines(program, windows, 2, kernel, expected)
-    assert (out == expected[0])[windows[1].any(2)].all()

@@ -9,19 +9,19 @@ import numpy as np
 import pytest
 import xarray as xr
 from distributed import Client, LocalCluster
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
 from support.arrays import REALS, TINY, awkward, pick, random_axis, random_mask, seeds
 from support.calls import REDUCTIONS, call_summary, native_dtypes, random_options
 from support.containers.lazy import chunked, computed, never_computing
+from support.effort import examples
 from support.oracles.descriptions import EVERY, assert_describes, bits, random_fill, random_stats
 from support.outcomes import outcome
 from support.processes import PATH
 
 import ndreduce as nr
 
-EXAMPLES = settings().max_examples
 GRID = np.arange(24.0).reshape(4, 6) % 7
 
 
@@ -32,7 +32,7 @@ def no_silent_compute():
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=EXAMPLES // 5)
+@examples(1 / 5)
 @given(seeds)
 def test_every_reduction_is_lazy_and_does_as_on_an_array(native_only, name, seed):
     rng = np.random.default_rng([seed, *name.encode()])
@@ -55,7 +55,6 @@ def test_every_reduction_is_lazy_and_does_as_on_an_array(native_only, name, seed
         assert_allclose(found.result, wanted.result, tolerance, strict=True)
 
 
-@settings(max_examples=EXAMPLES)
 @given(seeds)
 def test_describe_against_exact_arithmetic(seed):
     rng = np.random.default_rng(seed)

@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 import xarray as xr
 from dask.core import get_dependencies
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_allclose
 from support.arrays import pick, seeds
 from support.containers.lazy import computed, never_computing, random_sizes
+from support.effort import examples
 
 import ndreduce as nr
 import ndreduce.xarray
@@ -137,7 +138,7 @@ def random_labels(rng, length):
     return np.where(rng.random(length) < pick(rng, (0, 0, 0.3, 1)), -1, codes).astype("i4")
 
 
-@settings(max_examples=3 * settings().max_examples)
+@examples(3)
 @given(seeds)
 def test_groups_give_what_they_give_in_memory_however_they_are_cut(seed):
     rng = np.random.default_rng(seed)

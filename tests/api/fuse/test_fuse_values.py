@@ -6,17 +6,17 @@ import operator
 
 import numpy as np
 import pytest
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
 from support.arrays import DTYPES, INTEGERS, LARGE, MEDIUM, awkward, pick, scramble, seeds
 from support.calls import REDUCTIONS, native_dtypes, random_options
+from support.effort import examples
 from support.expressions import Expression
 from support.outcomes import form, outcome
 
 import ndreduce as nr
 
-EXAMPLES = settings().max_examples
 UFUNCS = sorted(
     {each for each in vars(np).values() if isinstance(each, np.ufunc) and not each.signature}
     - {np.isnat},
@@ -56,13 +56,13 @@ def check_expression(expression):
             assert_array_equal(ours, theirs)
 
 
-@settings(max_examples=5 * EXAMPLES)
+@examples(5)
 @given(seeds)
 def test_random_expressions(seed):
     check_expression(Expression(np.random.default_rng(seed)))
 
 
-@settings(max_examples=EXAMPLES // 4)
+@examples(1 / 4)
 @given(seeds)
 def test_random_expressions_on_enough_values_for_threads(seed):
     check_expression(Expression(np.random.default_rng(seed), (LARGE[0], 2 * LARGE[0]), steps=6))
@@ -162,7 +162,7 @@ def test_clip(native_only):
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=EXAMPLES // 3)
+@examples(1 / 3)
 @given(seed=seeds)
 def test_reductions_with_every_option(name, seed, native_only):
     rng = np.random.default_rng(seed)

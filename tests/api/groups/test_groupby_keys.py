@@ -8,10 +8,11 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from support.containers.lazy import never_computing
+from support.effort import examples
 
 import ndreduce as nr
 from ndreduce._ops.groups.codes import narrowed, recoded
@@ -45,7 +46,7 @@ def assert_factorized(labels, rows):
     st.sampled_from(["lowest", "about zero", "highest"]),
     st.sampled_from(["shuffled", "sorted", "nearly sorted", "strided", "an outlier"]),
 )
-@settings(max_examples=4 * settings().max_examples)
+@examples(4)
 def test_integers(seed, dtype, span, where, order):
     rng, limits = np.random.default_rng(seed), np.iinfo(dtype)
     span = min(span, 2**limits.bits)

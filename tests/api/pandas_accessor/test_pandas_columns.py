@@ -8,6 +8,7 @@ from operator import methodcaller
 
 import numpy as np
 import pytest
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas", "3")
 pa = pytest.importorskip("pyarrow")
@@ -17,7 +18,6 @@ from support.containers.frames import (  # noqa: E402
     column,
     compare,
     frame,
-    pick,
     seeded,
     series_or_frame,
     some,

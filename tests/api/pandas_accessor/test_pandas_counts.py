@@ -6,6 +6,7 @@ from operator import methodcaller
 import numpy as np
 import pandas as pd
 import pytest
+from support.arrays import pick
 from support.containers.frames import (
     BOTH,
     NULLABLE,
@@ -17,7 +18,6 @@ from support.containers.frames import (
     frame,
     grouping,
     key_values,
-    pick,
     seeded,
     series_or_frame,
     some,

@@ -4,6 +4,7 @@ from operator import methodcaller
 
 import numpy as np
 import pytest
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas", "3")  # pandas 2 gives a row with no key NaN, and not NA
 
@@ -15,7 +16,6 @@ from support.containers.frames import (  # noqa: E402
     compare,
     frame,
     grouping,
-    pick,
     seeded,
     series_or_frame,
     some,

@@ -6,6 +6,7 @@ from operator import methodcaller
 import numpy as np
 import pytest
 from numpy import inf, nan
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas")
 
@@ -21,7 +22,6 @@ from support.containers.frames import (  # noqa: E402
     frame,
     grouping,
     key_values,
-    pick,
     seeded,
     series_or_frame,
     some,

@@ -4,6 +4,7 @@ from operator import methodcaller
 
 import numpy as np
 import pytest
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas")
 pytest.importorskip("scipy")  # which pandas needs for this
@@ -17,7 +18,6 @@ from support.containers.frames import (  # noqa: E402
     compare,
     frame,
     grouping,
-    pick,
     seeded,
     series_or_frame,
     some,

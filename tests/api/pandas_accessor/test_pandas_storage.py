@@ -4,10 +4,11 @@ from operator import methodcaller
 
 import numpy as np
 import pytest
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas", "3")
 
-from support.containers.frames import NULLABLE, PLAIN, column, compare, pick, seeded  # noqa: E402
+from support.containers.frames import NULLABLE, PLAIN, column, compare, seeded  # noqa: E402
 
 from ndreduce.pandas._columns import batches  # noqa: E402
 

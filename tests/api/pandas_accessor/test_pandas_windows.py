@@ -8,6 +8,7 @@ from operator import methodcaller
 import numpy as np
 import pytest
 from hypothesis import assume
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas", "3.1")  # earlier ones have more faults of their own
 
@@ -22,7 +23,6 @@ from support.containers.frames import (  # noqa: E402
     frame,
     grouping,
     key_values,
-    pick,
     seeded,
     series_or_frame,
     some,

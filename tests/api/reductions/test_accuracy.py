@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from support import values
 from support.arrays import (
     COMPLEXES,
@@ -22,6 +22,7 @@ from support.arrays import (
     seeds,
 )
 from support.calls import call_summary
+from support.effort import examples
 from support.oracles.exact import Exact, slices, square_root, ulps
 from support.outcomes import outcome
 
@@ -30,8 +31,8 @@ import ndreduce as nr
 pytestmark = pytest.mark.usefixtures("native_only")
 
 FLOAT64_ULPS = {"sum": 4, "mean": 4, "std": 4, "var": 8}
-SOME = settings(max_examples=settings().max_examples // 2)
-FEW = settings(max_examples=settings().max_examples // 15)
+SOME = examples(1 / 2)
+FEW = examples(1 / 15)
 
 
 def random_case(seed, fill, dtype, sizes=None):

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from support import values
 from support.arrays import LARGE, awkward, pick, random_axis, scramble, seeds
 from support.calls import REDUCTIONS, call_summary, native_dtypes, random_options, takes
+from support.effort import examples
 from support.outcomes import form, outcome, stride_order
 
 import ndreduce as nr
@@ -117,14 +118,14 @@ def check_against_numpy(name, seed, sizes=None):
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=2 * settings().max_examples)
+@examples(2)
 @given(seeds)
 def test_small_arrays(name, seed):
     check_against_numpy(name, seed)
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=settings().max_examples // 15)
+@examples(1 / 15)
 @given(seeds)
 def test_large_arrays(name, seed):
     check_against_numpy(name, seed, LARGE)

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 import scipy.stats
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
 from support.arrays import (
@@ -19,6 +19,7 @@ from support.arrays import (
     seeds,
 )
 from support.calls import call_summary
+from support.effort import examples
 from support.fingerprints import rough
 from support.oracles.descriptions import (
     EVERY,
@@ -39,7 +40,6 @@ from ndreduce._ops.reduce.rows import reducing_all
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
-EXAMPLES = settings().max_examples
 GAPS = np.array([[np.nan, np.nan, np.nan], [np.nan, 4.0, np.nan], [5.0, 1.0, 3.0]])
 
 
@@ -49,7 +49,7 @@ def tape_of(stats, dtype):
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)
-@settings(max_examples=EXAMPLES // 2)
+@examples(1 / 2)
 @given(seeds)
 def test_against_exact_arithmetic(dtype, seed):
     rng = np.random.default_rng(seed)
@@ -65,7 +65,7 @@ def test_against_exact_arithmetic(dtype, seed):
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
-@settings(max_examples=EXAMPLES // 2)
+@examples(1 / 2)
 @given(seeds)
 def test_extremes_that_share_the_state_of_the_variance(dtype, seed):
     rng = np.random.default_rng(seed)
@@ -217,7 +217,7 @@ def test_the_extremes_of_floats_go_with_their_variance(dtype, reducers):
     assert sorted(found) == reducers
 
 
-@settings(max_examples=EXAMPLES // 12)
+@examples(1 / 12)
 @given(seeds)
 def test_the_same_bits_on_any_number_of_threads(seed):
     rng = np.random.default_rng(seed)

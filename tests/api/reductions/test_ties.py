@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, note, settings
+from hypothesis import given, note
 from support.arrays import LARGE, MEDIUM, REALS, pick, random_axis, random_shape, scramble, seeds
 from support.calls import call_summary
+from support.effort import examples
 
 import ndreduce as nr
 
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("native_only")
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)
-@settings(max_examples=settings().max_examples // 3)
+@examples(1 / 3)
 @given(seeds)
 def test_rare_winners(dtype, seed):
     rng = np.random.default_rng(seed)

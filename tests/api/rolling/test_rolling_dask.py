@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 from dask.core import get_dependencies
 from dask.optimization import cull
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from support.arrays import pick, seeds
 from support.containers.lazy import computed, never_computing, random_sizes
+from support.effort import examples
 
 import ndreduce as nr
 from ndreduce._core.domains import Bounded
 from ndreduce._ops.steps import WALKS
 
-EXAMPLES = settings().max_examples
 CLOSED = ("right", "left", "both", "neither")
 STATS = ("count", "sum", "std", "skew", "sem", "min", "argmax", "first", "last", "any")
 STATS += ("median", "p10", "mad")
@@ -88,7 +88,7 @@ def assert_same(lazy, wanted, chunks):
             assert_array_equal(found, right, strict=True)
 
 
-@settings(max_examples=2 * EXAMPLES)
+@examples(2)
 @given(seeds)
 def test_statistics_are_those_in_memory(seed):
     windows, values, axis, cut = random_case(rng := np.random.default_rng(seed))
@@ -100,7 +100,7 @@ def test_statistics_are_those_in_memory(seed):
 
 
 @pytest.mark.parametrize("call", [("rank",), ("quantile", 0.3)])
-@settings(max_examples=EXAMPLES // 2)
+@examples(1 / 2)
 @given(seeds)
 def test_ranks_and_quantiles(call, seed):
     windows, values, axis, cut = random_case(np.random.default_rng([seed, len(call)]))
@@ -110,7 +110,7 @@ def test_ranks_and_quantiles(call, seed):
 
 
 @pytest.mark.parametrize("name", ["covariance", "correlation", "regression"])
-@settings(max_examples=EXAMPLES // 4)
+@examples(1 / 4)
 @given(seeds)
 def test_pairs_may_be_cut_otherwise_or_broadcast(name, seed):
     windows, values, axis, cut = random_case(rng := np.random.default_rng([seed, len(name)]))
@@ -131,7 +131,7 @@ def test_only_the_partner_is_lazy():
     assert_allclose(computed(found), windows.covariance(x, y), 1e-12)
 
 
-@settings(max_examples=EXAMPLES // 4)
+@examples(1 / 4)
 @given(seeds)
 def test_dates(seed):
     windows, values, axis, cut = random_case(np.random.default_rng(seed))

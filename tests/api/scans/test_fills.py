@@ -6,24 +6,22 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
+from support.arrays import pick
 from support.containers.lazy import chunked, computed, never_computing
+from support.effort import examples
 
 import ndreduce as nr
 
 seeded = given(rng=st.integers(0, 2**32).map(np.random.default_rng))
-fewer = settings(max_examples=settings.default.max_examples // 2)
+fewer = examples(1 / 2)
 DTYPES = ["f8", "f8", "f4", "f2", ">f8", "i8", "u8", "i2", "?", "M8[ns]", ">m8[s]"]
 # With the series down the first axis. They cross tiles, batches of gaps, panels and chunks.
 SMALL = [(0, 3), (1,), (7,), (31, 2), (33, 9), (5, 3, 4), (300,), (140, 40), (9, 600)]
 LARGE = [(4097,), (9000, 3), (4200, 35), (70_001,), (300_000,), (140_000, 2)]
-
-
-def pick(rng, choices):
-    return choices[rng.integers(len(choices))]
 
 
 def random_gaps(rng, shape):
@@ -130,7 +128,7 @@ def test_a_gap_takes_the_line_between_its_neighbours(rng):
 
 
 @pytest.mark.parametrize("name", ["ffill", "bfill", "interpolate", "groups"])
-@settings(max_examples=settings.default.max_examples // 5)
+@examples(1 / 5)
 @seeded
 def test_chunks_change_nothing(name, rng):
     a, axis = sample(rng, SMALL[1:], ["f8", "f4", "i8", "M8[ns]"])

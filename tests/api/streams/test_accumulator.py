@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
 from support.arrays import REALS, awkward, pick, random_axis, seeds
+from support.effort import examples
 from support.oracles.descriptions import (
     MOMENTS,
     STREAMED,
@@ -33,7 +34,7 @@ def accumulated(*batches, axis=None, **options):
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)
-@settings(max_examples=settings().max_examples // 3)
+@examples(1 / 3)
 @given(seeds)
 def test_updates_and_merges_against_exact_arithmetic(dtype, seed):
     rng = np.random.default_rng(seed)

@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 from support import values
 from support.arrays import INTEGERS, REALS, pick, seeds
+from support.effort import examples
 from support.oracles.exact import Exact, ulps
 from support.oracles.window_values import random_fill
 from support.oracles.windows import filled, forced
@@ -27,7 +28,6 @@ from ndreduce._ops.windows.stencils import plans, walk
 
 pytestmark = pytest.mark.usefixtures("native_only")
 
-EXAMPLES = settings().max_examples
 NAMES = ("median", "percentile", "minimum", "maximum", "uniform")
 PADDINGS = {
     "reflect": "symmetric",
@@ -105,7 +105,7 @@ def random_input(rng, shape, dtype):
 
 
 @pytest.mark.parametrize("name", NAMES[:4])
-@settings(max_examples=2 * EXAMPLES)
+@examples(2)
 @given(seeds)
 def test_each_result_is_that_of_its_sorted_window(name, seed):
     rng = np.random.default_rng([seed, *name.encode()])
@@ -125,7 +125,7 @@ def test_each_result_is_that_of_its_sorted_window(name, seed):
     assert_array_equal(np.asarray(found)[present], wanted[present])
 
 
-@settings(max_examples=5 * EXAMPLES)
+@examples(5)
 @given(seeds)
 def test_each_mean_is_that_of_exact_arithmetic(seed):
     rng = np.random.default_rng(seed)
@@ -159,7 +159,7 @@ def assert_mean(found, chosen):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@settings(max_examples=EXAMPLES // 2)
+@examples(1 / 2)
 @given(seeds)
 def test_arguments_mean_what_they_do_to_scipy(name, seed):
     """SciPy's own results are wrong for some windows that are longer than the array."""
@@ -348,7 +348,7 @@ def test_large_arrays_on_any_number_of_threads(name, size):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@settings(max_examples=EXAMPLES // 6)
+@examples(1 / 6)
 @given(seeds)
 def test_dask_arrays_keep_their_chunks(name, seed):
     rng = np.random.default_rng([seed, *name.encode()])
@@ -412,7 +412,6 @@ def test_a_constant_is_converted_to_the_unit():
 
 
 @pytest.mark.parametrize("op", ["sum", "mean", "min", "max"])
-@settings(max_examples=EXAMPLES)
 @given(seeds)
 def test_reduce_window_gives_the_same_by_stencils(op, seed):
     rng = np.random.default_rng([seed, *op.encode()])

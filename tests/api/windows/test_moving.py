@@ -4,12 +4,13 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 from support import values
 from support.arrays import REALS, pick, seeds
 from support.containers.lazy import chunked, computed, never_computing
+from support.effort import examples
 from support.oracles.window_values import assert_statistic, random_fill
 from support.oracles.windows import (
     MOVING,
@@ -25,8 +26,6 @@ from support.oracles.windows import (
 import ndreduce as nr
 
 pytestmark = pytest.mark.usefixtures("native_only")
-
-EXAMPLES = settings().max_examples
 
 
 def random_options(rng, name, shape, windows):
@@ -73,7 +72,7 @@ def test_small_arrays(name, seed):
 
 
 @pytest.mark.parametrize("name", MOVING)
-@settings(max_examples=EXAMPLES // 6)
+@examples(1 / 6)
 @given(seeds)
 def test_long_windows_and_large_arrays(name, seed):
     rng = np.random.default_rng([seed, *name.encode()])
@@ -140,7 +139,7 @@ def test_a_window_far_longer_than_the_series():
 
 
 @pytest.mark.parametrize("name", MOVING)
-@settings(max_examples=EXAMPLES // 4)
+@examples(1 / 4)
 @given(seeds)
 def test_dask_arrays_stay_lazy(name, seed):
     rng = np.random.default_rng([seed, *name.encode()])

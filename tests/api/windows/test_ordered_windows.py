@@ -5,12 +5,21 @@ import itertools
 import numpy as np
 import pytest
 from hypothesis import given, note
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 from support.arrays import pick, scramble, seeds
 from support.oracles import ordering
 from support.oracles.ordering import DTYPES, awkward
 
 import ndreduce as nr
+from ndreduce import _native
+from ndreduce._core.line import (
+    AVERAGED,
+    Method,
+    quantiles,
+)
+from ndreduce._core.operand import Operand
+from ndreduce._ops.loading import loader
 
 
 def rank(values, newest):
@@ -103,3 +112,15 @@ def test_a_median_filter_is_scipys_inside():
 def test_a_bad_q(q):
     with pytest.raises(ValueError, match="range"):
         nr.move_quantile([1.0, 2.0], 2, q)
+
+
+@pytest.mark.parametrize("min_count", [0, 1])
+@pytest.mark.parametrize("kernel", [quantiles([0.3]), quantiles([0.5], Method(AVERAGED))])
+def test_moving_quantiles_of_wide_integers_are_those_of_their_lines(kernel, min_count):
+    rng = np.random.default_rng(0)
+    x, present = rng.integers(-(2**62), 2**62, (5, 60)), rng.random((5, 60)) < 0.5
+    program, out = loader(Operand(x, present), x.dtype), np.empty((5, 57), np.int64)
+    _native.slide_order(program, (x, present), kernel, out, 4, 0, min_count)
+    windows, expected = tuple(sliding_window_view(a, 4, 1) for a in (x, present)), out[None] * 0
+    _native.reduce_lines(program, windows, 2, kernel, expected)
+    assert (out == expected[0])[windows[1].any(2)].all()

@@ -4,10 +4,11 @@ import functools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_array_equal
 from support import values
 from support.arrays import DTYPES, INTEGERS, REALS, pick, seeds
+from support.effort import examples
 from support.fingerprints import near_one
 from support.oracles.window_values import SPECIALS, assert_statistic, random_fill
 from support.oracles.windows import (
@@ -27,8 +28,6 @@ from support.oracles.windows import (
 import ndreduce as nr
 
 pytestmark = pytest.mark.usefixtures("native_only")
-
-EXAMPLES = settings().max_examples
 
 
 def assert_reduces(rng, op, shape, volume, most):
@@ -62,7 +61,7 @@ def test_small_arrays(op, seed):
 
 
 @pytest.mark.parametrize("op", OPS)
-@settings(max_examples=EXAMPLES // 15)
+@examples(1 / 15)
 @given(seeds)
 def test_long_windows_and_large_arrays(op, seed):
     rng = np.random.default_rng([seed, *op.encode()])
@@ -84,7 +83,7 @@ def sums_by_taps(array, axes):
     return array
 
 
-@settings(max_examples=EXAMPLES // 3)
+@examples(1 / 3)
 @given(seeds)
 def test_every_output_across_boxes_and_tasks(seed):
     rng = np.random.default_rng(seed)
@@ -120,7 +119,7 @@ def last_nonzero(x, y):
         (lambda x, y: x * 3 + y, 1, ("i8", "u1")),  # shows the order of all the taps
     ],
 )
-@settings(max_examples=EXAMPLES // 3)
+@examples(1 / 3)
 @given(seed=seeds)
 def test_functions_go_tap_by_tap_in_row_major_order(function, initial, dtypes, seed):
     rng = np.random.default_rng(seed)

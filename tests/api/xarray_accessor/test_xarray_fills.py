@@ -4,9 +4,10 @@ from operator import methodcaller
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy import nan
+from support.effort import examples
 
 xr = pytest.importorskip("xarray")
 
@@ -15,7 +16,7 @@ from support.containers.xarrays import DIMS, assert_as_xarray, pick, random_data
 import ndreduce.xarray  # noqa: E402, F401
 
 seeded = given(rng=st.integers(0, 2**32).map(np.random.default_rng))
-fewer = settings(max_examples=settings.default.max_examples // 3)
+fewer = examples(1 / 3)
 
 
 def with_bottleneck(call):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import scipy.stats
 import xarray as xr
-from hypothesis import given, settings
+from hypothesis import given
 from support.containers.xarrays import (
     DIMS,
     DTYPES,
@@ -24,6 +24,7 @@ from support.containers.xarrays import (
     some_options,
     variables_of,
 )
+from support.effort import examples
 from xarray.groupers import BinGrouper, TimeResampler, UniqueGrouper
 
 import ndreduce.xarray  # noqa: F401
@@ -34,8 +35,8 @@ EITHER = (True, False)
 FLOATS = ("f8", "f4")
 SINGLE = 2e-5  # the tolerance where xarray rounds to float32 on the way to a float64 result
 QUANTILES = (0.9, [0.5], [0.75, 0, 0.3])
-few = settings(max_examples=max(settings().max_examples // 12, 1))  # xarray's own side is slow
-several = settings(max_examples=2 * few.max_examples)
+few = examples(1 / 12)  # xarray's own side is slow
+several = examples(2 / 12)
 
 
 def then(first, second):

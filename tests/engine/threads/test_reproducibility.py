@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from support.arrays import LARGE, seeds
 from support.calls import REDUCTIONS
+from support.effort import examples
 from support.fingerprints import fingerprint, seeded_call
 from support.processes import run_python
 
@@ -16,7 +17,7 @@ EXAMPLES = settings().max_examples
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=EXAMPLES // 12)
+@examples(1 / 12)
 @given(seeds)
 def test_on_any_number_of_threads(name, seed):
     array, options = seeded_call(name, seed, LARGE)
@@ -28,7 +29,7 @@ def test_on_any_number_of_threads(name, seed):
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=EXAMPLES // 4)
+@examples(1 / 4)
 @given(seeds)
 def test_at_any_address(name, seed):
     calls = (seeded_call(name, seed, None, offset) for offset in (0, 1, 8, 16, 36))

@@ -8,10 +8,13 @@ from operator import methodcaller
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ndreduce.pandas  # noqa: F401
+
+from ..arrays import pick
+from ..effort import examples
 
 BOTH = [False, True]
 FLOATS = ["float64", "float64", "float32"]
@@ -22,12 +25,8 @@ TIMES = ["M8[ns]", "M8[s]", "m8[us]"]
 
 def seeded(test, fraction=5):
     """With a fraction of the usual examples, since each takes pandas some milliseconds."""
-    fewer = settings(max_examples=settings.default.max_examples // fraction)
+    fewer = examples(1 / fraction)
     return fewer(given(random=st.integers(0, 2**32).map(np.random.default_rng))(test))
-
-
-def pick(random, choices):
-    return choices[random.integers(len(choices))]
 
 
 def some(random, **choices):

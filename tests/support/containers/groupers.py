@@ -4,7 +4,6 @@ from operator import methodcaller
 
 import numpy as np
 import pandas as pd
-from hypothesis import settings
 from xarray.groupers import (
     BinGrouper,
     SeasonGrouper,
@@ -13,13 +12,14 @@ from xarray.groupers import (
     UniqueGrouper,
 )
 
+from ..effort import examples
 from .xarrays import DTYPES, pick, random_data, some_options, variables_of
 
 EITHER = (True, False)
 NAMES = ("shift", "time.month", "time.season", "region", "lat", "zone", "crop", "sown")
 LAZY = ("shift", "region", "zone")  # the labels that may be chunked
-few = settings(max_examples=max(settings().max_examples // 15, 1))  # xarray's own side is slow
-several = settings(max_examples=2 * few.max_examples)
+few = examples(1 / 15)  # xarray's own side is slow
+several = examples(2 / 15)
 
 
 def data_with_keys(rng, dtypes=DTYPES):

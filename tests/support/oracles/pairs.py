@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 import numpy as np
+from numpy.testing import assert_allclose
 
-from .exact import Exact, square_root
+from .exact import Exact, square_root, ulps
 
 # Each makes values from a generator and a shape.
 VALUES = {
@@ -61,3 +62,18 @@ class ExactPairs:
         x, y = self.comoment(self.x, self.x), self.comoment(self.y, self.y)
         freedom = self.total * self.weight_unit - 2
         return float(square_root((y - self.covariance() ** 2 / x) / (x * freedom)))
+
+
+def assert_bounds(covariance, correlation, exact, most_ulps=8, error=2e-15):
+    assert ulps(covariance, exact.covariance(), exact.scale()) <= most_ulps * bool(exact.scale())
+    assert_allclose(correlation, exact.correlation(), 0, error)
+    assert not abs(correlation) > 1
+
+
+def with_gaps(rng, array, share=0.2):
+    return np.ma.array(array, mask=rng.random(array.shape) < share)
+
+
+def shared(x, y):
+    present = ~(np.ma.getmaskarray(x) | np.ma.getmaskarray(y))
+    return np.asarray(x)[present], np.asarray(y)[present]

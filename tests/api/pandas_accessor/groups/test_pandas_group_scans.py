@@ -5,6 +5,7 @@ from operator import methodcaller
 import numpy as np
 import pytest
 from numpy import inf, nan
+from support.arrays import pick
 
 pd = pytest.importorskip("pandas", "3")  # pandas 2 gives a row with no key NaN, and not NA
 
@@ -17,7 +18,6 @@ from support.containers.frames import (  # noqa: E402
     assert_same_error,
     compare,
     grouping,
-    pick,
     seeded,
     series_or_frame,
     some,
