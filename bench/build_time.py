@@ -14,7 +14,7 @@ from setuptools import Extension
 
 from build_config.modes import MODES
 from build_config.modules import extensions, is_engine, translate
-from build_config.targets import compiler
+from build_config.toolchain import command as compiler
 
 from .harness.compiler import openmp
 from .harness.report import processor, table

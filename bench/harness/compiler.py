@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from build_config.openmp import CANDIDATES, PROBE, OpenMP
-from build_config.targets import compiler
+from build_config.toolchain import command as compiler
 
 
 @functools.cache

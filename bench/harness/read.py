@@ -10,7 +10,8 @@ from pathlib import Path
 from numpy.lib.array_utils import byte_bounds
 
 import ndreduce
-from build_config.targets import compiler, targets
+from build_config.targets import targets
+from build_config.toolchain import command as compiler
 
 from .cases import Array
 from .compiler import openmp
