@@ -10,7 +10,7 @@ LEAST_GCC, LEAST_CLANG = 9, 14
 NEEDS = f"ndreduce needs gcc {LEAST_GCC} or clang {LEAST_CLANG}, or a later one"
 ON_WINDOWS = (
     "MSVC cannot build it. On Windows, install a wheel, or put MinGW-w64's gcc on the PATH and "
-    "build again. See Windows in docs/internals/building.md."
+    "build again. See docs/internals/building.md#windows."
 )
 
 
