@@ -93,6 +93,9 @@ def ordered_calls(seed):
         "bfill": {"limit": 2},
         "interpolate": {},
         "ewm_std": {"span": 9},
+        "ewm_mean": {"halflife": rng.uniform(0.1, 50)},
+        "logsumexp": {"skipna": True},
+        "vector_norm": {"ord": pick(rng, (1, 2, 2.5)), "skipna": True},
     }
     return [(name, array, {**options, "axis": 0}) for name, options in calls.items()]
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
+from functools import lru_cache
 from typing import Any, cast
 
 from numpy.typing import ArrayLike, NDArray
@@ -189,8 +191,16 @@ def as_alpha(alpha: Any, span: Any, halflife: Any, com: Any) -> float:
     if not valid:
         raise ValueError(f"{name} must be {rule}, not {offered[name]}")
     if name == "halflife":
-        return -math.expm1(-math.log(2) / x)
+        return alpha_of_halflife(x)
     return {"alpha": x, "span": 2 / (x + 1), "com": 1 / (1 + x)}[name]
+
+
+@lru_cache
+def alpha_of_halflife(halflife: float) -> float:
+    """In decimals, since the last bit of `math.expm1` depends on the operating system."""
+    steps = Decimal.from_float(halflife)
+    with localcontext(Context(30 + max(steps.adjusted(), 0), ROUND_HALF_EVEN, traps=[])):
+        return float(1 - (-Decimal(2).ln() / steps).exp())
 
 
 def as_decay(alpha: float, adjust: Any, ignore_na: Any, min_count: Any, bias: Any = False) -> Decay:

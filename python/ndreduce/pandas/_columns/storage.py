@@ -135,15 +135,15 @@ def taken(array: Held, places: Array, has_gaps: bool) -> Held:
     return gathered(array, places, axis, gap)
 
 
-def index_of(values: Any, name: Any = None) -> Any:
+def index_of(values: Any) -> Any:
     """Around the values themselves, in their own dtype."""
     is_numpy = type(values) is np.ndarray
     if values.dtype.char in INDEXED if is_numpy else isinstance(values, NULLABLE):
-        return pd.Index._simple_new(values, name)
+        return pd.Index._simple_new(values)
     if is_numpy and values.dtype.kind == "M":
         dates = pd.arrays.DatetimeArray._simple_new(values, dtype=values.dtype)
-        return pd.DatetimeIndex._simple_new(dates, name)
-    return pd.Index(values, values.dtype, name=name, copy=False, tupleize_cols=False)
+        return pd.DatetimeIndex._simple_new(dates)
+    return pd.Index(values, values.dtype, copy=False, tupleize_cols=False)
 
 
 def categories_at(picks: Array, like: Any) -> Any:
