@@ -30,8 +30,9 @@ Examples
 >>> data = {data}
 {example}
 """
-HONOURED = "As in {library}. The kernels take these, though maybe not every value."
-OTHERS = "As in {library}. With anything but the defaults, the call goes to {library}."
+HONOURED = "As in {library}. Handled by the kernels, though maybe not for every value."
+OTHERS = "As in {library}. Anything but the default sends the call to {library}."
+OPENED = " It comes as a stand-in, whose methods use the kernels too."
 COMPARED = """\
 >>> ours = data.nr{call}
 >>> {same}(ours, data{call}{options})
@@ -73,8 +74,7 @@ class Manual(NamedTuple):
             name=name,
             library=self.library,
             parameters=entries and f"\nParameters\n----------\n{entries}",
-            note=" Groups and windows come as a stand-in, whose methods use the kernels too."
-            * (")." in arguments),
+            note=OPENED if ")." in arguments else "",  # the example goes on to another method
             data=self.data,
             example=self._example(name, f"{self.opening}.{name}{arguments}", method),
         )

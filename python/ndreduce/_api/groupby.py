@@ -16,7 +16,7 @@ from .._core.dtypes import Array, Axis
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy, is_traced, refuse_lazy
 from .._core.table.row import Walk
-from .._core.table.statistics import STATISTICS, offered, rows_of
+from .._core.table.statistics import offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
 from .._operands.arguments import as_correlation, as_operation
@@ -26,7 +26,7 @@ from .._operands.pipeline import apply
 from .axes.pairs import REGRESSION, of_pairs
 from .axes.quantiles import of_quantiles
 from .docstrings.glossary import documented, of_several
-from .docstrings.statistics import worded
+from .docstrings.statistics import named_for
 from .docstrings.template import Template
 from .results import (
     STATS,
@@ -417,10 +417,7 @@ def method_for(name: Any) -> Callable[..., Any]:
         )
         return self.describe(a, axis, stats=name, **options)[0]
 
-    method.__name__ = name.replace(".", "_")
-    method.__qualname__ = f"{GroupBy.__name__}.{method.__name__}"
-    method.__doc__ = worded(method.__doc__, STATISTICS[name])
-    return of_statistics(method)
+    return of_statistics(named_for(name, GroupBy, method))
 
 
 for _name in offered(Walk.DESCRIBE):

@@ -8,6 +8,7 @@ import numpy as np
 from ..._core.dtypes import boolean
 from ..._core.table.row import Statistic, Walk
 from ..._core.table.statistics import COUNT, STATISTICS, offered
+from .template import Documented
 
 # Each follows "the". The first line of a method's docstring has it, and then says of what.
 MEANINGS = {
@@ -51,9 +52,17 @@ def bullets(walk: Walk) -> str:
     return "\n".join(f'    - "{name}": the {meaning(STATISTICS[name])}' for name in offered(walk))
 
 
-def worded(text: str | None, row: Statistic) -> str:
+def named_for(name: str, owner: type, method: Documented) -> Documented:
+    """Gives a method that was made for one statistic its name, and the words of its docstring."""
+    method.__name__ = name.replace(".", "_")
+    method.__qualname__ = f"{owner.__name__}.{method.__name__}"
+    method.__doc__ = method.__doc__ and worded(method.__doc__, STATISTICS[name])
+    return method
+
+
+def worded(text: str, row: Statistic) -> str:
     """Fills in the fields of a docstring that serves many statistics. See `words`."""
-    return (text or "").format_map(words(row))
+    return text.format_map(words(row))
 
 
 @lru_cache(256)

@@ -14,7 +14,7 @@ from ..._core.dtypes import EXACT, boolean, floats_up_to, index
 from ..._core.lazy import is_traced, refuse_lazy
 from ..._core.table.operation import Operation
 from ..._core.table.row import Statistic, Walk, variant
-from ..._core.table.statistics import STATISTICS, offered, rows_of
+from ..._core.table.statistics import offered, rows_of
 from ..._fuse.refusals import unsupported
 from ..._operands.alignment import Labels, labels_of, meet
 from ..._operands.arguments import as_ddof, as_flag, as_integer
@@ -26,7 +26,7 @@ from ..._ops.windows.bounds import ALL, Placement, counted, spanned
 from ..._ops.windows.moving import can_move
 from ..axes.pairs import REGRESSION
 from ..docstrings.glossary import documented, in_windows, of_several
-from ..docstrings.statistics import worded
+from ..docstrings.statistics import named_for
 from ..groupby import GroupBy
 from ..results import (
     STATS,
@@ -333,10 +333,7 @@ def method_for(name: Any) -> Callable[..., Any]:
         """
         return self.describe(a, axis, stats=name, ddof=ddof, min_count=min_count)[0]
 
-    method.__name__ = name.replace(".", "_")
-    method.__qualname__ = f"{Rolling.__name__}.{method.__name__}"
-    method.__doc__ = worded(method.__doc__, STATISTICS[name])
-    return of_statistics(method)
+    return of_statistics(named_for(name, Rolling, method))
 
 
 for _name in offered(Walk.DESCRIBE):
