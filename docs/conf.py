@@ -14,10 +14,9 @@ extensions = ["myst_parser", "sphinx.ext.napoleon", "pages"]
 exclude_patterns = ["_site"]
 myst_heading_anchors = 4  # the same as GitHub's
 default_role = "py:obj"  # so a name in backquotes links to its page, if it has one
-smartquotes = False  # the names in quotes are Python's strings
+smartquotes_action = "D"  # only dashes, since the names in quotes are Python's strings
 add_module_names = False
 toc_object_entries_show_parents = "hide"
-napoleon_use_rtype = False
 napoleon_use_ivar = True
 
 html_theme = "furo"
