@@ -53,7 +53,7 @@ def test_across_tiles_chunks_and_threads(domain, kind):
 
 
 def test_the_page_shows_every_refusal():
-    assert page.PAGE.read_text() == page.page(), page.HOW_TO_WRITE
+    assert page.PAGE.read_text("utf-8") == page.page(), page.HOW_TO_WRITE
 
 
 PROMISED = [

@@ -13,7 +13,7 @@ FILES = sorted(file.relative_to(ROOT).as_posix() for file in ROOT.rglob("*.p[xy]
 def imports(file):
     """The path of each module in pyx/, and whether all its names are taken."""
     for dots, name, names in re.findall(
-        r"^from (\.+)(\S+) c?import (.*)", (ROOT / file).read_text(), re.MULTILINE
+        r"^from (\.+)(\S+) c?import (.*)", (ROOT / file).read_text("utf-8"), re.MULTILINE
     ):
         path = os.path.join(file, *[".."] * len(dots), *name.split("."))
         yield Path(os.path.normpath(path)).as_posix(), names == "*"

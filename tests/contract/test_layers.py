@@ -38,7 +38,7 @@ FILES = {name_of(file): file for file in sorted(FOLDER.rglob("*.py"))}
 
 
 def nodes(module):
-    return ast.walk(ast.parse(FILES[module].read_text()))
+    return ast.walk(ast.parse(FILES[module].read_text("utf-8")))
 
 
 def imports(module):

@@ -25,7 +25,7 @@ ALIASES = {"pandas": "pd", "xarray": "xr"}
 PAGES = [
     page
     for page in (*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md")))
-    if BLOCK.search(page.read_text())
+    if BLOCK.search(page.read_text("utf-8"))
 ]
 
 
@@ -68,7 +68,7 @@ def test_other_docstrings(name):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_pages(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert_examples_hold("\n".join(BLOCK.findall(page.read_text())), page.name)
+    assert_examples_hold("\n".join(BLOCK.findall(page.read_text("utf-8"))), page.name)
 
 
 def test_a_wrong_example_fails():

@@ -190,4 +190,4 @@ def test_what_is_named_nr_is_not_hidden(data):
 def test_nothing_has_a_lock_that_a_forked_child_could_inherit():
     """In Python 3.11, a cached_property has one for all its instances."""
     sources = Path(nr.__file__).parent.rglob("*.py")
-    assert not [file for file in sources if "@cached_property" in file.read_text()]
+    assert not [file for file in sources if "@cached_property" in file.read_text("utf-8")]
