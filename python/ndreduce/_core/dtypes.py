@@ -24,9 +24,14 @@ FLOAT64: DType = np.dtype(np.float64)
 # NumPy has no such dtype, and can do no arithmetic on this stand-in. Tapes load it as float32.
 BFLOAT16: DType = np.dtype([("ndreduce_bfloat16", np.uint16)], align=True)
 
+# On Windows and on Apple's CPUs, long double is float64 by another letter, and NumPy's dtypes of
+# the two are equal. They must then be taken alike, or one would be given the other's plan.
+ALIASES = {"g": "d", "G": "D"} if np.dtype(np.longdouble).itemsize == 8 else {}
+LETTERS = "".join(ALIASES) + "?bBhHiIqQlLefdFD"  # of two for one type, NumPy's usual one is last
+
 
 def has_kernel(dtype: DType) -> bool:
-    return dtype.char in "?bBhHiIlLqQefdFD" and dtype.isbuiltin != 2
+    return dtype.char in LETTERS and dtype.isbuiltin != 2
 
 
 def is_long(dtype: DType) -> bool:
@@ -36,12 +41,12 @@ def is_long(dtype: DType) -> bool:
 
 def native(dtype: DType) -> DType:
     """That of the values once they are loaded: in this machine's byte order, without metadata."""
-    return FLOAT32 if dtype.kind == "V" else np.dtype(dtype.char)
+    return FLOAT32 if dtype.kind == "V" else np.dtype(ALIASES.get(dtype.char, dtype.char))
 
 
 def for_loading(dtype: DType) -> DType:
     """That which a tape is to load."""
-    return BFLOAT16 if dtype.kind == "V" else np.dtype(dtype.char)
+    return BFLOAT16 if dtype.kind == "V" else np.dtype(ALIASES.get(dtype.char, dtype.char))
 
 
 def real(dtype: DType) -> DType:

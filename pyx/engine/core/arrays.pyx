@@ -16,7 +16,7 @@ cdef extern from *:
 cdef dict KINDS = {"b": BOOLEAN, "i": SIGNED, "u": UNSIGNED, "f": FLOATING, "c": COMPLEX}
 cdef dict DTYPES = {BFLOAT16: dtypes.BFLOAT16}  # by Type
 
-for each in map(numpy.dtype, "?bBhHiIqQlLefdFD"):  # of two for a type, NumPy's comes last
+for each in map(numpy.dtype, dtypes.LETTERS):
     types_by_number[each.num] = KINDS[each.kind] | each.itemsize
     DTYPES[types_by_number[each.num]] = each
 
