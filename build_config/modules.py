@@ -100,7 +100,7 @@ def translate(modules: list[Extension], folder: Path) -> list[str]:
         sorted({*map(str, sources)}),
         include_path=[str(folder)],
         compiler_directives=DIRECTIVES,
-        nthreads=os.cpu_count() or 1,
+        nthreads=min(os.cpu_count() or 1, 61),  # the most that Windows allows
         quiet=True,
     )
     gc.enable()

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sysconfig
+import tempfile
 
 # The kernels are written with the vector extension of gcc and clang, which MSVC lacks.
 LEAST_GCC, LEAST_CLANG = 9, 14
@@ -22,15 +23,21 @@ def command() -> list[str]:
     return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "gcc")
 
 
-def macros(*flags: str) -> dict[str, str]:
-    """What the compiler defines under those flags: nothing if it refuses them, or is not there."""
-    arguments = [*command(), *flags, "-dM", "-E", "-xc", "-"]
+def run_compiler(source: str, *flags: str) -> str | None:
+    """What it prints, or None if it fails or is not there."""
+    arguments = [*command(), *flags, "-xc", "-"]
     try:
-        done = subprocess.run(arguments, input="", capture_output=True, text=True, check=True)
+        done = subprocess.run(arguments, input=source.encode(), capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
-        return {}
-    lines = (line.removeprefix("#define ").partition(" ") for line in done.stdout.splitlines())
-    return {name: value for name, _, value in lines}
+        return None
+    return done.stdout.decode(errors="replace")
+
+
+def macros(*flags: str) -> dict[str, str]:
+    """What the compiler defines under those flags: nothing if it refuses them."""
+    lines = (run_compiler("", *flags, "-dM", "-E") or "").splitlines()
+    parts = (line.removeprefix("#define ").partition(" ") for line in lines)
+    return {name: value for name, _, value in parts}
 
 
 def check_compiler(kind: str | None) -> None:
@@ -46,6 +53,11 @@ def check_compiler(kind: str | None) -> None:
         name, version, least = "gcc", int(defined["__GNUC__"]), LEAST_GCC
     if version < least:
         raise SystemExit(f"{NEEDS}, but this is {name} {version}. CC names the compiler.")
+    if is_for_windows():
+        with tempfile.TemporaryDirectory() as folder:
+            flags = [*system_flags()[0], "-c", "-o", os.path.join(folder, "probe.o")]
+            if run_compiler("#include <pthread.h>", *flags) is None:
+                raise SystemExit("ndreduce needs a MinGW-w64 with POSIX threads and binutils 2.38.")
 
 
 def system_flags() -> tuple[list[str], list[str]]:

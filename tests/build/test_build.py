@@ -220,6 +220,11 @@ def test_msvc_is_refused_with_the_way_that_works(checkout, chosen):
     assert "MinGW-w64" in output
 
 
+def test_a_mingw_with_an_old_assembler_is_refused(checkout):
+    compiler = checkout.compiler('case " $* " in *" -c "*) exit 1;; esac')
+    assert "binutils 2.38" in checkout.refusal(_PYTHON_HOST_PLATFORM="win-amd64", CC=compiler)
+
+
 def test_a_wheel_has_the_version_and_the_stubs(used_checkout):
     used_checkout.install()
     assert (used_checkout.path / "site/ndreduce-1.2.3.dist-info").is_dir()
