@@ -33,7 +33,8 @@ The columns are the [plain functions](api.md), [`describe`](topics/streams.md#de
 A star marks a function that also has a `nan` form, such as `nansum`. In `describe`, groups and
 `rolling`, you ask for a percentile by a name from `"p0"` to `"p100"`, such as `"p2.5"`. The row
 `inverted_cdf` is `quantile` with that method, which is the only one that takes weights, and the row
-`spearman` is `correlation` with that method.
+`spearman` is `correlation` with that method. The row `rank` is the rank of a window's newest value;
+to rank all the values of a line or a group, use [`rankdata`](topics/lines.md#ranks).
 
 ## What is refused
 

@@ -14,6 +14,8 @@ from .stand_in import Method
 
 MIRROR = """\
 `{host}.{name}` of {library}, run by ndreduce's kernels where they apply.
+
+For what it computes, see the help of the same method without ``.nr``.
 {parameters}
 Returns
 -------
@@ -30,9 +32,9 @@ Examples
 >>> data = {data}
 {example}
 """
-HONOURED = "As in {library}. Handled by the kernels, though maybe not for every value."
+HONOURED = "As in {library}. The kernels take the usual values, and {library} gets the others."
 OTHERS = "As in {library}. Anything but the default sends the call to {library}."
-OPENED = " It comes as a stand-in, whose methods use the kernels too."
+OPENED = " Its methods use the kernels too."
 COMPARED = """\
 >>> ours = data.nr{call}
 >>> {same}(ours, data{call}{options})

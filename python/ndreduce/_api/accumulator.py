@@ -1,5 +1,7 @@
 """Statistics of data that comes in batches."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -130,7 +132,7 @@ class Accumulator:
             states = summarise(plan, operand, axes)
             self._add(outline._replace(states=squeezed(states, axes)))
 
-    def merge(self, other: "Accumulator") -> None:
+    def merge(self, other: Accumulator) -> None:
         """Add all that another accumulator has seen, such as one from another process.
 
         Parameters

@@ -54,7 +54,8 @@ Returns
 ndarray
     One axis of groups, in the order of `keys`, takes the place of the grouped axes.
 """)
-of_statistics = (documented | of_several | in_groups).extended("""
+of_statistics = documented | of_several | in_groups
+of_describe = of_statistics.extended("""
 Notes
 -----
 A group with no values is like an empty slice in `ndreduce.describe`. Positions are along the
@@ -213,7 +214,7 @@ class GroupBy(Fields[Method[np.intp], Method[Floating], Method[Number], Method[n
     def describe(
         self, a: ArrayLike, axis: Axis = None, *, stats: Names = STATS, **options: Unpack[Options]
     ) -> Arrays: ...
-    @of_statistics
+    @of_describe
     def describe(
         self,
         a: ArrayLike | Lazy,
@@ -405,6 +406,10 @@ def method_for(name: Any) -> Callable[..., Any]:
         dtype: DTypeLike | None = None,
     ) -> NDArray[Number]:
         """The {meaning} in each group.
+
+        See Also
+        --------
+        GroupBy.describe : Several at once, and the rules for empty groups, positions and weights.
 
         Examples
         --------

@@ -1,5 +1,7 @@
 """describe, along dimensions or in groups."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -76,7 +78,7 @@ class Describing(Labelled):
             variables, data.attrs if keeps(keep_attrs) and not single else None
         )
 
-    def _of_only(self, label: Hashable, domain: Along) -> "Describing":
+    def _of_only(self, label: Hashable, domain: Along) -> Describing:
         """The same stand-in, for one variable of a Dataset."""
         if label is None:
             return self

@@ -61,7 +61,8 @@ Returns
 ndarray
     A result in the place of each value, with any labels of the input.
 """)
-of_statistics = (of_rolling | of_several).extended("""
+of_statistics = of_rolling | of_several
+of_describe = of_statistics.extended("""
 Notes
 -----
 The count is an integer, any and all are booleans, and the other statistics of numbers are floating.
@@ -177,7 +178,7 @@ class Rolling(Fields[Method[np.intp], Method[Floating], Method[Floating], Method
         length = "" if self._bounds.length is None else f" over {self._bounds.length} values"
         return f"<rolling windows{size}{length}>"
 
-    @of_statistics
+    @of_describe
     def describe(
         self,
         a: ArrayLike,
@@ -325,6 +326,10 @@ def method_for(name: Any) -> Callable[..., Any]:
         min_count: int | None = None,
     ) -> Any:
         """The {meaning} in each window.
+
+        See Also
+        --------
+        Rolling.describe : Several at once, and the rules for dtypes and positions.
 
         Examples
         --------

@@ -64,7 +64,7 @@ def reduce_labelled(function: str, a: Any, axis: Any, ddof: Any = 0, **others: A
     dtype = as_bare(a.data).dtype
     has_lazy_dates = dtype.kind in "mM" and holds_lazy(a) and not row.of_truth  # xarray may compute
     if not (has_kernel(dtype) or is_bfloat16(dtype) or has_lazy_dates):
-        raise NoKernel("DataArray has its own behaviour")
+        raise NoKernel(f"no kernel takes a DataArray of {dtype}")
     return with_true_attrs(a.reduce(along, axis=axis), row.same_units)
 
 

@@ -41,7 +41,7 @@ def for_each_label(other: Any, data: Data, keys: Keys) -> Data:
     if key.name not in other.xindexes or not other.get_index(key.name).equals(key.index):
         raise NoKernel("the operand has other labels than the groups")
     if data.chunks or other.chunks:
-        raise NoKernel("the data is lazy")
+        raise NoKernel("the values are lazy")
     if not all(dim in each.dims for each in data_variables(data).values()):
         raise NoKernel(f"a variable lacks {dim}")
     coords = spread_coordinates(coords_of(other), key, key.along)
