@@ -82,6 +82,8 @@ def test_deviations_agree_with_exact_arithmetic(way, seed):
     for i, values in some_slices(rng, array, axis)[:2]:
         hidden = as_rows(mask, axis).reshape(len(found), -1)[i]
         wanted = ordering.deviation(values[(values == values) & ~hidden])
+        with np.errstate(over="ignore"):  # a distance can be twice the dtype's greatest value
+            wanted = inf if np.isinf(found.dtype.type(wanted)) else wanted
         assert_allclose(
             float(found[i]), wanted, 2 * float(info.eps), 2 * float(info.smallest_subnormal)
         )

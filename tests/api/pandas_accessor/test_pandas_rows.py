@@ -157,6 +157,7 @@ def test_fillna_of_long_columns(native_only):
     compare(data[1], methodcaller("fillna", 2), 0)
 
 
+@pytest.mark.filterwarnings("ignore:reindexing with a fill_value")  # pandas', of 0 for booleans
 @pytest.mark.parametrize("kind", ["plain", "nullable"])
 @seeded
 def test_pivot_table(kind, random):
