@@ -15,7 +15,8 @@ from .engine.core.jobs.threads import (
 from .engine.core.kernels import BUILD, fields, projections, usable_targets, use_target
 from .engine.core.tapes.program import Program
 from .engine.core.tapes.program import Program as compile_tape
-from .engine.groups.histograms import count_bins, find_bins
+from .engine.groups.histograms import count_bins
+from .engine.groups.keys.bins import find_bins
 from .engine.groups.keys.hashing import number_labels, number_text
 from .engine.groups.keys.integers import look_up, mix_codes, number_range, number_runs
 from .engine.groups.lines import find_members, reduce_group_lines
@@ -45,7 +46,8 @@ from .engine.scans.groups import scan_groups
 from .engine.scans.prefixes import scan_fields, scan_series
 from .engine.windows.bounded.lines import roll_order
 from .engine.windows.bounded.reducers.rolling import roll_reducers
-from .engine.windows.bounded.sides import deal_times, find_disorder, find_sides
+from .engine.windows.bounded.sides import find_sides
+from .engine.windows.bounded.times import deal_times, find_disorder
 from .engine.windows.boxes.pooling import fold_windows, pool_windows
 from .engine.windows.boxes.scattering import scatter_windows
 from .engine.windows.geometry import empty_windows

@@ -14,6 +14,7 @@ from ..core.slices cimport (TILE_VALUES, Panel, Reader, Slices, count_panels, eq
                             read_tile, results_of, row_of, weights_of)
 from ..core.tapes.program cimport Program
 from ..core.tapes.tape cimport Tape, View
+from .keys.edges cimport measure_bins, read_bins
 
 import numpy
 
@@ -44,60 +45,6 @@ cdef struct Plan:
     Py_ssize_t lanes  # of a panel. A slot has size + 1 totals for each
     Py_ssize_t stretch, stretches
     Watch* watch  # a stretch grows with the number of bins
-
-# Some values whose bins are wanted.
-cdef struct Search:
-    Bins bins
-    const double* values
-    int32_t* codes
-    Py_ssize_t count
-
-
-cdef int read_bins(Bins* bins, cnp.ndarray edges, bint right) except -1:
-    if (edges.dtype != numpy.float64 or edges.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(edges)
-            or not 2 <= len(edges) < 2 ** 31):
-        raise ValueError("the edges must be a contiguous array of two or more float64")
-    bins.edges, bins.count, bins.right = <double*>edges.data, len(edges) - 1, right
-    return 0
-
-
-cdef int measure_bins(Bins* bins) except -1:
-    cdef const double* at = bins.edges
-    cdef Py_ssize_t count = bins.count, i
-    cdef double scale = count / (at[count] - at[0]), slack = 0
-    for i in range(count):
-        if not at[i] <= at[i + 1]:
-            raise ValueError("the edges must not decrease")
-        slack = max(slack, fabs((at[i + 1] - at[0]) * scale - (i + 1)))
-    bins.scale, bins.slack = scale, slack + 1e-6 if isfinite(scale) and scale > 0 else 1
-    return 0
-
-
-def find_bins(cnp.ndarray values not None, cnp.ndarray edges not None, bint right):
-    """The bin of each value, or -1."""
-    cdef Search search
-    read_bins(&search.bins, edges, right)
-    measure_bins(&search.bins)
-    if values.dtype != numpy.float64 or values.ndim != 1 or not cnp.PyArray_ISCARRAY_RO(values):
-        raise TypeError("the values must be a contiguous array of float64")
-    cdef cnp.ndarray codes = numpy.empty(len(values), numpy.int32)
-    search.values, search.count = <double*>values.data, len(values)
-    search.codes = <int32_t*>codes.data
-    cdef Job job = job_of(&search, <Work>find_stretch, ceil_divide(search.count, WATCHED_STEPS), 1,
-                          NULL, 0)
-    job.workers = 1
-    run_job(&job)
-    return codes
-
-
-cdef int find_stretch(Search* search, void* _worker, Py_ssize_t task, void* _) noexcept nogil:
-    cdef Py_ssize_t first = task * WATCHED_STEPS, outside = search.bins.count, i
-    cdef Py_ssize_t count = min(WATCHED_STEPS, search.count - first)
-    cdef int32_t* out = search.codes + first
-    memory.locate(out, search.values + first, count, &search.bins)
-    for i in range(count):
-        out[i] = -1 if out[i] == outside else out[i]
-    return 0
 
 
 def count_bins(Program program not None, tuple arrays not None, int kept,
