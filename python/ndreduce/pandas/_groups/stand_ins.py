@@ -8,6 +8,7 @@ from pandas.api import typing as hosts
 
 from ..._accessor.methods import stands_in_for
 from ..._accessor.stand_in import Call, Kernel, Method
+from ..._core.faults import NoKernel
 from .._columns.storage import Data
 from .._lines.largest import GROUPS_LARGEST
 from .._manual import FRAME, GROUPED, SERIES
@@ -27,6 +28,9 @@ class GroupBy(Shelled):
         return self._data._selected_obj
 
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
+        # pandas keeps the columns from its first call. Only some methods see a later index.
+        if not self._columns().index.equals(self._data.obj.index):
+            raise NoKernel("the index has changed since the groups were first used")
         return kernel(self) if call.name in OPENERS else super()._by_kernel(call, kernel)
 
     def _chosen(self, key: Any) -> Shelled:
