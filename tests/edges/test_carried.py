@@ -90,7 +90,9 @@ NOT_STATISTICS = (
 
 @pytest.mark.parametrize("opening", OPENINGS)
 def test_every_method_of_the_accessor(packed, opening):
-    packed = packed.assign_coords(t=range(6))  # the labels that idxmin and idxmax give
+    # idxmin and idxmax give these labels, and in later versions of xarray their attributes.
+    attrs = {name: value for name, value in packed.attrs.items() if name != "units"}
+    packed = packed.assign_coords(t=("t", np.arange(6), attrs))
     opened = eval(opening, {"x": packed.nr, "a": packed})
     host = RollingExp if "exp" in opening else eval(opening, {"x": packed, "a": packed})
     for name in dir(type(opened)):

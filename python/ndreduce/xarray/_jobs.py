@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
+from xarray.structure.merge import merge_attrs
 
 from .._accessor.stand_in import Call, Kernel, StandIn, itself
 from .._core.faults import NoKernel
@@ -12,6 +13,9 @@ from .._operands.containers.hosts import RANGES, UNITS, drop_attrs
 from ._coordinates import Coords, data_variables, each_after_its_coordinates
 from ._domains import Along
 from ._variables import Data, Dims, as_dims
+
+# From this version on, idxmin and idxmax give the attributes of the labels, and keep their dtype.
+LABELS_ARE_KEPT = tuple(map(int, xr.__version__.split(".")[:2])) >= (2026, 12)
 
 
 class Job(NamedTuple):
@@ -26,6 +30,7 @@ class Job(NamedTuple):
     leading: Collection[Hashable] = ()
     finish: Callable[[xr.DataArray], Any] = itself  # if a DataArray's result is not one
     scaled: bool = False  # whether weights give the result another unit than its row says
+    label_attrs: Mapping[Any, Any] | None = None  # for results that are a coordinate's labels
 
 
 def mapped(
@@ -58,7 +63,8 @@ class Labelled(StandIn):
 
     def _by_host(self, call: Call, host: Any, reason: str) -> Any:
         result = super()._by_host(call, host, reason)
-        if row := call.method.row:
+        are_labels = LABELS_ARE_KEPT and call.name.startswith("idx")
+        if (row := call.method.row) and (isinstance(result, xr.Dataset) or not are_labels):
             for each in result.values() if isinstance(result, Mapping) else [result]:
                 drop_outdated(each, row.same_units, call.given.get("keep_attrs"))
         return result
@@ -104,10 +110,14 @@ def on_variable(call: Call, job: Job, variable: xr.Variable) -> xr.Variable | No
     if found is None:
         return None
     result = found.copy(deep=False) if found is variable else found
-    result.attrs, result.encoding = variable.attrs if keeps(job.keep_attrs) else {}, {}
+    own = variable.attrs if keeps(job.keep_attrs) else {}
+    result.attrs, result.encoding = own, {}
     if (row := call.method.row) and found is not variable:
         same_units = row.same_units and not job.scaled
         drop_outdated(result, same_units, call.given.get("keep_attrs"), call.is_hosts)
+    if job.label_attrs:
+        both = merge_attrs([job.label_attrs, own], "drop_conflicts")
+        result.attrs = {x: y for x, y in both.items() if x in job.label_attrs or x in result.attrs}
     return result
 
 

@@ -41,7 +41,16 @@ def test_the_label_of_an_extreme(native_only, rng):
         rng, skipna=(None, True, False), keep_attrs=(True, False), fill_value=fills
     )
     with xr.set_options(keep_attrs=pick(rng, "default", "default", True, False)):
-        assert_as_xarray(rng, data, lambda x: getattr(x, name)(dim, **options))
+        assert_as_xarray(rng, data, lambda x: getattr(x, name)(dim, **options), lazily=True)
+
+
+@pytest.mark.parametrize("fill_value", [-1, xr.DataArray([-1], dims="y")], ids=["kernel", "xarray"])
+def test_labels_have_their_own_unit_or_none(fill_value):
+    coords = {"x": ("x", [5, 6], {"units": "m"})}
+    data = xr.DataArray([[1.0], [2.0]], coords, ("x", "y"), attrs={"units": "K"})
+    wanted = {"units": "m"} if data.idxmax("x").units == "m" else {}  # from xarray 2026.12 on
+    assert data.nr.idxmax("x", fill_value=fill_value).attrs == wanted
+    assert data.to_dataset(name="v").nr.idxmax("x").v.attrs == {}
 
 
 def test_labels_of_dates_and_wide_integers(native_only):
@@ -60,7 +69,7 @@ def test_labels_of_dates_and_wide_integers(native_only):
         "a.idxmin()",
         "a.idxmin('y')",
         "a.idxmin('z')",
-        "a.idxmin(['x'])",
+        "d.idxmin(['x'])",
         "d.idxmax('x')",
         "e.idxmax('x')",
         "a.weighted(w).quantile(2)",

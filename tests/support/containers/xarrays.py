@@ -138,8 +138,11 @@ def assert_alike(found, wanted, tolerance=None):
             np.testing.assert_array_equal(ours, theirs)
 
 
-def assert_as_xarray(rng, data, call, host=None, tolerance=None):
-    """`call` gives the same of `data.nr` as of `data`, and lazy data stays lazy."""
+def assert_as_xarray(rng, data, call, host=None, tolerance=None, lazily=False):
+    """`call` gives the same of `data.nr` as of `data`, and lazy data stays lazy.
+
+    xarray is given the values in memory, or with `lazily` one chunk if ours are lazy.
+    """
     given = perhaps_lazy(rng, data)
     with never_computing(), xr.set_options(**PLAIN):
         found = call(given.nr)
@@ -148,8 +151,10 @@ def assert_as_xarray(rng, data, call, host=None, tolerance=None):
     computed = found.compute(scheduler="synchronous")
     for name, array in variables_of(found).items():
         assert array.dtype == variables_of(computed)[name].dtype
+    theirs = given.compute(scheduler="synchronous")
     with plain_xarray():
-        assert_alike(computed, (host or call)(given.compute(scheduler="synchronous")), tolerance)
+        wanted = (host or call)(theirs.chunk() if lazily and given.chunks else theirs)
+        assert_alike(computed, wanted.compute(scheduler="synchronous"), tolerance)
 
 
 def weighted_quantile(values, weights, q):

@@ -15,7 +15,7 @@ from ..._core.lazy import is_lazy
 from ..._core.table.row import Statistic
 from ..._core.table.statistics import STATISTICS
 from .._coordinates import coords_of, kept_coordinates
-from .._jobs import Job, mapped
+from .._jobs import LABELS_ARE_KEPT, Job, keeps, mapped
 from .._reductions import statistic
 from .._variables import DATES, NUMBERS, Data, values_of, without
 
@@ -29,7 +29,9 @@ def label_of(
         values = values_of(variable, NUMBERS + DATES)
         places = statistic(row, values, variable.get_axis_num(dim), skipna)
         found = xr.Variable(without(variable.dims, [dim]), looked_up(labels, places))
-        # xarray makes room for the fill value whenever it skips, even if no slice needs it.
+        if LABELS_ARE_KEPT and not is_lazy(places) and np.all(places >= 0):
+            return found
+        # Otherwise xarray makes room for the fill value whenever it skips, even if none is needed.
         if skipna or (skipna is None and values.dtype.kind == "f"):
             return found.where(xr.Variable(found.dims, places >= 0), fill_value)
         return found
@@ -48,9 +50,13 @@ def label_of(
         raise NoKernel("the coordinate is not a NumPy array along its dimension")
     if hasattr(fill_value, "__len__") and not np.isscalar(fill_value):
         raise NoKernel("fill_value is not one value")
-    if isinstance(data, xr.Dataset):  # whose attributes only xarray's option decides
-        return mapped(data, apply, kept_coordinates([dim], data), [dim], None)
-    return Job(data, apply, kept_coordinates([dim], data), [dim], keep_attrs, finish=named)
+    coords = kept_coordinates([dim], data)
+    attrs = known[dim].attrs if LABELS_ARE_KEPT and keeps(keep_attrs) else None
+    if isinstance(data, xr.Dataset):  # whose own attributes only xarray's option decides
+        job = mapped(data, apply, coords, [dim], None)
+        return job._replace(coords=coords, label_attrs=attrs) if LABELS_ARE_KEPT else job
+    keep_attrs = False if LABELS_ARE_KEPT else keep_attrs
+    return Job(data, apply, coords, [dim], keep_attrs, finish=named, label_attrs=attrs)
 
 
 def looked_up(labels: Array, places: Any) -> Any:
