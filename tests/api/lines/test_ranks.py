@@ -84,6 +84,13 @@ def test_a_long_line_with_gaps(method, share):
     assert np.isnan(nr.rankdata(values, method)).all()
 
 
+def by_scipy(values, method, **options):
+    """With the dtypes of SciPy 1.17. Later ones give floats, and as narrow as the values."""
+    values = values.astype(float) if values.dtype.kind == "f" else values
+    ranks = scipy.stats.rankdata(values, method, **options)
+    return ranks if method == "average" or np.isnan(ranks).any() else ranks.astype(np.int64)
+
+
 @given(st.data())
 def test_like_scipy(data):
     shape = data.draw(st.lists(st.sampled_from([0, 1, 2, 7, 41, 65]), max_size=3))
@@ -97,7 +104,7 @@ def test_like_scipy(data):
         "axis": data.draw(st.sampled_from([None, *range(-len(shape), len(shape))])),
         "nan_policy": data.draw(st.sampled_from(["propagate", "omit"])),
     }
-    expected = scipy.stats.rankdata(values, **options)
+    expected = by_scipy(values, **options)
     assert_array_equal(nr.rankdata(values, **options), expected, strict=True)
 
 
@@ -116,7 +123,7 @@ def test_short_lines_side_by_side(kind, method):
 @pytest.mark.parametrize("axis", [0, 1, None])
 def test_many_lines(shape, axis):
     values = np.random.default_rng(3).integers(0, 10**5, shape).T
-    expected = scipy.stats.rankdata(values, "max", axis=axis)
+    expected = by_scipy(values, "max", axis=axis)
     assert_array_equal(nr.rankdata(values, "max", axis=axis), expected, strict=True)
 
 
