@@ -133,7 +133,8 @@ DURATIONS = np.array([3, "NaT", 1, 8], "m8[s]")
 def test_nan_forms_skip_nat_with_any_option(name):
     function = getattr(nr, name)
     wanted = function(DURATIONS)
-    assert wanted == function(np.delete(DURATIONS, 1)) + name.startswith("nanarg")
+    without = function(np.delete(DURATIONS, 1))
+    assert wanted == (without + 1 if name.startswith("nanarg") else without)
     assert function(DURATIONS, out=np.zeros((), wanted.dtype)) == wanted
     if name in ("nansum", "nanmin", "nanmax"):
         assert function(DURATIONS, initial=wanted * (name != "nansum")) == wanted

@@ -68,7 +68,9 @@ def holds_durations(a: Any) -> bool:
 
 def total_without_nat(function: str, a: Any, **options: Any) -> Call:
     if holds_durations(a):
-        a = (np.ma.where if np.ma.isMaskedArray(a) else np.where)(np.isnat(a), np.timedelta64(0), a)
+        a = np.asarray(a) if isinstance(a, list | tuple) else a
+        where = np.ma.where if np.ma.isMaskedArray(a) else np.where
+        a = where(np.isnat(a), np.zeros((), a.dtype), a)
     return numpy_call(function, a, **options)
 
 

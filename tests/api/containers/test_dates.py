@@ -29,7 +29,7 @@ def assert_identical(ours, theirs):
     np.testing.assert_array_equal(ours, theirs.astype(theirs.dtype.newbyteorder("=")), strict=True)
 
 
-@pytest.mark.filterwarnings("ignore:All-NaN")
+@pytest.mark.filterwarnings("ignore:All-Na")
 @pytest.mark.parametrize("name", [*EXTREMES, "sum", "mean", "median"])
 @given(seed=seeds)
 def test_as_numpy(name, seed, native_only):

@@ -32,7 +32,7 @@ def sample(kind, shape=SHAPE, seed=0):
     rng = np.random.default_rng(seed)
     whole = rng.integers(-9, 10, shape)  # with ties
     if kind == "dates":
-        return np.where(whole == 4, np.datetime64("NaT"), whole.astype("M8[s]"))
+        return np.where(whole == 4, np.datetime64("NaT", "s"), whole.astype("M8[s]"))
     if kind == "wide":
         return whole + 2**60
     if kind == "swapped":

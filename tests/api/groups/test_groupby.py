@@ -69,7 +69,8 @@ def test_codes_are_copied():
 
 @pytest.mark.parametrize("start", [0.0, 2**60, np.datetime64("2031-05-01")])
 def test_bins(start):
-    labels, edges = start + np.arange(-1, 5), start + np.array([0, 1, 3])
+    step = np.timedelta64(1, "D") if isinstance(start, np.datetime64) else 1
+    labels, edges = start + step * np.arange(-1, 5), start + step * np.array([0, 1, 3])
     assert nr.groupby(labels, bins=edges).codes.tolist() == [-1, 0, 1, 1, 1, -1]
     assert nr.groupby(labels, bins=edges, right=True).codes.tolist() == [-1, -1, 0, 1, 1, -1]
     assert_array_equal(nr.groupby(labels, bins=edges).keys, edges[:-1])

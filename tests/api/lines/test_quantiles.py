@@ -136,6 +136,7 @@ def test_many_weighted_quantiles_of_a_long_slice():
     rng, q = np.random.default_rng(0), np.linspace(0, 1, 700)
     array, weights = rng.normal(size=300_001), rng.integers(4, size=300_001)
     found = nr.quantile(array, q, weights=weights, method="inverted_cdf")
+    array, weights = array[weights > 0], weights[weights > 0]  # NumPy 2.0 may give one of no weight
     assert_array_equal(found, np.quantile(array, q, weights=weights, method="inverted_cdf"))
 
 

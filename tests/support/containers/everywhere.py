@@ -16,7 +16,7 @@ GRID = np.random.default_rng(0).normal(size=(6, 6)).round(1)
 VALUES = {
     "floats": GRID,
     "wide": (GRID * 10).astype("i8") + 2**60,
-    "dates": np.where(GRID > 1, np.timedelta64("NaT"), (GRID * 10).astype("m8[s]")),
+    "dates": np.where(GRID > 1, np.timedelta64("NaT", "s"), (GRID * 10).astype("m8[s]")),
     "masked": np.ma.masked_greater(GRID, 1),
 }
 EDGES = np.array([-1.0, 0, 1])

@@ -129,7 +129,7 @@ def assert_container(cell, result):
 def labels_in_numpy(cell):
     """Or those for floats. Where NumPy fails on these too, ours sees the bare values."""
     for kind in (cell.kind, Kind(trait for trait in cell.kind if trait in LABELLED)):
-        with contextlib.suppress(NotImplementedError, TypeError, ValueError):
+        with contextlib.suppress(NotImplementedError, TypeError, ValueError, DeprecationWarning):
             return labels_of(numpys_function(cell)(sample(kind).a))
     return None
 

@@ -1,5 +1,6 @@
-"""Dates and durations in a finer unit. NumPy would wrap those that it cannot hold."""
+"""Dates and durations in a finer unit. Older NumPy would wrap those that it cannot hold."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ def in_common_unit(first: Array, second: Array) -> tuple[Array, Array]:
 
 def in_finer_unit(times: Any, dtype: Any) -> Any:
     """Raises ValueError if it cannot hold them all."""
-    found = times.astype(dtype)
-    if (found.astype(times.dtype).view(np.int64) != times.view(np.int64)).any():
-        raise ValueError(f"the times must be compared as {dtype}, which cannot hold them all")
-    return found
+    with suppress(OverflowError):
+        found = times.astype(dtype)
+        if (found.astype(times.dtype).view(np.int64) == times.view(np.int64)).all():
+            return found
+    raise ValueError(f"the times must be compared as {dtype}, which cannot hold them all")
