@@ -87,6 +87,7 @@ EXTRA = [
     ),
     *group("extra", ("Fortran order", "float64", (4000, 2500), 1), view=np.asfortranarray),
     *group("extra", ("stepped view", "float64", (4000, 2500), 1), view=lambda a: a[:, ::2]),
+    *group("rows a page apart", ("columns", "float32", (16384, 1024), 0)),
 ]
 SMALL = group(
     "small",

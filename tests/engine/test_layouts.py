@@ -52,6 +52,20 @@ def test_few_rows_of_many_columns(dtype):
                 check(view, axis)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("columns", [5, 100, 1021, 1024])
+def test_rows_that_are_whole_pages_apart(dtype, columns):
+    """Some CPU targets copy their tiles, as all do if the values are not aligned."""
+    array = np.random.default_rng(0).normal(1, 0.01, (301, 1024)).astype(dtype)
+    shifted = np.zeros(array.nbytes + 1, "u1")[1:].view(dtype).reshape(array.shape)
+    shifted[:] = array
+    for rows in (slice(None), slice(255), slice(None, None, -1)):
+        view = array[rows, :columns]
+        check(view, 0)
+        for function in (nr.sum, nr.prod, nr.std, nr.nanmean):
+            assert function(view, 0).tobytes() == function(shifted[rows, :columns], 0).tobytes()
+
+
 @pytest.mark.parametrize("dtype", REALS, ids=str)
 def test_two_reduced_axes_that_do_not_abut(dtype):
     nr.set_num_threads(3)

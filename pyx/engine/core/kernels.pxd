@@ -6,6 +6,7 @@ from .scratch cimport Scratch
 cdef dict declarations  # by folder and name; see base/kernel.pxd
 cdef Memory memory
 cdef Ordering ordering
+cdef bint uses_avx2
 
 cdef Reducer find_reducer(str name, double parameter) except *
 cdef Scratch find_line_kernel(LineKernel* kernel, given, Type keys, Type result, Py_ssize_t length)

@@ -19,8 +19,10 @@ def usable_targets():
 
 def use_target(str name):
     """Import all of its modules, and register their kernels."""
+    global uses_avx2
     if name not in usable_targets():
         raise ValueError(f"this machine cannot run {name}")
+    uses_avx2 = name == "avx2"
     for folder in map(Path, importlib.import_module(f"{PACKAGE}.{name}").__path__):
         for file in folder.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
             parts = *file.relative_to(folder).parent.parts, file.name.partition(".")[0]

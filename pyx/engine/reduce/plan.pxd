@@ -2,6 +2,7 @@
 # the tiles are dealt into tasks.
 from ...base.reducer cimport *
 from ..core.jobs.threads cimport BRIEF_VALUES, TASK_VALUES, Job, job_of
+from ..core.kernels cimport uses_avx2
 from ..core.scratch cimport ceil_divide, round_up
 from ..core.tapes.tape cimport Sink, Tape
 from .folding cimport choose_fold
@@ -15,6 +16,8 @@ cdef enum:
     CONDENSED_BYTES = 256  # the length of row that condensing needs to run at full speed
     CHUNK_ROWS = 512  # at least, so that combining a chunk costs little beside reducing it
     SLOT_BYTES = 1 << 20  # for all the slots together, unless the workers need more
+    CACHE_SPAN = 4096  # L1 holds only a few lines whose addresses are a multiple of this apart
+    MANY_ROWS = 256
 
 
 cdef inline Py_ssize_t tile_values(const Tape* tape) noexcept nogil:
@@ -131,6 +134,17 @@ cdef inline int plan_loads(Sweep* sweep, bint flat) noexcept nogil:
             sweep.in_place[i] &= layout.columns.strides[i] == size and (
                 layout.tile_rows == 1 or not flat
                 or layout.rows.strides[i] == layout.tile_columns * size)
+            sweep.in_place[i] &= not rows_evict_each_other(sweep)
         if layout.rows.strides[i] or layout.columns.strides[i]:
             copied += not sweep.in_place[i]
     return copied
+
+
+cdef inline bint rows_evict_each_other(const Sweep* sweep) noexcept nogil:
+    """A reducer goes down the rows for each vector, and so comes back to each line of the cache.
+
+    A copy reads each line once. With AVX2 that pays, but only for many rows.
+    """
+    cdef Py_ssize_t stride = sweep.layout.rows.strides[0]
+    return (uses_avx2 and sweep.tape.plain and not sweep.tape.condenses and stride != 0
+            and stride % CACHE_SPAN == 0 and sweep.layout.rows.length >= MANY_ROWS)
