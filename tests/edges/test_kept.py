@@ -149,13 +149,14 @@ def test_kept_tables_see_changes_as_in_pandas(opening, change, earlier):
 @pytest.mark.parametrize("method", ["pct_change", "ffill", "bfill", "idxmax", "cumsum", "shift"])
 @pytest.mark.parametrize("is_used", [False, True])
 @pytest.mark.parametrize("opening", ["x.groupby('k')", "x.groupby('k')[['v']]", "x.groupby('k').v"])
-def test_kept_groups_see_a_new_index_as_in_pandas(opening, is_used, method):
+@pytest.mark.parametrize("index", ["x[::-1]", "x.rename('row')", "x.astype(object)"])
+def test_kept_groups_see_a_new_index_as_in_pandas(opening, index, is_used, method):
     mine, theirs = table(), table()
     both = opened(opening, mine.nr, mine), opened(opening, theirs, theirs)
     for kept, data in zip(both, (mine, theirs), strict=True):
         if is_used:
             kept.mean()
-        data.index = [9, 8, 7, 6]
+        data.index = eval(index, {"x": data.index})
     assert_same(*(getattr(kept, method)() for kept in both))
 
 

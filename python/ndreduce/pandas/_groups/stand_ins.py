@@ -23,13 +23,17 @@ from .shells import Keying, shell_of
 OPENERS = {"resample": Method(resample_groups)} | WINDOWS | ENDS  # which take the stand-in itself
 
 
+def is_same_index(a: Any, b: Any) -> bool:
+    return a is b or (a.names == b.names and a.dtype == b.dtype and a.equals(b))
+
+
 class GroupBy(Shelled):
     def _columns_and_keys(self) -> Data:
         return self._data._selected_obj
 
     def _by_kernel(self, call: Call, kernel: Kernel) -> Any:
         # pandas keeps the columns from its first call. Only some methods see a later index.
-        if not self._columns().index.equals(self._data.obj.index):
+        if not is_same_index(self._columns().index, self._data.obj.index):
             raise NoKernel("the index has changed since the groups were first used")
         return kernel(self) if call.name in OPENERS else super()._by_kernel(call, kernel)
 
