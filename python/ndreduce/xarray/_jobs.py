@@ -63,10 +63,10 @@ class Labelled(StandIn):
 
     def _by_host(self, call: Call, host: Any, reason: str) -> Any:
         result = super()._by_host(call, host, reason)
-        are_labels = LABELS_ARE_KEPT and call.name.startswith("idx")
-        if (row := call.method.row) and (isinstance(result, xr.Dataset) or not are_labels):
+        if row := call.method.row:
             for each in result.values() if isinstance(result, Mapping) else [result]:
-                drop_outdated(each, row.same_units, call.given.get("keep_attrs"))
+                is_true = row.same_units or has_only_labels_unit(call, host, each)
+                drop_outdated(each, is_true, call.given.get("keep_attrs"))
         return result
 
     def _on_dataset(self, call: Call, job: Job) -> xr.Dataset:
@@ -99,6 +99,13 @@ def keeps(keep_attrs: bool | None) -> bool:
     return bool(xr.get_options()["keep_attrs"] if keep_attrs is None else keep_attrs)
 
 
+def has_only_labels_unit(call: Call, host: Any, result: xr.DataArray) -> bool:
+    """Whether it is of idxmin or idxmax, and can have no unit but that of the coordinate."""
+    if not (LABELS_ARE_KEPT and call.name.startswith("idx")):
+        return False
+    return isinstance(host, xr.DataArray) or host[result.name].attrs.keys().isdisjoint(UNITS)
+
+
 def drop_outdated(result: Any, same_units: bool, keep_attrs: Any, is_hosts: bool = True) -> None:
     """Unless all attributes are asked for. xarray's own methods keep the valid ranges."""
     if not (xr.get_options()["keep_attrs"] is True if keep_attrs is None else keep_attrs):
@@ -115,7 +122,7 @@ def on_variable(call: Call, job: Job, variable: xr.Variable) -> xr.Variable | No
     if (row := call.method.row) and found is not variable:
         same_units = row.same_units and not job.scaled
         drop_outdated(result, same_units, call.given.get("keep_attrs"), call.is_hosts)
-    if job.label_attrs:
+    if job.label_attrs:  # as in Dataset.map, an attribute on which the two disagree is dropped
         both = merge_attrs([job.label_attrs, own], "drop_conflicts")
         result.attrs = {x: y for x, y in both.items() if x in job.label_attrs or x in result.attrs}
     return result

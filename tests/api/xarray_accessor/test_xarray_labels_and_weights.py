@@ -50,7 +50,10 @@ def test_labels_have_their_own_unit_or_none(fill_value):
     data = xr.DataArray([[1.0], [2.0]], coords, ("x", "y"), attrs={"units": "K"})
     wanted = {"units": "m"} if data.idxmax("x").units == "m" else {}  # from xarray 2026.12 on
     assert data.nr.idxmax("x", fill_value=fill_value).attrs == wanted
-    assert data.to_dataset(name="v").nr.idxmax("x").v.attrs == {}
+    plain = data.drop_attrs(deep=False)
+    dataset = xr.Dataset({"kelvin": data, "plain": plain, "objects": plain.astype(object)})
+    found = dataset.nr.idxmax("x", fill_value=fill_value)
+    assert [each.attrs for each in found.values()] == [{}, wanted, wanted]
 
 
 def test_labels_of_dates_and_wide_integers(native_only):

@@ -54,6 +54,7 @@ def label_of(
     attrs = known[dim].attrs if LABELS_ARE_KEPT and keeps(keep_attrs) else None
     if isinstance(data, xr.Dataset):  # whose own attributes only xarray's option decides
         job = mapped(data, apply, coords, [dim], None)
+        # The later Dataset.map leaves the coordinates their attributes, whatever the option.
         return job._replace(coords=coords, label_attrs=attrs) if LABELS_ARE_KEPT else job
     keep_attrs = False if LABELS_ARE_KEPT else keep_attrs
     return Job(data, apply, coords, [dim], keep_attrs, finish=named, label_attrs=attrs)
