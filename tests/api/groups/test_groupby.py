@@ -76,6 +76,17 @@ def test_bins(start):
     assert_array_equal(nr.groupby(labels, bins=edges).keys, edges[:-1])
 
 
+def test_a_list_of_dates_in_several_units():
+    fine = np.datetime64("2000-01-01", "ns")
+    assert nr.groupby([fine, np.datetime64("1999"), np.datetime64("2000")]).codes.tolist() == [
+        1,
+        0,
+        1,
+    ]
+    with pytest.raises(ValueError, match="cannot hold"):
+        nr.groupby([fine, np.datetime64("3000-01-01")])
+
+
 def test_labels_follow_the_order_of_axis():
     codes, stats = codes_for((40, 5), 4), ("mean", "argmax", "first", "median")
     found = nr.groupby(codes.T, size=4).describe(X, (2, 0), stats=stats)

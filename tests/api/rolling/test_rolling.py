@@ -310,3 +310,13 @@ def test_pickled_windows_name_only_the_package(options):
 def test_a_fused_function_refuses_them():
     with pytest.raises(TypeError, match="rolling window"):
         nr.fuse(nr.rolling().mean)(np.ones(3))
+
+
+@pytest.mark.parametrize("kind", [np.datetime64, np.timedelta64])
+@pytest.mark.parametrize("container", [list, lambda times: np.array(times, object)])
+def test_numpys_scalars_in_several_units(kind, container):
+    day = np.timedelta64(1, "D")
+    times = container([kind(1, "ns"), kind(1, "D"), kind(49, "h")])
+    assert nr.rolling(day, times=times).sum([1.0, 2.0, 4.0]).tolist() == [1, 3, 4]
+    with pytest.raises(ValueError, match="cannot hold"):
+        nr.rolling(day, times=container([kind(1, "ns"), kind(225_000, "D")]))

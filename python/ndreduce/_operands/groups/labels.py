@@ -16,6 +16,7 @@ from ..arguments import as_integer
 from ..containers.adapter import as_masked, quantity_in, stacked
 from ..containers.arrays import stripped
 from ..containers.units import is_pint, unit_of
+from ..encodings.resolutions import in_finer_unit
 
 
 def as_labels(labels: Any) -> tuple[Any, Any]:
@@ -54,6 +55,10 @@ def as_given(given: Any, labels: Array) -> Array:
             keys = are_keys(objects)
             mixed = not all(isinstance(key, text) for key in objects[keys])
             return objects if mixed else np.ma.array(labels, mask=~keys)
+    if labels.dtype.kind in "mM" and isinstance(given, list | tuple):
+        for each in np.array(given, object).flat:
+            if isinstance(each, np.generic) and each.dtype != labels.dtype:
+                in_finer_unit(each, labels.dtype)  # which raises if the conversion wrapped it
     return labels
 
 

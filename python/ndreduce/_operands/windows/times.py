@@ -30,7 +30,7 @@ def as_times(times: Any, partition: Partition | None) -> Array:
     refuse_lazy(times=times)
     if zone_of(getattr(times, "dtype", None)) is not None:
         times = column_values(times)
-    elif getattr(times, "dtype", object) == np.dtype(object) and np.ndim(times) == 1:
+    elif holds_objects(times):
         times = from_objects(times)
     try:
         operand = loadable(adapt("rolling", times, dates=True))
@@ -71,8 +71,14 @@ def as_coordinates(x: Any, max_gap: Any) -> tuple[Array | None, float]:
     return None if x is None else numbers, float(span) if span < ENDLESS / 2 else math.inf
 
 
+def holds_objects(times: Any) -> bool:
+    """In one axis. NumPy is not left to give the dates of a list one unit, which can overflow."""
+    times = np.asarray(times, object) if isinstance(times, list | tuple) else times
+    return getattr(times, "dtype", object) == np.dtype(object) and np.ndim(times) == 1
+
+
 def is_datetime(value: Any) -> bool:
-    return isinstance(value, datetime.date | datetime.timedelta)
+    return isinstance(value, datetime.date | datetime.timedelta | np.datetime64 | np.timedelta64)
 
 
 def from_objects(times: Any) -> Any:
@@ -85,7 +91,7 @@ def from_objects(times: Any) -> Any:
 
 
 def from_datetimes(times: Any) -> Array:
-    """Dates or durations of Python's or pandas', in the finest of their units. None is NaT."""
+    """Dates or durations of any library, in the finest of their units. None is NaT."""
     given = {i: each for i, each in enumerate(times) if each is not None and each == each}
     if len(kinds := {*map(kind_of, given.values())}) > 1:
         raise TypeError(f"times must be of one kind, and they mix {' and '.join(sorted(kinds))}")
