@@ -143,7 +143,8 @@ cdef inline int plan_loads(Sweep* sweep, bint flat) noexcept nogil:
 cdef inline bint rows_evict_each_other(const Sweep* sweep) noexcept nogil:
     """A reducer goes down the rows for each vector, and so comes back to each line of the cache.
 
-    A copy reads each line once. With AVX2 that pays, but only for many rows.
+    A copy reads each line once. With AVX2 that pays for many rows, though float64 loses a little
+    where they are far apart.
     """
     cdef Py_ssize_t stride = sweep.layout.rows.strides[0]
     return (uses_avx2 and sweep.tape.plain and not sweep.tape.condenses and stride != 0

@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 import re
+import warnings
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -129,7 +130,9 @@ def assert_container(cell, result):
 def labels_in_numpy(cell):
     """Or those for floats. Where NumPy fails on these too, ours sees the bare values."""
     for kind in (cell.kind, Kind(trait for trait in cell.kind if trait in LABELLED)):
-        with contextlib.suppress(NotImplementedError, TypeError, ValueError, DeprecationWarning):
+        refusals = contextlib.suppress(NotImplementedError, TypeError, ValueError)
+        with refusals, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The 'generic' unit")  # in NumPy 2.6's own nanmedian
             return labels_of(numpys_function(cell)(sample(kind).a))
     return None
 
