@@ -128,6 +128,13 @@ def test_under_another_rounding_mode():
     assert run_python(code) == "True True"
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("function", [nr.var, nr.std, nr.nanvar])
+def test_a_complex_spread_without_freedom_is_the_usual_nan(function):
+    """That of 0 / 0 is negative on x86, and positive on Arm."""
+    assert function(np.array([1 + 2j]), ddof=1).tobytes() == np.float64("nan").tobytes()
+
+
 def test_which_zero_is_the_largest_does_not_depend_on_alignment():
     aligned = np.full(270_000, -1.0)
     shifted = np.zeros(aligned.nbytes + 1, "u1")[1:].view("f8")

@@ -17,8 +17,9 @@ def join(real_part: Any, imaginary_part: Any, dtype: DType) -> Any:
 
 def spread(combine: np.ufunc, first: Any, second: Any, dtype: DType) -> Any:
     """The variance or std of complex values, from those of their parts (see PART_OF_A_SUM)."""
-    total = np.where(np.isnan(first) | np.isnan(second), np.nan, combine(first, second))
-    return (total / ~(np.signbit(first) & np.signbit(second))).astype(dtype, copy=False)
+    total = combine(first, second) / ~(np.signbit(first) & np.signbit(second))
+    is_nan = np.isnan(first) | np.isnan(second) | np.isnan(total)  # whose sign depends on the CPU
+    return np.where(is_nan, np.nan, total).astype(dtype, copy=False)[()]
 
 
 add, hypot = partial(spread, np.add), partial(spread, np.hypot)
