@@ -181,6 +181,7 @@ def test_results_that_have_no_unit_are_refused():
         with pytest.raises(TypeError, match="differences of"):
             call()
     assert nr.describe(heat).std == quantity(10, "delta_degC")
+    assert nr.groupby(heat).keys[1] == quantity(30, "degC")
     for call in (lambda: nr.describe(heat, stats="sum"), lambda: nr.move_sum(heat, 2)):
         with pytest.raises(TypeError, match="a total of"):
             call()

@@ -20,6 +20,7 @@ from .._core.table.statistics import offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
 from .._operands.arguments import as_correlation, as_operation
+from .._operands.containers.units import times_unit
 from .._operands.groups.keys import one_key, several_keys
 from .._operands.groups.spreading import broadcast_result
 from .._operands.pipeline import apply
@@ -389,7 +390,7 @@ def read_only(array: Array) -> Array:
 
 
 def in_unit(keys: Array, unit: Any) -> Any:
-    return keys if unit is None else keys * unit
+    return keys if unit is None else times_unit(keys, unit)
 
 
 @lru_cache(256)

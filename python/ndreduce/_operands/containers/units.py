@@ -53,8 +53,15 @@ def with_units(result: Any, units: Sequence[Any], powers: Powers) -> Any:
         if isinstance(powers, Total) and of_differences(unit) != unit:
             raise TypeError(f"a total of {unit} is not in {unit}; convert to a unit with a true 0")
         unit = of_differences(unit) if isinstance(powers, Spread) else unit
-        result = result * (unit if power == 1 else unit**power)
+        result = times_unit(result, unit if power == 1 else unit**power)
     return result
+
+
+def times_unit(values: Any, unit: Any) -> Any:
+    """pint refuses to multiply by a unit with an offset, such as degC, but can attach it."""
+    if hasattr(type(unit), "compatible_units") and not is_pint(values):
+        return type(1 * unit)(values, unit)
+    return values * unit
 
 
 def check_keeps_unit(name: str, function: Callable[[Any, Any], Any], unit: Any) -> None:
