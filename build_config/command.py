@@ -46,7 +46,8 @@ class BuildExtensions(build_ext):
                 extension.extra_link_args += openmp.link_flags
 
         names = (extension.name for extension in self.extensions)
-        folder = Path("build", f"cython-{digest(version('Cython'), DIRECTIVES)}")
+        settings = digest(version("Cython"), version("numpy"), DIRECTIVES)
+        folder = Path("build", f"cython-{settings}")  # the C has NumPy's own declarations
         self.sources = dict(zip(names, translate(self.extensions, folder), strict=True))
         self.parallel = self.parallel or os.cpu_count()
         self.prepare_package()
