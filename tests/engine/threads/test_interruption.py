@@ -198,13 +198,14 @@ def test_no_stretch_of_a_long_call_is_deaf(name):
 
 def stop(call, chances):
     """Raises an exception in the call, if it has more than so many chances to handle a signal."""
-    plan = [True] + [False] * chances
+    plan = []
 
     def handler(*_):
         if plan and plan.pop():
             raise InterruptedError
 
     with signals_to(handler), suppress(InterruptedError):
+        plan += [True] + [False] * chances  # only now, since a signal may come at once
         call()
         plan.clear()
 
