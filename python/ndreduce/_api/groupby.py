@@ -16,11 +16,11 @@ from .._core.dtypes import Array, Axis
 from .._core.faults import NoKernel
 from .._core.lazy import is_lazy, is_traced, refuse_lazy
 from .._core.table.row import Walk
-from .._core.table.statistics import offered, rows_of
+from .._core.table.statistics import SAME, offered, rows_of
 from .._fuse.refusals import unsupported
 from .._operands.alignment import Labels
 from .._operands.arguments import as_correlation, as_operation
-from .._operands.containers.units import times_unit
+from .._operands.containers.units import with_units
 from .._operands.groups.keys import one_key, several_keys
 from .._operands.groups.spreading import broadcast_result
 from .._operands.pipeline import apply
@@ -390,7 +390,7 @@ def read_only(array: Array) -> Array:
 
 
 def in_unit(keys: Array, unit: Any) -> Any:
-    return keys if unit is None else times_unit(keys, unit)
+    return with_units(keys, [unit], SAME)
 
 
 @lru_cache(256)

@@ -78,11 +78,8 @@ def test_bins(start):
 
 def test_a_list_of_dates_in_several_units():
     fine = np.datetime64("2000-01-01", "ns")
-    assert nr.groupby([fine, np.datetime64("1999"), np.datetime64("2000")]).codes.tolist() == [
-        1,
-        0,
-        1,
-    ]
+    groups = nr.groupby([fine, np.datetime64("1999"), np.datetime64("2000")])
+    assert groups.codes.tolist() == [1, 0, 1]
     with pytest.raises(ValueError, match="cannot hold"):
         nr.groupby([fine, np.datetime64("3000-01-01")])
 
